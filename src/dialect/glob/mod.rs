@@ -1,0 +1,145 @@
+//! Globs as minimatch reads them with its default options, and the globs of a package manifest.
+//!
+//! `globset` cannot stand in: it has no extglobs, POSIX classes or brace ranges, and its wildcards match dot-names.
+
+mod braces;
+mod class;
+mod name;
+mod walk;
+
+use super::OverLimit;
+use name::NamePattern;
+pub use walk::{Entry, expand};
+
+const MAX_PATTERN_BYTES: usize = 4096;
+const MAX_ALTERNATIVES: usize = 1024;
+const MAX_EXPANDED_BYTES: usize = 256 * 1024;
+const MAX_NESTING: usize = 32;
+/// For one path. An everyday pattern takes a few hundred steps.
+const MAX_MATCH_STEPS: usize = 4_000_000;
+
+/// A parsed minimatch pattern.
+#[derive(Debug)]
+pub struct Glob {
+    negated: bool,
+    alternatives: Vec<Vec<Segment>>,
+}
+
+impl Glob {
+    pub fn new(pattern: &str) -> Result<Self, OverLimit> {
+        if pattern.starts_with('#') {
+            return Ok(Self { negated: false, alternatives: Vec::new() });
+        }
+        let positive = pattern.trim_start_matches('!');
+        let alternatives = braces::expand(positive)?
+            .iter()
+            .map(|text| simplify(split_path(text)).into_iter().map(Segment::parse).collect())
+            .collect::<Result<_, _>>()?;
+        Ok(Self { negated: (pattern.len() - positive.len()) % 2 == 1, alternatives })
+    }
+
+    /// Whether `path`, written with forward slashes, matches.
+    pub fn matches(&self, path: &str) -> Result<bool, OverLimit> {
+        let names = split_path(path);
+        let mut steps = Steps::default();
+        let mut reached = Vec::new();
+        for segments in &self.alternatives {
+            if path_matches(segments, &names, &mut reached, &mut steps)? {
+                return Ok(!self.negated);
+            }
+        }
+        Ok(self.negated)
+    }
+}
+
+/// The part of a pattern between two slashes.
+#[derive(Debug)]
+enum Segment {
+    Literal(String),
+    Pattern(NamePattern),
+    Globstar,
+}
+
+impl Segment {
+    fn parse(text: &str) -> Result<Self, OverLimit> {
+        if text == "**" {
+            return Ok(Self::Globstar);
+        }
+        let pattern = NamePattern::parse(text)?;
+        Ok(pattern.as_literal().map_or(Self::Pattern(pattern), Self::Literal))
+    }
+
+    fn accepts(&self, name: &str, steps: &mut Steps) -> Result<bool, OverLimit> {
+        match self {
+            Self::Literal(literal) => Ok(literal == name),
+            Self::Pattern(pattern) => pattern.matches(name, steps),
+            Self::Globstar => Ok(!name.starts_with('.')),
+        }
+    }
+}
+
+/// The work done so far on one path.
+#[derive(Default)]
+struct Steps(usize);
+
+impl Steps {
+    fn take(&mut self, count: usize) -> Result<(), OverLimit> {
+        self.0 = self.0.saturating_add(count);
+        OverLimit::check(self.0, MAX_MATCH_STEPS, "matching it takes", "steps")
+    }
+}
+
+/// Splits at runs of slashes. An empty first name marks an absolute path, an empty last one a trailing slash.
+fn split_path(path: &str) -> Vec<&str> {
+    let mut names = Vec::from_iter(path.starts_with('/').then_some(""));
+    names.extend(path.split('/').filter(|name| !name.is_empty()));
+    if path.is_empty() || path.ends_with('/') {
+        names.push("");
+    }
+    names
+}
+
+/// Cancels `name/..` and merges repeated `**`.
+fn simplify(segments: Vec<&str>) -> Vec<&str> {
+    let mut kept = Vec::new();
+    for segment in segments {
+        match (kept.last(), segment) {
+            (Some(&"**"), "**") => {}
+            (Some(&previous), "..") if !matches!(previous, "" | "." | ".." | "**") => drop(kept.pop()),
+            _ => kept.push(segment),
+        }
+    }
+    if kept.is_empty() { vec![""] } else { kept }
+}
+
+/// `reached[n]` says whether the segments so far can account for the first `n` names.
+fn path_matches(
+    segments: &[Segment],
+    names: &[&str],
+    reached: &mut Vec<bool>,
+    steps: &mut Steps,
+) -> Result<bool, OverLimit> {
+    reached.clear();
+    reached.resize(names.len() + 1, false);
+    reached[0] = true;
+    for (index, segment) in segments.iter().enumerate() {
+        steps.take(reached.len())?;
+        let is_globstar = matches!(segment, Segment::Globstar);
+        if is_globstar {
+            for (at, name) in names.iter().enumerate() {
+                reached[at + 1] |= reached[at] && segment.accepts(name, steps)?;
+            }
+        }
+        // A final `**` has to match something: `a/**` does not match `a`.
+        if !is_globstar || index + 1 == segments.len() {
+            for (at, name) in names.iter().enumerate().rev() {
+                reached[at + 1] = reached[at] && segment.accepts(name, steps)?;
+            }
+            reached[0] = false;
+        }
+        if !reached.contains(&true) {
+            return Ok(false);
+        }
+    }
+    Ok(reached[names.len()] || (names.last() == Some(&"") && reached[names.len() - 1]))
+}

@@ -1,0 +1,206 @@
+//! The globs of a package manifest, which pi hands to Node's `fs.globSync`.
+//!
+//! The syntax is minimatch's, but a backslash is a separator and a leading `!` or `#` means nothing.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{OverLimit, Segment, Steps, braces, simplify, split_path};
+
+/// Directory entries compared with a segment, over the whole expansion.
+const MAX_COMPARISONS: usize = 2_000_000;
+const MAX_WALK_STEPS: usize = 200_000_000;
+/// Node decides this by platform, not by file system, and only for segments with a wildcard.
+const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
+
+/// One name in a folder.
+#[derive(Debug, Clone)]
+pub struct Entry {
+    pub name: String,
+    /// Following links.
+    pub is_dir: bool,
+    pub is_link: bool,
+}
+
+/// The absolute paths that `pattern` names from `root`, in pi's order and without those below a dot-name.
+///
+/// `list` gives the entries of an absolute folder, and nothing if it cannot be read.
+pub fn expand(pattern: &str, root: &str, list: &dyn Fn(&str) -> Vec<Entry>) -> Result<Vec<String>, OverLimit> {
+    let mut walk = Walk { list, listings: FxHashMap::default(), found: Vec::new(), comparisons: 0, steps: 0 };
+    for alternative in braces::expand(&pattern.replace('\\', "/"))? {
+        let (start, relative) = starting_point(&alternative, root);
+        let names = simplify(split_path(relative).into_iter().filter(|&name| name != ".").collect());
+        let segments = names.into_iter().map(parse_segment).collect::<Result<Vec<_>, _>>()?;
+        walk.run(&Route { segments, dotted: relative.starts_with("./") }, start)?;
+    }
+    let mut found = walk.found;
+    found.retain(|path| !is_hidden(path, root));
+    found.sort_unstable_by(|a, b| a.encode_utf16().cmp(b.encode_utf16()));
+    found.dedup();
+    Ok(found)
+}
+
+/// The folder where a pattern starts, and the rest of the pattern.
+fn starting_point<'a>(pattern: &'a str, root: &str) -> (String, &'a str) {
+    let drive = root.split('/').next().unwrap_or_default();
+    match pattern.split_once('/') {
+        Some(("", rest)) => (format!("{drive}/"), rest.trim_start_matches('/')),
+        Some((first, rest)) if !drive.is_empty() && first.ends_with(':') => (format!("{first}/"), rest),
+        _ => (root.to_owned(), pattern),
+    }
+}
+
+fn parse_segment(text: &str) -> Result<Segment, OverLimit> {
+    match Segment::parse(text)? {
+        Segment::Pattern(_) if IGNORES_CASE => Segment::parse(&text.to_lowercase()),
+        segment => Ok(segment),
+    }
+}
+
+/// Whether the way from `root` to `path` enters a dot-name.
+fn is_hidden(path: &str, root: &str) -> bool {
+    let shared = path.split('/').zip(root.split('/')).take_while(|(a, b)| a == b).count();
+    path.split('/').skip(shared).any(|name| name.starts_with('.'))
+}
+
+fn child(folder: &str, name: &str) -> String {
+    format!("{}/{name}", folder.trim_end_matches('/'))
+}
+
+fn parent(path: &str) -> String {
+    match path.rsplit_once('/') {
+        Some((above, _)) if above.contains('/') => above.to_owned(),
+        Some((drive, _)) => format!("{drive}/"),
+        None => path.to_owned(),
+    }
+}
+
+/// A pattern without braces.
+struct Route {
+    segments: Vec<Segment>,
+    /// It began with `./`, which makes Node's `**` look one level into linked folders.
+    dotted: bool,
+}
+
+/// A path that the segments before `next` have matched.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Visit {
+    path: String,
+    next: usize,
+}
+
+struct Walk<'a> {
+    list: &'a dyn Fn(&str) -> Vec<Entry>,
+    listings: FxHashMap<String, Rc<[Entry]>>,
+    found: Vec<String>,
+    comparisons: usize,
+    steps: usize,
+}
+
+impl Walk<'_> {
+    fn run(&mut self, route: &Route, start: String) -> Result<(), OverLimit> {
+        let mut pending = vec![Visit { path: start, next: 0 }];
+        let mut seen = FxHashSet::default();
+        while let Some(visit) = pending.pop() {
+            if seen.insert(visit.clone()) {
+                self.advance(route, visit, &mut pending)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn advance(
+        &mut self,
+        route: &Route,
+        Visit { path, next }: Visit,
+        pending: &mut Vec<Visit>,
+    ) -> Result<(), OverLimit> {
+        let mut go = |path, skipped: usize| pending.push(Visit { path, next: next + skipped });
+        match &route.segments[next..] {
+            [] => self.found.push(path),
+            [Segment::Literal(name), ..] if name.is_empty() => go(path, 1),
+            [Segment::Literal(name), ..] if name == ".." => go(parent(&path), 1),
+            [Segment::Globstar, rest @ ..] => {
+                if is_end(rest) && (rest.is_empty() || next > 0 || route.dotted) {
+                    self.found.push(path.clone());
+                }
+                self.descend(route, &path, rest, go)?;
+            }
+            // A folder that is only passed through need not be listed by its parent, which may be unreadable.
+            [Segment::Literal(name), rest @ ..] if !rest.iter().all(matches_no_name) => go(child(&path, name), 1),
+            [segment, rest @ ..] => {
+                for entry in self.entries(&path).iter() {
+                    let may_continue = match (segment, rest) {
+                        (_, []) | (Segment::Literal(_), [Segment::Globstar]) => true,
+                        (Segment::Literal(_), _) => entry.is_dir || entry.is_link,
+                        _ => entry.is_dir && !entry.is_link,
+                    };
+                    if self.compare(segment, &entry.name)? && may_continue {
+                        go(child(&path, &entry.name), 1);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// One level of a `**` that `rest` follows. `go` takes a path and the number of segments it has used up.
+    fn descend(
+        &mut self,
+        route: &Route,
+        folder: &str,
+        rest: &[Segment],
+        mut go: impl FnMut(String, usize),
+    ) -> Result<(), OverLimit> {
+        let climbs = matches!(rest.first(), Some(Segment::Literal(name)) if name == "..");
+        for entry in self.entries(folder).iter().filter(|entry| !entry.name.starts_with('.')) {
+            let path = || child(folder, &entry.name);
+            let is_real_folder = entry.is_dir && !entry.is_link;
+            let ends_here = self.compare(rest.first().unwrap_or(&Segment::Globstar), &entry.name)?;
+            if is_real_folder {
+                go(path(), 0);
+            }
+            if ends_here && rest.len() <= 1 {
+                self.found.push(path());
+            } else if ends_here && is_real_folder {
+                go(path(), 2);
+            }
+            if entry.is_link && !rest.is_empty() && (ends_here || route.dotted) {
+                go(path(), 1);
+            }
+            if climbs && is_real_folder {
+                go(folder.to_owned(), 1);
+                go(folder.to_owned(), 2);
+            }
+        }
+        Ok(())
+    }
+
+    fn entries(&mut self, folder: &str) -> Rc<[Entry]> {
+        Rc::clone(self.listings.entry(folder.to_owned()).or_insert_with(|| (self.list)(folder).into()))
+    }
+
+    fn compare(&mut self, segment: &Segment, name: &str) -> Result<bool, OverLimit> {
+        let mut steps = Steps::default();
+        let accepted = match segment {
+            Segment::Pattern(_) if IGNORES_CASE => segment.accepts(&name.to_lowercase(), &mut steps)?,
+            _ => segment.accepts(name, &mut steps)?,
+        };
+        self.comparisons += 1;
+        self.steps += steps.0;
+        OverLimit::check(self.comparisons, MAX_COMPARISONS, "it looks at", "folder entries")?;
+        OverLimit::check(self.steps, MAX_WALK_STEPS, "expanding it takes", "steps")?;
+        Ok(accepted)
+    }
+}
+
+/// Whether a segment can be satisfied without a further name: `**`, or the emptiness after a trailing slash.
+fn matches_no_name(segment: &Segment) -> bool {
+    matches!(segment, Segment::Globstar) || is_end(std::slice::from_ref(segment))
+}
+
+/// Whether at most a trailing slash is left.
+fn is_end(rest: &[Segment]) -> bool {
+    rest.iter().all(|segment| matches!(segment, Segment::Literal(name) if name.is_empty()))
+}

@@ -1,0 +1,21 @@
+//! The small languages that pi reads, as pure functions that agree with the JavaScript libraries it uses.
+
+pub mod frontmatter;
+pub mod git_source;
+pub mod glob;
+pub mod ignore_rules;
+pub mod npm;
+
+mod javascript;
+mod wildcard;
+
+/// An input too costly to evaluate, with a short cause such as "it expands to more than 1024 alternatives".
+#[derive(Debug, Clone, PartialEq)]
+pub struct OverLimit(pub String);
+
+impl OverLimit {
+    /// Refuses an `amount` above `limit`, with the cause "`subject` more than `limit` `unit`".
+    fn check(amount: usize, limit: usize, subject: &str, unit: &str) -> Result<(), Self> {
+        if amount > limit { Err(Self(format!("{subject} more than {limit} {unit}"))) } else { Ok(()) }
+    }
+}
