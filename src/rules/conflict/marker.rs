@@ -1,0 +1,128 @@
+//! The words and signs that give a sentence its structure. `data/grammar.txt` lists them and says what each means.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Marker {
+    // Force
+    Must,
+    Always,
+    Only,
+    Prefer,
+    May,
+    Never,
+    Not,
+    Banned,
+    Omit,
+    Needless,
+    Without,
+    // Permission
+    Approval,
+    Freely,
+    // Phrases
+    If,
+    IfEnd,
+    Time,
+    TimeEnd,
+    Place,
+    PlaceEnd,
+    Means,
+    Aside,
+    Except,
+    Instead,
+    But,
+    And,
+    Or,
+    // Kinds of sentence
+    Use,
+    Do,
+    Is,
+    The,
+    Describes,
+    Mention,
+    Overrides,
+    Outer,
+    // Bounds
+    AtLeast,
+    AtMost,
+    Above,
+    Below,
+    Roughly,
+    // Punctuation
+    Stop,
+    Pause,
+    Comma,
+    Colon,
+    Open,
+    Close,
+    /// Means nothing, but parts the words on either side.
+    Filler,
+}
+
+impl Marker {
+    /// The marker of a section of `data/grammar.txt`.
+    pub(super) fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "must" => Self::Must,
+            "always" => Self::Always,
+            "only" => Self::Only,
+            "prefer" => Self::Prefer,
+            "may" => Self::May,
+            "never" => Self::Never,
+            "not" => Self::Not,
+            "banned" => Self::Banned,
+            "omit" => Self::Omit,
+            "needless" => Self::Needless,
+            "without" => Self::Without,
+            "approval" => Self::Approval,
+            "freely" => Self::Freely,
+            "if" => Self::If,
+            "if-end" => Self::IfEnd,
+            "time" => Self::Time,
+            "time-end" => Self::TimeEnd,
+            "place" => Self::Place,
+            "place-end" => Self::PlaceEnd,
+            "means" => Self::Means,
+            "aside" => Self::Aside,
+            "except" => Self::Except,
+            "instead" => Self::Instead,
+            "but" => Self::But,
+            "and" => Self::And,
+            "or" => Self::Or,
+            "use" => Self::Use,
+            "do" => Self::Do,
+            "is" => Self::Is,
+            "the" => Self::The,
+            "describes" => Self::Describes,
+            "mention" => Self::Mention,
+            "overrides" => Self::Overrides,
+            "outer" => Self::Outer,
+            "at-least" => Self::AtLeast,
+            "at-most" => Self::AtMost,
+            "above" => Self::Above,
+            "below" => Self::Below,
+            "roughly" => Self::Roughly,
+            "filler" => Self::Filler,
+            _ => return None,
+        })
+    }
+
+    pub(super) fn of_sign(sign: char) -> Option<Self> {
+        Some(match sign {
+            '.' | '!' | '。' | '！' => Self::Stop,
+            ';' | '；' | '，' | '—' | '–' | '-' => Self::Pause,
+            ',' => Self::Comma,
+            '、' | '/' => Self::Or,
+            ':' | '：' | '?' | '？' | '→' => Self::Colon,
+            '(' | '（' => Self::Open,
+            ')' | '）' => Self::Close,
+            _ => return None,
+        })
+    }
+
+    pub(super) fn negates(self) -> bool {
+        matches!(self, Self::Never | Self::Not | Self::Banned | Self::Instead)
+    }
+
+    pub(super) fn sets_force(self) -> bool {
+        self.negates() || matches!(self, Self::Must | Self::Prefer | Self::May | Self::Needless | Self::Omit)
+    }
+}

@@ -1,0 +1,130 @@
+//! Finds instructions that cannot both be followed. `docs/conflicts.md` describes the method.
+//!
+//! `markdown` → `tokens` → `clauses` → `extract` turn a file into directives; `index` proposes pairs of them, and
+//! `judge` decides each pair.
+
+mod clauses;
+mod directive;
+mod extract;
+mod force;
+mod index;
+mod judge;
+mod markdown;
+mod marker;
+mod quantity;
+mod scope;
+mod tokens;
+mod vocabulary;
+mod words;
+
+use std::ops::Range;
+
+use directive::Directive;
+use index::Index;
+use judge::{Rule, disagreement};
+
+/// The most conflicts reported for one stack. Nobody reads further, and the search stops there.
+const MOST_CONFLICTS: usize = 100;
+
+/// The rules of one file, ready to be compared with those of any other.
+pub struct Directives {
+    text: Box<str>,
+    line_ends: Vec<usize>,
+    list: Vec<Directive>,
+    index: Index,
+    overrides_outer: bool,
+    internal: Vec<Clash>,
+}
+
+/// One of the two rules in a [`Conflict`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Side {
+    /// An index into the stack.
+    pub file: usize,
+    /// The sentence, as bytes of that file's text.
+    pub span: Range<usize>,
+}
+
+/// Two rules that cannot both be followed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Conflict {
+    pub earlier: Side,
+    pub later: Side,
+    /// What they disagree on, such as "the package manager: npm or pnpm".
+    pub subject: String,
+    /// Whether the later file says that it overrides the files before it.
+    pub overrides: bool,
+}
+
+/// A conflict whose files are not yet placed in a stack.
+#[derive(Clone)]
+struct Clash {
+    earlier: Range<usize>,
+    later: Range<usize>,
+    subject: String,
+}
+
+/// Reads the rules of one file and compares them with each other.
+pub fn parse(markdown: &str) -> Directives {
+    let extracted = extract::extract(markdown);
+    let mut directives = Directives {
+        text: markdown.into(),
+        line_ends: memchr::memchr_iter(b'\n', markdown.as_bytes()).collect(),
+        index: Index::new(&extracted.directives),
+        list: extracted.directives,
+        overrides_outer: extracted.overrides_outer,
+        internal: Vec::new(),
+    };
+    directives.internal = clashes(&directives, &directives, true);
+    directives
+}
+
+/// The conflicts within and between files given in prompt order, one for each pair of lines.
+///
+/// They are ordered by the later file, then the earlier file, then the later line.
+pub fn compare(stack: &[&Directives]) -> Vec<Conflict> {
+    let pairs = (0..stack.len()).flat_map(|later| (0..=later).map(move |earlier| (earlier, later)));
+    let conflicts = pairs.flat_map(|(earlier, later)| {
+        let inner = stack[later];
+        let found = if earlier == later { inner.internal.clone() } else { clashes(stack[earlier], inner, false) };
+        found.into_iter().map(move |clash| Conflict {
+            earlier: Side { file: earlier, span: clash.earlier },
+            later: Side { file: later, span: clash.later },
+            subject: clash.subject,
+            overrides: earlier != later && inner.overrides_outer,
+        })
+    });
+    conflicts.take(MOST_CONFLICTS).collect()
+}
+
+fn clashes(outer: &Directives, inner: &Directives, same_file: bool) -> Vec<Clash> {
+    let mut clashes = Vec::new();
+    let mut reported_lines = Vec::new();
+    for (position, later) in inner.list.iter().enumerate() {
+        let limit = if same_file { position } else { outer.list.len() };
+        for earlier in outer.index.opponents(later, limit).into_iter().map(|position| &outer.list[position]) {
+            let lines = (outer.line_of(earlier), inner.line_of(later));
+            if (same_file && lines.0 == lines.1) || reported_lines.contains(&lines) {
+                continue;
+            }
+            if let Some(subject) = disagreement(outer.rule(earlier), inner.rule(later), same_file) {
+                reported_lines.push(lines);
+                clashes.push(Clash { earlier: earlier.span.clone(), later: later.span.clone(), subject });
+                if clashes.len() == MOST_CONFLICTS {
+                    return clashes;
+                }
+            }
+        }
+    }
+    clashes
+}
+
+impl Directives {
+    fn rule<'a>(&'a self, directive: &'a Directive) -> Rule<'a> {
+        Rule { directive, text: &self.text }
+    }
+
+    fn line_of(&self, directive: &Directive) -> usize {
+        self.line_ends.partition_point(|&end| end < directive.span.start)
+    }
+}

@@ -1,0 +1,161 @@
+//! Turns prose and inline code into tokens by looking their words up in the vocabulary.
+
+use std::ops::Range;
+
+use super::marker::Marker;
+use super::vocabulary::{Concept, Id, Meaning, VOCABULARY};
+use super::words::{Ending, Shape, Word, extend_key, is_han, key_of, words};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Kind {
+    Marker(Marker),
+    Term(Id),
+    /// The value of a number in words; a numeral is read from the text.
+    Number(Option<u16>),
+    Path(Id),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Spelling {
+    Plain,
+    Han,
+    /// A Han character that is part of no listed word and has no such neighbour.
+    Stray,
+    /// Capitalised in mid-sentence, or Latin letters among Chinese.
+    Name,
+    Code,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Token {
+    pub kind: Kind,
+    pub spelling: Spelling,
+    pub ending: Ending,
+    pub span: Range<usize>,
+}
+
+impl Token {
+    pub(super) fn mark(marker: Marker, at: usize) -> Self {
+        Self { kind: Kind::Marker(marker), spelling: Spelling::Plain, ending: Ending::None, span: at..at }
+    }
+
+    pub(super) fn marker(&self) -> Option<Marker> {
+        if let Kind::Marker(marker) = self.kind { Some(marker) } else { None }
+    }
+
+    pub(super) fn is(&self, marker: Marker) -> bool {
+        self.kind == Kind::Marker(marker)
+    }
+
+    pub(super) fn concept(&self) -> Option<&'static Concept> {
+        if let Kind::Term(id) = self.kind { VOCABULARY.concept(id) } else { None }
+    }
+
+    pub(super) fn is_action(&self) -> bool {
+        self.spelling != Spelling::Code && self.concept().is_some_and(|concept| concept.is_action)
+    }
+
+    /// Whether a command could start with this token.
+    pub(super) fn is_bare_verb(&self) -> bool {
+        self.ending == Ending::None && (self.is_action() || self.is(Marker::Use) || self.is(Marker::Do))
+    }
+}
+
+/// Nobody writes one rule this long, and every later stage may take time in proportion to it.
+const LONGEST_RUN: usize = 16 * 1024;
+
+pub(super) fn push_prose(tokens: &mut Vec<Token>, text: &str, range: Range<usize>) {
+    let words: Vec<Word> = words(text, range).take(LONGEST_RUN).collect();
+    let mut at = 0;
+    while let Some(word) = words.get(at) {
+        let is_name = word.shape == Shape::Word && is_written_as_name(text, word, tokens.last());
+        let listed = VOCABULARY.longest_match(&words[at..], is_name);
+        let (kind, length) = match listed {
+            Some((Meaning::Marker(_), 1)) if is_hyphenated(text, word) => (Some(Kind::Marker(Marker::Filler)), 1),
+            Some((meaning, length)) => (Some(kind_of(meaning)), length),
+            None if word.shape == Shape::Han => unlisted_han(&words[at..]),
+            None => (unlisted(word), 1),
+        };
+        let spelling = match word.shape {
+            Shape::Han if listed.is_none() && length == 1 => Spelling::Stray,
+            Shape::Han => Spelling::Han,
+            _ if is_name => Spelling::Name,
+            _ => Spelling::Plain,
+        };
+        at += length;
+        let span = word.span.start..words[at - 1].span.end;
+        tokens.extend(kind.map(|kind| Token { kind, spelling, ending: word.ending, span }));
+    }
+}
+
+/// Code has no grammar: `any` and `not` are things here.
+pub(super) fn push_code(tokens: &mut Vec<Token>, text: &str, range: Range<usize>) {
+    let token = |kind, span| Token { kind, spelling: Spelling::Code, ending: Ending::None, span };
+    let code = text[range.clone()].trim_matches(['`', ' ']);
+    if code.contains('/') && !code.contains(' ') && !code.starts_with('@') && !is_script(code) {
+        let path = code.trim_start_matches("./").trim_end_matches(['/', '*']);
+        return tokens.push(token(Kind::Path(Id::unlisted(key_of(path.as_bytes()))), range));
+    }
+    let words: Vec<Word> = words(text, range.clone()).take(LONGEST_RUN).collect();
+    let (first, mut at) = (tokens.len(), 0);
+    while let Some(word) = words.get(at) {
+        let (kind, length) = match VOCABULARY.longest_match(&words[at..], tokens.len() == first) {
+            Some((meaning @ Meaning::Concept(_), length)) => (Some(kind_of(meaning)), length),
+            Some((meaning, length)) if matches!(word.shape, Shape::Sign('<' | '>' | '=')) => {
+                (words.get(at + length).filter(|next| next.shape == Shape::Numeral).map(|_| kind_of(meaning)), length)
+            }
+            _ if matches!(word.shape, Shape::Sign(_)) => (None, 1),
+            _ => (unlisted(word), 1),
+        };
+        at += length;
+        tokens.extend(kind.map(|kind| token(kind, word.span.start..words[at - 1].span.end)));
+    }
+    if tokens.len() == first {
+        tokens.push(token(Kind::Term(Id::unlisted(key_of(code.as_bytes()))), range));
+    }
+}
+
+fn is_script(code: &str) -> bool {
+    code.ends_with(".sh") || code.ends_with(".ps1") || (code.starts_with("./") && !code.ends_with('/'))
+}
+
+fn kind_of(meaning: Meaning) -> Kind {
+    match meaning {
+        Meaning::Marker(marker) => Kind::Marker(marker),
+        Meaning::Concept(id) => Kind::Term(id),
+        Meaning::Number(value) => Kind::Number(Some(value)),
+    }
+}
+
+fn unlisted(word: &Word) -> Option<Kind> {
+    match word.shape {
+        Shape::Sign(sign) => Marker::of_sign(sign).map(Kind::Marker),
+        Shape::Numeral => Some(Kind::Number(None)),
+        Shape::Word | Shape::Han => Some(Kind::Term(Id::unlisted(word.key))),
+    }
+}
+
+/// Most Chinese words have two characters, so unlisted ones are taken two at a time.
+fn unlisted_han(words: &[Word]) -> (Option<Kind>, usize) {
+    match words {
+        [first, second, ..] if second.shape == Shape::Han && VOCABULARY.longest_match(&words[1..], false).is_none() => {
+            (Some(Kind::Term(Id::unlisted(extend_key(first.key, second.key)))), 2)
+        }
+        _ => (words.first().and_then(unlisted), 1),
+    }
+}
+
+/// The "no" of "no-op" and the "only" of "read-only" say nothing about the sentence.
+fn is_hyphenated(text: &str, word: &Word) -> bool {
+    word.shape == Shape::Word && (text[word.span.end..].starts_with('-') || text[..word.span.start].ends_with('-'))
+}
+
+fn is_written_as_name(text: &str, word: &Word, previous: Option<&Token>) -> bool {
+    let (before, after) = (&text[..word.span.start], &text[word.span.end..]);
+    let han_nearby = |letters: &mut dyn Iterator<Item = char>| letters.take(2).any(is_han);
+    let starts_sentence = previous.is_none_or(|token| token.is(Marker::Stop));
+    let is_capitalised = text.as_bytes()[word.span.start].is_ascii_uppercase();
+    (is_capitalised && (!starts_sentence || after.is_empty() || after.starts_with(':') || after.starts_with(" is ")))
+        || han_nearby(&mut before.chars().rev())
+        || han_nearby(&mut after.chars())
+}
