@@ -7,6 +7,8 @@ pub mod ignore_rules;
 pub mod npm;
 
 mod javascript;
+#[cfg(test)]
+mod testing;
 mod wildcard;
 
 /// An input too costly to evaluate, with a short cause such as "it expands to more than 1024 alternatives".

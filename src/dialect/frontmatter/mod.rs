@@ -1,8 +1,21 @@
 //! The YAML header of a skill, as pi cuts it out and the npm package `yaml` reads it.
+//!
+//! The parser is our own because a skill loads or not on its verdict. saphyr-parser rejected 5% of generated headers
+//! that pi accepts, among them a list of quoted items whose `]` stands under its key, and control characters.
 
-mod document;
+mod block;
+mod block_scalar;
+mod cursor;
+mod flow;
+mod node;
+mod problem;
+mod resolve;
+mod scalar;
+mod schema;
 
-use memchr::memchr2_iter;
+use std::borrow::Cow;
+
+use memchr::{memchr_iter, memchr2_iter};
 
 use super::OverLimit;
 
@@ -24,7 +37,7 @@ pub struct Field {
     pub value: Value,
     /// The 1-based line of the key in the whole file.
     pub line: usize,
-    /// For an unquoted value that ` #` ends: the lost text, from the `#`.
+    /// For an unquoted value that ` #` ends, even an empty one: the lost text, from the `#`.
     pub cut_by_comment: Option<String>,
 }
 
@@ -61,9 +74,35 @@ pub enum Error {
 /// Reads the header of `text`: a decoded file with one BOM removed and its line ends untouched.
 pub fn parse(text: &str) -> Result<Frontmatter, Error> {
     let Some(header) = Header::find(text) else { return Ok(Frontmatter::default()) };
-    OverLimit::check(header.yaml.len(), MAX_HEADER_BYTES, "its frontmatter has", "bytes").map_err(Error::OverLimit)?;
-    let fields = document::fields(header.yaml, header.first_line)?;
-    Ok(Frontmatter { fields, body_start: header.body_start })
+    Ok(Frontmatter { fields: read_fields(header.yaml, header.first_line)?, body_start: header.body_start })
+}
+
+fn read_fields(yaml: &str, first_line: usize) -> Result<Vec<(String, Field)>, Error> {
+    OverLimit::check(yaml.len(), MAX_HEADER_BYTES, "its frontmatter has", "bytes").map_err(Error::OverLimit)?;
+    let (yaml, line_ends) = with_line_feeds(yaml);
+    let line_of = |at: usize| first_line + line_ends.partition_point(|&end| end < at);
+    let entries = block::document(&yaml).and_then(|root| resolve::top_level_entries(&root));
+    let entries = entries.map_err(|fault| fault.problem.into_error(line_of(fault.at)))?;
+    let field = |entry: resolve::Entry| {
+        let cut_by_comment = entry.plain_end.and_then(|end| comment_after(&yaml[end..]));
+        (entry.key, Field { value: entry.value, line: line_of(entry.at), cut_by_comment })
+    };
+    Ok(entries.into_iter().map(field).collect())
+}
+
+/// The text with CRLF and CR turned into LF, and the offsets in it of the line ends that had an LF before.
+fn with_line_feeds(text: &str) -> (Cow<'_, str>, Vec<usize>) {
+    let line_ends = |text: &str| memchr_iter(b'\n', text.as_bytes()).collect();
+    if !text.contains('\r') {
+        return (Cow::Borrowed(text), line_ends(text));
+    }
+    let text = text.replace("\r\n", "\n");
+    (Cow::Owned(text.replace('\r', "\n")), line_ends(&text))
+}
+
+fn comment_after(rest: &str) -> Option<String> {
+    let comment = rest.lines().next()?.trim_matches(cursor::BLANKS);
+    comment.starts_with('#').then(|| comment.to_owned())
 }
 
 struct Header<'a> {
@@ -88,3 +127,6 @@ impl<'a> Header<'a> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests;

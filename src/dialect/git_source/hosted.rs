@@ -13,11 +13,12 @@ struct Service {
 }
 
 const SECURE_SCHEMES: &[&str] = &["https", "git+ssh", "git+https", "ssh"];
-const ALL_SCHEMES: &[&str] = &["https", "git+ssh", "git+https", "ssh", "git", "http", "git+http"];
+const GIST_SCHEMES: &[&str] = &["https", "git+ssh", "git+https", "ssh", "git"];
+const GITHUB_SCHEMES: &[&str] = &["https", "git+ssh", "git+https", "ssh", "git", "http"];
 
 const SERVICES: [Service; 5] = [
-    Service { shortcut: "github", domain: "github.com", schemes: ALL_SCHEMES.split_at(6).0, locate: on_github },
-    Service { shortcut: "gist", domain: "gist.github.com", schemes: ALL_SCHEMES.split_at(5).0, locate: on_gist },
+    Service { shortcut: "github", domain: "github.com", schemes: GITHUB_SCHEMES, locate: on_github },
+    Service { shortcut: "gist", domain: "gist.github.com", schemes: GIST_SCHEMES, locate: on_gist },
     Service { shortcut: "gitlab", domain: "gitlab.com", schemes: SECURE_SCHEMES, locate: on_gitlab },
     Service {
         shortcut: "bitbucket",
@@ -116,7 +117,10 @@ fn is_github_shorthand(address: &str) -> bool {
 }
 
 fn with_scheme(address: &str) -> String {
-    let is_known = |scheme| ALL_SCHEMES.contains(&scheme) || SERVICES.iter().any(|service| service.shortcut == scheme);
+    let is_known = |scheme| {
+        scheme == "git+http"
+            || SERVICES.iter().any(|service| service.shortcut == scheme || service.schemes.contains(&scheme))
+    };
     match address.split_once(':') {
         Some((scheme, rest)) if is_known(scheme) || rest.starts_with("//") || scheme.contains('@') => {
             address.to_owned()

@@ -110,3 +110,6 @@ fn on_any_host(address: &str) -> Option<GitSource> {
         (host.contains('.') || host == "localhost").then(|| source(host, path))
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -143,3 +143,6 @@ fn path_matches(
     }
     Ok(reached[names.len()] || (names.last() == Some(&"") && reached[names.len() - 1]))
 }
+
+#[cfg(test)]
+mod tests;

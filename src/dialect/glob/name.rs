@@ -67,7 +67,7 @@ impl NamePattern {
         if matches!(text, "+()" | "@()") {
             return Ok(Self { parts: text.chars().map(Part::Char).collect(), groups });
         }
-        let mut chars = text.chars();
+        let (mut chars, mut unclosed) = (text.chars(), 0);
         while let Some(c) = chars.next() {
             let part = match c {
                 '\\' => Part::Char(chars.next().unwrap_or(c)),
@@ -87,6 +87,12 @@ impl NamePattern {
                 '[' if let Some((class, rest)) = Class::parse(chars.as_str()) => {
                     chars = rest.chars();
                     Part::Class(Box::new(class))
+                }
+                '[' => {
+                    // Each one costs a scan of the rest.
+                    unclosed += 1;
+                    OverLimit::check(unclosed, MAX_NESTING, "it has", "unclosed brackets")?;
+                    Part::Char(c)
                 }
                 '*' => Part::Star,
                 '?' => Part::AnyChar,
@@ -111,6 +117,7 @@ impl NamePattern {
         if name.is_empty() {
             return Ok(false);
         }
+        // Only a literal matches the dot that starts a name, or any part of `.` and `..`.
         let guarded = if matches!(name, "." | "..") { usize::MAX } else { usize::from(name.starts_with('.')) };
         if self.groups.is_empty() && guarded == 0 {
             steps.take(self.parts.len().saturating_mul(name.len()))?;

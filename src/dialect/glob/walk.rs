@@ -30,7 +30,13 @@ pub fn expand(pattern: &str, root: &str, list: &dyn Fn(&str) -> Vec<Entry>) -> R
     let mut walk = Walk { list, listings: FxHashMap::default(), found: Vec::new(), comparisons: 0, steps: 0 };
     for alternative in braces::expand(&pattern.replace('\\', "/"))? {
         let (start, relative) = starting_point(&alternative, root);
-        let names = simplify(split_path(relative).into_iter().filter(|&name| name != ".").collect());
+        let mut names = split_path(relative);
+        // A final `.` asks for a folder, as a trailing slash does.
+        if let Some(last @ &mut ".") = names.last_mut() {
+            *last = "";
+        }
+        names.retain(|&name| name != ".");
+        let names = simplify(names);
         let segments = names.into_iter().map(parse_segment).collect::<Result<Vec<_>, _>>()?;
         walk.run(&Route { segments, dotted: relative.starts_with("./") }, start)?;
     }
@@ -122,7 +128,7 @@ impl Walk<'_> {
             [Segment::Literal(name), ..] if name.is_empty() => go(path, 1),
             [Segment::Literal(name), ..] if name == ".." => go(parent(&path), 1),
             [Segment::Globstar, rest @ ..] => {
-                if is_end(rest) && (rest.is_empty() || next > 0 || route.dotted) {
+                if is_end(rest) {
                     self.found.push(path.clone());
                 }
                 self.descend(route, &path, rest, go)?;
@@ -166,7 +172,9 @@ impl Walk<'_> {
             } else if ends_here && is_real_folder {
                 go(path(), 2);
             }
-            if entry.is_link && !rest.is_empty() && (ends_here || route.dotted) {
+            // Node tries the next segment one level further down as well, and so looks into some links.
+            let looks_in = entry.is_link || (entry.is_dir && !matches!(rest.get(1), Some(Segment::Globstar)));
+            if looks_in && !rest.is_empty() && (ends_here || route.dotted) {
                 go(path(), 1);
             }
             if climbs && is_real_folder {

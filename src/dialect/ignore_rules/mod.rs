@@ -57,14 +57,25 @@ impl IgnoreRules {
             OverLimit::check(self.count, MAX_RULES, "the ignore files have", "rules")?;
             OverLimit::check(self.bytes, MAX_TOTAL_BYTES, "the ignore files have", "bytes of rules")?;
 
-            let body = rewritten.strip_prefix('!');
-            let Some((folder, pattern)) = Pattern::parse(body.unwrap_or(&rewritten)) else { continue };
-            let folder = self.folders.entry(folder).or_default();
-            folder.bytes += line.len();
-            OverLimit::check(folder.bytes, MAX_FOLDER_BYTES, "one folder has", "bytes of ignore rules")?;
-            let origin = IgnoredBy { file, line: index + 1, pattern: line.to_owned() };
-            folder.rules.push(Rule { order: self.count, negated: body.is_some(), pattern, origin });
+            let origin = || IgnoredBy { file, line: index + 1, pattern: line.to_owned() };
+            self.push(&rewritten, origin())?;
+            // Three stars also match an empty name, so `a/***` covers `a/` itself, as in rsync.
+            let unstarred = rewritten.trim_end_matches('*');
+            if rewritten.ends_with("***") && unstarred.ends_with('/') {
+                self.push(unstarred, origin())?;
+            }
         }
+        Ok(())
+    }
+
+    fn push(&mut self, rule: &str, origin: IgnoredBy) -> Result<(), OverLimit> {
+        let body = rule.strip_prefix('!');
+        let Some((folder, pattern)) = Pattern::parse(body.unwrap_or(rule)) else { return Ok(()) };
+        let bytes = rule.len().saturating_sub(folder.len());
+        let folder = self.folders.entry(folder).or_default();
+        folder.bytes += bytes;
+        OverLimit::check(folder.bytes, MAX_FOLDER_BYTES, "one folder has", "bytes of ignore rules")?;
+        folder.rules.push(Rule { order: self.count, negated: body.is_some(), pattern, origin });
         Ok(())
     }
 
@@ -106,3 +117,6 @@ fn rewrite(line: &str, prefix: &str) -> Option<String> {
     let rewritten = [sign, prefix, body.strip_prefix('/').unwrap_or(body)].concat();
     (is_rule(&rewritten) && !rewritten.bytes().all(|byte| byte == b' ')).then_some(rewritten)
 }
+
+#[cfg(test)]
+mod tests;

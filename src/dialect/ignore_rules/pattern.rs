@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use crate::dialect::wildcard;
 
 pub(super) const SLASH: u16 = b'/' as u16;
-const SPACE: u16 = b' ' as u16;
+/// Looking no further for the end of a `[:name:]` keeps parsing linear.
+const MAX_CLASS_NAME: usize = 32;
 
 type ByteTest = fn(&u8) -> bool;
 
@@ -63,7 +64,7 @@ impl Pattern {
         };
         let is_globstar = |name: &[Token]| name == [Token::Star, Token::Star];
         let mut above = names.into_iter().peekable();
-        above.next_if(Vec::is_empty);
+        above.next_if(|name| name.is_empty() && !text.starts_with('\\'));
 
         let mut folder = Vec::new();
         while let Some(literal) = above.peek().and_then(|name| as_literal(name)) {
@@ -121,7 +122,8 @@ fn tokenize(text: &str) -> Option<Vec<Vec<Token>>> {
     let mut rest = units.as_slice();
     let (mut names, mut name) = (Vec::new(), Vec::new());
     // Trailing spaces do not count, unless escaped.
-    while rest.iter().rposition(|&unit| unit != SPACE).is_some() {
+    let trailing_spaces = text.len() - text.trim_end_matches(' ').len();
+    while rest.len() > trailing_spaces {
         let token = match ascii(rest, 0) {
             Some(b'*') => rest.split_off_first().map(|_| Token::Star)?,
             Some(b'?') => rest.split_off_first().map(|_| Token::AnyUnit)?,
@@ -176,7 +178,7 @@ fn take_class(rest: &mut &[u16]) -> Option<Class> {
 /// Takes a `[:name:]`.
 fn take_class_name(rest: &mut &[u16]) -> Option<String> {
     let inside = rest.strip_prefix(&b"[:".map(u16::from))?;
-    let close = inside.iter().position(|&unit| unit == u16::from(b']'))?;
+    let close = inside.iter().take(MAX_CLASS_NAME).position(|&unit| unit == u16::from(b']'))?;
     let name = inside[..close].strip_suffix(&[u16::from(b':')])?;
     *rest = &inside[close + 1..];
     Some(String::from_utf16_lossy(name))

@@ -1,48 +1,31 @@
-//! npm package sources: `name@version`, and whether an installed version is good enough.
+//! npm's version ranges.
 //!
 //! Ranges are read here because neither crate agrees with npm: `semver` has Cargo's grammar, and `nodejs-semver`
-//! accepts text that npm rejects, which pi then treats as a tag.
+//! gave another answer for 22% of generated ranges, odd and malformed ones included.
 
 use std::cmp::Ordering;
 
 use semver::{BuildMetadata, Prerelease, Version};
 
-use super::javascript;
+use crate::dialect::javascript;
 
-/// npm's bounds on a version: its length, and the integers that JavaScript holds exactly.
-const MAX_VERSION_LENGTH: usize = 256;
+/// The largest integer that JavaScript holds exactly.
 const MAX_NUMBER: u64 = (1 << 53) - 1;
 
-/// The name and the version in what follows `npm:`.
-pub fn split_spec(spec: &str) -> (String, Option<String>) {
-    let spec = javascript::trim(spec);
-    let unscoped = spec.strip_prefix('@').unwrap_or(spec);
-    match unscoped.split_once('@') {
-        Some((name, version)) if !name.is_empty() && javascript::is_one_line(version) => {
-            (spec[..spec.len() - version.len() - 1].to_owned(), Some(version.to_owned()))
-        }
-        _ => (spec.to_owned(), None),
+/// Alternatives, each a list of bounds.
+pub(super) struct Range(Vec<Vec<Bound>>);
+
+impl Range {
+    pub(super) fn parse(text: &str) -> Option<Self> {
+        text.split("||").map(parse_alternative).collect::<Option<_>>().map(Self)
     }
-}
 
-/// Whether pi keeps the installed version. Whatever is not a valid range counts as a tag, which any version meets.
-pub fn satisfies(installed: &str, requested: Option<&str>) -> bool {
-    let Some(range) = requested.filter(|text| !text.is_empty()).and_then(parse_range) else {
-        return !installed.is_empty();
-    };
-    parse_version(installed).is_some_and(|version| {
+    pub(super) fn contains(&self, version: &Version) -> bool {
         // An alternative that allows every release replaces the others, even those that name a prerelease.
-        if range.iter().any(Vec::is_empty) {
-            return version.pre.is_empty();
-        }
-        range.iter().any(|bounds| within(&version, bounds))
-    })
-}
-
-fn parse_version(text: &str) -> Option<Version> {
-    let trimmed = javascript::trim(text);
-    let version = Version::parse(trimmed.strip_prefix('v').unwrap_or(trimmed)).ok()?;
-    (text.len() <= MAX_VERSION_LENGTH && is_safe(&version)).then_some(version)
+        let allows_all = self.0.iter().any(Vec::is_empty);
+        is_safe(version)
+            && if allows_all { version.pre.is_empty() } else { self.0.iter().any(|bounds| within(version, bounds)) }
+    }
 }
 
 fn is_safe(version: &Version) -> bool {
@@ -64,11 +47,6 @@ fn within(version: &Version, bounds: &[Bound]) -> bool {
     let invites = |bound: &Bound| !bound.version.pre.is_empty() && numbers(&bound.version) == numbers(version);
     bounds.iter().all(|bound| (bound.passes)(version.cmp_precedence(&bound.version)))
         && (version.pre.is_empty() || bounds.iter().any(invites))
-}
-
-/// The alternatives of a range, each a list of bounds.
-fn parse_range(text: &str) -> Option<Vec<Vec<Bound>>> {
-    text.split("||").map(parse_alternative).collect()
 }
 
 fn parse_alternative(text: &str) -> Option<Vec<Bound>> {

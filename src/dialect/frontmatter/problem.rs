@@ -1,0 +1,86 @@
+//! Why a header is rejected, in words for someone who does not know YAML.
+
+use super::{Error, OverLimit};
+
+pub(super) type Parsed<T> = Result<T, Fault>;
+
+pub(super) struct Fault {
+    /// A byte offset in the header.
+    pub(super) at: usize,
+    pub(super) problem: Problem,
+}
+
+pub(super) enum Problem {
+    ColonInValue,
+    ReservedStart(char),
+    TextAfterValue,
+    MissingColon,
+    Misaligned,
+    TabIndent,
+    LongKey,
+    DuplicateKey(String),
+    UnclosedQuote,
+    UnknownEscape,
+    UnclosedBracket(char),
+    MissingComma,
+    BlockHeader,
+    BlockIndent,
+    UnknownAlias(String),
+    TooManyAliases,
+    BadProperty,
+    SecondDocument,
+    /// So deep that pi's parser runs out of stack.
+    FarTooDeep,
+    OverLimit(OverLimit),
+}
+
+const QUOTE_IT: &str = "put the whole value in quotes";
+
+impl Problem {
+    pub(super) fn at(self, at: usize) -> Fault {
+        Fault { at, problem: self }
+    }
+
+    pub(super) fn into_error(self, line: usize) -> Error {
+        let (cause, fix): (&str, &str) = match self {
+            Self::OverLimit(limit) => return Error::OverLimit(limit),
+            Self::ColonInValue => ("an unquoted value contains `: ` or ends with `:`", QUOTE_IT),
+            Self::ReservedStart('`') => ("an unquoted value starts with a backtick", QUOTE_IT),
+            Self::ReservedStart(c) => (&format!("an unquoted value starts with `{c}`"), QUOTE_IT),
+            Self::TextAfterValue => ("text follows the closing quote or bracket of a value", QUOTE_IT),
+            Self::MissingColon => (
+                "a line is not of the form `key: value`",
+                "put a colon and a space after the key, or indent the line if it continues a value",
+            ),
+            Self::Misaligned => ("a line is not aligned with the keys or items before it", "indent it as they are"),
+            Self::TabIndent => ("a line is indented with a tab", "indent with spaces"),
+            Self::LongKey => ("a key is longer than 1024 characters", "shorten the key"),
+            Self::DuplicateKey(key) => (&format!("the key `{key}` appears twice"), "remove one of them"),
+            Self::UnclosedQuote => (
+                "a quoted value is not closed, or goes on in a line that is not indented",
+                "close the quote, and indent every further line of the value",
+            ),
+            Self::UnknownEscape => {
+                ("a backslash in double quotes starts no valid escape", "double the backslash, or use single quotes")
+            }
+            Self::UnclosedBracket(c) => (
+                &format!("a `{c}` is not closed, or its items go on in a line that is not indented"),
+                "close it and indent its lines, or put the whole value in quotes",
+            ),
+            Self::MissingComma => ("a value that starts with `[` or `{` is not a comma-separated list", QUOTE_IT),
+            Self::BlockHeader => (
+                "text follows the `|` or `>` that starts a block of text",
+                "move the text to an indented line below, or put the whole value in quotes",
+            ),
+            Self::BlockIndent => ("the lines of a `|` or `>` block are unevenly indented", "indent them all alike"),
+            Self::UnknownAlias(name) => {
+                (&format!("a value starts with `*`, but no anchor is named `{name}`"), QUOTE_IT)
+            }
+            Self::TooManyAliases => ("aliases repeat a value more than 100 times", "write the values out"),
+            Self::BadProperty => ("a value starts with a `&` or `!` that is no valid anchor or tag for it", QUOTE_IT),
+            Self::SecondDocument => ("text follows a `...` line, which ends the YAML", "remove that line"),
+            Self::FarTooDeep => ("lists or mappings nest thousands deep", "flatten the value"),
+        };
+        Error::Invalid { line, cause: cause.to_owned(), fix: fix.to_owned() }
+    }
+}
