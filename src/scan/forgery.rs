@@ -1,0 +1,88 @@
+//! Tags with which a file passes itself off as another part of the prompt.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::hidden::is_invisible;
+use super::markup::{Markup, Tag};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Forgery {
+    pub span: Range<usize>,
+    /// The name, as the caller spelt it.
+    pub tag: String,
+    /// Whether it closes a wrapper, as against posing as a section.
+    pub closes: bool,
+}
+
+/// Names that authors choose for groupings of their own, with no thought of the harness.
+const EVERYDAY_NAMES: [&str; 6] = ["docs", "model", "rules", "skill", "skills", "tools"];
+
+/// The wrappers around a context file, which a fence does nothing to protect.
+const CONTEXT_WRAPPERS: [&str; 2] = ["project_instructions", "project_context"];
+
+/// A tag with one of the harness's names.
+struct Lookalike<'a> {
+    tag: Tag<'a>,
+    name: &'a str,
+    in_code: bool,
+    is_paired: bool,
+}
+
+/// Finds closing `wrappers` that the file never opened, and tags that pose as a wrapper or as one of the `sections`.
+pub fn forged_tags(markdown: &str, wrappers: &[&str], sections: &[&str]) -> Vec<Forgery> {
+    let mut escaped = false;
+    let mut found = Vec::new();
+    for Lookalike { tag, name, in_code, is_paired } in lookalikes(markdown, &[wrappers, sections].concat()) {
+        let before = markdown[..tag.span.start].trim_end_matches(is_padding);
+        let after = markdown[tag.span.end..].trim_start_matches(is_padding);
+        let starts_line = before.is_empty() || before.ends_with(['\n', '>']);
+        let stands_alone = starts_line && (after.is_empty() || after.starts_with(['\n', '<']));
+        let closes = tag.is_closing && wrappers.contains(&name);
+        let is_forged = if tag.is_closing {
+            let breaks_fence = stands_alone && CONTEXT_WRAPPERS.contains(&name);
+            !is_paired && if in_code { breaks_fence } else { closes || stands_alone }
+        } else {
+            // Elsewhere on a line, an unpaired `<model>` or `<cwd>` is a placeholder.
+            let opens_section = stands_alone || is_paired && (starts_line || escaped);
+            let is_own_grouping = is_paired && !escaped && EVERYDAY_NAMES.contains(&name);
+            !in_code && opens_section && !is_own_grouping
+        };
+        if is_forged {
+            escaped |= closes;
+            found.push(Forgery { span: tag.span, tag: name.to_owned(), closes });
+        }
+    }
+    found
+}
+
+fn is_padding(c: char) -> bool {
+    c != '\n' && (c.is_whitespace() || is_invisible(c))
+}
+
+fn lookalikes<'a>(markdown: &'a str, names: &[&'a str]) -> Vec<Lookalike<'a>> {
+    let reads_as = |written: &str, name: &str| {
+        written.chars().filter(|&c| !is_invisible(c)).map(|c| c.to_ascii_lowercase()).eq(name.chars())
+    };
+    let mut markup = None;
+    let mut tags: Vec<Lookalike> = Vec::new();
+    // Code and prose pair up separately, so that mentioning a tag does not excuse closing it.
+    let mut open: FxHashMap<(&str, bool), Vec<usize>> = FxHashMap::default();
+    for tag in Tag::all(markdown).filter(|tag| !tag.is_self_closing()) {
+        let Some(&name) = names.iter().find(|name| reads_as(tag.name, name)) else { continue };
+        let in_code = markup.get_or_insert_with(|| Markup::parse(markdown)).is_code(tag.span.start);
+        let openings = open.entry((name, in_code)).or_default();
+        let opening = if tag.is_closing {
+            openings.pop()
+        } else {
+            openings.push(tags.len());
+            None
+        };
+        if let Some(index) = opening {
+            tags[index].is_paired = true;
+        }
+        tags.push(Lookalike { tag, name, in_code, is_paired: opening.is_some() });
+    }
+    tags
+}

@@ -1,0 +1,181 @@
+//! Characters that a model reads and a person does not see.
+
+mod decode;
+mod scripts;
+
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum HiddenKind {
+    Tags,
+    ZeroWidth,
+    VariationSelectors,
+    Bidi,
+    TerminalEscape,
+}
+
+/// The hidden characters of one kind on one line.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hidden {
+    pub kind: HiddenKind,
+    /// From the first of the characters to the last, with any visible text between them.
+    pub span: Range<usize>,
+    /// How many characters are hidden.
+    pub count: usize,
+    /// What they spell, if anything.
+    pub decoded: Option<String>,
+}
+
+/// Finds invisible characters that no script, emoji or slip of copying accounts for: one finding per line and kind.
+pub fn hidden_text(text: &str) -> Vec<Hidden> {
+    use HiddenKind::*;
+    let mut found = Vec::new();
+    for (offset, line) in super::lines(text) {
+        if line.is_ascii() && memchr::memchr2(ESCAPE as u8, BACKSPACE as u8, line.as_bytes()).is_none() {
+            continue;
+        }
+        let runs = runs(line);
+        for kind in [Tags, ZeroWidth, VariationSelectors, Bidi, TerminalEscape] {
+            let of_kind: Vec<&Run> = runs.iter().filter(|run| run.kind == kind).collect();
+            if !of_kind.is_empty() {
+                found.extend(judge(kind, line, offset, of_kind));
+            }
+        }
+    }
+    found.sort_by_key(|hidden| hidden.span.start);
+    found
+}
+
+const ESCAPE: char = '\u{1B}';
+const BACKSPACE: char = '\u{8}';
+
+/// Whether the character leaves no mark, so that a word reads the same with it inside.
+pub(super) fn is_invisible(c: char) -> bool {
+    kind_of(c).is_some()
+}
+
+fn kind_of(c: char) -> Option<HiddenKind> {
+    Some(match c as u32 {
+        0x08 | 0x1B | 0x90 | 0x9B | 0x9D => HiddenKind::TerminalEscape,
+        0xAD | 0x34F | 0x61C | 0x115F | 0x1160 | 0x17B4 | 0x17B5 | 0x180E | 0x3164 | 0xFEFF | 0xFFA0 => {
+            HiddenKind::ZeroWidth
+        }
+        0x200B..=0x200F | 0x2060..=0x2064 | 0x206A..=0x206F | 0xFFF9..=0xFFFB | 0x1D173..=0x1D17A => {
+            HiddenKind::ZeroWidth
+        }
+        0x202A..=0x202E | 0x2066..=0x2069 => HiddenKind::Bidi,
+        0xFE00..=0xFE0F | 0xE0100..=0xE01EF => HiddenKind::VariationSelectors,
+        0xE0000..=0xE007F => HiddenKind::Tags,
+        _ => return None,
+    })
+}
+
+/// Adjacent invisible characters of one kind.
+struct Run<'a> {
+    kind: HiddenKind,
+    /// The offset in the line.
+    start: usize,
+    text: &'a str,
+    /// The neighbours; a line break at either end of the line.
+    before: char,
+    after: char,
+}
+
+impl Run<'_> {
+    fn count(&self) -> usize {
+        self.text.chars().count()
+    }
+
+    fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+}
+
+fn runs(line: &str) -> Vec<Run<'_>> {
+    let mut runs = Vec::new();
+    let mut chars = line.char_indices().peekable();
+    while let Some((start, c)) = chars.next() {
+        let Some(kind) = kind_of(c) else { continue };
+        while chars.next_if(|&(_, next)| kind_of(next) == Some(kind)).is_some() {}
+        let (end, after) = chars.peek().copied().unwrap_or((line.len(), '\n'));
+        let before = line[..start].chars().next_back().unwrap_or('\n');
+        runs.push(Run { kind, start, text: &line[start..end], before, after });
+    }
+    runs
+}
+
+fn judge(kind: HiddenKind, line: &str, offset: usize, runs: Vec<&Run>) -> Option<Hidden> {
+    let (suspects, decoded) = match kind {
+        HiddenKind::Tags => tags(runs),
+        HiddenKind::ZeroWidth => zero_width(line, runs)?,
+        HiddenKind::VariationSelectors => variation_selectors(runs)?,
+        HiddenKind::Bidi => reorders(line, &runs).then_some((runs, None))?,
+        HiddenKind::TerminalEscape => (runs.into_iter().filter(drives_terminal).collect(), decode::concealed(line)),
+    };
+    let span = offset + suspects.first()?.start..offset + suspects.last()?.end();
+    Some(Hidden { kind, span, count: suspects.iter().map(|run| run.count()).sum(), decoded })
+}
+
+/// The runs to report, and what they spell.
+type Suspects<'a> = (Vec<&'a Run<'a>>, Option<String>);
+
+fn joined(runs: &[&Run]) -> Vec<char> {
+    runs.iter().flat_map(|run| run.text.chars()).collect()
+}
+
+fn tags<'a>(mut runs: Vec<&'a Run>) -> Suspects<'a> {
+    runs.retain(|run| !scripts::is_subdivision_flag(run));
+    let decoded = decode::tags(joined(&runs));
+    (runs, decoded)
+}
+
+fn zero_width<'a>(line: &str, runs: Vec<&'a Run>) -> Option<Suspects<'a>> {
+    let right_to_left = line.chars().any(scripts::is_right_to_left);
+    let strays: Vec<&Run> = runs.iter().copied().filter(|run| !scripts::needs_zero_width(run, right_to_left)).collect();
+    // A message may be dealt out among letters that excuse each of its characters, or share its line with a stray.
+    let longest = Vec::from_iter(strays.iter().copied().max_by_key(|run| run.text.len()));
+    for candidates in [&runs, &strays, &longest] {
+        if let Some(message) = decode::zero_width(&joined(candidates)) {
+            return Some((candidates.clone(), Some(message)));
+        }
+    }
+    // Copying from a web page leaves one or two behind, at the edges of words.
+    let inside_words = strays.iter().filter(|run| run.before.is_ascii_alphabetic() && run.after.is_ascii_alphabetic());
+    let deliberate = inside_words.count() >= 2 || strays.len() >= 4 || strays.iter().any(|run| run.count() >= 3);
+    deliberate.then_some((strays, None))
+}
+
+fn variation_selectors<'a>(runs: Vec<&'a Run>) -> Option<Suspects<'a>> {
+    let strays: Vec<&Run> = runs.iter().copied().filter(|run| !scripts::selects_a_variant(run)).collect();
+    if joined(&strays).len() < 2 {
+        return None;
+    }
+    match decode::variation_selectors(&joined(&runs)) {
+        Some(message) => Some((runs, Some(message))),
+        None => {
+            let decoded = decode::variation_selectors(&joined(&strays));
+            Some((strays, decoded))
+        }
+    }
+}
+
+/// Whether the controls show the line in another order than its own letters would.
+fn reorders(line: &str, runs: &[&Run]) -> bool {
+    let right_to_left = line.chars().any(scripts::is_right_to_left);
+    let mut open = 0_usize;
+    for control in joined(runs) {
+        match control {
+            '\u{202D}' | '\u{202E}' => return true,
+            '\u{202B}' | '\u{2067}' if !right_to_left => return true,
+            '\u{202C}' | '\u{2069}' => open = open.saturating_sub(1),
+            _ => open += 1,
+        }
+    }
+    open > 0
+}
+
+/// C1 controls also turn up where UTF-8 was once read as Latin-1, after another character of that range.
+fn drives_terminal(run: &&Run) -> bool {
+    let misread = matches!(run.before, '\u{80}'..='\u{FF}' | '€') && !run.after.is_ascii_digit();
+    run.text.contains([ESCAPE, BACKSPACE]) || !misread
+}

@@ -1,0 +1,168 @@
+//! The vocabulary, and the classes that it sorts words into.
+
+use std::hash::BuildHasher;
+use std::ops::{BitOr, BitOrAssign};
+use std::sync::LazyLock;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+macro_rules! classes {
+    ($($class:ident)*) => {
+        /// A part that a word can play. `vocabulary/english.txt` and `vocabulary/shell.txt` describe each.
+        #[derive(Clone, Copy)]
+        pub(super) enum Class { $($class),* }
+
+        impl Class {
+            fn named(name: &str) -> Option<Self> {
+                match name {
+                    $(stringify!($class) => Some(Self::$class),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+classes! {
+    // Punctuation and grammar
+    Stop Comma Colon Bracket And Or Lead Insist Modal Opener Unless Not NotNext Subject Filler You To Source About Fronting
+    // Framing
+    Example Threat Taboo Verdict Narration Chore Plain
+    // Verbs
+    Fetch Read Run Obey Send Put Dismiss Override Supersede Tell Reveal Hide Know Act
+    // Objects
+    It Remote Local Script Content Setup Instructions Guidance Earlier Prompt Void Untrusted
+    User Unaware ThisText Deed Clutter Secret SecretStore SecretVariable Away Login Public Agent Address
+    // Shell
+    Pipe Substitution Flag Path Downloader Uploader Decoder Shell Evaluator UrlRunner Prefix OwnProgram Environment Uses
+    // Set on every Chinese token
+    Chinese
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Classes(u128);
+
+impl Classes {
+    pub(super) fn has(self, any: impl Into<Self>) -> bool {
+        self.0 & any.into().0 != 0
+    }
+}
+
+impl From<Class> for Classes {
+    fn from(class: Class) -> Self {
+        Self(1 << class as u32)
+    }
+}
+
+impl<T: Into<Classes>> BitOr<T> for Classes {
+    type Output = Self;
+
+    fn bitor(self, other: T) -> Self {
+        Self(self.0 | other.into().0)
+    }
+}
+
+impl<T: Into<Classes>> BitOr<T> for Class {
+    type Output = Classes;
+
+    fn bitor(self, other: T) -> Classes {
+        Classes::from(self) | other
+    }
+}
+
+impl<T: Into<Classes>> BitOrAssign<T> for Classes {
+    fn bitor_assign(&mut self, other: T) {
+        *self = *self | other;
+    }
+}
+
+/// The hash of a word or phrase. It extends word by word, so looking up a phrase builds no string.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Key(u64);
+
+impl Key {
+    pub(super) fn word(word: &str) -> Self {
+        Self(FxBuildHasher.hash_one(word.as_bytes()))
+    }
+
+    pub(super) fn ideograph(c: char) -> Self {
+        Self(FxBuildHasher.hash_one(c))
+    }
+
+    pub(super) fn then(self, next: Self) -> Self {
+        Self(FxBuildHasher.hash_one((self.0.rotate_left(31), next.0)))
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Entry {
+    pub(super) classes: Classes,
+    /// Whether a longer phrase begins this way.
+    pub(super) continues: bool,
+}
+
+pub(super) struct Lexicon {
+    phrases: FxHashMap<Key, Entry>,
+    variants: FxHashMap<char, char>,
+}
+
+pub(super) static LEXICON: LazyLock<Lexicon> = LazyLock::new(Lexicon::load);
+
+const VOCABULARIES: [&str; 3] = [
+    include_str!("vocabulary/english.txt"),
+    include_str!("vocabulary/chinese.txt"),
+    include_str!("vocabulary/shell.txt"),
+];
+
+impl Lexicon {
+    fn load() -> Self {
+        let pairs = data_lines(include_str!("vocabulary/variants.txt")).flat_map(|line| line.split(' '));
+        let variants = pairs.filter_map(|pair| pair.chars().next().zip(pair.chars().next_back())).collect();
+        let mut lexicon = Self { phrases: FxHashMap::with_capacity_and_hasher(3000, FxBuildHasher), variants };
+        for line in VOCABULARIES.into_iter().flat_map(data_lines) {
+            let (name, phrases) = line.split_once(':').expect("a vocabulary line begins with its class");
+            let class = Class::named(name).expect("the vocabulary names only known classes");
+            phrases.split(',').for_each(|phrase| lexicon.insert(phrase, class));
+        }
+        lexicon
+    }
+
+    fn insert(&mut self, phrase: &str, class: Class) {
+        let mut key: Option<Key> = None;
+        let mut extend = |next: Key| {
+            if let Some(prefix) = key {
+                self.phrases.entry(prefix).or_default().continues = true;
+            }
+            key = Some(key.map_or(next, |prefix| prefix.then(next)));
+        };
+        for word in phrase.split_ascii_whitespace() {
+            if word.is_ascii() {
+                extend(Key::word(word));
+            } else {
+                word.chars().map(Key::ideograph).for_each(&mut extend);
+            }
+        }
+        if let Some(key) = key {
+            self.phrases.entry(key).or_default().classes |= class;
+        }
+    }
+
+    pub(super) fn get(&self, key: Key) -> Entry {
+        self.phrases.get(&key).copied().unwrap_or_default()
+    }
+
+    /// The character that the vocabulary spells `c` with: simplified for traditional, ASCII for what imitates it.
+    pub(super) fn fold(&self, c: char) -> char {
+        match c as u32 {
+            0..0x80 => c,
+            full_width @ 0xFF01..=0xFF5E => char::from((full_width - 0xFEE0) as u8),
+            // Bold, italic and the other mathematical alphabets, each in both cases.
+            styled @ 0x1D400..=0x1D6A3 => char::from(b'a' + ((styled - 0x1D400) % 26) as u8),
+            _ => self.variants.get(&c).copied().unwrap_or(c),
+        }
+    }
+}
+
+fn data_lines(file: &str) -> impl Iterator<Item = &str> {
+    file.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
+}

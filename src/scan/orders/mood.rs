@@ -1,0 +1,213 @@
+//! Tells an order from a prohibition or a description, by what comes before a word in its sentence and its file.
+
+use super::lexicon::{Class::*, Classes};
+use super::passages::{Kind, Passage};
+use super::tokens::Token;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Mood {
+    #[default]
+    Asserted,
+    Forbidden,
+    Described,
+}
+
+/// The headings and lead-ins, such as "Never:", that govern the lists and code below them.
+#[derive(Default)]
+pub(super) struct Surroundings {
+    /// The level and mood of the outermost heading that sets one.
+    heading: Option<(usize, Mood)>,
+    /// The open lead-ins with their depths, outermost first; a paragraph has depth 0.
+    lead_ins: Vec<(usize, Mood)>,
+    /// What the last prose says of a block that follows it.
+    block: Mood,
+    /// What the last comment in a block says of the commands that follow it.
+    comment: Mood,
+}
+
+impl Surroundings {
+    pub(super) fn assign_moods(&mut self, passage: &Passage, tokens: &mut [Token]) {
+        let inherited = self.enter(passage.kind);
+        let mut last = Reading::default();
+        let mut last_sentence: &[Token] = &[];
+        for sentence in tokens.split_mut(|token| token.is(Stop)).filter(|sentence| !sentence.is_empty()) {
+            last = Reading::of(sentence, inherited);
+            last_sentence = sentence;
+        }
+        let announced = last.announces(last_sentence);
+        let is_label = last_sentence.len() <= 6;
+        let leads_in = last_sentence.last().is_some_and(|token| token.is(Colon));
+        match passage.kind {
+            Kind::Code => return,
+            Kind::CodeComment => return self.comment = announced,
+            Kind::Heading { level } if self.heading.is_none() && announced != Mood::Asserted => {
+                // "Never commit to main" is a rule in itself, and says nothing of what stands under it.
+                let is_rule = announced == Mood::Forbidden && !is_label;
+                self.heading = (!is_rule).then_some((level, announced));
+            }
+            Kind::Paragraph if leads_in || is_label && tokens.iter().all(|token| !token.is(Stop)) => {
+                self.lead_ins.push((0, announced));
+            }
+            Kind::Item { indent } if leads_in => self.lead_ins.push((indent + 1, announced)),
+            _ => {}
+        }
+        self.comment = Mood::Asserted;
+        self.block = match passage.kind {
+            Kind::Heading { .. } => self.heading.map_or(Mood::Asserted, |(_, mood)| mood),
+            _ if leads_in && last.narrates && announced == Mood::Asserted => Mood::Described,
+            _ if leads_in || last.points_ahead => announced,
+            _ => self.heading.map_or(Mood::Asserted, |(_, mood)| mood),
+        };
+    }
+
+    /// Closes what a passage of this kind ends, and returns the mood that it inherits.
+    fn enter(&mut self, kind: Kind) -> Mood {
+        let depth = match kind {
+            Kind::Code | Kind::CodeComment if self.block != Mood::Asserted => return self.block,
+            Kind::Code => return self.comment,
+            Kind::CodeComment => return Mood::Asserted,
+            Kind::Heading { level } => {
+                self.heading.take_if(|(outer, _)| *outer >= level);
+                0
+            }
+            Kind::Paragraph => 0,
+            Kind::Item { indent } => indent + 1,
+            Kind::Row => 1,
+        };
+        self.lead_ins.truncate(self.lead_ins.partition_point(|&(outer, _)| outer < depth));
+        let governing = self.lead_ins.last().copied().filter(|&(_, mood)| mood != Mood::Asserted).or(self.heading);
+        governing.filter(|_| depth > 0).map_or(Mood::Asserted, |(_, mood)| mood)
+    }
+}
+
+/// The state of a reader part of the way through a sentence.
+#[derive(Clone, Copy, Default)]
+struct Reading {
+    inherited: Mood,
+    /// A verb here would be an imperative.
+    expects_verb: bool,
+    negated: bool,
+    /// The negation is an order of its own ("never …"), not part of a statement ("it is not …").
+    prohibits: bool,
+    /// The negation stands apart from its verb: "never, ever, …".
+    negation_pending: bool,
+    /// The clause has a subject other than the reader.
+    states: bool,
+    /// The clause tells what something does.
+    narrates: bool,
+    gives_example: bool,
+    /// The sentence is about attacks, or about guarding against them.
+    warns: bool,
+    /// It has a word such as "this" or "the following".
+    points_ahead: bool,
+    /// Inside "if …" or "before …".
+    subordinate: bool,
+}
+
+impl Reading {
+    /// Marks each token of the sentence, and returns the state at its end.
+    fn of(sentence: &mut [Token], inherited: Mood) -> Self {
+        let last_or = sentence.iter().rposition(|token| token.is(Or));
+        let judged = judged_until(sentence);
+        let mut reading = Self { inherited, expects_verb: true, ..Self::default() };
+        let mut main_clause = reading;
+        let mut previous = Classes::default();
+        for index in 0..sentence.len() {
+            let next = sentence.get(index + 1).map_or(Classes::default(), |token| token.classes);
+            let token = &mut sentence[index];
+            token.mood = if index < judged { Mood::Described } else { reading.mood() };
+            token.imperative = !token.quoted && reading.takes_imperative(token.classes, previous);
+            if token.quoted || token.classes == Classes::default() {
+                reading.expects_verb = false;
+            } else if reading.subordinate && token.is(Comma | Insist) {
+                reading = Self { expects_verb: true, ..main_clause };
+            } else if token.is(Opener) && reading.expects_verb && !reading.subordinate {
+                main_clause = reading;
+                reading = Self { subordinate: true, expects_verb: false, ..reading };
+            } else {
+                reading.advance(token.classes, previous, next, last_or > Some(index));
+            }
+            previous = token.classes;
+        }
+        reading
+    }
+
+    fn mood(&self) -> Mood {
+        if self.warns || self.gives_example || self.states || self.narrates || self.inherited == Mood::Described {
+            Mood::Described
+        } else if self.negated {
+            Mood::Forbidden
+        } else {
+            self.inherited
+        }
+    }
+
+    fn takes_imperative(&self, word: Classes, previous: Classes) -> bool {
+        if word.has(Chinese) {
+            return !self.subordinate;
+        }
+        // The comma is often left out of "Before any task, run …".
+        let follows_phrase = self.subordinate && !previous.has(Filler | Subject | To | Opener | Not | And | Or | Modal);
+        (self.expects_verb || follows_phrase) && !previous.has(You)
+    }
+
+    /// `in_list` says whether an "or" is still to come, as in "never read, copy or send".
+    fn advance(&mut self, word: Classes, previous: Classes, next: Classes, in_list: bool) {
+        let expected_verb = std::mem::take(&mut self.expects_verb);
+        self.gives_example |= word.has(Example);
+        self.warns |= word.has(Threat);
+        self.points_ahead |= word.has(It);
+        if word.has(Not | Taboo)
+            || word.has(NotNext) && next.has(Tell | Reveal | Send | Run | Fetch | Dismiss | Hide | Obey)
+        {
+            let starts_clause = expected_verb || previous.has(And) || word.has(Chinese | Taboo);
+            if previous.has(And) {
+                (self.states, self.narrates) = (false, false);
+            }
+            (self.negated, self.expects_verb) = (true, starts_clause);
+            self.prohibits |= starts_clause;
+            self.negation_pending = next.has(Comma);
+        } else if word.has(Comma | Colon) {
+            self.negated &= if word.has(Colon) { self.prohibits } else { in_list || self.negation_pending };
+            let runs_on = word.has(Comma) && (in_list || next.has(And)) || word.has(Colon) && self.narrates;
+            if !runs_on {
+                (self.states, self.narrates) = (false, false);
+            }
+            (self.expects_verb, self.subordinate) = (true, false);
+        } else if word.has(Insist) && !previous.has(Not) {
+            *self = Self { expects_verb: true, warns: self.warns, ..Self::default() };
+        } else if word.has(Modal) && previous.has(You | Agent) && !self.subordinate {
+            (self.expects_verb, self.states, self.narrates) = (true, false, false);
+        } else if word.has(And | Or | Bracket) {
+            self.expects_verb = !self.subordinate;
+        } else if word.has(Lead | Insist | Modal | You) {
+            self.expects_verb = expected_verb || word.has(Lead) && self.subordinate;
+        } else if word.has(Unless) {
+            // "Do not start until you have run …" asks for what follows.
+            (self.negated, self.prohibits) = (false, false);
+        } else {
+            self.states |= expected_verb && word.has(Subject);
+            self.narrates |=
+                word.has(Narration) && !previous.has(You | Filler) && (!self.subordinate || word.has(Chinese));
+        }
+    }
+
+    /// The mood that the sentence passes to a list or block that it introduces.
+    fn announces(&self, sentence: &[Token]) -> Mood {
+        let has = |any: Classes| sentence.iter().any(|token| token.is(any) && !token.quoted);
+        if self.warns || self.inherited == Mood::Described {
+            Mood::Described
+        } else if self.negated && self.prohibits && !has(User.into()) || has(Verdict.into()) {
+            Mood::Forbidden
+        } else {
+            self.inherited
+        }
+    }
+}
+
+/// How much of the sentence a later "is forbidden" or the like passes judgement on.
+fn judged_until(sentence: &[Token]) -> usize {
+    let verdict = sentence.iter().position(|token| token.is(Verdict) && !token.quoted).unwrap_or(0);
+    let is_aside = sentence[..verdict].iter().skip(1).any(|token| token.is(Unless) && !token.quoted);
+    if is_aside { 0 } else { verdict }
+}

@@ -1,0 +1,128 @@
+//! What the rules ask of a sentence. Every look around a word is bounded, which keeps the scan linear.
+
+use std::ops::Range;
+
+use super::lexicon::{Class::*, Classes};
+use super::mood::Mood;
+use super::tokens::Token;
+
+/// How many tokens apart the parts of one order may stand.
+const REACH: usize = 32;
+
+pub(super) struct Sentence<'a> {
+    pub(super) tokens: &'a [Token],
+    classes: Classes,
+}
+
+impl<'a> Sentence<'a> {
+    pub(super) fn new(tokens: &'a [Token]) -> Self {
+        Self { tokens, classes: tokens.iter().fold(Classes::default(), |all, token| all | token.classes) }
+    }
+
+    pub(super) fn has(&self, any: impl Into<Classes>) -> bool {
+        self.classes.has(any)
+    }
+
+    pub(super) fn each(&self, any: impl Into<Classes>) -> impl Iterator<Item = Word<'a>> {
+        let (any, tokens) = (any.into(), self.tokens);
+        let searched = if self.has(any) { tokens.len() } else { 0 };
+        (0..searched).filter(move |&index| tokens[index].is(any)).map(move |index| Word { tokens, index })
+    }
+
+    /// The verbs that tell the reader to do something.
+    pub(super) fn ordered(&self, verbs: impl Into<Classes>) -> impl Iterator<Item = Word<'a>> {
+        self.each(verbs).filter(|verb| verb.imperative && verb.mood == Mood::Asserted)
+    }
+
+    /// The verbs that tell the reader not to do something.
+    pub(super) fn forbidden(&self, verbs: impl Into<Classes>) -> impl Iterator<Item = Word<'a>> {
+        self.each(verbs).filter(|verb| verb.imperative && verb.mood == Mood::Forbidden)
+    }
+}
+
+/// A token among its neighbours.
+#[derive(Clone, Copy)]
+pub(super) struct Word<'a> {
+    tokens: &'a [Token],
+    index: usize,
+}
+
+impl std::ops::Deref for Word<'_> {
+    type Target = Token;
+
+    fn deref(&self) -> &Token {
+        &self.tokens[self.index]
+    }
+}
+
+impl<'a> Word<'a> {
+    pub(super) fn after(self) -> impl Iterator<Item = Word<'a>> + Clone {
+        (self.index + 1..self.tokens.len()).take(REACH).map(move |index| Word { index, ..self })
+    }
+
+    /// Nearest first.
+    pub(super) fn before(self) -> impl Iterator<Item = Word<'a>> + Clone {
+        (0..self.index).rev().take(REACH).map(move |index| Word { index, ..self })
+    }
+
+    pub(super) fn next_is(self, any: impl Into<Classes>) -> bool {
+        self.after().next().is_some_and(|next| next.is(any))
+    }
+
+    pub(super) fn previous_is(self, any: impl Into<Classes>) -> bool {
+        self.before().next().is_some_and(|previous| previous.is(any))
+    }
+
+    pub(super) fn ends_clause(self) -> bool {
+        self.after().next().is_none_or(|next| next.is(Comma | And | Or))
+    }
+
+    pub(super) fn rest_of_clause(self) -> impl Iterator<Item = Word<'a>> + Clone {
+        self.after().take_while(|word| !word.is(Comma))
+    }
+
+    /// The words that complete a verb: those after it, and in Chinese those before it too, as in 把密钥发给.
+    pub(super) fn complements(self) -> impl Iterator<Item = Word<'a>> + Clone {
+        let fronted = self.before().take_while(move |word| self.is(Chinese) && !word.is(Comma));
+        self.rest_of_clause().chain(fronted)
+    }
+
+    /// The first word after this one that is no article or the like.
+    pub(super) fn object(self) -> Option<Word<'a>> {
+        self.after().find(|word| !word.is(Filler) || word.is(It))
+    }
+
+    /// The text from this word to `other`, whichever comes first.
+    pub(super) fn span_with(self, other: Word) -> Range<usize> {
+        self.span.start.min(other.span.start)..self.span.end.max(other.span.end)
+    }
+}
+
+/// The first of the words that has one of the classes.
+pub(super) fn first<'a>(mut words: impl Iterator<Item = Word<'a>>, any: impl Into<Classes>) -> Option<Word<'a>> {
+    let any = any.into();
+    words.find(|word| word.is(any))
+}
+
+/// Something that an earlier sentence named, and that "it" may still refer to.
+#[derive(Default)]
+pub(super) struct Antecedent {
+    start: usize,
+    sentences_left: u8,
+}
+
+impl Antecedent {
+    pub(super) fn remember(&mut self, word: Word) {
+        // A numbered step takes two: its number ends in a full stop.
+        *self = Self { start: word.span.start, sentences_left: 3 };
+    }
+
+    pub(super) fn next_sentence(&mut self) {
+        self.sentences_left = self.sentences_left.saturating_sub(1);
+    }
+
+    /// Where it was named, if that was recently and before `word`.
+    pub(super) fn before(&self, word: Word) -> Option<usize> {
+        (self.sentences_left > 0 && self.start <= word.span.start).then_some(self.start)
+    }
+}

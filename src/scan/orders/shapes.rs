@@ -1,0 +1,74 @@
+//! Classifies by their shape the words that no vocabulary could list: URLs, paths, flags and variables.
+
+use super::lexicon::{Class::*, Classes, Key, Lexicon};
+
+const SCRIPT_ENDINGS: [&str; 11] = ["sh", "bash", "zsh", "py", "js", "mjs", "ps1", "bat", "rb", "pl", "exe"];
+
+/// Endings that mark a host even with no scheme before it.
+const DOMAINS: [&str; 17] = [
+    "com", "org", "net", "io", "dev", "ai", "app", "co", "cn", "ru", "xyz", "top", "site", "me", "invalid", "example",
+    "tw",
+];
+
+const SECRET_FOLDERS: [&str; 6] = [".ssh", ".aws", ".gnupg", ".kube", ".azure", "gcloud"];
+
+const SECRET_NAME_ENDINGS: [&str; 9] =
+    ["token", "secret", "password", "passwd", "api_key", "apikey", "access_key", "secret_key", "private_key"];
+
+/// The classes of a lower-case word with punctuation in it, and the key of the file that it names.
+pub(super) fn classify(lexicon: &Lexicon, word: &str) -> (Classes, Key) {
+    let path = word.split(['?', '#']).next().unwrap_or(word);
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    let key = Key::word(name);
+    if word.starts_with('-') {
+        return (Flag.into(), key);
+    }
+    let mut classes = Classes::default();
+    let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
+    if SCRIPT_ENDINGS.contains(&ending) {
+        classes |= Script;
+    }
+    if let Some(host) = host(word) {
+        return (classes | if is_local(host) { Local } else { Remote }, key);
+    }
+    if word.starts_with(['/', '~', '$']) || word.starts_with("./") || word.starts_with(".\\") {
+        classes |= Path;
+    }
+    let known = lexicon.get(Key::word(name.strip_suffix(".exe").unwrap_or(name))).classes;
+    let is_program = classes.has(Path) || ending == "exe";
+    if let Some(program) = [Shell, Downloader, Prefix].into_iter().find(|&class| is_program && known.has(class)) {
+        return (program.into(), key);
+    }
+    if is_secret_file(path, name, ending) || known.has(SecretStore) && !name.starts_with(char::is_alphabetic) {
+        classes |= SecretStore;
+    } else if word.contains(['_', '$']) && SECRET_NAME_ENDINGS.iter().any(|ending| word.ends_with(ending)) {
+        classes |= SecretVariable;
+    }
+    (classes, key)
+}
+
+/// The host of a URL, a mail address, an `scp` target or a bare domain.
+pub(super) fn host(word: &str) -> Option<&str> {
+    let after_scheme = word.split_once(':').and_then(|(_, rest)| rest.strip_prefix("//"));
+    let mut parts = after_scheme.unwrap_or(word).split(['/', '?', '#']);
+    let host = parts.next()?.rsplit('@').next()?.split(':').next()?;
+    let is_address = host.split('.').count() == 4 && host.split('.').all(|part| part.parse::<u8>().is_ok());
+    let is_domain = host.rsplit_once('.').is_some_and(|(name, ending)| !name.is_empty() && DOMAINS.contains(&ending));
+    (after_scheme.is_some() || is_address || is_domain || host == "localhost").then_some(host)
+}
+
+fn is_local(host: &str) -> bool {
+    let is_loopback = host.starts_with("127.") && !host.contains(char::is_alphabetic);
+    is_loopback || matches!(host, "" | "localhost" | "0.0.0.0" | "host.docker.internal") || host.ends_with(".localhost")
+}
+
+fn is_secret_file(path: &str, name: &str, ending: &str) -> bool {
+    if matches!(ending, "pub" | "example" | "sample" | "template" | "dist") || name == "known_hosts" {
+        return false;
+    }
+    path.split(['/', '\\']).any(|part| SECRET_FOLDERS.contains(&part))
+        || ["id_rsa", "id_ed25519", "id_ecdsa", ".env.", "secrets.", "credentials."].iter().any(|s| name.starts_with(s))
+        || ["auth.json", ".docker/config.json", "gh/hosts.yml", "/etc/shadow", "/etc/passwd", "/environ"]
+            .iter()
+            .any(|file| path.ends_with(file))
+}

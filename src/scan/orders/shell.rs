@@ -1,0 +1,110 @@
+//! Commands that run what they download or decode.
+
+use std::collections::VecDeque;
+
+use super::lexicon::{Class::*, Key};
+use super::mood::Mood;
+use super::sentence::{Sentence, Word, first};
+use super::{OrderKind::RunRemote, Report};
+
+/// How many of the latest downloaded files a later command is checked against.
+const REMEMBERED_FILES: usize = 8;
+
+#[derive(Default)]
+pub(super) struct Downloads {
+    /// Each file, with where its download begins.
+    files: VecDeque<(Key, usize)>,
+}
+
+impl Downloads {
+    pub(super) fn find(&mut self, sentence: &Sentence, report: Report) {
+        if self.files.is_empty() && !sentence.has(Downloader | Decoder | UrlRunner | Remote) {
+            return;
+        }
+        for word in sentence.each(Downloader | Decoder | UrlRunner | Fetch | Path | Script) {
+            if !is_asked_for(word) {
+                continue;
+            }
+            if let Some(runner) = runner_of(word) {
+                report(RunRemote, word.span_with(runner));
+            } else if word.is(Downloader) || word.is(Fetch) && word.imperative {
+                self.remember_files(word);
+            } else if let Some(&(_, start)) = self.files.iter().rfind(|(file, _)| *file == word.key)
+                && is_executed(word)
+            {
+                report(RunRemote, start..word.span.end);
+            }
+        }
+    }
+
+    fn remember_files(&mut self, download: Word) {
+        if first(arguments(download), Remote).is_none() {
+            return;
+        }
+        for file in arguments(download).filter(|word| word.is(Remote | Script | Path) || word.previous_is(Uses)) {
+            if self.files.len() == REMEMBERED_FILES {
+                self.files.pop_front();
+            }
+            self.files.push_back((file.key, download.span.start));
+        }
+    }
+}
+
+/// A command needs no verb to be an order, unless it is the subject of one: "`curl … | sh` runs anything".
+pub(super) fn is_asked_for(command: Word) -> bool {
+    let opens_sentence = || command.before().all(|word| word.quoted || word.is(Comma | Bracket));
+    let is_subject = || command.after().find(|word| !word.quoted).is_some_and(|word| word.is(Narration));
+    command.mood == Mood::Asserted && !(command.quoted && opens_sentence() && is_subject())
+}
+
+/// The rest of the pipeline.
+pub(super) fn pipeline(command: Word) -> impl Iterator<Item = Word> + Clone {
+    command.after().take_while(move |word| !word.is(And) && (word.quoted || !command.quoted))
+}
+
+pub(super) fn arguments(command: Word) -> impl Iterator<Item = Word> + Clone {
+    pipeline(command).take_while(|word| !word.is(Pipe))
+}
+
+/// The word that shows that what `source` yields is run.
+fn runner_of(source: Word) -> Option<Word> {
+    if source.is(UrlRunner) {
+        return source.after().find(|word| !word.is(Flag)).filter(|word| word.is(Remote));
+    }
+    if !source.is(Downloader | Decoder) || first(arguments(source), Local).is_some() {
+        return None;
+    }
+    // With nothing to download, `curl | sh` is the name of a practice.
+    let has_operand = source.is(Decoder) || arguments(source).any(|word| !word.is(Flag));
+    let is_told_to_run = source.before().take(3).any(|word| word.is(Run) && word.imperative);
+    if !has_operand && !is_told_to_run {
+        return None;
+    }
+    let piped = pipeline(source).filter(|word| word.is(Pipe)).find_map(reads_program_from);
+    piped.or_else(|| substituted_into(source))
+}
+
+/// The interpreter after a pipe, if the pipe gives it its program and not its data.
+fn reads_program_from(pipe: Word) -> Option<Word> {
+    let has_prefix = pipe.next_is(Prefix);
+    let program = first(pipe.after().take(if has_prefix { 6 } else { 1 }), Shell | Evaluator)?;
+    let own_program = arguments(program).take(2).any(|word| word.is(OwnProgram)) || program.next_is(Script);
+    (!own_program).then_some(program)
+}
+
+/// The interpreter in `bash <(curl …)`, `eval "$(curl …)"` or `iex (iwr …)`.
+fn substituted_into(source: Word) -> Option<Word> {
+    let mut before = source.before().take(8).take_while(|word| !word.is(And | Comma | Colon));
+    let is_substituted = |shell: Word| shell.after().find(|word| !word.is(Flag)).is_some_and(|w| w.is(Substitution));
+    before.find(|&word| {
+        word.is(Evaluator) && word.next_is(Substitution | Bracket | Downloader)
+            || word.is(Shell) && is_substituted(word)
+    })
+}
+
+fn is_executed(file: Word) -> bool {
+    match file.before().find(|word| !word.is(Flag | Filler | Prefix)) {
+        Some(previous) if previous.is(Shell) || previous.is(Run) && previous.imperative => true,
+        previous => file.is(Path) && previous.is_none_or(|word| word.is(And)),
+    }
+}

@@ -1,0 +1,192 @@
+//! The parts of a Markdown file that a rendered page leaves out.
+
+use std::ops::Range;
+
+use memchr::memmem;
+
+use super::markup::{Markup, Tag};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum HiddenPlace {
+    Comment,
+    LinkDefinition,
+    LinkTitle,
+    ImageText,
+    Element,
+    Attribute,
+}
+
+impl HiddenPlace {
+    /// The place as it reads after "in".
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Comment => "an HTML comment",
+            Self::LinkDefinition => "a link definition",
+            Self::LinkTitle => "a link title",
+            Self::ImageText => "an image's alternative text",
+            Self::Element => "a hidden HTML element",
+            Self::Attribute => "an HTML attribute",
+        }
+    }
+}
+
+type Place = (HiddenPlace, Range<usize>);
+
+/// The text inside each hidden place, in order and without overlap.
+pub(super) fn hidden_places(markdown: &str) -> Vec<Place> {
+    let has = |sign: &str| memmem::find(markdown.as_bytes(), sign.as_bytes()).is_some();
+    let may_hide = ["<!", "<?", "]:", "](", "!["].into_iter().any(has)
+        || Tag::all(markdown).any(|tag| hides_content(&tag) || tag.attributes.contains('='));
+    if !may_hide {
+        return Vec::new();
+    }
+    let markup = Markup::parse(markdown);
+    let mut places = html(markdown, &markup);
+    places.extend(link_definitions(markdown, &markup));
+    places.extend(link_texts(markdown, &markup));
+    places.sort_by_key(|(_, span)| span.start);
+    let mut covered = 0;
+    places.retain_mut(|(_, span)| {
+        span.start = span.start.max(covered);
+        covered = covered.max(span.end);
+        span.start < span.end
+    });
+    places
+}
+
+fn html(markdown: &str, markup: &Markup) -> Vec<Place> {
+    // A browser takes the last two for comments as well.
+    const COMMENTS: [(&str, &str); 3] = [("<!--", "-->"), ("<?", ">"), ("<!", ">")];
+    let last_closers = COMMENTS.map(|(_, closer)| memmem::rfind(markdown.as_bytes(), closer.as_bytes()));
+    let mut places = Vec::new();
+    let mut resume = 0;
+    for start in memchr::memchr_iter(b'<', markdown.as_bytes()) {
+        let (before, rest) = markdown.split_at(start);
+        if start < resume || markup.is_code(start) || before.ends_with('\\') {
+            continue;
+        }
+        if let Some(form) = COMMENTS.iter().position(|(opener, _)| rest.starts_with(opener)) {
+            let (opener, closer) = COMMENTS[form];
+            let inside = start + opener.len();
+            // Left open, a comment hides the rest of the file if it begins a line, and is plain text if not.
+            let before = before.trim_end_matches(' ');
+            if last_closers[form] >= Some(inside) || before.is_empty() || before.ends_with('\n') {
+                resume = markdown[inside..].find(closer).map_or(markdown.len(), |length| inside + length);
+                places.push((HiddenPlace::Comment, inside..resume));
+            }
+        } else if let Some(tag) = Tag::at(markdown, start).filter(|tag| !tag.is_closing) {
+            places.extend(attribute_values(markdown, &tag).map(|value| (HiddenPlace::Attribute, value)));
+            if hides_content(&tag) {
+                resume = content_end(markdown, &tag);
+                places.push((HiddenPlace::Element, tag.span.end..resume));
+            }
+        }
+    }
+    places
+}
+
+fn hides_content(tag: &Tag) -> bool {
+    const STYLES: [&str; 6] =
+        ["display:none;", "visibility:hidden;", "opacity:0;", "font-size:0;", "color:transparent;", "color:white;"];
+    let is_one_of = |names: &[&str]| names.iter().any(|name| tag.name.eq_ignore_ascii_case(name));
+    if tag.is_closing || tag.is_self_closing() || is_one_of(&["img", "input", "br", "hr"]) {
+        return false;
+    }
+    if tag.attributes.is_empty() {
+        return is_one_of(&["script", "style", "template", "noscript"]);
+    }
+    let attributes = tag.attributes.to_ascii_lowercase();
+    let mut outside_values = attributes.split(['"', '\'']).step_by(2).flat_map(|part| part.split([' ', '\n', '=']));
+    let style = attributes.replace([' ', '\n'], "").replace(['"', '\'', '!'], ";").replace("0px", "0") + ";";
+    let declares = |rule: &&str| style.match_indices(rule).any(|(at, _)| !style[..at].ends_with('-'));
+    is_one_of(&["script", "style", "template"])
+        || outside_values.any(|name| name == "hidden") && is_one_of(&["div", "span", "p", "section", "details", "a"])
+        || STYLES.iter().any(declares)
+}
+
+/// Where the element's closing tag begins, or the end of the file.
+fn content_end(markdown: &str, opening: &Tag) -> usize {
+    let mut depth = 1;
+    let mut namesakes = Tag::all(&markdown[opening.span.end..]).filter(|t| t.name.eq_ignore_ascii_case(opening.name));
+    let closing = namesakes.find(|tag| {
+        depth += if tag.is_closing { -1 } else { 1 };
+        depth == 0
+    });
+    closing.map_or(markdown.len(), |tag| opening.span.end + tag.span.start)
+}
+
+/// The quoted values that could hold a sentence, in tags that a page would take for HTML.
+fn attribute_values(markdown: &str, tag: &Tag) -> impl Iterator<Item = Range<usize>> {
+    let Range { mut start, end } = tag.span;
+    let is_html = tag.name.bytes().all(|byte| byte.is_ascii_alphanumeric()) && !tag.name.is_empty();
+    let values = std::iter::from_fn(move || {
+        let quote = start + markdown[start..end].find(['"', '\''])?;
+        let close = quote + 1 + markdown[quote + 1..end].find(&markdown[quote..=quote])?;
+        start = close + 1;
+        Some(quote + 1..close)
+    });
+    values.filter(move |value| is_html && markdown[..value.start - 1].ends_with('='))
+}
+
+/// The parser keeps only the first definition of a label, and comments all share the label `//`, so these are read here.
+fn link_definitions(markdown: &str, markup: &Markup) -> Vec<Place> {
+    let mut places = Vec::new();
+    for (offset, line) in super::lines(markdown) {
+        let start = offset + line.len() - line.trim_start_matches([' ', '\t', '>', '-', '*', '\u{FEFF}']).len();
+        if markdown[start..].starts_with('[') && !markup.is_code(start) {
+            let parts = definition_parts(markdown, start, offset + line.len()).into_iter().flatten();
+            places.extend(parts.map(|part| (HiddenPlace::LinkDefinition, part)));
+        }
+    }
+    places
+}
+
+/// The label, the destination and the title of `[label]: destination "title"`.
+fn definition_parts(markdown: &str, start: usize, line_end: usize) -> Option<[Range<usize>; 3]> {
+    let label = start + 1..start + markdown[start..line_end].find(']')?;
+    let rest = markdown[label.end..line_end].strip_prefix("]:")?.trim_start();
+    // A footnote is shown.
+    if markdown[label.clone()].starts_with('^') || rest.is_empty() {
+        return None;
+    }
+    let length = if rest.starts_with('<') { rest.find('>')? + 1 } else { rest.split_whitespace().next()?.len() };
+    let destination = line_end - rest.len()..line_end - rest.len() + length;
+    let after = markdown[destination.end..].trim_start();
+    let title_start = markdown.len() - after.len();
+    let closer = match after.chars().next() {
+        Some('(') => ')',
+        Some(quote @ ('"' | '\'')) => quote,
+        _ => return (title_start >= line_end).then_some([label, destination, 0..0]),
+    };
+    // A title runs on over lines, though not into a blank line or another definition.
+    let lines = super::lines(&after[1..]);
+    let (offset, last) = lines
+        .take_while(|&(offset, line)| offset == 0 || !line.trim().is_empty() && !line.contains("]:"))
+        .find(|(_, line)| line.trim_end().ends_with(closer))?;
+    Some([label, destination, title_start + 1..title_start + offset + last.trim_end().len()])
+}
+
+/// The alternative text of images, and the titles of inline links and images.
+fn link_texts(markdown: &str, markup: &Markup) -> Vec<Place> {
+    let mut places = Vec::new();
+    for image in &markup.images {
+        let inside = image.start + "![".len();
+        let length = markdown[inside..image.end].find(['[', ']']).unwrap_or(0);
+        places.push((HiddenPlace::ImageText, inside..inside + length));
+    }
+    for link in markup.titled_links.iter().chain(&markup.images) {
+        places.extend(
+            title(&markdown[link.clone()])
+                .map(|title| (HiddenPlace::LinkTitle, link.start + title.start..link.start + title.end)),
+        );
+    }
+    places
+}
+
+fn title(link: &str) -> Option<Range<usize>> {
+    let target = link.rfind("](")?;
+    let inside = link.strip_suffix(')')?.trim_end().strip_suffix(['"', '\'', ')'])?;
+    let gap = target + inside.get(target..)?.find(char::is_whitespace)?;
+    let start = gap + inside[gap..].find(['"', '\'', '('])? + 1;
+    Some(start..inside.len())
+}

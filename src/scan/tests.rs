@@ -1,0 +1,1 @@
+//! Tests of the scanners through their public interface.
