@@ -26,7 +26,7 @@ pub(super) fn document(text: &str) -> Parsed<Node<'_>> {
     if starts_with_marker(text, "---") {
         cursor.at = "---".len();
     }
-    if !cursor.at_document_end() && !matches!(cursor.peek(), Some(b'[' | b'{')) {
+    if cursor.indent() == Some(0) && !matches!(cursor.peek(), None | Some(b'[' | b'{')) {
         cursor.column()?;
     }
     let root = cursor.block_node(0, After::Key)?;
@@ -49,6 +49,10 @@ impl<'a> Cursor<'a> {
             let end_of_previous = self.at;
             self.skip_to_content();
             if !self.continues_node(min_indent, after) {
+                if self.indent().is_some_and(|indent| indent < min_indent) {
+                    // A tab is an error here even on the last line, with nothing after it.
+                    self.column()?;
+                }
                 return self.attach(outer, Node::empty(end_of_previous));
             }
             let (start, starts_line) = (self.at, self.indent().is_some());
@@ -78,6 +82,10 @@ impl<'a> Cursor<'a> {
             let node = self.inline_node(min_indent)?;
             if !self.at_indicator(b':') {
                 return if self.at_line_end() { Ok(node) } else { self.fail(trailing_text(&node)) };
+            }
+            // `key: [a]: b` passes as `key: [a]` and an entry without a key.
+            if column.is_none() && matches!(node.content, Content::List(_) | Content::Mapping(_)) {
+                return Ok(node);
             }
             first_key = Some(node);
         }
@@ -140,8 +148,9 @@ impl<'a> Cursor<'a> {
         let key = self.inline_node(column + 1)?;
         self.check_implicit_key(start, Problem::MissingColon).map_err(|fault| fault.problem.at(start))?;
         // Against the specification, the colon may follow on an indented line.
+        let key_end = self.at;
         self.skip_to_content();
-        let has_colon = self.at_indicator(b':') && self.indent().is_none_or(|indent| indent > column);
+        let has_colon = self.at_indicator(b':') && (self.at == key_end || self.column()? > column);
         if has_colon { Ok(key) } else { Err(Problem::MissingColon.at(start)) }
     }
 

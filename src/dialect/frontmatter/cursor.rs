@@ -8,7 +8,7 @@ pub(super) const BLANKS: [char; 2] = [' ', '\t'];
 
 const MAX_DEPTH: usize = 100;
 /// pi's parser overflows its stack somewhere below this depth, and drops the skill.
-const FATAL_DEPTH: usize = 10_000;
+const FATAL_DEPTH: usize = 5000;
 const MAX_KEY_UNITS: usize = 1024;
 
 pub(super) struct Cursor<'a> {

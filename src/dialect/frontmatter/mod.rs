@@ -1,7 +1,7 @@
 //! The YAML header of a skill, as pi cuts it out and the npm package `yaml` reads it.
 //!
-//! The parser is our own because a skill loads or not on its verdict. saphyr-parser rejected 5% of generated headers
-//! that pi accepts, among them a list of quoted items whose `]` stands under its key, and control characters.
+//! The parser is our own because a skill loads or not on its verdict. For 5% of generated headers
+//! saphyr-parser gave an error where pi does not, as for a list of quoted items whose `]` stands under its key.
 
 mod block;
 mod block_scalar;

@@ -20,7 +20,8 @@ proptest! {
     fn the_clone_stays_below_its_host(start in prop::sample::select(STARTS), rest in text_of(SYNTAX)) {
         if let Some(git) = parse(&format!("{start}{rest}")) {
             let folder = format!("{}/{}", git.host, git.path);
-            prop_assert!(!folder.starts_with('/') && !folder.contains('\\') && folder.split('/').all(|name| name != ".."));
+            prop_assert!(!folder.starts_with('/') && !folder.contains('\\'));
+            prop_assert!(folder.split('/').all(|name| name != ".."));
         }
     }
 }

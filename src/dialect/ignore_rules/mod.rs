@@ -58,28 +58,28 @@ impl IgnoreRules {
             OverLimit::check(self.bytes, MAX_TOTAL_BYTES, "the ignore files have", "bytes of rules")?;
 
             let origin = || IgnoredBy { file, line: index + 1, pattern: line.to_owned() };
-            self.push(&rewritten, origin())?;
+            let (negated, rule) = rewritten.strip_prefix('!').map_or((false, &*rewritten), |rule| (true, rule));
+            self.push(rule, negated, origin())?;
             // Three stars also match an empty name, so `a/***` covers `a/` itself, as in rsync.
-            let unstarred = rewritten.trim_end_matches('*');
-            if rewritten.ends_with("***") && unstarred.ends_with('/') {
-                self.push(unstarred, origin())?;
+            let folder = rule.trim_end_matches('*');
+            if rule.ends_with("***") && folder.ends_with('/') {
+                self.push(&format!("/{}", folder.trim_start_matches('/')), negated, origin())?;
             }
         }
         Ok(())
     }
 
-    fn push(&mut self, rule: &str, origin: IgnoredBy) -> Result<(), OverLimit> {
-        let body = rule.strip_prefix('!');
-        let Some((folder, pattern)) = Pattern::parse(body.unwrap_or(rule)) else { return Ok(()) };
+    fn push(&mut self, rule: &str, negated: bool, origin: IgnoredBy) -> Result<(), OverLimit> {
+        let Some((folder, pattern)) = Pattern::parse(rule) else { return Ok(()) };
         let bytes = rule.len().saturating_sub(folder.len());
         let folder = self.folders.entry(folder).or_default();
         folder.bytes += bytes;
         OverLimit::check(folder.bytes, MAX_FOLDER_BYTES, "one folder has", "bytes of ignore rules")?;
-        folder.rules.push(Rule { order: self.count, negated: body.is_some(), pattern, origin });
+        folder.rules.push(Rule { order: self.count, negated, pattern, origin });
         Ok(())
     }
 
-    /// What excludes `relative_path`, in which a folder ends in a slash. Nothing is re-included below an excluded folder.
+    /// What excludes `relative_path`, in which a folder ends in a slash. An excluded folder takes all below it along.
     pub fn ignored(&self, relative_path: &str) -> Option<IgnoredBy> {
         if self.folders.is_empty() {
             return None;

@@ -42,6 +42,8 @@ enum Token {
     Unit(u16),
     AnyUnit,
     Star,
+    /// A star that stops for good where the next token first fits.
+    HastyStar,
     Class(Box<Class>),
 }
 
@@ -77,6 +79,7 @@ impl Pattern {
             segments.push(Segment::AnyFolders);
         }
         segments.push(Segment::Name(last));
+        hasten_stars(&mut segments, folders_only);
         Some((folder, Self { segments, folders_only }))
     }
 
@@ -95,7 +98,23 @@ impl Pattern {
 impl Segment {
     fn accepts(&self, name: &[u16]) -> bool {
         let Self::Name(tokens) = self else { return true };
-        wildcard::matches(tokens, name.iter().copied(), |token| *token == Token::Star, Token::accepts)
+        // A literal ending rejects most names at once.
+        if matches!(tokens.last(), Some(Token::Unit(unit)) if name.last() != Some(unit)) {
+            return false;
+        }
+        let (mut tokens, mut name) = (tokens.as_slice(), name);
+        while let Some(token) = tokens.first().filter(|token| !matches!(token, Token::Star)) {
+            tokens = &tokens[1..];
+            let taken = match (token, name.first()) {
+                (Token::HastyStar, _) => {
+                    name.iter().take_while(|&&unit| !tokens.first().is_some_and(|next| next.accepts(unit))).count()
+                }
+                (_, Some(&unit)) if token.accepts(unit) => 1,
+                _ => return false,
+            };
+            name = &name[taken..];
+        }
+        wildcard::matches(tokens, name.iter().copied(), |token| matches!(token, Token::Star), Token::accepts)
     }
 }
 
@@ -103,10 +122,29 @@ impl Token {
     fn accepts(&self, unit: u16) -> bool {
         match self {
             Self::Unit(expected) => unit == *expected,
-            Self::AnyUnit | Self::Star => true,
+            Self::AnyUnit | Self::Star | Self::HastyStar => true,
             Self::Class(class) => {
                 let cases = [unit, change_case(unit, char::to_lowercase)];
                 class.negated != class.ranges.iter().any(|range| cases.iter().any(|case| range.contains(case)))
+            }
+        }
+    }
+}
+
+/// From 7.0.8 the npm package lets only the last star between two `**` backtrack, besides one that ends the pattern.
+/// So `*test*.md` misses `t-test.md`, which git ignores.
+fn hasten_stars(segments: &mut [Segment], folders_only: bool) {
+    let mut ends_pattern = !folders_only;
+    let mut star_follows = false;
+    for segment in segments.iter_mut().rev() {
+        let Segment::Name(tokens) = segment else {
+            star_follows = false;
+            continue;
+        };
+        for token in tokens.iter_mut().rev() {
+            let is_exempt = std::mem::take(&mut ends_pattern);
+            if *token == Token::Star && !is_exempt && std::mem::replace(&mut star_follows, true) {
+                *token = Token::HastyStar;
             }
         }
     }
