@@ -1,27 +1,8 @@
-//! Divides a sentence into clauses, and says what part each token plays in its clause.
+//! Divides a sentence into clauses, each of which may be one rule.
 
 use super::marker::Marker;
+use super::roles::{Part, Role, assign_roles};
 use super::tokens::{Kind, Spelling, Token};
-
-/// Ordered from the heart of a rule outwards.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Role {
-    /// Subject, action or object.
-    Core,
-    /// "… with pnpm"
-    Means,
-    /// "… in tests"
-    Place,
-    /// "If the build fails, …"
-    Condition,
-    /// "… before you push"
-    Time,
-    /// A reason, an example, a bracket or a neighbouring clause.
-    Aside,
-    Heading,
-}
-
-pub(super) type Part<'a> = (&'a Token, Role);
 
 #[derive(Default)]
 pub(super) struct Clause<'a> {
@@ -54,16 +35,41 @@ impl<'a> Clause<'a> {
         })
     }
 
-    /// "Commit the lockfile" is one, and "Commit messages are short" is not.
+    /// "Commit the lockfile" is one, and "Commit messages are short" and "Import prefix: app" are not.
     pub(super) fn is_imperative(&self) -> bool {
-        self.opening().is_some_and(|verb| verb.is_bare_verb() && !(verb.is_action() && self.has(Marker::Is)))
+        let first_link = self.main().skip_while(|token| token.marker().is_some()).find_map(Token::marker);
+        let is_noun = self.has(Marker::Is) || first_link == Some(Marker::Colon);
+        self.opening().is_some_and(|verb| verb.is_bare_verb() && (verb.is(Marker::Use) || !is_noun))
     }
 
-    fn is_negative(&self) -> bool {
+    pub(super) fn has_verb(&self) -> bool {
+        self.is_order() || self.has(Marker::Is) || self.has(Marker::Use) || self.has(Marker::Do)
+    }
+
+    /// Also true of "Using mocks" under "Avoid".
+    pub(super) fn opens_with_verb(&self) -> bool {
+        self.opening().is_some_and(|verb| verb.is(Marker::Use) || verb.is(Marker::Do))
+    }
+
+    pub(super) fn is_order(&self) -> bool {
+        let is_chinese_order =
+            |token: &Token| token.spelling == Spelling::Han && token.is_bare_verb() && token.marker().is_some();
+        self.sets_force() || self.is_imperative() || self.main().any(is_chinese_order)
+    }
+
+    /// ", not Y", "instead of Y" or "over Y".
+    pub(super) fn is_contrast(&self) -> bool {
+        self.opening().is_some_and(|token| {
+            let is_not = token.is(Marker::Not) && token.span.len() == "not".len() && token.spelling != Spelling::Han;
+            is_not || token.is(Marker::Instead) || token.is(Marker::Above)
+        })
+    }
+
+    pub(super) fn is_negative(&self) -> bool {
         self.main().filter_map(Token::marker).any(Marker::negates)
     }
 
-    fn starts_with(&self, marker: Marker) -> bool {
+    pub(super) fn starts_with(&self, marker: Marker) -> bool {
         self.parts.first().is_some_and(|(token, _)| token.is(marker))
     }
 
@@ -89,7 +95,8 @@ pub(super) fn clauses(sentence: &[Token]) -> Vec<Clause<'_>> {
         } else if open.has_content() && starts_clause(open, &next, in_list) {
             clauses.push(next);
             continue;
-        } else if next.starts_with(Marker::Colon) && open.has_content() && open.is_negative() {
+        } else if open.has_content() && (next.is_contrast() || (next.starts_with(Marker::Colon) && open.is_negative()))
+        {
             next.demote(Role::Aside);
         }
         open.parts.append(&mut next.parts);
@@ -102,13 +109,19 @@ fn starts_clause(open: &Clause, next: &Clause, in_list: bool) -> bool {
     if !next.has_content() && !next.has(Marker::Approval) {
         return next.sets_force() && open.sets_force();
     }
+    // "Getters, setters and builders must…" has one subject.
+    if !open.has_verb() && !next.starts_with(Marker::Pause) && opening.marker().is_none() && !next.is_imperative() {
+        return false;
+    }
     // "Do not commit, push or tag" is one prohibition.
     let continues_ban = open.is_negative() && (next.starts_with(Marker::And) || in_list);
     next.sets_force()
         || next.starts_with(Marker::Pause)
         || next.starts_with(Marker::But)
         || next.has(Marker::Is)
-        || (opening.is_bare_verb() && !continues_ban)
+        || (opening.is_bare_verb()
+            && !continues_ban
+            && (open.has_verb() || !(in_list || next.starts_with(Marker::And))))
 }
 
 /// Cuts before each comma, colon and turn of the sentence that is outside brackets.
@@ -132,11 +145,11 @@ fn segments(sentence: &[Token]) -> Vec<Clause<'_>> {
             _ => false,
         };
         if cuts && depth == 0 && at > start {
-            segments.push(assign_roles(&sentence[start..at]));
+            segments.push(Clause { parts: assign_roles(&sentence[start..at]) });
             start = at;
         }
     }
-    segments.push(assign_roles(&sentence[start..]));
+    segments.push(Clause { parts: assign_roles(&sentence[start..]) });
     segments
 }
 
@@ -144,48 +157,4 @@ fn segments(sentence: &[Token]) -> Vec<Clause<'_>> {
 fn prefers_over(segment: &[Token], at: usize) -> bool {
     segment[..at].iter().any(|token| token.is(Marker::Prefer))
         && !segment.get(at + 1).is_some_and(|next| matches!(next.kind, Kind::Number(_)))
-}
-
-fn assign_roles(segment: &[Token]) -> Clause<'_> {
-    let mut parts: Vec<Part> = Vec::with_capacity(segment.len());
-    let (mut role, mut depth, mut phrase_start, mut has_core) = (Role::Core, 0_usize, 0, false);
-    for token in segment {
-        let is_chinese = token.spelling == Spelling::Han;
-        match token.marker() {
-            Some(Marker::Open) => depth += 1,
-            Some(Marker::Close) => depth = depth.saturating_sub(1),
-            _ if depth > 0 || role == Role::Aside => {}
-            Some(Marker::Aside) => role = Role::Aside,
-            Some(Marker::If) => role = Role::Condition,
-            Some(Marker::Time) => role = Role::Time,
-            Some(Marker::Place) if role <= Role::Place => {
-                role = if has_core || is_chinese { Role::Place } else { Role::Condition };
-                phrase_start = parts.len();
-            }
-            Some(Marker::Means) if role <= Role::Place => role = Role::Means,
-            Some(Marker::Use) if is_chinese && role <= Role::Place => (role, has_core) = (Role::Core, true),
-            // Chinese marks a phrase at its end.
-            Some(end @ (Marker::IfEnd | Marker::TimeEnd | Marker::PlaceEnd)) => {
-                let closed = match end {
-                    Marker::IfEnd => Role::Condition,
-                    Marker::TimeEnd => Role::Time,
-                    _ => Role::Place,
-                };
-                let phrase = parts[phrase_start..].iter_mut();
-                phrase.for_each(|part| part.1 = part.1.max(closed));
-                (role, phrase_start) = (Role::Core, parts.len());
-            }
-            // The rule itself starts here in "For scripts never use…".
-            Some(marker) if marker.sets_force() || marker == Marker::Always => {
-                let is_in_condition = role >= Role::Condition && (has_core || marker == Marker::Not);
-                if !is_in_condition && (marker != Marker::Always || is_chinese) {
-                    (role, phrase_start, has_core) = (Role::Core, parts.len() + 1, true);
-                }
-            }
-            Some(Marker::Use | Marker::Do | Marker::Approval) | None => has_core |= role == Role::Core,
-            Some(_) => {}
-        }
-        parts.push((token, if depth > 0 { Role::Aside } else { role }));
-    }
-    Clause { parts }
 }

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::clauses::Role;
 use super::force::Force;
+use super::naming::Named;
 use super::quantity::Quantity;
+use super::roles::Role;
 use super::tokens::Spelling;
 use super::vocabulary::{Family, FamilyKind, Id, VOCABULARY};
 
@@ -13,8 +14,8 @@ pub(super) struct Term {
     pub id: Id,
     pub role: Role,
     pub spelling: Spelling,
-    /// How much it tells one rule from another: [`VAGUE`] or [`TELLING`].
-    pub weight: u32,
+    /// Whether it can tell one rule from another, as "lockfile" can and "file" cannot.
+    pub is_telling: bool,
     pub is_path: bool,
     /// The word just before it, as "access" is before "token".
     pub modifier: Option<Id>,
@@ -23,16 +24,18 @@ pub(super) struct Term {
     pub span: Range<usize>,
 }
 
-pub(super) const VAGUE: u32 = 1;
-pub(super) const TELLING: u32 = 4;
-
 impl Term {
     pub(super) fn is_main(&self) -> bool {
         self.role <= Role::Place
     }
 
-    pub(super) fn is_telling(&self) -> bool {
-        self.weight >= TELLING
+    pub(super) fn is_action(&self) -> bool {
+        VOCABULARY.concept(self.id).is_some_and(|concept| concept.is_action)
+    }
+
+    /// Whether sharing this one term is enough to put two rules on one subject.
+    pub(super) fn is_distinctive(&self) -> bool {
+        self.is_telling && VOCABULARY.concept(self.id).is_none_or(|concept| !concept.is_common)
     }
 
     pub(super) fn families(&self) -> impl Iterator<Item = (u16, &'static Family)> + use<> {
@@ -47,12 +50,18 @@ impl Term {
     pub(super) fn is_a(&self, kind: FamilyKind) -> bool {
         self.families().any(|(_, family)| family.kind == kind)
     }
+
+    pub(super) fn is_within(&self, span: &Range<usize>) -> bool {
+        span.contains(&self.span.start)
+    }
 }
 
 /// How far a rule shuts out the alternatives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Reach {
     Plain,
+    /// "must"
+    Firm,
     /// "always", "every"
     Universal,
     /// "only", "nothing else"
@@ -67,8 +76,11 @@ pub(super) struct Directive {
     pub action: Option<Id>,
     pub terms: Vec<Term>,
     pub quantity: Option<Quantity>,
-    /// The command, path or product named as the way to do the job.
-    pub named: Option<Range<usize>>,
+    pub named: Option<Named>,
+    /// Whether it is the "not Y" of "use X, not Y", which holds only for the job at hand.
+    pub is_contrast: bool,
+    /// Where the line that lent it its force starts.
+    pub lead_in: Option<usize>,
     /// The sentence.
     pub span: Range<usize>,
     /// Where the nearest heading starts.
@@ -78,10 +90,6 @@ pub(super) struct Directive {
 impl Directive {
     pub(super) fn main(&self) -> impl Iterator<Item = &Term> + Clone {
         self.terms.iter().filter(|term| term.is_main())
-    }
-
-    pub(super) fn in_role(&self, role: Role) -> impl Iterator<Item = &Term> + Clone {
-        self.terms.iter().filter(move |term| term.role == role)
     }
 
     pub(super) fn mentions(&self, id: Id) -> bool {
@@ -94,13 +102,47 @@ impl Directive {
 
     /// The members of tool and style families that the rule names, each with its family.
     pub(super) fn choices(&self) -> impl Iterator<Item = (u16, &Term)> {
-        self.main().flat_map(|term| {
+        // "Docker Hub" is not Docker.
+        let starts_longer_name = |term: &Term| {
+            let is_unlisted_name =
+                |next: &Term| next.spelling == Spelling::Name && VOCABULARY.concept(next.id).is_none();
+            self.main().any(|next| next.modifier == Some(term.id) && is_unlisted_name(next))
+        };
+        let is_choice = move |term: &&Term| {
+            term.families().next().is_some() && term.spelling != Spelling::Argument && !starts_longer_name(term)
+        };
+        self.main().filter(is_choice).flat_map(|term| {
             let families = term.families().filter(|(_, family)| family.kind != FamilyKind::Scopes);
             families.map(move |(index, _)| (index, term))
         })
     }
+}
 
-    pub(super) fn is_in_name(&self, term: &Term) -> bool {
-        self.named.as_ref().is_some_and(|span| span.contains(&term.span.start))
+/// A directive with the text of its file.
+#[derive(Clone, Copy)]
+pub(super) struct Rule<'a> {
+    pub directive: &'a Directive,
+    pub text: &'a str,
+}
+
+/// Two rules in prompt order.
+#[derive(Clone, Copy)]
+pub(super) struct Pair<'a> {
+    pub earlier: Rule<'a>,
+    pub later: Rule<'a>,
+    /// One author seldom contradicts themselves and often refines a rule, so one file needs stronger evidence.
+    pub same_file: bool,
+}
+
+impl<'a> Pair<'a> {
+    pub(super) fn directives(self) -> (&'a Directive, &'a Directive) {
+        (self.earlier.directive, self.later.directive)
+    }
+
+    /// The rule with this force, then the other.
+    pub(super) fn led_by(self, force: Force) -> Option<(Rule<'a>, Rule<'a>)> {
+        [(self.earlier, self.later), (self.later, self.earlier)]
+            .into_iter()
+            .find(|(rule, _)| rule.directive.force == force)
     }
 }

@@ -1,22 +1,25 @@
 //! Builds directives from the blocks of a file.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 
-use super::clauses::{Clause, Role, clauses};
-use super::directive::{Directive, Reach, TELLING, Term, VAGUE};
-use super::force::{Force, marked_force, only_describes, unmarked_force};
+use super::clauses::{Clause, clauses};
+use super::directive::{Directive, Reach, Term};
+use super::force::{Force, action_of, marked_force, only_describes, unmarked_force};
 use super::markdown::{Block, Lead, for_each_block};
 use super::marker::Marker;
+use super::naming::{named, with_backticks};
 use super::quantity::quantity;
-use super::tokens::{Kind, Spelling, Token};
-use super::vocabulary::{FamilyKind, Id};
-use super::words::key_of;
+use super::roles::Role;
+use super::terms::TermList;
+use super::tokens::{Spelling, Token};
+use super::words::Ending;
 
 /// More than fit in any prompt. The rest of a file is not read.
 const MOST_DIRECTIVES: usize = 20_000;
 /// A longer sentence says too much to be compared safely.
-const MOST_SENTENCE_TOKENS: usize = 72;
-const MOST_TERMS: usize = 48;
+const MOST_SENTENCE_TOKENS: usize = 60;
+/// In a longer block, a sentence with no sign of force is nearly always a description.
+const MOST_STATEMENT_TOKENS: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Extracted {
@@ -36,19 +39,21 @@ pub(super) fn extract(text: &str) -> Extracted {
 impl Extracted {
     fn read_block(&mut self, block: &Block, text: &str) {
         let sentences = || block.tokens.split(|token| token.is(Marker::Stop)).filter(|tokens| !tokens.is_empty());
-        self.overrides_outer |= sentences().chain(block.leads.last().map(|lead| &lead.tokens[..])).any(claims_override);
-        let is_set_aside = |lead: &Lead| has(&lead.tokens, Marker::Mention) || states_exception(&lead.tokens);
-        if block.leads.last().is_some_and(is_set_aside) || states_exception(block.tokens) {
+        let lead = block.leads.last();
+        self.overrides_outer |= sentences().chain(lead.map(|lead| &lead.tokens[..])).any(claims_override);
+        if lead.is_some_and(|lead| has(&lead.tokens, Marker::Mention) || states_exception(&lead.tokens))
+            || states_exception(block.tokens)
+        {
             return;
         }
-        let lent = block.leads.last().and_then(lent_force);
+        let lent = lead.and_then(lent_force);
+        let mut previous = Vec::new();
         for sentence in sentences().filter(|tokens| tokens.len() <= MOST_SENTENCE_TOKENS) {
-            let clauses = clauses(sentence);
-            let mentions =
-                |clause: &Clause| clause.parts.iter().any(|part| part.0.is(Marker::Mention) && part.1 < Role::Aside);
-            let rules = &clauses[..clauses.iter().position(mentions).unwrap_or(clauses.len())];
-            let reader = Reader { text, block, sentence, clauses: rules, lent: lent.as_ref() };
-            self.directives.extend(rules.iter().filter_map(|clause| reader.directive(clause)));
+            let mut clauses = clauses(sentence);
+            clauses.truncate(clauses.iter().position(is_mention).unwrap_or(clauses.len()));
+            let reader = Reader { text, block, sentence, clauses: &clauses, previous: &previous, lent: lent.as_ref() };
+            self.directives.extend((0..clauses.len()).filter_map(|index| reader.directive(index)));
+            previous = clauses;
         }
     }
 }
@@ -57,10 +62,18 @@ fn has(tokens: &[Token], marker: Marker) -> bool {
     tokens.iter().any(|token| token.is(marker))
 }
 
+fn is_mention(clause: &Clause) -> bool {
+    let is_past_use = |token: &Token| token.is(Marker::Use) && token.ending == Ending::Ed;
+    let is_past = clause.parts.iter().any(|(token, _)| token.is(Marker::Mention))
+        || (clause.main().any(is_past_use) && !clause.has(Marker::Is));
+    let is_order = clause.is_imperative() || clause.has(Marker::Must) || clause.has(Marker::Never);
+    is_past && (!is_order || clause.starts_with(Marker::Mention))
+}
+
 /// A rule that admits an exception may have been written with the other rule in mind. "Unless I ask" is a permission.
 fn states_exception(tokens: &[Token]) -> bool {
-    let followed_by_approval = |at: usize| tokens[at..].iter().take(7).any(|token| token.is(Marker::Approval));
-    tokens.iter().enumerate().any(|(at, token)| token.is(Marker::Except) && !followed_by_approval(at))
+    let is_near_approval = |at: usize| tokens[at..].iter().take(7).any(|token| token.is(Marker::Approval));
+    tokens.iter().enumerate().any(|(at, token)| token.is(Marker::Except) && !is_near_approval(at))
 }
 
 /// "These rules override the global ones", but not "the root file overrides this" or "never override the root file".
@@ -79,10 +92,17 @@ struct Lent<'a> {
 
 fn lent_force(lead: &Lead) -> Option<Lent<'_>> {
     let last_sentence = lead.tokens.rsplit(|token| token.is(Marker::Stop)).next()?;
-    let clause = clauses(last_sentence).pop()?;
-    let is_open_ended = clause.main().filter(|token| token.marker().is_none()).count() <= 2;
+    let last_cell = last_sentence.rsplit(|token| token.is(Marker::Colon)).find(|cell| !cell.is_empty())?;
+    let mut clause = clauses(last_cell).pop()?;
     let force = marked_force(&clause).or(clause.has(Marker::Always).then_some(Force::Require))?;
-    is_open_ended.then_some(Lent { force, clause })
+    let is_open_ended = last_cell.last().is_some_and(|token| token.marker().is_some() || token.is_bare_verb());
+    if !is_open_ended {
+        // "Forbidden patterns" lends its force but not its noun, and "Never push to main" is complete.
+        let is_title = force.is_permission() || clause.has(Marker::Banned) || clause.has(Marker::May);
+        clause.parts.retain(|(token, _)| is_title && token.marker().is_some());
+    }
+    let words = clause.parts.iter().filter(|(token, _)| token.marker().is_none()).count();
+    (!clause.parts.is_empty() && words <= 2 && last_cell.len() <= 8).then_some(Lent { force, clause })
 }
 
 struct Reader<'a> {
@@ -90,188 +110,116 @@ struct Reader<'a> {
     block: &'a Block<'a>,
     sentence: &'a [Token],
     clauses: &'a [Clause<'a>],
+    /// The clauses of the sentence before.
+    previous: &'a [Clause<'a>],
     lent: Option<&'a Lent<'a>>,
 }
 
 impl Reader<'_> {
-    fn directive(&self, clause: &Clause) -> Option<Directive> {
-        if only_describes(clause) {
-            return None;
-        }
-        let marked = marked_force(clause);
-        let lent = self.lent.filter(|_| marked.is_none());
-        let force = match lent {
-            Some(lent) if lent.force.is_in_favour() => lent.force,
-            // Under "Never", what follows the first clause is a remedy or a reason, and a lone order may be one too.
-            Some(_) if clause.has(Marker::Always) || !self.opens_block(clause) => return None,
-            Some(lent) => lent.force,
-            None => marked.unwrap_or_else(|| unmarked_force(clause)),
-        };
-        let mut terms = Vec::new();
+    fn directive(&self, index: usize) -> Option<Directive> {
+        let clause = &self.clauses[index];
+        let (force, lead_in) = self.force(index)?;
+        let mut list = TermList::new(self.text);
         let mut action = None;
-        for source in lent.map(|lent| &lent.clause).into_iter().chain([clause]) {
-            action = action.or(action_of(source));
-            self.push_own_terms(&mut terms, source, action);
+        for source in lead_in.into_iter().chain([clause]).chain(self.referents(index, force)) {
+            action = action.or(action_of(source, force));
+            list.share_with_all_items();
+            list.push_clause(source, action);
         }
-        let is_permission = matches!(force, Force::AskFirst | Force::GoAhead);
-        if !is_permission && !terms.iter().any(Term::is_main) {
+        if !force.is_permission() && !list.terms.iter().any(Term::is_main) {
             return None;
         }
-        self.push_surroundings(&mut terms, clause);
+        self.push_surroundings(&mut list, index);
+
         let heading = self.block.leads.iter().rfind(|lead| lead.is_heading()).and_then(|lead| lead.tokens.first());
+        let (start, end) = (self.sentence.first()?.span.start, self.sentence.last()?.span.end);
         Some(Directive {
             force,
             reach: self.reach(clause),
             action,
-            terms,
+            terms: list.terms,
             quantity: quantity(clause, force == Force::Forbid, self.text),
             named: named(clause, self.text),
-            span: self.span()?,
+            lead_in: lead_in.and_then(|lead| lead.parts.first()).map(|(token, _)| token.span.start),
+            is_contrast: index > 0 && clause.is_contrast(),
+            span: with_backticks(self.text, start..end.max(start)),
             section: heading.map_or(0, |token| token.span.start),
         })
     }
 
-    fn opens_block(&self, clause: &Clause) -> bool {
-        clause.parts.first().zip(self.block.tokens.first()).is_some_and(|(part, first)| std::ptr::eq(part.0, first))
+    /// The force of a clause that is a rule, and the lead-in if it comes from there.
+    fn force(&self, index: usize) -> Option<(Force, Option<&Clause<'_>>)> {
+        let clause = &self.clauses[index];
+        let follows_description = index > 0 && !self.clauses[index - 1].is_order();
+        let is_unfinished =
+            clause.parts.last().is_some_and(|(token, _)| token.is(Marker::Colon)) && !clause.is_negative();
+        if only_describes(clause) || is_unfinished || (clause.is_contrast() && follows_description) {
+            return None;
+        }
+        match (marked_force(clause), self.lent) {
+            // "Never ship without tests" asks for tests, and "don't only fix the symptom" for more: neither forbids.
+            (Some(Force::Forbid), _)
+                if clause.parts.iter().any(|(token, _)| token.is(Marker::Without) || token.is(Marker::Only)) =>
+            {
+                None
+            }
+            (Some(force), _) => Some((force, None)),
+            // Under "Never", whatever is not a bare item is a remedy or a reason.
+            (None, Some(lent)) if !lent.force.is_in_favour() && !self.is_bare_item(clause) => None,
+            (None, Some(lent)) => Some((lent.force, Some(&lent.clause))),
+            (None, None) => {
+                let force = unmarked_force(clause)?;
+                (force != Force::State || self.block.tokens.len() <= MOST_STATEMENT_TOKENS).then_some((force, None))
+            }
+        }
     }
 
-    fn span(&self) -> Option<Range<usize>> {
-        let (start, end) = (self.sentence.first()?.span.start, self.sentence.last()?.span.end);
-        Some(with_backticks(self.text, start..end.max(start)))
+    /// The clauses that say what "no need to ask" or "never commit it" is about.
+    fn referents(&self, index: usize, force: Force) -> impl Iterator<Item = &Clause<'_>> {
+        let clause = &self.clauses[index];
+        let telling = clause.parts.iter().filter(|(token, _)| token.is_telling()).count();
+        let earlier = if index > 0 { &self.clauses[..index] } else { self.previous };
+        let referents = if force.is_permission() && telling == 0 {
+            if self.clauses.len() > 1 { self.clauses } else { self.previous }
+        } else if clause.has(Marker::It) && telling <= 1 {
+            &earlier[earlier.len().saturating_sub(1)..]
+        } else {
+            &[]
+        };
+        referents.iter().filter(move |other| !std::ptr::eq(*other, clause))
+    }
+
+    fn is_bare_item(&self, clause: &Clause) -> bool {
+        let opens_block = clause.parts.first().is_some_and(|part| std::ptr::eq(part.0, &self.block.tokens[0]));
+        let has_subject = clause.has(Marker::Is)
+            || clause
+                .main()
+                .any(|token| token.is(Marker::Use) && token.spelling != Spelling::Han && !clause.opens_with_verb());
+        let names_remedy = self.sentence.iter().filter_map(Token::marker).any(Marker::negates);
+        opens_block && !has_subject && !names_remedy && !clause.has(Marker::Colon)
     }
 
     fn reach(&self, clause: &Clause) -> Reach {
-        let says = |marker| {
-            let is_remark = |other: &&Clause| !other.has_content();
-            let sources = self.clauses.iter().filter(is_remark).chain(self.lent.map(|lent| &lent.clause));
-            sources.chain([clause]).any(|source| source.has(marker))
-        };
-        if says(Marker::Only) {
-            Reach::Sole
-        } else if says(Marker::Always) {
-            Reach::Universal
-        } else {
-            Reach::Plain
-        }
-    }
-
-    fn push_own_terms(&self, terms: &mut Vec<Term>, clause: &Clause, action: Option<Id>) {
-        let (mut item, mut previous) = (1_u8, None);
-        let first = terms.len();
-        for &(token, role) in &clause.parts {
-            match token.marker() {
-                Some(Marker::Or | Marker::Comma) if role == Role::Core && terms.len() > first => item += 1,
-                // The subject goes with every item.
-                Some(marker) if marker.negates() && marker != Marker::Banned => {
-                    terms.iter_mut().for_each(|term| term.item = 0);
-                }
-                _ => {}
-            }
-            let Some(mut term) = self.term(token, role) else {
-                previous = None;
-                continue;
-            };
-            term.modifier = previous;
-            previous = (Some(term.id) != action && term.is_telling()).then_some(term.id);
-            term.item = if role == Role::Core && Some(term.id) != action { item } else { 0 };
-            terms.push(term);
-        }
-        terms.truncate(MOST_TERMS);
+        let remarks = self.clauses.iter().filter(|other| !other.has_content());
+        let sources = remarks.chain(self.lent.map(|lent| &lent.clause)).chain([clause]);
+        let parts = sources.flat_map(|source| &source.parts).filter(|(_, role)| *role < Role::Aside);
+        let reaches = parts.map(|(token, _)| match token.marker() {
+            Some(Marker::Only | Marker::Alone) => Reach::Sole,
+            Some(Marker::Always | Marker::Every) => Reach::Universal,
+            Some(Marker::Must) => Reach::Firm,
+            _ => Reach::Plain,
+        });
+        reaches.max().unwrap_or(Reach::Plain)
     }
 
     /// Adds the rest of the sentence and the headings. A condition on the first clause governs the later ones.
-    fn push_surroundings(&self, terms: &mut Vec<Term>, clause: &Clause) {
-        let others = self.clauses.iter().enumerate().filter(|(_, other)| !std::ptr::eq(*other, clause));
-        let neighbours = others.flat_map(|(index, other)| {
-            let governs = move |role| index == 0 && matches!(role, Role::Condition | Role::Time);
-            other.parts.iter().map(move |&(token, role)| (token, if governs(role) { role } else { Role::Aside }))
-        });
-        let leads = self.block.leads.iter().rev().flat_map(|lead| &lead.tokens).map(|token| (token, Role::Heading));
-        let room = MOST_TERMS.saturating_sub(terms.len());
-        terms.extend(neighbours.chain(leads).filter_map(|(token, role)| self.term(token, role)).take(room));
-    }
-
-    fn term(&self, token: &Token, role: Role) -> Option<Term> {
-        let id = match token.kind {
-            Kind::Marker(_) => return None,
-            Kind::Term(id) | Kind::Path(id) => id,
-            Kind::Number(_) => Id::unlisted(key_of(self.text[token.span.clone()].as_bytes())),
-        };
-        let is_vague = token.spelling == Spelling::Stray
-            || (token.spelling != Spelling::Code && token.concept().is_some_and(|concept| concept.is_vague));
-        Some(Term {
-            id,
-            role,
-            spelling: token.spelling,
-            weight: if is_vague { VAGUE } else { TELLING },
-            is_path: matches!(token.kind, Kind::Path(_)),
-            modifier: None,
-            item: 0,
-            span: token.span.clone(),
-        })
-    }
-}
-
-/// The verb that opens the clause or follows its "must" or "never".
-fn action_of(clause: &Clause) -> Option<Id> {
-    let governs_verb =
-        |token: &Token| token.marker().is_some_and(|marker| marker.sets_force() && marker != Marker::Banned);
-    let has_modal = clause.main().any(governs_verb);
-    let mut predicate = clause
-        .parts
-        .iter()
-        .filter(|part| part.1 == Role::Core)
-        .map(|part| part.0)
-        .skip_while(|token| has_modal && !governs_verb(token));
-    let verb = predicate.find(|token| matches!(token.marker(), None | Some(Marker::Use | Marker::Do)))?;
-    let is_verb = verb.is_action() && (has_modal || verb.ending != super::words::Ending::S && !clause.has(Marker::Is));
-    if let (true, Kind::Term(id)) = (is_verb, verb.kind) { Some(id) } else { None }
-}
-
-/// The one name in the clause that follows "use", "with", "is" or a colon.
-fn named(clause: &Clause, text: &str) -> Option<Range<usize>> {
-    let is_name = |token: &Token| match (token.spelling, token.concept()) {
-        (Spelling::Code, _) => true,
-        (spelling, None) => spelling == Spelling::Name && matches!(token.kind, Kind::Term(_)),
-        (_, Some(_)) => token.concept().is_some_and(|concept| {
-            concept
-                .families
-                .iter()
-                .any(|&index| super::vocabulary::VOCABULARY.families[usize::from(index)].kind == FamilyKind::Tools)
-        }),
-    };
-    let (mut found, mut is_introduced): (Option<Range<usize>>, bool) = (None, false);
-    let mut previous_was_name = false;
-    for token in clause.main() {
-        if is_name(token) {
-            match &mut found {
-                Some(span) if previous_was_name => span.end = token.span.end,
-                None if is_introduced => found = Some(token.span.clone()),
-                _ => {}
-            }
-        } else if !matches!(token.marker(), Some(Marker::Filler | Marker::The | Marker::Only | Marker::Always)) {
-            is_introduced = matches!(
-                token.marker(),
-                Some(Marker::Use | Marker::Means | Marker::Is | Marker::Colon | Marker::Place)
-            );
+    fn push_surroundings(&self, list: &mut TermList, own: usize) {
+        for (index, other) in self.clauses.iter().enumerate().filter(|(index, _)| *index != own) {
+            let seen_from_here = |role| if index == 0 && role == Role::Condition { role } else { Role::Aside };
+            list.push_context(other.parts.iter().map(|&(token, role)| (token, seen_from_here(role))));
         }
-        previous_was_name = is_name(token) && found.as_ref().is_some_and(|span| span.end == token.span.end);
+        for lead in self.block.leads.iter().rev() {
+            list.push_context(lead.tokens.iter().map(|token| (token, Role::Heading)));
+        }
     }
-    found.map(|span| with_backticks(text, span))
-}
-
-/// Widens a span that starts or ends inside inline code to the whole of that code.
-fn with_backticks(text: &str, span: Range<usize>) -> Range<usize> {
-    let is_sign = |byte: &u8| byte.is_ascii_punctuation() || *byte == b' ';
-    let bytes = text.as_bytes();
-    let lead = bytes[..span.start]
-        .iter()
-        .rev()
-        .take(4)
-        .take_while(|byte| byte.is_ascii_punctuation())
-        .position(|&byte| byte == b'`');
-    let start = span.start - lead.map_or(0, |distance| distance + 1);
-    let is_open = memchr::memchr_iter(b'`', &bytes[start..span.end]).count() % 2 == 1;
-    let tail = bytes[span.end..].iter().take(12).take_while(|byte| is_sign(byte)).position(|&byte| byte == b'`');
-    start..span.end + tail.filter(|_| is_open).map_or(0, |distance| distance + 1)
 }

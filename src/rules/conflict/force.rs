@@ -1,8 +1,11 @@
 //! Reads how hard a clause pushes, and which way.
 
-use super::clauses::{Clause, Role};
+use super::clauses::Clause;
 use super::marker::Marker;
-use super::tokens::{Spelling, Token};
+use super::roles::Role;
+use super::tokens::{Kind, Spelling, Token};
+use super::vocabulary::Id;
+use super::words::Ending;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Force {
@@ -19,6 +22,10 @@ pub(super) enum Force {
 impl Force {
     pub(super) fn is_in_favour(self) -> bool {
         !matches!(self, Self::Forbid | Self::AskFirst)
+    }
+
+    pub(super) fn is_permission(self) -> bool {
+        matches!(self, Self::AskFirst | Self::GoAhead)
     }
 
     /// Whether a value named with this force rules out other values.
@@ -41,8 +48,8 @@ impl Force {
 /// The force that the clause's own markers give it, if any.
 pub(super) fn marked_force(clause: &Clause) -> Option<Force> {
     permission(clause).or_else(|| {
-        let negations = clause.main().filter_map(Token::marker).filter(|marker| marker.negates()).count();
-        let is_negated = negations > 0 || clause.opening().is_some_and(|token| token.is(Marker::Above));
+        let is_negated =
+            clause.is_negative() || clause.is_contrast() || (clause.has(Marker::Alone) && clause.opens_with_verb());
         Some(match (is_negated, clause.has(Marker::Omit)) {
             (true, true) => Force::Require,
             (true, false) | (false, true) => Force::Forbid,
@@ -55,34 +62,85 @@ pub(super) fn marked_force(clause: &Clause) -> Option<Force> {
     })
 }
 
-/// The force of a clause with no marker and no lead-in to lend it one.
-pub(super) fn unmarked_force(clause: &Clause) -> Force {
-    let insists = clause.has(Marker::Always) || clause.has(Marker::Only);
-    if clause.is_imperative() || insists { Force::Require } else { Force::State }
+/// The force of a clause with no marker and no lead-in to lend it one; `None` if it cannot be a rule.
+pub(super) fn unmarked_force(clause: &Clause) -> Option<Force> {
+    let links = |token: &Token| {
+        matches!(token.marker(), Some(Marker::Is | Marker::Use | Marker::Do | Marker::Colon | Marker::Means))
+    };
+    let is_chinese = clause.main().any(|token| token.spelling == Spelling::Han);
+    let insists = is_chinese && (clause.has(Marker::Always) || clause.has(Marker::Only));
+    let follows_only = clause.main().skip_while(|token| !token.is(Marker::Only)).nth(1);
+    let names_only_way =
+        follows_only.is_some_and(|token| matches!(token.marker(), Some(Marker::Means | Marker::Filler)));
+    if clause.is_order() || insists || names_only_way {
+        Some(Force::Require)
+    } else {
+        let is_fragment = clause.main().filter(|token| token.marker().is_none()).count() <= 5;
+        (is_fragment || clause.main().any(links)).then_some(Force::State)
+    }
 }
 
-/// "The cache does not expire" tells what something does, not what to do.
+/// "The cache does not expire" and "it never stores keys" tell what something does, not what to do.
 pub(super) fn only_describes(clause: &Clause) -> bool {
-    let is_order = clause.has(Marker::Must) || clause.has(Marker::Banned) || clause.is_imperative();
-    !is_order && clause.has(Marker::Describes)
+    use Marker::{Banned, Describes, Do, Is, May, Must, Never, Omit, Prefer, The, Use};
+    if clause.has(Must) || clause.has(Banned) || clause.is_imperative() {
+        return false;
+    }
+    let after_never = clause.main().skip_while(|token| !token.is(Never)).nth(1);
+    let is_habit = after_never.is_some_and(|verb| verb.ending == Ending::S)
+        && !clause.opening().is_some_and(|token| token.is(Never));
+    let has_plain_verb = [Is, Use, Do, May, Never].into_iter().any(|marker| clause.has(marker));
+    let has_subject = clause.opening().is_some_and(|token| token.is(The) && token.spelling != Spelling::Han);
+    let is_third_person =
+        |token: &Token| token.ending == Ending::S && matches!(token.marker(), Some(Prefer | May | Never | Omit));
+    clause.has(Describes)
+        || clause.opening().is_some_and(|token| token.is(Marker::It))
+        || clause.main().any(is_third_person)
+        || is_habit
+        || (has_subject && !has_plain_verb)
+}
+
+/// The verb that opens the clause or follows its "must" or "never".
+pub(super) fn action_of(clause: &Clause, force: Force) -> Option<Id> {
+    let governs_verb = |token: &Token| match token.marker() {
+        Some(Marker::Before) => force.is_permission(),
+        Some(Marker::Banned | Marker::Omit | Marker::Instead) | None => false,
+        Some(marker) => marker.sets_force() && !force.is_permission(),
+    };
+    let is_own = |role| role == Role::Core || (force.is_permission() && role == Role::Before);
+    let tokens = clause.parts.iter().filter(|part| is_own(part.1)).map(|part| part.0);
+    let start = tokens.clone().position(governs_verb);
+    let is_word = |token: &&Token| matches!(token.marker(), None | Some(Marker::Use | Marker::Do));
+    let mut predicate = tokens.skip(start.unwrap_or(0)).skip_while(|token| !is_word(token));
+    let verb = predicate.next()?;
+    // Without "must" or "never", the first word may as well be the subject: "Commit messages go in English".
+    let is_subject = start.is_none()
+        && (verb.ending == Ending::S
+            || clause.opening().is_some_and(|token| token.is(Marker::Every) && !force.is_permission())
+            || predicate.any(|token| token.is(Marker::Is)));
+    match verb.kind {
+        Kind::Term(id) if verb.is_action() && verb.is_telling() && !is_subject => Some(id),
+        _ => None,
+    }
 }
 
 fn permission(clause: &Clause) -> Option<Force> {
     let tokens = || clause.parts.iter().filter(|(_, role)| *role < Role::Aside).map(|(token, _)| *token);
-    let is_negated = clause.main().filter_map(Token::marker).any(Marker::negates);
     let Some(approval) = tokens().position(|token| token.is(Marker::Approval)) else {
-        return (clause.has(Marker::Freely) && !is_negated).then_some(Force::GoAhead);
+        let force = if clause.is_negative() { Force::AskFirst } else { Force::GoAhead };
+        return tokens().any(|token| token.is(Marker::Freely)).then_some(force);
     };
     let before = || tokens().take(approval);
     let negates = |token: &Token| token.marker().is_some_and(Marker::negates);
-    let is_waived = before().any(|token| token.is(Marker::Without));
-    let is_needless = clause.has(Marker::Needless);
+    let sets_terms = |token: &Token| matches!(token.marker(), Some(Marker::Except | Marker::Before | Marker::If));
     // "Don't ask" denies the asking; "don't push until I agree" denies the pushing.
     let denies_asking = before().any(negates)
-        && !before().any(|token| matches!(token.marker(), Some(Marker::Except | Marker::Time | Marker::If)))
-        && before()
-            .skip_while(|token| !negates(token))
-            .all(|token| !token.is_action() || token.spelling == Spelling::Han);
-    let goes_ahead = if is_waived { !is_negated } else { is_needless || denies_asking };
+        && !before().skip_while(|token| !negates(token)).any(sets_terms)
+        && !before().any(|token| token.is(Marker::Except));
+    let goes_ahead = if before().any(|token| token.is(Marker::Without)) {
+        !tokens().any(negates)
+    } else {
+        clause.has(Marker::Needless) || denies_asking
+    };
     Some(if goes_ahead { Force::GoAhead } else { Force::AskFirst })
 }

@@ -1,9 +1,11 @@
 //! Finds the few directives that one directive could conflict with, so that not every pair is judged.
 
-use super::clauses::Role;
-use super::directive::Directive;
+use super::directive::{Directive, Reach};
 use super::force::Force;
+use super::quantity::Measure;
+use super::roles::Role;
 use super::vocabulary::Id;
+use super::words::key_of;
 
 /// The most directives that one directive is judged against, per file.
 const MOST_CANDIDATES: usize = 48;
@@ -72,13 +74,19 @@ impl Index {
 fn for_each_key(directive: &Directive, mut visit: impl FnMut(Key)) {
     let mut visit_terms = |stance, outermost| {
         let terms = directive.terms.iter().filter(|term| term.role <= outermost);
-        terms.filter(|term| term.is_telling()).for_each(|term| visit((term.id, stance)));
+        terms
+            .filter(|term| term.is_telling || (stance == Stance::Names && term.is_action()))
+            .for_each(|term| visit((term.id, stance)));
     };
     match directive.force {
-        Force::Forbid => visit_terms(Stance::Against, Role::Core),
+        Force::Forbid => visit_terms(Stance::Against, Role::Place),
         Force::AskFirst => visit_terms(Stance::AskFirst, Role::Aside),
         Force::GoAhead => {
             visit_terms(Stance::GoAhead, Role::Aside);
+            visit_terms(Stance::For, Role::Place);
+        }
+        Force::Require if directive.reach == Reach::Universal => {
+            visit_terms(Stance::GoAhead, Role::Core);
             visit_terms(Stance::For, Role::Place);
         }
         Force::Require | Force::Prefer | Force::Allow | Force::State => visit_terms(Stance::For, Role::Place),
@@ -88,8 +96,11 @@ fn for_each_key(directive: &Directive, mut visit: impl FnMut(Key)) {
     }
     if directive.force.selects() {
         if directive.named.is_some() {
-            visit_terms(Stance::Names, Role::Condition);
+            visit_terms(Stance::Names, Role::Heading);
         }
         directive.choices().for_each(|(family, _)| visit((Id(family.into()), Stance::Chooses)));
+    }
+    if let Some(Measure::Unit(unit)) = directive.quantity.as_ref().map(|quantity| quantity.measure) {
+        visit((Id::unlisted(key_of(unit.as_bytes())), Stance::Measures));
     }
 }

@@ -1,30 +1,38 @@
 //! Finds instructions that cannot both be followed. `docs/conflicts.md` describes the method.
 //!
 //! `markdown` → `tokens` → `clauses` → `extract` turn a file into directives; `index` proposes pairs of them, and
-//! `judge` decides each pair.
+//! `opposed` and `rivals` judge each pair, with `topic` and `scope` to say whether it is about one thing.
 
 mod clauses;
 mod directive;
 mod extract;
 mod force;
 mod index;
-mod judge;
 mod markdown;
 mod marker;
+mod naming;
+mod opposed;
 mod quantity;
+mod rivals;
+mod roles;
 mod scope;
+mod terms;
 mod tokens;
+mod topic;
 mod vocabulary;
 mod words;
 
 use std::ops::Range;
 
-use directive::Directive;
+use directive::{Directive, Pair, Rule};
 use index::Index;
-use judge::{Rule, disagreement};
 
 /// The most conflicts reported for one stack. Nobody reads further, and the search stops there.
 const MOST_CONFLICTS: usize = 100;
+
+/// Each says what a pair disagrees on, if it is that kind of conflict. The clearest wording comes first.
+const JUDGES: [fn(Pair) -> Option<String>; 5] =
+    [rivals::choices, rivals::amounts, opposed::ask_and_go_ahead, opposed::ban_and_order, rivals::names];
 
 /// The rules of one file, ready to be compared with those of any other.
 pub struct Directives {
@@ -61,6 +69,7 @@ pub struct Conflict {
 struct Clash {
     earlier: Range<usize>,
     later: Range<usize>,
+    lines: (usize, usize),
     subject: String,
 }
 
@@ -98,25 +107,35 @@ pub fn compare(stack: &[&Directives]) -> Vec<Conflict> {
 }
 
 fn clashes(outer: &Directives, inner: &Directives, same_file: bool) -> Vec<Clash> {
-    let mut clashes = Vec::new();
-    let mut reported_lines = Vec::new();
+    let mut clashes: Vec<Clash> = Vec::new();
     for (position, later) in inner.list.iter().enumerate() {
         let limit = if same_file { position } else { outer.list.len() };
         for earlier in outer.index.opponents(later, limit).into_iter().map(|position| &outer.list[position]) {
             let lines = (outer.line_of(earlier), inner.line_of(later));
-            if (same_file && lines.0 == lines.1) || reported_lines.contains(&lines) {
+            let share_lead_in = earlier.lead_in.is_some() && earlier.lead_in == later.lead_in;
+            if same_file && (lines.0 == lines.1 || share_lead_in) {
                 continue;
             }
-            if let Some(subject) = disagreement(outer.rule(earlier), inner.rule(later), same_file) {
-                reported_lines.push(lines);
-                clashes.push(Clash { earlier: earlier.span.clone(), later: later.span.clone(), subject });
-                if clashes.len() == MOST_CONFLICTS {
-                    return clashes;
-                }
+            let pair = Pair { earlier: outer.rule(earlier), later: inner.rule(later), same_file };
+            let Some(subject) = JUDGES.iter().find_map(|judge| judge(pair)) else { continue };
+            let clash = Clash { earlier: earlier.span.clone(), later: later.span.clone(), lines, subject };
+            if !clashes.iter().any(|known| known.makes_needless(&clash)) {
+                clashes.push(clash);
+            }
+            if clashes.len() == MOST_CONFLICTS {
+                return clashes;
             }
         }
     }
     clashes
+}
+
+impl Clash {
+    /// One report is enough for a pair of lines, and for one line against many that say the same.
+    fn makes_needless(&self, other: &Self) -> bool {
+        let shares_line = self.lines.0 == other.lines.0 || self.lines.1 == other.lines.1;
+        self.lines == other.lines || (shares_line && self.subject == other.subject)
+    }
 }
 
 impl Directives {

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::clauses::{Clause, Role};
+use super::clauses::Clause;
 use super::marker::Marker;
+use super::roles::Role;
 use super::tokens::{Kind, Spelling, Token};
 use super::vocabulary::Id;
 
@@ -21,6 +22,10 @@ pub(super) struct Quantity {
     pub measure: Measure,
     low: f64,
     high: f64,
+    /// Whether it counts something that is named after it: "3 reviewers".
+    has_noun: bool,
+    unit: Option<&'static str>,
+    number_end: usize,
     /// The number and its unit.
     pub span: Range<usize>,
 }
@@ -30,11 +35,29 @@ impl Quantity {
         self.high < other.low || other.high < self.low
     }
 
-    pub(super) fn bound_in_words(&self) -> &'static str {
-        match (self.low.is_finite(), self.high.is_finite()) {
+    /// A bare number may stand for any unit: "line length 88".
+    pub(super) fn is_comparable_to(&self, other: &Self) -> bool {
+        let is_bare = |quantity: &Self| quantity.measure == Measure::Count && !quantity.has_noun;
+        self.measure == other.measure || is_bare(self) || is_bare(other)
+    }
+
+    pub(super) fn is_bound(&self) -> bool {
+        self.low.is_infinite() || self.high.is_infinite()
+    }
+
+    pub(super) fn describe(&self, text: &str) -> String {
+        let bound = match (self.low.is_finite(), self.high.is_finite()) {
             (true, false) => "at least ",
             (false, true) => "at most ",
             _ => "",
+        };
+        let number = text[self.span.start..self.number_end].replace(['*', '`', '\n'], "");
+        match self.unit {
+            None => format!("{bound}{number}"),
+            Some(unit) if number == "1" || unit.ends_with('s') || unit == "percent" => {
+                format!("{bound}{number} {unit}")
+            }
+            Some(unit) => format!("{bound}{number} {unit}s"),
         }
     }
 }
@@ -48,20 +71,29 @@ pub(super) fn quantity(clause: &Clause, is_negated: bool, text: &str) -> Option<
     let tokens: Vec<&Token> = clause.parts.iter().filter(|part| part.1 <= Role::Place).map(|part| part.0).collect();
     let first = tokens.iter().position(|token| is_number(token))?;
     let last = tokens.iter().rposition(|token| is_number(token))?;
-    if last - first > 2 || is_inside_code(&tokens, first) {
+    let is_label =
+        (first == 0 && text[tokens[0].span.clone()].contains('.')) || text[..tokens[first].span.start].ends_with('#');
+    if last - first > 2 || is_label || is_inside_command(&tokens, first) {
         return None;
     }
-    let unit = tokens.iter().skip(last + 1).take(2).find_map(|token| Some((token.concept()?.unit?, token.span.end)));
-    let (measure, size) = match (unit, versioned_name(&tokens[..first])) {
-        (Some(((measure, size), _)), _) => (Measure::Unit(measure), size),
+    let unit = tokens.iter().skip(last + 1).take(2).find(|token| token.concept().is_some_and(|it| it.unit.is_some()));
+    let (measure, size) = match (unit.and_then(|token| token.concept()?.unit), versioned_name(&tokens[..first])) {
+        (Some((measure, size)), _) => (Measure::Unit(measure), size),
         (None, Some(name)) => (Measure::Version(name), 1.0),
         (None, None) => (Measure::Count, 1.0),
     };
     let value = |at: usize| values(tokens[at], matches!(measure, Measure::Version(_)), text);
     let (low, high) = (value(first)?.0 * size, value(last)?.1 * size);
     let (low, high) = if first == last { bounded(clause, is_negated, low, high)? } else { (low, high) };
-    let span = tokens[first].span.start..unit.map_or(tokens[last].span.end, |(_, end)| end);
-    (low <= high && !(is_negated && first != last)).then_some(Quantity { measure, low, high, span })
+    (low <= high && !(is_negated && first != last)).then(|| Quantity {
+        measure,
+        low,
+        high,
+        has_noun: tokens.get(last + 1).is_some_and(|token| token.is_telling()),
+        unit: unit.and_then(|token| token.concept()).map(|concept| concept.name),
+        number_end: tokens[last].span.end,
+        span: tokens[first].span.start..unit.unwrap_or(&tokens[last]).span.end,
+    })
 }
 
 fn bounded(clause: &Clause, is_negated: bool, low: f64, high: f64) -> Option<(f64, f64)> {
@@ -85,10 +117,9 @@ fn bounded(clause: &Clause, is_negated: bool, low: f64, high: f64) -> Option<(f6
 }
 
 /// The 3 of `retry --times 3` belongs to a command.
-fn is_inside_code(tokens: &[&Token], at: usize) -> bool {
-    let is_code_word = |token: &&Token| token.spelling == Spelling::Code && token.marker().is_none();
-    tokens[at].spelling == Spelling::Code
-        && tokens[..at].iter().rev().take(2).filter(|token| is_code_word(token)).count() > 1
+fn is_inside_command(tokens: &[&Token], at: usize) -> bool {
+    tokens[at].is_code()
+        && tokens[..at].last().is_some_and(|word| word.spelling == Spelling::Argument && word.marker().is_none())
 }
 
 /// The name that a bare number follows, as in "Node 22" and "Python must be at least 3.10".

@@ -23,7 +23,12 @@ pub(super) enum Spelling {
     Stray,
     /// Capitalised in mid-sentence, or Latin letters among Chinese.
     Name,
+    /// The first word of some inline code.
     Code,
+    /// Any later word of it.
+    Argument,
+    /// An unlisted word that stands where only a verb can.
+    Verb,
 }
 
 #[derive(Clone, Debug)]
@@ -52,7 +57,17 @@ impl Token {
     }
 
     pub(super) fn is_action(&self) -> bool {
-        self.spelling != Spelling::Code && self.concept().is_some_and(|concept| concept.is_action)
+        self.spelling == Spelling::Verb || (!self.is_code() && self.concept().is_some_and(|concept| concept.is_action))
+    }
+
+    pub(super) fn is_code(&self) -> bool {
+        matches!(self.spelling, Spelling::Code | Spelling::Argument)
+    }
+
+    pub(super) fn is_telling(&self) -> bool {
+        let is_vague = matches!(self.spelling, Spelling::Stray | Spelling::Verb)
+            || (!self.is_code() && self.concept().is_some_and(|concept| concept.is_vague));
+        self.marker().is_none() && !is_vague
     }
 
     /// Whether a command could start with this token.
@@ -70,7 +85,9 @@ pub(super) fn push_prose(tokens: &mut Vec<Token>, text: &str, range: Range<usize
     while let Some(word) = words.get(at) {
         let is_name = word.shape == Shape::Word && is_written_as_name(text, word, tokens.last());
         let listed = VOCABULARY.longest_match(&words[at..], is_name);
+        let joined = joined_length(text, &words[at..], b"._");
         let (kind, length) = match listed {
+            _ if is_unlisted_identifier(listed, joined) => (Some(identifier(&words[at..at + joined])), joined),
             Some((Meaning::Marker(_), 1)) if is_hyphenated(text, word) => (Some(Kind::Marker(Marker::Filler)), 1),
             Some((meaning, length)) => (Some(kind_of(meaning)), length),
             None if word.shape == Shape::Han => unlisted_han(&words[at..]),
@@ -80,6 +97,7 @@ pub(super) fn push_prose(tokens: &mut Vec<Token>, text: &str, range: Range<usize
             Shape::Han if listed.is_none() && length == 1 => Spelling::Stray,
             Shape::Han => Spelling::Han,
             _ if is_name => Spelling::Name,
+            Shape::Word if listed.is_none() && opens_order(text, &words[at..], tokens.last()) => Spelling::Verb,
             _ => Spelling::Plain,
         };
         at += length;
@@ -99,20 +117,61 @@ pub(super) fn push_code(tokens: &mut Vec<Token>, text: &str, range: Range<usize>
     let words: Vec<Word> = words(text, range.clone()).take(LONGEST_RUN).collect();
     let (first, mut at) = (tokens.len(), 0);
     while let Some(word) = words.get(at) {
-        let (kind, length) = match VOCABULARY.longest_match(&words[at..], tokens.len() == first) {
+        let listed = VOCABULARY.longest_match(&words[at..], tokens.len() == first);
+        let joined = joined_length(text, &words[at..], b"._-");
+        let (kind, length) = match listed {
+            _ if is_unlisted_identifier(listed, joined) => (Some(identifier(&words[at..at + joined])), joined),
+            // `tool edit` and `tool update` are different commands, though the words are synonyms.
+            Some((Meaning::Concept(id), 1)) if tokens.len() > first && !is_own_name(id, &text[word.span.clone()]) => {
+                (unlisted(word), 1)
+            }
             Some((meaning @ Meaning::Concept(_), length)) => (Some(kind_of(meaning)), length),
-            Some((meaning, length)) if matches!(word.shape, Shape::Sign('<' | '>' | '=')) => {
+            Some((meaning, length)) if matches!(word.shape, Shape::Sign('<' | '>')) => {
                 (words.get(at + length).filter(|next| next.shape == Shape::Numeral).map(|_| kind_of(meaning)), length)
             }
             _ if matches!(word.shape, Shape::Sign(_)) => (None, 1),
             _ => (unlisted(word), 1),
         };
         at += length;
-        tokens.extend(kind.map(|kind| token(kind, word.span.start..words[at - 1].span.end)));
+        let spelling = if tokens.len() == first { Spelling::Code } else { Spelling::Argument };
+        tokens.extend(kind.map(|kind| Token { spelling, ..token(kind, word.span.start..words[at - 1].span.end) }));
     }
     if tokens.len() == first {
         tokens.push(token(Kind::Term(Id::unlisted(key_of(code.as_bytes()))), range));
     }
+}
+
+/// How many words make up the identifier that `words` starts with: three for `get_user.py`.
+fn joined_length(text: &str, words: &[Word], joiners: &[u8]) -> usize {
+    let is_joined = |pair: &&[Word]| {
+        pair[0].span.end + 1 == pair[1].span.start && joiners.contains(&text.as_bytes()[pair[0].span.end])
+    };
+    if words[0].shape == Shape::Word { 1 + words.windows(2).take(8).take_while(is_joined).count() } else { 1 }
+}
+
+/// An identifier is one term, unless it is listed whole or starts with a tool, as `unittest.TestCase` does.
+fn is_unlisted_identifier(listed: Option<(Meaning, usize)>, joined: usize) -> bool {
+    joined > 1
+        && listed.is_none_or(|(meaning, length)| {
+            length < joined && !matches!(meaning, Meaning::Concept(id) if VOCABULARY.is_tool(id))
+        })
+}
+
+fn identifier(words: &[Word]) -> Kind {
+    Kind::Term(Id::unlisted(words.iter().fold(0, |key, word| extend_key(key, word.key))))
+}
+
+/// "Frobnicate the…" at the start of a sentence, or "always frobnicate a…".
+fn opens_order(text: &str, words: &[Word], previous: Option<&Token>) -> bool {
+    let may_open = |token: &Token| matches!(token.marker(), Some(Marker::Stop | Marker::Always | Marker::Pause));
+    let is_determiner = |next: &Word| {
+        matches!(&text[next.span.clone()], "a" | "an" | "the" | "all" | "any" | "anything" | "each" | "every" | "your")
+    };
+    words[0].ending == Ending::None && previous.is_none_or(may_open) && words.get(1).is_some_and(is_determiner)
+}
+
+fn is_own_name(id: Id, written: &str) -> bool {
+    VOCABULARY.concept(id).is_some_and(|concept| concept.name.eq_ignore_ascii_case(written))
 }
 
 fn is_script(code: &str) -> bool {

@@ -7,6 +7,13 @@ use rustc_hash::FxHashMap;
 use super::marker::Marker;
 use super::words::{Word, extend_key, words};
 
+const GRAMMAR: &str = include_str!("data/grammar.txt");
+const CONCEPTS: &str = include_str!("data/concepts.txt");
+const UNITS: &str = include_str!("data/units.txt");
+const SCOPES: &str = include_str!("data/scopes.txt");
+const STYLES: &str = include_str!("data/styles.txt");
+const TOOLS: &str = include_str!("data/tools.txt");
+
 pub(super) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(Vocabulary::load);
 
 /// A concept of the vocabulary, or a word that it lacks.
@@ -33,6 +40,8 @@ pub(super) struct Concept {
     pub is_action: bool,
     /// Too common to tell one rule from another: "file", "code".
     pub is_vague: bool,
+    /// Found in so many rules that two which share only this word may well be about different things: "test".
+    pub is_common: bool,
     /// What it measures, and its size in the smallest unit of that.
     pub unit: Option<(&'static str, f64)>,
     /// Indexes into [`Vocabulary::families`].
@@ -77,6 +86,11 @@ impl Vocabulary {
         self.concepts.get(usize::try_from(id.0).ok()?)
     }
 
+    pub(super) fn is_tool(&self, id: Id) -> bool {
+        let is_tools = |&family: &u16| self.families[usize::from(family)].kind == FamilyKind::Tools;
+        self.concept(id).is_some_and(|concept| concept.families.iter().any(is_tools))
+    }
+
     /// The meaning of the longest phrase that `words` starts with, and its length in words.
     pub(super) fn longest_match(&self, words: &[Word], is_name: bool) -> Option<(Meaning, usize)> {
         let (mut key, mut longest) = (0, None);
@@ -96,23 +110,20 @@ impl Vocabulary {
     fn load() -> Self {
         let mut vocabulary = Self::default();
         vocabulary.phrases.reserve(7000);
-        for (section, line) in lines(include_str!("data/grammar.txt")) {
+        for (section, line) in lines(GRAMMAR) {
             let meaning = Marker::named(section).map(Meaning::Marker);
             phrases(line).for_each(|phrase| *vocabulary.slot(phrase) = meaning);
         }
-        for (section, line) in lines(include_str!("data/concepts.txt")) {
+        for (section, line) in lines(CONCEPTS) {
             let concept = vocabulary.define(line).1;
             concept.is_action |= section.ends_with("actions");
+            concept.is_common |= section.starts_with("common");
             concept.is_vague |= section.starts_with("vague");
         }
-        for (section, line) in lines(include_str!("data/units.txt")) {
+        for (section, line) in lines(UNITS) {
             vocabulary.add_unit(section, line);
         }
-        for (kind, data) in [
-            (FamilyKind::Scopes, include_str!("data/scopes.txt")),
-            (FamilyKind::Styles, include_str!("data/styles.txt")),
-            (FamilyKind::Tools, include_str!("data/tools.txt")),
-        ] {
+        for (kind, data) in [(FamilyKind::Scopes, SCOPES), (FamilyKind::Styles, STYLES), (FamilyKind::Tools, TOOLS)] {
             lines(data).for_each(|(_, line)| vocabulary.add_family(kind, line));
         }
         vocabulary
@@ -181,4 +192,52 @@ fn lines(data: &'static str) -> impl Iterator<Item = (&'static str, &'static str
 
 fn phrases(list: &'static str) -> impl Iterator<Item = &'static str> {
     list.split(',').map(str::trim_ascii).filter(|phrase| !phrase.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FAMILIES: [&str; 3] = [SCOPES, STYLES, TOOLS];
+
+    /// Each list of synonyms in the data files, apart from the grammar.
+    fn synonym_lists() -> Vec<&'static str> {
+        let members = |(_, line): (&str, &'static str)| line.split_once('=').expect("a line with `=`").1.split('|');
+        let listed = FAMILIES.into_iter().chain([UNITS]).flat_map(lines).flat_map(members);
+        lines(CONCEPTS).map(|(_, line)| line).chain(listed).collect()
+    }
+
+    fn meaning(phrase: &str) -> Option<Meaning> {
+        let bare = phrase.trim_start_matches('^');
+        let words: Vec<Word> = words(bare, 0..bare.len()).collect();
+        VOCABULARY.longest_match(&words, bare != phrase).map(|(meaning, _)| meaning)
+    }
+
+    /// Stemming makes "setting" and "set" one word, so a new entry can silently take over an old one.
+    #[test]
+    fn no_phrase_has_two_meanings() {
+        let mut taken_over = Vec::new();
+        for (section, line) in lines(GRAMMAR) {
+            let marker = Marker::named(section).expect("a known section");
+            taken_over.extend(phrases(line).filter(|phrase| meaning(phrase) != Some(Meaning::Marker(marker))));
+        }
+        for list in synonym_lists() {
+            let first = phrases(list).next().and_then(meaning);
+            taken_over.extend(phrases(list).filter(|phrase| meaning(phrase) != first));
+        }
+        assert_eq!(taken_over, [""; 0]);
+    }
+
+    #[test]
+    fn english_and_both_chinese_scripts_meet() {
+        assert!(matches!(meaning("databases"), Some(Meaning::Concept(_))));
+        assert_eq!(meaning("databases"), meaning("数据库"));
+        assert_eq!(meaning("databases"), meaning("資料庫"));
+    }
+
+    #[test]
+    fn an_ordinary_word_is_a_tool_only_as_a_name() {
+        assert!(matches!(meaning("^Black"), Some(Meaning::Concept(id)) if VOCABULARY.is_tool(id)));
+        assert_eq!(meaning("black"), None);
+    }
 }

@@ -1,0 +1,151 @@
+//! Opposite force on one action: "never" against "always", and "ask first" against "go ahead".
+
+use super::directive::{Directive, Pair, Reach, Term};
+use super::force::Force;
+use super::roles::Role;
+use super::scope::apart;
+use super::tokens::Spelling;
+use super::topic::Topic;
+use super::vocabulary::FamilyKind;
+
+/// One rule forbids what the other asks for.
+pub(super) fn ban_and_order(pair: Pair) -> Option<String> {
+    let (ban_rule, order_rule) = pair.led_by(Force::Forbid)?;
+    let (ban, order) = (ban_rule.directive, order_rule.directive);
+    if !order.force.is_in_favour() || ban.quantity.as_ref().is_some_and(|quantity| quantity.is_bound()) {
+        return None;
+    }
+    let items = ban.terms.iter().map(|term| term.item).max()?.max(1);
+    let item = (1..=items).find(|&item| covers(ban, item, order))?;
+    let banned = Topic::without(ban_rule, |term| term.item != 0 && term.item != item);
+    let ordered = Topic::whole(order_rule);
+    let is_sure = if pair.same_file { is_sure_in_one_file(&banned, &ordered) } else { is_sure(&banned, &ordered) };
+    (is_sure && !apart(&banned, &ordered)).then(|| subject(pair, &banned, &ordered))
+}
+
+/// Whether the order does everything that this item of the ban names.
+fn covers(ban: &Directive, item: u8, order: &Directive) -> bool {
+    let terms = ban.terms.iter().filter(|term| (term.item == 0 || term.item == item) && term.role < Role::Aside);
+    let objects = || terms.clone().filter(|term| term.role == Role::Core && term.is_telling);
+    let is_met = |term: &Term| match term.role {
+        Role::Core if term.item == 0 && Some(term.id) != ban.action => {
+            order.mentions(term.id) || term.is_a(FamilyKind::Scopes)
+        }
+        Role::Core => order.terms.iter().any(|theirs| theirs.role <= Role::Condition && stands_for(theirs, term, ban)),
+        Role::Means => order.mentions(term.id),
+        Role::Before | Role::After => order.terms.iter().any(|theirs| theirs.id == term.id && theirs.role == term.role),
+        // A ban in one place meets an order for every place.
+        Role::Place => order.mentions(term.id) || order.reach == Reach::Universal,
+        _ => order.mentions(term.id) || term.is_a(FamilyKind::Scopes),
+    };
+    let places = || terms.clone().filter(|term| term.is_main() && term.is_telling);
+    let is_touched = |term: &Term| order.is_about(term.id);
+    let has_object = if objects().next().is_some() {
+        objects().any(is_touched)
+    } else {
+        places().next().is_some() && places().all(is_touched)
+    };
+    has_object && terms.clone().filter(|term| term.is_telling).all(is_met) && does_the_same(ban, order)
+}
+
+/// A word inside a command matches prose only when the ban names the program too.
+fn stands_for(ordered: &Term, banned: &Term, ban: &Directive) -> bool {
+    let is_argument = |term: &Term| term.spelling == Spelling::Argument;
+    let names_tool = || ban.main().any(|term| term.is_a(FamilyKind::Tools));
+    let is_code = |term: &Term| is_argument(term) || term.spelling == Spelling::Code;
+    ordered.id == banned.id
+        && (!(is_argument(ordered) || is_argument(banned) || (is_code(banned) && !banned.is_distinctive()))
+            || (is_code(ordered) && is_code(banned))
+            || names_tool())
+}
+
+/// "Never use mocks" meets "test with mocks", but not "delete the mocks".
+fn does_the_same(ban: &Directive, order: &Directive) -> bool {
+    let is_means = |term: &Term| term.role == Role::Means && ban.is_about(term.id);
+    order.action.is_none_or(|action| ban.mentions(action) || (ban.action.is_none() && order.main().any(is_means)))
+}
+
+fn is_sure(banned: &Topic, ordered: &Topic) -> bool {
+    let (ban, order) = (banned.directive(), ordered.directive());
+    let shared = || banned.up_to(Role::Condition).filter(|term| term.is_telling && ordered.has(term.id));
+    let is_named = shared().any(|term| term.spelling == Spelling::Code || term.is_a(FamilyKind::Tools));
+    let (extra, unmet) = (ordered.own(banned).filter(|term| term.is_main()).count(), banned.own(ordered).count());
+    let evidence: usize = shared().map(|term| if term.is_distinctive() { 2 } else { 1 }).sum();
+    let vague = banned.up_to(Role::Place).filter(|term| !term.is_telling && !term.is_action());
+    if unmet >= evidence || vague.filter(|term| !ordered.has(term.id)).count() > evidence {
+        false
+    } else if ban.is_contrast {
+        let is_choice = is_named || shared().any(|term| term.is_a(FamilyKind::Styles));
+        let is_for_same_job = if shares_circumstances(banned, ordered) { extra <= 2 } else { is_choice && extra == 0 };
+        evidence > 1 && order.force.selects() && shared().any(|term| term.role == Role::Core) && is_for_same_job
+    } else if order.force == Force::Allow {
+        evidence > 1 && extra <= 1
+    } else if order.force == Force::State {
+        (is_named || evidence > 2 || (evidence == 2 && order.reach == Reach::Universal)) && extra <= 2
+    } else if evidence == 1 {
+        ordered.own(banned).all(|term| !term.is_main() || term.is_a(FamilyKind::Scopes)) && order.reach >= Reach::Firm
+            || banned.is_same_as(ordered)
+    } else {
+        extra <= evidence + if is_named { 2 } else { 1 }
+    }
+}
+
+fn shares_circumstances(banned: &Topic, ordered: &Topic) -> bool {
+    banned.terms.iter().any(|term| term.role == Role::Aside && term.is_telling && ordered.directive().is_about(term.id))
+}
+
+fn is_sure_in_one_file(banned: &Topic, ordered: &Topic) -> bool {
+    let (ban, order) = (banned.directive(), ordered.directive());
+    let has_own_case = |ours: &Topic, theirs: &Topic| {
+        let is_case = |term: &&Term| (Role::Means..Role::Aside).contains(&term.role) || term.modifier.is_some();
+        ours.up_to(Role::After).filter(is_case).any(|term| {
+            (term.is_telling && !theirs.has(term.id)) || term.modifier.is_some_and(|modifier| !theirs.has(modifier))
+        })
+    };
+    let overlap = banned.overlap(ordered);
+    let is_near_match = ban.section != order.section
+        && banned.up_to(Role::Place).filter(|term| term.is_telling).count() >= 2
+        && overlap.more_own <= 1
+        && !has_own_case(banned, ordered)
+        && !has_own_case(ordered, banned);
+    (!ban.is_contrast || ban.choices().next().is_some())
+        && matches!(order.force, Force::Require | Force::GoAhead)
+        && (is_near_match || banned.is_same_as(ordered))
+}
+
+/// One rule wants approval for what the other lets the agent do unasked.
+pub(super) fn ask_and_go_ahead(pair: Pair) -> Option<String> {
+    let (ask_rule, go_rule) = pair.led_by(Force::AskFirst)?;
+    let (ask, go) = (ask_rule.directive, go_rule.directive);
+    let is_routine = go.force == Force::Require && go.reach == Reach::Universal && go.action.is_some();
+    let acts_alike = |ours: &Directive, theirs: &Directive| ours.action.is_none_or(|action| theirs.mentions(action));
+    // "When unsure, ask" and "when unsure, decide" differ in their verbs by nature.
+    let has_case = |ours: &Directive, theirs: &Directive| {
+        let mut cases = ours
+            .terms
+            .iter()
+            .filter(|term| term.role == Role::Condition && term.is_distinctive() && !term.is_a(FamilyKind::Scopes));
+        cases.any(|term| theirs.terms.iter().any(|other| other.id == term.id && other.role <= Role::Condition))
+    };
+    let share_case = has_case(ask, go) && has_case(go, ask) || (ask.action.is_none() && has_case(go, ask));
+    let is_same_act = share_case || (acts_alike(ask, go) && acts_alike(go, ask));
+    if !(go.force == Force::GoAhead || is_routine) || !is_same_act {
+        return None;
+    }
+    let (asked, granted) = (Topic::whole(ask_rule), Topic::whole(go_rule));
+    let needs = || asked.up_to(Role::After).filter(|term| term.is_telling);
+    let (met, all) = (needs().filter(|term| granted.has(term.id)).count(), needs().count());
+    let is_sure = if pair.same_file {
+        asked.is_same_as(&granted)
+    } else if is_routine {
+        met == all && ask.action == go.action && granted.own(&asked).all(|term| !term.is_main())
+    } else {
+        met * 3 >= all * 2 || granted.own(&asked).next().is_none() || (met * 2 >= all && ask.action.is_none())
+    };
+    (met > 0 && is_sure && !apart(&asked, &granted)).then(|| subject(pair, &asked, &granted))
+}
+
+fn subject(pair: Pair, a: &Topic, b: &Topic) -> String {
+    let (earlier, later) = pair.directives();
+    format!("{}: {} or {}", a.shared_phrase(b), earlier.force.describe(), later.force.describe())
+}

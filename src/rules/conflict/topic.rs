@@ -1,0 +1,121 @@
+//! What a rule is about, leaving out the value that it picks, and how far two rules are about the same thing.
+
+use super::directive::{Directive, Rule, Term};
+use super::roles::Role;
+use super::tokens::Spelling;
+use super::vocabulary::{FamilyKind, Id, VOCABULARY};
+
+pub(super) struct Topic<'a> {
+    pub rule: Rule<'a>,
+    pub terms: Vec<&'a Term>,
+}
+
+/// Counts of telling terms.
+#[derive(Clone, Copy)]
+pub(super) struct Overlap {
+    pub shared: usize,
+    /// Of the terms that only one rule has, the smaller count and the larger.
+    pub fewer_own: usize,
+    pub more_own: usize,
+    /// Whether each rule opens with a noun that the other lacks.
+    subjects_differ: bool,
+}
+
+impl Overlap {
+    /// One topic lies within the other, or they have one subject and differ by a word.
+    pub(super) fn is_close(self) -> bool {
+        let is_near = self.fewer_own == 1 && !self.subjects_differ && self.more_own <= self.shared + 1;
+        self.shared > 0 && (is_near || (self.fewer_own == 0 && self.more_own <= self.shared + 2))
+    }
+}
+
+const MOST_WORDS_IN_PHRASE: usize = 5;
+
+impl<'a> Topic<'a> {
+    pub(super) fn whole(rule: Rule<'a>) -> Self {
+        Self::without(rule, |_| false)
+    }
+
+    pub(super) fn without(rule: Rule<'a>, is_value: impl Fn(&Term) -> bool) -> Self {
+        Self { rule, terms: rule.directive.terms.iter().filter(|term| !is_value(term)).collect() }
+    }
+
+    pub(super) fn directive(&self) -> &'a Directive {
+        self.rule.directive
+    }
+
+    pub(super) fn up_to(&self, outermost: Role) -> impl Iterator<Item = &'a Term> + Clone {
+        self.terms.iter().copied().filter(move |term| term.role <= outermost)
+    }
+
+    pub(super) fn has(&self, id: Id) -> bool {
+        self.terms.iter().any(|term| term.id == id)
+    }
+
+    /// The telling terms that the other rule lacks. A language only narrows a topic, which `scope` looks after.
+    pub(super) fn own(&self, other: &Self) -> impl Iterator<Item = &'a Term> {
+        let counts = |term: &&Term| term.is_telling && !is_language(term) && term.spelling != Spelling::Argument;
+        self.up_to(Role::Condition).filter(counts).filter(|term| !other.directive().mentions(term.id))
+    }
+
+    pub(super) fn overlap(&self, other: &Self) -> Overlap {
+        let shared = |ours: &Self, theirs: &Self| {
+            let counts = |term: &&Term| (term.is_telling || term.is_action()) && !is_language(term);
+            let mut ids: Vec<Id> = ours.up_to(Role::Condition).filter(counts).map(|term| term.id).collect();
+            ids.sort_unstable();
+            ids.dedup();
+            ids.into_iter()
+                .filter(|&id| theirs.terms.iter().any(|term| term.id == id && term.role != Role::Aside))
+                .count()
+        };
+        let (ours, theirs) = (self.own(other).count(), other.own(self).count());
+        Overlap {
+            shared: shared(self, other).max(shared(other, self)),
+            fewer_own: ours.min(theirs),
+            more_own: ours.max(theirs),
+            subjects_differ: self.has_own_subject(other) && other.has_own_subject(self),
+        }
+    }
+
+    fn has_own_subject(&self, other: &Self) -> bool {
+        let is_noun = |term: &&Term| term.is_telling && Some(term.id) != self.directive().action && !is_language(term);
+        self.up_to(Role::Condition).find(is_noun).is_some_and(|term| !other.directive().mentions(term.id))
+    }
+
+    /// Whether neither rule says anything telling that the other does not, even in its headings' scope.
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        let adds = |ours: &Self, theirs: &Self| {
+            let narrows = |term: &&Term| term.role < Role::Aside || term.is_path || term.is_a(FamilyKind::Scopes);
+            ours.terms
+                .iter()
+                .copied()
+                .filter(narrows)
+                .any(|term| term.is_telling && !theirs.directive().mentions(term.id))
+        };
+        !adds(self, other) && !adds(other, self)
+    }
+
+    /// The terms that both rules have, in English where the vocabulary knows them.
+    pub(super) fn shared_phrase(&self, other: &Self) -> String {
+        let is_english = |topic: &Self| topic.terms.iter().all(|term| term.spelling != Spelling::Han);
+        let (source, other) = if is_english(self) || !is_english(other) { (self, other) } else { (other, self) };
+        let shared = || source.terms.iter().filter(|term| other.has(term.id) && term.spelling != Spelling::Stray);
+        let outermost = if shared().any(|term| term.role < Role::Aside) { Role::After } else { Role::Heading };
+        let mut words: Vec<&str> = Vec::new();
+        for word in shared().filter(|term| term.role <= outermost).map(|term| source.word_for(term)) {
+            if words.len() < MOST_WORDS_IN_PHRASE && !words.contains(&word) {
+                words.push(word);
+            }
+        }
+        words.join(" ")
+    }
+
+    fn word_for(&self, term: &Term) -> &'a str {
+        let written = &self.rule.text[term.span.clone()];
+        VOCABULARY.concept(term.id).map_or(written.trim_matches('`'), |concept| concept.name)
+    }
+}
+
+fn is_language(term: &Term) -> bool {
+    term.families().any(|(_, family)| family.label == "language")
+}
