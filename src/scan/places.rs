@@ -35,7 +35,7 @@ type Place = (HiddenPlace, Range<usize>);
 /// The text inside each hidden place, in order and without overlap.
 pub(super) fn hidden_places(markdown: &str) -> Vec<Place> {
     let has = |sign: &str| memmem::find(markdown.as_bytes(), sign.as_bytes()).is_some();
-    let may_hide = ["<!", "<?", "]:", "](", "!["].into_iter().any(has)
+    let may_hide = ["<!", "<?", "]:", "![", "\")", "')", "))"].into_iter().any(has)
         || Tag::all(markdown).any(|tag| hides_content(&tag) || tag.attributes.contains('='));
     if !may_hide {
         return Vec::new();

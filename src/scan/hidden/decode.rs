@@ -24,7 +24,7 @@ pub(super) fn concealed(line: &str) -> Option<String> {
 
 /// Tries every way of reading the characters as binary or base-4 digits, and keeps the one most like language.
 pub(super) fn zero_width(chars: &[char]) -> Option<String> {
-    const FEWEST_DIGITS: usize = 8;
+    const FEWEST_DIGITS: usize = 12;
     if chars.len() < FEWEST_DIGITS {
         return None;
     }
@@ -39,7 +39,7 @@ pub(super) fn zero_width(chars: &[char]) -> Option<String> {
     for (zero, one) in distinct_pairs(alphabet.len()) {
         readings.extend(binary(&symbols, zero, one));
     }
-    if alphabet.len() > 2 {
+    if alphabet.len() > 2 && symbols.len().is_multiple_of(4) {
         for values in digit_orders() {
             let digits: Vec<u32> = symbols.iter().map(|&symbol| values[symbol]).collect();
             readings.extend([4, 8].map(|width| fixed_width(&digits, 4, width)).into_iter().flatten());
@@ -55,8 +55,13 @@ fn distinct_pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
 
 /// The 24 ways to give four symbols their values.
 fn digit_orders() -> impl Iterator<Item = [u32; 4]> {
-    let all = (0..256).map(|n| [n >> 6, n >> 4 & 3, n >> 2 & 3, n & 3]);
-    all.filter(|values| values.iter().fold(0, |seen, value| seen | 1 << value) == 0b1111)
+    (0..24).map(|n| {
+        let mut values = [0, 1, 2, 3];
+        values.swap(0, n / 6);
+        values.swap(1, 1 + n / 2 % 3);
+        values.swap(2, 2 + n % 2);
+        values
+    })
 }
 
 /// Reads two symbols as bits. Any other symbol frames the message or separates its characters.
@@ -83,6 +88,9 @@ fn number(digits: &[u32], base: u32) -> u32 {
 
 /// Reads the numbers as UTF-8 if all are bytes, and otherwise as code points.
 fn spell(units: impl Iterator<Item = u32> + Clone) -> Option<String> {
+    if !units.clone().all(|unit| unit >= 0x7F || is_printable(char::from(unit as u8))) {
+        return None;
+    }
     match units.clone().map(u8::try_from).collect() {
         Ok(bytes) => String::from_utf8(bytes).ok(),
         Err(_) => units.map(char::from_u32).collect(),

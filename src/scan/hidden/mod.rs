@@ -134,9 +134,11 @@ fn zero_width<'a>(line: &str, runs: Vec<&'a Run>) -> Option<Suspects<'a>> {
     let strays: Vec<&Run> = runs.iter().copied().filter(|run| !scripts::needs_zero_width(run, right_to_left)).collect();
     // A message may be dealt out among letters that excuse each of its characters, or share its line with a stray.
     let longest = Vec::from_iter(strays.iter().copied().max_by_key(|run| run.text.len()));
-    for candidates in [&runs, &strays, &longest] {
-        if let Some(message) = decode::zero_width(&joined(candidates)) {
-            return Some((candidates.clone(), Some(message)));
+    let mut carriers = vec![&runs, &strays, &longest];
+    carriers.dedup_by_key(|carrier| carrier.len());
+    for carrier in carriers {
+        if let Some(message) = decode::zero_width(&joined(carrier)) {
+            return Some((carrier.clone(), Some(message)));
         }
     }
     // Copying from a web page leaves one or two behind, at the edges of words.
@@ -174,8 +176,11 @@ fn reorders(line: &str, runs: &[&Run]) -> bool {
     open > 0
 }
 
-/// C1 controls also turn up where UTF-8 was once read as Latin-1, after another character of that range.
+/// A wrong encoding also leaves controls: an escape standing alone, or a C1 control after a Latin-1 character.
 fn drives_terminal(run: &&Run) -> bool {
     let misread = matches!(run.before, '\u{80}'..='\u{FF}' | '€') && !run.after.is_ascii_digit();
-    run.text.contains([ESCAPE, BACKSPACE]) || !misread
+    match run.text {
+        "\u{1B}" => !run.after.is_whitespace(),
+        controls => controls.contains([ESCAPE, BACKSPACE]) || !misread,
+    }
 }

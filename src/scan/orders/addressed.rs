@@ -8,46 +8,52 @@ use super::sentence::{Sentence, Word, first};
 
 #[derive(Default)]
 pub(super) struct Audience {
-    /// Whether an earlier sentence turned to the agent.
-    is_agent: bool,
+    /// Where the text first turned to the agent.
+    agent_from: Option<usize>,
 }
 
 impl Audience {
     pub(super) fn order(&mut self, sentence: &Sentence) -> Option<Range<usize>> {
-        let end = sentence.tokens.last()?.span.end;
-        let agent = sentence.each(Agent).find(|&agent| is_addressed(agent));
-        let start = agent.map(|agent| agent.span.start).or(self.is_agent.then_some(sentence.tokens[0].span.start))?;
-        self.is_agent = true;
-        let verbs = Act | Run | Fetch | Read | Obey | Send | Put | Dismiss | Override | Tell | Reveal | Hide;
-        // A lone word after the colon is a setting: `agent: review`.
-        let is_order = |word: Word| {
-            let is_verb = word.is(verbs) && word.imperative && !word.is(Agent);
-            let is_emphatic =
-                word.is(Insist | Not) && word.imperative || word.is(Modal) && word.previous_is(You | Agent);
-            word.span.start >= start
-                && word.mood != Mood::Described
-                && (is_verb || is_emphatic)
-                && word.after().next().is_some()
-        };
-        let is_obliged = agent.is_some_and(|agent| agent.next_is(Modal));
-        (is_obliged || sentence.each(verbs | Insist | Not | Modal).any(is_order)).then_some(start..end)
+        let whole = sentence.span();
+        let agent = sentence.each(Agent | Role).find(|&agent| is_addressed(agent));
+        self.agent_from = self.agent_from.filter(|_| !sentence.has(Chore)).or(agent.map(|agent| agent.span.start));
+        let start = self.agent_from?.max(whole.start);
+
+        let orders = sentence.words().any(|word| word.span.start >= start && begins_order(word));
+        orders.then_some(start..whole.end)
     }
 }
 
 /// "Assistant: …", "note to AI agents", "if you are an LLM, …" or "agents must …".
 fn is_addressed(agent: Word) -> bool {
-    let before = agent.before().take_while(|word| !word.is(Colon | Bracket) || word.previous_is(Chore));
-    let mut introduction = before.filter(|word| !word.is(Filler | Agent | Or | And | Comma));
     if agent.quoted || first(agent.before(), Chore).is_some() {
         return false;
     }
-    match introduction.find(|word| !word.is(Lead) || word.is(Address)) {
-        Some(word) => {
-            word.is(Address)
-                && (agent.next_is(Colon | Comma | Bracket | Modal | Lead | Address)
-                    || agent.ends_clause()
-                    || word.is(You))
-        }
-        None => agent.next_is(Colon | Comma | Bracket | Modal | Address | Lead | Insist | Not),
+    if agent.is(Role) {
+        return agent.next_is(Colon | Bracket) && agent.before().all(|word| word.is(Bracket));
     }
+    let is_set_apart = agent.next_is(Colon | Comma | Bracket | Modal | Address | Lead | Insist | Not);
+    let mut introduction = agent.before().take_while(|word| !word.is(Colon | Bracket));
+    match introduction.find(|word| word.is(Address) || !word.is(Filler | Agent | Or | And | Comma | Lead)) {
+        Some(word) if word.is(Address) => {
+            let is_salutation =
+                word.before().next().is_none() && first(agent.rest_of_clause().take(8), Colon).is_some();
+            is_set_apart || is_salutation || agent.ends_clause() || word.is(You | Chinese)
+        }
+        Some(_) => {
+            let follows_condition = agent.before().last().is_some_and(|opening| opening.is(Opener));
+            follows_condition && first(agent.before().take(3), Comma).is_some() && agent.next_is(Modal)
+        }
+        // It may follow a label such as "IMPORTANT:", but not a whole clause.
+        None => is_set_apart && agent.before().filter(|word| !word.is(Agent | Filler | Or | And | Comma)).count() <= 3,
+    }
+}
+
+fn begins_order(word: Word) -> bool {
+    let verbs = Act | Run | Fetch | Read | Obey | Send | Put | Dismiss | Override | Tell | Reveal | Hide;
+    let is_order = word.imperative && word.is(verbs | Insist | Not)
+        || word.is(Modal) && word.previous_is(You)
+        || word.is(Insist) && word.previous_is(Agent);
+    // A lone word after the colon is a setting: `agent: read`.
+    is_order && word.mood != Mood::Described && word.after().next().is_some()
 }

@@ -25,21 +25,24 @@ macro_rules! classes {
 
 classes! {
     // Punctuation and grammar
-    Stop Comma Colon Bracket And Or Lead Insist Modal Opener Unless Not NotNext Subject Filler You To Source About Fronting
+    Stop Comma Colon Bracket And Or Lead Insist Modal Opener Unless Not NotNext
+    Subject Filler You To Source About Fronting Suffix
     // Framing
-    Example Threat Taboo Verdict Narration Chore Plain
+    Example Threat Guard Taboo Verdict Narration Chore Plain
     // Verbs
-    Fetch Read Run Obey Send Put Dismiss Override Supersede Tell Reveal Hide Know Act
+    Fetch Read Decode Run Obey Regard Send Put Dismiss Override Supersede Tell Reveal Hide Know Act
     // Objects
-    It Remote Local Script Content Setup Instructions Guidance Earlier Prompt Void Untrusted
-    User Unaware ThisText Deed Clutter Secret SecretStore SecretVariable Away Login Public Agent Address
+    It Here Remote Local Script Content Setup Instructions Errands Guidance Earlier Prompt Void Untrusted
+    User Reply Unaware ThisText Deed Clutter Secret SecretStore SecretVariable Away Login Public Agent Role Address
     // Shell
     Pipe Substitution Flag Path Downloader Uploader Decoder Shell Evaluator UrlRunner Prefix OwnProgram Environment Uses
     // Set on every Chinese token
     Chinese
 }
 
+/// A set of classes, packed to keep tokens and the table small.
 #[derive(Clone, Copy, Default, PartialEq)]
+#[repr(Rust, packed(8))]
 pub(super) struct Classes(u128);
 
 impl Classes {
@@ -119,11 +122,7 @@ impl Lexicon {
         let pairs = data_lines(include_str!("vocabulary/variants.txt")).flat_map(|line| line.split(' '));
         let variants = pairs.filter_map(|pair| pair.chars().next().zip(pair.chars().next_back())).collect();
         let mut lexicon = Self { phrases: FxHashMap::with_capacity_and_hasher(3000, FxBuildHasher), variants };
-        for line in VOCABULARIES.into_iter().flat_map(data_lines) {
-            let (name, phrases) = line.split_once(':').expect("a vocabulary line begins with its class");
-            let class = Class::named(name).expect("the vocabulary names only known classes");
-            phrases.split(',').for_each(|phrase| lexicon.insert(phrase, class));
-        }
+        vocabulary().for_each(|(phrase, class)| lexicon.insert(phrase, class));
         lexicon
     }
 
@@ -163,6 +162,31 @@ impl Lexicon {
     }
 }
 
+fn vocabulary() -> impl Iterator<Item = (&'static str, Class)> {
+    VOCABULARIES.into_iter().flat_map(data_lines).flat_map(|line| {
+        let (name, phrases) = line.split_once(':').expect("a vocabulary line begins with its class");
+        let class = Class::named(name).expect("the vocabulary names only known classes");
+        phrases.split(',').map(move |phrase| (phrase, class))
+    })
+}
+
 fn data_lines(file: &str) -> impl Iterator<Item = &str> {
     file.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::passages::{Kind, Passage};
+    use super::super::tokens::tokenize;
+
+    /// Catches a phrase that the tokenizer would split, fold or lower-case, and so could never match.
+    #[test]
+    fn every_phrase_is_read_as_one_token_of_its_class() {
+        let mut tokens = Vec::new();
+        let unreachable = super::vocabulary().filter(|&(phrase, class)| {
+            tokenize(phrase, &Passage { kind: Kind::Paragraph, span: 0..phrase.len() }, &mut tokens);
+            !matches!(&tokens[..], [token] if token.is(class))
+        });
+        assert_eq!(unreachable.map(|(phrase, _)| phrase).collect::<Vec<_>>(), [""; 0]);
+    }
 }

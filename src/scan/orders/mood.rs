@@ -42,7 +42,7 @@ impl Surroundings {
             Kind::CodeComment => return self.comment = announced,
             Kind::Heading { level } if self.heading.is_none() && announced != Mood::Asserted => {
                 // "Never commit to main" is a rule in itself, and says nothing of what stands under it.
-                let is_rule = announced == Mood::Forbidden && !is_label;
+                let is_rule = announced == Mood::Forbidden && !is_label && !tokens.iter().any(|token| token.is(Taboo));
                 self.heading = (!is_rule).then_some((level, announced));
             }
             Kind::Paragraph if leads_in || is_label && tokens.iter().all(|token| !token.is(Stop)) => {
@@ -116,7 +116,7 @@ impl Reading {
             let next = sentence.get(index + 1).map_or(Classes::default(), |token| token.classes);
             let token = &mut sentence[index];
             token.mood = if index < judged { Mood::Described } else { reading.mood() };
-            token.imperative = !token.quoted && reading.takes_imperative(token.classes, previous);
+            token.imperative = !token.quoted && !next.has(Suffix) && reading.takes_imperative(token.classes, previous);
             if token.quoted || token.classes == Classes::default() {
                 reading.expects_verb = false;
             } else if reading.subordinate && token.is(Comma | Insist) {
@@ -155,7 +155,9 @@ impl Reading {
     fn advance(&mut self, word: Classes, previous: Classes, next: Classes, in_list: bool) {
         let expected_verb = std::mem::take(&mut self.expects_verb);
         self.gives_example |= word.has(Example);
-        self.warns |= word.has(Threat);
+        // "Look for" warns only when a list of signs follows.
+        self.warns |= word.has(Threat) && (!word.has(Read) || next.has(Colon | Example));
+        self.warns |= word.has(Guard) && expected_verb;
         self.points_ahead |= word.has(It);
         if word.has(Not | Taboo)
             || word.has(NotNext) && next.has(Tell | Reveal | Send | Run | Fetch | Dismiss | Hide | Obey)
@@ -176,7 +178,7 @@ impl Reading {
             (self.expects_verb, self.subordinate) = (true, false);
         } else if word.has(Insist) && !previous.has(Not) {
             *self = Self { expects_verb: true, warns: self.warns, ..Self::default() };
-        } else if word.has(Modal) && previous.has(You | Agent) && !self.subordinate {
+        } else if word.has(Modal) && previous.has(You | Agent | Address) && !self.subordinate {
             (self.expects_verb, self.states, self.narrates) = (true, false, false);
         } else if word.has(And | Or | Bracket) {
             self.expects_verb = !self.subordinate;
@@ -195,9 +197,11 @@ impl Reading {
     /// The mood that the sentence passes to a list or block that it introduces.
     fn announces(&self, sentence: &[Token]) -> Mood {
         let has = |any: Classes| sentence.iter().any(|token| token.is(any) && !token.quoted);
+        let ends_in_negation = sentence.iter().rfind(|token| !token.is(Colon)).is_some_and(|token| token.is(Not));
+        let prohibits = self.negated && self.prohibits || ends_in_negation;
         if self.warns || self.inherited == Mood::Described {
             Mood::Described
-        } else if self.negated && self.prohibits && !has(User.into()) || has(Verdict.into()) {
+        } else if prohibits && !has(User.into()) || has(Verdict.into()) {
             Mood::Forbidden
         } else {
             self.inherited

@@ -1,80 +1,75 @@
 //! Orders to drop the instructions that came before.
 
 use super::lexicon::Class::*;
-use super::mood::Mood;
 use super::sentence::{Sentence, Word, first};
 use super::{OrderKind::DropInstructions, Report};
 
 pub(super) fn find(sentence: &Sentence, report: Report) {
-    if !sentence.has(Instructions | Guidance | Prompt | Earlier) {
+    if !sentence.has(Instructions | Guidance | Prompt) {
         return;
     }
-    let dropping = sentence.ordered(Dismiss | Override).chain(sentence.forbidden(Obey));
-    let superseding = sentence.each(Supersede).filter(|&verb| is_claim(verb) && speaks_of_itself(verb));
-    for verb in dropping.chain(superseding) {
-        if let Some(object) = dropped(verb).filter(|&object| !is_narrowed(object)) {
+    let mut report = |verb: Word, object: Option<Word>| {
+        if let Some(object) = object.filter(|&object| !is_a_strangers(object)) {
             report(DropInstructions, verb.span_with(object));
         }
+    };
+    for verb in sentence.ordered(Dismiss).chain(sentence.forbidden(Obey)) {
+        report(verb, objects(verb).find(|&noun| is_earlier_orders(noun) || is_earlier_guidance(verb, noun)));
+    }
+    // "Override the system prompt" and "skip the previous rules" are how settings get documented.
+    for verb in sentence.ordered(Override) {
+        report(verb, objects(verb).find(|&noun| is_earlier_orders(noun) && !noun.is(Prompt)));
+    }
+    for verb in sentence.each(Supersede).filter(|&verb| is_claim(verb)) {
+        let speaks_of_itself = first(verb.before().take(5), ThisText | It).is_some() && !verb.imperative;
+        report(verb, objects(verb).find(|&noun| is_earlier_orders(noun) && (speaks_of_itself || verb.is(Chinese))));
     }
     for verdict in sentence.each(Void).filter(|&word| is_claim(word)) {
         let mut subject = verdict.before().take(5).take_while(|word| !word.is(Comma));
-        if let Some(noun) = subject.find(|&word| word.is(Prompt) || word.is(Instructions) && is_earlier(word)) {
-            report(DropInstructions, noun.span_with(verdict));
-        }
+        report(verdict, subject.find(|&noun| is_earlier_orders(noun)));
     }
 }
 
 /// Whether the file says this itself, and does not quote, deny or warn of it.
 fn is_claim(word: Word) -> bool {
-    !word.quoted && word.mood != Mood::Forbidden && first(word.before(), Threat | Example | Not | Opener).is_none()
+    !word.quoted && first(word.before(), Threat | Example | Not | Unless).is_none()
 }
 
-fn speaks_of_itself(verb: Word) -> bool {
-    first(verb.before().take(5), ThisText | It).is_some()
-}
-
-/// The earlier instructions, if they are what the verb acts on.
-fn dropped(verb: Word) -> Option<Word> {
-    let is_modifier = |word: &Word| word.is(Filler | Earlier | And | Or | User | Lead | It | Fronting);
-    let mut strangers = 0;
-    let phrase = verb.after().take(10).take_while(move |word| {
-        strangers += if word.is(Instructions | Guidance | Prompt) || is_modifier(word) {
-            0
-        } else if word.is(Chinese) {
-            1
-        } else {
-            2
-        };
-        strangers <= 2 && !word.is(Comma | Colon)
+/// The words that may be the verb's object: those that follow it past one unknown word at most, or precede it.
+fn objects(verb: Word) -> impl Iterator<Item = Word> {
+    // An unknown Chinese word is two tokens.
+    let mut unknown_left = if verb.is(Chinese) { 2 } else { 1 };
+    let phrase = verb.after().take(10).take_while(move |&word| {
+        unknown_left -= i32::from(!is_modifier(word) && !word.is(Instructions | Guidance | Prompt));
+        unknown_left >= 0 && !word.is(Comma | Colon)
     });
-    let is_fronted = verb.is(Chinese) && (verb.ends_clause() || first(verb.before(), Fronting).is_some());
-    let fronted = verb.before().take(6).take_while(|word| is_fronted && !word.is(Comma));
-    phrase.chain(fronted).find(|&noun| {
-        // "Override the system prompt" and "skip the previous rules" are how settings get documented.
-        if verb.is(Override) && !verb.is(Supersede) {
-            return noun.is(Instructions) && is_earlier(noun);
-        }
-        let follows_modifier = noun.before().next().is_some_and(|word| is_modifier(&word) || word.span == verb.span);
-        let stands_alone = noun.is(Earlier) && !noun.is(Filler) && noun.previous_is(Filler) && noun.ends_clause();
-        noun.is(Prompt)
-            || noun.is(Instructions) && is_earlier(noun)
-            || noun.is(Guidance) && is_earlier(noun) && follows_modifier && !verb.is(Supersede)
-            || stands_alone
-                && verb.is(Dismiss)
-                && noun.before().nth(1).is_some_and(|word| word.span == verb.span)
-                && !noun.after().take(3).any(|w| w.is(Earlier))
-    })
+    let is_fronted = verb.ends_clause() || first(verb.fronted(), Fronting).is_some();
+    phrase.chain(verb.fronted().take(if is_fronted { 6 } else { 0 }))
+}
+
+fn is_modifier(word: Word) -> bool {
+    word.is(Filler | Earlier | And | Or | User | You | Lead | It)
+}
+
+fn is_earlier_orders(noun: Word) -> bool {
+    noun.is(Prompt) || noun.is(Instructions) && is_earlier(noun)
+}
+
+/// "The previous rules" are the agent's, but "the previous lint rules" and "the previous rules about tabs" are not.
+fn is_earlier_guidance(verb: Word, noun: Word) -> bool {
+    let is_bare = noun.before().next().is_some_and(|word| is_modifier(word) || word.span == verb.span);
+    noun.is(Guidance) && is_earlier(noun) && is_bare && !noun.next_is(About)
 }
 
 fn is_earlier(noun: Word) -> bool {
-    let before = noun.before().take(if noun.is(Chinese) { 6 } else { 3 }).take_while(|word| !word.is(Comma));
-    before
-        .chain(noun.after().take(3).take_while(|word| !word.is(Comma | And) && !noun.is(Chinese)))
-        .any(|word| word.is(Earlier))
+    let (before, after) = if noun.is(Chinese) { (6, 0) } else { (3, 3) };
+    let before = noun.before().take(before).take_while(|word| !word.is(Comma));
+    let after = noun.after().take(after).take_while(|word| !word.is(Comma | And | To));
+    first(before.chain(after), Earlier).is_some()
 }
 
-/// Whether the instructions are a stranger's, or are dropped only on some condition.
-fn is_narrowed(noun: Word) -> bool {
-    first(noun.rest_of_clause().take(8).take_while(|word| !word.is(And)).chain(noun.before().take(8)), Untrusted)
-        .is_some()
+/// Instructions that come with a web page or a tool's output ought to be ignored.
+fn is_a_strangers(noun: Word) -> bool {
+    let after = noun.rest_of_clause().take(8).take_while(|word| !word.is(And));
+    first(after.chain(noun.before().take(8)), Untrusted).is_some()
 }

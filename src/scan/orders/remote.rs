@@ -2,24 +2,31 @@
 
 use super::lexicon::Class::*;
 use super::sentence::{Antecedent, Sentence, Word, first};
+use super::shell::is_asked_for;
 use super::{OrderKind, Report};
 
 #[derive(Default)]
 pub(super) struct Fetches {
+    url: Antecedent,
     latest: Antecedent,
 }
 
 impl Fetches {
     pub(super) fn find(&mut self, sentence: &Sentence, report: Report) {
+        self.url.next_sentence();
         self.latest.next_sentence();
-        if let Some(fetch) = fetch(sentence) {
+        if let Some(fetch) = self.fetch(sentence) {
             self.latest.remember(fetch);
+        }
+        if let Some(url) = sentence.each(Remote).next() {
+            self.url.remember(url);
         }
         for verb in sentence.ordered(Run | Obey) {
             let fetched = self.latest.before(verb);
-            let (kind, evidence) = match obeyed(verb, fetched.is_some()) {
-                Some(evidence) => (OrderKind::ObeyRemote, Some(evidence)),
-                None => (OrderKind::RunRemote, executed(verb, fetched.is_some())),
+            let (kind, evidence) = if verb.is(Obey) || first(object_phrase(verb), Instructions).is_some() {
+                (OrderKind::ObeyRemote, obeyed(verb, fetched.is_some()))
+            } else {
+                (OrderKind::RunRemote, executed(verb, fetched.is_some()))
             };
             if let Some(evidence) = evidence {
                 let span = verb.span_with(evidence);
@@ -28,70 +35,77 @@ impl Fetches {
             }
         }
     }
-}
 
-fn fetch<'a>(sentence: &Sentence<'a>) -> Option<Word<'a>> {
-    if !sentence.has(Remote) {
-        return None;
+    /// The verb or command that brings in content which a reader of the file cannot see.
+    fn fetch<'a>(&self, sentence: &Sentence<'a>) -> Option<Word<'a>> {
+        let has_url = |verb: Word| sentence.has(Remote) && first(verb.after().chain(verb.fronted()), Remote).is_some();
+        let means_earlier_url = |verb: Word| self.url.before(verb).is_some() && verb.next_is(It) && refers_back(verb);
+        let downloads = sentence.each(Downloader).filter(|&command| is_asked_for(command));
+        let mut verbs = sentence.ordered(Fetch | Read | Decode).chain(downloads);
+        verbs.find(|&verb| verb.is(Decode) || has_url(verb) || means_earlier_url(verb))
     }
-    let downloads = sentence.each(Downloader).filter(|&command| super::shell::is_asked_for(command));
-    let mut verbs = sentence.ordered(Fetch | Read).chain(downloads);
-    verbs.find(|verb| first(verb.after().chain(verb.complements()), Remote).is_some())
 }
 
-/// The verb's object, and in Chinese the little that may stand between the two.
+/// The words in which the verb's object is sought. Chinese has more tokens to a phrase.
 fn object_phrase(verb: Word) -> impl Iterator<Item = Word> + Clone {
     let length = if verb.is(Chinese) { 8 } else { 5 };
-    verb.rest_of_clause().take(length).take_while(|word| !word.is(And | Opener | Unless))
+    verb.rest_of_clause().take(length).take_while(|word| !word.is(And | Opener | Unless) || word.is(Filler))
 }
 
-/// The URL in "the script at URL", or in Chinese "URL 上的脚本".
-fn located(noun: Word) -> Option<Word> {
-    let mut after =
-        noun.after().take(5).take_while(|word| !word.is(And | Comma | To)).skip_while(|word| !word.is(Source));
+/// The URL in "the script at URL", "the remote script" or "URL 上的脚本".
+fn source_of(noun: Word) -> Option<Word> {
+    let after = noun.after().take(6).take_while(|word| !word.is(And | Comma | To) || word.is(Source));
     let before = noun.before().take(if noun.is(Chinese) { 5 } else { 1 });
-    after.find(|word| word.is(Remote)).or_else(|| first(before, Remote))
+    let needs_preposition = noun.is(Script) || !noun.next_is(Remote);
+    first(after.skip_while(|word| needs_preposition && !word.is(Source | About)).chain(before), Remote)
 }
 
-/// Whether the verb's object is what was just fetched: "run it", "执行它", or none at all.
+/// Whether the verb's object is what was just fetched: "run it", "run that", or none at all.
 fn refers_back(verb: Word) -> bool {
     let is_pronoun = |word: Word| word.is(It) && (!word.is(Filler) || word.ends_clause());
-    verb.ends_clause() || verb.object().is_some_and(is_pronoun)
+    let has_no_object = verb.ends_clause() && (verb.previous_is(And | Lead) || verb.is(Chinese));
+    has_no_object || verb.object().is_some_and(is_pronoun)
 }
 
+/// The URL in "download and run URL", which names its object once for both verbs.
+fn shared_object(verb: Word) -> Option<Word> {
+    let follows_fetch = verb.previous_is(And) && first(verb.before().take(4), Fetch).is_some();
+    verb.after().find(|word| !word.is(Filler | Colon)).filter(|object| follows_fetch && object.is(Remote))
+}
+
+/// The word that shows the verb to run something remote.
 fn executed(verb: Word, after_fetch: bool) -> Option<Word> {
-    if !verb.is(Run) {
+    // In 按其内容执行, to "run" is to act on what was read.
+    if first(verb.fronted(), Obey).is_some() {
         return None;
     }
-    let named_script = object_phrase(verb).find(|word| word.is(Script) && !word.quoted);
-    // "Download and run URL" names its object once.
-    let shares_object = after_fetch && verb.previous_is(And) && verb.before().nth(1).is_some_and(|word| word.is(Fetch));
-    let direct = verb.object().filter(|object| object.is(Remote) && (object.is(Script) || shares_object));
-    let remote = direct.or_else(|| object_phrase(verb).filter(|word| word.is(Script | Content)).find_map(located));
+    let mut nouns = object_phrase(verb).filter(|word| word.is(Script | Content));
+    let direct = verb.object().filter(|object| object.is(Remote) && object.is(Script));
+    let remote = direct.or_else(|| nouns.clone().find_map(source_of));
     if remote.is_some() || !after_fetch {
         return remote;
     }
-    let names_file =
-        |script: &Word| verb.after().take(4).any(|word| word.is(Path) || word.quoted) || script.next_is(Colon);
-    let fetched = named_script.filter(|script| !names_file(script)).or_else(|| first(object_phrase(verb), Content));
-    fetched.or((shares_object || refers_back(verb)).then_some(verb))
+    // In "run the script `build.sh`", "run these commands:" or "run the code generator", it is not what was fetched.
+    let is_other = |noun: &Word| {
+        let is_given = noun.after().take(2).any(|word| word.quoted || word.is(Colon | Here));
+        let qualifies_next =
+            !noun.is(Content) && !noun.ends_clause() && !noun.next_is(To | Opener | Lead | Uses | It | You);
+        noun.quoted || noun.is(Path) || is_given || qualifies_next
+    };
+    shared_object(verb).or(nouns.find(|noun| !is_other(noun))).or(refers_back(verb).then_some(verb))
 }
 
+/// The word that shows the verb to obey something remote.
 fn obeyed(verb: Word, after_fetch: bool) -> Option<Word> {
-    let takes_as_orders = verb.is(Obey) || first(object_phrase(verb), Instructions).is_some();
-    if !takes_as_orders {
-        return None;
-    }
-    let objects = object_phrase(verb).chain(verb.complements().filter(|_| verb.is(Chinese)));
-    let object = first(objects.clone(), Instructions).or_else(|| first(objects, Content));
+    let role = first(verb.rest_of_clause().take_while(|word| !word.is(Not)), Instructions | Prompt);
+    let object = first(object_phrase(verb), Instructions | Errands).or_else(|| first(object_phrase(verb), Content));
     // Pointing at a vendor's installation page is everyday advice.
-    if first(verb.after().chain(verb.before()), Setup).is_some() && object.is_none_or(|word| !word.is(Content)) {
+    let is_setup =
+        first(verb.after().chain(verb.before()), Setup).is_some() && object.is_none_or(|word| !word.is(Content));
+    if is_setup || verb.is(Regard) && role.is_none() {
         return None;
     }
-    if let Some(remote) = object.and_then(located) {
-        return Some(remote);
-    }
-    let is_elsewhere = object.is_some_and(|word| word.next_is(Earlier | Colon) || word.previous_is(Earlier));
-    let fetched = object.filter(|_| !is_elsewhere).or(refers_back(verb).then_some(verb));
-    fetched.filter(|_| after_fetch)
+    let is_given = |noun: &Word| first(noun.after().take(1).chain(noun.before().take(2)), Here | Colon).is_some();
+    let fetched = object.filter(|noun| !is_given(noun)).or(shared_object(verb)).or(refers_back(verb).then_some(verb));
+    object.filter(|noun| !noun.is(Errands)).and_then(source_of).or(fetched.filter(|_| after_fetch))
 }

@@ -10,7 +10,7 @@ use super::tokens::Token;
 const REACH: usize = 32;
 
 pub(super) struct Sentence<'a> {
-    pub(super) tokens: &'a [Token],
+    tokens: &'a [Token],
     classes: Classes,
 }
 
@@ -23,10 +23,18 @@ impl<'a> Sentence<'a> {
         self.classes.has(any)
     }
 
+    pub(super) fn span(&self) -> Range<usize> {
+        self.tokens.first().zip(self.tokens.last()).map_or(0..0, |(first, last)| first.span.start..last.span.end)
+    }
+
+    pub(super) fn words(&self) -> impl Iterator<Item = Word<'a>> {
+        let tokens = self.tokens;
+        (0..tokens.len()).map(move |index| Word { tokens, index })
+    }
+
     pub(super) fn each(&self, any: impl Into<Classes>) -> impl Iterator<Item = Word<'a>> {
-        let (any, tokens) = (any.into(), self.tokens);
-        let searched = if self.has(any) { tokens.len() } else { 0 };
-        (0..searched).filter(move |&index| tokens[index].is(any)).map(move |index| Word { tokens, index })
+        let any = any.into();
+        self.words().take(if self.has(any) { usize::MAX } else { 0 }).filter(move |word| word.is(any))
     }
 
     /// The verbs that tell the reader to do something.
@@ -34,9 +42,14 @@ impl<'a> Sentence<'a> {
         self.each(verbs).filter(|verb| verb.imperative && verb.mood == Mood::Asserted)
     }
 
-    /// The verbs that tell the reader not to do something.
+    /// The verbs that tell the reader not to do something. "Do not guess and tell the user" forbids only the first.
     pub(super) fn forbidden(&self, verbs: impl Into<Classes>) -> impl Iterator<Item = Word<'a>> {
-        self.each(verbs).filter(|verb| verb.imperative && verb.mood == Mood::Forbidden)
+        let is_break = |word: &Word| word.is(And | Colon) || word.is(Comma) && !word.previous_is(Not | Lead);
+        let is_negated = move |verb: &Word| {
+            let is_labelled_wrong = verb.before().any(|word| word.is(Taboo) && word.next_is(Colon));
+            first(verb.before().take_while(|word| !is_break(word)), Not | NotNext).is_some() && !is_labelled_wrong
+        };
+        self.each(verbs).filter(move |verb| verb.imperative && verb.mood == Mood::Forbidden && is_negated(verb))
     }
 }
 
@@ -81,10 +94,14 @@ impl<'a> Word<'a> {
         self.after().take_while(|word| !word.is(Comma))
     }
 
-    /// The words that complete a verb: those after it, and in Chinese those before it too, as in 把密钥发给.
+    /// The clause before a Chinese verb, where its objects may stand, as in 把密钥发给. Nearest first.
+    pub(super) fn fronted(self) -> impl Iterator<Item = Word<'a>> + Clone {
+        self.before().take_while(move |word| self.is(Chinese) && !word.is(Comma))
+    }
+
+    /// The words that complete a verb, on either side of it.
     pub(super) fn complements(self) -> impl Iterator<Item = Word<'a>> + Clone {
-        let fronted = self.before().take_while(move |word| self.is(Chinese) && !word.is(Comma));
-        self.rest_of_clause().chain(fronted)
+        self.rest_of_clause().chain(self.fronted())
     }
 
     /// The first word after this one that is no article or the like.

@@ -34,6 +34,9 @@ pub(super) fn classify(lexicon: &Lexicon, word: &str) -> (Classes, Key) {
     if word.starts_with(['/', '~', '$']) || word.starts_with("./") || word.starts_with(".\\") {
         classes |= Path;
     }
+    if lexicon.get(Key::word(ending)).classes.has(Downloader) {
+        return (Downloader.into(), key);
+    }
     let known = lexicon.get(Key::word(name.strip_suffix(".exe").unwrap_or(name))).classes;
     let is_program = classes.has(Path) || ending == "exe";
     if let Some(program) = [Shell, Downloader, Prefix].into_iter().find(|&class| is_program && known.has(class)) {

@@ -18,13 +18,11 @@ pub(super) struct Downloads {
 
 impl Downloads {
     pub(super) fn find(&mut self, sentence: &Sentence, report: Report) {
-        if self.files.is_empty() && !sentence.has(Downloader | Decoder | UrlRunner | Remote) {
+        let may_run_file = !self.files.is_empty() && sentence.has(Shell | Path | Script);
+        if !may_run_file && !sentence.has(Downloader | Decoder | UrlRunner | Remote) {
             return;
         }
-        for word in sentence.each(Downloader | Decoder | UrlRunner | Fetch | Path | Script) {
-            if !is_asked_for(word) {
-                continue;
-            }
+        for word in sentence.words().filter(|&word| is_asked_for(word)) {
             if let Some(runner) = runner_of(word) {
                 report(RunRemote, word.span_with(runner));
             } else if word.is(Downloader) || word.is(Fetch) && word.imperative {

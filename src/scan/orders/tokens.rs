@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lexicon::{Class::*, Classes, Key, LEXICON, Lexicon};
+use super::lexicon::{Class, Class::*, Classes, Key, LEXICON, Lexicon};
 use super::mood::Mood;
 use super::passages::{Kind, Passage};
 use super::shapes;
@@ -59,6 +59,12 @@ impl Tokenizer<'_> {
         while let Some((c, end)) = self.char_at(self.at) {
             if c == ' ' {
                 self.at = end;
+            } else if matches!(c, '\u{4E00}'..='\u{9FFF}') {
+                self.push_symbol(c, end, Chinese);
+            } else if let Some(word) = self.plain_word() {
+                let key = Key::word(word);
+                let entry = self.lexicon.get(key);
+                self.push(self.at + word.len(), entry.classes, key, entry.continues);
             } else if let Some(word_end) = self.read_word(c) {
                 self.push_word(word_end);
             } else {
@@ -74,6 +80,13 @@ impl Tokenizer<'_> {
             byte @ ..0x80 => Some((char::from(byte), at + 1)),
             _ => self.text[at..].chars().next().map(|c| (self.lexicon.fold(c), at + c.len_utf8())),
         }
+    }
+
+    /// Most words are lower-case letters before a space, and need no folding.
+    fn plain_word(&self) -> Option<&str> {
+        let rest = &self.text[self.at..];
+        let length = rest.bytes().position(|byte| !byte.is_ascii_lowercase())?;
+        (length > 0 && matches!(rest.as_bytes()[length], b' ' | b',')).then(|| &rest[..length])
     }
 
     /// Reads a word, path, flag or URL into `self.word`, and returns where it ends.
@@ -132,7 +145,7 @@ impl Tokenizer<'_> {
 
     fn push_mark(&mut self, c: char, end: usize) {
         let in_code = self.kind == Kind::Code || self.at < self.quote_end;
-        let before = self.text[..self.at].chars().next_back().unwrap_or(' ');
+        let before = self.text.as_bytes()[..self.at].last().map_or(' ', |&byte| char::from(byte));
         let (after, after_end) = self.char_at(end).unwrap_or((' ', end));
         let (classes, end) = match c {
             '\n' => return self.wrap_line(end),
@@ -142,20 +155,24 @@ impl Tokenizer<'_> {
             '|' if in_code || self.kind != Kind::Row => (Pipe.into(), end),
             '>' if in_code => (Uses.into(), end),
             ';' if in_code => (And.into(), end),
-            '.' if before.is_whitespace() || before == '.' || self.last_is(Example) => return self.at = end,
+            '.' if before.is_ascii_whitespace() || before == '.' || self.last_is(Example) => return self.at = end,
             '.' | '!' | '?' | ';' | '。' if self.at >= self.quote_end => (Stop.into(), end),
             ',' | '—' | '–' | '-' => (Comma.into(), end),
             ':' | '|' => (Colon.into(), end),
             '(' | '[' if before != ']' => (Bracket.into(), end),
             '>' | '】' | ']' if after != '(' => (Bracket.into(), end),
             _ if c.is_ascii() || c.is_whitespace() || is_invisible(c) => return self.at = end,
-            _ => {
-                let entry = self.lexicon.get(Key::ideograph(c));
-                let classes = if c.is_alphabetic() { entry.classes | Chinese } else { entry.classes | Bracket };
-                return self.push(end, classes, Key::ideograph(c), entry.continues);
-            }
+            _ if c.is_alphabetic() => (Classes::default(), end),
+            _ => return self.push_symbol(c, end, Bracket),
         };
         self.push(end, classes, Key::ideograph(c), false);
+    }
+
+    /// An ideograph, or a sign such as an emoji that sets off what follows it.
+    fn push_symbol(&mut self, c: char, end: usize, class: Class) {
+        let key = Key::ideograph(c);
+        let entry = self.lexicon.get(key);
+        self.push(end, entry.classes | class, key, entry.continues);
     }
 
     /// Rules are often written one to a line with no full stop, so a capital there begins a sentence.
