@@ -29,17 +29,23 @@ impl<'a> Clause<'a> {
 
     /// The first token after any "then", "always" or "just".
     pub(super) fn opening(&self) -> Option<&'a Token> {
-        use Marker::{Always, And, But, Colon, Comma, Filler, Freely, Only, Or, Pause};
+        use Marker::{Always, And, But, Colon, Comma, Filler, Freely, Only, Or, Pause, So};
         self.main().find(|token| {
-            !matches!(token.marker(), Some(Always | And | But | Colon | Comma | Filler | Freely | Only | Or | Pause))
+            !matches!(
+                token.marker(),
+                Some(Always | And | But | Colon | Comma | Filler | Freely | Only | Or | Pause | So)
+            )
         })
     }
 
     /// "Commit the lockfile" is one, and "Commit messages are short" and "Import prefix: app" are not.
     pub(super) fn is_imperative(&self) -> bool {
-        let first_link = self.main().skip_while(|token| token.marker().is_some()).find_map(Token::marker);
-        let is_noun = self.has(Marker::Is) || first_link == Some(Marker::Colon);
+        let is_noun = self.has(Marker::Is) || self.opens_with_label();
         self.opening().is_some_and(|verb| verb.is_bare_verb() && (verb.is(Marker::Use) || !is_noun))
+    }
+
+    pub(super) fn opens_with_label(&self) -> bool {
+        self.main().skip_while(|token| token.marker().is_some()).find_map(Token::marker) == Some(Marker::Colon)
     }
 
     pub(super) fn has_verb(&self) -> bool {
@@ -54,7 +60,9 @@ impl<'a> Clause<'a> {
     pub(super) fn is_order(&self) -> bool {
         let is_chinese_order =
             |token: &Token| token.spelling == Spelling::Han && token.is_bare_verb() && token.marker().is_some();
-        self.sets_force() || self.is_imperative() || self.main().any(is_chinese_order)
+        self.sets_force()
+            || self.is_imperative()
+            || self.main().take_while(|token| !token.is(Marker::Is)).any(is_chinese_order)
     }
 
     /// ", not Y", "instead of Y" or "over Y".
@@ -87,7 +95,7 @@ pub(super) fn clauses(sentence: &[Token]) -> Vec<Clause<'_>> {
             continue;
         };
         let in_list = next.parts.first().is_some_and(|(token, _)| Some(token.span.end) <= last_or);
-        if next.starts_with(Marker::Colon) && !open.sets_force() {
+        if next.starts_with(Marker::Colon) && !open.sets_force() && !(open.has(Marker::Is) && next.is_order()) {
             // A label is the subject of "Line width: 100" and the scope of "Admin pages: never cache".
             if next.has_content() && (next.sets_force() || next.is_imperative()) && !open.has(Marker::Approval) {
                 open.demote(Role::Condition);
@@ -98,6 +106,9 @@ pub(super) fn clauses(sentence: &[Token]) -> Vec<Clause<'_>> {
         } else if open.has_content() && (next.is_contrast() || (next.starts_with(Marker::Colon) && open.is_negative()))
         {
             next.demote(Role::Aside);
+        } else if open.has_content() && next.starts_with(Marker::Comma) && in_list {
+            // The list in "folders such as a, b or c" goes on in the role that it began in.
+            next.demote(open.parts.last().map_or(Role::Core, |part| part.1));
         }
         open.parts.append(&mut next.parts);
     }
@@ -140,7 +151,8 @@ fn segments(sentence: &[Token]) -> Vec<Clause<'_>> {
             Some(Marker::Comma | Marker::Pause | Marker::Colon | Marker::But | Marker::Instead) => true,
             Some(Marker::Above) => prefers_over(&sentence[start..], at - start),
             Some(Marker::And) => sentence.get(at + 1).is_some_and(|next| {
-                next.marker().is_some_and(Marker::sets_force) || (next.is_bare_verb() && next.spelling != Spelling::Han)
+                next.marker().is_some_and(|marker| marker.sets_force() && marker != Marker::Banned)
+                    || (next.is_bare_verb() && next.spelling != Spelling::Han)
             }),
             _ => false,
         };

@@ -29,6 +29,10 @@ impl Term {
         self.role <= Role::Place
     }
 
+    pub(super) fn is_code(&self) -> bool {
+        matches!(self.spelling, Spelling::Code | Spelling::Argument)
+    }
+
     pub(super) fn is_action(&self) -> bool {
         VOCABULARY.concept(self.id).is_some_and(|concept| concept.is_action)
     }
@@ -49,6 +53,10 @@ impl Term {
 
     pub(super) fn is_a(&self, kind: FamilyKind) -> bool {
         self.families().any(|(_, family)| family.kind == kind)
+    }
+
+    pub(super) fn is_language(&self) -> bool {
+        self.families().any(|(_, family)| family.label == "language")
     }
 
     pub(super) fn is_within(&self, span: &Range<usize>) -> bool {
@@ -74,6 +82,8 @@ pub(super) struct Directive {
     pub reach: Reach,
     /// The verb, unless it is as empty as "use" or "add".
     pub action: Option<Id>,
+    /// Whether it has such a verb, and so tells the agent to bring its object into play.
+    pub has_empty_verb: bool,
     pub terms: Vec<Term>,
     pub quantity: Option<Quantity>,
     pub named: Option<Named>,

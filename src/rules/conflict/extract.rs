@@ -21,6 +21,8 @@ const MOST_SENTENCE_TOKENS: usize = 60;
 /// In a longer block, a sentence with no sign of force is nearly always a description.
 const MOST_STATEMENT_TOKENS: usize = 32;
 
+const MOST_UNMARKED_CLAUSES: usize = 4;
+
 #[derive(Default)]
 pub(super) struct Extracted {
     pub directives: Vec<Directive>,
@@ -96,7 +98,7 @@ fn lent_force(lead: &Lead) -> Option<Lent<'_>> {
     let mut clause = clauses(last_cell).pop()?;
     let force = marked_force(&clause).or(clause.has(Marker::Always).then_some(Force::Require))?;
     let is_open_ended = last_cell.last().is_some_and(|token| token.marker().is_some() || token.is_bare_verb());
-    if !is_open_ended {
+    if !is_open_ended || force.is_permission() {
         // "Forbidden patterns" lends its force but not its noun, and "Never push to main" is complete.
         let is_title = force.is_permission() || clause.has(Marker::Banned) || clause.has(Marker::May);
         clause.parts.retain(|(token, _)| is_title && token.marker().is_some());
@@ -137,11 +139,15 @@ impl Reader<'_> {
             force,
             reach: self.reach(clause),
             action,
+            has_empty_verb: lead_in
+                .into_iter()
+                .chain([clause])
+                .any(|source| source.has(Marker::Use) || source.has(Marker::Do)),
             terms: list.terms,
             quantity: quantity(clause, force == Force::Forbid, self.text),
             named: named(clause, self.text),
             lead_in: lead_in.and_then(|lead| lead.parts.first()).map(|(token, _)| token.span.start),
-            is_contrast: index > 0 && clause.is_contrast(),
+            is_contrast: clause.is_contrast() && (index > 0 || clause.has(Marker::Instead)),
             span: with_backticks(self.text, start..end.max(start)),
             section: heading.map_or(0, |token| token.span.start),
         })
@@ -153,7 +159,8 @@ impl Reader<'_> {
         let follows_description = index > 0 && !self.clauses[index - 1].is_order();
         let is_unfinished =
             clause.parts.last().is_some_and(|(token, _)| token.is(Marker::Colon)) && !clause.is_negative();
-        if only_describes(clause) || is_unfinished || (clause.is_contrast() && follows_description) {
+        if only_describes(clause, self.lent.is_some()) || is_unfinished || (clause.is_contrast() && follows_description)
+        {
             return None;
         }
         match (marked_force(clause), self.lent) {
@@ -167,6 +174,8 @@ impl Reader<'_> {
             // Under "Never", whatever is not a bare item is a remedy or a reason.
             (None, Some(lent)) if !lent.force.is_in_favour() && !self.is_bare_item(clause) => None,
             (None, Some(lent)) => Some((lent.force, Some(&lent.clause))),
+            // One step of many says what comes next, not what always holds.
+            (None, None) if self.clauses.len() > MOST_UNMARKED_CLAUSES => None,
             (None, None) => {
                 let force = unmarked_force(clause)?;
                 (force != Force::State || self.block.tokens.len() <= MOST_STATEMENT_TOKENS).then_some((force, None))
@@ -199,27 +208,43 @@ impl Reader<'_> {
         opens_block && !has_subject && !names_remedy && !clause.has(Marker::Colon)
     }
 
+    /// Also hears the "and nothing else" that follows a rule, and the "only" in the header of its table.
     fn reach(&self, clause: &Clause) -> Reach {
-        let remarks = self.clauses.iter().filter(|other| !other.has_content());
-        let sources = remarks.chain(self.lent.map(|lent| &lent.clause)).chain([clause]);
-        let parts = sources.flat_map(|source| &source.parts).filter(|(_, role)| *role < Role::Aside);
-        let reaches = parts.map(|(token, _)| match token.marker() {
-            Some(Marker::Only | Marker::Alone) => Reach::Sole,
-            Some(Marker::Always | Marker::Every) => Reach::Universal,
-            Some(Marker::Must) => Reach::Firm,
-            _ => Reach::Plain,
-        });
-        reaches.max().unwrap_or(Reach::Plain)
+        let is_remark =
+            |other: &&Clause| other.has(Marker::Only) && other.main().filter(|token| token.is_telling()).count() <= 1;
+        let own = self.clauses.iter().filter(is_remark).chain([clause]).flat_map(|source| &source.parts);
+        let lead =
+            self.block.leads.last().filter(|lead| lead.tokens.len() <= 6).into_iter().flat_map(|lead| &lead.tokens);
+        let mut tokens = own.filter(|(_, role)| *role < Role::Aside).map(|(token, _)| *token).chain(lead).peekable();
+        let mut reach = Reach::Plain;
+        while let Some(token) = tokens.next() {
+            // "Only for releases" limits the occasion, and leaves other tools free.
+            let names_occasion = tokens
+                .peek()
+                .is_some_and(|next| matches!(next.marker(), Some(Marker::Place | Marker::If | Marker::After)));
+            reach = reach.max(match token.marker() {
+                Some(Marker::Only | Marker::Alone) if !names_occasion => Reach::Sole,
+                Some(Marker::Always | Marker::Every) => Reach::Universal,
+                Some(Marker::Must) => Reach::Firm,
+                _ => Reach::Plain,
+            });
+        }
+        reach
     }
 
     /// Adds the rest of the sentence and the headings. A condition on the first clause governs the later ones.
     fn push_surroundings(&self, list: &mut TermList, own: usize) {
         for (index, other) in self.clauses.iter().enumerate().filter(|(index, _)| *index != own) {
             let seen_from_here = |role| if index == 0 && role == Role::Condition { role } else { Role::Aside };
-            list.push_context(other.parts.iter().map(|&(token, role)| (token, seen_from_here(role))));
+            // What a neighbour forbids is no part of this rule.
+            let kept = other.parts.iter().filter(|(_, role)| {
+                *role != Role::Core || !other.is_negative() || self.clauses[own].has(Marker::Approval)
+            });
+            list.push_context(kept.map(|&(token, role)| (token, seen_from_here(role))));
         }
-        for lead in self.block.leads.iter().rev() {
-            list.push_context(lead.tokens.iter().map(|token| (token, Role::Heading)));
+        for (distance, lead) in self.block.leads.iter().rev().enumerate() {
+            let role = if distance == 0 { Role::Heading } else { Role::Title };
+            list.push_context(lead.tokens.iter().map(|token| (token, role)));
         }
     }
 }

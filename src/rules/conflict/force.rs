@@ -76,12 +76,13 @@ pub(super) fn unmarked_force(clause: &Clause) -> Option<Force> {
         Some(Force::Require)
     } else {
         let is_fragment = clause.main().filter(|token| token.marker().is_none()).count() <= 5;
-        (is_fragment || clause.main().any(links)).then_some(Force::State)
+        let has_number = clause.main().any(|token| matches!(token.kind, Kind::Number(_)));
+        (is_fragment || has_number || clause.main().any(links)).then_some(Force::State)
     }
 }
 
 /// "The cache does not expire" and "it never stores keys" tell what something does, not what to do.
-pub(super) fn only_describes(clause: &Clause) -> bool {
+pub(super) fn only_describes(clause: &Clause, is_listed_item: bool) -> bool {
     use Marker::{Banned, Describes, Do, Is, May, Must, Never, Omit, Prefer, The, Use};
     if clause.has(Must) || clause.has(Banned) || clause.is_imperative() {
         return false;
@@ -91,13 +92,16 @@ pub(super) fn only_describes(clause: &Clause) -> bool {
         && !clause.opening().is_some_and(|token| token.is(Never));
     let has_plain_verb = [Is, Use, Do, May, Never].into_iter().any(|marker| clause.has(marker));
     let has_subject = clause.opening().is_some_and(|token| token.is(The) && token.spelling != Spelling::Han);
-    let is_third_person =
-        |token: &Token| token.ending == Ending::S && matches!(token.marker(), Some(Prefer | May | Never | Omit));
+    let reports = |token: &Token| match token.ending {
+        Ending::S => matches!(token.marker(), Some(Prefer | May | Never | Omit)),
+        Ending::Ed => token.is(Omit) && !clause.has(Is) && !clause.has(Marker::Colon),
+        _ => false,
+    };
     clause.has(Describes)
         || clause.opening().is_some_and(|token| token.is(Marker::It))
-        || clause.main().any(is_third_person)
+        || clause.main().any(reports)
         || is_habit
-        || (has_subject && !has_plain_verb)
+        || (has_subject && !has_plain_verb && !is_listed_item)
 }
 
 /// The verb that opens the clause or follows its "must" or "never".
@@ -116,6 +120,7 @@ pub(super) fn action_of(clause: &Clause, force: Force) -> Option<Id> {
     // Without "must" or "never", the first word may as well be the subject: "Commit messages go in English".
     let is_subject = start.is_none()
         && (verb.ending == Ending::S
+            || clause.opens_with_label()
             || clause.opening().is_some_and(|token| token.is(Marker::Every) && !force.is_permission())
             || predicate.any(|token| token.is(Marker::Is)));
     match verb.kind {
@@ -132,7 +137,8 @@ fn permission(clause: &Clause) -> Option<Force> {
     };
     let before = || tokens().take(approval);
     let negates = |token: &Token| token.marker().is_some_and(Marker::negates);
-    let sets_terms = |token: &Token| matches!(token.marker(), Some(Marker::Except | Marker::Before | Marker::If));
+    let sets_terms =
+        |token: &Token| matches!(token.marker(), Some(Marker::Except | Marker::Before | Marker::If | Marker::Means));
     // "Don't ask" denies the asking; "don't push until I agree" denies the pushing.
     let denies_asking = before().any(negates)
         && !before().skip_while(|token| !negates(token)).any(sets_terms)

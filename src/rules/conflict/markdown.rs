@@ -2,7 +2,7 @@
 
 use std::ops::{ControlFlow, Range};
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeWithOffset};
 
 use super::marker::Marker;
 use super::tokens::{Token, push_code, push_prose};
@@ -38,10 +38,11 @@ pub(super) fn for_each_block(text: &str, mut visit: impl FnMut(Block) -> Control
         | Options::ENABLE_TASKLISTS
         | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
-    let _ = Parser::new_ext(text, options).into_offset_iter().try_for_each(|(event, range)| {
-        walk.read_inline(&event, range.clone());
-        walk.read_structure(&event, range, &mut visit)
-    });
+    let _ =
+        TextMergeWithOffset::new(Parser::new_ext(text, options).into_offset_iter()).try_for_each(|(event, range)| {
+            walk.read_inline(&event, range.clone());
+            walk.read_structure(&event, range, &mut visit)
+        });
 }
 
 struct Walk<'a> {

@@ -16,11 +16,21 @@ pub(super) fn ban_and_order(pair: Pair) -> Option<String> {
         return None;
     }
     let items = ban.terms.iter().map(|term| term.item).max()?.max(1);
-    let item = (1..=items).find(|&item| covers(ban, item, order))?;
+    let item = (1..=items).find(|&item| (items == 1 || stands_alone(ban, item)) && covers(ban, item, order))?;
     let banned = Topic::without(ban_rule, |term| term.item != 0 && term.item != item);
     let ordered = Topic::whole(order_rule);
     let is_sure = if pair.same_file { is_sure_in_one_file(&banned, &ordered) } else { is_sure(&banned, &ordered) };
     (is_sure && !apart(&banned, &ordered)).then(|| subject(pair, &banned, &ordered))
+}
+
+/// Whether an item of a list is a ban by itself. If the verb is unknown, the first item may be hiding it.
+fn stands_alone(ban: &Directive, item: u8) -> bool {
+    let has_verb = ban.action.is_some() || ban.has_empty_verb;
+    ban.main().any(|term| {
+        term.item == item
+            && term.is_telling
+            && (has_verb || term.is_code() || term.is_a(FamilyKind::Tools) || term.is_a(FamilyKind::Styles))
+    })
 }
 
 /// Whether the order does everything that this item of the ban names.
@@ -36,7 +46,11 @@ fn covers(ban: &Directive, item: u8, order: &Directive) -> bool {
         Role::Before | Role::After => order.terms.iter().any(|theirs| theirs.id == term.id && theirs.role == term.role),
         // A ban in one place meets an order for every place.
         Role::Place => order.mentions(term.id) || order.reach == Reach::Universal,
-        _ => order.mentions(term.id) || term.is_a(FamilyKind::Scopes),
+        _ => {
+            order.mentions(term.id)
+                || term.is_language()
+                || (term.is_a(FamilyKind::Scopes) && order.reach == Reach::Universal)
+        }
     };
     let places = || terms.clone().filter(|term| term.is_main() && term.is_telling);
     let is_touched = |term: &Term| order.is_about(term.id);
@@ -45,48 +59,76 @@ fn covers(ban: &Directive, item: u8, order: &Directive) -> bool {
     } else {
         places().next().is_some() && places().all(is_touched)
     };
-    has_object && terms.clone().filter(|term| term.is_telling).all(is_met) && does_the_same(ban, order)
+    // An order for every CSV file meets a ban on exported ones.
+    let is_narrowing = |term: &Term| {
+        let is_head = objects().last().is_some_and(|head| head.id == term.id);
+        order.reach == Reach::Universal
+            && term.role == Role::Core
+            && Some(term.id) != ban.action
+            && !is_head
+            && !term.is_code()
+            && objects().count() > 2
+    };
+    let mut unmet = terms.clone().filter(|term| term.is_telling && !is_met(term));
+    has_object
+        && unmet.next().is_none_or(|term| is_narrowing(term) && unmet.next().is_none())
+        && does_the_same(ban, order)
 }
 
 /// A word inside a command matches prose only when the ban names the program too.
 fn stands_for(ordered: &Term, banned: &Term, ban: &Directive) -> bool {
     let is_argument = |term: &Term| term.spelling == Spelling::Argument;
     let names_tool = || ban.main().any(|term| term.is_a(FamilyKind::Tools));
-    let is_code = |term: &Term| is_argument(term) || term.spelling == Spelling::Code;
     ordered.id == banned.id
-        && (!(is_argument(ordered) || is_argument(banned) || (is_code(banned) && !banned.is_distinctive()))
-            || (is_code(ordered) && is_code(banned))
+        && (!(is_argument(ordered) || is_argument(banned) || (banned.is_code() && !banned.is_distinctive()))
+            || (ordered.is_code() && banned.is_code())
             || names_tool())
 }
 
 /// "Never use mocks" meets "test with mocks", but not "delete the mocks".
 fn does_the_same(ban: &Directive, order: &Directive) -> bool {
-    let is_means = |term: &Term| term.role == Role::Means && ban.is_about(term.id);
+    let is_means = |term: &Term| {
+        (term.role == Role::Means
+            || (term.role == Role::Place
+                && (term.spelling == Spelling::Code || term.modifier.is_some_and(|id| ban.is_about(id)))
+                && !term.is_path))
+            && ban.is_about(term.id)
+    };
     order.action.is_none_or(|action| ban.mentions(action) || (ban.action.is_none() && order.main().any(is_means)))
 }
 
 fn is_sure(banned: &Topic, ordered: &Topic) -> bool {
     let (ban, order) = (banned.directive(), ordered.directive());
-    let shared = || banned.up_to(Role::Condition).filter(|term| term.is_telling && ordered.has(term.id));
-    let is_named = shared().any(|term| term.spelling == Spelling::Code || term.is_a(FamilyKind::Tools));
-    let (extra, unmet) = (ordered.own(banned).filter(|term| term.is_main()).count(), banned.own(ordered).count());
-    let evidence: usize = shared().map(|term| if term.is_distinctive() { 2 } else { 1 }).sum();
-    let vague = banned.up_to(Role::Place).filter(|term| !term.is_telling && !term.is_action());
+    let shared = banned.shared(ordered);
+    let is_named = shared.iter().any(|term| term.spelling == Spelling::Code || term.is_a(FamilyKind::Tools));
+    let evidence: usize =
+        shared.iter().map(|term| usize::from(term.is_telling) + usize::from(term.is_distinctive())).sum();
+    let extra = ordered.own(banned).filter(|term| term.is_main()).count();
+    let unmet = banned.own(ordered).count();
+    let vague = banned.up_to(Role::Condition).filter(|term| !term.is_telling && !term.is_action());
     if unmet >= evidence || vague.filter(|term| !ordered.has(term.id)).count() > evidence {
-        false
-    } else if ban.is_contrast {
-        let is_choice = is_named || shared().any(|term| term.is_a(FamilyKind::Styles));
-        let is_for_same_job = if shares_circumstances(banned, ordered) { extra <= 2 } else { is_choice && extra == 0 };
-        evidence > 1 && order.force.selects() && shared().any(|term| term.role == Role::Core) && is_for_same_job
-    } else if order.force == Force::Allow {
-        evidence > 1 && extra <= 1
-    } else if order.force == Force::State {
-        (is_named || evidence > 2 || (evidence == 2 && order.reach == Reach::Universal)) && extra <= 2
-    } else if evidence == 1 {
-        ordered.own(banned).all(|term| !term.is_main() || term.is_a(FamilyKind::Scopes)) && order.reach >= Reach::Firm
-            || banned.is_same_as(ordered)
-    } else {
-        extra <= evidence + if is_named { 2 } else { 1 }
+        return false;
+    }
+    // With one word in common, the order must be about using that thing, and not merely mention it.
+    let is_employed = order.has_empty_verb
+        || order.main().any(|term| term.role == Role::Means && ban.is_about(term.id))
+        || (order.action.is_some() && unmet == 0 && (order.reach >= Reach::Firm || extra == 0));
+    if evidence <= 2 && !is_employed {
+        return false;
+    }
+    match order.force {
+        _ if ban.is_contrast => {
+            let is_choice = is_named || shared.iter().any(|term| term.is_a(FamilyKind::Styles));
+            let is_same_job = if shares_circumstances(banned, ordered) { extra <= 2 } else { is_choice && extra == 0 };
+            evidence > 1 && order.force.selects() && shared.iter().any(|term| term.role == Role::Core) && is_same_job
+        }
+        Force::Allow => evidence > 1 && extra <= 1,
+        Force::State => (is_named || evidence > 2 || (evidence == 2 && order.reach == Reach::Universal)) && extra <= 2,
+        _ if evidence == 1 => {
+            let adds_only_scope = ordered.own(banned).all(|term| !term.is_main() || term.is_a(FamilyKind::Scopes));
+            (adds_only_scope && order.reach >= Reach::Firm) || banned.is_same_as(ordered)
+        }
+        _ => extra <= evidence + usize::from(is_named || order.reach == Reach::Universal),
     }
 }
 
@@ -140,7 +182,9 @@ pub(super) fn ask_and_go_ahead(pair: Pair) -> Option<String> {
     } else if is_routine {
         met == all && ask.action == go.action && granted.own(&asked).all(|term| !term.is_main())
     } else {
-        met * 3 >= all * 2 || granted.own(&asked).next().is_none() || (met * 2 >= all && ask.action.is_none())
+        met * 3 >= all * 2
+            || granted.own(&asked).next().is_none()
+            || (met * 2 >= all && (ask.action.is_none() || go.reach == Reach::Universal))
     };
     (met > 0 && is_sure && !apart(&asked, &granted)).then(|| subject(pair, &asked, &granted))
 }

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::clauses::Clause;
 use super::marker::Marker;
-use super::roles::Role;
 use super::tokens::{Kind, Spelling, Token};
 use super::vocabulary::Id;
 
@@ -22,8 +21,8 @@ pub(super) struct Quantity {
     pub measure: Measure,
     low: f64,
     high: f64,
-    /// Whether it counts something that is named after it: "3 reviewers".
-    has_noun: bool,
+    /// What it counts: the "reviewers" of "3 reviewers".
+    noun: Option<Id>,
     unit: Option<&'static str>,
     number_end: usize,
     /// The number and its unit.
@@ -37,8 +36,14 @@ impl Quantity {
 
     /// A bare number may stand for any unit: "line length 88".
     pub(super) fn is_comparable_to(&self, other: &Self) -> bool {
-        let is_bare = |quantity: &Self| quantity.measure == Measure::Count && !quantity.has_noun;
-        self.measure == other.measure || is_bare(self) || is_bare(other)
+        let fits = |bare: &Self, other: &Self| {
+            bare.measure == Measure::Count && bare.noun.is_none() && matches!(other.measure, Measure::Unit(_))
+        };
+        self.measure == other.measure || fits(self, other) || fits(other, self)
+    }
+
+    pub(super) fn counted(&self) -> Option<Id> {
+        self.noun.filter(|_| self.measure == Measure::Count)
     }
 
     pub(super) fn is_bound(&self) -> bool {
@@ -64,24 +69,35 @@ impl Quantity {
 
 /// The clause's quantity. Several numbers that are not one range are too hard to pair with their subjects.
 pub(super) fn quantity(clause: &Clause, is_negated: bool, text: &str) -> Option<Quantity> {
-    let is_number = |token: &Token| matches!(token.kind, Kind::Number(_));
-    if !clause.main().any(is_number) {
+    if !clause.main().any(|token| matches!(token.kind, Kind::Number(_))) {
         return None;
     }
-    let tokens: Vec<&Token> = clause.parts.iter().filter(|part| part.1 <= Role::Place).map(|part| part.0).collect();
-    let first = tokens.iter().position(|token| is_number(token))?;
-    let last = tokens.iter().rposition(|token| is_number(token))?;
+    let tokens: Vec<&Token> = clause.main().collect();
+    let first = (0..tokens.len()).find(|&at| is_number(&tokens, at))?;
+    let last = (0..tokens.len()).rfind(|&at| is_number(&tokens, at))?;
     let is_label =
         (first == 0 && text[tokens[0].span.clone()].contains('.')) || text[..tokens[first].span.start].ends_with('#');
-    if last - first > 2 || is_label || is_inside_command(&tokens, first) {
+    if last - first > 2
+        || is_label
+        || tokens[first..last].iter().any(|token| token.is(Marker::Colon))
+        || is_inside_command(&tokens, first)
+    {
         return None;
     }
-    let unit = tokens.iter().skip(last + 1).take(2).find(|token| token.concept().is_some_and(|it| it.unit.is_some()));
+    let unit = unit_after(&tokens, last);
+    let noun = tokens.get(last + 1).and_then(|token| match token.kind {
+        Kind::Term(id) if token.is_telling() && !token.is_code() => Some(id),
+        _ => None,
+    });
     let (measure, size) = match (unit.and_then(|token| token.concept()?.unit), versioned_name(&tokens[..first])) {
         (Some((measure, size)), _) => (Measure::Unit(measure), size),
-        (None, Some(name)) => (Measure::Version(name), 1.0),
-        (None, None) => (Measure::Count, 1.0),
+        (None, Some(name)) if noun.is_none() || tokens[first - 1].marker().is_none() => (Measure::Version(name), 1.0),
+        (None, _) => (Measure::Count, 1.0),
     };
+    // "React 19 APIs" is a title.
+    if matches!(measure, Measure::Version(_)) && noun.is_some() && !clause.has_verb() {
+        return None;
+    }
     let value = |at: usize| values(tokens[at], matches!(measure, Measure::Version(_)), text);
     let (low, high) = (value(first)?.0 * size, value(last)?.1 * size);
     let (low, high) = if first == last { bounded(clause, is_negated, low, high)? } else { (low, high) };
@@ -89,11 +105,25 @@ pub(super) fn quantity(clause: &Clause, is_negated: bool, text: &str) -> Option<
         measure,
         low,
         high,
-        has_noun: tokens.get(last + 1).is_some_and(|token| token.is_telling()),
+        noun,
         unit: unit.and_then(|token| token.concept()).map(|concept| concept.name),
         number_end: tokens[last].span.end,
-        span: tokens[first].span.start..unit.unwrap_or(&tokens[last]).span.end,
+        span: tokens[first].span.start..unit.unwrap_or(tokens[last]).span.end,
     })
+}
+
+/// "One" is a number in "one second" and "at most one reviewer", but not in "one of them".
+fn is_number(tokens: &[&Token], at: usize) -> bool {
+    let is_bound = |token: &&Token| {
+        matches!(token.marker(), Some(Marker::AtLeast | Marker::AtMost | Marker::Above | Marker::Only))
+    };
+    let is_counted = || tokens[..at].iter().rev().take(2).any(is_bound) || unit_after(tokens, at).is_some();
+    matches!(tokens[at].kind, Kind::Number(_)) && (!tokens[at].is_article() || is_counted())
+}
+
+fn unit_after<'a>(tokens: &[&'a Token], at: usize) -> Option<&'a Token> {
+    let is_unit = |token: &&Token| token.concept().is_some_and(|concept| concept.unit.is_some());
+    tokens.iter().skip(at + 1).take(2).copied().find(is_unit)
 }
 
 fn bounded(clause: &Clause, is_negated: bool, low: f64, high: f64) -> Option<(f64, f64)> {

@@ -6,6 +6,7 @@ use super::naming::{NameKind, Named};
 use super::quantity::{Measure, Quantity};
 use super::roles::Role;
 use super::scope::{apart, are_nested, folder};
+use super::tokens::Spelling;
 use super::topic::Topic;
 use super::vocabulary::{Family, FamilyKind, VOCABULARY};
 
@@ -40,12 +41,12 @@ fn choose_for_one_job(a: &Topic, b: &Topic, family: &Family) -> bool {
                 || (names_job(ours) && names_job(theirs)))
     };
     let is_sole = |ours: &Topic, theirs: &Topic| ours.directive().reach == Reach::Sole && ours.own(theirs).count() <= 1;
-    let share_job = family.kind == FamilyKind::Tools && (overlap.shared > 0 || (names_job(a) && names_job(b)));
+    let are_for_one_job = family.kind == FamilyKind::Tools && (overlap.shared > 0 || (names_job(a) && names_job(b)));
     overlap.is_close()
         || (overlap.more_own == 0 && (!family.job.is_empty() || a.is_same_as(b)))
         || (overlap.more_own <= 2 && (is_blanket(a, b) || is_blanket(b, a)))
         || (family.kind == FamilyKind::Tools && overlap.more_own <= 2 && (is_sole(a, b) || is_sole(b, a)))
-        || (share_job && overlap.fewer_own <= 1 && overlap.more_own <= 3)
+        || (are_for_one_job && overlap.fewer_own <= 1 && overlap.more_own <= 3)
 }
 
 /// Statements that differ within one file are nearly always rows of a table or entries of a list.
@@ -66,8 +67,10 @@ fn is_sure_in_one_file(a: &Topic, b: &Topic) -> bool {
 pub(super) fn amounts(pair: Pair) -> Option<String> {
     let (a, b) = pair.directives();
     let (ours, theirs) = (a.quantity.as_ref()?, b.quantity.as_ref()?);
-    let binds = |directive: &Directive| !directive.force.is_permission();
-    if !ours.is_comparable_to(theirs) || !ours.excludes(theirs) || !binds(a) || !binds(b) {
+    let fits = |quantity: &Quantity, other: &Directive| {
+        !other.force.is_permission() && quantity.counted().is_none_or(|noun| other.mentions(noun))
+    };
+    if !ours.is_comparable_to(theirs) || !ours.excludes(theirs) || !fits(ours, b) || !fits(theirs, a) {
         return None;
     }
     let topic = |rule, quantity: &Quantity| Topic::without(rule, |term| term.is_within(&quantity.span));
@@ -78,7 +81,9 @@ pub(super) fn amounts(pair: Pair) -> Option<String> {
     let is_sure = if pair.same_file {
         has_topic && is_sure_in_one_file(&x, &y)
     } else {
-        if ours.measure != theirs.measure && !x.up_to(Role::Condition).any(|term| !term.is_action() && y.has(term.id)) {
+        if ours.measure != theirs.measure
+            && !x.up_to(Role::Condition).any(|term| y.up_to(Role::Condition).any(|other| other.id == term.id))
+        {
             return None;
         }
         let share_a_word = x.up_to(Role::Condition).any(|term| y.has(term.id));
@@ -110,6 +115,11 @@ pub(super) fn names(pair: Pair) -> Option<String> {
             stronger >= Reach::Firm && overlap.more_own == 0 && !are_nested(here, there)
         }
         (NameKind::Path, _) | (_, NameKind::Path) => false,
+        (NameKind::Product, NameKind::Product)
+            if a.force == Force::State && b.force == Force::State && stronger == Reach::Plain =>
+        {
+            false
+        }
         // Two listed tools are rivals only if one family has them both.
         (NameKind::Product, NameKind::Product) if names_tool(a, ours) && names_tool(b, theirs) => false,
         _ if [a, b].iter().any(|it| it.reach == Reach::Sole && it.force != Force::State) => overlap.is_close(),
@@ -120,17 +130,18 @@ pub(super) fn names(pair: Pair) -> Option<String> {
         (NameKind::Product, _) | (_, NameKind::Product) if a.force == Force::State || b.force == Force::State => false,
         _ => stronger >= Reach::Universal && overlap.fewer_own == 0 && overlap.more_own <= 1,
     };
-    (overlap.shared > 0 && is_sure && states_job(&x, &y) && states_job(&y, &x) && !apart(&x, &y))
+    (is_sure && share_job(&x, &y) && !apart(&x, &y))
         .then(|| format!("{}: {} or {}", x.shared_phrase(&y), quote(pair.earlier, ours), quote(pair.later, theirs)))
 }
 
-/// Whether the rule itself, or the heading just above it, names a job that the other rule names too.
-fn states_job(ours: &Topic, theirs: &Topic) -> bool {
-    let is_job = |term: &Term| {
-        term.role != Role::Aside && (term.is_action() || (term.is_distinctive() && !term.is_a(FamilyKind::Scopes)))
+/// "Lint" is a job that has one command, and "edit" is not.
+fn share_job(a: &Topic, b: &Topic) -> bool {
+    let is_job = |term: &&Term| {
+        let is_chore = term.is_action() && (term.is_a(FamilyKind::Scopes) || !term.is_telling);
+        term.spelling != Spelling::Argument && (is_chore || (term.is_distinctive() && !term.is_a(FamilyKind::Scopes)))
     };
-    ours.terms.iter().any(|term| is_job(term) && theirs.up_to(Role::Condition).any(|other| other.id == term.id))
-        || ours.up_to(Role::Condition).any(|term| is_job(term) && theirs.has(term.id))
+    let shared = [a.shared(b), b.shared(a)];
+    shared.iter().any(|terms| terms.len() > 1 || terms.iter().any(|term| is_job(&term)))
 }
 
 fn names_tool(directive: &Directive, named: &Named) -> bool {

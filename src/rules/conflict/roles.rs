@@ -20,7 +20,10 @@ pub(super) enum Role {
     After,
     /// A reason, an example, a bracket or a neighbouring clause.
     Aside,
+    /// The nearest heading or lead-in.
     Heading,
+    /// The headings above that one.
+    Title,
 }
 
 pub(super) type Part<'a> = (&'a Token, Role);
@@ -33,7 +36,14 @@ pub(super) fn assign_roles(segment: &[Token]) -> Vec<Part<'_>> {
         match token.marker() {
             Some(Marker::Open) => depth += 1,
             Some(Marker::Close) => depth = depth.saturating_sub(1),
-            _ if depth > 0 || walk.role == Role::Aside => {}
+            _ if depth > 0 => {}
+            // 即使…也必须… returns from its aside.
+            Some(Marker::Must | Marker::Never)
+                if walk.role == Role::Aside && token.spelling == Spelling::Han && walk.has_core =>
+            {
+                walk.return_to_core()
+            }
+            _ if walk.role == Role::Aside => {}
             _ if token.spelling == Spelling::Han => walk.read_chinese(token, segment.get(at + 1)),
             _ => walk.read_english(token, segment.get(at + 1)),
         }
@@ -41,6 +51,10 @@ pub(super) fn assign_roles(segment: &[Token]) -> Vec<Part<'_>> {
         walk.parts.push((token, if depth > 0 { Role::Aside } else { walk.role }));
     }
     walk.parts
+}
+
+fn starts_order(token: &Token) -> bool {
+    token.is_bare_verb() || token.marker().is_some_and(|marker| marker.sets_force() || marker == Marker::Always)
 }
 
 fn is_content(token: &Token) -> bool {
@@ -64,6 +78,13 @@ impl Walk<'_> {
         match token.marker() {
             Some(Marker::Aside) => self.role = Role::Aside,
             Some(Marker::If) => self.role = Role::Condition,
+            Some(Marker::So) if !next.is_some_and(starts_order) => self.role = Role::Aside,
+            // "A list of forbidden imports"
+            Some(Marker::Banned)
+                if self.has_core && next.is_some_and(|next| next.marker().is_none()) && !self.follows(Marker::Must) =>
+            {
+                self.role = Role::Aside
+            }
             Some(Marker::That) if self.follows_term() => self.role = Role::Condition,
             Some(Marker::Before) => self.role = Role::Before,
             // "Expire after 15 minutes" gives a value, not a moment.
@@ -102,6 +123,7 @@ impl Walk<'_> {
             Some(Marker::Place) if is_main => (self.role, self.phrase_start) = (Role::Place, self.parts.len()),
             Some(Marker::IfEnd) => self.close_phrase(Role::Condition),
             Some(Marker::BeforeEnd) => self.close_phrase(Role::Before),
+            Some(Marker::AfterEnd) if self.follows_unit() => {}
             Some(Marker::AfterEnd) => self.close_phrase(Role::After),
             Some(Marker::PlaceEnd) => self.close_phrase(Role::Place),
             // A lone 不 before anything but a verb is part of some word.
@@ -114,8 +136,16 @@ impl Walk<'_> {
         }
     }
 
+    fn follows(&self, marker: Marker) -> bool {
+        self.parts.last().is_some_and(|(token, _)| token.is(marker))
+    }
+
     fn follows_term(&self) -> bool {
         self.parts.last().is_some_and(|(token, _)| token.marker().is_none())
+    }
+
+    fn follows_unit(&self) -> bool {
+        self.parts.last().and_then(|(token, _)| token.concept()).is_some_and(|concept| concept.unit.is_some())
     }
 
     fn return_to_core(&mut self) {

@@ -28,7 +28,7 @@ fn in_separate_worlds(a: &Topic, b: &Topic) -> bool {
 /// A rule's own words outrank its neighbours', and those outrank its headings'.
 fn nearest_members<'a>(topic: &Topic<'a>, family: u16) -> impl Iterator<Item = &'a Term> {
     let distance = |term: &Term| term.role.max(Role::After);
-    let members = topic.up_to(Role::Heading).filter(move |term| term.is_in(family));
+    let members = topic.up_to(Role::Title).filter(move |term| term.is_in(family));
     let nearest = members.clone().map(distance).min();
     members.filter(move |term| Some(distance(term)) == nearest)
 }
@@ -39,7 +39,7 @@ fn in_separate_folders(a: &Topic, b: &Topic) -> bool {
 }
 
 fn folders<'a>(topic: &Topic<'a>) -> impl Iterator<Item = &'a str> {
-    topic.up_to(Role::Heading).filter(|term| term.is_path).map(|term| folder(topic.rule, &term.span))
+    topic.up_to(Role::Title).filter(|term| term.is_path).map(|term| folder(topic.rule, &term.span))
 }
 
 pub(super) fn folder<'a>(rule: Rule<'a>, span: &Range<usize>) -> &'a str {

@@ -56,6 +56,7 @@ impl<'a> TermList<'a> {
         let id = match token.kind {
             _ if self.terms.len() == MOST_TERMS => return None,
             Kind::Marker(_) => return None,
+            _ if token.is_article() => return None,
             Kind::Term(id) | Kind::Path(id) => id,
             Kind::Number(_) => Id::unlisted(key_of(self.text[token.span.clone()].as_bytes())),
         };

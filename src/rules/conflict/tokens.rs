@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::marker::Marker;
 use super::vocabulary::{Concept, Id, Meaning, VOCABULARY};
-use super::words::{Ending, Shape, Word, extend_key, is_han, key_of, words};
+use super::words::{Ending, Shape, Word, extend_key, is_han, key_of, root_key, words};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Kind {
@@ -64,8 +64,14 @@ impl Token {
         matches!(self.spelling, Spelling::Code | Spelling::Argument)
     }
 
+    /// "One" and 一 mostly mean "a".
+    pub(super) fn is_article(&self) -> bool {
+        self.kind == Kind::Number(Some(1))
+    }
+
     pub(super) fn is_telling(&self) -> bool {
         let is_vague = matches!(self.spelling, Spelling::Stray | Spelling::Verb)
+            || self.is_article()
             || (!self.is_code() && self.concept().is_some_and(|concept| concept.is_vague));
         self.marker().is_none() && !is_vague
     }
@@ -84,14 +90,18 @@ pub(super) fn push_prose(tokens: &mut Vec<Token>, text: &str, range: Range<usize
     let mut at = 0;
     while let Some(word) = words.get(at) {
         let is_name = word.shape == Shape::Word && is_written_as_name(text, word, tokens.last());
-        let listed = VOCABULARY.longest_match(&words[at..], is_name);
+        let listed = VOCABULARY
+            .longest_match(&words[at..], is_name)
+            .filter(|&listed| !starts_unlisted_han(&words[at..], listed));
         let joined = joined_length(text, &words[at..], b"._");
         let (kind, length) = match listed {
-            _ if is_unlisted_identifier(listed, joined) => (Some(identifier(&words[at..at + joined])), joined),
+            _ if is_unlisted_identifier(listed, joined, &text[word.span.end..]) => {
+                (Some(identifier(&words[at..at + joined])), joined)
+            }
             Some((Meaning::Marker(_), 1)) if is_hyphenated(text, word) => (Some(Kind::Marker(Marker::Filler)), 1),
             Some((meaning, length)) => (Some(kind_of(meaning)), length),
             None if word.shape == Shape::Han => unlisted_han(&words[at..]),
-            None => (unlisted(word), 1),
+            None => (derived(text, word).or_else(|| unlisted(word)), 1),
         };
         let spelling = match word.shape {
             Shape::Han if listed.is_none() && length == 1 => Spelling::Stray,
@@ -120,7 +130,9 @@ pub(super) fn push_code(tokens: &mut Vec<Token>, text: &str, range: Range<usize>
         let listed = VOCABULARY.longest_match(&words[at..], tokens.len() == first);
         let joined = joined_length(text, &words[at..], b"._-");
         let (kind, length) = match listed {
-            _ if is_unlisted_identifier(listed, joined) => (Some(identifier(&words[at..at + joined])), joined),
+            _ if is_unlisted_identifier(listed, joined, &text[word.span.end..]) => {
+                (Some(identifier(&words[at..at + joined])), joined)
+            }
             // `tool edit` and `tool update` are different commands, though the words are synonyms.
             Some((Meaning::Concept(id), 1)) if tokens.len() > first && !is_own_name(id, &text[word.span.clone()]) => {
                 (unlisted(word), 1)
@@ -128,6 +140,10 @@ pub(super) fn push_code(tokens: &mut Vec<Token>, text: &str, range: Range<usize>
             Some((meaning @ Meaning::Concept(_), length)) => (Some(kind_of(meaning)), length),
             Some((meaning, length)) if matches!(word.shape, Shape::Sign('<' | '>')) => {
                 (words.get(at + length).filter(|next| next.shape == Shape::Numeral).map(|_| kind_of(meaning)), length)
+            }
+            // The dot of `git add .`
+            _ if word.shape == Shape::Sign('.') && text[..word.span.start].ends_with(' ') => {
+                (Some(identifier(&words[at..=at])), 1)
             }
             _ if matches!(word.shape, Shape::Sign(_)) => (None, 1),
             _ => (unlisted(word), 1),
@@ -150,10 +166,11 @@ fn joined_length(text: &str, words: &[Word], joiners: &[u8]) -> usize {
 }
 
 /// An identifier is one term, unless it is listed whole or starts with a tool, as `unittest.TestCase` does.
-fn is_unlisted_identifier(listed: Option<(Meaning, usize)>, joined: usize) -> bool {
+fn is_unlisted_identifier(listed: Option<(Meaning, usize)>, joined: usize, after_first: &str) -> bool {
     joined > 1
         && listed.is_none_or(|(meaning, length)| {
-            length < joined && !matches!(meaning, Meaning::Concept(id) if VOCABULARY.is_tool(id))
+            length < joined
+                && !(after_first.starts_with('.') && matches!(meaning, Meaning::Concept(id) if VOCABULARY.is_tool(id)))
         })
 }
 
@@ -194,14 +211,44 @@ fn unlisted(word: &Word) -> Option<Kind> {
     }
 }
 
+fn derived(text: &str, word: &Word) -> Option<Kind> {
+    let root = Word { key: root_key(&text[word.span.clone()])?, ..word.clone() };
+    match VOCABULARY.longest_match(std::slice::from_ref(&root), false) {
+        Some((Meaning::Concept(id), _)) => Some(Kind::Term(id)),
+        _ => unlisted(&root),
+    }
+}
+
 /// Most Chinese words have two characters, so unlisted ones are taken two at a time.
 fn unlisted_han(words: &[Word]) -> (Option<Kind>, usize) {
+    let is_free = |listed| may_be_half_a_word(&words[1], listed);
     match words {
-        [first, second, ..] if second.shape == Shape::Han && VOCABULARY.longest_match(&words[1..], false).is_none() => {
+        [first, second, ..]
+            if second.shape == Shape::Han && VOCABULARY.longest_match(&words[1..], false).is_none_or(is_free) =>
+        {
             (Some(Kind::Term(Id::unlisted(extend_key(first.key, second.key)))), 2)
         }
         _ => (words.first().and_then(unlisted), 1),
     }
+}
+
+/// 中 means "in", but not in 中枢, where it would leave the next character on its own.
+fn starts_unlisted_han(words: &[Word], listed: (Meaning, usize)) -> bool {
+    let is_unlisted = |at: usize| {
+        words.get(at).is_some_and(|word| word.shape == Shape::Han)
+            && VOCABULARY.longest_match(&words[at..], false).is_none()
+    };
+    may_be_half_a_word(&words[0], listed) && is_unlisted(1) && !is_unlisted(2)
+}
+
+fn may_be_half_a_word(word: &Word, (meaning, length): (Meaning, usize)) -> bool {
+    use Marker::{AfterEnd, BeforeEnd, Filler, IfEnd, Means, Place, PlaceEnd};
+    let is_particle = ['的', '了', '在', '把'].map(u64::from).contains(&word.key);
+    let is_weak = matches!(
+        meaning,
+        Meaning::Concept(_) | Meaning::Marker(AfterEnd | BeforeEnd | Filler | IfEnd | Means | Place | PlaceEnd)
+    );
+    word.shape == Shape::Han && length == 1 && is_weak && !is_particle
 }
 
 /// The "no" of "no-op" and the "only" of "read-only" say nothing about the sentence.
@@ -214,7 +261,8 @@ fn is_written_as_name(text: &str, word: &Word, previous: Option<&Token>) -> bool
     let han_nearby = |letters: &mut dyn Iterator<Item = char>| letters.take(2).any(is_han);
     let starts_sentence = previous.is_none_or(|token| token.is(Marker::Stop));
     let is_capitalised = text.as_bytes()[word.span.start].is_ascii_uppercase();
-    (is_capitalised && (!starts_sentence || after.is_empty() || after.starts_with(':') || after.starts_with(" is ")))
+    (is_capitalised
+        && (!starts_sentence || after.is_empty() || after.starts_with([':', '\n']) || after.starts_with(" is ")))
         || han_nearby(&mut before.chars().rev())
         || han_nearby(&mut after.chars())
 }

@@ -54,23 +54,38 @@ impl<'a> Topic<'a> {
 
     /// The telling terms that the other rule lacks. A language only narrows a topic, which `scope` looks after.
     pub(super) fn own(&self, other: &Self) -> impl Iterator<Item = &'a Term> {
-        let counts = |term: &&Term| term.is_telling && !is_language(term) && term.spelling != Spelling::Argument;
-        self.up_to(Role::Condition).filter(counts).filter(|term| !other.directive().mentions(term.id))
+        let counts = |term: &&Term| term.is_telling && !term.is_language() && term.spelling != Spelling::Argument;
+        // A common verb adds nothing to a rule that has none.
+        let is_covered = |term: &&Term| {
+            other.directive().mentions(term.id)
+                || (Some(term.id) == self.directive().action
+                    && !term.is_distinctive()
+                    && other.directive().action.is_none()
+                    && !term.is_a(FamilyKind::Scopes))
+        };
+        self.up_to(Role::Condition).filter(counts).filter(move |term| !is_covered(term))
+    }
+
+    /// The terms of this rule's own clause that the other has in its clause or nearest heading, once each.
+    pub(super) fn shared(&self, other: &Self) -> Vec<&'a Term> {
+        let is_near = |term: &&&Term| !matches!(term.role, Role::Aside | Role::Title);
+        let counts = |term: &&Term| term.is_telling || term.is_action();
+        let mut shared: Vec<&Term> = Vec::new();
+        for term in self.up_to(Role::Condition).filter(counts) {
+            if other.terms.iter().filter(is_near).any(|it| it.id == term.id)
+                && shared.iter().all(|it| it.id != term.id)
+                && !term.is_language()
+            {
+                shared.push(term);
+            }
+        }
+        shared
     }
 
     pub(super) fn overlap(&self, other: &Self) -> Overlap {
-        let shared = |ours: &Self, theirs: &Self| {
-            let counts = |term: &&Term| (term.is_telling || term.is_action()) && !is_language(term);
-            let mut ids: Vec<Id> = ours.up_to(Role::Condition).filter(counts).map(|term| term.id).collect();
-            ids.sort_unstable();
-            ids.dedup();
-            ids.into_iter()
-                .filter(|&id| theirs.terms.iter().any(|term| term.id == id && term.role != Role::Aside))
-                .count()
-        };
         let (ours, theirs) = (self.own(other).count(), other.own(self).count());
         Overlap {
-            shared: shared(self, other).max(shared(other, self)),
+            shared: self.shared(other).len().max(other.shared(self).len()),
             fewer_own: ours.min(theirs),
             more_own: ours.max(theirs),
             subjects_differ: self.has_own_subject(other) && other.has_own_subject(self),
@@ -78,7 +93,7 @@ impl<'a> Topic<'a> {
     }
 
     fn has_own_subject(&self, other: &Self) -> bool {
-        let is_noun = |term: &&Term| term.is_telling && Some(term.id) != self.directive().action && !is_language(term);
+        let is_noun = |term: &&Term| term.is_telling && Some(term.id) != self.directive().action && !term.is_language();
         self.up_to(Role::Condition).find(is_noun).is_some_and(|term| !other.directive().mentions(term.id))
     }
 
@@ -100,7 +115,7 @@ impl<'a> Topic<'a> {
         let is_english = |topic: &Self| topic.terms.iter().all(|term| term.spelling != Spelling::Han);
         let (source, other) = if is_english(self) || !is_english(other) { (self, other) } else { (other, self) };
         let shared = || source.terms.iter().filter(|term| other.has(term.id) && term.spelling != Spelling::Stray);
-        let outermost = if shared().any(|term| term.role < Role::Aside) { Role::After } else { Role::Heading };
+        let outermost = if shared().any(|term| term.role < Role::Aside) { Role::After } else { Role::Title };
         let mut words: Vec<&str> = Vec::new();
         for word in shared().filter(|term| term.role <= outermost).map(|term| source.word_for(term)) {
             if words.len() < MOST_WORDS_IN_PHRASE && !words.contains(&word) {
@@ -114,8 +129,4 @@ impl<'a> Topic<'a> {
         let written = &self.rule.text[term.span.clone()];
         VOCABULARY.concept(term.id).map_or(written.trim_matches('`'), |concept| concept.name)
     }
-}
-
-fn is_language(term: &Term) -> bool {
-    term.families().any(|(_, family)| family.label == "language")
 }

@@ -72,6 +72,14 @@ pub(super) fn words(text: &str, range: Range<usize>) -> impl Iterator<Item = Wor
     })
 }
 
+/// The key of "extract" for "extraction", and of "relative" for "relatively".
+pub(super) fn root_key(word: &str) -> Option<u64> {
+    const SHORTEST_ROOT: usize = 5;
+    let singular = word.strip_suffix('s').unwrap_or(word);
+    let root = ["ion", "ment", "ly"].into_iter().find_map(|suffix| singular.strip_suffix(suffix))?;
+    (root.len() >= SHORTEST_ROOT).then(|| stem_key(root).0)
+}
+
 pub(super) fn is_han(letter: char) -> bool {
     matches!(letter, '\u{3400}'..='\u{9FFF}')
 }
