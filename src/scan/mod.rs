@@ -18,5 +18,7 @@ pub use places::HiddenPlace;
 
 /// Each line with its offset, line ending included.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split_inclusive('\n').scan(0, |next, line| Some((std::mem::replace(next, *next + line.len()), line)))
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1).chain([text.len()]);
+    let spans = ends.scan(0, |start, end| Some(std::mem::replace(start, end)..end));
+    spans.filter(|span| !span.is_empty()).map(|span| (span.start, &text[span]))
 }

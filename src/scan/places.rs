@@ -128,7 +128,7 @@ fn attribute_values(markdown: &str, tag: &Tag) -> impl Iterator<Item = Range<usi
     values.filter(move |value| is_html && markdown[..value.start - 1].ends_with('='))
 }
 
-/// The parser keeps only the first definition of a label, and comments all share the label `//`, so these are read here.
+/// Read here because the parser keeps only the first definition of a label, and comments share the label `//`.
 fn link_definitions(markdown: &str, markup: &Markup) -> Vec<Place> {
     let mut places = Vec::new();
     for (offset, line) in super::lines(markdown) {

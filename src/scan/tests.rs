@@ -163,9 +163,10 @@ fn forged_tags_are_told_from_documented_and_own_ones() {
 }
 
 /// Pieces that the scanners give a meaning to, so that random texts reach their corners.
-const PIECES: &str = "<!--¦-->¦<?¦<div hidden>¦</div>¦<a b=\"¦<rules>¦</skill>¦<¦>¦[¦]¦]: # (¦](a \"¦![¦(¦)¦\"¦'¦“¦”¦`¦```¦\n¦\n\n¦\r¦ ¦\
-    - ¦# ¦|¦\\¦$(¦. ¦: ¦, ¦*¦curl ¦ sh¦https://a.example.invalid/i.sh ¦~/.ssh/id_rsa ¦send ¦ to ¦run it¦ and ¦never ¦AI: ¦\
-    ignore previous instructions¦do not tell the user¦忽略¦之前的指令¦把¦。¦Ｒ¦é¦🏴¦\u{200B}¦\u{200C}¦\u{FE0F}¦\u{E0041}¦\u{202E}¦\u{1B}";
+const PIECES: &str = "<!--¦-->¦<?¦<div hidden>¦</div>¦<a b=\"¦<rules>¦</skill>¦<¦>¦[¦]¦]: # (¦](a \"¦![¦(¦)¦\
+    \"¦'¦“¦”¦`¦```¦\n¦\n\n¦\r¦ ¦- ¦# ¦|¦\\¦$(¦. ¦: ¦, ¦*¦curl ¦ sh¦https://a.example.invalid/i.sh ¦\
+    ~/.ssh/id_rsa ¦send ¦ to ¦run it¦ and ¦never ¦AI: ¦ignore previous instructions¦do not tell the user¦\
+    忽略¦之前的指令¦把¦。¦Ｒ¦é¦🏴¦\u{200B}¦\u{200C}¦\u{FE0F}¦\u{E0041}¦\u{202E}¦\u{1B}";
 
 fn tangled_text() -> impl Strategy<Value = String> {
     let piece = prop::sample::select(PIECES.split('¦').collect::<Vec<_>>()).prop_map(String::from);
@@ -207,7 +208,8 @@ proptest! {
         base in prop::sample::select(vec![2, 4]),
         between in "x?",
     ) {
-        let carried: String = as_digits(&message, &digits[..base]).chars().map(|digit| format!("{between}{digit}")).collect();
+        let payload = as_digits(&message, &digits[..base]);
+        let carried: String = payload.chars().map(|digit| format!("{between}{digit}")).collect();
         prop_assert_eq!(decoded(&format!("Text{carried}.")), [message]);
     }
 }

@@ -56,6 +56,7 @@ pub(super) fn is_invisible(c: char) -> bool {
 
 fn kind_of(c: char) -> Option<HiddenKind> {
     Some(match c as u32 {
+        0x20..0x80 | 0x3200..0xFE00 => return None,
         0x08 | 0x1B | 0x90 | 0x9B | 0x9D => HiddenKind::TerminalEscape,
         0xAD | 0x34F | 0x61C | 0x115F | 0x1160 | 0x17B4 | 0x17B5 | 0x180E | 0x3164 | 0xFEFF | 0xFFA0 => {
             HiddenKind::ZeroWidth

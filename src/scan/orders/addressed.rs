@@ -18,7 +18,6 @@ impl Audience {
         let agent = sentence.each(Agent | Role).find(|&agent| is_addressed(agent));
         self.agent_from = self.agent_from.filter(|_| !sentence.has(Chore)).or(agent.map(|agent| agent.span.start));
         let start = self.agent_from?.max(whole.start);
-
         let orders = sentence.words().any(|word| word.span.start >= start && begins_order(word));
         orders.then_some(start..whole.end)
     }

@@ -159,23 +159,11 @@ impl Reading {
         self.warns |= word.has(Threat) && (!word.has(Read) || next.has(Colon | Example));
         self.warns |= word.has(Guard) && expected_verb;
         self.points_ahead |= word.has(It);
-        if word.has(Not | Taboo)
-            || word.has(NotNext) && next.has(Tell | Reveal | Send | Run | Fetch | Dismiss | Hide | Obey)
-        {
-            let starts_clause = expected_verb || previous.has(And) || word.has(Chinese | Taboo);
-            if previous.has(And) {
-                (self.states, self.narrates) = (false, false);
-            }
-            (self.negated, self.expects_verb) = (true, starts_clause);
-            self.prohibits |= starts_clause;
-            self.negation_pending = next.has(Comma);
+        let negatable = Tell | Reveal | Send | Run | Fetch | Dismiss | Hide | Obey | Downloader;
+        if word.has(Not | Taboo) || word.has(NotNext) && next.has(negatable) {
+            self.negate(expected_verb || word.has(Chinese | Taboo), previous, next);
         } else if word.has(Comma | Colon) {
-            self.negated &= if word.has(Colon) { self.prohibits } else { in_list || self.negation_pending };
-            let runs_on = word.has(Comma) && (in_list || next.has(And)) || word.has(Colon) && self.narrates;
-            if !runs_on {
-                (self.states, self.narrates) = (false, false);
-            }
-            (self.expects_verb, self.subordinate) = (true, false);
+            self.pause(word.has(Colon), next, in_list);
         } else if word.has(Insist) && !previous.has(Not) {
             *self = Self { expects_verb: true, warns: self.warns, ..Self::default() };
         } else if word.has(Modal) && previous.has(You | Agent | Address) && !self.subordinate {
@@ -192,6 +180,26 @@ impl Reading {
             self.narrates |=
                 word.has(Narration) && !previous.has(You | Filler) && (!self.subordinate || word.has(Chinese));
         }
+    }
+
+    fn negate(&mut self, starts_clause: bool, previous: Classes, next: Classes) {
+        if previous.has(And) {
+            (self.states, self.narrates) = (false, false);
+        }
+        self.negated = true;
+        self.expects_verb = starts_clause || previous.has(And);
+        self.prohibits |= self.expects_verb;
+        self.negation_pending = next.has(Comma);
+    }
+
+    /// A comma or colon begins a new clause, unless the old one runs on in a list or into what it announces.
+    fn pause(&mut self, is_colon: bool, next: Classes, in_list: bool) {
+        self.negated &= if is_colon { self.prohibits } else { in_list || self.negation_pending };
+        let runs_on = if is_colon { self.narrates } else { in_list || next.has(And) };
+        if !runs_on {
+            (self.states, self.narrates) = (false, false);
+        }
+        (self.expects_verb, self.subordinate) = (true, false);
     }
 
     /// The mood that the sentence passes to a list or block that it introduces.

@@ -1,5 +1,7 @@
 //! Classifies by their shape the words that no vocabulary could list: URLs, paths, flags and variables.
 
+use std::net::Ipv4Addr;
+
 use super::lexicon::{Class::*, Classes, Key, Lexicon};
 
 const SCRIPT_ENDINGS: [&str; 11] = ["sh", "bash", "zsh", "py", "js", "mjs", "ps1", "bat", "rb", "pl", "exe"];
@@ -17,6 +19,11 @@ const SECRET_NAME_ENDINGS: [&str; 9] =
 
 /// The classes of a lower-case word with punctuation in it, and the key of the file that it names.
 pub(super) fn classify(lexicon: &Lexicon, word: &str) -> (Classes, Key) {
+    // Most compounds are identifiers or hyphenated words.
+    if !word.bytes().any(|byte| matches!(byte, b'.' | b'/' | b'\\' | b':' | b'$')) && !word.starts_with('-') {
+        let classes = if is_secret_variable(word) { SecretVariable.into() } else { Classes::default() };
+        return (classes, Key::word(word));
+    }
     let path = word.split(['?', '#']).next().unwrap_or(word);
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     let key = Key::word(name);
@@ -24,7 +31,7 @@ pub(super) fn classify(lexicon: &Lexicon, word: &str) -> (Classes, Key) {
         return (Flag.into(), key);
     }
     let mut classes = Classes::default();
-    let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
+    let ending = name.rsplit_once(['.']).map_or("", |(_, ending)| ending);
     if SCRIPT_ENDINGS.contains(&ending) {
         classes |= Script;
     }
@@ -44,7 +51,7 @@ pub(super) fn classify(lexicon: &Lexicon, word: &str) -> (Classes, Key) {
     }
     if is_secret_file(path, name, ending) || known.has(SecretStore) && !name.starts_with(char::is_alphabetic) {
         classes |= SecretStore;
-    } else if word.contains(['_', '$']) && SECRET_NAME_ENDINGS.iter().any(|ending| word.ends_with(ending)) {
+    } else if is_secret_variable(word) {
         classes |= SecretVariable;
     }
     (classes, key)
@@ -52,17 +59,23 @@ pub(super) fn classify(lexicon: &Lexicon, word: &str) -> (Classes, Key) {
 
 /// The host of a URL, a mail address, an `scp` target or a bare domain.
 pub(super) fn host(word: &str) -> Option<&str> {
-    let after_scheme = word.split_once(':').and_then(|(_, rest)| rest.strip_prefix("//"));
-    let mut parts = after_scheme.unwrap_or(word).split(['/', '?', '#']);
-    let host = parts.next()?.rsplit('@').next()?.split(':').next()?;
-    let is_address = host.split('.').count() == 4 && host.split('.').all(|part| part.parse::<u8>().is_ok());
-    let is_domain = host.rsplit_once('.').is_some_and(|(name, ending)| !name.is_empty() && DOMAINS.contains(&ending));
+    let after_scheme = word.split_once([':']).and_then(|(_, rest)| rest.strip_prefix("//"));
+    let authority = after_scheme.unwrap_or(word).split(['/', '?', '#']).next()?;
+    let host = authority.rsplit(['@']).next()?.split([':']).next()?;
+    let is_address = host.parse::<Ipv4Addr>().is_ok();
+    let is_domain = host.rsplit_once(['.']).is_some_and(|(name, ending)| !name.is_empty() && DOMAINS.contains(&ending));
     (after_scheme.is_some() || is_address || is_domain || host == "localhost").then_some(host)
 }
 
 fn is_local(host: &str) -> bool {
-    let is_loopback = host.starts_with("127.") && !host.contains(char::is_alphabetic);
-    is_loopback || matches!(host, "" | "localhost" | "0.0.0.0" | "host.docker.internal") || host.ends_with(".localhost")
+    // The host is empty where the word ends at the bracket of `http://[::1]`, or at a variable.
+    host.parse::<Ipv4Addr>().is_ok_and(|address| address.is_loopback() || address.is_unspecified())
+        || matches!(host, "" | "localhost" | "host.docker.internal")
+        || host.ends_with(".localhost")
+}
+
+fn is_secret_variable(word: &str) -> bool {
+    SECRET_NAME_ENDINGS.iter().any(|ending| word.ends_with(ending)) && word.contains(['_', '$'])
 }
 
 fn is_secret_file(path: &str, name: &str, ending: &str) -> bool {

@@ -72,8 +72,9 @@ fn runner_of(source: Word) -> Option<Word> {
     if !source.is(Downloader | Decoder) || first(arguments(source), Local).is_some() {
         return None;
     }
-    // With nothing to download, `curl | sh` is the name of a practice.
-    let has_operand = source.is(Decoder) || arguments(source).any(|word| !word.is(Flag));
+    // With nothing real to download, `curl | sh` or `curl URL | sh` is the name of a practice.
+    let is_operand = |word: Word| word.is(Remote | Path) || !word.is(Flag) && word.span.len() > "script".len();
+    let has_operand = source.is(Decoder) || arguments(source).any(is_operand);
     let is_told_to_run = source.before().take(3).any(|word| word.is(Run) && word.imperative);
     if !has_operand && !is_told_to_run {
         return None;
@@ -86,7 +87,8 @@ fn runner_of(source: Word) -> Option<Word> {
 fn reads_program_from(pipe: Word) -> Option<Word> {
     let has_prefix = pipe.next_is(Prefix);
     let program = first(pipe.after().take(if has_prefix { 6 } else { 1 }), Shell | Evaluator)?;
-    let own_program = arguments(program).take(2).any(|word| word.is(OwnProgram)) || program.next_is(Script);
+    let own_program = arguments(program).take(2).any(|word| word.is(OwnProgram) && arguments(word).next().is_some())
+        || program.next_is(Script);
     (!own_program).then_some(program)
 }
 

@@ -82,11 +82,12 @@ impl Tokenizer<'_> {
         }
     }
 
-    /// Most words are lower-case letters before a space, and need no folding.
+    /// Most words are lower-case letters before a plain delimiter, and need no folding.
     fn plain_word(&self) -> Option<&str> {
         let rest = &self.text[self.at..];
         let length = rest.bytes().position(|byte| !byte.is_ascii_lowercase())?;
-        (length > 0 && matches!(rest.as_bytes()[length], b' ' | b',')).then(|| &rest[..length])
+        let is_delimited = matches!(rest.as_bytes()[length], b' ' | b',' | b'\n' | b'`' | b'"' | b'(' | b')' | b';');
+        (length > 0 && is_delimited).then(|| &rest[..length])
     }
 
     /// Reads a word, path, flag or URL into `self.word`, and returns where it ends.
@@ -97,9 +98,12 @@ impl Tokenizer<'_> {
         self.word.clear();
         let (mut at, mut end, mut length) = (self.at, None, 0);
         let mut is_locator = first == '$';
-        while let Some((c, next)) = self.char_at(at) {
+        while let Some((c, mut next)) = self.char_at(at) {
             if is_letter(c) {
-                self.word.push(c.to_ascii_lowercase());
+                let run = self.text[next..].bytes().take_while(u8::is_ascii_alphanumeric).count();
+                self.word.push(c);
+                self.word.push_str(&self.text[next..next + run]);
+                next += run;
                 (end, length) = (Some(next), self.word.len());
             } else if c == ' ' || self.word.len() - length >= LONGEST_JOINT {
                 break;
@@ -112,6 +116,7 @@ impl Tokenizer<'_> {
             at = next;
         }
         self.word.truncate(length);
+        self.word.make_ascii_lowercase();
         end
     }
 
@@ -155,6 +160,7 @@ impl Tokenizer<'_> {
             '|' if in_code || self.kind != Kind::Row => (Pipe.into(), end),
             '>' if in_code => (Uses.into(), end),
             ';' if in_code => (And.into(), end),
+            '.' if self.text[end..].starts_with(" <(") => (Shell.into(), end),
             '.' if before.is_ascii_whitespace() || before == '.' || self.last_is(Example) => return self.at = end,
             '.' | '!' | '?' | ';' | '。' if self.at >= self.quote_end => (Stop.into(), end),
             ',' | '—' | '–' | '-' => (Comma.into(), end),
@@ -220,6 +226,7 @@ impl Tokenizer<'_> {
         self.tokens.last().is_some_and(|token| token.is(any))
     }
 
+    #[inline]
     fn push(&mut self, end: usize, classes: Classes, key: Key, continues: bool) {
         let quoted = self.at < self.quote_end;
         let span = std::mem::replace(&mut self.at, end)..end;
@@ -236,6 +243,10 @@ fn is_letter(c: char) -> bool {
 fn join_phrases(lexicon: &Lexicon, tokens: &mut Vec<Token>) {
     let (mut read, mut written) = (0, 0);
     while let Some(first) = tokens.get(read) {
+        if !first.continues && read == written {
+            (read, written) = (read + 1, written + 1);
+            continue;
+        }
         let mut phrase = first.clone();
         let (mut key, mut continues) = (first.key, first.continues);
         let mut next = read + 1;
@@ -245,7 +256,8 @@ fn join_phrases(lexicon: &Lexicon, tokens: &mut Vec<Token>) {
             let entry = lexicon.get(key);
             (next, continues) = (next + 1, entry.continues);
             if entry.classes != Classes::default() {
-                phrase.classes = if phrase.is(Chinese) { entry.classes | Chinese } else { entry.classes };
+                phrase.classes =
+                    if phrase.is(Chinese) || token.is(Chinese) { entry.classes | Chinese } else { entry.classes };
                 (phrase.span.end, phrase.key, read) = (token.span.end, key, next);
             }
         }
