@@ -4,19 +4,30 @@ use super::marker::Marker;
 use super::roles::{Part, Role, assign_roles};
 use super::tokens::{Kind, Spelling, Token};
 
-#[derive(Default)]
 pub(super) struct Clause<'a> {
-    pub parts: Vec<Part<'a>>,
+    parts: Vec<Part<'a>>,
+    /// A bit for each marker among the main tokens, since nearly every question about a clause asks for one.
+    markers: u64,
 }
 
 impl<'a> Clause<'a> {
+    pub(super) fn new(parts: Vec<Part<'a>>) -> Self {
+        let mut clause = Self { parts, markers: 0 };
+        clause.markers = clause.main().filter_map(Token::marker).fold(0, |bits, marker| bits | marker.bit());
+        clause
+    }
+
+    pub(super) fn parts(&self) -> &[Part<'a>] {
+        &self.parts
+    }
+
     /// The tokens that state the rule, as opposed to its circumstances.
     pub(super) fn main(&self) -> impl Iterator<Item = &'a Token> + Clone {
         self.parts.iter().filter(|(_, role)| *role <= Role::Place).map(|(token, _)| *token)
     }
 
     pub(super) fn has(&self, marker: Marker) -> bool {
-        self.main().any(|token| token.is(marker))
+        self.markers & marker.bit() != 0
     }
 
     pub(super) fn has_content(&self) -> bool {
@@ -24,7 +35,7 @@ impl<'a> Clause<'a> {
     }
 
     pub(super) fn sets_force(&self) -> bool {
-        self.main().filter_map(Token::marker).any(Marker::sets_force)
+        self.markers & Marker::FORCES != 0
     }
 
     /// The first token after any "then", "always" or "just".
@@ -74,7 +85,7 @@ impl<'a> Clause<'a> {
     }
 
     pub(super) fn is_negative(&self) -> bool {
-        self.main().filter_map(Token::marker).any(Marker::negates)
+        self.markers & Marker::NEGATIONS != 0
     }
 
     pub(super) fn starts_with(&self, marker: Marker) -> bool {
@@ -83,6 +94,7 @@ impl<'a> Clause<'a> {
 
     fn demote(&mut self, role: Role) {
         self.parts.iter_mut().for_each(|part| part.1 = part.1.max(role));
+        *self = Self::new(std::mem::take(&mut self.parts));
     }
 }
 
@@ -97,7 +109,7 @@ pub(super) fn clauses(sentence: &[Token]) -> Vec<Clause<'_>> {
         let in_list = next.parts.first().is_some_and(|(token, _)| Some(token.span.end) <= last_or);
         if next.starts_with(Marker::Colon) && !open.sets_force() && !(open.has(Marker::Is) && next.is_order()) {
             // A label is the subject of "Line width: 100" and the scope of "Admin pages: never cache".
-            if next.has_content() && (next.sets_force() || next.is_imperative()) && !open.has(Marker::Approval) {
+            if ((next.has_content() && next.sets_force()) || next.is_imperative()) && !open.has(Marker::Approval) {
                 open.demote(Role::Condition);
             }
         } else if open.has_content() && starts_clause(open, &next, in_list) {
@@ -111,6 +123,7 @@ pub(super) fn clauses(sentence: &[Token]) -> Vec<Clause<'_>> {
             next.demote(open.parts.last().map_or(Role::Core, |part| part.1));
         }
         open.parts.append(&mut next.parts);
+        open.markers |= next.markers;
     }
     clauses
 }
@@ -157,11 +170,11 @@ fn segments(sentence: &[Token]) -> Vec<Clause<'_>> {
             _ => false,
         };
         if cuts && depth == 0 && at > start {
-            segments.push(Clause { parts: assign_roles(&sentence[start..at]) });
+            segments.push(Clause::new(assign_roles(&sentence[start..at])));
             start = at;
         }
     }
-    segments.push(Clause { parts: assign_roles(&sentence[start..]) });
+    segments.push(Clause::new(assign_roles(&sentence[start..])));
     segments
 }
 

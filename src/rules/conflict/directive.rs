@@ -17,6 +17,8 @@ pub(super) struct Term {
     /// Whether it can tell one rule from another, as "lockfile" can and "file" cannot.
     pub is_telling: bool,
     pub is_path: bool,
+    /// Whether it follows "use", "add", "be" or "with": the rule brings it into play, and does not just mention it.
+    pub is_employed: bool,
     /// The word just before it, as "access" is before "token".
     pub modifier: Option<Id>,
     /// Which item of "a, b or c" it belongs to, counting from 1; 0 if it goes with all.
@@ -31,6 +33,10 @@ impl Term {
 
     pub(super) fn is_code(&self) -> bool {
         matches!(self.spelling, Spelling::Code | Spelling::Argument)
+    }
+
+    pub(super) fn is_listed(&self) -> bool {
+        VOCABULARY.concept(self.id).is_some()
     }
 
     pub(super) fn is_action(&self) -> bool {
@@ -82,9 +88,8 @@ pub(super) struct Directive {
     pub reach: Reach,
     /// The verb, unless it is as empty as "use" or "add".
     pub action: Option<Id>,
-    /// Whether it has such a verb, and so tells the agent to bring its object into play.
-    pub has_empty_verb: bool,
     pub terms: Vec<Term>,
+    pub choices: Vec<(u16, Id)>,
     pub quantity: Option<Quantity>,
     pub named: Option<Named>,
     /// Whether it is the "not Y" of "use X, not Y", which holds only for the job at hand.
@@ -109,23 +114,23 @@ impl Directive {
     pub(super) fn is_about(&self, id: Id) -> bool {
         self.main().any(|term| term.id == id)
     }
+}
 
-    /// The members of tool and style families that the rule names, each with its family.
-    pub(super) fn choices(&self) -> impl Iterator<Item = (u16, &Term)> {
-        // "Docker Hub" is not Docker.
-        let starts_longer_name = |term: &Term| {
-            let is_unlisted_name =
-                |next: &Term| next.spelling == Spelling::Name && VOCABULARY.concept(next.id).is_none();
-            self.main().any(|next| next.modifier == Some(term.id) && is_unlisted_name(next))
-        };
-        let is_choice = move |term: &&Term| {
-            term.families().next().is_some() && term.spelling != Spelling::Argument && !starts_longer_name(term)
-        };
-        self.main().filter(is_choice).flat_map(|term| {
-            let families = term.families().filter(|(_, family)| family.kind != FamilyKind::Scopes);
-            families.map(move |(index, _)| (index, term))
-        })
+/// The members of tool and style families among the terms, each with its family.
+pub(super) fn choices(terms: &[Term], named: Option<&Named>) -> Vec<(u16, Id)> {
+    // "Docker Hub" is not Docker.
+    let starts_longer_name = |term: &Term| {
+        terms.iter().any(|next| next.modifier == Some(term.id) && next.spelling == Spelling::Name && !next.is_listed())
+    };
+    // In "Japanese pages use Noto Sans" the language is the scope, and the name is the choice.
+    let is_subject = |term: &Term| !term.is_employed && named.is_some_and(|named| term.span.end <= named.span.start);
+    let mut choices = Vec::new();
+    for term in terms.iter().filter(|term| term.is_main() && term.spelling != Spelling::Argument && !is_subject(term)) {
+        let families =
+            term.families().filter(|(_, family)| family.kind != FamilyKind::Scopes && !starts_longer_name(term));
+        choices.extend(families.map(|(index, _)| (index, term.id)));
     }
+    choices
 }
 
 /// A directive with the text of its file.

@@ -1,15 +1,15 @@
 //! Builds directives from the blocks of a file.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use super::clauses::{Clause, clauses};
-use super::directive::{Directive, Reach, Term};
+use super::directive::{Directive, Reach, Term, choices};
 use super::force::{Force, action_of, marked_force, only_describes, unmarked_force};
 use super::markdown::{Block, Lead, for_each_block};
 use super::marker::Marker;
 use super::naming::{named, with_backticks};
 use super::quantity::quantity;
-use super::roles::Role;
+use super::roles::{Part, Role};
 use super::terms::TermList;
 use super::tokens::{Spelling, Token};
 use super::words::Ending;
@@ -18,6 +18,7 @@ use super::words::Ending;
 const MOST_DIRECTIVES: usize = 20_000;
 /// A longer sentence says too much to be compared safely.
 const MOST_SENTENCE_TOKENS: usize = 60;
+const MOST_SENTENCE_BYTES: usize = 1024;
 /// In a longer block, a sentence with no sign of force is nearly always a description.
 const MOST_STATEMENT_TOKENS: usize = 32;
 
@@ -40,20 +41,26 @@ pub(super) fn extract(text: &str) -> Extracted {
 
 impl Extracted {
     fn read_block(&mut self, block: &Block, text: &str) {
-        let sentences = || block.tokens.split(|token| token.is(Marker::Stop)).filter(|tokens| !tokens.is_empty());
+        let sentences: Vec<&[Token]> =
+            block.tokens.split(|token| token.is(Marker::Stop)).filter(|it| !it.is_empty()).collect();
         let lead = block.leads.last();
-        self.overrides_outer |= sentences().chain(lead.map(|lead| &lead.tokens[..])).any(claims_override);
-        if lead.is_some_and(|lead| has(&lead.tokens, Marker::Mention) || states_exception(&lead.tokens))
-            || states_exception(block.tokens)
-        {
+        self.overrides_outer |= sentences.iter().copied().chain(lead.map(|lead| &lead.tokens[..])).any(claims_override);
+        if lead.is_some_and(|lead| has(&lead.tokens, Marker::Mention) || states_exception(&lead.tokens)) {
             return;
         }
         let lent = lead.and_then(lent_force);
         let mut previous = Vec::new();
-        for sentence in sentences().filter(|tokens| tokens.len() <= MOST_SENTENCE_TOKENS) {
+        for (at, sentence) in sentences.iter().enumerate() {
+            let span = sentence[0].span.start..sentence[sentence.len() - 1].span.end;
+            let is_too_long = sentence.len() > MOST_SENTENCE_TOKENS || span.len() > MOST_SENTENCE_BYTES;
+            if is_too_long || sentences[at..].iter().take(2).any(|near| states_exception(near)) {
+                previous.clear();
+                continue;
+            }
             let mut clauses = clauses(sentence);
             clauses.truncate(clauses.iter().position(is_mention).unwrap_or(clauses.len()));
-            let reader = Reader { text, block, sentence, clauses: &clauses, previous: &previous, lent: lent.as_ref() };
+            let span = with_backticks(text, span);
+            let reader = Reader { text, block, span, clauses: &clauses, previous: &previous, lent: lent.as_ref() };
             self.directives.extend((0..clauses.len()).filter_map(|index| reader.directive(index)));
             previous = clauses;
         }
@@ -65,9 +72,16 @@ fn has(tokens: &[Token], marker: Marker) -> bool {
 }
 
 fn is_mention(clause: &Clause) -> bool {
-    let is_past_use = |token: &Token| token.is(Marker::Use) && token.ending == Ending::Ed;
-    let is_past = clause.parts.iter().any(|(token, _)| token.is(Marker::Mention))
-        || (clause.main().any(is_past_use) && !clause.has(Marker::Is));
+    let is_past_verb = |pair: &[Part]| {
+        let (verb, next) = (pair[0].0, pair[1].0);
+        verb.ending == Ending::Ed
+            && pair[0].1 == Role::Core
+            && (verb.is(Marker::Use) || (verb.is_action() && next.marker().is_some()))
+    };
+    let has_present_verb =
+        clause.has(Marker::Is) || clause.has(Marker::Do) || clause.has(Marker::Colon) || clause.sets_force();
+    let is_past = clause.parts().iter().any(|(token, _)| token.is(Marker::Mention))
+        || (!has_present_verb && clause.parts().windows(2).any(is_past_verb));
     let is_order = clause.is_imperative() || clause.has(Marker::Must) || clause.has(Marker::Never);
     is_past && (!is_order || clause.starts_with(Marker::Mention))
 }
@@ -101,16 +115,19 @@ fn lent_force(lead: &Lead) -> Option<Lent<'_>> {
     if !is_open_ended || force.is_permission() {
         // "Forbidden patterns" lends its force but not its noun, and "Never push to main" is complete.
         let is_title = force.is_permission() || clause.has(Marker::Banned) || clause.has(Marker::May);
-        clause.parts.retain(|(token, _)| is_title && token.marker().is_some());
+        clause = Clause::new(
+            clause.parts().iter().copied().filter(|(token, _)| is_title && token.marker().is_some()).collect(),
+        );
     }
-    let words = clause.parts.iter().filter(|(token, _)| token.marker().is_none()).count();
-    (!clause.parts.is_empty() && words <= 2 && last_cell.len() <= 8).then_some(Lent { force, clause })
+    let words = clause.parts().iter().filter(|(token, _)| token.marker().is_none()).count();
+    (!clause.parts().is_empty() && words <= 2 && last_cell.len() <= 8).then_some(Lent { force, clause })
 }
 
 struct Reader<'a> {
     text: &'a str,
     block: &'a Block<'a>,
-    sentence: &'a [Token],
+    /// The sentence.
+    span: Range<usize>,
     clauses: &'a [Clause<'a>],
     /// The clauses of the sentence before.
     previous: &'a [Clause<'a>],
@@ -134,21 +151,18 @@ impl Reader<'_> {
         self.push_surroundings(&mut list, index);
 
         let heading = self.block.leads.iter().rfind(|lead| lead.is_heading()).and_then(|lead| lead.tokens.first());
-        let (start, end) = (self.sentence.first()?.span.start, self.sentence.last()?.span.end);
+        let named = named(clause, self.text).filter(|_| !clause.is_negative());
         Some(Directive {
             force,
             reach: self.reach(clause),
             action,
-            has_empty_verb: lead_in
-                .into_iter()
-                .chain([clause])
-                .any(|source| source.has(Marker::Use) || source.has(Marker::Do)),
+            choices: choices(&list.terms, named.as_ref()),
             terms: list.terms,
             quantity: quantity(clause, force == Force::Forbid, self.text),
-            named: named(clause, self.text),
-            lead_in: lead_in.and_then(|lead| lead.parts.first()).map(|(token, _)| token.span.start),
+            named,
+            lead_in: lead_in.and_then(|lead| lead.parts().first()).map(|(token, _)| token.span.start),
             is_contrast: clause.is_contrast() && (index > 0 || clause.has(Marker::Instead)),
-            span: with_backticks(self.text, start..end.max(start)),
+            span: self.span.clone(),
             section: heading.map_or(0, |token| token.span.start),
         })
     }
@@ -157,8 +171,9 @@ impl Reader<'_> {
     fn force(&self, index: usize) -> Option<(Force, Option<&Clause<'_>>)> {
         let clause = &self.clauses[index];
         let follows_description = index > 0 && !self.clauses[index - 1].is_order();
+        let ends_in_colon = clause.parts().last().is_some_and(|(token, _)| token.is(Marker::Colon));
         let is_unfinished =
-            clause.parts.last().is_some_and(|(token, _)| token.is(Marker::Colon)) && !clause.is_negative();
+            ends_in_colon && (!clause.is_negative() || clause.main().filter(|token| token.is_telling()).count() <= 1);
         if only_describes(clause, self.lent.is_some()) || is_unfinished || (clause.is_contrast() && follows_description)
         {
             return None;
@@ -166,7 +181,7 @@ impl Reader<'_> {
         match (marked_force(clause), self.lent) {
             // "Never ship without tests" asks for tests, and "don't only fix the symptom" for more: neither forbids.
             (Some(Force::Forbid), _)
-                if clause.parts.iter().any(|(token, _)| token.is(Marker::Without) || token.is(Marker::Only)) =>
+                if clause.parts().iter().any(|(token, _)| token.is(Marker::Without) || token.is(Marker::Only)) =>
             {
                 None
             }
@@ -186,7 +201,7 @@ impl Reader<'_> {
     /// The clauses that say what "no need to ask" or "never commit it" is about.
     fn referents(&self, index: usize, force: Force) -> impl Iterator<Item = &Clause<'_>> {
         let clause = &self.clauses[index];
-        let telling = clause.parts.iter().filter(|(token, _)| token.is_telling()).count();
+        let telling = clause.parts().iter().filter(|(token, _)| token.is_telling()).count();
         let earlier = if index > 0 { &self.clauses[..index] } else { self.previous };
         let referents = if force.is_permission() && telling == 0 {
             if self.clauses.len() > 1 { self.clauses } else { self.previous }
@@ -199,12 +214,13 @@ impl Reader<'_> {
     }
 
     fn is_bare_item(&self, clause: &Clause) -> bool {
-        let opens_block = clause.parts.first().is_some_and(|part| std::ptr::eq(part.0, &self.block.tokens[0]));
+        let opens_block = clause.parts().first().is_some_and(|part| std::ptr::eq(part.0, &self.block.tokens[0]));
         let has_subject = clause.has(Marker::Is)
             || clause
                 .main()
                 .any(|token| token.is(Marker::Use) && token.spelling != Spelling::Han && !clause.opens_with_verb());
-        let names_remedy = self.sentence.iter().filter_map(Token::marker).any(Marker::negates);
+        let names_remedy =
+            self.clauses.iter().flat_map(Clause::parts).filter_map(|(token, _)| token.marker()).any(Marker::negates);
         opens_block && !has_subject && !names_remedy && !clause.has(Marker::Colon)
     }
 
@@ -212,7 +228,7 @@ impl Reader<'_> {
     fn reach(&self, clause: &Clause) -> Reach {
         let is_remark =
             |other: &&Clause| other.has(Marker::Only) && other.main().filter(|token| token.is_telling()).count() <= 1;
-        let own = self.clauses.iter().filter(is_remark).chain([clause]).flat_map(|source| &source.parts);
+        let own = self.clauses.iter().filter(is_remark).chain([clause]).flat_map(|source| source.parts());
         let lead =
             self.block.leads.last().filter(|lead| lead.tokens.len() <= 6).into_iter().flat_map(|lead| &lead.tokens);
         let mut tokens = own.filter(|(_, role)| *role < Role::Aside).map(|(token, _)| *token).chain(lead).peekable();
@@ -237,7 +253,7 @@ impl Reader<'_> {
         for (index, other) in self.clauses.iter().enumerate().filter(|(index, _)| *index != own) {
             let seen_from_here = |role| if index == 0 && role == Role::Condition { role } else { Role::Aside };
             // What a neighbour forbids is no part of this rule.
-            let kept = other.parts.iter().filter(|(_, role)| {
+            let kept = other.parts().iter().filter(|(_, role)| {
                 *role != Role::Core || !other.is_negative() || self.clauses[own].has(Marker::Approval)
             });
             list.push_context(kept.map(|&(token, role)| (token, seen_from_here(role))));

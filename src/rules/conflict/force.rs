@@ -70,8 +70,9 @@ pub(super) fn unmarked_force(clause: &Clause) -> Option<Force> {
     let is_chinese = clause.main().any(|token| token.spelling == Spelling::Han);
     let insists = is_chinese && (clause.has(Marker::Always) || clause.has(Marker::Only));
     let follows_only = clause.main().skip_while(|token| !token.is(Marker::Only)).nth(1);
-    let names_only_way =
-        follows_only.is_some_and(|token| matches!(token.marker(), Some(Marker::Means | Marker::Filler)));
+    let names_only_way = clause.has(Marker::Only)
+        && clause.has(Marker::Is)
+        && follows_only.is_none_or(|token| matches!(token.marker(), Some(Marker::Means | Marker::Filler)));
     if clause.is_order() || insists || names_only_way {
         Some(Force::Require)
     } else {
@@ -95,7 +96,8 @@ pub(super) fn only_describes(clause: &Clause, is_listed_item: bool) -> bool {
     let reports = |token: &Token| match token.ending {
         Ending::S => matches!(token.marker(), Some(Prefer | May | Never | Omit)),
         Ending::Ed => token.is(Omit) && !clause.has(Is) && !clause.has(Marker::Colon),
-        _ => false,
+        Ending::Ing => token.is(Omit) && clause.has(Is),
+        Ending::None => false,
     };
     clause.has(Describes)
         || clause.opening().is_some_and(|token| token.is(Marker::It))
@@ -112,7 +114,7 @@ pub(super) fn action_of(clause: &Clause, force: Force) -> Option<Id> {
         Some(marker) => marker.sets_force() && !force.is_permission(),
     };
     let is_own = |role| role == Role::Core || (force.is_permission() && role == Role::Before);
-    let tokens = clause.parts.iter().filter(|part| is_own(part.1)).map(|part| part.0);
+    let tokens = clause.parts().iter().filter(|part| is_own(part.1)).map(|part| part.0);
     let start = tokens.clone().position(governs_verb);
     let is_word = |token: &&Token| matches!(token.marker(), None | Some(Marker::Use | Marker::Do));
     let mut predicate = tokens.skip(start.unwrap_or(0)).skip_while(|token| !is_word(token));
@@ -130,7 +132,7 @@ pub(super) fn action_of(clause: &Clause, force: Force) -> Option<Id> {
 }
 
 fn permission(clause: &Clause) -> Option<Force> {
-    let tokens = || clause.parts.iter().filter(|(_, role)| *role < Role::Aside).map(|(token, _)| *token);
+    let tokens = || clause.parts().iter().filter(|(_, role)| *role < Role::Aside).map(|(token, _)| *token);
     let Some(approval) = tokens().position(|token| token.is(Marker::Approval)) else {
         let force = if clause.is_negative() { Force::AskFirst } else { Force::GoAhead };
         return tokens().any(|token| token.is(Marker::Freely)).then_some(force);

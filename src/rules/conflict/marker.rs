@@ -65,6 +65,14 @@ pub(super) enum Marker {
 }
 
 impl Marker {
+    pub(super) const NEGATIONS: u64 = Self::Never.bit() | Self::Not.bit() | Self::Banned.bit() | Self::Instead.bit();
+    pub(super) const FORCES: u64 = Self::NEGATIONS
+        | Self::Must.bit()
+        | Self::Prefer.bit()
+        | Self::May.bit()
+        | Self::Needless.bit()
+        | Self::Omit.bit();
+
     /// The marker of a section of `data/grammar.txt`.
     pub(super) fn named(name: &str) -> Option<Self> {
         Some(match name {
@@ -132,11 +140,15 @@ impl Marker {
         })
     }
 
+    pub(super) const fn bit(self) -> u64 {
+        1 << self as u32
+    }
+
     pub(super) fn negates(self) -> bool {
-        matches!(self, Self::Never | Self::Not | Self::Banned | Self::Instead)
+        self.bit() & Self::NEGATIONS != 0
     }
 
     pub(super) fn sets_force(self) -> bool {
-        self.negates() || matches!(self, Self::Must | Self::Prefer | Self::May | Self::Needless | Self::Omit)
+        self.bit() & Self::FORCES != 0
     }
 }

@@ -16,7 +16,10 @@ mod quantity;
 mod rivals;
 mod roles;
 mod scope;
+mod subject;
 mod terms;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod topic;
 mod vocabulary;

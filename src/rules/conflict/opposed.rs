@@ -4,6 +4,7 @@ use super::directive::{Directive, Pair, Reach, Term};
 use super::force::Force;
 use super::roles::Role;
 use super::scope::apart;
+use super::subject::subject;
 use super::tokens::Spelling;
 use super::topic::Topic;
 use super::vocabulary::FamilyKind;
@@ -15,22 +16,22 @@ pub(super) fn ban_and_order(pair: Pair) -> Option<String> {
     if !order.force.is_in_favour() || ban.quantity.as_ref().is_some_and(|quantity| quantity.is_bound()) {
         return None;
     }
+    if ban.action.is_some_and(|action| !order.mentions(action)) || !does_the_same(ban, order) {
+        return None;
+    }
     let items = ban.terms.iter().map(|term| term.item).max()?.max(1);
     let item = (1..=items).find(|&item| (items == 1 || stands_alone(ban, item)) && covers(ban, item, order))?;
     let banned = Topic::without(ban_rule, |term| term.item != 0 && term.item != item);
     let ordered = Topic::whole(order_rule);
     let is_sure = if pair.same_file { is_sure_in_one_file(&banned, &ordered) } else { is_sure(&banned, &ordered) };
-    (is_sure && !apart(&banned, &ordered)).then(|| subject(pair, &banned, &ordered))
+    (is_sure && !apart(&banned, &ordered)).then(|| opposite_forces(pair, &banned, &ordered))
 }
 
 /// Whether an item of a list is a ban by itself. If the verb is unknown, the first item may be hiding it.
 fn stands_alone(ban: &Directive, item: u8) -> bool {
-    let has_verb = ban.action.is_some() || ban.has_empty_verb;
-    ban.main().any(|term| {
-        term.item == item
-            && term.is_telling
-            && (has_verb || term.is_code() || term.is_a(FamilyKind::Tools) || term.is_a(FamilyKind::Styles))
-    })
+    let is_short_list_of_things = ban.main().count() <= 5 && ban.main().next().is_some_and(Term::is_listed);
+    let has_verb = ban.action.is_some() || is_short_list_of_things;
+    ban.main().any(|term| term.item == item && term.is_telling && (has_verb || term.is_employed || term.is_code()))
 }
 
 /// Whether the order does everything that this item of the ban names.
@@ -44,13 +45,15 @@ fn covers(ban: &Directive, item: u8, order: &Directive) -> bool {
         Role::Core => order.terms.iter().any(|theirs| theirs.role <= Role::Condition && stands_for(theirs, term, ban)),
         Role::Means => order.mentions(term.id),
         Role::Before | Role::After => order.terms.iter().any(|theirs| theirs.id == term.id && theirs.role == term.role),
+        // "On any branch" narrows nothing.
+        Role::Place | Role::Condition
+            if term.is_language() || (ban.reach == Reach::Universal && !term.is_distinctive()) =>
+        {
+            true
+        }
         // A ban in one place meets an order for every place.
         Role::Place => order.mentions(term.id) || order.reach == Reach::Universal,
-        _ => {
-            order.mentions(term.id)
-                || term.is_language()
-                || (term.is_a(FamilyKind::Scopes) && order.reach == Reach::Universal)
-        }
+        _ => order.mentions(term.id) || (term.is_a(FamilyKind::Scopes) && order.reach == Reach::Universal),
     };
     let places = || terms.clone().filter(|term| term.is_main() && term.is_telling);
     let is_touched = |term: &Term| order.is_about(term.id);
@@ -70,19 +73,20 @@ fn covers(ban: &Directive, item: u8, order: &Directive) -> bool {
             && objects().count() > 2
     };
     let mut unmet = terms.clone().filter(|term| term.is_telling && !is_met(term));
-    has_object
-        && unmet.next().is_none_or(|term| is_narrowing(term) && unmet.next().is_none())
-        && does_the_same(ban, order)
+    has_object && unmet.next().is_none_or(|term| is_narrowing(term) && unmet.next().is_none())
 }
 
-/// A word inside a command matches prose only when the ban names the program too.
+/// Whether two terms with one id are the same thing, given that a word can mean anything inside a command.
 fn stands_for(ordered: &Term, banned: &Term, ban: &Directive) -> bool {
-    let is_argument = |term: &Term| term.spelling == Spelling::Argument;
+    const SHORTEST_FLAG: usize = 6;
     let names_tool = || ban.main().any(|term| term.is_a(FamilyKind::Tools));
     ordered.id == banned.id
-        && (!(is_argument(ordered) || is_argument(banned) || (banned.is_code() && !banned.is_distinctive()))
-            || (ordered.is_code() && banned.is_code())
-            || names_tool())
+        && match (banned.spelling, ordered.spelling) {
+            (Spelling::Code, Spelling::Argument) => banned.span.len() >= SHORTEST_FLAG || names_tool(),
+            _ if banned.is_code() && ordered.is_code() => true,
+            (Spelling::Argument, _) | (_, Spelling::Argument) => names_tool(),
+            _ => !banned.is_code() || banned.is_distinctive(),
+        }
 }
 
 /// "Never use mocks" meets "test with mocks", but not "delete the mocks".
@@ -94,24 +98,38 @@ fn does_the_same(ban: &Directive, order: &Directive) -> bool {
                 && !term.is_path))
             && ban.is_about(term.id)
     };
-    order.action.is_none_or(|action| ban.mentions(action) || (ban.action.is_none() && order.main().any(is_means)))
+    order.action.is_none_or(|action| {
+        ban.mentions(action) || order.main().any(|term| is_means(term) && ban.action.is_none_or(|id| id == term.id))
+    })
 }
 
 fn is_sure(banned: &Topic, ordered: &Topic) -> bool {
     let (ban, order) = (banned.directive(), ordered.directive());
     let shared = banned.shared(ordered);
-    let is_named = shared.iter().any(|term| term.spelling == Spelling::Code || term.is_a(FamilyKind::Tools));
-    let evidence: usize =
-        shared.iter().map(|term| usize::from(term.is_telling) + usize::from(term.is_distinctive())).sum();
+    let is_named = shared.iter().any(|term| term.spelling == Spelling::Code || term.is_a(FamilyKind::Tools))
+        || order.main().any(|term| term.spelling == Spelling::Name && !term.is_listed() && ban.is_about(term.id));
+    // "CSS variables" says more than "variables", though "CSS" alone says little.
+    let is_shared_compound = |term: &Term| {
+        term.modifier.is_some() && order.main().any(|it| (it.id, it.modifier) == (term.id, term.modifier))
+    };
+    let weight =
+        |term: &&Term| usize::from(term.is_telling) + usize::from(term.is_distinctive() || is_shared_compound(term));
+    let evidence: usize = shared.iter().map(weight).sum();
     let extra = ordered.own(banned).filter(|term| term.is_main()).count();
     let unmet = banned.own(ordered).count();
     let vague = banned.up_to(Role::Condition).filter(|term| !term.is_telling && !term.is_action());
-    if unmet >= evidence || vague.filter(|term| !ordered.has(term.id)).count() > evidence {
+    if matches!(order.force, Force::Require | Force::Prefer) && !ban.is_contrast && banned.is_same_as(ordered) {
+        return true;
+    }
+    let is_blanket_order = order.reach == Reach::Universal && extra == 0 && evidence > 1;
+    if (unmet >= evidence && !is_blanket_order) || vague.filter(|term| !ordered.has(term.id)).count() > evidence {
         return false;
     }
     // With one word in common, the order must be about using that thing, and not merely mention it.
-    let is_employed = order.has_empty_verb
-        || order.main().any(|term| term.role == Role::Means && ban.is_about(term.id))
+    let is_employed = order
+        .main()
+        .any(|term| (term.is_employed || (term.is_code() && order.force != Force::State)) && ban.is_about(term.id))
+        || (shared.len() > 1 && unmet == 0 && extra <= 1 && order.action.is_some() && order.action == ban.action)
         || (order.action.is_some() && unmet == 0 && (order.reach >= Reach::Firm || extra == 0));
     if evidence <= 2 && !is_employed {
         return false;
@@ -120,13 +138,25 @@ fn is_sure(banned: &Topic, ordered: &Topic) -> bool {
         _ if ban.is_contrast => {
             let is_choice = is_named || shared.iter().any(|term| term.is_a(FamilyKind::Styles));
             let is_same_job = if shares_circumstances(banned, ordered) { extra <= 2 } else { is_choice && extra == 0 };
-            evidence > 1 && order.force.selects() && shared.iter().any(|term| term.role == Role::Core) && is_same_job
+            // "Use uv, not pip" agrees with "install uv with pip".
+            let names_remedy = ban
+                .terms
+                .iter()
+                .any(|term| term.role == Role::Aside && term.is_a(FamilyKind::Tools) && order.is_about(term.id));
+            !names_remedy
+                && evidence > 1
+                && order.force.selects()
+                && shared.iter().any(|term| term.role == Role::Core)
+                && is_same_job
         }
         Force::Allow => evidence > 1 && extra <= 1,
         Force::State => (is_named || evidence > 2 || (evidence == 2 && order.reach == Reach::Universal)) && extra <= 2,
         _ if evidence == 1 => {
             let adds_only_scope = ordered.own(banned).all(|term| !term.is_main() || term.is_a(FamilyKind::Scopes));
-            (adds_only_scope && order.reach >= Reach::Firm) || banned.is_same_as(ordered)
+            adds_only_scope && order.reach >= Reach::Firm && ban.terms.iter().all(|term| term.role != Role::Condition)
+        }
+        _ if is_named && unmet == 0 && order.main().any(|term| term.role == Role::Means && ban.is_about(term.id)) => {
+            true
         }
         _ => extra <= evidence + usize::from(is_named || order.reach == Reach::Universal),
     }
@@ -150,7 +180,7 @@ fn is_sure_in_one_file(banned: &Topic, ordered: &Topic) -> bool {
         && overlap.more_own <= 1
         && !has_own_case(banned, ordered)
         && !has_own_case(ordered, banned);
-    (!ban.is_contrast || ban.choices().next().is_some())
+    (!ban.is_contrast || !ban.choices.is_empty())
         && matches!(order.force, Force::Require | Force::GoAhead)
         && (is_near_match || banned.is_same_as(ordered))
 }
@@ -186,10 +216,10 @@ pub(super) fn ask_and_go_ahead(pair: Pair) -> Option<String> {
             || granted.own(&asked).next().is_none()
             || (met * 2 >= all && (ask.action.is_none() || go.reach == Reach::Universal))
     };
-    (met > 0 && is_sure && !apart(&asked, &granted)).then(|| subject(pair, &asked, &granted))
+    (met > 0 && is_sure && !apart(&asked, &granted)).then(|| opposite_forces(pair, &asked, &granted))
 }
 
-fn subject(pair: Pair, a: &Topic, b: &Topic) -> String {
+fn opposite_forces(pair: Pair, a: &Topic, b: &Topic) -> String {
     let (earlier, later) = pair.directives();
-    format!("{}: {} or {}", a.shared_phrase(b), earlier.force.describe(), later.force.describe())
+    subject(a, b, earlier.force.describe(), later.force.describe())
 }

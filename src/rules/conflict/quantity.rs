@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::clauses::Clause;
 use super::marker::Marker;
 use super::tokens::{Kind, Spelling, Token};
-use super::vocabulary::Id;
+use super::vocabulary::{Id, VOCABULARY};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Measure {
@@ -23,8 +23,8 @@ pub(super) struct Quantity {
     high: f64,
     /// What it counts: the "reviewers" of "3 reviewers".
     noun: Option<Id>,
-    unit: Option<&'static str>,
-    number_end: usize,
+    /// "at most 30 seconds"
+    pub in_words: String,
     /// The number and its unit.
     pub span: Range<usize>,
 }
@@ -48,22 +48,6 @@ impl Quantity {
 
     pub(super) fn is_bound(&self) -> bool {
         self.low.is_infinite() || self.high.is_infinite()
-    }
-
-    pub(super) fn describe(&self, text: &str) -> String {
-        let bound = match (self.low.is_finite(), self.high.is_finite()) {
-            (true, false) => "at least ",
-            (false, true) => "at most ",
-            _ => "",
-        };
-        let number = text[self.span.start..self.number_end].replace(['*', '`', '\n'], "");
-        match self.unit {
-            None => format!("{bound}{number}"),
-            Some(unit) if number == "1" || unit.ends_with('s') || unit == "percent" => {
-                format!("{bound}{number} {unit}")
-            }
-            Some(unit) => format!("{bound}{number} {unit}s"),
-        }
     }
 }
 
@@ -95,7 +79,7 @@ pub(super) fn quantity(clause: &Clause, is_negated: bool, text: &str) -> Option<
         (None, _) => (Measure::Count, 1.0),
     };
     // "React 19 APIs" is a title.
-    if matches!(measure, Measure::Version(_)) && noun.is_some() && !clause.has_verb() {
+    if matches!(measure, Measure::Version(_)) && noun.is_some() && !clause.has_verb() && !clause.has(Marker::Always) {
         return None;
     }
     let value = |at: usize| values(tokens[at], matches!(measure, Measure::Version(_)), text);
@@ -106,10 +90,29 @@ pub(super) fn quantity(clause: &Clause, is_negated: bool, text: &str) -> Option<
         low,
         high,
         noun,
-        unit: unit.and_then(|token| token.concept()).map(|concept| concept.name),
-        number_end: tokens[last].span.end,
+        in_words: in_words(&tokens[first..=last], (low, high), unit, text),
         span: tokens[first].span.start..unit.unwrap_or(tokens[last]).span.end,
     })
+}
+
+fn in_words(numbers: &[&Token], (low, high): (f64, f64), unit: Option<&Token>, text: &str) -> String {
+    let bound = match (low.is_finite(), high.is_finite()) {
+        (true, false) => "at least ",
+        (false, true) => "at most ",
+        _ => "",
+    };
+    let digits = numbers.iter().filter_map(|token| match token.kind {
+        Kind::Number(value) => {
+            Some(value.map_or_else(|| text[token.span.clone()].to_owned(), |value| value.to_string()))
+        }
+        _ => None,
+    });
+    let number = digits.collect::<Vec<_>>().join(" to ");
+    match unit.and_then(Token::concept).map(|concept| concept.name) {
+        None => format!("{bound}{number}"),
+        Some(unit) if number == "1" || unit.ends_with('s') || unit == "percent" => format!("{bound}{number} {unit}"),
+        Some(unit) => format!("{bound}{number} {unit}s"),
+    }
 }
 
 /// "One" is a number in "one second" and "at most one reviewer", but not in "one of them".
@@ -158,7 +161,9 @@ fn versioned_name(before: &[&Token]) -> Option<Id> {
     let token = before.iter().rfind(|token| token.marker().is_none() && !is_filler(token))?;
     let Kind::Term(id) = token.kind else { return None };
     let is_name = match token.concept() {
-        Some(concept) => concept.name.starts_with(|letter: char| letter.is_ascii_uppercase()),
+        Some(concept) => {
+            VOCABULARY.is_tool(id) || (!concept.families.is_empty() && concept.name.starts_with(char::is_uppercase))
+        }
         None => token.spelling == Spelling::Name,
     };
     is_name.then_some(id)

@@ -6,6 +6,7 @@ use super::naming::{NameKind, Named};
 use super::quantity::{Measure, Quantity};
 use super::roles::Role;
 use super::scope::{apart, are_nested, folder};
+use super::subject::{subject, tidy};
 use super::tokens::Spelling;
 use super::topic::Topic;
 use super::vocabulary::{Family, FamilyKind, VOCABULARY};
@@ -16,14 +17,14 @@ pub(super) fn choices(pair: Pair) -> Option<String> {
     if !a.force.selects() || !b.force.selects() {
         return None;
     }
-    a.choices().find_map(|(index, ours)| {
-        let (_, theirs) = b.choices().find(|(other, _)| *other == index)?;
+    a.choices.iter().find_map(|&(index, ours)| {
+        let &(_, theirs) = b.choices.iter().find(|(other, _)| *other == index)?;
         let family = &VOCABULARY.families[usize::from(index)];
         if a.main().any(|term| term.is_in(index) && b.is_about(term.id)) {
             return None;
         }
         let topic = |rule| Topic::without(rule, |term| term.is_in(index) || family.job.contains(&term.id));
-        let name = |term: &Term| VOCABULARY.concept(term.id).map_or("", |concept| concept.name);
+        let name = |id| VOCABULARY.concept(id).map_or("", |concept| concept.name);
         let (x, y) = (topic(pair.earlier), topic(pair.later));
         let is_sure = if pair.same_file { is_sure_in_one_file(&x, &y) } else { choose_for_one_job(&x, &y, family) };
         (is_sure && !apart(&x, &y)).then(|| format!("{}: {} or {}", family.label, name(ours), name(theirs)))
@@ -88,13 +89,9 @@ pub(super) fn amounts(pair: Pair) -> Option<String> {
         }
         let share_a_word = x.up_to(Role::Condition).any(|term| y.has(term.id));
         let is_bare = overlap.more_own == 0 || (share_a_word && overlap.fewer_own == 0 && overlap.more_own == 1);
-        overlap.is_close() || (has_topic && is_bare) || (is_version && overlap.fewer_own <= 1)
+        overlap.is_close() || (has_topic && is_bare) || (is_version && overlap.fewer_own <= 1 && overlap.more_own <= 2)
     };
-    (is_sure && !apart(&x, &y)).then(|| {
-        let thing = Some(x.shared_phrase(&y)).filter(|phrase| !phrase.is_empty());
-        let (first, second) = (ours.describe(pair.earlier.text), theirs.describe(pair.later.text));
-        format!("{}: {first} or {second}", thing.as_deref().unwrap_or("the number"))
-    })
+    (is_sure && !apart(&x, &y)).then(|| subject(&x, &y, &ours.in_words, &theirs.in_words))
 }
 
 /// Each rule names a different command, path or product as the way to do one job.
@@ -131,7 +128,7 @@ pub(super) fn names(pair: Pair) -> Option<String> {
         _ => stronger >= Reach::Universal && overlap.fewer_own == 0 && overlap.more_own <= 1,
     };
     (is_sure && share_job(&x, &y) && !apart(&x, &y))
-        .then(|| format!("{}: {} or {}", x.shared_phrase(&y), quote(pair.earlier, ours), quote(pair.later, theirs)))
+        .then(|| subject(&x, &y, &quote(pair.earlier, ours), &quote(pair.later, theirs)))
 }
 
 /// "Lint" is a job that has one command, and "edit" is not.
@@ -155,6 +152,6 @@ fn repeats(ours: &Directive, named: &Named, theirs: &Directive) -> bool {
 
 fn quote(rule: Rule, named: &Named) -> String {
     const MOST_CHARACTERS: usize = 48;
-    let words = rule.text[named.span.clone()].split_whitespace().collect::<Vec<_>>().join(" ");
+    let words = tidy(&rule.text[named.span.clone()]);
     words.char_indices().nth(MOST_CHARACTERS).map_or_else(|| words.clone(), |(end, _)| format!("{}…", &words[..end]))
 }

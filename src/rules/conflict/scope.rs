@@ -6,7 +6,6 @@ use std::path::Path;
 use super::directive::{Reach, Rule, Term};
 use super::roles::Role;
 use super::topic::Topic;
-use super::vocabulary::FamilyKind;
 
 /// Whether something in the two rules sets them apart.
 pub(super) fn apart(a: &Topic, b: &Topic) -> bool {
@@ -14,12 +13,12 @@ pub(super) fn apart(a: &Topic, b: &Topic) -> bool {
         || in_separate_folders(a, b)
         || (is_narrowed(a, b) && is_narrowed(b, a))
         || about_separate_kinds(a, b)
+        || about_separate_parts(a, b)
 }
 
-/// Frontend and backend, Python and Go.
+/// Frontend and backend, Python and Go. Rival tools and styles count too, when they are not the point at issue.
 fn in_separate_worlds(a: &Topic, b: &Topic) -> bool {
-    let families = a.terms.iter().flat_map(|term| term.families());
-    families.filter(|(_, family)| family.kind == FamilyKind::Scopes).any(|(family, _)| {
+    a.terms.iter().flat_map(|term| term.families()).any(|(family, _)| {
         let mut theirs = nearest_members(b, family).peekable();
         theirs.peek().is_some() && !theirs.any(|term| nearest_members(a, family).any(|ours| ours.id == term.id))
     })
@@ -52,12 +51,14 @@ pub(super) fn are_nested(here: &str, there: &str) -> bool {
 
 /// Whether the rule names a case or a place of which the other says nothing.
 fn is_narrowed(ours: &Topic, theirs: &Topic) -> bool {
+    let is_universal = ours.directive().reach == Reach::Universal;
+    let narrows = |term: &Term| term.is_telling && !term.is_language() && (term.is_distinctive() || !is_universal);
     let is_unshared = |role| {
-        let terms = ours.up_to(role).filter(|term| term.role == role && term.is_telling);
+        let terms = ours.up_to(role).filter(|term| term.role == role && narrows(term));
         let unshared = terms.clone().filter(|term| !theirs.directive().mentions(term.id)).count();
         unshared > 0 && unshared * 2 >= terms.count()
     };
-    is_unshared(Role::Condition) || (ours.directive().reach != Reach::Universal && is_unshared(Role::Place))
+    is_unshared(Role::Condition) || (!is_universal && is_unshared(Role::Place))
 }
 
 /// "Access token" and "refresh token".
@@ -67,4 +68,10 @@ fn about_separate_kinds(a: &Topic, b: &Topic) -> bool {
     };
     let mut heads = a.terms.iter().filter(|term| is_qualified(term, a, b));
     heads.any(|head| b.terms.iter().any(|term| term.id == head.id && is_qualified(term, b, a)))
+}
+
+/// "PR title" and "PR body".
+fn about_separate_parts(a: &Topic, b: &Topic) -> bool {
+    let is_part = |term: &&Term| term.modifier.is_some() && !term.is_action() && !term.is_code();
+    a.own(b).filter(is_part).any(|ours| b.own(a).filter(is_part).any(|theirs| theirs.modifier == ours.modifier))
 }

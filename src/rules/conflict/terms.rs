@@ -14,21 +14,25 @@ const MOST_TERMS: usize = 40;
 pub(super) struct TermList<'a> {
     text: &'a str,
     pub terms: Vec<Term>,
+    has_seen_empty_verb: bool,
 }
 
 impl<'a> TermList<'a> {
     pub(super) fn new(text: &'a str) -> Self {
-        Self { text, terms: Vec::with_capacity(16) }
+        Self { text, terms: Vec::with_capacity(16), has_seen_empty_verb: false }
     }
 
     /// Adds a clause of the rule itself, numbering the items of any list in it.
     pub(super) fn push_clause(&mut self, clause: &Clause, action: Option<Id>) {
         let (first, mut item, mut modifier) = (self.terms.len(), 1, None);
-        for &(token, role) in &clause.parts {
+        for &(token, role) in clause.parts() {
             match token.marker() {
                 Some(Marker::Or | Marker::Comma) if role == Role::Core && self.terms.len() > first => item += 1,
                 // The subject goes with every item.
                 Some(Marker::Never | Marker::Not) => self.terms.iter_mut().for_each(|term| term.item = 0),
+                Some(Marker::Use | Marker::Do | Marker::Is | Marker::Means | Marker::Describes) => {
+                    self.has_seen_empty_verb = true
+                }
                 _ => {}
             }
             let pushed = self.push(token, role, modifier);
@@ -58,11 +62,22 @@ impl<'a> TermList<'a> {
             Kind::Marker(_) => return None,
             _ if token.is_article() => return None,
             Kind::Term(id) | Kind::Path(id) => id,
-            Kind::Number(_) => Id::unlisted(key_of(self.text[token.span.clone()].as_bytes())),
+            Kind::Number(Some(value)) => Id::unlisted(key_of(value.to_string().as_bytes())),
+            Kind::Number(None) => Id::unlisted(key_of(self.text[token.span.clone()].as_bytes())),
         };
         let (spelling, span) = (token.spelling, token.span.clone());
         let is_path = matches!(token.kind, Kind::Path(_));
-        self.terms.push(Term { id, role, spelling, is_telling: token.is_telling(), is_path, modifier, item: 0, span });
+        self.terms.push(Term {
+            id,
+            role,
+            spelling,
+            is_telling: token.is_telling(),
+            is_path,
+            is_employed: self.has_seen_empty_verb,
+            modifier,
+            item: 0,
+            span,
+        });
         self.terms.last_mut()
     }
 }

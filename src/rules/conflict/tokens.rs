@@ -85,8 +85,12 @@ impl Token {
 /// Nobody writes one rule this long, and every later stage may take time in proportion to it.
 const LONGEST_RUN: usize = 16 * 1024;
 
+/// In bytes. A longer word or piece of code is data.
+const LONGEST_TOKEN: usize = 160;
+
 pub(super) fn push_prose(tokens: &mut Vec<Token>, text: &str, range: Range<usize>) {
-    let words: Vec<Word> = words(text, range).take(LONGEST_RUN).collect();
+    let words: Vec<Word> =
+        words(text, range).filter(|word| word.span.len() <= LONGEST_TOKEN).take(LONGEST_RUN).collect();
     let mut at = 0;
     while let Some(word) = words.get(at) {
         let is_name = word.shape == Shape::Word && is_written_as_name(text, word, tokens.last());
@@ -118,13 +122,16 @@ pub(super) fn push_prose(tokens: &mut Vec<Token>, text: &str, range: Range<usize
 
 /// Code has no grammar: `any` and `not` are things here.
 pub(super) fn push_code(tokens: &mut Vec<Token>, text: &str, range: Range<usize>) {
+    if range.len() > LONGEST_TOKEN {
+        return;
+    }
     let token = |kind, span| Token { kind, spelling: Spelling::Code, ending: Ending::None, span };
     let code = text[range.clone()].trim_matches(['`', ' ']);
     if code.contains('/') && !code.contains(' ') && !code.starts_with('@') && !is_script(code) {
         let path = code.trim_start_matches("./").trim_end_matches(['/', '*']);
         return tokens.push(token(Kind::Path(Id::unlisted(key_of(path.as_bytes()))), range));
     }
-    let words: Vec<Word> = words(text, range.clone()).take(LONGEST_RUN).collect();
+    let words: Vec<Word> = words(text, range.clone()).collect();
     let (first, mut at) = (tokens.len(), 0);
     while let Some(word) = words.get(at) {
         let listed = VOCABULARY.longest_match(&words[at..], tokens.len() == first);
@@ -134,7 +141,9 @@ pub(super) fn push_code(tokens: &mut Vec<Token>, text: &str, range: Range<usize>
                 (Some(identifier(&words[at..at + joined])), joined)
             }
             // `tool edit` and `tool update` are different commands, though the words are synonyms.
-            Some((Meaning::Concept(id), 1)) if tokens.len() > first && !is_own_name(id, &text[word.span.clone()]) => {
+            Some((Meaning::Concept(index), 1))
+                if tokens.len() > first && !is_own_name(Id::listed(index), &text[word.span.clone()]) =>
+            {
                 (unlisted(word), 1)
             }
             Some((meaning @ Meaning::Concept(_), length)) => (Some(kind_of(meaning)), length),
@@ -170,7 +179,8 @@ fn is_unlisted_identifier(listed: Option<(Meaning, usize)>, joined: usize, after
     joined > 1
         && listed.is_none_or(|(meaning, length)| {
             length < joined
-                && !(after_first.starts_with('.') && matches!(meaning, Meaning::Concept(id) if VOCABULARY.is_tool(id)))
+                && !(after_first.starts_with('.')
+                    && matches!(meaning, Meaning::Concept(index) if VOCABULARY.is_tool(Id::listed(index))))
         })
 }
 
@@ -198,7 +208,7 @@ fn is_script(code: &str) -> bool {
 fn kind_of(meaning: Meaning) -> Kind {
     match meaning {
         Meaning::Marker(marker) => Kind::Marker(marker),
-        Meaning::Concept(id) => Kind::Term(id),
+        Meaning::Concept(index) => Kind::Term(Id::listed(index)),
         Meaning::Number(value) => Kind::Number(Some(value)),
     }
 }
@@ -214,7 +224,7 @@ fn unlisted(word: &Word) -> Option<Kind> {
 fn derived(text: &str, word: &Word) -> Option<Kind> {
     let root = Word { key: root_key(&text[word.span.clone()])?, ..word.clone() };
     match VOCABULARY.longest_match(std::slice::from_ref(&root), false) {
-        Some((Meaning::Concept(id), _)) => Some(Kind::Term(id)),
+        Some((meaning @ Meaning::Concept(_), _)) => Some(kind_of(meaning)),
         _ => unlisted(&root),
     }
 }

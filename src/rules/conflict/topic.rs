@@ -3,7 +3,7 @@
 use super::directive::{Directive, Rule, Term};
 use super::roles::Role;
 use super::tokens::Spelling;
-use super::vocabulary::{FamilyKind, Id, VOCABULARY};
+use super::vocabulary::{FamilyKind, Id};
 
 pub(super) struct Topic<'a> {
     pub rule: Rule<'a>,
@@ -28,8 +28,6 @@ impl Overlap {
         self.shared > 0 && (is_near || (self.fewer_own == 0 && self.more_own <= self.shared + 2))
     }
 }
-
-const MOST_WORDS_IN_PHRASE: usize = 5;
 
 impl<'a> Topic<'a> {
     pub(super) fn whole(rule: Rule<'a>) -> Self {
@@ -108,25 +106,5 @@ impl<'a> Topic<'a> {
                 .any(|term| term.is_telling && !theirs.directive().mentions(term.id))
         };
         !adds(self, other) && !adds(other, self)
-    }
-
-    /// The terms that both rules have, in English where the vocabulary knows them.
-    pub(super) fn shared_phrase(&self, other: &Self) -> String {
-        let is_english = |topic: &Self| topic.terms.iter().all(|term| term.spelling != Spelling::Han);
-        let (source, other) = if is_english(self) || !is_english(other) { (self, other) } else { (other, self) };
-        let shared = || source.terms.iter().filter(|term| other.has(term.id) && term.spelling != Spelling::Stray);
-        let outermost = if shared().any(|term| term.role < Role::Aside) { Role::After } else { Role::Title };
-        let mut words: Vec<&str> = Vec::new();
-        for word in shared().filter(|term| term.role <= outermost).map(|term| source.word_for(term)) {
-            if words.len() < MOST_WORDS_IN_PHRASE && !words.contains(&word) {
-                words.push(word);
-            }
-        }
-        words.join(" ")
-    }
-
-    fn word_for(&self, term: &Term) -> &'a str {
-        let written = &self.rule.text[term.span.clone()];
-        VOCABULARY.concept(term.id).map_or(written.trim_matches('`'), |concept| concept.name)
     }
 }

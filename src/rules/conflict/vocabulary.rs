@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::marker::Marker;
-use super::words::{Word, extend_key, words};
+use super::words::{Word, extend_key, is_han, words};
 
 const GRAMMAR: &str = include_str!("data/grammar.txt");
 const CONCEPTS: &str = include_str!("data/concepts.txt");
@@ -21,6 +21,10 @@ pub(super) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(Vocabulary::l
 pub(super) struct Id(pub u64);
 
 impl Id {
+    pub(super) fn listed(index: u16) -> Self {
+        Self(index.into())
+    }
+
     /// Concepts are numbered from zero, so the top bit keeps the two kinds apart.
     pub(super) fn unlisted(key: u64) -> Self {
         Self(key | 1 << 63)
@@ -30,7 +34,8 @@ impl Id {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Meaning {
     Marker(Marker),
-    Concept(Id),
+    /// Narrower than an [`Id`], since the size of the table decides how long it takes to build.
+    Concept(u16),
     Number(u16),
 }
 
@@ -110,6 +115,7 @@ impl Vocabulary {
     fn load() -> Self {
         let mut vocabulary = Self::default();
         vocabulary.phrases.reserve(7000);
+        vocabulary.concepts.reserve(1400);
         for (section, line) in lines(GRAMMAR) {
             let meaning = Marker::named(section).map(Meaning::Marker);
             phrases(line).for_each(|phrase| *vocabulary.slot(phrase) = meaning);
@@ -143,7 +149,7 @@ impl Vocabulary {
         let Some((head, members)) = line.split_once('=') else { return };
         let (label, job) = head.split_once(':').unwrap_or((head, ""));
         let family = self.families.len() as u16;
-        for member in members.split('|') {
+        for member in pieces(members, b'|') {
             self.define(member).1.families.push(family);
         }
         let job = phrases(job).map(|phrase| self.define(phrase).0).collect();
@@ -152,28 +158,36 @@ impl Vocabulary {
 
     /// Files the synonyms under the concept of the first one, which is made if it is new.
     fn define(&mut self, synonyms: &'static str) -> (Id, &mut Concept) {
-        let mut id = Id(self.concepts.len() as u64);
-        for (index, phrase) in phrases(synonyms).enumerate() {
-            match (index, self.slot(phrase)) {
-                (0, Some(Meaning::Concept(known))) => id = *known,
-                (_, slot) => *slot = Some(Meaning::Concept(id)),
+        let fresh = self.concepts.len() as u16;
+        let (mut index, mut name) = (fresh, None);
+        for phrase in phrases(synonyms) {
+            match (name, self.slot(phrase)) {
+                (None, Some(Meaning::Concept(known))) => index = *known,
+                (_, slot) => *slot = Some(Meaning::Concept(index)),
             }
+            name = name.or(Some(phrase));
         }
-        if self.concept(id).is_none() {
-            let name = phrases(synonyms).next().unwrap_or_default().trim_start_matches('^');
-            self.concepts.push(Concept { name, ..Concept::default() });
+        if index == fresh {
+            self.concepts
+                .push(Concept { name: name.unwrap_or_default().trim_start_matches('^'), ..Concept::default() });
         }
-        (id, &mut self.concepts[id.0 as usize])
+        (Id::listed(index), &mut self.concepts[usize::from(index)])
     }
 
     fn slot(&mut self, phrase: &str) -> &mut Option<Meaning> {
         let only_as_name = phrase.starts_with('^');
         let mut key = 0;
-        for word in words(phrase, usize::from(only_as_name)..phrase.len()) {
+        let extend = |next| {
             if key != 0 {
                 self.phrases.entry(key).or_default().starts_longer_phrase = true;
             }
-            key = extend_key(key, word.key);
+            key = extend_key(key, next);
+        };
+        // Chinese entries are Simplified already, and skipping the general path shortens every start-up.
+        if phrase.chars().all(is_han) {
+            phrase.chars().map(u64::from).for_each(extend);
+        } else {
+            words(phrase, usize::from(only_as_name)..phrase.len()).map(|word| word.key).for_each(extend);
         }
         let entry = self.phrases.entry(key).or_default();
         if only_as_name { &mut entry.as_name } else { &mut entry.meaning }
@@ -183,7 +197,7 @@ impl Vocabulary {
 /// The lines of a data file, each with the name of its `[section]`.
 fn lines(data: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
     let mut section = "";
-    data.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).filter_map(move |line| {
+    pieces(data, b'\n').filter(|line| !line.starts_with('#')).filter_map(move |line| {
         let header = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
         section = header.unwrap_or(section);
         header.is_none().then_some((section, line))
@@ -191,7 +205,15 @@ fn lines(data: &'static str) -> impl Iterator<Item = (&'static str, &'static str
 }
 
 fn phrases(list: &'static str) -> impl Iterator<Item = &'static str> {
-    list.split(',').map(str::trim_ascii).filter(|phrase| !phrase.is_empty())
+    pieces(list, b',')
+}
+
+/// Like `str::split` with trimming, but several times faster on pieces this short.
+fn pieces(text: &'static str, separator: u8) -> impl Iterator<Item = &'static str> {
+    let mut start = 0;
+    let ends = memchr::memchr_iter(separator, text.as_bytes()).chain([text.len()]);
+    ends.map(move |end| text[std::mem::replace(&mut start, end + 1)..end].trim_ascii())
+        .filter(|piece| !piece.is_empty())
 }
 
 #[cfg(test)]
@@ -237,7 +259,7 @@ mod tests {
 
     #[test]
     fn an_ordinary_word_is_a_tool_only_as_a_name() {
-        assert!(matches!(meaning("^Black"), Some(Meaning::Concept(id)) if VOCABULARY.is_tool(id)));
+        assert!(matches!(meaning("^Black"), Some(Meaning::Concept(index)) if VOCABULARY.is_tool(Id::listed(index))));
         assert_eq!(meaning("black"), None);
     }
 }

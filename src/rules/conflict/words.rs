@@ -102,18 +102,18 @@ fn numeral_end(bytes: &[u8], mut at: usize) -> usize {
     at
 }
 
-fn word_end(text: &str, start: usize) -> usize {
-    let mut letters = text[start..].char_indices().peekable();
-    while let Some((offset, letter)) = letters.next() {
-        let belongs = match letter {
-            '\'' | '’' => letters.peek().is_some_and(|(_, next)| next.is_ascii_alphabetic()),
-            _ => letter.is_ascii_alphanumeric() || (!letter.is_ascii() && !is_han(letter) && letter.is_alphabetic()),
-        };
-        if !belongs {
-            return start + offset;
+fn word_end(text: &str, mut at: usize) -> usize {
+    loop {
+        at += text.as_bytes()[at..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        let mut rest = text[at..].chars();
+        match rest.next() {
+            Some(mark @ ('\'' | '’')) if rest.next().is_some_and(|next| next.is_ascii_alphabetic()) => {
+                at += mark.len_utf8()
+            }
+            Some(letter) if !is_han(letter) && letter.is_alphabetic() => at += letter.len_utf8(),
+            _ => return at,
         }
     }
-    text.len()
 }
 
 pub(super) fn key_of(bytes: &[u8]) -> u64 {
