@@ -3,6 +3,7 @@
 use super::marker::Marker;
 use super::roles::{Part, Role, assign_roles};
 use super::tokens::{Kind, Spelling, Token};
+use super::words::Ending;
 
 pub(super) struct Clause<'a> {
     parts: Vec<Part<'a>>,
@@ -51,12 +52,19 @@ impl<'a> Clause<'a> {
 
     /// "Commit the lockfile" is one, and "Commit messages are short" and "Import prefix: app" are not.
     pub(super) fn is_imperative(&self) -> bool {
-        let is_noun = self.has(Marker::Is) || self.opens_with_label();
-        self.opening().is_some_and(|verb| verb.is_bare_verb() && (verb.is(Marker::Use) || !is_noun))
+        let is_noun = || self.has(Marker::Is) || self.opens_with_noun();
+        self.opening().is_some_and(|verb| verb.is_bare_verb() && (verb.is(Marker::Use) || !is_noun()))
     }
 
-    pub(super) fn opens_with_label(&self) -> bool {
-        self.main().skip_while(|token| token.marker().is_some()).find_map(Token::marker) == Some(Marker::Colon)
+    /// Whether what looks like a verb starts a label or, as in "Access tokens expire", a subject.
+    pub(super) fn opens_with_noun(&self) -> bool {
+        let words = || self.main().skip_while(|token| token.marker().is_some());
+        let mut after_first = words().skip(1);
+        let is_plural = after_first.next().is_some_and(|token| token.marker().is_none() && token.ending == Ending::S);
+        (is_plural
+            && after_first.next().is_some_and(Token::is_bare_verb)
+            && self.opening().is_some_and(Token::is_action))
+            || words().find_map(Token::marker) == Some(Marker::Colon)
     }
 
     pub(super) fn has_verb(&self) -> bool {

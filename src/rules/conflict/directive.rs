@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::choices::Choice;
 use super::force::Force;
 use super::naming::Named;
 use super::quantity::Quantity;
@@ -65,6 +66,10 @@ impl Term {
         self.families().any(|(_, family)| family.label == "language")
     }
 
+    pub(super) fn goes_with(&self, item: u8) -> bool {
+        self.item == 0 || self.item == item
+    }
+
     pub(super) fn is_within(&self, span: &Range<usize>) -> bool {
         span.contains(&self.span.start)
     }
@@ -89,7 +94,7 @@ pub(super) struct Directive {
     /// The verb, unless it is as empty as "use" or "add".
     pub action: Option<Id>,
     pub terms: Vec<Term>,
-    pub choices: Vec<(u16, Id)>,
+    pub choices: Vec<Choice>,
     pub quantity: Option<Quantity>,
     pub named: Option<Named>,
     /// Whether it is the "not Y" of "use X, not Y", which holds only for the job at hand.
@@ -114,23 +119,6 @@ impl Directive {
     pub(super) fn is_about(&self, id: Id) -> bool {
         self.main().any(|term| term.id == id)
     }
-}
-
-/// The members of tool and style families among the terms, each with its family.
-pub(super) fn choices(terms: &[Term], named: Option<&Named>) -> Vec<(u16, Id)> {
-    // "Docker Hub" is not Docker.
-    let starts_longer_name = |term: &Term| {
-        terms.iter().any(|next| next.modifier == Some(term.id) && next.spelling == Spelling::Name && !next.is_listed())
-    };
-    // In "Japanese pages use Noto Sans" the language is the scope, and the name is the choice.
-    let is_subject = |term: &Term| !term.is_employed && named.is_some_and(|named| term.span.end <= named.span.start);
-    let mut choices = Vec::new();
-    for term in terms.iter().filter(|term| term.is_main() && term.spelling != Spelling::Argument && !is_subject(term)) {
-        let families =
-            term.families().filter(|(_, family)| family.kind != FamilyKind::Scopes && !starts_longer_name(term));
-        choices.extend(families.map(|(index, _)| (index, term.id)));
-    }
-    choices
 }
 
 /// A directive with the text of its file.

@@ -7,6 +7,9 @@ use super::tokens::{Kind, Spelling, Token};
 use super::vocabulary::Id;
 use super::words::Ending;
 
+/// "Two-space indentation" needs no verb to be a rule, but a longer line does.
+const MOST_FRAGMENT_TERMS: usize = 5;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Force {
     Require,
@@ -76,34 +79,10 @@ pub(super) fn unmarked_force(clause: &Clause) -> Option<Force> {
     if clause.is_order() || insists || names_only_way {
         Some(Force::Require)
     } else {
-        let is_fragment = clause.main().filter(|token| token.marker().is_none()).count() <= 5;
+        let is_fragment = clause.main().filter(|token| token.marker().is_none()).count() <= MOST_FRAGMENT_TERMS;
         let has_number = clause.main().any(|token| matches!(token.kind, Kind::Number(_)));
         (is_fragment || has_number || clause.main().any(links)).then_some(Force::State)
     }
-}
-
-/// "The cache does not expire" and "it never stores keys" tell what something does, not what to do.
-pub(super) fn only_describes(clause: &Clause, is_listed_item: bool) -> bool {
-    use Marker::{Banned, Describes, Do, Is, May, Must, Never, Omit, Prefer, The, Use};
-    if clause.has(Must) || clause.has(Banned) || clause.is_imperative() {
-        return false;
-    }
-    let after_never = clause.main().skip_while(|token| !token.is(Never)).nth(1);
-    let is_habit = after_never.is_some_and(|verb| verb.ending == Ending::S)
-        && !clause.opening().is_some_and(|token| token.is(Never));
-    let has_plain_verb = [Is, Use, Do, May, Never].into_iter().any(|marker| clause.has(marker));
-    let has_subject = clause.opening().is_some_and(|token| token.is(The) && token.spelling != Spelling::Han);
-    let reports = |token: &Token| match token.ending {
-        Ending::S => matches!(token.marker(), Some(Prefer | May | Never | Omit)),
-        Ending::Ed => token.is(Omit) && !clause.has(Is) && !clause.has(Marker::Colon),
-        Ending::Ing => token.is(Omit) && clause.has(Is),
-        Ending::None => false,
-    };
-    clause.has(Describes)
-        || clause.opening().is_some_and(|token| token.is(Marker::It))
-        || clause.main().any(reports)
-        || is_habit
-        || (has_subject && !has_plain_verb && !is_listed_item)
 }
 
 /// The verb that opens the clause or follows its "must" or "never".
@@ -122,7 +101,7 @@ pub(super) fn action_of(clause: &Clause, force: Force) -> Option<Id> {
     // Without "must" or "never", the first word may as well be the subject: "Commit messages go in English".
     let is_subject = start.is_none()
         && (verb.ending == Ending::S
-            || clause.opens_with_label()
+            || clause.opens_with_noun()
             || clause.opening().is_some_and(|token| token.is(Marker::Every) && !force.is_permission())
             || predicate.any(|token| token.is(Marker::Is)));
     match verb.kind {

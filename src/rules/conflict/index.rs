@@ -109,7 +109,7 @@ fn for_each_key(directive: &Directive, mut visit: impl FnMut(Key)) {
         if directive.named.is_some() {
             visit_terms(Stance::Names, Role::Heading);
         }
-        directive.choices.iter().for_each(|&(family, _)| visit((Id::listed(family), Stance::Chooses)));
+        directive.choices.iter().for_each(|choice| visit((Id::listed(choice.family), Stance::Chooses)));
     }
     if let Some(Measure::Unit(unit)) = directive.quantity.as_ref().map(|quantity| quantity.measure) {
         visit((Id::unlisted(key_of(unit.as_bytes())), Stance::Measures));

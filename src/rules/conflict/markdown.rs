@@ -4,8 +4,10 @@ use std::ops::{ControlFlow, Range};
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeWithOffset};
 
+use super::code::push_code;
 use super::marker::Marker;
-use super::tokens::{Token, push_code, push_prose};
+use super::prose::push_prose;
+use super::tokens::Token;
 
 /// A heading, lead-in, parent item or table header.
 pub(super) struct Lead {

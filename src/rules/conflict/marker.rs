@@ -47,6 +47,7 @@ pub(super) enum Marker {
     Mention,
     Overrides,
     Outer,
+    Prevails,
     // Bounds
     AtLeast,
     AtMost,
@@ -117,6 +118,7 @@ impl Marker {
             "mention" => Self::Mention,
             "overrides" => Self::Overrides,
             "outer" => Self::Outer,
+            "prevails" => Self::Prevails,
             "at-least" => Self::AtLeast,
             "at-most" => Self::AtMost,
             "above" => Self::Above,

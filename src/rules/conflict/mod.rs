@@ -1,21 +1,32 @@
 //! Finds instructions that cannot both be followed. `docs/conflicts.md` describes the method.
 //!
-//! `markdown` → `tokens` → `clauses` → `extract` turn a file into directives; `index` proposes pairs of them, and
-//! `opposed` and `rivals` judge each pair, with `topic` and `scope` to say whether it is about one thing.
+//! - Reading: `markdown` finds blocks; `words`, `prose` and `code` make `tokens` of them with the `vocabulary`;
+//!   `clauses` and `roles` give those a structure; `extract` and `sentence` build each `directive`.
+//! - Comparing: `index` proposes pairs, and `choices`, `amounts`, `permissions`, `bans` and `names` each judge one kind
+//!   of conflict, asking `topic` and `scope` whether the pair is about one thing.
 
+mod amounts;
+mod bans;
+mod choices;
 mod clauses;
+mod code;
+mod description;
 mod directive;
+mod evidence;
 mod extract;
 mod force;
 mod index;
+mod lead_in;
 mod markdown;
 mod marker;
+mod names;
 mod naming;
-mod opposed;
+mod permissions;
+mod prose;
 mod quantity;
-mod rivals;
 mod roles;
 mod scope;
+mod sentence;
 mod subject;
 mod terms;
 #[cfg(test)]
@@ -35,7 +46,7 @@ const MOST_CONFLICTS: usize = 100;
 
 /// Each says what a pair disagrees on, if it is that kind of conflict. The clearest wording comes first.
 const JUDGES: [fn(Pair) -> Option<String>; 5] =
-    [rivals::choices, rivals::amounts, opposed::ask_and_go_ahead, opposed::ban_and_order, rivals::names];
+    [choices::judge, amounts::judge, permissions::judge, bans::judge, names::judge];
 
 /// The rules of one file, ready to be compared with those of any other.
 pub struct Directives {

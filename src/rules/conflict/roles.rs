@@ -76,7 +76,7 @@ impl Walk<'_> {
         let is_main = self.role <= Role::Place;
         let next_is = |marker| next.is_some_and(|next| next.is(marker));
         match token.marker() {
-            Some(Marker::Aside) => self.role = Role::Aside,
+            Some(Marker::Aside | Marker::Overrides) => self.role = Role::Aside,
             Some(Marker::If) => self.role = Role::Condition,
             Some(Marker::So) if !next.is_some_and(starts_order) => self.role = Role::Aside,
             // "A list of forbidden imports"

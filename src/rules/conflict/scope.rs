@@ -58,7 +58,7 @@ fn is_narrowed(ours: &Topic, theirs: &Topic) -> bool {
         let unshared = terms.clone().filter(|term| !theirs.directive().mentions(term.id)).count();
         unshared > 0 && unshared * 2 >= terms.count()
     };
-    is_unshared(Role::Condition) || (!is_universal && is_unshared(Role::Place))
+    is_unshared(Role::Condition) || is_unshared(Role::Place)
 }
 
 /// "Access token" and "refresh token".

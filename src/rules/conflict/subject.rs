@@ -1,6 +1,6 @@
 //! Puts into words what two rules have in common.
 
-use super::directive::Term;
+use super::directive::{Pair, Term};
 use super::naming::with_backticks;
 use super::roles::Role;
 use super::tokens::Spelling;
@@ -15,6 +15,11 @@ pub(super) fn subject(a: &Topic, b: &Topic, earlier: &str, later: &str) -> Strin
     let shortest = [excerpt(a, b), excerpt(b, a)].into_iter().flatten().min_by_key(String::len);
     let thing = shortest.or_else(|| keywords(a, b)).or_else(|| keywords(b, a));
     format!("{}: {earlier} or {later}", thing.as_deref().unwrap_or("one setting"))
+}
+
+pub(super) fn opposite_forces(pair: Pair, a: &Topic, b: &Topic) -> String {
+    let (earlier, later) = pair.directives();
+    subject(a, b, earlier.force.describe(), later.force.describe())
 }
 
 /// Source text on one line, without emphasis marks.

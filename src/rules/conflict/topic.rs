@@ -1,6 +1,7 @@
 //! What a rule is about, leaving out the value that it picks, and how far two rules are about the same thing.
 
 use super::directive::{Directive, Rule, Term};
+use super::force::Force;
 use super::roles::Role;
 use super::tokens::Spelling;
 use super::vocabulary::{FamilyKind, Id};
@@ -54,14 +55,12 @@ impl<'a> Topic<'a> {
     pub(super) fn own(&self, other: &Self) -> impl Iterator<Item = &'a Term> {
         let counts = |term: &&Term| term.is_telling && !term.is_language() && term.spelling != Spelling::Argument;
         // A common verb adds nothing to a rule that has none.
-        let is_covered = |term: &&Term| {
-            other.directive().mentions(term.id)
-                || (Some(term.id) == self.directive().action
-                    && !term.is_distinctive()
-                    && other.directive().action.is_none()
-                    && !term.is_a(FamilyKind::Scopes))
-        };
-        self.up_to(Role::Condition).filter(counts).filter(move |term| !is_covered(term))
+        let lone_verb = self.directive().action.filter(|_| other.directive().action.is_none());
+        let is_idle =
+            move |term: &Term| Some(term.id) == lone_verb && !term.is_distinctive() && !term.is_a(FamilyKind::Scopes);
+        self.up_to(Role::Condition)
+            .filter(counts)
+            .filter(move |term| !other.directive().mentions(term.id) && !is_idle(term))
     }
 
     /// The terms of this rule's own clause that the other has in its clause or nearest heading, once each.
@@ -95,16 +94,25 @@ impl<'a> Topic<'a> {
         self.up_to(Role::Condition).find(is_noun).is_some_and(|term| !other.directive().mentions(term.id))
     }
 
-    /// Whether neither rule says anything telling that the other does not, even in its headings' scope.
+    /// Whether neither rule says anything telling that the other does not, even in the scope of its headings.
     pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        let narrows = |term: &&Term| term.role < Role::Aside || term.is_path || term.is_a(FamilyKind::Scopes);
         let adds = |ours: &Self, theirs: &Self| {
-            let narrows = |term: &&Term| term.role < Role::Aside || term.is_path || term.is_a(FamilyKind::Scopes);
-            ours.terms
-                .iter()
-                .copied()
-                .filter(narrows)
-                .any(|term| term.is_telling && !theirs.directive().mentions(term.id))
+            ours.up_to(Role::Title).filter(narrows).any(|term| term.is_telling && !theirs.directive().mentions(term.id))
         };
         !adds(self, other) && !adds(other, self)
+    }
+
+    /// The test for two values in one file, where plain statements are nearly always rows of one table or list.
+    pub(super) fn is_same_in_one_file(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.directive(), other.directive());
+        let orders = [ours, theirs].iter().filter(|directive| directive.force != Force::State).count();
+        let takes_in = |wider: &Self, narrower: &Self| {
+            let narrows = |term: &&Term| term.is_a(FamilyKind::Scopes) || term.role != Role::Core;
+            wider.up_to(Role::After).filter(narrows).all(|term| narrower.has(term.id))
+        };
+        (orders == 2 || (orders == 1 && ours.section != theirs.section))
+            && self.is_same_as(other)
+            && (takes_in(self, other) || takes_in(other, self))
     }
 }

@@ -1,0 +1,41 @@
+//! Two rules give one thing numbers or versions that cannot both be met.
+
+use super::directive::{Directive, Pair};
+use super::quantity::{Measure, Quantity};
+use super::roles::Role;
+use super::scope::apart;
+use super::subject::subject;
+use super::topic::Topic;
+
+pub(super) fn judge(pair: Pair) -> Option<String> {
+    let (a, b) = pair.directives();
+    let (ours, theirs) = (a.quantity.as_ref()?, b.quantity.as_ref()?);
+    if !ours.is_comparable_to(theirs) || !ours.excludes(theirs) || !may_bind(ours, b) || !may_bind(theirs, a) {
+        return None;
+    }
+    let topic = |rule, quantity: &Quantity| Topic::without(rule, |term| term.is_within(&quantity.span));
+    let (x, y) = (topic(pair.earlier, ours), topic(pair.later, theirs));
+    let shared_measure = (ours.measure == theirs.measure).then_some(ours.measure);
+    let is_sure = (!pair.same_file || x.is_same_in_one_file(&y)) && measure_one_thing(&x, &y, shared_measure);
+    (is_sure && !apart(&x, &y)).then(|| subject(&x, &y, &ours.in_words, &theirs.in_words))
+}
+
+/// "3 reviewers" has no bearing on a rule that mentions no reviewers.
+fn may_bind(quantity: &Quantity, other: &Directive) -> bool {
+    !other.force.is_permission() && quantity.counted().is_none_or(|noun| other.mentions(noun))
+}
+
+fn measure_one_thing(a: &Topic, b: &Topic, shared_measure: Option<Measure>) -> bool {
+    let overlap = a.overlap(b);
+    let share_a_word =
+        |outermost| a.up_to(Role::Condition).any(|ours| b.up_to(outermost).any(|term| term.id == ours.id));
+    let are_bare =
+        overlap.more_own == 0 || (overlap.fewer_own == 0 && overlap.more_own == 1 && share_a_word(Role::Title));
+    let is_close = overlap.is_close() || (overlap.shared > 0 && are_bare);
+    match shared_measure {
+        Some(Measure::Version(_)) => is_close || (overlap.fewer_own <= 1 && overlap.more_own <= 2),
+        Some(Measure::Unit(_)) => is_close || are_bare,
+        Some(Measure::Count) => is_close,
+        None => is_close && share_a_word(Role::Condition),
+    }
+}

@@ -1,0 +1,129 @@
+//! One rule forbids what another asks for.
+
+use super::directive::{Directive, Pair, Reach, Term};
+use super::evidence::Evidence;
+use super::force::Force;
+use super::roles::Role;
+use super::scope::apart;
+use super::subject::opposite_forces;
+use super::tokens::Spelling;
+use super::topic::Topic;
+use super::vocabulary::FamilyKind;
+
+pub(super) fn judge(pair: Pair) -> Option<String> {
+    let (ban_rule, order_rule) = pair.led_by(Force::Forbid)?;
+    let (ban, order) = (ban_rule.directive, order_rule.directive);
+    let is_limit = ban.quantity.as_ref().is_some_and(|quantity| quantity.is_bound());
+    let is_opposed = if pair.same_file { order.force == Force::Require } else { order.force.is_in_favour() };
+    if is_limit || !is_opposed || !act_alike(ban, order) {
+        return None;
+    }
+    let items = ban.terms.iter().map(|term| term.item).max()?.max(1);
+    let item = (1..=items).find(|&item| (items == 1 || stands_alone(ban, item)) && covers(ban, item, order))?;
+    let banned = Topic::without(ban_rule, |term| !term.goes_with(item));
+    let ordered = Topic::whole(order_rule);
+    let is_sure = if pair.same_file {
+        is_sure_in_one_file(&banned, &ordered)
+    } else {
+        Evidence::new(&banned, &ordered).suffices()
+    };
+    (is_sure && !apart(&banned, &ordered)).then(|| opposite_forces(pair, &banned, &ordered))
+}
+
+/// "Never use mocks" meets "test with mocks", but not "delete the mocks".
+fn act_alike(ban: &Directive, order: &Directive) -> bool {
+    let is_instrument = |term: &Term| {
+        let is_specific = term.spelling == Spelling::Code || term.modifier.is_some_and(|id| ban.is_about(id));
+        term.role == Role::Means || (term.role == Role::Place && is_specific && !term.is_path)
+    };
+    let is_banned = |term: &Term| ban.is_about(term.id) && ban.action.is_none_or(|action| action == term.id);
+    let uses_banned_thing = || order.main().any(|term| is_instrument(term) && is_banned(term));
+    ban.action.is_none_or(|action| order.mentions(action))
+        && order.action.is_none_or(|action| ban.mentions(action) || uses_banned_thing())
+}
+
+/// Whether an item of a list is a ban by itself. If the verb is unknown, the first item may be hiding it.
+fn stands_alone(ban: &Directive, item: u8) -> bool {
+    let is_short_list_of_things = ban.main().count() <= 5 && ban.main().next().is_some_and(Term::is_listed);
+    let has_verb = ban.action.is_some() || is_short_list_of_things;
+    ban.main().any(|term| term.item == item && term.is_telling && (has_verb || term.is_employed || term.is_code()))
+}
+
+/// Whether the order does everything that this item of the ban names.
+fn covers(ban: &Directive, item: u8, order: &Directive) -> bool {
+    let terms = ban.terms.iter().filter(|term| term.goes_with(item) && term.is_telling && term.role < Role::Aside);
+    let objects = terms.clone().filter(|term| term.role == Role::Core);
+    let mut main = terms.clone().filter(|term| term.is_main()).peekable();
+    let head = objects.clone().next_back();
+    let is_about_object = match head {
+        Some(_) => objects.clone().any(|term| order.is_about(term.id)),
+        None => main.peek().is_some() && main.all(|term| order.is_about(term.id)),
+    };
+    // An order for every CSV file meets a ban on exported ones.
+    let only_narrows = |term: &Term| {
+        let is_adjective = term.role == Role::Core && Some(term.id) != ban.action && !term.is_code();
+        let is_head = head.is_some_and(|head| head.id == term.id);
+        order.reach == Reach::Universal && is_adjective && !is_head && objects.clone().count() > 2
+    };
+    let mut unmet = terms.clone().filter(|term| !is_met(term, ban, order));
+    is_about_object && unmet.next().is_none_or(|term| only_narrows(term) && unmet.next().is_none())
+}
+
+fn is_met(term: &Term, ban: &Directive, order: &Directive) -> bool {
+    let is_scope = || term.is_a(FamilyKind::Scopes);
+    let is_everywhere = || {
+        let is_own_place =
+            |theirs: &Term| theirs.role == Role::Place && theirs.is_distinctive() && !theirs.is_language();
+        order.reach == Reach::Universal
+            && !order.terms.iter().any(|theirs| is_own_place(theirs) && !ban.mentions(theirs.id))
+    };
+    // "On any branch" narrows nothing.
+    let is_idle = || term.is_language() || (ban.reach == Reach::Universal && !term.is_distinctive());
+    let is_subject = term.item == 0 && Some(term.id) != ban.action;
+    match term.role {
+        Role::Core if is_subject => order.mentions(term.id) || is_scope(),
+        Role::Core => order.terms.iter().any(|theirs| theirs.role <= Role::Condition && stands_for(theirs, term, ban)),
+        Role::Place => order.mentions(term.id) || is_idle() || is_everywhere(),
+        Role::Condition => order.mentions(term.id) || is_idle() || (is_scope() && is_everywhere()),
+        Role::Before | Role::After => order.terms.iter().any(|theirs| theirs.id == term.id && theirs.role == term.role),
+        _ => order.mentions(term.id),
+    }
+}
+
+/// Whether two terms are the same thing, given that a short word can mean anything inside a command.
+fn stands_for(ordered: &Term, banned: &Term, ban: &Directive) -> bool {
+    const SHORTEST_FLAG: usize = 6;
+    let names_tool = || ban.main().any(|term| term.is_a(FamilyKind::Tools));
+    ordered.id == banned.id
+        && match (banned.spelling, ordered.spelling) {
+            (Spelling::Code, Spelling::Argument) => banned.span.len() >= SHORTEST_FLAG || names_tool(),
+            _ if banned.is_code() && ordered.is_code() => true,
+            (Spelling::Argument, _) | (_, Spelling::Argument) => names_tool(),
+            _ => !banned.is_code() || banned.is_distinctive(),
+        }
+}
+
+/// The two say the same thing, or nearly the same in sections that may have been written at different times.
+fn is_sure_in_one_file(banned: &Topic, ordered: &Topic) -> bool {
+    let (ban, order) = (banned.directive(), ordered.directive());
+    let telling = banned.up_to(Role::Place).filter(|term| term.is_telling).count();
+    let is_near_match = || {
+        ban.section != order.section
+            && telling > 1
+            && banned.overlap(ordered).more_own <= 1
+            && !has_own_case(banned, ordered)
+            && !has_own_case(ordered, banned)
+    };
+    // One ordinary word is enough only if there is nothing else to either sentence.
+    let says_more = |ours: &Topic, theirs: &Topic| ours.up_to(Role::Aside).any(|term| !theirs.has(term.id));
+    let is_specific =
+        telling > 1 || !ban.choices.is_empty() || !(says_more(banned, ordered) || says_more(ordered, banned));
+    (!ban.is_contrast || !ban.choices.is_empty()) && is_specific && (banned.is_same_as(ordered) || is_near_match())
+}
+
+/// Whether the rule has a circumstance or an adjective that the other lacks.
+fn has_own_case(ours: &Topic, theirs: &Topic) -> bool {
+    ours.up_to(Role::After).filter(|term| term.role != Role::Core || term.modifier.is_some()).any(|term| {
+        (term.is_telling && !theirs.has(term.id)) || term.modifier.is_some_and(|modifier| !theirs.has(modifier))
+    })
+}

@@ -1,0 +1,87 @@
+//! Two rules pick different members of one family of tools or styles for the same job.
+
+use super::directive::{Pair, Reach, Term};
+use super::naming::{NameKind, Named};
+use super::roles::Role;
+use super::scope::apart;
+use super::tokens::Spelling;
+use super::topic::Topic;
+use super::vocabulary::{Family, FamilyKind, Id, VOCABULARY};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Choice {
+    /// An index into the vocabulary's families.
+    pub family: u16,
+    member: Id,
+}
+
+/// What a rule with these terms picks.
+pub(super) fn choices(terms: &[Term], named: Option<&Named>) -> Vec<Choice> {
+    // "Docker Hub" is not Docker.
+    let starts_longer_name = |term: &Term| {
+        terms.iter().any(|next| next.modifier == Some(term.id) && next.spelling == Spelling::Name && !next.is_listed())
+    };
+    // In "Japanese pages use Noto Sans" the language is the scope, and the name is the choice.
+    let is_subject = |term: &Term| !term.is_employed && named.is_some_and(|named| term.span.end <= named.span.start);
+    let mut choices = Vec::new();
+    for term in terms.iter().filter(|term| term.is_main() && term.spelling != Spelling::Argument && !is_subject(term)) {
+        let families =
+            term.families().filter(|(_, family)| family.kind != FamilyKind::Scopes && !starts_longer_name(term));
+        choices.extend(families.map(|(family, _)| Choice { family, member: term.id }));
+    }
+    choices
+}
+
+pub(super) fn judge(pair: Pair) -> Option<String> {
+    let (a, b) = pair.directives();
+    if !a.force.selects() || !b.force.selects() {
+        return None;
+    }
+    a.choices.iter().find_map(|ours| {
+        let theirs = b.choices.iter().find(|theirs| theirs.family == ours.family)?;
+        if a.main().any(|term| term.is_in(ours.family) && b.is_about(term.id)) {
+            return None;
+        }
+        let family = &VOCABULARY.families[usize::from(ours.family)];
+        let topic = |rule| Topic::without(rule, |term| term.is_in(ours.family) || family.job.contains(&term.id));
+        let (x, y) = (topic(pair.earlier), topic(pair.later));
+        let is_sure = if pair.same_file { x.is_same_in_one_file(&y) } else { are_for_one_job(&x, &y, family) };
+        let name = |choice: &Choice| VOCABULARY.concept(choice.member).map_or("", |concept| concept.name);
+        (is_sure && !apart(&x, &y)).then(|| format!("{}: {} or {}", family.label, name(ours), name(theirs)))
+    })
+}
+
+fn are_for_one_job(a: &Topic, b: &Topic, family: &Family) -> bool {
+    let overlap = a.overlap(b);
+    let names_job = |topic: &Topic| family.job.iter().any(|&word| topic.directive().mentions(word));
+    let both_name_job = names_job(a) && names_job(b);
+    if is_command(a) && is_command(b) && overlap.shared == 0 {
+        false
+    } else if overlap.is_close() || (overlap.more_own == 0 && (!family.job.is_empty() || a.is_same_as(b))) {
+        true
+    } else if family.kind == FamilyKind::Tools {
+        let share_job = both_name_job || overlap.shared > 0;
+        (share_job && overlap.fewer_own <= 1 && overlap.more_own <= 3)
+            || (overlap.more_own <= 2 && (is_blanket_tool(a, b) || is_blanket_tool(b, a)))
+    } else {
+        let is_blanket =
+            |ours: &Topic, theirs| ours.own(theirs).next().is_none() && (both_name_job || takes_in(ours, theirs));
+        overlap.more_own <= 2 && (is_blanket(a, b) || is_blanket(b, a))
+    }
+}
+
+/// `npm run docs` picks npm for one job, and says nothing of the others.
+fn is_command(topic: &Topic) -> bool {
+    topic.directive().named.as_ref().is_some_and(|named| named.kind == NameKind::Command)
+}
+
+/// "Use pnpm" holds for whatever a package manager does.
+fn is_blanket_tool(ours: &Topic, theirs: &Topic) -> bool {
+    !is_command(ours) && ours.own(theirs).count() <= usize::from(ours.directive().reach == Reach::Sole)
+}
+
+/// "All files" takes in "component files".
+fn takes_in(ours: &Topic, theirs: &Topic) -> bool {
+    let mut vague = ours.up_to(Role::Condition).filter(|term| !term.is_telling && !term.is_action());
+    ours.directive().reach >= Reach::Universal && vague.any(|term| theirs.has(term.id))
+}

@@ -1,0 +1,55 @@
+//! Tells rules from the text around them: descriptions, history and stated exceptions.
+
+use super::clauses::Clause;
+use super::marker::Marker;
+use super::roles::{Part, Role};
+use super::tokens::{Spelling, Token};
+use super::words::Ending;
+
+/// "The cache does not expire" and "it never stores keys" tell what something does, not what to do.
+pub(super) fn only_describes(clause: &Clause, is_listed_item: bool) -> bool {
+    use Marker::{Banned, Describes, Do, Is, May, Must, Never, Omit, Prefer, The, Use};
+    if clause.has(Must) || clause.has(Banned) || clause.is_imperative() {
+        return false;
+    }
+    let after_never = clause.main().skip_while(|token| !token.is(Never)).nth(1);
+    let is_habit = after_never.is_some_and(|verb| verb.ending == Ending::S)
+        && !clause.opening().is_some_and(|token| token.is(Never));
+    let has_plain_verb = [Is, Use, Do, May, Never].into_iter().any(|marker| clause.has(marker));
+    let has_subject = clause.opening().is_some_and(|token| token.is(The) && token.spelling != Spelling::Han);
+    let reports = |token: &Token| match token.ending {
+        Ending::S => matches!(token.marker(), Some(Prefer | May | Never | Omit)),
+        Ending::Ed => token.is(Omit) && !clause.has(Is) && !clause.has(Marker::Colon),
+        Ending::Ing => token.is(Omit) && clause.has(Is),
+        Ending::None => false,
+    };
+    clause.has(Describes)
+        || clause.opening().is_some_and(|token| token.is(Marker::It))
+        || clause.main().any(reports)
+        || is_habit
+        || (has_subject && !has_plain_verb && !is_listed_item)
+}
+
+/// "We used Yarn until last year."
+pub(super) fn is_mention(clause: &Clause) -> bool {
+    let is_past_verb = |pair: &[Part]| {
+        let (verb, next) = (pair[0].0, pair[1].0);
+        verb.ending == Ending::Ed
+            && pair[0].1 == Role::Core
+            && (verb.is(Marker::Use) || (verb.is_action() && next.marker().is_some()))
+    };
+    let has_present_verb =
+        clause.has(Marker::Is) || clause.has(Marker::Do) || clause.has(Marker::Colon) || clause.sets_force();
+    let is_past = clause.parts().iter().any(|(token, _)| token.is(Marker::Mention))
+        || (!has_present_verb && clause.parts().windows(2).any(is_past_verb));
+    let is_order = clause.is_imperative() || clause.has(Marker::Must) || clause.has(Marker::Never);
+    is_past && (!is_order || clause.starts_with(Marker::Mention))
+}
+
+/// A rule that admits an exception may have been written with the other rule in mind. "Unless I ask" is a permission.
+pub(super) fn states_exception(tokens: &[Token]) -> bool {
+    const REACH_OF_UNLESS: usize = 7;
+    let is_near_approval =
+        |at: usize| tokens[at..].iter().take(REACH_OF_UNLESS).any(|token| token.is(Marker::Approval));
+    tokens.iter().enumerate().any(|(at, token)| token.is(Marker::Except) && !is_near_approval(at))
+}

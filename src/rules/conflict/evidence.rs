@@ -1,0 +1,108 @@
+//! Weighs whether a ban and an order from different files, which share their words, also share their subject.
+
+use super::directive::{Directive, Reach, Term};
+use super::force::Force;
+use super::roles::Role;
+use super::tokens::Spelling;
+use super::topic::Topic;
+use super::vocabulary::FamilyKind;
+
+/// The weight of one distinctive word. A common word has half of it.
+const ONE_WORD: usize = 2;
+
+pub(super) struct Evidence<'a> {
+    banned: &'a Topic<'a>,
+    ordered: &'a Topic<'a>,
+    ban: &'a Directive,
+    order: &'a Directive,
+    shared: Vec<&'a Term>,
+    weight: usize,
+    /// Telling terms that only the ban has.
+    unmet: usize,
+    /// Telling main terms that only the order has.
+    extra: usize,
+}
+
+impl<'a> Evidence<'a> {
+    pub(super) fn new(banned: &'a Topic, ordered: &'a Topic) -> Self {
+        let (ban, order) = (banned.directive(), ordered.directive());
+        let shared = banned.shared(ordered);
+        // "CSS variables" says more than "variables", though "CSS" alone says little.
+        let is_compound = |term: &Term| {
+            term.modifier.is_some()
+                && order.main().any(|theirs| (theirs.id, theirs.modifier) == (term.id, term.modifier))
+        };
+        let weigh =
+            |term: &&Term| usize::from(term.is_telling) + usize::from(term.is_distinctive() || is_compound(term));
+        let weight = shared.iter().map(weigh).sum();
+        let (unmet, extra) = (banned.own(ordered).count(), ordered.own(banned).filter(|term| term.is_main()).count());
+        Self { banned, ordered, ban, order, shared, weight, unmet, extra }
+    }
+
+    pub(super) fn suffices(&self) -> bool {
+        let Self { ban, order, weight, extra, .. } = *self;
+        if matches!(order.force, Force::Require | Force::Prefer)
+            && !ban.is_contrast
+            && self.banned.is_same_as(self.ordered)
+        {
+            return true;
+        }
+        if self.ban_is_much_narrower() || (weight <= ONE_WORD && !self.order_employs_it()) {
+            return false;
+        }
+        let (is_named, is_universal) = (self.is_named(), order.reach == Reach::Universal);
+        match order.force {
+            _ if ban.is_contrast => self.contrast_applies(),
+            Force::Allow => weight >= ONE_WORD && extra <= 1,
+            Force::State => (is_named || weight > ONE_WORD || (weight == ONE_WORD && is_universal)) && extra <= 2,
+            _ if weight < ONE_WORD => self.order_only_adds_scope(),
+            _ if is_named && self.unmet == 0 && self.ordered_terms().any(|term| term.role == Role::Means) => true,
+            _ => extra <= weight + usize::from(is_named || is_universal),
+        }
+    }
+
+    /// The banned things, as the order has them.
+    fn ordered_terms(&self) -> impl Iterator<Item = &Term> {
+        self.order.main().filter(|term| self.ban.is_about(term.id))
+    }
+
+    /// A name has one meaning, where an ordinary word has many.
+    fn is_named(&self) -> bool {
+        self.shared.iter().any(|term| term.spelling == Spelling::Code || term.is_a(FamilyKind::Tools))
+            || self.ordered_terms().any(|term| term.spelling == Spelling::Name && !term.is_listed())
+    }
+
+    fn ban_is_much_narrower(&self) -> bool {
+        let is_blanket_order = self.order.reach == Reach::Universal && self.extra == 0 && self.weight >= ONE_WORD;
+        let vague = self.banned.up_to(Role::Condition).filter(|term| !term.is_telling && !term.is_action());
+        (self.unmet >= self.weight && !is_blanket_order)
+            || vague.filter(|term| !self.ordered.has(term.id)).count() > self.weight
+    }
+
+    /// Whether the order is to use the thing or do the deed, and does not merely mention it.
+    fn order_employs_it(&self) -> bool {
+        let Self { ban, order, extra, .. } = *self;
+        let is_same_deed = order.action == ban.action && self.shared.len() > 1 && extra <= 1;
+        self.ordered_terms().any(|term| term.is_employed || (term.is_code() && order.force != Force::State))
+            || (order.action.is_some() && self.unmet == 0 && (order.reach >= Reach::Firm || extra == 0 || is_same_deed))
+    }
+
+    /// "Never run tests" and "you must run the unit tests".
+    fn order_only_adds_scope(&self) -> bool {
+        self.order.reach >= Reach::Firm
+            && self.ordered.own(self.banned).all(|term| !term.is_main() || term.is_a(FamilyKind::Scopes))
+            && self.ban.terms.iter().all(|term| term.role != Role::Condition)
+    }
+
+    /// "Use X for this, not Y" forbids Y only for this job, unless Y is a tool or a style.
+    fn contrast_applies(&self) -> bool {
+        let rest_of_sentence = self.ban.terms.iter().filter(|term| term.role == Role::Aside && term.is_telling);
+        let mut in_common = rest_of_sentence.filter(|term| self.order.is_about(term.id)).peekable();
+        let is_choice = self.is_named() || self.shared.iter().any(|term| term.is_a(FamilyKind::Styles));
+        let is_same_job = if in_common.peek().is_some() { self.extra <= 2 } else { is_choice && self.extra == 0 };
+        // "Use uv, not pip" agrees with "install uv with pip".
+        let names_remedy = in_common.any(|term| term.is_a(FamilyKind::Tools));
+        let shares_object = self.weight >= ONE_WORD && self.shared.iter().any(|term| term.role == Role::Core);
+        self.order.force.selects() && shares_object && is_same_job && !names_remedy
+    }
+}

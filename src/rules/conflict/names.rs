@@ -1,0 +1,80 @@
+//! Two rules each name a different command, path or product as the way to do one job.
+
+use super::directive::{Directive, Pair, Reach, Rule, Term};
+use super::force::Force;
+use super::naming::{NameKind, Named};
+use super::scope::{apart, are_nested, folder};
+use super::subject::{subject, tidy};
+use super::tokens::Spelling;
+use super::topic::{Overlap, Topic};
+use super::vocabulary::FamilyKind;
+
+const MOST_QUOTED_CHARACTERS: usize = 48;
+
+pub(super) fn judge(pair: Pair) -> Option<String> {
+    let (a, b) = pair.directives();
+    let (ours, theirs) = (a.named.as_ref()?, b.named.as_ref()?);
+    let may_clash = !pair.same_file || (ours.kind == theirs.kind && a.reach.min(b.reach) >= Reach::Universal);
+    if !may_clash || !a.force.selects() || !b.force.selects() || is_repeated(a, b) || is_repeated(b, a) {
+        return None;
+    }
+    let topic = |rule, named: &Named| Topic::without(rule, |term| term.is_within(&named.span));
+    let (x, y) = (topic(pair.earlier, ours), topic(pair.later, theirs));
+    let overlap = x.overlap(&y);
+    let is_sure = match (ours.kind, theirs.kind) {
+        _ if pair.same_file => x.is_same_in_one_file(&y),
+        (NameKind::Path, NameKind::Path) => {
+            let (here, there) = (folder(pair.earlier, &ours.span), folder(pair.later, &theirs.span));
+            a.reach.max(b.reach) >= Reach::Firm && overlap.more_own == 0 && !are_nested(here, there)
+        }
+        (NameKind::Path, _) | (_, NameKind::Path) => false,
+        (NameKind::Product, NameKind::Product) => are_rival_products(a, b, overlap),
+        _ if claims_only_way(a) || claims_only_way(b) => overlap.is_close(),
+        (NameKind::Product, _) | (_, NameKind::Product) if a.force == Force::State || b.force == Force::State => false,
+        // A project often has several commands for one job, so one of the rules must insist.
+        _ => a.reach.max(b.reach) >= Reach::Universal && overlap.fewer_own == 0 && overlap.more_own <= 1,
+    };
+    (is_sure && share_job(&x, &y) && !apart(&x, &y))
+        .then(|| subject(&x, &y, &quote(pair.earlier, ours), &quote(pair.later, theirs)))
+}
+
+fn name_terms(directive: &Directive) -> impl Iterator<Item = &Term> {
+    directive.terms.iter().filter(|term| directive.named.as_ref().is_some_and(|named| term.is_within(&named.span)))
+}
+
+/// `pytest` and `uv run pytest -q` are one way.
+fn is_repeated(ours: &Directive, theirs: &Directive) -> bool {
+    name_terms(ours).all(|term| theirs.mentions(term.id))
+}
+
+fn claims_only_way(directive: &Directive) -> bool {
+    directive.reach == Reach::Sole && directive.force != Force::State
+}
+
+fn are_rival_products(a: &Directive, b: &Directive, overlap: Overlap) -> bool {
+    let is_firm = a.reach.max(b.reach) > Reach::Plain;
+    let are_mere_facts = a.force == Force::State && b.force == Force::State && !is_firm;
+    // Two listed tools are rivals only if one family has them both.
+    let are_listed = [a, b].into_iter().all(|rule| name_terms(rule).any(|term| term.is_a(FamilyKind::Tools)));
+    let differ_by_a_word = overlap.more_own == 1 && (overlap.shared > 1 || is_firm);
+    let is_close = overlap.is_close() && (differ_by_a_word || claims_only_way(a) || claims_only_way(b));
+    !are_mere_facts && !are_listed && (overlap.more_own == 0 || is_close)
+}
+
+/// "Lint" is a job that has one command, and "edit" is not.
+fn share_job(a: &Topic, b: &Topic) -> bool {
+    let is_job = |term: &Term| {
+        let is_scope = term.is_a(FamilyKind::Scopes);
+        let is_chore = term.is_action() && (is_scope || !term.is_telling);
+        term.spelling != Spelling::Argument && (is_chore || (term.is_distinctive() && !is_scope))
+    };
+    [a.shared(b), b.shared(a)].into_iter().any(|terms| terms.len() > 1 || terms.into_iter().any(is_job))
+}
+
+fn quote(rule: Rule, named: &Named) -> String {
+    let mut name = tidy(&rule.text[named.span.clone()]);
+    if let Some((end, _)) = name.char_indices().nth(MOST_QUOTED_CHARACTERS) {
+        name.replace_range(end.., "…");
+    }
+    name
+}

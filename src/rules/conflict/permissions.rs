@@ -1,0 +1,45 @@
+//! One rule wants approval for what another lets the agent do unasked.
+
+use super::directive::{Directive, Pair, Reach, Term};
+use super::force::Force;
+use super::roles::Role;
+use super::scope::apart;
+use super::subject::opposite_forces;
+use super::topic::Topic;
+use super::vocabulary::FamilyKind;
+
+pub(super) fn judge(pair: Pair) -> Option<String> {
+    let (ask_rule, go_rule) = pair.led_by(Force::AskFirst)?;
+    let (ask, go) = (ask_rule.directive, go_rule.directive);
+    // "Commit after every change" leaves no room to ask, without saying so.
+    let is_routine = go.force == Force::Require && go.reach == Reach::Universal && go.action.is_some();
+    if !(go.force == Force::GoAhead || is_routine) || !concern_one_act(ask, go) {
+        return None;
+    }
+    let (asked, granted) = (Topic::whole(ask_rule), Topic::whole(go_rule));
+    let needs = || asked.up_to(Role::After).filter(|term| term.is_telling);
+    let (met, all) = (needs().filter(|term| granted.has(term.id)).count(), needs().count());
+    let is_sure = if pair.same_file {
+        asked.is_same_as(&granted)
+    } else if is_routine {
+        met == all && ask.action == go.action && granted.own(&asked).all(|term| !term.is_main())
+    } else {
+        let is_broad = ask.action.is_none() || go.reach == Reach::Universal;
+        met * 3 >= all * 2 || (met * 2 >= all && is_broad) || granted.own(&asked).next().is_none()
+    };
+    (met > 0 && is_sure && !apart(&asked, &granted)).then(|| opposite_forces(pair, &asked, &granted))
+}
+
+/// They share a verb or, like "when unsure, ask" and "when unsure, decide", a case.
+fn concern_one_act(ask: &Directive, go: &Directive) -> bool {
+    let has_verb_of = |ours: &Directive, theirs: &Directive| theirs.action.is_none_or(|action| ours.mentions(action));
+    (has_verb_of(ask, go) && has_verb_of(go, ask))
+        || (has_case_of(ask, go) && (ask.action.is_none() || has_case_of(go, ask)))
+}
+
+fn has_case_of(ours: &Directive, theirs: &Directive) -> bool {
+    let is_case =
+        |term: &&Term| term.role == Role::Condition && term.is_distinctive() && !term.is_a(FamilyKind::Scopes);
+    let mut cases = theirs.terms.iter().filter(is_case);
+    cases.any(|case| ours.terms.iter().any(|term| term.id == case.id && term.role <= Role::Condition))
+}
