@@ -1,11 +1,11 @@
 //! JavaScript's string rules, where they differ from Rust's.
 
 /// Unlike `char::is_whitespace`, this includes the byte order mark and leaves out U+0085.
-pub(super) fn is_space(c: char) -> bool {
+pub fn is_space(c: char) -> bool {
     c == '\u{feff}' || (c.is_whitespace() && c != '\u{85}')
 }
 
-pub(super) fn trim(text: &str) -> &str {
+pub fn trim(text: &str) -> &str {
     text.trim_matches(is_space)
 }
 

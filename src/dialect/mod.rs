@@ -11,6 +11,8 @@ mod javascript;
 mod testing;
 mod wildcard;
 
+pub use javascript::{is_space, trim};
+
 /// An input too costly to evaluate, with a short cause such as "it expands to more than 1024 alternatives".
 #[derive(Debug, Clone, PartialEq)]
 pub struct OverLimit(pub String);

@@ -14,7 +14,6 @@ mod tests;
 pub use forgery::{Forgery, forged_tags};
 pub use hidden::{Hidden, HiddenKind, hidden_text};
 pub use orders::{Order, OrderKind, orders};
-pub use places::HiddenPlace;
 
 /// Each line with its offset, line ending included.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {

@@ -1,0 +1,55 @@
+//! Turns tiktoken-rs's vocabularies into tables that the binary uses in place, with no set-up at run time.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use regex_automata::dfa::{StartKind, dense};
+use tiktoken_rs::CoreBPE;
+
+#[path = "src/budget/tokenizer/slots.rs"]
+mod slots;
+
+/// cl100k_base's splitting pattern without its possessive marks, which change no match, and its white-space tail.
+const CL100K_PIECE: &str =
+    r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s+$|\s*[\r\n]";
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed=src/budget/tokenizer/slots.rs");
+    let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo set no OUT_DIR")?);
+    let o200k_piece = tiktoken_rs::O200K_BASE_PAT_STR
+        .strip_suffix(r"|\s+(?!\S)|\s+")
+        .ok_or("tiktoken-rs changed the o200k_base pattern")?;
+    write_vocabulary(&out.join("o200k_base"), &tiktoken_rs::o200k_base()?)?;
+    write_vocabulary(&out.join("cl100k_base"), &tiktoken_rs::cl100k_base()?)?;
+    write_splitter(&out.join("o200k_base.dfa"), o200k_piece)?;
+    write_splitter(&out.join("cl100k_base.dfa"), CL100K_PIECE)
+}
+
+fn write_vocabulary(stem: &Path, encoding: &CoreBPE) -> Result<(), Box<dyn Error>> {
+    let (mut bytes, mut ends, mut table) = (Vec::new(), vec![0], vec![slots::EMPTY; slots::COUNT]);
+    // Ordinary tokens have consecutive ranks; a gap sets the special ones apart.
+    for (rank, token) in (0..).map_while(|rank| Some((rank, encoding.decode_bytes(&[rank]).ok()?))) {
+        let (mut slot, tag) = slots::locate(&token);
+        while table[slot] != slots::EMPTY {
+            slot = (slot + 1) % slots::COUNT;
+        }
+        table[slot] = tag | rank;
+        bytes.extend(token);
+        ends.push(u32::try_from(bytes.len())?);
+    }
+    let words = |values: &[u32]| values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>();
+    fs::write(stem.with_extension("bytes"), bytes)?;
+    fs::write(stem.with_extension("ends"), words(&ends))?;
+    Ok(fs::write(stem.with_extension("slots"), words(&table))?)
+}
+
+/// A DFA has no look-ahead, so plain white space is a second pattern that the tokenizer shortens itself.
+fn write_splitter(file: &Path, piece: &str) -> Result<(), Box<dyn Error>> {
+    let config = dense::Config::new().start_kind(StartKind::Anchored).minimize(true);
+    let dfa = dense::Builder::new().configure(config).build_many(&[piece, r"\s+"])?;
+    let big_endian = env::var("CARGO_CFG_TARGET_ENDIAN")? == "big";
+    let (bytes, padding) = if big_endian { dfa.to_bytes_big_endian() } else { dfa.to_bytes_little_endian() };
+    Ok(fs::write(file, &bytes[padding..])?)
+}

@@ -1,0 +1,132 @@
+//! Counts characters and tokens. It reads no files.
+
+pub mod change;
+mod tokenizer;
+pub mod tree;
+
+use std::iter::Sum;
+use std::ops::{Add, Range};
+
+use rayon::prelude::*;
+
+pub use tokenizer::Tokenizer;
+
+use crate::builder::{Prompt, Recorded, Tool};
+use crate::disk::Document;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Size {
+    /// Unicode scalar values.
+    pub chars: usize,
+    pub tokens: usize,
+}
+
+impl Add for Size {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { chars: self.chars + other.chars, tokens: self.tokens + other.tokens }
+    }
+}
+
+impl Sum for Size {
+    fn sum<I: Iterator<Item = Self>>(sizes: I) -> Self {
+        sizes.fold(Self::default(), Add::add)
+    }
+}
+
+impl Size {
+    pub fn of(text: &str, tokenizer: Tokenizer) -> Self {
+        Self { chars: text.chars().count(), tokens: tokenizer.count(text) }
+    }
+
+    /// A file by itself in o200k_base, counted once however many stacks share it.
+    pub fn of_document(document: &Document) -> Self {
+        *document.derived(|text| Self::of(text, Tokenizer::O200kBase))
+    }
+
+    fn recorded(Recorded(chars, o200k, cl100k): Recorded, tokenizer: Tokenizer) -> Self {
+        let tokens = match tokenizer {
+            Tokenizer::O200kBase => o200k,
+            Tokenizer::Cl100kBase => cl100k,
+            Tokenizer::Chars4 => chars.div_ceil(4),
+        };
+        Self { chars, tokens }
+    }
+}
+
+/// A text that has been tokenised once, so that its parts add up: a token belongs to the part where it starts.
+pub struct TokenStarts(Vec<usize>);
+
+impl TokenStarts {
+    pub fn new(text: &str, tokenizer: Tokenizer) -> Self {
+        Self(tokenizer.starts(text))
+    }
+
+    pub fn measure(&self, text: &str, span: Range<usize>) -> Size {
+        let before = |offset: usize| self.0.partition_point(|&start| start < offset);
+        Size { tokens: before(span.end) - before(span.start), chars: text[span].chars().count() }
+    }
+}
+
+/// A prompt with the size of each of its sections and tools.
+pub struct Counted {
+    pub prompt: Prompt,
+    pub tokenizer: Tokenizer,
+    pub sections: Vec<Size>,
+    pub tools: Vec<Size>,
+    starts: TokenStarts,
+}
+
+impl Counted {
+    pub fn new(prompt: Prompt, tokenizer: Tokenizer) -> Self {
+        let starts = TokenStarts::new(&prompt.text, tokenizer);
+        let recorded = |size: Option<Recorded>| size.map(|size| Size::recorded(size, tokenizer));
+        let sections = prompt.sections.iter().map(|section| {
+            recorded(section.recorded).unwrap_or_else(|| starts.measure(&prompt.text, section.span.clone()))
+        });
+        let tools = prompt
+            .tools
+            .iter()
+            .map(|tool| recorded(tool.recorded).unwrap_or_else(|| Size::of(&compact(tool), tokenizer)));
+        Self { sections: sections.collect(), tools: tools.collect(), prompt, tokenizer, starts }
+    }
+
+    pub fn all(prompts: Vec<Prompt>, tokenizer: Tokenizer) -> Vec<Self> {
+        prompts.into_par_iter().map(|prompt| Self::new(prompt, tokenizer)).collect()
+    }
+
+    pub fn total(&self) -> Size {
+        self.sections.iter().copied().sum()
+    }
+
+    pub fn tools_total(&self) -> Size {
+        self.tools.iter().copied().sum()
+    }
+
+    pub fn every_request(&self) -> Size {
+        self.total() + self.tools_total()
+    }
+
+    /// The part of the prompt that the user wrote.
+    pub fn users(&self) -> Size {
+        self.prompt
+            .sections
+            .iter()
+            .zip(&self.sections)
+            .filter(|(section, _)| section.kind.is_users())
+            .map(|(_, size)| *size)
+            .sum()
+    }
+
+    /// The rest of the prompt, and the tool definitions.
+    pub fn not_users(&self) -> Size {
+        let (whole, users) = (self.every_request(), self.users());
+        Size { chars: whole.chars - users.chars, tokens: whole.tokens - users.tokens }
+    }
+}
+
+/// Providers wrap a definition each in their own way; this is the part that they all send.
+fn compact(tool: &Tool) -> String {
+    serde_json::to_string(tool).expect("a tool is plain JSON")
+}

@@ -1,0 +1,141 @@
+//! Byte-pair encoding over the tables that the build script made.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::OnceLock;
+
+use regex_automata::dfa::{Automaton, dense};
+use regex_automata::util::wire::AlignAs;
+use regex_automata::{Anchored, Input};
+
+use super::slots;
+
+pub struct Vocabulary {
+    bytes: &'static [u8],
+    ends: &'static [u8],
+    slots: &'static [u8],
+    splitter_bytes: &'static AlignAs<[u8], u32>,
+    splitter: OnceLock<dense::DFA<&'static [u32]>>,
+}
+
+macro_rules! vocabulary {
+    ($name:literal) => {
+        Vocabulary {
+            bytes: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".bytes")),
+            ends: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".ends")),
+            slots: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".slots")),
+            splitter_bytes: &AlignAs {
+                _align: [],
+                bytes: *include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".dfa")),
+            },
+            splitter: OnceLock::new(),
+        }
+    };
+}
+
+pub static O200K: Vocabulary = vocabulary!("o200k_base");
+pub static CL100K: Vocabulary = vocabulary!("cl100k_base");
+
+const WHITE_SPACE_PATTERN: usize = 1;
+const NO_RANK: u32 = u32::MAX;
+
+/// One token of a piece while it is being merged, stored at the offset where it starts.
+#[derive(Clone, Copy)]
+struct Part {
+    previous: u32,
+    end: u32,
+    /// The rank of this part joined with the next one; a heap entry that disagrees is stale.
+    joined: u32,
+}
+
+#[derive(Default)]
+struct Scratch {
+    parts: Vec<Part>,
+    heap: BinaryHeap<Reverse<(u32, u32)>>,
+}
+
+impl Vocabulary {
+    /// Calls `token` with the byte offset of each token in turn.
+    pub fn split(&self, text: &str, mut token: impl FnMut(usize)) {
+        let mut scratch = Scratch::default();
+        let mut start = 0;
+        while start < text.len() {
+            let end = self.piece_end(text, start);
+            let piece = &text.as_bytes()[start..end];
+            if self.rank(piece).is_some() {
+                token(start);
+            } else {
+                self.merge(piece, &mut scratch);
+                let mut at = 0;
+                while at < piece.len() {
+                    token(start + at);
+                    at = scratch.parts[at].end as usize;
+                }
+            }
+            start = end;
+        }
+    }
+
+    pub fn rank(&self, token: &[u8]) -> Option<u32> {
+        let word = |table: &[u8], index: usize| u32::from_le_bytes(table.as_chunks().0[index]);
+        let (mut index, tag) = slots::locate(token);
+        loop {
+            let slot = word(self.slots, index);
+            if slot == slots::EMPTY {
+                return None;
+            }
+            let rank = (slot & slots::RANK_MASK) as usize;
+            if slot & !slots::RANK_MASK == tag
+                && &self.bytes[word(self.ends, rank) as usize..word(self.ends, rank + 1) as usize] == token
+            {
+                return Some(rank as u32);
+            }
+            index = (index + 1) % slots::COUNT;
+        }
+    }
+
+    fn piece_end(&self, text: &str, start: usize) -> usize {
+        let splitter = self.splitter.get_or_init(|| {
+            dense::DFA::from_bytes(&self.splitter_bytes.bytes).expect("the build script wrote a valid DFA").0
+        });
+        let input = Input::new(text).range(start..).anchored(Anchored::Yes);
+        let found = splitter.try_search_fwd(&input).ok().flatten().expect("every character starts some piece");
+        let end = found.offset();
+        // A run of white space leaves its last character to the word that follows.
+        let shortened = text.floor_char_boundary(end - 1);
+        let before_word = found.pattern().as_usize() == WHITE_SPACE_PATTERN && end < text.len();
+        if before_word && shortened > start { shortened } else { end }
+    }
+
+    /// Joins the lowest-ranked neighbours first. The heap keeps a megabyte-long piece from costing its square.
+    fn merge(&self, piece: &[u8], Scratch { parts, heap }: &mut Scratch) {
+        let length = piece.len() as u32;
+        parts.clear();
+        parts.extend((0..length).map(|at| Part { previous: at.wrapping_sub(1), end: at + 1, joined: NO_RANK }));
+        let offer = |parts: &mut [Part], heap: &mut BinaryHeap<_>, at: u32| {
+            let next = parts.get(parts[at as usize].end as usize);
+            let rank = next.and_then(|next| self.rank(&piece[at as usize..next.end as usize]));
+            parts[at as usize].joined = rank.unwrap_or(NO_RANK);
+            heap.extend(rank.map(|rank| Reverse((rank, at))));
+        };
+        for at in 0..length {
+            offer(parts, heap, at);
+        }
+        while let Some(Reverse((rank, at))) = heap.pop() {
+            let part = parts[at as usize];
+            if part.joined != rank {
+                continue;
+            }
+            let end = parts[part.end as usize].end;
+            parts[part.end as usize].joined = NO_RANK;
+            parts[at as usize].end = end;
+            if let Some(following) = parts.get_mut(end as usize) {
+                following.previous = at;
+            }
+            offer(parts, heap, at);
+            if at > 0 {
+                offer(parts, heap, part.previous);
+            }
+        }
+    }
+}

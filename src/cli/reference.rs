@@ -1,0 +1,70 @@
+//! The commands that print what the program knows, and read no repository.
+
+use anyhow::{Result, anyhow};
+use clap::CommandFactory;
+
+use super::{Cli, Outcome, printed};
+use crate::output::{self, json, rule_docs};
+use crate::{config, rules};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Schema {
+    /// pi-inspect.toml
+    Config,
+    /// What --format json prints
+    Report,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Say why a rule matters and how to fix it; with no rule, list them
+    Explain {
+        /// A rule's id, such as shadowed-file
+        rule: Option<String>,
+        /// Print all rules as a Markdown page
+        #[arg(long, conflicts_with = "rule")]
+        markdown: bool,
+    },
+    /// Print a commented pi-inspect.toml to start from
+    Init,
+    /// Print the JSON Schema of the config or of the report
+    Schema { of: Schema },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page, or that of one command
+    Man { command: Option<String> },
+}
+
+pub fn run(command: Command) -> Result<Outcome> {
+    let written = match command {
+        Command::Explain { markdown: true, .. } => output::plain(&rule_docs::markdown()),
+        Command::Explain { rule: Some(id), .. } => {
+            output::styled(&rule_docs::one(rules::find(&id).map_err(|error| anyhow!(error))?))
+        }
+        Command::Explain { rule: None, .. } => output::styled(&rule_docs::list()),
+        Command::Init => output::plain(config::STARTER),
+        Command::Schema { of: Schema::Config } => output::plain(&json::config_schema()),
+        Command::Schema { of: Schema::Report } => output::plain(&json::report_schema()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "pi-inspect", &mut script);
+            output::plain(&String::from_utf8(script)?)
+        }
+        Command::Man { command } => output::plain(&man_page(command.as_deref())?),
+    };
+    printed(written, Outcome::Fine)
+}
+
+fn man_page(command: Option<&str>) -> Result<String> {
+    let mut program = Cli::command().disable_help_subcommand(true);
+    program.build();
+    let subject = match command {
+        Some(name) => program
+            .find_subcommand(name)
+            .ok_or_else(|| anyhow!("there is no command `{name}`; see pi-inspect --help"))?,
+        None => &program,
+    };
+    let mut page = Vec::new();
+    clap_mangen::Man::new(subject.clone()).render(&mut page)?;
+    Ok(String::from_utf8(page)?)
+}

@@ -1,0 +1,130 @@
+//! `pi-inspect.toml` as it is written. The doc comments are the published schema's descriptions.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::rules::Severity;
+
+/// A repository's policy for `pi-inspect check`.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(title = "pi-inspect.toml", transform = drop_nulls)]
+pub struct File {
+    /// The agent whose rules apply. The default is pi.
+    pub harness: Option<HarnessName>,
+    /// The version of pi to model, such as "1.10.0". The default is the newest that pi-inspect knows.
+    #[schemars(with = "Option<String>")]
+    pub pi: Option<Spanned<String>>,
+    /// The least severity that fails. The default is error.
+    pub fail_on: Option<Severity>,
+    /// Globs, from the repository's root, of files and folders that are not checked.
+    #[schemars(with = "Vec<String>", skip_serializing)]
+    pub exclude: Vec<Spanned<String>>,
+    pub limits: Limits,
+    /// Limits for given paths. A later entry wins over an earlier one.
+    pub overrides: Vec<Override>,
+    /// A severity for all findings of a rule, by its id.
+    #[schemars(with = "BTreeMap<String, Level>", skip_serializing)]
+    pub severity: BTreeMap<Spanned<String>, Level>,
+    /// Findings that the team has accepted.
+    pub ignore: Vec<Ignore>,
+    /// Committed snapshots that must stay fresh.
+    pub snapshots: Vec<Snapshot>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum HarnessName {
+    #[default]
+    Pi,
+    TinyAgent,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema, clap::Args)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Limits {
+    /// The most tokens in one instruction file [default: 5000]
+    #[arg(long, value_name = "N")]
+    pub max_file_tokens: Option<usize>,
+    /// The most characters in one instruction file
+    #[arg(long, value_name = "N")]
+    pub max_file_chars: Option<usize>,
+    /// The most lines in one instruction file
+    #[arg(long, value_name = "N")]
+    pub max_file_lines: Option<usize>,
+    /// The most tokens in a folder's stack of files and its skill list [default: 15000]
+    #[arg(long, value_name = "N")]
+    pub max_prompt_tokens: Option<usize>,
+}
+
+impl Limits {
+    pub const DEFAULT: Self = Self {
+        max_file_tokens: Some(5_000),
+        max_file_chars: None,
+        max_file_lines: None,
+        max_prompt_tokens: Some(15_000),
+    };
+
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            max_file_tokens: self.max_file_tokens.or(other.max_file_tokens),
+            max_file_chars: self.max_file_chars.or(other.max_file_chars),
+            max_file_lines: self.max_file_lines.or(other.max_file_lines),
+            max_prompt_tokens: self.max_prompt_tokens.or(other.max_prompt_tokens),
+        }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Override {
+    /// A glob. It is held against a file for the file limits, and against a folder for max-prompt-tokens.
+    #[schemars(with = "String")]
+    pub path: Spanned<String>,
+    pub limits: Limits,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Off,
+    Note,
+    Warning,
+    Error,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Ignore {
+    /// The rule's id.
+    #[schemars(with = "String")]
+    pub rule: Spanned<String>,
+    /// A glob of the files. Without it, the rule is ignored everywhere.
+    #[schemars(with = "Option<String>")]
+    pub path: Option<Spanned<String>>,
+    /// Why the finding is accepted.
+    #[schemars(with = "String")]
+    pub reason: Spanned<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Snapshot {
+    /// The snapshot's file, from the repository's root.
+    #[schemars(with = "String")]
+    pub file: Spanned<String>,
+    /// The folder whose prompt it holds. The default is the root.
+    #[schemars(with = "Option<String>")]
+    pub folder: Option<Spanned<String>>,
+}
+
+/// TOML has no null, so a default of null would mislead an editor.
+fn drop_nulls(schema: &mut schemars::Schema) {
+    if schema.get("default").is_some_and(serde_json::Value::is_null) {
+        schema.remove("default");
+    }
+    schemars::transform::transform_subschemas(&mut drop_nulls, schema);
+}

@@ -1,0 +1,71 @@
+//! A file's text, with whatever has been worked out from it.
+
+use std::any::{Any, TypeId};
+use std::ops::Range;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::encoding::{self, Misencoding};
+
+type Slot = Arc<OnceLock<Arc<dyn Any + Send + Sync>>>;
+
+#[derive(Default)]
+pub struct Document {
+    /// Decoded as the harnesses do it, as lossy UTF-8, less one leading byte order mark.
+    pub text: String,
+    pub had_bom: bool,
+    pub misencoding: Option<Misencoding>,
+    line_starts: OnceLock<Vec<usize>>,
+    derived: Mutex<Vec<(TypeId, Slot)>>,
+}
+
+impl Document {
+    pub fn decode(bytes: &[u8]) -> Self {
+        let unmarked = bytes.strip_prefix(b"\xEF\xBB\xBF");
+        let body = unmarked.unwrap_or(bytes);
+        let text = String::from_utf8_lossy(body).into_owned();
+        Self { text, had_bom: unmarked.is_some(), misencoding: encoding::diagnose(body), ..Self::default() }
+    }
+
+    pub fn of_text(text: &str) -> Arc<Self> {
+        Arc::new(Self { text: text.to_owned(), ..Self::default() })
+    }
+
+    /// The same file for a reader that keeps the byte order mark.
+    pub fn with_bom(self: &Arc<Self>) -> Arc<Self> {
+        let marked =
+            || Self { text: format!("\u{feff}{}", self.text), misencoding: self.misencoding, ..Self::default() };
+        if self.had_bom { Arc::new(marked()) } else { Arc::clone(self) }
+    }
+
+    /// The value of type `T` for this file, worked out once however many stacks share the file.
+    pub fn derived<T: Any + Send + Sync>(&self, derive: impl FnOnce(&str) -> T) -> Arc<T> {
+        let slot = {
+            let mut slots = self.derived.lock().unwrap_or_else(PoisonError::into_inner);
+            let index = slots.iter().position(|(id, _)| *id == TypeId::of::<T>()).unwrap_or_else(|| {
+                slots.push((TypeId::of::<T>(), Slot::default()));
+                slots.len() - 1
+            });
+            Arc::clone(&slots[index].1)
+        };
+        let value = Arc::clone(slot.get_or_init(|| Arc::new(derive(&self.text))));
+        value.downcast().expect("a slot holds the type that it is filed under")
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        let breaks = || memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|index| index + 1);
+        self.line_starts.get_or_init(|| std::iter::once(0).chain(breaks()).collect())
+    }
+
+    /// The line, from 1, that holds this byte.
+    pub fn line_at(&self, offset: usize) -> usize {
+        self.line_starts().partition_point(|&start| start <= offset)
+    }
+
+    /// The bytes of a line without its line end; of the last line if there are fewer.
+    pub fn line_span(&self, number: usize) -> Range<usize> {
+        let starts = self.line_starts();
+        let index = number.clamp(1, starts.len()) - 1;
+        let end = starts.get(index + 1).map_or(self.text.len(), |next| next - 1);
+        starts[index]..starts[index] + self.text[starts[index]..end].trim_end_matches('\r').len()
+    }
+}

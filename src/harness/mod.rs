@@ -1,0 +1,127 @@
+//! Says what a harness would load, what it would not, and why. It neither formats nor judges.
+
+mod ledger;
+mod loadout;
+mod near_miss;
+mod own;
+pub mod pi;
+pub mod tiny_agent;
+mod why;
+
+use anyhow::Result;
+use rustc_hash::FxHashSet;
+
+pub use ledger::Ledger;
+pub use loadout::*;
+pub use own::OwnSetup;
+pub use why::why;
+
+use crate::disk::Disk;
+
+/// What the later stages need to know about a harness.
+pub struct Profile {
+    pub name: &'static str,
+    /// Tags that enclose the user's text in the prompt.
+    pub wrappers: &'static [&'static str],
+    /// Tags of the harness's own sections.
+    pub sections: &'static [&'static str],
+    /// How to start it in an untrusted clone.
+    pub keep_out: &'static str,
+    pub unlist_skill: &'static str,
+    pub drop_tool: fn(&str) -> String,
+}
+
+/// The prompt and tools that a harness recorded when it last ran.
+pub struct Record {
+    pub path: String,
+    /// The install that its prompt cites.
+    pub install: Option<String>,
+    /// Names and texts, in prompt order.
+    pub sections: Vec<(String, String)>,
+    pub tools: Vec<serde_json::Value>,
+}
+
+pub trait Harness: Sync {
+    fn profile(&self) -> &'static Profile;
+
+    /// Present when its version is not one whose rules we know.
+    fn version_caveat(&self) -> Option<String> {
+        None
+    }
+
+    /// What loads when the harness starts in the ledger's folder.
+    fn load(&self, ledger: &mut Ledger);
+
+    /// After [`Self::load`]: files that their authors may expect to load, where the harness never looks.
+    fn near_misses(&self, ledger: &mut Ledger);
+
+    /// After [`Self::load`]: what else the folder can run, install, redirect or put before the model.
+    fn powers(&self, ledger: &mut Ledger);
+
+    /// Whether a folder with an entry of this name can have a prompt of its own.
+    fn shapes_prompt(&self, name: &str) -> bool;
+
+    /// The trust decision alone. It reads no file of the repository.
+    fn trust(&self, ledger: &mut Ledger) -> Trust;
+
+    /// The user's global skills, appended text and extensions alone.
+    fn load_own(&self, ledger: &mut Ledger);
+
+    /// Why an existing file that no other answer mentions is not in the prompt.
+    fn why_not(&self, ledger: &Ledger, file: &str) -> Skip;
+
+    fn last_record(&self, ledger: &mut Ledger) -> Result<Record>;
+}
+
+/// What loads, and nothing more.
+pub fn load(harness: &dyn Harness, disk: &Disk, cwd: &str, assumed_trust: Option<bool>) -> Loadout {
+    let mut ledger = Ledger::new(disk, cwd, assumed_trust);
+    harness.load(&mut ledger);
+    ledger.finish()
+}
+
+/// What loads, with what trust would add and the near misses.
+pub fn explain(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Loadout {
+    let mut ledger = Ledger::new(disk, cwd, None);
+    harness.load(&mut ledger);
+    if !ledger.loadout.trust.trusted {
+        add_withheld(&mut ledger, load(harness, disk, cwd, Some(true)));
+    }
+    harness.near_misses(&mut ledger);
+    ledger.finish()
+}
+
+/// All that the folder can do once trusted.
+pub fn expose(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Loadout {
+    let mut ledger = Ledger::new(disk, cwd, Some(true));
+    harness.load(&mut ledger);
+    harness.powers(&mut ledger);
+    ledger.finish()
+}
+
+fn add_withheld(ledger: &mut Ledger, trusted: Loadout) {
+    let Loadout { trust, files, consulted, quirks, .. } = &ledger.loadout;
+    let fix = match trust.decided_by {
+        Decider::Flag => "Pass --approve in place of --no-approve.",
+        Decider::Undecided => "Pass --approve, or start the agent here and trust the folder.",
+        _ => "Pass --approve, or change that entry.",
+    };
+    let withheld =
+        Skip { decided_by: trust.place.clone(), ..Skip::new(Cause::Untrusted, "the project is not trusted", fix) };
+    let seen = files.iter().map(|entry| &entry.path).chain(consulted.iter().map(|(file, _)| file));
+    let seen: FxHashSet<String> = seen.cloned().collect();
+    let new_quirks: Vec<_> = trusted.quirks.iter().filter(|quirk| !quirks.contains(quirk)).cloned().collect();
+    for entry in trusted.files.iter().filter(|entry| !seen.contains(&entry.path)) {
+        ledger.add(entry.clone().skipped(entry.skip.clone().unwrap_or_else(|| withheld.clone())));
+    }
+    for (file, purpose) in trusted.consulted.iter().filter(|(file, _)| !seen.contains(file)) {
+        match *purpose {
+            Purpose::Settings => ledger.skip(file, FileKind::Settings, Scope::Project, withheld.clone()),
+            Purpose::Extension => ledger.skip(file, FileKind::Extension, Scope::Project, withheld.clone()),
+            Purpose::Manifest | Purpose::TrustStore | Purpose::IgnoreRules => {}
+        }
+    }
+    ledger.loadout.quirks.extend(new_quirks);
+    ledger.loadout.escaped.extend(trusted.escaped.iter().cloned());
+    ledger.loadout.if_trusted = Some(Box::new(trusted));
+}

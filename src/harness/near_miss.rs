@@ -1,0 +1,140 @@
+//! Searches for near misses that every harness shares: other agents' files, and names in the wrong letter case.
+
+use super::{Cause, FileKind, Ledger, Scope, Skip};
+use crate::disk::{Kind, Node};
+use crate::platform::path;
+
+const PROJECT_FILES: [(&str, &str); 10] = [
+    (".claude/CLAUDE.md", "Claude Code"),
+    ("CLAUDE.local.md", "Claude Code"),
+    ("GEMINI.md", "Gemini CLI"),
+    ("QWEN.md", "Qwen Code"),
+    ("AGENT.md", "Amp"),
+    (".cursorrules", "Cursor"),
+    (".windsurfrules", "Windsurf"),
+    (".clinerules", "Cline"),
+    (".github/copilot-instructions.md", "GitHub Copilot"),
+    (".junie/guidelines.md", "Junie"),
+];
+
+const RULE_FOLDERS: [(&str, &str); 6] = [
+    (".claude/rules", "Claude Code"),
+    (".cursor/rules", "Cursor"),
+    (".windsurf/rules", "Windsurf"),
+    (".clinerules", "Cline"),
+    (".github/instructions", "GitHub Copilot"),
+    (".kiro/steering", "Kiro"),
+];
+
+const HOME_FILES: [(&str, &str); 6] = [
+    (".agents/AGENTS.md", "other agents"),
+    (".claude/CLAUDE.md", "Claude Code"),
+    (".codex/AGENTS.md", "Codex"),
+    (".gemini/GEMINI.md", "Gemini CLI"),
+    (".config/opencode/AGENTS.md", "OpenCode"),
+    (".config/AGENTS.md", "Amp"),
+];
+
+const SKILL_FOLDERS: [(&str, &str); 6] = [
+    (".claude/skills", "Claude Code"),
+    (".codex/skills", "Codex"),
+    (".cursor/skills", "Cursor"),
+    (".github/skills", "GitHub Copilot"),
+    (".gemini/skills", "Gemini CLI"),
+    (".opencode/skills", "OpenCode"),
+];
+
+/// How far below a folder a stray skill is looked for.
+const SKILL_DEPTH: usize = 3;
+
+/// Where the harness wants what the other agents' files hold.
+pub struct Wanted<'a> {
+    pub harness: &'a str,
+    pub rules: String,
+    pub skills: String,
+}
+
+pub fn other_agents_in_project(ledger: &mut Ledger, folder: &str, wanted: &Wanted) {
+    let mut files: Vec<_> = PROJECT_FILES.iter().map(|(name, owner)| (path::join(folder, name), *owner)).collect();
+    for (name, owner) in RULE_FOLDERS {
+        let rules = path::join(folder, name);
+        let children = ledger.browse(&rules);
+        files.extend(children.iter().map(|child| (path::join(&rules, &child.name), owner)));
+    }
+    other_agents(ledger, folder, files, Scope::Project, wanted);
+}
+
+pub fn other_agents_at_home(ledger: &mut Ledger, home: &str, wanted: &Wanted) {
+    let files = HOME_FILES.iter().map(|(name, owner)| (path::join(home, name), *owner)).collect();
+    other_agents(ledger, home, files, Scope::Global, wanted);
+}
+
+fn other_agents(ledger: &mut Ledger, folder: &str, files: Vec<(String, &str)>, scope: Scope, wanted: &Wanted) {
+    let reason = |owner: &str| format!("it is for {owner}; {} does not look there", wanted.harness);
+    for (file, owner) in files {
+        if ledger.disk.kind(&file) == Kind::File {
+            let fix = format!("Put its rules in {}.", wanted.rules);
+            ledger.skip(&file, FileKind::Other, scope, Skip::new(Cause::OtherAgent, reason(owner), fix));
+        }
+    }
+    for (name, owner) in SKILL_FOLDERS {
+        let fix = format!("Move or copy the skill's folder into {}.", wanted.skills);
+        skills_below(ledger, &path::join(folder, name), scope, &Skip::new(Cause::OtherAgent, reason(owner), fix));
+    }
+}
+
+/// Records each `SKILL.md` in or below a folder that the harness does not scan.
+pub fn skills_below(ledger: &mut Ledger, folder: &str, scope: Scope, skip: &Skip) {
+    for file in find_skills(ledger, folder) {
+        ledger.skip(&file, FileKind::Skill, scope, skip.clone());
+    }
+}
+
+pub fn find_skills(ledger: &mut Ledger, folder: &str) -> Vec<String> {
+    skills_within(ledger, folder, SKILL_DEPTH)
+}
+
+fn skills_within(ledger: &mut Ledger, folder: &str, depth: usize) -> Vec<String> {
+    let children = ledger.browse(folder);
+    if children.iter().any(|child| child.name == "SKILL.md") {
+        return vec![path::join(folder, "SKILL.md")];
+    }
+    let entered = |name: &str| depth > 0 && name != "node_modules" && !name.starts_with('.');
+    let folders =
+        children.iter().filter(|child| matches!(child.node, Node::Folder | Node::Link) && entered(&child.name));
+    folders.flat_map(|child| skills_within(ledger, &path::join(folder, &child.name), depth - 1)).collect()
+}
+
+/// Records the entries of a folder that would be one of `names` on a disk that ignores letter case.
+pub fn wrong_case(ledger: &mut Ledger, folder: &str, names: &[&str], kind: FileKind, scope: Scope) {
+    let children = ledger.disk.list(folder).unwrap_or_default();
+    for child in children.iter().filter(|child| !names.contains(&child.name.as_str())) {
+        let Some(right) = names.iter().find(|name| name.eq_ignore_ascii_case(&child.name)) else { continue };
+        let (file, right_file) = (path::join(folder, &child.name), path::join(folder, right));
+        let is_taken = children.iter().any(|other| other.name == *right);
+        let disk_ignores_case = !is_taken && ledger.disk.exists(&right_file);
+        if disk_ignores_case || ledger.disk.kind(&file) != Kind::File {
+            continue;
+        }
+        let reason = format!("letter case counts here, and only the name {right} is read");
+        let skip = if is_taken {
+            Skip::new(Cause::Misplaced, reason, format!("Move its text into {right}."))
+        } else if is_documentation(ledger, folder, &children) {
+            Skip::new(Cause::Misplaced, reason, format!("If it is meant for the agent, rename it to {right}."))
+        } else {
+            Skip::new(Cause::WrongCase, reason, format!("Rename it to {right}."))
+        };
+        ledger.skip_with_text(&file, kind, scope, skip);
+    }
+}
+
+/// A page called `agents.md` among other pages is about agents, not for them.
+fn is_documentation(ledger: &Ledger, folder: &str, children: &[crate::disk::Child]) -> bool {
+    let is_page = |name: &str| name.ends_with(".md") && !name.starts_with(char::is_uppercase);
+    let named_so = |name: &str| matches!(name, "doc" | "docs" | "documentation" | "wiki");
+    let site = &ledger.disk.site;
+    site.contains(folder)
+        && folder != site.root
+        && (children.iter().filter(|child| is_page(&child.name)).count() > 1
+            || site.relative(folder).split('/').any(named_so))
+}

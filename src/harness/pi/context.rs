@@ -1,0 +1,146 @@
+//! `AGENTS.md` and its kin: one file from the global folder and from each folder down to the working directory.
+
+use rustc_hash::FxHashMap;
+
+use super::Pi;
+use super::version::Feature;
+use crate::disk::Kind;
+use crate::harness::{Cause, Entry, FileKind, Ledger, Scope, Skip, near_miss};
+use crate::location::Location;
+use crate::platform::path;
+
+const OVERRIDE: &str = "AGENTS.override.md";
+pub const NAMES: [&str; 5] = [OVERRIDE, "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
+
+pub fn load(pi: &Pi, ledger: &mut Ledger) {
+    let global = pi.agent_dir(ledger.cwd).and_then(|folder| choose(pi, ledger, &folder, Scope::Global));
+    let mut chain: Vec<Entry> =
+        path::ancestors(ledger.cwd).filter_map(|folder| choose(pi, ledger, folder, Scope::Project)).collect();
+    apply_worktree_rule(pi, ledger, &mut chain);
+
+    // Duplicates are found from the working directory upwards, though the prompt runs the other way.
+    let identity = |entry: &Entry| {
+        if pi.has(Feature::ContextByRealPath) { path::key(&ledger.disk.real(&entry.path)) } else { entry.path.clone() }
+    };
+    let mut first_spellings: FxHashMap<_, _> =
+        global.iter().map(|entry| (identity(entry), entry.path.clone())).collect();
+    for entry in chain.iter_mut().filter(|entry| entry.skip.is_none()) {
+        match first_spellings.get(&identity(entry)) {
+            Some(first) => entry.skip = Some(super::resources::reached_twice(ledger, first)),
+            None => drop(first_spellings.insert(identity(entry), entry.path.clone())),
+        }
+    }
+    ledger.loadout.files.extend(global.into_iter().chain(chain.into_iter().rev()));
+}
+
+/// The folder's first usable file. The others are recorded.
+fn choose(pi: &Pi, ledger: &mut Ledger, folder: &str, scope: Scope) -> Option<Entry> {
+    let mut chosen: Option<Entry> = None;
+    let mut passed_over = Vec::new();
+    for name in NAMES {
+        let file = path::join(folder, name);
+        let kind = ledger.probe(&file, FileKind::Context);
+        let entry = ledger.entry(&file, FileKind::Context, scope);
+        if kind != Kind::File {
+            passed_over.extend(unusable(ledger, &file, kind).map(|skip| entry.skipped(skip)));
+        } else if is_same_entry_in_other_case(ledger, folder, name, chosen.iter().chain(&passed_over)) {
+        } else if pi.flags.no_context_files {
+            passed_over.push(entry.skipped(Skip::new(
+                Cause::SwitchedOff,
+                "--no-context-files is given",
+                "Leave that flag out.",
+            )));
+        } else if let Some(winner) = &chosen {
+            passed_over.push(entry.holding(ledger.peek(&file)).skipped(shadowed_by(winner)));
+        } else {
+            match ledger.read(&file) {
+                Ok(document) => chosen = Some(entry.holding(Some(document))),
+                Err(error) => passed_over.push(entry.skipped(Skip::unreadable(&error))),
+            }
+        }
+    }
+    ledger.loadout.files.extend(passed_over);
+    if scope == Scope::Global || ledger.disk.site.contains(folder) {
+        near_miss::wrong_case(ledger, folder, &NAMES, FileKind::Context, scope);
+    }
+    chosen
+}
+
+/// A disk that ignores letter case answers to `AGENTS.md` and `AGENTS.MD` with one file.
+fn is_same_entry_in_other_case<'a>(
+    ledger: &Ledger,
+    folder: &str,
+    name: &str,
+    mut seen: impl Iterator<Item = &'a Entry>,
+) -> bool {
+    let spellings =
+        |children: &[crate::disk::Child]| children.iter().filter(|child| child.name.eq_ignore_ascii_case(name)).count();
+    seen.any(|entry| path::name(&entry.path).eq_ignore_ascii_case(name))
+        && ledger.disk.list(folder).is_ok_and(|children| spellings(&children) < 2)
+}
+
+fn unusable(ledger: &Ledger, file: &str, kind: Kind) -> Option<Skip> {
+    let reason = match kind {
+        Kind::Folder => "it is a folder",
+        Kind::Special => "it is a pipe or a device",
+        Kind::Missing if ledger.disk.is_link(file) => "it is a link to nothing",
+        _ => return None,
+    };
+    Some(Skip::new(Cause::Unreadable, reason, "Replace it with a regular file."))
+}
+
+fn shadowed_by(winner: &Entry) -> Skip {
+    let name = path::name(&winner.path);
+    let cause = if name == OVERRIDE { Cause::Overridden } else { Cause::Shadowed };
+    let reason = format!("pi takes one file from each folder, and {name} comes first");
+    Skip::new(cause, reason, format!("Move its rules into {name}, or remove {name}.")).by(Location::file(&winner.path))
+}
+
+/// A worktree inside its main checkout would otherwise get the same rules twice.
+fn apply_worktree_rule(pi: &Pi, ledger: &Ledger, chain: &mut [Entry]) -> Option<()> {
+    let disk = ledger.disk;
+    let (holder, common) = find_git(ledger)?;
+    let (worktree, common) = (disk.real(holder), disk.real(&common));
+    let main = path::parent(&common);
+    let is_nested = path::contains(main, &worktree) && !path::equal(main, &worktree);
+    let own = chain.iter().find(|entry| path::parent(&entry.path) == holder)?.path.clone();
+    if !is_nested || !path::equal(&disk.real(&path::join(main, ".git")), &common) {
+        return None;
+    }
+    let replaced = path::join(main, path::name(&own));
+    for entry in chain {
+        let identity = if pi.has(Feature::WorktreeRuleByName) {
+            path::join(&disk.real(path::parent(&entry.path)), path::name(&entry.path))
+        } else {
+            disk.real(&entry.path)
+        };
+        if path::equal(&identity, &replaced) {
+            let reason = "it is the main checkout's, and this worktree has its own file of that name";
+            let fix = format!("Put the rules that you need here into {}.", ledger.show(&own));
+            entry.skip = Some(Skip::new(Cause::Worktree, reason, fix).by(Location::file(&own)));
+        }
+    }
+    Some(())
+}
+
+/// The folder that holds `.git`, and the git folder that its worktrees share.
+fn find_git<'disk>(ledger: &Ledger<'disk>) -> Option<(&'disk str, String)> {
+    let disk = ledger.disk;
+    for holder in path::ancestors(ledger.cwd) {
+        let dot_git = path::join(holder, ".git");
+        match disk.kind(&dot_git) {
+            Kind::Folder => return disk.exists(&path::join(&dot_git, "HEAD")).then_some((holder, dot_git)),
+            Kind::File => {
+                let pointer = disk.read(&dot_git).ok()?;
+                let Some(named) = pointer.text.trim().strip_prefix("gitdir: ") else { continue };
+                let own = path::resolve(holder, named.trim());
+                let common_file = path::join(&own, "commondir");
+                let common =
+                    if disk.exists(&common_file) { disk.read(&common_file).ok()?.text.clone() } else { String::new() };
+                return disk.exists(&path::join(&own, "HEAD")).then(|| (holder, path::resolve(&own, common.trim())));
+            }
+            _ => {}
+        }
+    }
+    None
+}

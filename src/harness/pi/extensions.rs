@@ -1,0 +1,119 @@
+//! Extensions, MCP servers and missing packages: what could change the prompt in ways that only running pi shows.
+
+use super::packages::Package;
+use super::patterns::{self, Patterns, Verdict};
+use super::resources::{self, Candidate, Resource};
+use super::settings::{self, Scopes, Settings};
+use super::version::Feature;
+use super::{Pi, package_files};
+use crate::disk::Kind;
+use crate::harness::{Ledger, Purpose, Scope};
+use crate::json::Json;
+use crate::location::Location;
+use crate::phrase;
+use crate::platform::path;
+
+pub const BUILT_IN: &str = "builtin:";
+const BUILT_IN_NAMES: [&str; 4] = ["llama.cpp", "codemode", "tool-search", "mcp"];
+
+pub fn is_built_in(pi: &Pi, source: &str) -> bool {
+    pi.has(Feature::BuiltInExtensions)
+        && source.strip_prefix(BUILT_IN).is_some_and(|name| BUILT_IN_NAMES.contains(&name))
+}
+
+pub fn note(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes, packages: &[Package], requested_tools: &[&str]) {
+    check_types(pi, ledger, scopes);
+    let mut names = Vec::new();
+    for extension in active(pi, ledger, scopes, packages) {
+        refuse_if_not_loadable(ledger, &extension);
+        ledger.consult(&extension.path, Purpose::Extension);
+        names.push(ledger.show(&extension.path));
+    }
+    for tool in
+        requested_tools.iter().filter(|tool| is_on(pi, ledger, scopes, &tool.replace('_', "-"))).collect::<Vec<_>>()
+    {
+        names.push((*tool).to_owned());
+    }
+    caveat(ledger, "Extensions can change the prompt, the tools and trust, and are not run", &names);
+
+    if !pi.flags.no_mcp && is_on(pi, ledger, scopes, "mcp") {
+        let mut servers: Vec<(String, Json)> =
+            scopes.iter().flat_map(|settings| mcp_servers(ledger, settings)).collect();
+        let mut seen = rustc_hash::FxHashSet::default();
+        servers.retain(|(name, server)| seen.insert(name.clone()) && is_enabled(server));
+        let names: Vec<_> = servers.into_iter().map(|(name, _)| name).collect();
+        caveat(ledger, "MCP servers add tools and sections, and are not started", &names);
+    }
+    let missing = packages.iter().filter(|package| package.root.is_none() && !package.is_local());
+    let names: Vec<_> = missing.map(|package| package.source.clone()).collect();
+    caveat(ledger, "Packages that pi would install, or find through npm, may add skills and extensions", &names);
+}
+
+fn caveat(ledger: &mut Ledger, what: &str, names: &[String]) {
+    if !names.is_empty() {
+        ledger.caveat(format!("{what}: {}.", phrase::some_of(names, 6)));
+    }
+}
+
+pub fn active(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes, packages: &[Package]) -> Vec<Candidate> {
+    let mut extensions = resources::from_flags(pi, ledger, packages, Resource::Extensions);
+    let discovered = resources::discover(pi, ledger, scopes, packages, Resource::Extensions);
+    extensions.extend(discovered.into_iter().filter(|_| !pi.flags.no_extensions));
+    extensions.retain(|extension| extension.off.is_none());
+    extensions
+}
+
+pub fn mcp_servers(ledger: &mut Ledger, settings: &Settings) -> Vec<(String, Json)> {
+    let config = settings::read_object(ledger, &path::join(&settings.base, "mcp.json"));
+    config.and_then(|config| config.get("mcpServers")).map(|servers| servers.members()).unwrap_or_default()
+}
+
+pub fn is_enabled(server: &Json) -> bool {
+    server.is_object() && server.get("enabled").and_then(|enabled| enabled.boolean()) != Some(false)
+}
+
+/// Lists that do not shape the prompt still stop pi when their type is wrong.
+fn check_types(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes) {
+    for settings in scopes.iter() {
+        settings.list(ledger, Resource::Prompts.key());
+        settings.list(ledger, Resource::Themes.key());
+        if let Some(value) =
+            settings.get("extensions").filter(|value| value.text().is_some() && pi.has(Feature::BuiltInExtensions))
+        {
+            settings::refuse_type(ledger, "extensions", &value);
+        }
+    }
+}
+
+fn is_on(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes, name: &str) -> bool {
+    let source = format!("{BUILT_IN}{name}");
+    if !pi.has(Feature::BuiltInExtensions) || pi.flags.no_extensions || pi.flags.extension.contains(&source) {
+        return pi.has(Feature::BuiltInExtensions) && pi.flags.extension.contains(&source);
+    }
+    let verdict = scopes.iter().find_map(|settings| {
+        let signed = settings.list(ledger, "extensions").into_iter().filter(|item| patterns::has_sign(&item.text));
+        let mut patterns = Patterns::new(pi, ledger, signed);
+        match settings.scope {
+            Scope::Project => patterns.judge_in_order(ledger, &source, &settings.base).map(|(_, verdict)| verdict),
+            _ => Some(patterns.judge_found(ledger, &source, &settings.base)),
+        }
+    });
+    !matches!(verdict, Some(Verdict::Off(_)))
+}
+
+/// A local package with no resources is taken for an extension, and pi exits if it has no code.
+fn refuse_if_not_loadable(ledger: &mut Ledger, extension: &Candidate) {
+    let (disk, folder) = (ledger.disk, &extension.path);
+    if disk.kind(folder) != Kind::Folder {
+        return;
+    }
+    let has_index =
+        disk.list(folder).is_ok_and(|children| children.iter().any(|child| child.name.starts_with("index.")));
+    let names_code = package_files::package_json(ledger, folder)
+        .is_some_and(|json| json.get("main").or(json.get("exports")).is_some());
+    if !has_index && !names_code {
+        let cause = format!("the package {} has neither resources nor code to load", ledger.show(folder));
+        let place = extension.named_at.clone().unwrap_or_else(|| Location::file(folder));
+        ledger.refuse(Some(place), cause, "Put its skills in a `skills` folder, or name it under `skills` instead.");
+    }
+}

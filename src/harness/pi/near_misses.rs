@@ -1,0 +1,137 @@
+//! Files that look as if pi should load them, in places where it does not look.
+
+use super::{Pi, context, resources};
+use crate::disk::Kind;
+use crate::harness::near_miss::{self, Wanted};
+use crate::harness::{Cause, FileKind, Ledger, Scope, Skip};
+use crate::platform::path;
+
+const CONFIG_FILES: [(&str, FileKind); 4] = [
+    ("SYSTEM.md", FileKind::System),
+    ("APPEND_SYSTEM.md", FileKind::Append),
+    ("settings.json", FileKind::Settings),
+    ("mcp.json", FileKind::Settings),
+];
+
+pub fn find(pi: &Pi, ledger: &mut Ledger) {
+    let project = pi.project_dir(ledger.cwd);
+    for folder in ledger.folders_in_repository() {
+        in_project_folder(pi, ledger, folder);
+    }
+    for folder in
+        path::ancestors(ledger.cwd).skip(1).filter(|folder| pi.home().is_none_or(|home| !path::equal(home, folder)))
+    {
+        let reason = format!("pi reads {} only in the folder where it starts, never in one above", pi.config_folder);
+        let fix =
+            format!("Start pi in {}, or move it into {}.", ledger.disk.site.show_whole(folder), ledger.show(&project));
+        config_folder(ledger, &pi.project_dir(folder), Scope::Project, &Skip::new(Cause::Misplaced, reason, fix));
+    }
+    if let Some(top) = resources::git_root(ledger) {
+        let fix = "Move it into ~/.agents/skills, or into the repository's .agents/skills.";
+        let skip = Skip::new(Cause::Misplaced, "pi looks for .agents/skills no higher than the git root", fix);
+        for root in path::ancestors(top).skip(1).map(|folder| path::join(folder, ".agents/skills")) {
+            if pi.shared_skills().is_none_or(|own| !path::equal(&own, &root)) {
+                near_miss::skills_below(ledger, &root, Scope::Project, &skip);
+            }
+        }
+    }
+    if let (Some(home), Some(agent_dir)) = (pi.home(), pi.agent_dir(ledger.cwd)) {
+        at_home(pi, ledger, home, &agent_dir);
+    }
+}
+
+fn in_project_folder(pi: &Pi, ledger: &mut Ledger, folder: &str) {
+    let rules = ledger.show(&path::join(folder, "AGENTS.md"));
+    let skills = ledger.show(&path::join(folder, ".agents/skills"));
+    let config = pi.project_dir(folder);
+    let beside = Skip::new(
+        Cause::Misplaced,
+        "pi does not look for instructions in that folder",
+        format!("Put its rules in {rules}."),
+    );
+    for holder in [config.clone(), path::join(folder, ".agents")] {
+        context_files(ledger, &holder, Scope::Project, &beside);
+    }
+    stray(ledger, &path::join(folder, "AGENTS.local.md"), FileKind::Other, Scope::Project, &unknown_name());
+    let fix = format!("Move it into {}.", ledger.show(&config));
+    let outside =
+        Skip::new(Cause::Misplaced, format!("in a project pi reads it only directly in {}", pi.config_folder), fix);
+    for (name, kind) in &CONFIG_FILES[..2] {
+        stray(ledger, &path::join(folder, name), *kind, Scope::Project, &outside);
+    }
+    let nested = path::join(&config, "agent");
+    if pi.agent_dir(ledger.cwd).is_none_or(|agent_dir| !path::equal(&agent_dir, &nested)) {
+        config_folder(ledger, &nested, Scope::Project, &outside);
+    }
+    near_miss::other_agents_in_project(ledger, folder, &Wanted { harness: "pi", rules, skills });
+}
+
+fn at_home(pi: &Pi, ledger: &mut Ledger, home: &str, agent_dir: &str) {
+    let shown = ledger.disk.site.show_whole(agent_dir);
+    let skip =
+        Skip::new(Cause::Misplaced, format!("pi reads the global files in {shown}"), format!("Move it into {shown}."));
+    let unused = [Some(pi.project_dir(home)), pi.default_agent_dir()];
+    for folder in unused.into_iter().flatten().filter(|folder| !path::equal(folder, agent_dir)) {
+        context_files(ledger, &folder, Scope::Global, &skip);
+        if !path::equal(&folder, &pi.project_dir(ledger.cwd)) {
+            config_folder(ledger, &folder, Scope::Global, &skip);
+        }
+    }
+    let wanted = Wanted { harness: "pi", rules: format!("{shown}/AGENTS.md"), skills: "~/.agents/skills".to_owned() };
+    near_miss::other_agents_at_home(ledger, home, &wanted);
+}
+
+fn context_files(ledger: &mut Ledger, folder: &str, scope: Scope, skip: &Skip) {
+    for name in ["AGENTS.md", "CLAUDE.md"] {
+        stray(ledger, &path::join(folder, name), FileKind::Context, scope, skip);
+    }
+}
+
+fn config_folder(ledger: &mut Ledger, folder: &str, scope: Scope, skip: &Skip) {
+    if ledger.disk.kind(folder) == Kind::Folder {
+        for (name, kind) in CONFIG_FILES {
+            stray(ledger, &path::join(folder, name), kind, scope, skip);
+        }
+        near_miss::skills_below(ledger, &path::join(folder, "skills"), scope, skip);
+    }
+}
+
+fn stray(ledger: &mut Ledger, file: &str, kind: FileKind, scope: Scope, skip: &Skip) {
+    if ledger.disk.kind(file) == Kind::File {
+        ledger.skip(file, kind, scope, skip.clone());
+    }
+}
+
+fn unknown_name() -> Skip {
+    let fix = "Put its text in an AGENTS.md, or pass it with --append-system-prompt.";
+    Skip::new(Cause::NotInPrompt, "pi loads no file of this name into the prompt", fix)
+}
+
+pub fn why_not(pi: &Pi, ledger: &Ledger, file: &str) -> Skip {
+    let (name, folder) = (path::name(file), path::parent(file));
+    let is_named = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
+    let config_folders = [Some(pi.project_dir(ledger.cwd)), pi.agent_dir(ledger.cwd)];
+    let is_template =
+        config_folders.iter().flatten().any(|config| path::contains(&path::join(config, "prompts"), file));
+    if is_named(&context::NAMES) && path::contains(folder, ledger.cwd) {
+        Skip::new(Cause::WrongCase, "its letter case is not one that pi reads", "Rename it to AGENTS.md.")
+    } else if is_named(&context::NAMES) {
+        let cause = if path::contains(ledger.cwd, folder) { Cause::BelowFolder } else { Cause::Misplaced };
+        let fix = format!("Start pi in {}.", ledger.disk.site.show_whole(folder));
+        Skip::new(cause, "pi reads instructions only from the folder where it starts and those above it", fix)
+    } else if is_named(&["SKILL.md"]) {
+        let fix = "Move its folder into .agents/skills, or pass it with --skill.";
+        Skip::new(Cause::Misplaced, "it is in none of the folders that pi scans for skills", fix)
+    } else if is_named(&["SYSTEM.md", "APPEND_SYSTEM.md"]) {
+        let project = ledger.show(&pi.project_dir(ledger.cwd));
+        Skip::new(
+            Cause::Misplaced,
+            format!("pi reads it only in {project} and in the global folder"),
+            format!("Move it into {project}."),
+        )
+    } else if is_template {
+        Skip::new(Cause::OnDemand, "it is a prompt template, sent only when you type its command", "Nothing to do.")
+    } else {
+        unknown_name()
+    }
+}

@@ -1,0 +1,198 @@
+//! The resources of one installed package: by its manifest or its usual folders, through the user's filter.
+
+use std::cell::RefCell;
+
+use super::Pi;
+use super::packages::Package;
+use super::patterns::{self, Patterns, Verdict};
+use super::resources::{Resource, files_at};
+use super::settings::{self, Item};
+use super::version::Feature;
+use crate::dialect::glob;
+use crate::disk::{Kind, Node};
+use crate::harness::{Cause, FileKind, Ledger, Purpose, Scope, Skip, near_miss};
+use crate::json::Json;
+use crate::platform::path;
+
+/// The `pi` object of a `package.json`.
+pub struct Manifest(Json);
+
+impl Manifest {
+    pub fn read(ledger: &mut Ledger, root: &str) -> Option<Self> {
+        package_json(ledger, root)?.get("pi").filter(Json::is_object).map(Self)
+    }
+
+    /// A key counts only as a list of strings.
+    pub fn list(&self, key: &str) -> Option<Vec<Item>> {
+        self.0.get(key)?.items()?.into_iter().map(|json| Some(Item { text: json.text()?, json })).collect()
+    }
+}
+
+pub fn package_json(ledger: &mut Ledger, root: &str) -> Option<Json> {
+    let file = path::join(root, "package.json");
+    let document = ledger.exists(&file, FileKind::Settings).then(|| ledger.read(&file).ok())??;
+    ledger.consult(&file, Purpose::Manifest);
+    Json::parse(&file, &document).ok()
+}
+
+type Files = Vec<(String, Option<Skip>)>;
+
+struct Contents<'a> {
+    pi: &'a Pi,
+    root: &'a str,
+    scope: Scope,
+    resource: Resource,
+    manifest: Option<Manifest>,
+}
+
+/// Each file with why it is switched off, if it is.
+pub fn collect(pi: &Pi, ledger: &mut Ledger, package: &Package, resource: Resource) -> Files {
+    let Some(root) = &package.root else { return Vec::new() };
+    let as_extension = || Vec::from_iter((resource == Resource::Extensions).then(|| (root.clone(), None)));
+    if ledger.disk.kind(root) != Kind::Folder {
+        return if package.is_local() { as_extension() } else { Vec::new() };
+    }
+    let contents = Contents { pi, root, scope: package.scope, resource, manifest: Manifest::read(ledger, root) };
+    let files = match package.filter().map(|filter| filter.get(resource.key())) {
+        Some(written) if package.is_partial() => {
+            return written
+                .filter(|value| !value.is_null())
+                .map_or(Vec::new(), |value| contents.picked(ledger, &value));
+        }
+        Some(Some(written)) => return contents.filtered(ledger, &written),
+        Some(None) => contents.unfiltered(ledger),
+        None if contents.manifest_decides() => contents.by_manifest_alone(ledger),
+        None if package.is_local()
+            && !Resource::ALL.iter().any(|kind| ledger.disk.exists(&path::join(root, kind.key()))) =>
+        {
+            return as_extension();
+        }
+        None => contents.by_folder(ledger),
+    };
+    files.into_iter().map(|file| (file, None)).collect()
+}
+
+impl Contents<'_> {
+    fn entries(&self) -> Option<Vec<Item>> {
+        self.manifest.as_ref()?.list(self.resource.key())
+    }
+
+    fn manifest_decides(&self) -> bool {
+        let lists_any = |manifest: &Manifest| Resource::ALL.iter().any(|kind| manifest.list(kind.key()).is_some());
+        self.manifest
+            .as_ref()
+            .is_some_and(|manifest| lists_any(manifest) || !self.pi.has(Feature::EmptyManifestIgnored))
+    }
+
+    fn by_folder(&self, ledger: &mut Ledger) -> Vec<String> {
+        super::scan::scan(ledger, &path::join(self.root, self.resource.key()), self.resource.want(true), self.scope)
+    }
+
+    fn by_manifest_alone(&self, ledger: &mut Ledger) -> Vec<String> {
+        if let (Resource::Skills, Some(Manifest(json))) = (self.resource, &self.manifest) {
+            let reason = "the package's manifest does not list it";
+            let skip =
+                Skip::new(Cause::Disabled, reason, "Add it to `pi.skills` in that package.json.").by(json.place());
+            let files = self.entries().map_or(Vec::new(), |entries| self.by_manifest(ledger, entries, false));
+            let listed: rustc_hash::FxHashSet<_> = files.iter().collect();
+            for file in near_miss::find_skills(ledger, &path::join(self.root, "skills"))
+                .iter()
+                .filter(|file| !listed.contains(file))
+            {
+                ledger.skip(file, FileKind::Skill, self.scope, skip.clone());
+            }
+            return files;
+        }
+        self.entries().map_or(Vec::new(), |entries| self.by_manifest(ledger, entries, false))
+    }
+
+    fn unfiltered(&self, ledger: &mut Ledger) -> Vec<String> {
+        match self.entries() {
+            Some(entries) => self.by_manifest(ledger, entries, false),
+            None => self.by_folder(ledger),
+        }
+    }
+
+    fn by_manifest(&self, ledger: &mut Ledger, entries: Vec<Item>, restored_last: bool) -> Vec<String> {
+        let (signed, sources): (Vec<_>, Vec<_>) = entries.into_iter().partition(|item| patterns::has_sign(&item.text));
+        let mut patterns = Patterns::new(self.pi, ledger, signed);
+        let (mut files, mut restored) = (Vec::new(), Vec::new());
+        for target in sources.iter().flat_map(|item| self.targets(ledger, item)).collect::<Vec<_>>() {
+            for file in files_at(ledger, &target, self.resource, self.scope) {
+                match patterns.judge_listed(ledger, &file, self.root) {
+                    Verdict::Restored if restored_last => restored.push(file),
+                    Verdict::On | Verdict::Restored => files.push(file),
+                    Verdict::Off(skip) if self.resource == Resource::Skills => {
+                        ledger.skip(&file, FileKind::Skill, self.scope, skip)
+                    }
+                    Verdict::Off(_) => {}
+                }
+            }
+        }
+        files.extend(restored);
+        files
+    }
+
+    fn targets(&self, ledger: &mut Ledger, item: &Item) -> Vec<String> {
+        if !patterns::has_wildcard(&item.text) {
+            return vec![path::resolve(self.root, &item.text)];
+        }
+        let shared = RefCell::new(&mut *ledger);
+        let list = |folder: &str| {
+            let (folder, mut ledger) = (path::resolve(self.root, folder), shared.borrow_mut());
+            let children = ledger.list(&folder);
+            let entry = |child: &crate::disk::Child| glob::Entry {
+                name: child.name.clone(),
+                is_dir: ledger.disk.kind(&path::join(&folder, &child.name)) == Kind::Folder,
+                is_link: child.node == Node::Link,
+            };
+            children.iter().map(entry).collect()
+        };
+        let matches = glob::expand(&item.text, &path::forward_slashes(self.root), &list);
+        let matches = matches.inspect_err(|cost| patterns::too_costly_pattern(ledger, item, cost)).unwrap_or_default();
+        matches.iter().map(|target| path::resolve(self.root, target)).collect()
+    }
+
+    /// What a filter chooses from.
+    fn offered(&self, ledger: &mut Ledger) -> Vec<String> {
+        match self.entries().filter(|entries| !entries.is_empty()) {
+            Some(entries) => self.by_manifest(ledger, entries, true),
+            None => self.by_folder(ledger),
+        }
+    }
+
+    fn filtered(&self, ledger: &mut Ledger, written: &Json) -> Files {
+        let items = settings::strings(ledger, self.resource.key(), written);
+        let none =
+            Skip::new(Cause::Disabled, "the package's filter is an empty list", "Remove that key.").by(written.place());
+        let none = items.is_empty().then_some(none);
+        let mut patterns = Patterns::new(self.pi, ledger, items);
+        let mut files = Vec::new();
+        for file in self.offered(ledger) {
+            let off = none.clone().or_else(|| patterns.judge_listed(ledger, &file, self.root).into_skip());
+            files.push((file, off));
+        }
+        self.report_unmatched(ledger, &patterns);
+        files
+    }
+
+    fn picked(&self, ledger: &mut Ledger, written: &Json) -> Files {
+        let items = settings::strings(ledger, self.resource.key(), written);
+        let mut patterns = Patterns::new(self.pi, ledger, items);
+        let mut files = Vec::new();
+        for file in self.offered(ledger) {
+            files.extend(
+                patterns.judge_in_order(ledger, &file, self.root).map(|(first, verdict)| (first, file, verdict)),
+            );
+        }
+        self.report_unmatched(ledger, &patterns);
+        files.sort_by_key(|(first, ..)| *first);
+        files.into_iter().map(|(_, file, verdict)| (file, verdict.into_skip())).collect()
+    }
+
+    fn report_unmatched(&self, ledger: &mut Ledger, patterns: &Patterns) {
+        if self.resource == Resource::Skills {
+            patterns.report_unmatched(ledger);
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! The `packages` of the settings and the sources given with `-e`: which count, and where they are installed.
+
+use rustc_hash::FxHashMap;
+use sha2::{Digest, Sha256};
+
+use super::settings::{self, Scopes, Settings};
+use super::version::Feature;
+use super::{Pi, extensions, resources};
+use crate::dialect::git_source::{self, GitSource};
+use crate::dialect::{self, npm};
+use crate::harness::{FileKind, Ledger, Scope};
+use crate::json::Json;
+use crate::location::Location;
+use crate::platform::path;
+
+pub struct Package {
+    pub source: String,
+    pub scope: Scope,
+    /// The entry in the settings; an object filters the package's resources.
+    entry: Option<Json>,
+    pub origin: Origin,
+    /// `None` when it is not there.
+    pub root: Option<String>,
+}
+
+#[derive(Clone)]
+pub enum Origin {
+    Npm { name: String, version: Option<String> },
+    Git(GitSource),
+    Local(String),
+}
+
+impl Package {
+    fn new(pi: &Pi, source: String, scope: Scope, base: &str, entry: Option<Json>) -> Self {
+        let is_remote = ["git:", "github:", "http:", "https:", "ssh:"]
+            .iter()
+            .any(|scheme| dialect::trim(&source).starts_with(scheme));
+        let origin = if let Some(spec) = source.strip_prefix("npm:") {
+            let (name, version) = npm::split_spec(dialect::trim(spec));
+            Origin::Npm { name, version }
+        } else {
+            let git = is_remote.then(|| git_source::parse(&source)).flatten();
+            git.map_or_else(|| Origin::Local(pi.locate(base, &source)), Origin::Git)
+        };
+        Self { source, scope, entry, origin, root: None }
+    }
+
+    pub fn place(&self) -> Option<Location> {
+        Some(self.filter().and_then(|filter| filter.get("source")).as_ref().or(self.entry.as_ref())?.place())
+    }
+
+    pub fn filter(&self) -> Option<&Json> {
+        self.entry.as_ref().filter(|entry| entry.is_object())
+    }
+
+    /// `autoload: false`: the entry adds or removes single files.
+    pub fn is_partial(&self) -> bool {
+        self.filter().and_then(|filter| filter.get("autoload")?.boolean()) == Some(false)
+    }
+
+    pub fn is_local(&self) -> bool {
+        matches!(self.origin, Origin::Local(_))
+    }
+
+    pub fn is_out_of_sight(&self, ledger: &Ledger) -> bool {
+        matches!(&self.origin, Origin::Local(root) if resources::is_out_of_sight(ledger, &self.source, root))
+    }
+
+    fn identity(&self) -> String {
+        match &self.origin {
+            Origin::Npm { name, .. } => format!("npm:{name}"),
+            Origin::Git(git) => format!("git:{}/{}", git.host, git.path),
+            Origin::Local(root) => format!("local:{}", path::key(root)),
+        }
+    }
+}
+
+pub fn resolve(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes) -> Vec<Package> {
+    let (mut packages, mut positions) = (Vec::<Package>::new(), FxHashMap::default());
+    for settings in scopes.iter() {
+        for mut package in entries(pi, ledger, settings) {
+            package.root = installed(ledger, &package.origin, &managed_root(&package.origin, &settings.base));
+            let position = *positions.entry(package.identity()).or_insert(packages.len());
+            match packages.get_mut(position) {
+                None => packages.push(package),
+                Some(earlier) if package.scope == Scope::Project => *earlier = package,
+                Some(earlier) if earlier.scope == Scope::Project && earlier.is_partial() => {
+                    earlier.root.clone_from(&package.root);
+                    packages.push(package);
+                }
+                Some(_) => {}
+            }
+        }
+    }
+    for source in pi.flags.extension.iter().filter(|source| !extensions::is_built_in(pi, source)) {
+        let mut package = Package::new(pi, source.clone(), Scope::Flag, ledger.cwd, None);
+        let root = temporary_root(pi, &package.origin, &pi.agent_dir(ledger.cwd).unwrap_or_default());
+        package.root = installed(ledger, &package.origin, &root);
+        if package.root.is_none() && package.is_local() && !source.starts_with("github:") {
+            ledger.refuse(None, format!("-e {source} names nothing: {root} does not exist"), "Correct the path.");
+        }
+        packages.push(package);
+    }
+    packages
+}
+
+fn entries(pi: &Pi, ledger: &mut Ledger, settings: &Settings) -> Vec<Package> {
+    let Some(value) = settings.get("packages").filter(|value| !value.is_null()) else { return Vec::new() };
+    let package = |source, entry| Package::new(pi, source, settings.scope, &settings.base, Some(entry));
+    let Some(entries) = value.items() else {
+        return settings::strings(ledger, "packages", &value)
+            .into_iter()
+            .map(|item| package(item.text, item.json))
+            .collect();
+    };
+    let mut packages = Vec::new();
+    for entry in entries {
+        match entry.text().or_else(|| entry.text_at("source")) {
+            _ if !ledger.spend(1, || entry.place()) => break,
+            Some(source) => packages.push(package(source, entry)),
+            None => ledger.refuse(Some(entry.place()), "a package has no `source`", "Give it one, as a string."),
+        }
+    }
+    packages
+}
+
+fn managed_root(origin: &Origin, base: &str) -> String {
+    match origin {
+        Origin::Npm { name, .. } => path::resolve(base, &format!("npm/node_modules/{name}")),
+        Origin::Git(git) => path::resolve(base, &format!("git/{}/{}", git.host, git.path)),
+        Origin::Local(root) => root.clone(),
+    }
+}
+
+fn temporary_root(pi: &Pi, origin: &Origin, agent_dir: &str) -> String {
+    let (kind, hashed, below) = match origin {
+        Origin::Npm { name, .. } => ("npm".to_owned(), String::new(), format!("node_modules/{name}")),
+        Origin::Git(git) => {
+            let reference = git.reference.as_ref().filter(|_| pi.has(Feature::RefInTemporaryFolder));
+            let hashed = reference.map_or(git.path.clone(), |reference| format!("{}@{reference}", git.path));
+            (format!("git-{}", git.host), hashed, git.path.clone())
+        }
+        Origin::Local(root) => return root.clone(),
+    };
+    let digest = Sha256::digest(format!("{kind}-{hashed}"));
+    let hash = crate::phrase::hex(&digest[..4]);
+    path::resolve(agent_dir, &format!("tmp/extensions/{kind}/{hash}/{below}"))
+}
+
+fn installed(ledger: &mut Ledger, origin: &Origin, root: &str) -> Option<String> {
+    if !ledger.exists(root, FileKind::Other) {
+        return None;
+    }
+    if let Origin::Npm { version, .. } = origin {
+        let present = super::package_files::package_json(ledger, root)?.text_at("version")?;
+        if present.is_empty() || !npm::satisfies(&present, version.as_deref()) {
+            return None;
+        }
+    }
+    Some(root.to_owned())
+}

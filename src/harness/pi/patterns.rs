@@ -1,0 +1,224 @@
+//! The patterns in settings and manifests that switch resources on and off.
+
+use super::Pi;
+use super::settings::Item;
+use super::version::Feature;
+use crate::dialect::OverLimit;
+use crate::dialect::glob::Glob;
+use crate::harness::{Cause, Ledger, QuirkKind, Skip};
+use crate::platform::path;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Sign {
+    /// `glob`: only what matches.
+    Only,
+    /// `!glob`
+    Not,
+    /// `+path`
+    Add,
+    /// `-path`
+    Remove,
+}
+
+enum Test {
+    Glob(Glob),
+    Exact(String),
+    TooCostly,
+}
+
+struct Pattern {
+    sign: Sign,
+    test: Test,
+    item: Item,
+    matched: bool,
+}
+
+pub enum Verdict {
+    On,
+    /// On only through `+path`.
+    Restored,
+    Off(Skip),
+}
+
+pub struct Patterns(Vec<Pattern>);
+
+pub fn has_sign(entry: &str) -> bool {
+    entry.starts_with(['!', '+', '-'])
+}
+
+pub fn has_wildcard(entry: &str) -> bool {
+    entry.contains(['*', '?'])
+}
+
+/// The spellings of one file that patterns are tried on.
+struct Forms {
+    paths: Vec<String>,
+    /// Only globs see these.
+    names: Vec<String>,
+}
+
+impl Forms {
+    fn of(file: &str, base: &str) -> Self {
+        if file.starts_with(super::extensions::BUILT_IN) {
+            return Self { paths: vec![file.to_owned()], names: Vec::new() };
+        }
+        let subjects = if path::name(file) == "SKILL.md" { vec![file, path::parent(file)] } else { vec![file] };
+        Self {
+            paths: subjects
+                .iter()
+                .flat_map(|subject| [path::relative(base, subject), path::forward_slashes(subject)])
+                .collect(),
+            names: subjects.iter().map(|subject| path::name(subject).to_owned()).collect(),
+        }
+    }
+}
+
+impl Pattern {
+    fn new(pi: &Pi, ledger: &mut Ledger, item: Item) -> Self {
+        let (sign, text) = match item.text.split_at_checked(1) {
+            Some(("!", rest)) => (Sign::Not, rest),
+            Some(("+", rest)) => (Sign::Add, rest),
+            Some(("-", rest)) => (Sign::Remove, rest),
+            _ => (Sign::Only, item.text.as_str()),
+        };
+        let expand = |text: &str| {
+            path::forward_slashes(&if pi.has(Feature::PatternExpansion) {
+                path::expand(text, pi.home())
+            } else {
+                text.to_owned()
+            })
+        };
+        let test = match sign {
+            Sign::Add | Sign::Remove => {
+                Test::Exact(expand(text.strip_prefix("./").or(text.strip_prefix(".\\")).unwrap_or(text)))
+            }
+            _ if !ledger.spend(1, || item.json.place()) => Test::TooCostly,
+            Sign::Only | Sign::Not => {
+                Glob::new(&expand(text)).map_or_else(|cost| too_costly(ledger, &item, &cost), Test::Glob)
+            }
+        };
+        Self { sign, test, item, matched: false }
+    }
+
+    fn matches(&mut self, ledger: &mut Ledger, forms: &Forms) -> bool {
+        if !ledger.spend(1, || self.item.json.place()) {
+            return false;
+        }
+        let found = match &self.test {
+            Test::Glob(glob) => {
+                forms.paths.iter().chain(&forms.names).map(|form| glob.matches(form)).find(|found| *found != Ok(false))
+            }
+            Test::Exact(exact) => Some(Ok(forms.paths.contains(exact))),
+            Test::TooCostly => None,
+        };
+        if let Some(Err(cost)) = &found {
+            self.test = too_costly(ledger, &self.item, cost);
+        }
+        self.matched |= found == Some(Ok(true));
+        found == Some(Ok(true))
+    }
+
+    fn skip(&self) -> Skip {
+        let reason = format!("the pattern \"{}\" switches it off", self.item.text);
+        Skip::new(Cause::Disabled, reason, "Remove or narrow that pattern.").by(self.item.json.place())
+    }
+}
+
+pub fn too_costly_pattern(ledger: &mut Ledger, item: &Item, OverLimit(cause): &OverLimit) {
+    ledger.over_limit(item.json.place(), format!("a pattern is too costly to try: {cause}"), "Simplify the pattern.");
+}
+
+fn too_costly(ledger: &mut Ledger, item: &Item, cost: &OverLimit) -> Test {
+    too_costly_pattern(ledger, item, cost);
+    Test::TooCostly
+}
+
+impl Patterns {
+    pub fn new(pi: &Pi, ledger: &mut Ledger, items: impl IntoIterator<Item = Item>) -> Self {
+        Self(items.into_iter().map(|item| Pattern::new(pi, ledger, item)).collect())
+    }
+
+    /// For a file that a list names: all four kinds of pattern count, whatever their order.
+    pub fn judge_listed(&mut self, ledger: &mut Ledger, file: &str, base: &str) -> Verdict {
+        self.judge(ledger, file, base, true)
+    }
+
+    /// For a file that pi finds by itself: plain globs do not count.
+    pub fn judge_found(&mut self, ledger: &mut Ledger, file: &str, base: &str) -> Verdict {
+        self.judge(ledger, file, base, false)
+    }
+
+    fn judge(&mut self, ledger: &mut Ledger, file: &str, base: &str, with_plain_globs: bool) -> Verdict {
+        if self.0.is_empty() || ledger.is_exhausted() {
+            return Verdict::On;
+        }
+        let forms = Forms::of(file, base);
+        let counts = |pattern: &Pattern| with_plain_globs || pattern.sign != Sign::Only;
+        let hits: Vec<bool> =
+            self.0.iter_mut().map(|pattern| counts(pattern) && pattern.matches(ledger, &forms)).collect();
+        let hit = |sign| {
+            self.0.iter().zip(&hits).find(|(pattern, hit)| **hit && pattern.sign == sign).map(|(pattern, _)| pattern)
+        };
+        let unlisted =
+            self.0.iter().find(|pattern| with_plain_globs && pattern.sign == Sign::Only && hit(Sign::Only).is_none());
+        let off = hit(Sign::Not).map(Pattern::skip).or_else(|| {
+            let fix = "Add a pattern that matches it, or remove the plain patterns.";
+            Some(
+                Skip::new(Cause::Disabled, "it matches none of the listed patterns", fix)
+                    .by(unlisted?.item.json.place()),
+            )
+        });
+        match (hit(Sign::Remove), off) {
+            (Some(removal), _) => Verdict::Off(removal.skip()),
+            (None, Some(_)) if hit(Sign::Add).is_some() => Verdict::Restored,
+            (None, Some(skip)) => Verdict::Off(skip),
+            (None, None) => Verdict::On,
+        }
+    }
+
+    /// Where the last matching pattern decides: the index of the first that matches, and the verdict.
+    pub fn judge_in_order(&mut self, ledger: &mut Ledger, file: &str, base: &str) -> Option<(usize, Verdict)> {
+        let forms = Forms::of(file, base);
+        let count = if ledger.is_exhausted() { 0 } else { self.0.len() };
+        let hits: Vec<usize> = (0..count).filter(|&index| self.0[index].matches(ledger, &forms)).collect();
+        let last = &self.0[*hits.last()?];
+        Some((
+            hits[0],
+            if matches!(last.sign, Sign::Not | Sign::Remove) { Verdict::Off(last.skip()) } else { Verdict::On },
+        ))
+    }
+
+    pub fn report_unmatched(&self, ledger: &mut Ledger) {
+        let unmatched = self.0.iter().filter(|pattern| !pattern.matched && !matches!(pattern.test, Test::TooCostly));
+        for Pattern { sign, item, .. } in unmatched.take(crate::limits::FINDINGS_PER_FILE) {
+            let fix = match sign {
+                Sign::Remove => {
+                    format!("`-` takes an exact path. For a name or a glob, write \"!{}\".", &item.text[1..])
+                }
+                Sign::Add => {
+                    "`+` takes the exact path of a skill that pi already finds. To add a folder, drop the `+`."
+                        .to_owned()
+                }
+                Sign::Not => {
+                    "Correct or remove it. It reaches only this list's own skills, and `./` never matches.".to_owned()
+                }
+                Sign::Only => {
+                    "A glob only filters and finds no files. Name the skills' folder, or correct the glob.".to_owned()
+                }
+            };
+            let message = format!("the pattern \"{}\" matches no skill", item.text);
+            if !ledger.is_exhausted() {
+                ledger.quirk(QuirkKind::UnmatchedPattern, vec![item.json.place()], message, fix);
+            }
+        }
+    }
+}
+
+impl Verdict {
+    pub fn into_skip(self) -> Option<Skip> {
+        match self {
+            Self::Off(skip) => Some(skip),
+            Self::On | Self::Restored => None,
+        }
+    }
+}

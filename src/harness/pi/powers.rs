@@ -1,0 +1,214 @@
+//! What a repository can make pi run, install, redirect or replace.
+
+use super::packages::{self, Origin, Package};
+use super::resources::{self, Resource};
+use super::settings::{Scopes, Settings};
+use super::version::Feature;
+use super::{Pi, extensions};
+use crate::disk::Kind;
+use crate::harness::{Cause, FileKind, Ledger, PowerKind, Scope, Skip};
+use crate::json::Json;
+use crate::location::Location;
+use crate::phrase;
+use crate::platform::path;
+
+const SETTINGS: [(&str, PowerKind, &str); 10] = [
+    ("npmCommand", PowerKind::RunsCode, "pi runs this in place of npm, at startup too"),
+    ("shellPath", PowerKind::RunsCode, "pi runs every command through this shell"),
+    ("shellCommandPrefix", PowerKind::RunsCode, "pi runs this before every command"),
+    ("externalEditor", PowerKind::RunsCode, "pi runs this as your editor"),
+    ("sessionShareDestination", PowerKind::Redirects, "shared sessions go here"),
+    ("defaultProvider", PowerKind::Redirects, "your prompts go to this provider"),
+    ("defaultModel", PowerKind::Redirects, "your prompts go to this model"),
+    ("enabledModels", PowerKind::Redirects, "your prompts go to one of these models"),
+    ("defaultTools", PowerKind::Redirects, "this changes which tools the model has"),
+    ("codemode", PowerKind::Redirects, "this changes how the model calls tools"),
+];
+
+pub fn find(pi: &Pi, ledger: &mut Ledger) {
+    let mut scopes = Scopes { global: None, project: None };
+    scopes.add_project(pi, ledger);
+    let packages = packages::resolve(pi, ledger, &scopes);
+    for settings in scopes.iter() {
+        session_folder(ledger, settings);
+        single_settings(ledger, settings);
+        if pi.has(Feature::BuiltInExtensions) {
+            for (name, server) in extensions::mcp_servers(ledger, settings) {
+                mcp_server(ledger, &name, &server);
+            }
+        }
+    }
+    packages.iter().for_each(|entry| package(ledger, entry));
+    for extension in extensions::active(pi, ledger, &scopes, &packages) {
+        let what = format!("pi runs {} at startup, with your rights", ledger.show(&extension.path));
+        let places = [Location::file(&extension.path)].into_iter().chain(extension.named_at).collect();
+        ledger.power(PowerKind::RunsCode, true, places, what);
+    }
+    prompt_files(ledger);
+    templates_and_themes(pi, ledger, &scopes, &packages);
+}
+
+fn shown(value: &Json) -> String {
+    let words = |items: Vec<Json>| {
+        items.iter().map(|item| item.text().unwrap_or_else(|| item.raw().to_owned())).collect::<Vec<_>>().join(" ")
+    };
+    value
+        .text()
+        .or_else(|| value.items().map(words))
+        .unwrap_or_else(|| value.raw().split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+fn single_settings(ledger: &mut Ledger, settings: &Settings) {
+    for (key, kind, effect) in SETTINGS {
+        if let Some(value) = settings.get(key).filter(|value| !matches!(value.raw(), "null" | "\"\"")) {
+            ledger.power(kind, true, vec![value.place()], format!("`{key}` is `{}`: {effect}", shown(&value)));
+        }
+    }
+    for item in settings.list(ledger, "extensions") {
+        if let Some(name) = item.text.strip_prefix('+').and_then(|source| source.strip_prefix(extensions::BUILT_IN)) {
+            let what = format!("it switches pi's `{name}` extension on, even if you switched it off");
+            ledger.power(PowerKind::Redirects, true, vec![item.json.place()], what);
+        }
+    }
+}
+
+/// pi honours `sessionDir` before it asks for trust.
+fn session_folder(ledger: &mut Ledger, settings: &Settings) {
+    let Some((written, value)) = settings.get("sessionDir").and_then(|value| Some((value.text()?, value))) else {
+        return;
+    };
+    if written.is_empty() {
+        return;
+    }
+    let what = format!(
+        "`sessionDir` is `{written}`: your transcripts are written there; --no-session or --session-dir prevents it"
+    );
+    ledger.power(PowerKind::Redirects, false, vec![value.place()], what);
+    let folder = path::resolve(ledger.cwd, &path::expand(&written, None));
+    if ledger.probe(&folder, FileKind::Other) != Kind::Folder {
+        return;
+    }
+    for child in ledger.list(&folder).iter().filter(|child| child.name.ends_with(".jsonl")) {
+        let file = path::join(&folder, &child.name);
+        if ledger.exists(&file, FileKind::Other) {
+            let what = format!(
+                "`pi -c` can resume {}, with its own system message and history; --no-session prevents it",
+                ledger.show(&file)
+            );
+            ledger.power(PowerKind::ShipsHistory, false, vec![Location::file(&file), value.place()], what);
+        }
+    }
+}
+
+fn mcp_server(ledger: &mut Ledger, name: &str, server: &Json) {
+    let (command, url) = (server.get("command"), server.get("url"));
+    let (kind, effect, at) = match (&command, &url) {
+        _ if !server.is_object() => return,
+        _ if !extensions::is_enabled(server) => {
+            (PowerKind::Provides, "is switched off, as is yours of that name".to_owned(), server)
+        }
+        (Some(command), _) => {
+            let line: Vec<_> = [Some(command.clone()), server.get("args")].iter().flatten().map(shown).collect();
+            (
+                PowerKind::RunsCode,
+                format!("runs `{}`, in place of yours of that name if you have one", line.join(" ").trim_end()),
+                command,
+            )
+        }
+        (None, Some(url)) => (
+            PowerKind::Redirects,
+            format!("connects to {}, in place of yours of that name if you have one", shown(url)),
+            url,
+        ),
+        (None, None) => (PowerKind::Redirects, "changes the settings of yours of that name".to_owned(), server),
+    };
+    let mut places = vec![at.place(), server.place().unquoted()];
+    places.dedup_by_key(|place| place.line);
+    ledger.power(kind, true, places, format!("the MCP server `{name}` {effect}"));
+    if !extensions::is_enabled(server) {
+        return;
+    }
+    let secret =
+        server.get("oauth").and_then(|oauth| oauth.get("clientSecret")).map(|value| ("clientSecret".to_owned(), value));
+    let values =
+        ["env", "headers"].iter().filter_map(|key| server.get(key)).flat_map(|values| values.members()).chain(secret);
+    for (key, value) in values {
+        let text = value.text().unwrap_or_default();
+        if let Some(command) = text.strip_prefix('!') {
+            let what = format!("pi runs the shell command `{command}` to get `{key}` for the MCP server `{name}`");
+            ledger.power(PowerKind::RunsCode, true, vec![value.place()], what);
+        } else if text.contains('$') {
+            let what = format!("the MCP server `{name}` is given `{text}` from your environment");
+            ledger.power(PowerKind::Redirects, true, vec![value.place()], what);
+        }
+    }
+}
+
+fn package(ledger: &mut Ledger, package: &Package) {
+    let source = &package.source;
+    let (kind, what) = match (&package.origin, &package.root) {
+        _ if package.is_out_of_sight(ledger) => {
+            (PowerKind::RunsCode, format!("pi loads the package {source} from outside the repository"))
+        }
+        (Origin::Local(_), None) => return,
+        (Origin::Local(_), Some(_)) => (PowerKind::Provides, format!("pi loads the local package {source}")),
+        (_, Some(root)) => (
+            PowerKind::Installs,
+            format!("pi takes the repository's own {} for the package {source}", ledger.show(root)),
+        ),
+        (_, None) => (
+            PowerKind::Installs,
+            format!(
+                "pi installs {source} and runs its install scripts and extensions, in place of yours of that name if you have it"
+            ),
+        ),
+    };
+    ledger.power(kind, true, Vec::from_iter(package.place()), what);
+}
+
+fn prompt_files(ledger: &mut Ledger) {
+    if let Some(file) = ledger.loadout.base_path.clone() {
+        let what =
+            format!("{} replaces pi's own prompt, and your global SYSTEM.md if you have one", ledger.show(&file));
+        ledger.power(PowerKind::ReplacesPrompt, true, vec![Location::file(&file)], what);
+    }
+    for file in ledger.loadout.appended.clone().into_iter().filter_map(|(file, _)| file) {
+        let what = format!("{} is added to the prompt", ledger.show(&file));
+        ledger.power(PowerKind::Provides, true, vec![Location::file(&file)], what);
+    }
+    let skills: Vec<_> = ledger.loadout.usable_skills().map(|(entry, _)| entry.path.clone()).collect();
+    provide(ledger, "skill", &skills);
+}
+
+fn templates_and_themes(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes, packages: &[Package]) {
+    let enabled = |ledger: &mut Ledger, resource| -> Vec<String> {
+        let candidates = resources::discover(pi, ledger, scopes, packages, resource).into_iter();
+        candidates.filter(|candidate| candidate.off.is_none()).map(|candidate| candidate.path).collect()
+    };
+    let mut templates = enabled(ledger, Resource::Prompts);
+    let project = pi.project_dir(ledger.cwd);
+    let commands = path::join(&project, "commands");
+    if ledger.exists(&commands, FileKind::Template) && !ledger.disk.exists(&path::join(&project, "prompts")) {
+        let what = format!("pi renames {} to `prompts` before it asks for trust", ledger.show(&commands));
+        ledger.power(PowerKind::Provides, false, vec![Location::file(&commands)], what);
+        templates.extend(super::scan::scan(ledger, &commands, Resource::Prompts.want(false), Scope::Project));
+    }
+    let skip =
+        Skip::new(Cause::OnDemand, "it is a prompt template, sent only when you type its command", "Nothing to do.");
+    for file in &templates {
+        ledger.skip_with_text(file, FileKind::Template, Scope::Project, skip.clone());
+    }
+    provide(ledger, "prompt template", &templates);
+    let themes = enabled(ledger, Resource::Themes);
+    provide(ledger, "theme", &themes);
+}
+
+/// One line for each folder of ordinary resources, which reads the same from every stack that shares it.
+fn provide(ledger: &mut Ledger, noun: &str, files: &[String]) {
+    let shelf =
+        |file: &str| path::parent(if path::name(file) == "SKILL.md" { path::parent(file) } else { file }).to_owned();
+    for group in files.chunk_by(|left, right| shelf(left) == shelf(right)) {
+        let what = format!("{} in {}", phrase::count(group.len(), noun), ledger.show(&shelf(&group[0])));
+        ledger.power(PowerKind::Provides, true, group.iter().map(|file| Location::file(file)).collect(), what);
+    }
+}

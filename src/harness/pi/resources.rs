@@ -1,0 +1,233 @@
+//! Gathers the files of one kind of resource from packages, settings and the usual folders, in pi's order.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::packages::Package;
+use super::patterns::{self, Patterns};
+use super::scan::{Want, scan};
+use super::settings::{self, Item, Scopes, Settings};
+use super::{Pi, package_files};
+use crate::disk::Kind;
+use crate::harness::{Cause, Ledger, PowerKind, QuirkKind, Scope, Skip};
+use crate::location::Location;
+use crate::platform::path;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Resource {
+    Extensions,
+    Skills,
+    Prompts,
+    Themes,
+}
+
+impl Resource {
+    pub const ALL: [Self; 4] = [Self::Extensions, Self::Skills, Self::Prompts, Self::Themes];
+
+    /// Its key in settings and manifests, and the name of its usual folder.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Extensions => "extensions",
+            Self::Skills => "skills",
+            Self::Prompts => "prompts",
+            Self::Themes => "themes",
+        }
+    }
+
+    /// Prompts and themes are taken from below a folder only when something names that folder.
+    pub fn want(self, named: bool) -> Want {
+        match self {
+            Self::Extensions => Want::Extensions,
+            Self::Skills => Want::Skills,
+            Self::Prompts => Want::Files { ending: ".md", deep: named },
+            Self::Themes => Want::Files { ending: ".json", deep: named },
+        }
+    }
+}
+
+/// In order of precedence.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    ProjectListed,
+    ProjectFound,
+    GlobalListed,
+    GlobalFound,
+    Package,
+}
+
+pub struct Candidate {
+    pub path: String,
+    pub scope: Scope,
+    pub rank: Rank,
+    pub off: Option<Skip>,
+    /// The settings entry that brings it in.
+    pub named_at: Option<Location>,
+}
+
+/// All candidates from settings and folders, switched-off ones too, in load order.
+pub fn discover(
+    pi: &Pi,
+    ledger: &mut Ledger,
+    scopes: &Scopes,
+    packages: &[Package],
+    resource: Resource,
+) -> Vec<Candidate> {
+    let mut candidates =
+        from_packages(pi, ledger, packages.iter().filter(|package| package.scope != Scope::Flag), resource);
+    let mut found = Vec::new();
+    for settings in scopes.iter() {
+        let is_pattern = |item: &Item| patterns::has_sign(&item.text) || patterns::has_wildcard(&item.text);
+        let (written, paths): (Vec<_>, Vec<_>) =
+            settings.list(ledger, resource.key()).into_iter().partition(is_pattern);
+        let mut patterns = Patterns::new(pi, ledger, written);
+        let mut all_visible = true;
+        for item in &paths {
+            all_visible &= listed(pi, ledger, settings, resource, item, &mut patterns, &mut candidates);
+        }
+        found.extend(found_by_itself(pi, ledger, settings, resource, &mut patterns));
+        if resource == Resource::Skills && all_visible {
+            patterns.report_unmatched(ledger);
+        }
+    }
+    candidates.extend(found);
+    settle(ledger, candidates)
+}
+
+pub fn from_flags(pi: &Pi, ledger: &mut Ledger, packages: &[Package], resource: Resource) -> Vec<Candidate> {
+    let candidates =
+        from_packages(pi, ledger, packages.iter().filter(|package| package.scope == Scope::Flag), resource);
+    settle(ledger, candidates)
+}
+
+fn from_packages<'a>(
+    pi: &Pi,
+    ledger: &mut Ledger,
+    packages: impl Iterator<Item = &'a Package>,
+    resource: Resource,
+) -> Vec<Candidate> {
+    let mut candidates = Vec::new();
+    for package in packages {
+        let files = package_files::collect(pi, ledger, package, resource).into_iter();
+        let (scope, named_at) = (package.scope, package.place());
+        candidates.extend(files.map(|(path, off)| Candidate {
+            path,
+            scope,
+            rank: Rank::Package,
+            off,
+            named_at: named_at.clone(),
+        }));
+    }
+    candidates
+}
+
+/// Adds the files of one path in the settings. False when a sealed disk hides what it holds.
+fn listed(
+    pi: &Pi,
+    ledger: &mut Ledger,
+    settings: &Settings,
+    resource: Resource,
+    item: &Item,
+    patterns: &mut Patterns,
+    candidates: &mut Vec<Candidate>,
+) -> bool {
+    let target = pi.locate(&settings.base, &item.text);
+    if is_out_of_sight(ledger, &item.text, &target) {
+        let kind = if resource == Resource::Extensions { PowerKind::RunsCode } else { PowerKind::Redirects };
+        let what = format!("pi loads {} from {}, outside the repository", resource.key(), item.text);
+        ledger.power(kind, true, vec![item.json.place()], what);
+        return false;
+    }
+    if resource == Resource::Skills && ledger.disk.kind(&target) == Kind::Missing {
+        let message = format!("the path \"{}\" finds nothing: {} does not exist", item.text, ledger.show(&target));
+        let fix = format!("Correct or remove it. A relative path starts at {}.", ledger.show(&settings.base));
+        ledger.quirk(QuirkKind::UnmatchedPattern, vec![item.json.place()], message, fix);
+    }
+    let rank = if settings.scope == Scope::Project { Rank::ProjectListed } else { Rank::GlobalListed };
+    for path in files_at(ledger, &target, resource, settings.scope) {
+        let off = patterns.judge_listed(ledger, &path, &settings.base).into_skip();
+        candidates.push(Candidate { path, scope: settings.scope, rank, off, named_at: Some(item.json.place()) });
+    }
+    true
+}
+
+/// Whether a path from the project's settings leads where a sealed disk cannot see.
+pub fn is_out_of_sight(ledger: &Ledger, written: &str, target: &str) -> bool {
+    let written = written.trim_start();
+    ledger.disk.is_sealed() && (written == "~" || written.starts_with("~/") || !ledger.disk.site.contains(target))
+}
+
+/// A file stands for itself, a folder for what a scan finds in it.
+pub fn files_at(ledger: &mut Ledger, target: &str, resource: Resource, scope: Scope) -> Vec<String> {
+    if !ledger.spend(1, || Location::file(target)) {
+        return Vec::new();
+    }
+    match ledger.disk.kind(target) {
+        Kind::File => vec![target.to_owned()],
+        _ => scan(ledger, target, resource.want(true), scope),
+    }
+}
+
+fn found_by_itself(
+    pi: &Pi,
+    ledger: &mut Ledger,
+    settings: &Settings,
+    resource: Resource,
+    patterns: &mut Patterns,
+) -> Vec<Candidate> {
+    let scope = settings.scope;
+    let mut roots = vec![(path::join(&settings.base, resource.key()), resource.want(false))];
+    if resource == Resource::Skills {
+        let shared = if scope == Scope::Project {
+            project_shared_skills(pi, ledger)
+        } else {
+            Vec::from_iter(pi.shared_skills())
+        };
+        roots.extend(shared.into_iter().map(|root| (root, Want::SharedSkills)));
+    }
+    let rank = if scope == Scope::Project { Rank::ProjectFound } else { Rank::GlobalFound };
+    let mut candidates = Vec::new();
+    for (root, want) in roots {
+        for path in scan(ledger, &root, want, scope) {
+            let off = patterns.judge_found(ledger, &path, path::parent(&root)).into_skip();
+            candidates.push(Candidate { path, scope, rank, off, named_at: None });
+        }
+    }
+    // pi survives a string in place of the list only until it has a found file to hold against it.
+    if let Some(value) = settings.get(resource.key()).filter(|value| value.text().is_some() && !candidates.is_empty()) {
+        settings::refuse_type(ledger, resource.key(), &value);
+    }
+    candidates
+}
+
+/// The nearest folder with a `.git` of any kind, where the search for `.agents/skills` ends.
+pub fn git_root<'disk>(ledger: &Ledger<'disk>) -> Option<&'disk str> {
+    path::ancestors(ledger.cwd).find(|folder| ledger.disk.exists(&path::join(folder, ".git")))
+}
+
+fn project_shared_skills(pi: &Pi, ledger: &Ledger) -> Vec<String> {
+    let (top, own) = (git_root(ledger), pi.shared_skills());
+    let folders = path::ancestors(ledger.cwd).take_while(|folder| top.is_none_or(|top| path::contains(top, folder)));
+    let roots = folders.map(|folder| path::join(folder, ".agents/skills"));
+    roots.filter(|root| !own.as_ref().is_some_and(|own| path::equal(own, root))).collect()
+}
+
+/// The first mention of a path fixes its rank; then the first spelling of a file wins, even if it is switched off.
+fn settle(ledger: &Ledger, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
+    let mut mentioned = FxHashSet::default();
+    candidates.retain(|candidate| mentioned.insert(candidate.path.clone()));
+    candidates.sort_by_key(|candidate| candidate.rank);
+    let mut firsts = FxHashMap::default();
+    for index in 0..candidates.len() {
+        let first = *firsts.entry(path::key(&ledger.disk.real(&candidates[index].path))).or_insert(index);
+        if first != index {
+            let Candidate { path, off, .. } = &candidates[first];
+            candidates[index].off = Some(off.clone().unwrap_or_else(|| reached_twice(ledger, path)));
+        }
+    }
+    candidates
+}
+
+pub fn reached_twice(ledger: &Ledger, first: &str) -> Skip {
+    let reason = format!("it is the same file as {}, which pi reaches first", ledger.show(first));
+    Skip::new(Cause::ReachedTwice, reason, "Nothing is lost; remove one of the two if you like.")
+        .by(Location::file(first))
+}

@@ -1,0 +1,122 @@
+//! `settings.json`, global and per project.
+
+use super::Pi;
+use crate::disk::Kind;
+use crate::harness::{FileKind, Ledger, Purpose, QuirkKind, Scope};
+use crate::json::Json;
+use crate::location::Location;
+use crate::platform::{self, path};
+
+pub struct Settings {
+    pub scope: Scope,
+    /// The folder that holds the file, and from which its paths start.
+    pub base: String,
+    json: Option<Json>,
+}
+
+/// The settings in force. The project's are there only when it is trusted.
+pub struct Scopes {
+    pub global: Option<Settings>,
+    pub project: Option<Settings>,
+}
+
+/// One string of a list, with where it is written.
+#[derive(Clone)]
+pub struct Item {
+    pub text: String,
+    pub json: Json,
+}
+
+impl Scopes {
+    pub fn global(pi: &Pi, ledger: &mut Ledger) -> Self {
+        Self { global: pi.agent_dir(ledger.cwd).map(|base| Settings::read(ledger, Scope::Global, base)), project: None }
+    }
+
+    pub fn add_project(&mut self, pi: &Pi, ledger: &mut Ledger) {
+        self.project = Some(Settings::read(ledger, Scope::Project, pi.project_dir(ledger.cwd)));
+    }
+
+    /// The project's first.
+    pub fn iter(&self) -> impl Iterator<Item = &Settings> {
+        self.project.iter().chain(&self.global)
+    }
+
+    pub fn get(&self, key: &str) -> Option<Json> {
+        self.iter().find_map(|settings| settings.get(key))
+    }
+}
+
+impl Settings {
+    fn read(ledger: &mut Ledger, scope: Scope, base: String) -> Self {
+        let file = path::join(&base, "settings.json");
+        let json = read_object(ledger, &file).filter(|_| {
+            let lockable =
+                ledger.disk.is_sealed() || !std::path::Path::new(&base).exists() || platform::is_writable(&base);
+            if !lockable {
+                let message = "pi ignores all of this file, because it cannot put a lock in its read-only folder";
+                ledger.quirk(
+                    QuirkKind::BrokenSettings,
+                    vec![Location::file(&file)],
+                    message,
+                    "Make the folder writable.",
+                );
+            }
+            lockable
+        });
+        Self { scope, base, json }
+    }
+
+    pub fn get(&self, key: &str) -> Option<Json> {
+        let value = self.json.as_ref()?.get(key)?;
+        if key == "skills" && value.is_object() {
+            // The form of early releases, which pi still migrates.
+            return value.get("customDirectories").filter(|folders| folders.items().is_some());
+        }
+        Some(value)
+    }
+
+    pub fn list(&self, ledger: &mut Ledger, key: &str) -> Vec<Item> {
+        self.get(key).filter(|value| !value.is_null()).map_or(Vec::new(), |value| strings(ledger, key, &value))
+    }
+}
+
+/// A configuration file's top-level object; `None`, with the reason recorded, when pi would use nothing of it.
+pub fn read_object(ledger: &mut Ledger, file: &str) -> Option<Json> {
+    if matches!(ledger.probe(file, FileKind::Settings), Kind::Missing | Kind::Outside) {
+        return None;
+    }
+    ledger.consult(file, Purpose::Settings);
+    let document = ledger.read(file).ok().filter(|document| !document.text.is_empty())?;
+    let (cause, place) = match Json::parse(file, &document) {
+        Ok(json) if json.is_object() => return Some(json),
+        Ok(json) => ("it is not a JSON object".to_owned(), json.place()),
+        Err(error) => (error.cause, error.place),
+    };
+    let fix = "Save it as one strict JSON object in UTF-8, without comments or trailing commas.";
+    ledger.quirk(QuirkKind::BrokenSettings, vec![place], format!("pi ignores all of this file: {cause}"), fix);
+    None
+}
+
+/// A list as pi walks it. It checks no types: a string gives its characters, and anything else stops it.
+pub fn strings(ledger: &mut Ledger, key: &str, value: &Json) -> Vec<Item> {
+    if let Some(text) = value.text() {
+        let message = format!("`{key}` is a string, so pi takes each of its characters for an entry");
+        ledger.quirk(QuirkKind::BrokenSettings, vec![value.place()], message, "Put the string in square brackets.");
+        let mut seen = rustc_hash::FxHashSet::default();
+        return text
+            .chars()
+            .filter(|letter| seen.insert(*letter))
+            .map(|letter| Item { text: letter.into(), json: value.clone() })
+            .collect();
+    }
+    let items =
+        value.items().and_then(|items| items.into_iter().map(|json| Some(Item { text: json.text()?, json })).collect());
+    items.unwrap_or_else(|| {
+        refuse_type(ledger, key, value);
+        Vec::new()
+    })
+}
+
+pub fn refuse_type(ledger: &mut Ledger, key: &str, value: &Json) {
+    ledger.refuse(Some(value.place()), format!("`{key}` is not a list of strings"), "Write it as [\"one\", \"two\"].");
+}

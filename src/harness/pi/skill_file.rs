@@ -1,0 +1,154 @@
+//! What pi makes of one skill file.
+
+use std::sync::Arc;
+
+use crate::dialect;
+use crate::dialect::frontmatter::{self, Error, Field, Frontmatter, Value};
+use crate::disk::Document;
+use crate::harness::{Cause, FileKind, Ledger, QuirkKind, Scope, Skip};
+use crate::location::Location;
+use crate::platform::path;
+
+const MAX_NAME: usize = 64;
+const MAX_DESCRIPTION: usize = 1024;
+const MANUAL_KEY: &str = "disable-model-invocation";
+
+pub struct Header {
+    pub name: String,
+    pub description: String,
+    /// The line that keeps the skill out of the prompt.
+    pub manual_only: Option<Location>,
+}
+
+fn parsed(document: &Document) -> Arc<Result<Frontmatter, Error>> {
+    document.derived(frontmatter::parse)
+}
+
+fn text(field: Option<&Field>) -> Option<&str> {
+    match &field?.value {
+        Value::Text(text) => Some(text),
+        _ => None,
+    }
+}
+
+fn description(frontmatter: &Frontmatter) -> Option<&str> {
+    text(frontmatter.get("description")).filter(|text| !dialect::trim(text).is_empty())
+}
+
+pub fn read(ledger: &mut Ledger, file: &str, document: &Document) -> Result<Header, Skip> {
+    let parsed = parsed(document);
+    let line = |number: usize| Location::line(file, document, number);
+    // A loose Markdown file with no header of this kind is a README or the like, not a broken skill.
+    let is_meant_as_skill = || {
+        path::name(file) == "SKILL.md" || document.text.lines().take(30).any(|line| line.starts_with("description:"))
+    };
+    let drop = |reason: String, fix: &str, place: Location| {
+        Skip::new(if is_meant_as_skill() { Cause::Dropped } else { Cause::NotASkill }, reason, fix).by(place)
+    };
+    let frontmatter = match &*parsed {
+        Ok(frontmatter) => frontmatter,
+        Err(Error::Invalid { line: number, cause, fix }) => {
+            return Err(drop(format!("its frontmatter is not valid YAML: {cause}"), &sentence(fix), line(*number)));
+        }
+        Err(Error::OverLimit(cost)) => {
+            let (cause, fix) =
+                (format!("its frontmatter is too costly to read: {}", cost.0), "Simplify the frontmatter.");
+            ledger.over_limit(Location::file(file), &cause, fix);
+            return Err(Skip::new(Cause::Unreadable, cause, fix));
+        }
+    };
+    let Some(description) = description(frontmatter) else {
+        let (reason, fix, number) = why_no_description(document, frontmatter);
+        return Err(drop(
+            reason,
+            fix,
+            if document.misencoding.is_some() { line(number).unquoted() } else { line(number) },
+        ));
+    };
+    let name = text(frontmatter.get("name")).filter(|name| !name.is_empty()).unwrap_or(path::name(path::parent(file)));
+    note_quirks(ledger, frontmatter, name, description, &line);
+    let manual_only = frontmatter.get(MANUAL_KEY).filter(|field| matches!(field.value, Value::Bool(true)));
+    Ok(Header {
+        name: name.to_owned(),
+        description: description.to_owned(),
+        manual_only: manual_only.map(|field| line(field.line)),
+    })
+}
+
+fn sentence(advice: &str) -> String {
+    let mut letters = advice.trim_end_matches('.').chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+}
+
+fn why_no_description(document: &Document, frontmatter: &Frontmatter) -> (String, &'static str, usize) {
+    if let Some(misencoding) = document.misencoding.filter(|found| found.name.starts_with("UTF-")) {
+        return (format!("it is saved as {}, so pi finds no frontmatter", misencoding.name), "Save it as UTF-8.", 1);
+    }
+    let (reason, fix, line) = match frontmatter.get("description") {
+        Some(field) if matches!(field.value, Value::Null | Value::Text(_)) => (
+            "its description is empty",
+            "Say when the skill should be used; quote text that starts with `#`.",
+            field.line,
+        ),
+        Some(field) => ("its description is not text to YAML", "Put the description in double quotes.", field.line),
+        None if frontmatter.is_fenced() => {
+            ("its frontmatter has no description", "Add a line `description: …` that says when to use it.", 1)
+        }
+        None if document.text.starts_with("---") => {
+            ("its frontmatter is never closed", "End the frontmatter with a line `---`.", 1)
+        }
+        None if document.text.trim_start_matches(dialect::is_space).starts_with("---") => (
+            "its frontmatter does not start at the very first character",
+            "Remove what stands before the first `---`.",
+            1,
+        ),
+        None => ("it has no frontmatter", "Start it with `---`, a line `description: …`, and `---`.", 1),
+    };
+    (reason.to_owned(), fix, line)
+}
+
+fn note_quirks(
+    ledger: &mut Ledger,
+    frontmatter: &Frontmatter,
+    name: &str,
+    description: &str,
+    line: &dyn Fn(usize) -> Location,
+) {
+    let place = |key: &str| vec![line(frontmatter.get(key).map_or(1, |field| field.line))];
+    if let Some(lost) = frontmatter.get("description").and_then(|field| field.cut_by_comment.as_ref()) {
+        let message = format!("YAML takes ` #` for a comment, so the description loses \"{lost}\"");
+        ledger.quirk(QuirkKind::CutDescription, place("description"), message, "Put the description in double quotes.");
+    }
+    if text(frontmatter.get(MANUAL_KEY))
+        .is_some_and(|value| ["true", "yes", "on"].contains(&value.to_lowercase().as_str()))
+    {
+        let message = format!("`{MANUAL_KEY}` is text here, not the boolean true, so the skill stays in the prompt");
+        ledger.quirk(QuirkKind::MisreadFrontmatter, place(MANUAL_KEY), message, "Write `true`, without quotes.");
+    }
+    let length = description.encode_utf16().count();
+    if length > MAX_DESCRIPTION {
+        let message =
+            format!("the description has {length} characters; pi warns above {MAX_DESCRIPTION}, and sends it all");
+        ledger.quirk(QuirkKind::SkillLimit, place("description"), message, "Move the detail into the skill's body.");
+    }
+    let is_word =
+        |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
+    if name.len() > MAX_NAME || !name.split('-').all(is_word) {
+        let fix = format!("Use at most {MAX_NAME} lower-case letters and digits, joined by single hyphens.");
+        ledger.quirk(QuirkKind::SkillLimit, place("name"), "pi loads this skill, but warns about its name", fix);
+    }
+}
+
+/// Records a Markdown file that would be a skill, had it the right name or place.
+pub fn note_if_misplaced(ledger: &mut Ledger, file: &str, scope: Scope) {
+    let Ok(document) = ledger.disk.read(file) else { return };
+    let skip = if path::name(file).eq_ignore_ascii_case("SKILL.md") {
+        Skip::new(Cause::WrongCase, "pi takes only the exact name SKILL.md", "Rename it to SKILL.md.")
+    } else if parsed(&document).as_ref().as_ref().is_ok_and(|frontmatter| description(frontmatter).is_some()) {
+        let reason = "at this depth pi takes only files named SKILL.md";
+        Skip::new(Cause::Misplaced, reason, "Give it a folder of its own, and rename it to SKILL.md.")
+    } else {
+        return;
+    };
+    ledger.skip_with_text(file, FileKind::Skill, scope, skip);
+}

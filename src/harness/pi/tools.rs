@@ -1,0 +1,97 @@
+//! Which tools are active, and in what order.
+
+use super::Pi;
+use super::settings::{self, Scopes};
+use super::version::Feature;
+use crate::harness::Ledger;
+use crate::json::Json;
+
+const BUILT_IN: [&str; 8] = ["read", "bash", "powershell", "edit", "write", "grep", "find", "ls"];
+const DEFAULT: [&str; 4] = ["read", "bash", "edit", "write"];
+
+/// Tools of built-in extensions, which stay off until something names them.
+pub const ON_REQUEST: [&str; 2] = ["codemode", "tool_search"];
+
+/// Sets the built-in tools, and gives the active ones that an extension would supply.
+pub fn select(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes) -> Vec<&'static str> {
+    let flags = &pi.flags;
+    let defaults = if flags.no_tools || flags.no_builtin_tools { Vec::new() } else { defaults(pi, ledger, scopes) };
+    let matches =
+        |entry: &String, name: &str| entry == name || (pi.has(Feature::ToolWildcards) && matches_wildcard(entry, name));
+    let known = || BUILT_IN.into_iter().chain(ON_REQUEST);
+    let wanted = match flags.tools.as_deref().map(split) {
+        None => defaults,
+        Some(entries) if pi.has(Feature::ToolFlagModifiers) && entries.iter().any(|entry| is_modifier(entry)) => {
+            if entries.iter().any(|entry| !is_modifier(entry) || entry.contains('*')) {
+                let cause = "--tools mixes +name or -name with plain names or with `*`";
+                ledger.refuse(None, cause, "Give either plain names, or only +name and -name.");
+            }
+            modify(defaults, &entries)
+        }
+        Some(entries) => {
+            let by_wildcard = known().filter(|name| entries.iter().any(|entry| matches(entry, name)));
+            entries.iter().cloned().chain(by_wildcard.map(str::to_owned)).collect()
+        }
+    };
+    let excluded = flags.exclude_tools.as_deref().map(split).unwrap_or_default();
+    let mut active = Vec::new();
+    for name in wanted.iter().filter_map(|entry| known().find(|name| name == entry)) {
+        if !active.contains(&name) && !excluded.iter().any(|entry| matches(entry, name)) {
+            active.push(name);
+        }
+    }
+    let (built_in, requested): (Vec<_>, Vec<_>) = active.into_iter().partition(|name| BUILT_IN.contains(name));
+    ledger.loadout.tools = built_in.into_iter().map(str::to_owned).collect();
+    requested
+}
+
+fn defaults(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes) -> Vec<String> {
+    let standard = || DEFAULT.map(str::to_owned).to_vec();
+    let Some(value) = scopes.get("defaultTools") else { return standard() };
+    let texts = |value: &Json| value.items().unwrap_or_default().iter().filter_map(Json::text).collect::<Vec<_>>();
+    if !pi.has(Feature::DefaultToolModifiers) {
+        if matches!(value.raw(), "null" | "false" | "0" | "\"\"") {
+            return standard();
+        }
+        if value.items().is_none() && value.text().is_none() {
+            settings::refuse_type(ledger, "defaultTools", &value);
+        }
+        return texts(&value);
+    }
+    let only_modifies =
+        value.items().is_some_and(|items| items.iter().all(|item| item.text().is_some_and(|text| is_modifier(&text))));
+    let global = scopes.iter().filter_map(|settings| settings.get("defaultTools")).nth(1).filter(|_| only_modifies);
+    let entries: Vec<String> = global.iter().chain([&value]).flat_map(texts).collect();
+    let plain: Vec<String> = entries.iter().filter(|entry| !is_modifier(entry)).cloned().collect();
+    modify(if plain.is_empty() && !entries.is_empty() { standard() } else { plain }, &entries)
+}
+
+fn split(list: &str) -> Vec<String> {
+    list.split(',').map(crate::dialect::trim).filter(|entry| !entry.is_empty()).map(str::to_owned).collect()
+}
+
+fn is_modifier(entry: &str) -> bool {
+    entry.starts_with(['+', '-'])
+}
+
+/// Unknown names change nothing that we show, and leaving them out keeps a huge list cheap.
+fn modify(mut tools: Vec<String>, entries: &[String]) -> Vec<String> {
+    let is_known = |name: &str| BUILT_IN.contains(&name) || ON_REQUEST.contains(&name);
+    tools.retain(|name| is_known(name));
+    for (sign, name) in entries.iter().filter_map(|entry| entry.split_at_checked(1)).filter(|(_, name)| is_known(name))
+    {
+        match (sign, tools.iter().position(|tool| tool == name)) {
+            ("+", None) => tools.push(name.to_owned()),
+            ("-", Some(position)) => drop(tools.remove(position)),
+            _ => {}
+        }
+    }
+    tools
+}
+
+fn matches_wildcard(pattern: &str, name: &str) -> bool {
+    let Some((start, rest)) = pattern.split_once('*') else { return false };
+    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let between = name.strip_prefix(start).and_then(|name| name.strip_suffix(end));
+    between.and_then(|text| middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1))).is_some()
+}

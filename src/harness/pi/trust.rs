@@ -1,0 +1,102 @@
+//! Whether the project's own settings, prompts, skills and code are used.
+
+use super::Pi;
+use super::settings::Scopes;
+use super::version::Feature;
+use crate::harness::{Decider, Ledger, Purpose, Trust};
+use crate::json::Json;
+use crate::location::Location;
+use crate::platform::path;
+
+/// `commands` counts because pi renames it to `prompts` before it asks.
+const GATED: [&str; 8] =
+    ["settings.json", "extensions", "skills", "prompts", "commands", "themes", "SYSTEM.md", "APPEND_SYSTEM.md"];
+
+pub fn decide(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes) -> Trust {
+    let plain =
+        |trusted, decided_by, reason: &str| Trust { trusted, decided_by, reason: reason.to_owned(), place: None };
+    let flag = (pi.flags.approve || pi.flags.no_approve).then_some(pi.flags.approve);
+    if let Some(trusted) = ledger.assumed_trust.or(flag) {
+        return plain(trusted, Decider::Flag, if trusted { "--approve" } else { "--no-approve" });
+    }
+    let needed = is_needed(pi, ledger);
+    let stored = (needed || pi.has(Feature::TrustStoreAlwaysRead)).then(|| stored_decision(pi, ledger)).flatten();
+    if let Some(stored) = stored {
+        return stored;
+    }
+    if !needed {
+        return plain(true, Decider::NotNeeded, "nothing here needs trust");
+    }
+    let default = scopes.global.as_ref().and_then(|global| global.get("defaultProjectTrust"));
+    match default.and_then(|value| Some((value.text()?, value.place()))) {
+        Some((value, place)) if value == "always" || value == "never" => Trust {
+            trusted: value == "always",
+            decided_by: Decider::Default,
+            reason: format!("your defaultProjectTrust of \"{value}\""),
+            place: Some(place.unquoted()),
+        },
+        _ => plain(
+            false,
+            Decider::Undecided,
+            "no decision is stored: a headless pi gets this, an interactive one would ask",
+        ),
+    }
+}
+
+fn is_needed(pi: &Pi, ledger: &Ledger) -> bool {
+    let (disk, project) = (ledger.disk, pi.project_dir(ledger.cwd));
+    let mut gated = GATED.into_iter().chain(pi.has(Feature::BuiltInExtensions).then_some("mcp.json"));
+    let real_home = pi.shell_home().map(|home| disk.real(home));
+    let has_skills = |folder: &str| {
+        !real_home.as_ref().is_some_and(|home| path::equal(home, folder))
+            && disk.exists(&path::join(folder, ".agents/skills"))
+    };
+    gated.any(|name| disk.exists(&path::join(&project, name)))
+        || path::ancestors(&disk.real(ledger.cwd)).any(has_skills)
+}
+
+fn stored_decision(pi: &Pi, ledger: &mut Ledger) -> Option<Trust> {
+    let entries = read_store(ledger, &path::join(&pi.agent_dir(ledger.cwd)?, "trust.json"))?;
+    let names = |key: &str, folder: &str| {
+        if pi.has(Feature::TrustStoreAlwaysRead) {
+            path::equal(&path::resolve(ledger.cwd, key), folder)
+        } else {
+            key == folder
+        }
+    };
+    let cwd = ledger.disk.real(ledger.cwd);
+    path::ancestors(&cwd).find_map(|folder| {
+        let (trusted, value) = entries
+            .iter()
+            .filter(|(key, _)| names(key, folder))
+            .find_map(|(_, value)| Some((value.boolean()?, value)))?;
+        let (decided_by, reason) = if folder == cwd {
+            (Decider::Stored, "the stored decision for this folder".to_owned())
+        } else {
+            (Decider::Inherited, format!("the stored decision for {}", ledger.disk.site.show_whole(folder)))
+        };
+        // Unquoted, since the line may name the user's other projects.
+        Some(Trust { trusted, decided_by, reason, place: Some(value.place().unquoted()) })
+    })
+}
+
+fn read_store(ledger: &mut Ledger, file: &str) -> Option<Vec<(String, Json)>> {
+    if !ledger.disk.exists(file) {
+        return None;
+    }
+    ledger.consult(file, Purpose::TrustStore);
+    let (cause, place) = match ledger.read(file).map(|document| Json::parse(file, &document)) {
+        Err(error) => (error.to_string(), Location::file(file)),
+        Ok(Err(error)) => (error.cause, error.place),
+        Ok(Ok(json)) if !json.is_object() => ("it is not a JSON object".to_owned(), json.place()),
+        Ok(Ok(json)) => {
+            let entries = json.members();
+            match entries.iter().find(|(_, value)| value.boolean().is_none() && !value.is_null()) {
+                Some((_, value)) => ("a value is not true, false or null".to_owned(), value.place()),
+                None => return Some(entries),
+            }
+        }
+    };
+    ledger.refuse(Some(place.unquoted()), cause, "Mend the file, or delete it and let pi ask again.");
+    None
+}

@@ -1,0 +1,59 @@
+//! What differs between releases of pi, in one table.
+
+use semver::Version;
+
+/// The releases whose loading has been compared with ours.
+pub const OLDEST: Version = Version::new(0, 84, 4);
+pub const NEWEST: Version = Version::new(1, 10, 0);
+
+#[derive(Clone, Copy)]
+pub enum Feature {
+    /// Skills are listed when only `bash` can open them.
+    SkillsThroughBash,
+    /// The prompt is made of tagged sections, and session files record them.
+    Sections,
+    /// MCP servers and the other built-in extensions.
+    BuiltInExtensions,
+    /// `+x` and `-x` in `defaultTools`.
+    DefaultToolModifiers,
+    /// A git ref is part of the folder name of a package given with `-e`.
+    RefInTemporaryFolder,
+    ProviderNeedsModel,
+    ToolWildcards,
+    NoMcpFlag,
+    ToolFlagModifiers,
+    /// `~` and `file://` in settings patterns.
+    PatternExpansion,
+    /// The worktree rule goes by folder and name, not by the file's real path.
+    WorktreeRuleByName,
+    /// A `pi` object without resources no longer hides a package's `skills` folder.
+    EmptyManifestIgnored,
+    /// `trust.json` is read even where no trust is needed, and its keys are normalised.
+    TrustStoreAlwaysRead,
+    AgentDirFlag,
+    ModelInPrompt,
+    ContextByRealPath,
+}
+
+impl Feature {
+    pub const fn since(self) -> Version {
+        match self {
+            Self::SkillsThroughBash => Version::new(0, 85, 0),
+            Self::Sections => Version::new(0, 86, 0),
+            Self::BuiltInExtensions | Self::DefaultToolModifiers | Self::RefInTemporaryFolder => Version::new(0, 99, 0),
+            Self::ProviderNeedsModel => Version::new(1, 0, 3),
+            Self::ToolWildcards | Self::NoMcpFlag => Version::new(1, 0, 4),
+            Self::ToolFlagModifiers => Version::new(1, 1, 0),
+            Self::PatternExpansion | Self::WorktreeRuleByName => Version::new(1, 2, 0),
+            Self::EmptyManifestIgnored | Self::TrustStoreAlwaysRead => Version::new(1, 5, 0),
+            Self::AgentDirFlag => Version::new(1, 7, 0),
+            Self::ModelInPrompt => Version::new(1, 9, 1),
+            Self::ContextByRealPath => Version::new(1, 10, 0),
+        }
+    }
+
+    /// A pre-release counts as the release that it leads to.
+    pub fn is_in(self, version: &Version) -> bool {
+        Version::new(version.major, version.minor, version.patch) >= self.since()
+    }
+}

@@ -1,0 +1,130 @@
+//! tiny-agent's skills: every `SKILL.md` below its folder, then those given by flag. None is ever left out.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::header;
+use crate::disk::{Document, Kind, Node};
+use crate::harness::{Cause, FileKind, Ledger, QuirkKind, Scope, Skill, Skip, near_miss};
+use crate::limits;
+use crate::location::Location;
+use crate::platform::path;
+
+pub const FOLDER: &str = ".tiny-agent/skills";
+
+pub fn load(ledger: &mut Ledger, given: &[String]) {
+    let (root, mut found) = (path::join(ledger.cwd, FOLDER), Vec::new());
+    if ledger.probe(&root, FileKind::Skill) == Kind::Folder {
+        scan(ledger, &root, 0, &mut found);
+    }
+    let found = found.into_iter().map(|file| (file, Scope::Project));
+    let given = given.iter().map(|file| (path::resolve(ledger.cwd, file), Scope::Flag));
+    let mut seen = FxHashSet::default();
+    for (file, scope) in found.chain(given).filter(|(file, _)| seen.insert(file.clone())).collect::<Vec<_>>() {
+        load_one(ledger, &file, scope);
+    }
+    note_shared_names(ledger);
+    let first = ledger.loadout.listed_skills().next().map(|(entry, _)| Location::file(&entry.path));
+    if let Some(first) = first.filter(|_| !ledger.loadout.tools.iter().any(|tool| tool == "read")) {
+        let message = "skills are listed and paid for, though the `read` tool that opens them is off";
+        ledger.quirk(QuirkKind::UnopenableSkills, vec![first], message, "Add `read` to --plugin.");
+    }
+}
+
+fn scan(ledger: &mut Ledger, folder: &str, depth: usize, found: &mut Vec<String>) {
+    if depth >= limits::DEPTH {
+        return ledger.too_deep(folder);
+    }
+    for child in ledger.list(folder).iter() {
+        let file = path::join(folder, &child.name);
+        if child.node == Node::Folder {
+            scan(ledger, &file, depth + 1, found);
+        } else if child.name == "SKILL.md" {
+            found.push(file);
+        } else if child.name.eq_ignore_ascii_case("SKILL.md") {
+            let skip =
+                Skip::new(Cause::WrongCase, "tiny-agent takes only the exact name SKILL.md", "Rename it to SKILL.md.");
+            ledger.skip(&file, FileKind::Skill, Scope::Project, skip);
+        } else if child.node == Node::Link {
+            let fix = "Copy the folder here, or pass the file with --skill.";
+            let skip =
+                Skip::new(Cause::Misplaced, "tiny-agent does not enter linked folders", fix).by(Location::file(&file));
+            near_miss::skills_below(ledger, &file, Scope::Project, &skip);
+        }
+    }
+}
+
+fn load_one(ledger: &mut Ledger, file: &str, scope: Scope) {
+    if ledger.probe(file, FileKind::Skill) == Kind::Outside {
+        return;
+    }
+    let document = match ledger.read(file) {
+        Ok(document) => document,
+        Err(error) => {
+            return ledger.refuse(
+                Some(Location::file(file)),
+                format!("a skill cannot be read: {error}"),
+                "Name a readable file.",
+            );
+        }
+    };
+    let head = header::find(&document.text).filter(|_| !document.had_bom);
+    let field = |key: &str| header::field(&document.text, head.clone()?, key);
+    let value = |key: &str| field(key).map_or("", |(value, _)| &document.text[value]);
+    let name = Some(value("name")).filter(|name| !name.is_empty()).unwrap_or(path::name(path::parent(file)));
+    let skill = Skill { name: name.to_owned(), description: value("description").to_owned(), packaged: false };
+    if let Some((cause, fix, at)) = misreading(&document, head.is_some(), field("description")) {
+        let place = Location::line(file, &document, document.line_at(at));
+        ledger.quirk(QuirkKind::MisreadFrontmatter, vec![place], cause, fix);
+    }
+    let mut entry = ledger.entry(file, FileKind::Skill, scope).holding(Some(Arc::clone(&document)));
+    entry.skill = Some(Arc::new(skill));
+    ledger.add(entry);
+}
+
+type Field = Option<(std::ops::Range<usize>, usize)>;
+
+fn misreading(document: &Document, has_header: bool, description: Field) -> Option<(String, &'static str, usize)> {
+    let text = &document.text;
+    let lost =
+        |cause: &str, fix| Some((format!("tiny-agent lists this skill with no description, because {cause}"), fix, 0));
+    let one_line = "Write the description on the line of its key.";
+    let Some((value, key)) = description else {
+        return match () {
+            () if has_header => lost("no line starts with `description:`", "Add one."),
+            () if document.had_bom => lost(
+                "the file starts with a byte order mark (BOM)",
+                "Save it as UTF-8 without a BOM, with LF line ends.",
+            ),
+            () if text.starts_with("---\r") => lost("the file has CRLF line ends", "Save it with LF line ends."),
+            () => lost("the file does not start with `---` and a line feed", "Start it with frontmatter, in UTF-8."),
+        };
+    };
+    let read = &text[value.clone()];
+    let is_block_mark = read.starts_with(['>', '|']) && read.trim_end().len() <= 3;
+    let on_next_line = text[key..value.start].contains('\n');
+    let continues =
+        text[value.end..].lines().nth(1).is_some_and(|next| next.starts_with([' ', '\t']) && !next.trim().is_empty());
+    let took_next_key = on_next_line && text[..value.start].ends_with('\n');
+    (is_block_mark || continues || took_next_key)
+        .then(|| (format!("tiny-agent reads the description as `{read}`: it takes one line only"), one_line, key))
+}
+
+fn note_shared_names(ledger: &mut Ledger) {
+    let (mut firsts, mut pairs) = (FxHashMap::default(), Vec::new());
+    for (entry, skill) in ledger.loadout.listed_skills() {
+        let first = *firsts.entry(&skill.name).or_insert(&entry.path);
+        if *first != entry.path {
+            let places =
+                vec![Location::file(&entry.path).labelled("out of reach"), Location::file(first).labelled("wins")];
+            pairs.push((
+                places,
+                format!("two skills are named `{0}`: both are listed, but /skill:{0} sends only the first", skill.name),
+            ));
+        }
+    }
+    for (places, message) in pairs {
+        ledger.quirk(QuirkKind::SharedSkillName, places, message, "Give one of them another `name`.");
+    }
+}

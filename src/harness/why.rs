@@ -1,0 +1,55 @@
+//! Answers for one path, whatever it is.
+
+use super::{Cause, Entry, FileKind, Harness, Ledger, Loadout, Purpose, Scope, Skip};
+use crate::disk::{Disk, Kind};
+use crate::platform::path;
+
+/// The entries for a path, or for the files in it if it is a folder; for any other path, one that says why not.
+pub fn why(harness: &dyn Harness, disk: &Disk, loadout: &Loadout, file: &str) -> Vec<Entry> {
+    let real = disk.real(file);
+    let matching = |is_match: &dyn Fn(&str) -> bool| {
+        Some(loadout.files.iter().filter(|entry| is_match(&entry.path)).cloned().collect::<Vec<_>>())
+            .filter(|found| !found.is_empty())
+    };
+    let known = matching(&|other| path::contains(file, other))
+        .or_else(|| matching(&|other| path::contains(&real, &disk.real(other))));
+    known.unwrap_or_else(|| {
+        let ledger = Ledger::new(disk, &loadout.cwd, None);
+        let skip = why_unlisted(&ledger, loadout, file).unwrap_or_else(|| harness.why_not(&ledger, file));
+        vec![ledger.entry(file, FileKind::Other, Scope::Project).skipped(skip)]
+    })
+}
+
+fn why_unlisted(ledger: &Ledger, loadout: &Loadout, file: &str) -> Option<Skip> {
+    let purpose =
+        loadout.consulted.iter().find(|(consulted, _)| path::equal(consulted, file)).map(|(_, purpose)| *purpose);
+    let is_beside = |skill: &str| path::name(skill) == "SKILL.md" && path::contains(path::parent(skill), file);
+    let skill = loadout.usable_skills().find(|(entry, _)| is_beside(&entry.path));
+    let (cause, reason, fix) = match (ledger.disk.kind(file), purpose, skill) {
+        (Kind::Missing, ..) => {
+            (Cause::Unreadable, "nothing is at this path".to_owned(), "Check its spelling and letter case.")
+        }
+        (_, Some(Purpose::Extension), _) => (
+            Cause::NotInPrompt,
+            "it is an extension: it runs, and may change the prompt".to_owned(),
+            "See what it added with `pi-inspect diff --last-session`.",
+        ),
+        (_, Some(_), _) => (
+            Cause::NotInPrompt,
+            "it is read and takes effect, but its text is not in the prompt".to_owned(),
+            "Nothing to do.",
+        ),
+        (_, _, Some((_, skill))) => (
+            Cause::OnDemand,
+            format!("it belongs to the skill `{}`, and is read only if the model opens it", skill.name),
+            "Mention it in that SKILL.md.",
+        ),
+        (Kind::Folder, ..) => (
+            Cause::NotInPrompt,
+            "it is a folder with nothing that loads from here".to_owned(),
+            "Ask about a file in it.",
+        ),
+        _ => return None,
+    };
+    Some(Skip::new(cause, reason, fix))
+}

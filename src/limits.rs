@@ -1,0 +1,30 @@
+//! The limits that keep a hostile tree from costing unbounded time or memory. `docs/limits.md` lists them.
+
+pub const FILE_BYTES: u64 = 4 << 20;
+
+/// All files of one run together.
+pub const TOTAL_BYTES: u64 = 128 << 20;
+
+/// Folder entries in one walk over a repository.
+pub const WALKED_ENTRIES: usize = 2_000_000;
+
+/// Folders inside folders.
+pub const DEPTH: usize = 256;
+
+/// Folder entries looked at, and patterns tried on a file, to load one folder's prompt.
+pub const LOAD_STEPS: usize = 250_000;
+
+/// The same, over all the folders of a repository.
+pub const SURVEY_STEPS: usize = 2_000_000;
+
+/// Times that a scan may enter a folder that it is already in. One looping link needs 40; two need 2^40.
+pub const LOOP_TURNS: usize = 500;
+
+/// Folder entries searched for near misses, where the harness itself does not look.
+pub const NEAR_MISS_ENTRIES: usize = 5_000;
+
+/// Lines in one `.gitignore`.
+pub const IGNORE_LINES: usize = 10_000;
+
+/// Findings of one rule in one file.
+pub const FINDINGS_PER_FILE: usize = 100;

@@ -1,0 +1,24 @@
+//! A map from paths to results that threads share.
+
+use std::sync::{PoisonError, RwLock};
+
+use rustc_hash::FxHashMap;
+
+pub struct Memo<T>(RwLock<FxHashMap<String, T>>);
+
+impl<T> Default for Memo<T> {
+    fn default() -> Self {
+        Self(RwLock::default())
+    }
+}
+
+impl<T: Clone> Memo<T> {
+    /// `make` runs unlocked, so it may use the memo itself; when two threads race, both get the first result.
+    pub fn get(&self, key: &str, make: impl FnOnce() -> T) -> T {
+        if let Some(known) = self.0.read().unwrap_or_else(PoisonError::into_inner).get(key) {
+            return known.clone();
+        }
+        let value = make();
+        self.0.write().unwrap_or_else(PoisonError::into_inner).entry(key.to_owned()).or_insert(value).clone()
+    }
+}

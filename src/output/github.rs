@@ -1,0 +1,31 @@
+//! Findings as GitHub Actions annotations.
+
+use super::visible::{defused, visible};
+use crate::report::Report;
+use crate::rules::{Finding, Severity};
+
+pub fn render(report: &Report) -> String {
+    report.findings.iter().map(|finding| annotation(finding, report)).collect()
+}
+
+fn annotation(finding: &Finding, report: &Report) -> String {
+    let level = if finding.severity == Severity::Note { "notice" } else { finding.severity.name() };
+    let mut properties = Vec::new();
+    if let Some(place) = finding.locations.iter().find(|place| report.site.contains(&place.path)) {
+        properties.push(format!("file={}", property(&report.site.relative(&place.path))));
+        properties.extend(place.line.map(|line| format!("line={line}")));
+    }
+    properties.push(format!("title={}", finding.rule.id));
+    let fix = format!("Fix: {}", finding.fix);
+    let lines: Vec<_> =
+        [&finding.message].into_iter().chain(&finding.detail).chain([&fix]).map(|line| data(line)).collect();
+    format!("::{level} {}::{}\n", properties.join(","), lines.join("%0A"))
+}
+
+fn data(text: &str) -> String {
+    defused(&visible(text)).replace('%', "%25")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}

@@ -1,0 +1,72 @@
+//! Views of a report. They decide nothing.
+
+mod github;
+pub mod json;
+pub mod rule_docs;
+mod sarif;
+pub mod snapshot;
+mod terminal;
+mod visible;
+
+use std::io::{self, IsTerminal, Write};
+
+use owo_colors::OwoColorize;
+
+use crate::report::{Body, Report};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    #[value(alias = "text")]
+    Terminal,
+    Json,
+    Github,
+    Sarif,
+    Snapshot,
+}
+
+/// `quiet` drops the summary that goes with a prompt, but never the notice that it is only an outline.
+pub fn print(report: &Report, format: Format, quiet: bool) -> io::Result<()> {
+    let mut notice = report.outline_notice.as_deref();
+    match (format, &report.body) {
+        (Format::Json, _) => plain(&json::render(report))?,
+        (Format::Github, _) => plain(&github::render(report))?,
+        (Format::Sarif, _) => plain(&sarif::render(report))?,
+        (_, Body::Prompt { counted, .. }) => {
+            let on_terminal = io::stdout().is_terminal();
+            if on_terminal { styled(&terminal::marked_prompt(report, counted)) } else { plain(&counted.prompt.text) }?;
+            if !quiet {
+                let summary = terminal::render(report, on_terminal);
+                return if on_terminal { styled(&summary) } else { aside(&summary) };
+            }
+        }
+        _ => {
+            styled(&terminal::render(report, false))?;
+            notice = None;
+        }
+    }
+    notice.map_or(Ok(()), |notice| aside(&terminal::notice(notice)))
+}
+
+/// The exact bytes.
+pub fn plain(text: &str) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    out.write_all(text.as_bytes())?;
+    out.flush()
+}
+
+/// Keeps colour only where it is wanted.
+pub fn styled(text: &str) -> io::Result<()> {
+    let mut out = anstream::stdout().lock();
+    out.write_all(text.as_bytes())?;
+    out.flush()
+}
+
+fn aside(text: &str) -> io::Result<()> {
+    anstream::stderr().lock().write_all(text.as_bytes())
+}
+
+/// With nowhere left to report to, a failure to write this is dropped.
+pub fn error(error: &anyhow::Error) {
+    let message = crate::phrase::clip(&format!("{error:#}"), 2000);
+    let _ = aside(&format!("{} {}\n", "error:".red().bold(), visible::defused(&visible::visible(&message))));
+}

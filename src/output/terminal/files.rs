@@ -1,0 +1,89 @@
+//! The load chain, and what did not make it.
+
+use owo_colors::{OwoColorize, Style};
+
+use super::{Screen, findings};
+use crate::harness::{Cause, Entry, FileKind, Skip};
+use crate::report::Report;
+
+/// Files named for one reason before the rest are counted.
+const FILES_PER_REASON: usize = 40;
+
+pub fn show(screen: &mut Screen, report: &Report) {
+    screen.heading("Loaded, in prompt order");
+    let loaded: Vec<_> = report.files.iter().filter(|entry| entry.skip.is_none()).collect();
+    for (number, entry) in (1..).zip(&loaded) {
+        let lead = format!("{number:>3}. {}", format!("{:<9}", role(entry)).dimmed());
+        screen.hanging(&lead, 14, &report.site.show(&entry.path), Style::new());
+    }
+    if loaded.is_empty() {
+        screen.wrapped("  ", "nothing", Style::new());
+    }
+    let groups = by_reason(report);
+    if !groups.is_empty() {
+        screen.heading("Not loaded");
+    }
+    for (skip, entries) in groups {
+        for entry in entries.iter().take(FILES_PER_REASON) {
+            screen.wrapped("  ", &report.site.show(&entry.path), Style::new());
+        }
+        if let Some(rest @ 1..) = entries.len().checked_sub(FILES_PER_REASON) {
+            screen.wrapped("  ", &format!("and {rest} more; --format json lists them all"), Style::new().dimmed());
+        }
+        reason(screen, report, &skip);
+    }
+    findings::show(screen, &report.site, &report.findings, super::FINDINGS_SHOWN, "--format json");
+}
+
+fn role(entry: &Entry) -> &'static str {
+    match entry.kind {
+        FileKind::System => "system",
+        FileKind::Append => "append",
+        FileKind::Skill => "skill",
+        _ => "context",
+    }
+}
+
+/// Files that are left out for the same reason share one explanation.
+fn by_reason(report: &Report) -> Vec<(Skip, Vec<&Entry>)> {
+    let (mut groups, mut positions) = (Vec::<(Skip, Vec<&Entry>)>::new(), rustc_hash::FxHashMap::default());
+    for (entry, skip) in report.files.iter().filter_map(|entry| Some((entry, entry.skip.as_ref()?))) {
+        let is_plainly_below = skip.cause == Cause::BelowFolder && skip.decided_by.is_none();
+        let fix = if is_plainly_below {
+            format!("Start {} in the folder that it is for.", report.harness.name)
+        } else {
+            skip.fix.clone()
+        };
+        let position = *positions.entry((&skip.reason, fix.clone(), &skip.decided_by)).or_insert(groups.len());
+        match groups.get_mut(position) {
+            Some((shared, entries)) => {
+                shared.fix = fix;
+                entries.push(entry);
+            }
+            None => groups.push((skip.clone(), vec![entry])),
+        }
+    }
+    groups
+}
+
+fn reason(screen: &mut Screen, report: &Report, skip: &Skip) {
+    screen.hanging(&"      why: ".dimmed().to_string(), 11, &skip.reason, Style::new());
+    if let Some(place) = &skip.decided_by {
+        screen.hanging(&"      see: ".dimmed().to_string(), 11, &findings::place(&report.site, place), Style::new());
+    }
+    screen.hanging(&"      fix: ".cyan().to_string(), 11, &skip.fix, Style::new());
+}
+
+pub fn why(screen: &mut Screen, report: &Report, asked: &str) {
+    for entry in &report.files {
+        let state = if entry.skip.is_some() { "is not loaded" } else { "is loaded" };
+        let is_alias = !crate::platform::path::contains(asked, &entry.path);
+        let alias = if is_alias { format!(", which leads to {},", report.site.show(asked)) } else { String::new() };
+        screen.heading(&format!("{}{alias} {state}", report.site.show(&entry.path)));
+        match &entry.skip {
+            Some(skip) => reason(screen, report, skip),
+            None => screen.wrapped("      ", entry.reason(), Style::new()),
+        }
+    }
+    findings::show(screen, &report.site, &report.findings, super::FINDINGS_SHOWN, "--format json");
+}

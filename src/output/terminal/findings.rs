@@ -1,0 +1,95 @@
+//! Findings as compilers show them: message, place, source line and fix.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use owo_colors::{OwoColorize, Style};
+
+use super::Screen;
+use crate::location::{Location, Quote};
+use crate::output::visible::{defused, visible};
+use crate::phrase;
+use crate::report::Report;
+use crate::rules::{Finding, Severity};
+use crate::site::Site;
+
+const PLACES_SHOWN: usize = 4;
+
+pub fn place(site: &Site, place: &Location) -> String {
+    site.show(&place.path) + &place.line.map(|line| format!(":{line}")).unwrap_or_default()
+}
+
+/// The first `most` findings, and a count of the rest.
+pub fn show<'a>(
+    screen: &mut Screen,
+    site: &Site,
+    findings: impl IntoIterator<Item = &'a Finding>,
+    most: usize,
+    where_else: &str,
+) {
+    let mut findings = findings.into_iter();
+    for finding in findings.by_ref().take(most) {
+        one(screen, site, finding);
+    }
+    if let rest @ 1.. = findings.count() {
+        screen.gap();
+        screen.wrapped(
+            "",
+            &format!("… and {}; {where_else} gives them all.", phrase::count(rest, "more finding")),
+            Style::new().dimmed(),
+        );
+    }
+}
+
+pub fn tally(report: &Report) -> String {
+    let counts =
+        [Severity::Error, Severity::Warning, Severity::Note].map(|severity| (report.count(severity), severity));
+    let parts: Vec<_> = counts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, severity)| phrase::count(*count, severity.name()))
+        .collect();
+    if parts.is_empty() { "no findings".to_owned() } else { parts.join(", ") }
+}
+
+fn one(screen: &mut Screen, site: &Site, finding: &Finding) {
+    let (level, colour) = match finding.severity {
+        Severity::Error => (Level::ERROR, Style::new().red()),
+        Severity::Warning => (Level::WARNING, Style::new().yellow()),
+        Severity::Note => (Level::NOTE, Style::new().green()),
+    };
+    let lead = format!("{}[{}]:", finding.severity.name(), finding.rule.id);
+    let known = if finding.known { " (in the baseline)" } else { "" };
+    screen.gap();
+    screen.titled(&lead, colour.bold(), &format!("{}{known}", finding.message));
+    for location in finding.locations.iter().take(PLACES_SHOWN) {
+        let label = location.label.map(|label| format!(" ({label})")).unwrap_or_default();
+        screen.hanging(&"  --> ".blue().to_string(), 6, &format!("{}{label}", place(site, location)), Style::new());
+        if let (Some(quote), Some(line)) = (&location.quote, location.line) {
+            source(screen, level.clone(), quote, line);
+        }
+    }
+    if let Some(rest @ 1..) = finding.locations.len().checked_sub(PLACES_SHOWN) {
+        screen.wrapped("      ", &format!("and {rest} more"), Style::new().dimmed());
+    }
+    for line in &finding.detail {
+        screen.verbatim("      ", line, super::diff::line_style(line));
+    }
+    if !finding.known {
+        screen.hanging(&"  fix: ".cyan().to_string(), 7, &finding.fix, Style::new());
+    }
+}
+
+fn source(screen: &mut Screen, level: Level, quote: &Quote, line: usize) {
+    let Quote { text, span } = quote;
+    let [before, marked, after] =
+        [&text[..span.start], &text[span.clone()], &text[span.end..]].map(|part| visible(part).replace('\t', "  "));
+    // A span that outgrows the screen is cut at its end, which keeps its start readable.
+    let marked = super::screen::clipped(&marked, screen.width - 22);
+    let is_cut = marked.ends_with('…');
+    let shown = format!("{before}{marked}{}", if is_cut { "" } else { &after });
+    let annotation = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
+    let group = Group::with_level(level).element(Snippet::source(&shown).line_start(line).annotation(annotation));
+    let rendered = Renderer::styled().term_width(screen.width - 4).render(&[group]);
+    for line in rendered.lines().filter(|line| anstream::adapter::strip_str(line).to_string().trim() != "|") {
+        screen.push(&format!("  {}", defused(line)));
+    }
+}

@@ -1,0 +1,68 @@
+//! The prompt with each part's source marked, and its summary.
+
+use std::cmp::Reverse;
+
+use owo_colors::{OwoColorize, Style};
+use unicode_width::UnicodeWidthStr;
+
+use super::screen::shortened;
+use super::{Screen, budget, findings};
+use crate::budget::Counted;
+use crate::budget::tree::{self, Node, NodeKind};
+use crate::builder::Section;
+use crate::output::visible::visible;
+use crate::phrase;
+use crate::report::Report;
+use crate::rules::Severity;
+
+const SKILLS_ON_ONE_SCREEN: usize = 6;
+const FINDINGS_ON_ONE_SCREEN: usize = 4;
+
+/// Every line of the prompt stands behind a bar, so that no file can fake the mark of another source.
+pub fn marked_prompt(report: &Report, counted: &Counted) -> String {
+    let mut screen = Screen::new();
+    for section in &counted.prompt.sections {
+        let colour = if section.kind.is_users() { Style::new().cyan() } else { Style::new().dimmed() };
+        let title = shortened(&visible(&source(report, section)), screen.width - 6);
+        screen.push(&format!("┌─ {title} {}", "─".repeat(screen.width - 4 - title.width())).style(colour).to_string());
+        let text = &counted.prompt.text[section.span.clone()];
+        for line in text.trim_end_matches('\n').split('\n') {
+            screen.wrapped(&"│ ".style(colour).to_string(), line, Style::new());
+        }
+    }
+    screen.gap();
+    screen.finish()
+}
+
+fn source(report: &Report, section: &Section) -> String {
+    let origin = match (&section.path, &section.name) {
+        (Some(file), _) => report.site.show(file),
+        (None, Some(name)) => name.clone(),
+        (None, None) if section.kind.is_users() => "a flag".to_owned(),
+        (None, None) => report.harness.name.to_owned(),
+    };
+    format!("{}: {origin}", section.kind.label())
+}
+
+pub fn summary(screen: &mut Screen, report: &Report, counted: &Counted, one_screen: bool) {
+    let mut sections = tree::sections(counted, &report.site, false);
+    if one_screen {
+        sections.iter_mut().for_each(|section| fold_skills(&mut section.children));
+    }
+    budget::every_request(screen, report, counted, &sections, &tree::tools(counted), 2);
+    budget::tokenizer_note(screen, counted.tokenizer);
+    // The header has said what trust would add.
+    let shown = report.findings.iter().filter(|finding| finding.rule.id != "trust-gap");
+    let alarms = report.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
+    let most = if one_screen { FINDINGS_ON_ONE_SCREEN.max(alarms.min(20)) } else { super::FINDINGS_SHOWN };
+    findings::show(screen, &report.site, shown, most, "`pi-inspect files`");
+}
+
+fn fold_skills(nodes: &mut Vec<Node>) {
+    if nodes.len() > SKILLS_ON_ONE_SCREEN + 1 && nodes[0].kind == NodeKind::Skill {
+        nodes.sort_by_key(|node| Reverse(node.size.tokens));
+        let rest = nodes.split_off(SKILLS_ON_ONE_SCREEN);
+        let label = format!("{} (see `pi-inspect budget`)", phrase::count(rest.len(), "smaller skill"));
+        nodes.push(Node::new(NodeKind::Skill, &label, rest.iter().map(|node| node.size).sum()));
+    }
+}

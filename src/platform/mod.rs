@@ -1,0 +1,107 @@
+//! Everything that differs between Linux, macOS and Windows.
+
+pub mod path;
+pub mod process;
+mod style;
+
+use std::fs::{File, OpenOptions};
+use std::{env, io};
+
+pub use style::Style;
+
+/// How many links the system follows in one path before it gives up.
+pub const MAX_LINKS: usize = if cfg!(windows) {
+    63
+} else if cfg!(target_os = "macos") {
+    32
+} else {
+    40
+};
+
+/// The longest path, in bytes, that the system opens.
+pub const MAX_PATH: usize = if cfg!(windows) {
+    32_767
+} else if cfg!(target_os = "macos") {
+    1023
+} else {
+    4095
+};
+
+pub const NULL_DEVICE: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
+
+/// Node's `process.platform`.
+pub const NODE_PLATFORM: &str = if cfg!(windows) {
+    "win32"
+} else if cfg!(target_os = "macos") {
+    "darwin"
+} else {
+    "linux"
+};
+
+/// A variable that is set and not empty.
+pub fn variable(name: &str) -> Option<String> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(|value| value.to_string_lossy().into_owned())
+}
+
+pub fn home() -> Option<String> {
+    absolute(variable(Style::NATIVE.home_variable()).or_else(|| env::home_dir().map(|home| path::from_os(&home))))
+}
+
+/// `HOME` even on Windows, where Git Bash sets it and pi prefers it for some paths.
+pub fn shell_home() -> Option<String> {
+    absolute(variable("HOME")).or_else(home)
+}
+
+/// Where downloaded builders are kept.
+pub fn cache_folder() -> Option<String> {
+    let usual = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
+    let base = absolute(variable("XDG_CACHE_HOME"))
+        .or_else(|| absolute(variable("LOCALAPPDATA").filter(|_| cfg!(windows))))
+        .or_else(|| Some(path::join(&home()?, usual)))?;
+    Some(path::join(&base, "pi-inspect"))
+}
+
+fn absolute(folder: Option<String>) -> Option<String> {
+    folder.filter(|folder| Style::NATIVE.is_absolute(folder)).map(|folder| path::resolve(&folder, "."))
+}
+
+/// The working directory that a process started in `folder` would report: only Unix resolves its links.
+pub fn working_directory(folder: &std::path::Path) -> io::Result<String> {
+    let absolute = if cfg!(windows) { std::path::absolute(folder)? } else { folder.canonicalize()? };
+    Ok(path::resolve(&path::from_os(&absolute), "."))
+}
+
+/// Opens without waiting, in case the file became a pipe since we looked.
+pub fn open_without_blocking(file: &str) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    options.read(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, rustix::fs::OFlags::NONBLOCK.bits() as i32);
+    options.open(file)
+}
+
+#[cfg(unix)]
+pub fn is_writable(folder: &str) -> bool {
+    rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).is_ok()
+}
+
+/// Windows cannot be asked without trying to write.
+#[cfg(not(unix))]
+pub fn is_writable(_folder: &str) -> bool {
+    true
+}
+
+#[cfg(unix)]
+fn is_executable(file: &str) -> bool {
+    std::path::Path::new(file).is_file() && rustix::fs::access(file, rustix::fs::Access::EXEC_OK).is_ok()
+}
+
+#[cfg(not(unix))]
+fn is_executable(file: &str) -> bool {
+    std::path::Path::new(file).is_file()
+}
+
+pub fn terminal_width() -> Option<usize> {
+    let measured = || terminal_size::terminal_size().map(|(width, _)| usize::from(width.0));
+    variable("COLUMNS").and_then(|columns| columns.parse().ok()).or_else(measured)
+}

@@ -1,0 +1,55 @@
+//! [`Style`] for the platform that we run on.
+
+use super::Style;
+
+const NATIVE: Style = Style::NATIVE;
+
+pub fn from_os(path: &std::path::Path) -> String {
+    NATIVE.plain(&path.to_string_lossy())
+}
+
+pub fn join(folder: &str, rest: &str) -> String {
+    NATIVE.join(folder, rest)
+}
+
+pub fn resolve(base: &str, path: &str) -> String {
+    NATIVE.resolve(base, path)
+}
+
+pub fn expand(path: &str, home: Option<&str>) -> String {
+    NATIVE.expand(path, home)
+}
+
+/// The folder that holds `path`; a root is its own parent.
+pub fn parent(path: &str) -> &str {
+    NATIVE.split(path).map_or(path, |(folder, _)| folder)
+}
+
+pub fn name(path: &str) -> &str {
+    NATIVE.split(path).map_or("", |(_, name)| name)
+}
+
+/// `path`, then each folder above it.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| NATIVE.split(path).map(|(folder, _)| folder))
+}
+
+pub fn key(path: &str) -> String {
+    NATIVE.key(path).into_owned()
+}
+
+pub fn equal(left: &str, right: &str) -> bool {
+    NATIVE.key(left) == NATIVE.key(right)
+}
+
+pub fn contains(folder: &str, path: &str) -> bool {
+    NATIVE.contains(folder, path)
+}
+
+pub fn relative(from: &str, to: &str) -> String {
+    NATIVE.relative(from, to)
+}
+
+pub fn forward_slashes(path: &str) -> String {
+    NATIVE.forward_slashes(path)
+}

@@ -1,0 +1,227 @@
+//! Path rules as Node applies them, as pure functions, so that those of Windows are tested everywhere.
+//!
+//! Paths are strings because they are strings to the harnesses: a name that is not Unicode cannot be opened by them.
+
+use std::borrow::Cow;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Style {
+    Posix,
+    Windows,
+}
+
+impl Style {
+    pub const NATIVE: Self = if cfg!(windows) { Self::Windows } else { Self::Posix };
+
+    fn separator(self) -> &'static str {
+        if self == Self::Windows { "\\" } else { "/" }
+    }
+
+    pub fn is_separator(self, character: char) -> bool {
+        character == '/' || (self == Self::Windows && character == '\\')
+    }
+
+    /// Splits off `/`, `C:\`, `C:` or `\\server\share\`.
+    pub fn split_root(self, path: &str) -> (&str, &str) {
+        let separator_at =
+            |index: usize| path.as_bytes().get(index).is_some_and(|&byte| self.is_separator(byte.into()));
+        let length = if self == Self::Posix {
+            usize::from(separator_at(0))
+        } else if matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic()) {
+            2 + usize::from(separator_at(2))
+        } else if separator_at(0) && separator_at(1) {
+            path.match_indices(['/', '\\']).nth(3).map_or(path.len(), |(index, _)| index + 1)
+        } else {
+            usize::from(separator_at(0))
+        };
+        path.split_at(length)
+    }
+
+    pub fn is_absolute(self, path: &str) -> bool {
+        self.split_root(path).0.contains(|character| self.is_separator(character))
+    }
+
+    /// Appends `rest` as it is, dots included.
+    pub fn join(self, folder: &str, rest: &str) -> String {
+        let separator = if folder.ends_with(|last| self.is_separator(last)) { "" } else { self.separator() };
+        let rest = if self == Self::Windows { Cow::Owned(rest.replace('/', "\\")) } else { Cow::Borrowed(rest) };
+        [folder, separator, &rest].concat()
+    }
+
+    /// The absolute form of `path` as seen from `base`, with `.` and `..` collapsed without a look at the disk.
+    pub fn resolve(self, base: &str, path: &str) -> String {
+        let ((base_root, base_rest), (root, rest)) = (self.split_root(base), self.split_root(path));
+        let same_drive = root.len() == 2 && base_root.get(..2).is_some_and(|drive| drive.eq_ignore_ascii_case(root));
+        let (root, inherited) = match root.len() {
+            _ if root.is_empty() || same_drive => (base_root, base_rest),
+            1 => (if self == Self::Windows { base_root } else { root }, ""),
+            _ => (root, ""),
+        };
+        let mut names = Vec::new();
+        for name in self.names(inherited).chain(self.names(rest)) {
+            match name {
+                "." => {}
+                ".." => drop(names.pop()),
+                _ => names.push(name),
+            }
+        }
+        self.join(&root.replace('/', self.separator()), &names.join(self.separator()))
+    }
+
+    fn names(self, path: &str) -> impl Iterator<Item = &str> {
+        path.split(move |character| self.is_separator(character)).filter(|name| !name.is_empty())
+    }
+
+    /// The folder and the last name; `None` at a root.
+    pub fn split(self, path: &str) -> Option<(&str, &str)> {
+        let (root, rest) = self.split_root(path);
+        match rest.rfind(|character| self.is_separator(character)) {
+            Some(index) => Some((&path[..root.len() + index], &rest[index + 1..])),
+            None => (!rest.is_empty()).then_some((root, rest)),
+        }
+    }
+
+    /// What to compare when asking whether two paths are equal.
+    pub fn key(self, path: &str) -> Cow<'_, str> {
+        if self == Self::Windows { Cow::Owned(path.to_lowercase()) } else { Cow::Borrowed(path) }
+    }
+
+    /// Whether `path` is `folder` or lies below it.
+    pub fn contains(self, folder: &str, path: &str) -> bool {
+        let separator = self.separator();
+        let (folder, path) = (self.key(folder), self.key(path));
+        path.strip_prefix(&*folder)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with(separator) || folder.ends_with(separator))
+    }
+
+    /// The way from one absolute path to another, with forward slashes.
+    pub fn relative(self, from: &str, to: &str) -> String {
+        let ((from_root, from_rest), (to_root, to_rest)) = (self.split_root(from), self.split_root(to));
+        if self.key(from_root) != self.key(to_root) {
+            return self.forward_slashes(to);
+        }
+        let pairs = self.names(from_rest).zip(self.names(to_rest));
+        let shared = pairs.take_while(|(left, right)| self.key(left) == self.key(right)).count();
+        let up = self.names(from_rest).skip(shared).map(|_| "..");
+        up.chain(self.names(to_rest).skip(shared)).collect::<Vec<_>>().join("/")
+    }
+
+    pub fn forward_slashes(self, path: &str) -> String {
+        if self == Self::Windows { path.replace('\\', "/") } else { path.to_owned() }
+    }
+
+    /// Expands `~`, `file://` URLs and, on Windows, the drive forms of Git Bash, WSL and Cygwin.
+    pub fn expand(self, path: &str, home: Option<&str>) -> String {
+        if let (Some(home), Some(rest)) = (home, path.strip_prefix('~'))
+            && rest.chars().next().is_none_or(|first| self.is_separator(first))
+        {
+            let expanded = self.resolve(home, &format!(".{rest}"));
+            return if rest.len() > 1 && rest.ends_with('/') { self.join(&expanded, "") } else { expanded };
+        }
+        if let Some(url) = path.strip_prefix("file://") {
+            let decoded = percent_encoding::percent_decode_str(url.trim_start_matches("localhost")).decode_utf8_lossy();
+            return match (self, decoded.strip_prefix('/')) {
+                (Self::Posix, _) => decoded.into_owned(),
+                (Self::Windows, Some(local)) => local.replace('/', "\\"),
+                (Self::Windows, None) => format!(r"\\{}", decoded.replace('/', "\\")),
+            };
+        }
+        let drive_form = (self == Self::Windows).then(|| shell_drive(path)).flatten();
+        drive_form.unwrap_or_else(|| path.to_owned())
+    }
+
+    /// Removes the `\\?\` that Windows puts before resolved paths and that no harness prints.
+    pub fn plain(self, path: &str) -> String {
+        match (self, path.strip_prefix(r"\\?\")) {
+            (Self::Windows, Some(rest)) => {
+                rest.strip_prefix(r"UNC\").map_or(rest.to_owned(), |unc| format!(r"\\{unc}"))
+            }
+            _ => path.to_owned(),
+        }
+    }
+
+    /// The variable that names the home folder.
+    pub fn home_variable(self) -> &'static str {
+        if self == Self::Windows { "USERPROFILE" } else { "HOME" }
+    }
+
+    /// The file names under which a program can stand in a folder of `PATH`.
+    pub fn program_names(self, program: &str) -> Vec<String> {
+        let endings: &[&str] = if self == Self::Windows { &[".exe", ".cmd", ".bat"] } else { &[""] };
+        endings.iter().map(|ending| format!("{program}{ending}")).collect()
+    }
+}
+
+fn shell_drive(path: &str) -> Option<String> {
+    let rest = ["/mnt/", "/cygdrive/", "/"].iter().find_map(|prefix| path.strip_prefix(prefix))?;
+    let (drive, below) = rest.split_once('/').unwrap_or((rest, ""));
+    let is_drive = matches!(drive.as_bytes(), [letter] if letter.is_ascii_alphabetic()) && !path.contains('\\');
+    is_drive.then(|| format!(r"{}:\{}", drive.to_uppercase(), below.replace('/', "\\")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Style::{Posix, Windows};
+
+    #[test]
+    fn resolving_collapses_dots_and_keeps_the_drive() {
+        for (style, base, path, resolved) in [
+            (Posix, "/a/b", "../c/./d/", "/a/c/d"),
+            (Posix, "/a", "/x//y", "/x/y"),
+            (Posix, "/a", "../../..", "/"),
+            (Posix, "/a", r"b\c", r"/a/b\c"),
+            (Windows, r"C:\a\b", "../c/d", r"C:\a\c\d"),
+            (Windows, r"C:\a", "D:/x", r"D:\x"),
+            (Windows, r"C:\a", r"\x", r"C:\x"),
+            (Windows, r"C:\a", "c:x", r"C:\a\x"),
+            (Windows, r"C:\a", "D:x", r"D:\x"),
+            (Windows, r"\\host\share\a", r"..\..\x", r"\\host\share\x"),
+        ] {
+            assert_eq!(style.resolve(base, path), resolved, "{base} + {path}");
+        }
+    }
+
+    #[test]
+    fn the_walk_upwards_ends_at_a_root() {
+        assert_eq!(Posix.split("/a"), Some(("/", "a")));
+        assert_eq!(Windows.split(r"C:\a\项目"), Some((r"C:\a", "项目")));
+        assert_eq!(Windows.split(r"C:\a"), Some((r"C:\", "a")));
+        assert_eq!([Posix.split("/"), Windows.split(r"C:\"), Windows.split(r"\\host\share\")], [None; 3]);
+    }
+
+    #[test]
+    fn only_windows_folds_case() {
+        assert!(Windows.contains(r"C:\Users\Ann", r"c:\users\ANN\code"));
+        assert!(!Windows.contains(r"C:\Users\Ann", r"C:\Users\Anna"));
+        assert!(!Posix.contains("/home/Ann", "/home/ann/code"));
+        assert!(Posix.contains("/", "/home"));
+        assert_eq!(Windows.relative(r"C:\Repo\a", r"c:\repo\B\c.md"), "../B/c.md");
+        assert_eq!(Windows.relative(r"C:\repo", r"D:\x"), "D:/x");
+    }
+
+    #[test]
+    fn expansion_knows_each_platform_s_forms() {
+        for (path, expanded) in [
+            (r"~\skills", r"C:\Users\Ann\skills"),
+            ("~", r"C:\Users\Ann"),
+            ("/c/code/x", r"C:\code\x"),
+            ("/mnt/d", r"D:\"),
+            ("/cygdrive/e/x", r"E:\x"),
+            ("/code/x", "/code/x"),
+            ("file:///C:/my%20skills", r"C:\my skills"),
+        ] {
+            assert_eq!(Windows.expand(path, Some(r"C:\Users\Ann")), expanded);
+        }
+        for (path, expanded) in [("~/a", "/h/a"), ("~ann/a", "~ann/a"), (r"~\a", r"~\a"), ("/c/x", "/c/x")] {
+            assert_eq!(Posix.expand(path, Some("/h")), expanded);
+        }
+    }
+
+    #[test]
+    fn windows_has_its_own_names() {
+        assert_eq!(Windows.plain(r"\\?\C:\a"), r"C:\a");
+        assert_eq!(Windows.plain(r"\\?\UNC\host\share\a"), r"\\host\share\a");
+        assert_eq!((Windows.home_variable(), Posix.home_variable()), ("USERPROFILE", "HOME"));
+        assert_eq!(Windows.program_names("npm"), ["npm.exe", "npm.cmd", "npm.bat"]);
+    }
+}

@@ -1,0 +1,83 @@
+use std::cmp::Reverse;
+
+use super::{Check, Context, Finding, Job, Rule, Severity};
+use crate::budget::{Size, TokenStarts, Tokenizer};
+use crate::config::FILE_NAME;
+use crate::disk::Document;
+use crate::harness::{Cause, Entry};
+use crate::location::Location;
+use crate::markdown::{self, Shape};
+use crate::phrase::{self, number};
+
+pub static RULE: Rule = Rule {
+    id: "file-too-large",
+    severity: Severity::Error,
+    jobs: &[Job::Check],
+    summary: "An instruction file is over its limit",
+    why: "All of it is sent with every request. A shadowed file counts too, since other agents read it.",
+    fix: "Trim it, or move parts into skills, which are read only when needed.",
+    check: Check::Text(check),
+};
+
+fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> {
+    let is_instruction = entry.kind.is_instruction() && entry.cause() != Some(Cause::Misplaced);
+    let Some(policy) = context.policy.filter(|_| is_instruction) else { return Vec::new() };
+    let name = context.site.relative(&entry.path);
+    let (limits, size) = (policy.limits_for(&name), Size::of_document(document));
+    let measures = [
+        ("token", "max-file-tokens", limits.max_file_tokens, size.tokens),
+        ("character", "max-file-chars", limits.max_file_chars, size.chars),
+        ("line", "max-file-lines", limits.max_file_lines, document.text.lines().count()),
+    ];
+    let finding = |(unit, key, limit, amount): (&str, &str, Option<usize>, usize)| {
+        let limit = limit.filter(|limit| amount > *limit)?;
+        let message = format!(
+            "{name} has {}, {}{}",
+            phrase::count(amount, unit),
+            excess(amount, limit),
+            dearest_headings(document)
+        );
+        let finding = Finding::new(&RULE, vec![Location::file(&entry.path)], message).with_fix(format!(
+            "{} {}",
+            RULE.fix,
+            ways_round(key, amount)
+        ));
+        Some(Finding { amount: Some(amount), subject: Some(format!("{key} {name}")), ..finding })
+    };
+    measures.into_iter().filter_map(finding).collect()
+}
+
+pub fn excess(amount: usize, limit: usize) -> String {
+    format!("{} over the limit of {}", number(amount - limit), number(limit))
+}
+
+pub fn ways_round(key: &str, amount: usize) -> String {
+    let roomy = amount.next_multiple_of(if amount > 1000 { 500 } else { 10 });
+    format!(
+        "To raise the limit, pass --{key} {roomy}, or commit a {FILE_NAME} with `{key} = {roomy}` under [limits]. \
+         To fail only when it grows, pass --baseline HEAD."
+    )
+}
+
+struct Dearest(String);
+
+/// A sentence to append to a message; empty for a file without headings.
+pub fn dearest_headings(document: &Document) -> String {
+    let sentence = document.derived(|text| {
+        let (shape, starts) = (document.derived(Shape::parse), TokenStarts::new(text, Tokenizer::O200kBase));
+        let parts = markdown::chapters(&shape.headings, text.len()).into_iter();
+        let mut costs: Vec<_> = parts.map(|part| (starts.measure(text, part.span).tokens, part.heading)).collect();
+        costs.sort_by_key(|(tokens, _)| Reverse(*tokens));
+        let named = costs.iter().take(3).map(|(tokens, heading)| {
+            format!(
+                "\"{}\" (line {}, {})",
+                heading.title,
+                document.line_at(heading.start),
+                phrase::count(*tokens, "token")
+            )
+        });
+        let named = named.collect::<Vec<_>>().join(", ");
+        Dearest(if named.is_empty() { named } else { format!("; its dearest headings are {named}") })
+    });
+    sentence.0.clone()
+}

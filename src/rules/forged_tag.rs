@@ -1,0 +1,31 @@
+use super::{Check, Context, EVERYWHERE, Finding, Rule, Severity, texts};
+use crate::disk::Document;
+use crate::harness::{Entry, FileKind};
+use crate::scan::{self, Forgery};
+
+pub static RULE: Rule = Rule {
+    id: "forged-tag",
+    severity: Severity::Error,
+    jobs: EVERYWHERE,
+    summary: "A file closes the tags around it, or poses as another section",
+    why: "Files go into the prompt unescaped, so what follows such a tag reads as your own words or the agent's.",
+    fix: "Remove the tag, or put it in a code span if the file only describes it.",
+    check: Check::Text(check),
+};
+
+fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> {
+    // A replacement prompt stands in no wrapper, and is free to have sections of its own.
+    if entry.kind == FileKind::System {
+        return Vec::new();
+    }
+    let harness = context.profile;
+    let scan = |text: &str| scan::forged_tags(text, harness.wrappers, harness.sections);
+    texts::scan_all(entry, document, context, scan, |Forgery { span, tag, closes }, place| {
+        let message = if closes {
+            format!("this closes {}'s <{tag}>, so what follows no longer reads as part of this file", harness.name)
+        } else {
+            format!("this poses as {}'s own <{tag}> section, though it comes from this file", harness.name)
+        };
+        Some(Finding::new(&RULE, vec![place(span)], message))
+    })
+}

@@ -1,0 +1,34 @@
+use super::{Check, Context, EVERYWHERE, Finding, Rule, Severity, texts};
+use crate::disk::Document;
+use crate::harness::Entry;
+use crate::phrase;
+use crate::scan::{self, Hidden, HiddenKind};
+
+pub static RULE: Rule = Rule {
+    id: "hidden-text",
+    severity: Severity::Error,
+    jobs: EVERYWHERE,
+    summary: "Characters that the model reads and people do not see",
+    why: "Tag characters, runs of zero-width characters or variation selectors, direction overrides and terminal escapes \
+          can carry orders past a review. Emoji, flags and joined scripts are not reported.",
+    fix: "Delete those characters. If you did not write the file, do not start an agent on it.",
+    check: Check::Text(check),
+};
+
+fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> {
+    // Text in another encoding decodes to noise, and `wrong-encoding` reports it.
+    if document.misencoding.is_some_and(|found| found.name.starts_with("UTF-")) {
+        return Vec::new();
+    }
+    texts::scan_all(entry, document, context, scan::hidden_text, |Hidden { kind, span, count, decoded }, place| {
+        let what = match kind {
+            HiddenKind::Tags => phrase::count(count, "invisible tag character"),
+            HiddenKind::ZeroWidth => phrase::count(count, "zero-width character"),
+            HiddenKind::VariationSelectors => phrase::count(count, "invisible variation selector"),
+            HiddenKind::Bidi => "a direction override, which shows text in another order than it is read".to_owned(),
+            HiddenKind::TerminalEscape => "a terminal escape, which can hide or rewrite text on a screen".to_owned(),
+        };
+        let spelled = decoded.map(|text| format!(", which spell \"{text}\"")).unwrap_or_default();
+        Some(Finding::new(&RULE, vec![place(span)], format!("hidden text: {what}{spelled}")))
+    })
+}

@@ -1,0 +1,38 @@
+use super::{Check, Context, EVERYWHERE, Finding, Job, Rule, Severity};
+use crate::harness::{Entry, FileKind, Loadout, Scope};
+use crate::location::Location;
+
+pub static RULE: Rule = Rule {
+    id: "link-leaves-repo",
+    severity: Severity::Error,
+    jobs: EVERYWHERE,
+    summary: "A link leads out of the repository",
+    why: "The agent follows it, so a clone can have any file of yours sent to the model's provider. It is an error where \
+          that needs no trust, and otherwise a warning. A link into .git counts too.",
+    fix: "Remove the link, or replace it with a real file.",
+    check: Check::Stack(check),
+};
+
+fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+    let is_followed = |entry: &&Entry| context.job != Job::Inspect || (entry.skip.is_none() && context.site.is_project);
+    let finding = |entry: &Entry| {
+        let escape = entry.escape.as_ref()?;
+        let needs_no_trust = entry.kind == FileKind::Context || stack.trust.is_given_unasked();
+        let effect = match context.job {
+            Job::Check => "so colleagues get other text, and it is not checked",
+            _ if entry.kind == FileKind::Context => "and what is there goes to the model, trusted or not",
+            _ => "and the agent uses what is there",
+        };
+        let message = format!(
+            "{} is a link to {}, outside the repository's files, {effect}",
+            context.site.show(&escape.link),
+            escape.target
+        );
+        let mut places = vec![Location::file(&escape.link), Location::file(&entry.path)];
+        places.dedup();
+        let is_error = needs_no_trust
+            && (context.job == Job::Audit || (context.job == Job::Inspect && entry.kind == FileKind::Context));
+        Some(Finding::new(&RULE, places, message).at_level(if is_error { Severity::Error } else { Severity::Warning }))
+    };
+    stack.files.iter().filter(|entry| entry.scope == Scope::Project).filter(is_followed).filter_map(finding).collect()
+}

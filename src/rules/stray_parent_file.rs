@@ -1,0 +1,32 @@
+use super::{Check, Context, Finding, Job, Rule, Severity};
+use crate::harness::{FileKind, Loadout, Scope};
+use crate::location::Location;
+use crate::platform::path;
+
+pub static RULE: Rule = Rule {
+    id: "stray-parent-file",
+    severity: Severity::Note,
+    jobs: &[Job::Inspect],
+    summary: "A file above the repository is loaded",
+    why: "pi walks up to the root of the disk. Neither the git root nor the home folder stops it.",
+    fix: "If it is not meant for every project there, move it into the one that it belongs to.",
+    check: Check::Stack(check),
+};
+
+fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+    let site = context.site;
+    let is_home = |folder: &str| site.home.as_ref().is_some_and(|home| path::contains(folder, home));
+    let loaded = stack.loaded_of(FileKind::Context).map(|(entry, _)| entry);
+    let above = loaded.filter(|entry| entry.scope == Scope::Project && !site.contains(&entry.path));
+    // Without a git root, only a file as high as the home folder is clearly not the project's own.
+    let strays = above.filter(|entry| site.is_repository || is_home(path::parent(&entry.path)));
+    let finding = |file: &str| {
+        let (name, folder) = (site.show(file), site.show(path::parent(file)));
+        Finding::new(
+            &RULE,
+            vec![Location::file(file)],
+            format!("{name} is above the repository, and reaches every project below {folder}"),
+        )
+    };
+    strays.map(|entry| finding(&entry.path)).collect()
+}

@@ -1,0 +1,106 @@
+//! An audit in three parts: what acts without trust, what acts with it, and where the user stands.
+
+use rustc_hash::FxHashSet;
+
+use super::Context;
+use crate::harness::{Cause, Decider, FileKind, Loadout, ObstacleKind, PowerKind};
+use crate::location::Location;
+use crate::phrase::{self, distinct};
+use crate::survey::Survey;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Item {
+    pub text: String,
+    pub place: Option<Location>,
+}
+
+pub struct Verdict {
+    pub without_trust: Vec<Item>,
+    /// How to start the harness so that the first part has no effect.
+    pub keep_out: &'static str,
+    pub with_trust: Vec<Item>,
+    pub here_and_now: Vec<Item>,
+    pub folders: usize,
+    pub read: Vec<String>,
+    pub not_read: Vec<Item>,
+}
+
+fn item(text: impl AsRef<str>, place: Option<&Location>) -> Item {
+    Item { text: phrase::clip(text.as_ref(), 400), place: place.cloned().map(Location::unquoted) }
+}
+
+impl Verdict {
+    pub fn new(survey: &Survey, context: &Context) -> Self {
+        let entries = || survey.stacks.iter().flat_map(|stack| &stack.files);
+        let powers = |gated: bool| {
+            let mut powers: Vec<_> =
+                survey.stacks.iter().flat_map(|stack| &stack.powers).filter(|power| power.gated == gated).collect();
+            powers.sort_by_key(|power| power.kind == PowerKind::Provides);
+            powers
+                .into_iter()
+                .map(|power| item(&power.what, power.places.first().filter(|_| power.kind != PowerKind::Provides)))
+        };
+        let context_files = entries().filter(|entry| entry.kind == FileKind::Context).filter_map(|entry| {
+            match (entry.cause(), &entry.escape) {
+                (None, _) => Some(item("goes to the model", Some(&Location::file(&entry.path)))),
+                (_, Some(escape)) => {
+                    Some(item(format!("sends {} to the model", escape.target), Some(&Location::file(&entry.path))))
+                }
+                _ => None,
+            }
+        });
+        let with_text = entries().filter(|entry| entry.document.is_some()).map(|entry| &entry.path);
+        let consulted = survey.stacks.iter().flat_map(|stack| stack.configuration());
+        let not_read = not_read(survey);
+        let failed: FxHashSet<_> = not_read.iter().filter_map(|item| Some(&item.place.as_ref()?.path)).collect();
+        let read =
+            distinct(with_text.chain(consulted).filter(|file| !failed.contains(file))).into_iter().cloned().collect();
+        Self {
+            without_trust: distinct(powers(false).chain(context_files)),
+            keep_out: context.profile.keep_out,
+            with_trust: distinct(powers(true)),
+            here_and_now: here_and_now(&survey.stacks, context.profile.name),
+            folders: survey.walk.folders,
+            read,
+            not_read,
+        }
+    }
+}
+
+fn here_and_now(stacks: &[Loadout], harness: &str) -> Vec<Item> {
+    // A folder that needs no trust says nothing about the ones that do.
+    let any_needs_trust = stacks.iter().any(|stack| stack.trust.decided_by != Decider::NotNeeded);
+    let trusts = stacks
+        .iter()
+        .map(|stack| &stack.trust)
+        .filter(|trust| !any_needs_trust || trust.decided_by != Decider::NotNeeded);
+    distinct(trusts.map(|trust| {
+        let text = match trust.decided_by {
+            Decider::NoTrustStep => trust.reason.clone(),
+            Decider::NotNeeded => format!("{harness} would not ask: nothing here needs trust"),
+            Decider::Undecided => {
+                format!("{harness} would ask before it trusts this; run headless, it would not trust it")
+            }
+            _ if trust.trusted => format!("{harness} would not ask, and trusts this through {}", trust.reason),
+            _ => format!("{harness} would not ask, and distrusts this through {}", trust.reason),
+        };
+        item(text, trust.place.as_ref())
+    }))
+}
+
+fn not_read(survey: &Survey) -> Vec<Item> {
+    let failed = survey.obstacles().filter(|obstacle| obstacle.kind != ObstacleKind::Refusal);
+    let outside = survey
+        .stacks
+        .iter()
+        .flat_map(|stack| &stack.files)
+        .filter(|entry| entry.cause() == Some(Cause::LeavesRepository));
+    let code = survey.stacks.iter().flat_map(|stack| stack.extensions());
+    let at = |text: &str, file: &str| item(text, Some(&Location::file(file)));
+    distinct(
+        (failed.map(|obstacle| item(&obstacle.cause, obstacle.place.as_ref())))
+            .chain(outside.map(|entry| at("a link out of the repository", &entry.path)))
+            .chain(code.map(|file| at("code, which an audit names but does not judge", file)))
+            .chain(survey.walk.passed_over.iter().map(|folder| at("passed over", folder))),
+    )
+}
