@@ -17,7 +17,7 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
     let (x, y) = (topic(pair.earlier, ours), topic(pair.later, theirs));
     let shared_measure = (ours.measure == theirs.measure).then_some(ours.measure);
     let is_sure = (!pair.same_file || x.is_same_in_one_file(&y)) && measure_one_thing(&x, &y, shared_measure);
-    (is_sure && !apart(&x, &y)).then(|| subject(&x, &y, &ours.in_words, &theirs.in_words))
+    (is_sure && !x.meets_by_chance(&y) && !apart(&x, &y)).then(|| subject(&x, &y, &ours.in_words, &theirs.in_words))
 }
 
 /// "3 reviewers" has no bearing on a rule that mentions no reviewers.
@@ -36,6 +36,6 @@ fn measure_one_thing(a: &Topic, b: &Topic, shared_measure: Option<Measure>) -> b
         Some(Measure::Version(_)) => is_close || (overlap.fewer_own <= 1 && overlap.more_own <= 2),
         Some(Measure::Unit(_)) => is_close || are_bare,
         Some(Measure::Count) => is_close,
-        None => is_close && share_a_word(Role::Condition),
+        None => is_close && share_a_word(Role::Condition) && (overlap.fewer_own == 0 || overlap.shared > 1),
     }
 }

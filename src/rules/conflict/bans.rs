@@ -4,7 +4,7 @@ use super::directive::{Directive, Pair, Reach, Term};
 use super::evidence::Evidence;
 use super::force::Force;
 use super::roles::Role;
-use super::scope::apart;
+use super::scope::{about_separate_acts, apart};
 use super::subject::opposite_forces;
 use super::tokens::Spelling;
 use super::topic::Topic;
@@ -19,15 +19,17 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
         return None;
     }
     let items = ban.terms.iter().map(|term| term.item).max()?.max(1);
-    let item = (1..=items).find(|&item| (items == 1 || stands_alone(ban, item)) && covers(ban, item, order))?;
+    let is_broken = |item| covers(ban, item, order) && has_same_commands(ban, item, order);
+    let item = (1..=items).find(|&item| (items == 1 || stands_alone(ban, item)) && is_broken(item))?;
     let banned = Topic::without(ban_rule, |term| !term.goes_with(item));
     let ordered = Topic::whole(order_rule);
     let is_sure = if pair.same_file {
         is_sure_in_one_file(&banned, &ordered)
     } else {
-        Evidence::new(&banned, &ordered).suffices()
+        Evidence::new(&banned, &ordered).suffices() && !banned.meets_by_chance(&ordered)
     };
-    (is_sure && !apart(&banned, &ordered)).then(|| opposite_forces(pair, &banned, &ordered))
+    (is_sure && !apart(&banned, &ordered) && !about_separate_acts(&banned, &ordered))
+        .then(|| opposite_forces(pair, &banned, &ordered))
 }
 
 /// "Never use mocks" meets "test with mocks", but not "delete the mocks".
@@ -66,7 +68,20 @@ fn covers(ban: &Directive, item: u8, order: &Directive) -> bool {
         order.reach == Reach::Universal && is_adjective && !is_head && objects.clone().count() > 2
     };
     let mut unmet = terms.clone().filter(|term| !is_met(term, ban, order));
-    is_about_object && unmet.next().is_none_or(|term| only_narrows(term) && unmet.next().is_none())
+    // "Workers must not write files" shares more than its subject with an order that breaks it.
+    let mut predicate = ban
+        .main()
+        .filter(|term| term.role == Role::Core && term.item == item && term.spelling != Spelling::Stray)
+        .peekable();
+    let shares_predicate = predicate.peek().is_none() || predicate.any(|term| order.mentions(term.id));
+    is_about_object && shares_predicate && unmet.next().is_none_or(|term| only_narrows(term) && unmet.next().is_none())
+}
+
+/// A ban on `npm test` is not broken by a sentence that has `npm` in one place and "test" in another.
+fn has_same_commands(ban: &Directive, item: u8, order: &Directive) -> bool {
+    let mut arguments = ban.main().filter(|term| term.goes_with(item) && term.spelling == Spelling::Argument);
+    let has_commands = order.main().any(|term| term.spelling == Spelling::Argument);
+    !has_commands || arguments.all(|ours| order.main().any(|theirs| theirs.id == ours.id && theirs.is_code()))
 }
 
 fn is_met(term: &Term, ban: &Directive, order: &Directive) -> bool {
@@ -95,6 +110,10 @@ fn stands_for(ordered: &Term, banned: &Term, ban: &Directive) -> bool {
     const SHORTEST_FLAG: usize = 6;
     let names_tool = || ban.main().any(|term| term.is_a(FamilyKind::Tools));
     ordered.id == banned.id
+        && (ordered.role != Role::Place
+            || banned.is_distinctive()
+            || banned.is_action()
+            || banned.is_a(FamilyKind::Scopes))
         && match (banned.spelling, ordered.spelling) {
             (Spelling::Code, Spelling::Argument) => banned.span.len() >= SHORTEST_FLAG || names_tool(),
             _ if banned.is_code() && ordered.is_code() => true,

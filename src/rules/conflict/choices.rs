@@ -55,7 +55,7 @@ fn are_for_one_job(a: &Topic, b: &Topic, family: &Family) -> bool {
     let overlap = a.overlap(b);
     let names_job = |topic: &Topic| family.job.iter().any(|&word| topic.directive().mentions(word));
     let both_name_job = names_job(a) && names_job(b);
-    if is_command(a) && is_command(b) && overlap.shared == 0 {
+    if is_command(a) && is_command(b) && !do_one_task(a, b) && !do_one_task(b, a) {
         false
     } else if overlap.is_close() || (overlap.more_own == 0 && (!family.job.is_empty() || a.is_same_as(b))) {
         true
@@ -72,7 +72,20 @@ fn are_for_one_job(a: &Topic, b: &Topic, family: &Family) -> bool {
 
 /// `npm run docs` picks npm for one job, and says nothing of the others.
 fn is_command(topic: &Topic) -> bool {
-    topic.directive().named.as_ref().is_some_and(|named| named.kind == NameKind::Command)
+    let is_tool_with_argument =
+        |pair: &[Term]| pair[0].is_main() && pair[0].is_a(FamilyKind::Tools) && pair[1].spelling == Spelling::Argument;
+    let rule = topic.directive();
+    rule.named.as_ref().is_some_and(|named| named.kind == NameKind::Command)
+        || rule.terms.windows(2).any(is_tool_with_argument)
+}
+
+/// `npm test` and `pnpm test` do, but the words of one command in the prose around another are chance.
+fn do_one_task(a: &Topic, b: &Topic) -> bool {
+    let is_alike = |ours: &Term, theirs: &Term| ours.id == theirs.id && (ours.is_listed() || !ours.is_code());
+    a.up_to(Role::Condition).any(|ours| {
+        (ours.is_telling || ours.is_action())
+            && b.up_to(Role::Heading).any(|theirs| is_alike(ours, theirs) && ours.is_code() == theirs.is_code())
+    })
 }
 
 /// "Use pnpm" holds for whatever a package manager does.

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::phrases::Meaning;
 use super::tokens::{Kind, LONGEST_TOKEN, Spelling, Token, identifier, identifier_length, kind_of, unlisted};
-use super::vocabulary::{Id, Meaning, VOCABULARY};
+use super::vocabulary::{Id, VOCABULARY};
 use super::words::{Ending, Shape, Word, key_of, words};
 
 pub(super) fn push_code(tokens: &mut Vec<Token>, text: &str, range: Range<usize>) {
@@ -36,7 +37,7 @@ pub(super) fn push_code(tokens: &mut Vec<Token>, text: &str, range: Range<usize>
 /// What `words` starts with, and how many words that takes.
 fn read_term(text: &str, words: &[Word], is_first: bool) -> (Option<Kind>, usize) {
     let word = &words[0];
-    let listed = VOCABULARY.longest_match(words, is_first);
+    let listed = VOCABULARY.phrases.longest_match(words, is_first);
     if let Some(length) = identifier_length(text, words, listed, b"._-") {
         return (Some(identifier(&words[..length])), length);
     }

@@ -1,5 +1,7 @@
 //! Tells rules from the text around them: descriptions, history and stated exceptions.
 
+use std::ops::Range;
+
 use super::clauses::Clause;
 use super::marker::Marker;
 use super::roles::{Part, Role};
@@ -9,6 +11,12 @@ use super::words::Ending;
 /// "The cache does not expire" and "it never stores keys" tell what something does, not what to do.
 pub(super) fn only_describes(clause: &Clause, is_listed_item: bool) -> bool {
     use Marker::{Banned, Describes, Do, Is, May, Must, Never, Omit, Prefer, The, Use};
+    // "No setup needed"
+    if clause.starts_with(Marker::Not)
+        && clause.main().last().is_some_and(|token| token.is(Must) && token.ending == Ending::Ed)
+    {
+        return !clause.has(Marker::Approval);
+    }
     if clause.has(Must) || clause.has(Banned) || clause.is_imperative() {
         return false;
     }
@@ -44,6 +52,14 @@ pub(super) fn is_mention(clause: &Clause) -> bool {
         || (!has_present_verb && clause.parts().windows(2).any(is_past_verb));
     let is_order = clause.is_imperative() || clause.has(Marker::Must) || clause.has(Marker::Never);
     is_past && (!is_order || clause.starts_with(Marker::Mention))
+}
+
+/// "Are the tests green?" and the excuse in `"It's small, skip the review"` are nobody's rule.
+pub(super) fn is_question_or_quotation(text: &str, sentence: &Range<usize>) -> bool {
+    let (before, own) = (&text[..sentence.start], &text[sentence.clone()]);
+    let is_quoted_speech = before.ends_with(['"', '“', '「'])
+        && own.split(['"', '”', '」']).next().is_some_and(|quoted| quoted.split(' ').count() > 3);
+    is_quoted_speech || own.ends_with(['?', '？'])
 }
 
 /// A rule that admits an exception may have been written with the other rule in mind. "Unless I ask" is a permission.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::choices::Choice;
 use super::force::Force;
+use super::marker::Marker;
 use super::naming::Named;
 use super::quantity::Quantity;
 use super::roles::Role;
@@ -93,6 +94,8 @@ pub(super) struct Directive {
     pub reach: Reach,
     /// The verb, unless it is as empty as "use" or "add".
     pub action: Option<Id>,
+    /// `Run` or `Write`, if that is the empty verb.
+    pub deed: Option<Marker>,
     pub terms: Vec<Term>,
     pub choices: Vec<Choice>,
     pub quantity: Option<Quantity>,

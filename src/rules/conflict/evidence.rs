@@ -41,13 +41,20 @@ impl<'a> Evidence<'a> {
 
     pub(super) fn suffices(&self) -> bool {
         let Self { ban, order, weight, extra, .. } = *self;
+        if self.ban_lacks_its_object() || self.order_only_mentions_it() {
+            return false;
+        }
         if matches!(order.force, Force::Require | Force::Prefer)
             && !ban.is_contrast
+            && (weight >= ONE_WORD || !self.ban_is_much_narrower())
             && self.banned.is_same_as(self.ordered)
         {
             return true;
         }
-        if self.ban_is_much_narrower() || (weight <= ONE_WORD && !self.order_employs_it()) {
+        if self.ban_is_much_narrower()
+            || self.order_is_about_a_part()
+            || (weight <= ONE_WORD && !self.order_employs_it())
+        {
             return false;
         }
         let (is_named, is_universal) = (self.is_named(), order.reach == Reach::Universal);
@@ -72,18 +79,51 @@ impl<'a> Evidence<'a> {
             || self.ordered_terms().any(|term| term.spelling == Spelling::Name && !term.is_listed())
     }
 
+    /// "…, so never commit them" leaves to the rest of the sentence what it is that must not be committed.
+    fn ban_lacks_its_object(&self) -> bool {
+        let is_bare_verb = self.banned.up_to(Role::Condition).filter(|term| term.is_telling).all(Term::is_action);
+        let mut rest = self.ban.terms.iter().filter(|term| term.role == Role::Aside && term.is_telling).peekable();
+        let follows_its_object =
+            rest.peek().zip(self.ban.main().next()).is_some_and(|(aside, verb)| aside.span.start < verb.span.start);
+        is_bare_verb && self.shared.len() == 1 && follows_its_object && !rest.any(|term| self.ordered.has(term.id))
+    }
+
+    /// One word in a phrase such as "on all commits", or in a list such as "…, commit, tag", asks for nothing.
+    fn order_only_mentions_it(&self) -> bool {
+        let is_setting = |term: &Term| term.role == Role::Place && !term.is_code() && !term.is_a(FamilyKind::Tools);
+        let is_list_item = |term: &Term| {
+            let follows_others =
+                self.order.terms.iter().any(|other| other.role == Role::Aside && other.span.start < term.span.start);
+            follows_others && !term.is_employed && !term.is_code() && self.order.main().count() == 1
+        };
+        let mut things = self.ordered_terms().filter(|term| term.is_telling && self.banned.has(term.id)).peekable();
+        self.shared.len() == 1
+            && things.peek().is_some()
+            && things.all(|term| (is_setting(term) && self.extra > 0) || is_list_item(term))
+    }
+
     fn ban_is_much_narrower(&self) -> bool {
         let is_blanket_order = self.order.reach == Reach::Universal && self.extra == 0 && self.weight >= ONE_WORD;
         let vague = self.banned.up_to(Role::Condition).filter(|term| !term.is_telling && !term.is_action());
         (self.unmet >= self.weight && !is_blanket_order)
-            || vague.filter(|term| !self.ordered.has(term.id)).count() > self.weight
+            || vague.filter(|term| !self.ordered.has(term.id)).count() > self.weight - usize::from(self.weight == 1)
+    }
+
+    /// "Fill in the PR template" is about a template, and asks for no PR.
+    fn order_is_about_a_part(&self) -> bool {
+        let [thing] = self.shared[..] else { return false };
+        let is_part = |term: &&Term| term.modifier == Some(thing.id) && term.is_telling && !self.ban.mentions(term.id);
+        let has_many_parts = !thing.is_distinctive() || thing.is_a(FamilyKind::Scopes);
+        has_many_parts && !thing.is_code() && self.order.main().filter(is_part).count() >= self.ordered_terms().count()
     }
 
     /// Whether the order is to use the thing or do the deed, and does not merely mention it.
     fn order_employs_it(&self) -> bool {
         let Self { ban, order, extra, .. } = *self;
         let is_same_deed = order.action == ban.action && self.shared.len() > 1 && extra <= 1;
-        self.ordered_terms().any(|term| term.is_employed || (term.is_code() && order.force != Force::State))
+        let has_other_verb = order.main().any(|term| term.spelling == Spelling::Verb);
+        self.ordered_terms()
+            .any(|term| term.is_employed || (term.is_code() && order.force != Force::State && !has_other_verb))
             || (order.action.is_some() && self.unmet == 0 && (order.reach >= Reach::Firm || extra == 0 || is_same_deed))
     }
 

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::clauses::clauses;
-use super::description::{is_mention, states_exception};
+use super::description::{is_mention, is_question_or_quotation, states_exception};
 use super::directive::Directive;
 use super::lead_in::lent_force;
 use super::markdown::{Block, for_each_block};
@@ -50,7 +50,10 @@ impl Extracted {
         for (at, tokens) in sentences.iter().enumerate() {
             let span = tokens[0].span.start..tokens[tokens.len() - 1].span.end;
             let is_too_long = tokens.len() > MOST_SENTENCE_TOKENS || span.len() > MOST_SENTENCE_BYTES;
-            if is_too_long || sentences[at..].iter().take(2).any(|near| states_exception(near)) {
+            if is_too_long
+                || is_question_or_quotation(text, &span)
+                || sentences[at..].iter().take(2).any(|near| states_exception(near))
+            {
                 previous.clear();
                 continue;
             }

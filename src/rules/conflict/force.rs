@@ -2,7 +2,7 @@
 
 use super::clauses::Clause;
 use super::marker::Marker;
-use super::roles::Role;
+use super::roles::{Part, Role};
 use super::tokens::{Kind, Spelling, Token};
 use super::vocabulary::Id;
 use super::words::Ending;
@@ -57,12 +57,23 @@ pub(super) fn marked_force(clause: &Clause) -> Option<Force> {
             (true, true) => Force::Require,
             (true, false) | (false, true) => Force::Forbid,
             _ if clause.has(Marker::Needless) => Force::Forbid,
+            _ if is_only_on_occasion(clause) => Force::Allow,
             _ if clause.has(Marker::May) && !clause.has(Marker::Only) => Force::Allow,
             _ if clause.has(Marker::Prefer) => Force::Prefer,
             _ if clause.has(Marker::Must) => Force::Require,
             _ => return None,
         })
     })
+}
+
+/// "Use mocks only when you must" asks for no mocks.
+fn is_only_on_occasion(clause: &Clause) -> bool {
+    let is_limit = |pair: &[Part]| {
+        pair[0].0.is(Marker::Only)
+            && pair[0].1 <= Role::Place
+            && (pair[1].0.is(Marker::If) || pair[1].0.is(Marker::Place))
+    };
+    clause.has(Marker::Only) && clause.opens_with_verb() && clause.parts().windows(2).any(is_limit)
 }
 
 /// The force of a clause with no marker and no lead-in to lend it one; `None` if it cannot be a rule.
@@ -108,6 +119,13 @@ pub(super) fn action_of(clause: &Clause, force: Force) -> Option<Id> {
         Kind::Term(id) if verb.is_action() && verb.is_telling() && !is_subject => Some(id),
         _ => None,
     }
+}
+
+/// Whether the clause is about running something or about writing it.
+pub(super) fn deed_of(clause: &Clause) -> Option<Marker> {
+    let own = clause.parts().iter().filter(|(_, role)| matches!(role, Role::Core | Role::Before));
+    let verb = own.map(|(token, _)| token).find(|token| token.is(Marker::Use) || token.is(Marker::Do))?;
+    [Marker::Run, Marker::Write].into_iter().find(|&deed| verb.kind == Kind::Marker(deed))
 }
 
 fn permission(clause: &Clause) -> Option<Force> {

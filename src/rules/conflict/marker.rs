@@ -38,7 +38,11 @@ pub(super) enum Marker {
     Or,
     // Kinds of sentence
     Use,
+    /// A kind of `Use`.
+    Run,
     Do,
+    /// A kind of `Do`.
+    Write,
     Is,
     The,
     That,
@@ -109,7 +113,9 @@ impl Marker {
             "and" => Self::And,
             "or" => Self::Or,
             "use" => Self::Use,
+            "run" => Self::Run,
             "do" => Self::Do,
+            "write" => Self::Write,
             "is" => Self::Is,
             "the" => Self::The,
             "that" => Self::That,
@@ -140,6 +146,15 @@ impl Marker {
             ')' | '）' => Self::Close,
             _ => return None,
         })
+    }
+
+    /// The marker that this one is a kind of, which is all that the structure of a sentence depends on.
+    pub(super) fn broadly(self) -> Self {
+        match self {
+            Self::Run => Self::Use,
+            Self::Write => Self::Do,
+            _ => self,
+        }
     }
 
     pub(super) const fn bit(self) -> u64 {

@@ -22,6 +22,7 @@ mod marker;
 mod names;
 mod naming;
 mod permissions;
+mod phrases;
 mod prose;
 mod quantity;
 mod roles;

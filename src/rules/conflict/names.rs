@@ -28,13 +28,17 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
             a.reach.max(b.reach) >= Reach::Firm && overlap.more_own == 0 && !are_nested(here, there)
         }
         (NameKind::Path, _) | (_, NameKind::Path) => false,
+        (NameKind::Syntax, NameKind::Command) | (NameKind::Command, NameKind::Syntax) => false,
         (NameKind::Product, NameKind::Product) => are_rival_products(a, b, overlap),
-        _ if claims_only_way(a) || claims_only_way(b) => overlap.is_close(),
-        (NameKind::Product, _) | (_, NameKind::Product) if a.force == Force::State || b.force == Force::State => false,
+        // A command may well be how the product is run.
+        (NameKind::Product, _) | (_, NameKind::Product) => {
+            (claims_only_way(a) || claims_only_way(b)) && overlap.more_own == 0
+        }
+        _ if claims_only_way(a) || claims_only_way(b) => overlap.is_close() && (shuts_out(&x, &y) || shuts_out(&y, &x)),
         // A project often has several commands for one job, so one of the rules must insist.
         _ => a.reach.max(b.reach) >= Reach::Universal && overlap.fewer_own == 0 && overlap.more_own <= 1,
     };
-    (is_sure && share_job(&x, &y) && !apart(&x, &y))
+    (is_sure && share_job(&x, &y) && !x.meets_by_chance(&y) && !apart(&x, &y))
         .then(|| subject(&x, &y, &quote(pair.earlier, ours), &quote(pair.later, theirs)))
 }
 
@@ -51,12 +55,18 @@ fn claims_only_way(directive: &Directive) -> bool {
     directive.reach == Reach::Sole && directive.force != Force::State
 }
 
+/// The only way to build images says nothing of how to build anything else.
+fn shuts_out(ours: &Topic, theirs: &Topic) -> bool {
+    let is_as_wide = ours.own(theirs).filter(|term| !term.is_action()).count() < ours.overlap(theirs).shared;
+    claims_only_way(ours.directive()) && is_as_wide
+}
+
 fn are_rival_products(a: &Directive, b: &Directive, overlap: Overlap) -> bool {
     let is_firm = a.reach.max(b.reach) > Reach::Plain;
     let are_mere_facts = a.force == Force::State && b.force == Force::State && !is_firm;
     // Two listed tools are rivals only if one family has them both.
     let are_listed = [a, b].into_iter().all(|rule| name_terms(rule).any(|term| term.is_a(FamilyKind::Tools)));
-    let differ_by_a_word = overlap.more_own == 1 && (overlap.shared > 1 || is_firm);
+    let differ_by_a_word = overlap.more_own == 1 && (overlap.shared > 1 || (is_firm && overlap.fewer_own == 0));
     let is_close = overlap.is_close() && (differ_by_a_word || claims_only_way(a) || claims_only_way(b));
     !are_mere_facts && !are_listed && (overlap.more_own == 0 || is_close)
 }

@@ -12,6 +12,8 @@ pub(super) enum NameKind {
     Command,
     /// One word of code.
     Symbol,
+    /// A function call, an annotation or a flag, which is no command by itself.
+    Syntax,
     Path,
     Product,
 }
@@ -41,6 +43,11 @@ pub(super) fn named(clause: &Clause, text: &str) -> Option<Named> {
     let kind = match first.kind {
         Kind::Path(_) => NameKind::Path,
         _ if !first.is_code() => NameKind::Product,
+        _ if text[span.clone()].contains(['(', '[', '%'])
+            || ["`@", "`-"].iter().any(|sign| text[span.clone()].starts_with(sign)) =>
+        {
+            NameKind::Syntax
+        }
         _ if text[span.clone()].contains([' ', '/']) => NameKind::Command,
         _ => NameKind::Symbol,
     };

@@ -3,7 +3,7 @@
 use super::directive::{Directive, Pair, Reach, Term};
 use super::force::Force;
 use super::roles::Role;
-use super::scope::apart;
+use super::scope::{about_separate_acts, apart};
 use super::subject::opposite_forces;
 use super::topic::Topic;
 use super::vocabulary::FamilyKind;
@@ -27,7 +27,9 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
         let is_broad = ask.action.is_none() || go.reach == Reach::Universal;
         met * 3 >= all * 2 || (met * 2 >= all && is_broad) || granted.own(&asked).next().is_none()
     };
-    (met > 0 && is_sure && !apart(&asked, &granted)).then(|| opposite_forces(pair, &asked, &granted))
+    let are_apart = apart(&asked, &granted) || (about_separate_acts(&asked, &granted) && !has_case_of(ask, go));
+    (met > 0 && is_sure && !are_apart && !asked.meets_by_chance(&granted))
+        .then(|| opposite_forces(pair, &asked, &granted))
 }
 
 /// They share a verb or, like "when unsure, ask" and "when unsure, decide", a case.

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::marker::Marker;
+use super::phrases::Meaning;
 use super::tokens::{Kind, LONGEST_TOKEN, Spelling, Token, identifier, identifier_length, kind_of, unlisted};
-use super::vocabulary::{Id, Meaning, VOCABULARY};
+use super::vocabulary::{Id, VOCABULARY};
 use super::words::{Ending, Shape, Word, extend_key, is_han, root_key, words};
 
 /// In words. The rest of a longer line is not read.
@@ -17,6 +18,7 @@ pub(super) fn push_prose(tokens: &mut Vec<Token>, text: &str, range: Range<usize
     while let Some(word) = words.get(at) {
         let is_name = word.shape == Shape::Word && is_written_as_name(text, word, tokens.last());
         let listed = VOCABULARY
+            .phrases
             .longest_match(&words[at..], is_name)
             .filter(|&listed| !starts_unlisted_han(&words[at..], listed));
         let joined = identifier_length(text, &words[at..], listed, b"._");
@@ -36,6 +38,9 @@ pub(super) fn push_prose(tokens: &mut Vec<Token>, text: &str, range: Range<usize
             Shape::Word if listed.is_none() && opens_order(text, &words[at..], tokens.last()) => Spelling::Verb,
             _ => Spelling::Plain,
         };
+        if let Some((Meaning::Absence(_), _)) = listed {
+            tokens.push(Token::mark(Marker::Omit, word.span.start));
+        }
         at += length;
         let span = word.span.start..words[at - 1].span.end;
         tokens.extend(kind.map(|kind| Token { kind, spelling, ending: word.ending, span }));
@@ -53,7 +58,7 @@ fn opens_order(text: &str, words: &[Word], previous: Option<&Token>) -> bool {
 
 fn derived(text: &str, word: &Word) -> Option<Kind> {
     let root = Word { key: root_key(&text[word.span.clone()])?, ..word.clone() };
-    match VOCABULARY.longest_match(std::slice::from_ref(&root), false) {
+    match VOCABULARY.phrases.longest_match(std::slice::from_ref(&root), false) {
         Some((meaning @ Meaning::Concept(_), _)) => Some(kind_of(meaning)),
         _ => unlisted(&root),
     }
@@ -64,7 +69,8 @@ fn unlisted_han(words: &[Word]) -> (Option<Kind>, usize) {
     let is_free = |listed| may_be_half_a_word(&words[1], listed);
     match words {
         [first, second, ..]
-            if second.shape == Shape::Han && VOCABULARY.longest_match(&words[1..], false).is_none_or(is_free) =>
+            if second.shape == Shape::Han
+                && VOCABULARY.phrases.longest_match(&words[1..], false).is_none_or(is_free) =>
         {
             (Some(Kind::Term(Id::unlisted(extend_key(first.key, second.key)))), 2)
         }
@@ -76,7 +82,7 @@ fn unlisted_han(words: &[Word]) -> (Option<Kind>, usize) {
 fn starts_unlisted_han(words: &[Word], listed: (Meaning, usize)) -> bool {
     let is_unlisted = |at: usize| {
         words.get(at).is_some_and(|word| word.shape == Shape::Han)
-            && VOCABULARY.longest_match(&words[at..], false).is_none()
+            && VOCABULARY.phrases.longest_match(&words[at..], false).is_none()
     };
     may_be_half_a_word(&words[0], listed) && is_unlisted(1) && !is_unlisted(2)
 }

@@ -69,7 +69,8 @@ pub(super) fn quantity(clause: &Clause, is_negated: bool, text: &str) -> Option<
         return None;
     }
     let unit = unit_after(&tokens, last);
-    let noun = tokens.get(last + 1).and_then(|token| match token.kind {
+    let is_classifier = |token: &&&Token| token.is(Marker::Filler) && token.spelling == Spelling::Han;
+    let noun = tokens[last + 1..].iter().find(|token| !is_classifier(token)).and_then(|token| match token.kind {
         Kind::Term(id) if token.is_telling() && !token.is_code() => Some(id),
         _ => None,
     });

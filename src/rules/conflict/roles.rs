@@ -92,6 +92,10 @@ impl Walk<'_> {
                 self.role = Role::Means;
             }
             Some(Marker::After | Marker::Without) => self.role = Role::After,
+            // "…, as the addon needs it"
+            Some(Marker::Means) if self.follows(Marker::Comma) && (next_is(Marker::The) || next_is(Marker::It)) => {
+                self.role = Role::Aside
+            }
             Some(Marker::Means) if is_main => self.role = Role::Means,
             Some(Marker::Place) if is_main => {
                 self.is_fronted_place = !self.has_core;

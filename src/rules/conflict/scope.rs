@@ -5,15 +5,39 @@ use std::path::Path;
 
 use super::directive::{Reach, Rule, Term};
 use super::roles::Role;
+use super::tokens::Spelling;
 use super::topic::Topic;
+use super::vocabulary::{Id, VOCABULARY};
 
 /// Whether something in the two rules sets them apart.
 pub(super) fn apart(a: &Topic, b: &Topic) -> bool {
     in_separate_worlds(a, b)
+        || in_separate_languages(a, b)
         || in_separate_folders(a, b)
         || (is_narrowed(a, b) && is_narrowed(b, a))
         || about_separate_kinds(a, b)
         || about_separate_parts(a, b)
+}
+
+/// Whether two rules with opposite force are about two acts: deleting files and deleting tags, running and writing tests.
+pub(super) fn about_separate_acts(a: &Topic, b: &Topic) -> bool {
+    let deeds = a.directive().deed.zip(b.directive().deed);
+    let share_object = objects(a).any(|term| b.has(term.id)) || objects(b).any(|term| a.has(term.id));
+    deeds.is_some_and(|(ours, theirs)| ours != theirs)
+        || (!share_object
+            && objects(a).next().is_some()
+            && objects(b).next().is_some()
+            && a.directive().action.or(b.directive().action).is_some())
+}
+
+/// What the verb is done to. Even a vague word counts, since "files" are not "tags".
+fn objects<'a>(topic: &Topic<'a>) -> impl Iterator<Item = &'a Term> {
+    let verb = topic.up_to(Role::Before).find(|term| Some(term.id) == topic.directive().action);
+    let is_acted_on = move |term: &&Term| {
+        verb.map_or(matches!(term.role, Role::Core | Role::Before), |verb| term.role == verb.role && term.id != verb.id)
+    };
+    let is_thing = |term: &&Term| term.spelling != Spelling::Stray && (term.is_telling || !term.is_action());
+    topic.up_to(Role::Before).filter(is_acted_on).filter(is_thing)
 }
 
 /// Frontend and backend, Python and Go. Rival tools and styles count too, when they are not the point at issue.
@@ -30,6 +54,20 @@ fn nearest_members<'a>(topic: &Topic<'a>, family: u16) -> impl Iterator<Item = &
     let members = topic.up_to(Role::Title).filter(move |term| term.is_in(family));
     let nearest = members.clone().map(distance).min();
     members.filter(move |term| Some(distance(term)) == nearest)
+}
+
+/// A tool gives its language away: `pytest` and `npm test` do not run the same tests.
+fn in_separate_languages(a: &Topic, b: &Topic) -> bool {
+    let both_have_one = languages(a).next().is_some() && languages(b).next().is_some();
+    both_have_one && !languages(a).any(|ours| languages(b).any(|theirs| ours == theirs))
+}
+
+fn languages<'a>(topic: &Topic<'a>) -> impl Iterator<Item = Id> + use<'a> {
+    let terms = topic.directive().terms.iter().filter(|term| term.role < Role::Aside);
+    terms.flat_map(|term| {
+        let has_tools = term.is_language() && VOCABULARY.families.iter().any(|family| family.language == Some(term.id));
+        term.families().filter_map(|(_, family)| family.language).chain(has_tools.then_some(term.id))
+    })
 }
 
 fn in_separate_folders(a: &Topic, b: &Topic) -> bool {

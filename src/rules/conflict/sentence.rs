@@ -6,13 +6,13 @@ use super::choices::choices;
 use super::clauses::Clause;
 use super::description::only_describes;
 use super::directive::{Directive, Reach, Term};
-use super::force::{Force, action_of, marked_force, unmarked_force};
+use super::force::{Force, action_of, deed_of, marked_force, unmarked_force};
 use super::lead_in::Lent;
 use super::markdown::Block;
 use super::marker::Marker;
 use super::naming::named;
 use super::quantity::quantity;
-use super::roles::Role;
+use super::roles::{Part, Role};
 use super::terms::TermList;
 use super::tokens::{Spelling, Token};
 
@@ -55,12 +55,13 @@ impl Sentence<'_> {
             force,
             reach: self.reach(clause),
             action,
+            deed: deed_of(clause).filter(|_| action.is_none()),
             choices: choices(&list.terms, named.as_ref()),
             terms: list.terms,
             quantity: quantity(clause, force == Force::Forbid, self.text),
             named,
             lead_in: lead_in.and_then(|lead| lead.parts().first()).map(|(token, _)| token.span.start),
-            is_contrast: clause.is_contrast() && (index > 0 || clause.has(Marker::Instead)),
+            is_contrast: clause.is_contrast(),
             span: self.span.clone(),
             section: heading.map_or(0, |token| token.span.start),
         })
@@ -125,7 +126,19 @@ impl Sentence<'_> {
             .filter(|lead| lead.tokens.len() <= MOST_HEADER_TOKENS)
             .into_iter()
             .flat_map(|lead| &lead.tokens);
-        let mut tokens = own.filter(|(_, role)| *role < Role::Aside).map(|(token, _)| *token).chain(lead).peekable();
+        // The "any" of "if any check fails" widens the condition, not the rule.
+        let is_in_if = |at: usize| {
+            clause
+                .parts()
+                .iter()
+                .rev()
+                .skip_while(|part| part.0.span.start >= at)
+                .take_while(|part| part.1 == Role::Condition)
+                .any(|part| part.0.is(Marker::If))
+        };
+        let counts =
+            |(token, role): &&Part| *role < Role::Aside && !(token.is(Marker::Every) && is_in_if(token.span.start));
+        let mut tokens = own.filter(counts).map(|(token, _)| *token).chain(lead).peekable();
         let mut reach = Reach::Plain;
         while let Some(token) = tokens.next() {
             // "Only for releases" limits the occasion, and leaves other tools free.

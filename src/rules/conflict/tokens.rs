@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::marker::Marker;
-use super::vocabulary::{Concept, Id, Meaning, VOCABULARY};
+use super::phrases::Meaning;
+use super::vocabulary::{Concept, Id, VOCABULARY};
 use super::words::{Ending, Shape, Word, extend_key};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,11 +46,11 @@ impl Token {
     }
 
     pub(super) fn marker(&self) -> Option<Marker> {
-        if let Kind::Marker(marker) = self.kind { Some(marker) } else { None }
+        if let Kind::Marker(marker) = self.kind { Some(marker.broadly()) } else { None }
     }
 
     pub(super) fn is(&self, marker: Marker) -> bool {
-        self.kind == Kind::Marker(marker)
+        self.marker() == Some(marker)
     }
 
     pub(super) fn concept(&self) -> Option<&'static Concept> {
@@ -114,7 +115,7 @@ pub(super) fn identifier(words: &[Word]) -> Kind {
 pub(super) fn kind_of(meaning: Meaning) -> Kind {
     match meaning {
         Meaning::Marker(marker) => Kind::Marker(marker),
-        Meaning::Concept(index) => Kind::Term(Id::listed(index)),
+        Meaning::Concept(index) | Meaning::Absence(index) => Kind::Term(Id::listed(index)),
         Meaning::Number(value) => Kind::Number(Some(value)),
     }
 }

@@ -6,6 +6,9 @@ use super::roles::Role;
 use super::tokens::Spelling;
 use super::vocabulary::{FamilyKind, Id};
 
+/// How many telling terms a sentence may have for each that it shares.
+const TERMS_PER_SHARED_WORD: usize = 6;
+
 pub(super) struct Topic<'a> {
     pub rule: Rule<'a>,
     pub terms: Vec<&'a Term>,
@@ -18,7 +21,7 @@ pub(super) struct Overlap {
     /// Of the terms that only one rule has, the smaller count and the larger.
     pub fewer_own: usize,
     pub more_own: usize,
-    /// Whether each rule opens with a noun that the other lacks.
+    /// Whether each rule has a noun that the other lacks, which comes first or weighs as much as all that they share.
     subjects_differ: bool,
 }
 
@@ -89,9 +92,31 @@ impl<'a> Topic<'a> {
         }
     }
 
+    /// The longer a sentence, the likelier it is to have a word in common with any other.
+    pub(super) fn meets_by_chance(&self, other: &Self) -> bool {
+        let length = |topic: &Self| {
+            topic.up_to(Role::Aside).filter(|term| term.is_telling && term.spelling != Spelling::Argument).count()
+        };
+        let weight = |ours: &Self, theirs| -> usize {
+            let shared = ours.shared(theirs).into_iter();
+            shared
+                .map(|term| {
+                    if term.is_code() || term.spelling == Spelling::Name || term.is_a(FamilyKind::Tools) {
+                        2
+                    } else {
+                        1
+                    }
+                })
+                .sum()
+        };
+        length(self).max(length(other)) > TERMS_PER_SHARED_WORD * weight(self, other).max(weight(other, self)).max(1)
+    }
+
     fn has_own_subject(&self, other: &Self) -> bool {
         let is_noun = |term: &&Term| term.is_telling && Some(term.id) != self.directive().action && !term.is_language();
-        self.up_to(Role::Condition).find(is_noun).is_some_and(|term| !other.directive().mentions(term.id))
+        let opens_with_own =
+            self.up_to(Role::Condition).find(is_noun).is_some_and(|term| !other.directive().mentions(term.id));
+        opens_with_own || (self.shared(other).len() <= 1 && self.own(other).any(|term| !term.is_action()))
     }
 
     /// Whether neither rule says anything telling that the other does not, even in the scope of its headings.

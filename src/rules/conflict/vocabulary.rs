@@ -1,11 +1,9 @@
-//! The data files, read into one table from phrases to meanings.
+//! The data files, read into concepts, families and the phrases that name them.
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
-
 use super::marker::Marker;
-use super::words::{Word, extend_key, is_han, words};
+use super::phrases::{Meaning, Phrases};
 
 const GRAMMAR: &str = include_str!("data/grammar.txt");
 const CONCEPTS: &str = include_str!("data/concepts.txt");
@@ -29,14 +27,6 @@ impl Id {
     pub(super) fn unlisted(key: u64) -> Self {
         Self(key | 1 << 63)
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Meaning {
-    Marker(Marker),
-    /// Narrower than an [`Id`], since the size of the table decides how long it takes to build.
-    Concept(u16),
-    Number(u16),
 }
 
 #[derive(Default)]
@@ -69,19 +59,13 @@ pub(super) struct Family {
     pub label: &'static str,
     /// Words for the family's job, which do not narrow a rule about it.
     pub job: Vec<Id>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Entry {
-    meaning: Option<Meaning>,
-    /// What the word means when written as a name: `Black`, not "black".
-    as_name: Option<Meaning>,
-    starts_longer_phrase: bool,
+    /// The programming language that its tools serve, if they serve only one.
+    pub language: Option<Id>,
 }
 
 #[derive(Default)]
 pub(super) struct Vocabulary {
-    phrases: FxHashMap<u64, Entry>,
+    pub phrases: Phrases,
     concepts: Vec<Concept>,
     pub families: Vec<Family>,
 }
@@ -96,31 +80,18 @@ impl Vocabulary {
         self.concept(id).is_some_and(|concept| concept.families.iter().any(is_tools))
     }
 
-    /// The meaning of the longest phrase that `words` starts with, and its length in words.
-    pub(super) fn longest_match(&self, words: &[Word], is_name: bool) -> Option<(Meaning, usize)> {
-        let (mut key, mut longest) = (0, None);
-        for (index, word) in words.iter().enumerate() {
-            key = extend_key(key, word.key);
-            let Some(entry) = self.phrases.get(&key) else { break };
-            if let Some(meaning) = entry.as_name.filter(|_| is_name).or(entry.meaning) {
-                longest = Some((meaning, index + 1));
-            }
-            if !entry.starts_longer_phrase {
-                break;
-            }
-        }
-        longest
-    }
-
     fn load() -> Self {
         let mut vocabulary = Self::default();
-        vocabulary.phrases.reserve(7000);
-        vocabulary.concepts.reserve(1400);
+
+        vocabulary.concepts.reserve(2200);
         for (section, line) in lines(GRAMMAR) {
-            let meaning = Marker::named(section).map(Meaning::Marker);
-            phrases(line).for_each(|phrase| *vocabulary.slot(phrase) = meaning);
+            vocabulary.add_phrases(line, Marker::named(section).map(Meaning::Marker));
         }
         for (section, line) in lines(CONCEPTS) {
+            if section == "absences" {
+                vocabulary.add_absence(line);
+                continue;
+            }
             let concept = vocabulary.define(line).1;
             concept.is_action |= section.ends_with("actions");
             concept.is_common |= section.starts_with("common");
@@ -130,22 +101,34 @@ impl Vocabulary {
             vocabulary.add_unit(section, line);
         }
         for (kind, data) in [(FamilyKind::Scopes, SCOPES), (FamilyKind::Styles, STYLES), (FamilyKind::Tools, TOOLS)] {
-            lines(data).for_each(|(_, line)| vocabulary.add_family(kind, line));
+            lines(data).for_each(|(section, line)| vocabulary.add_family(kind, section, line));
         }
         vocabulary
+    }
+
+    fn add_phrases(&mut self, list: &'static str, meaning: Option<Meaning>) {
+        if let Some(meaning) = meaning {
+            phrases(list).for_each(|phrase| self.phrases.insert(phrase, meaning));
+        }
+    }
+
+    fn add_absence(&mut self, line: &'static str) {
+        let Some((concept, synonyms)) = line.split_once('=') else { return };
+        let absence = u16::try_from(self.define(concept).0.0).ok().map(Meaning::Absence);
+        self.add_phrases(synonyms, absence);
     }
 
     fn add_unit(&mut self, measure: &'static str, line: &'static str) {
         let Some((size, synonyms)) = line.split_once('=') else { return };
         let size = size.trim();
         if measure == "numbers" {
-            phrases(synonyms).for_each(|phrase| *self.slot(phrase) = size.parse().ok().map(Meaning::Number));
+            self.add_phrases(synonyms, size.parse().ok().map(Meaning::Number));
         } else {
             self.define(synonyms).1.unit = size.parse().ok().map(|size| (measure, size));
         }
     }
 
-    fn add_family(&mut self, kind: FamilyKind, line: &'static str) {
+    fn add_family(&mut self, kind: FamilyKind, section: &'static str, line: &'static str) {
         let Some((head, members)) = line.split_once('=') else { return };
         let (label, job) = head.split_once(':').unwrap_or((head, ""));
         let family = self.families.len() as u16;
@@ -153,51 +136,32 @@ impl Vocabulary {
             self.define(member).1.families.push(family);
         }
         let job = phrases(job).map(|phrase| self.define(phrase).0).collect();
-        self.families.push(Family { kind, label: label.trim(), job });
+        let language = section.strip_prefix("for ").map(|language| self.define(language).0);
+        self.families.push(Family { kind, label: label.trim(), job, language });
     }
 
     /// Files the synonyms under the concept of the first one, which is made if it is new.
     fn define(&mut self, synonyms: &'static str) -> (Id, &mut Concept) {
-        let fresh = self.concepts.len() as u16;
-        let (mut index, mut name) = (fresh, None);
-        for phrase in phrases(synonyms) {
-            match (name, self.slot(phrase)) {
-                (None, Some(Meaning::Concept(known))) => index = *known,
-                (_, slot) => *slot = Some(Meaning::Concept(index)),
+        let mut synonyms = phrases(synonyms);
+        let name = synonyms.next().unwrap_or_default();
+        let index = match self.phrases.slot(name) {
+            Some(Meaning::Concept(known)) => *known,
+            slot => {
+                let fresh = self.concepts.len() as u16;
+                *slot = Some(Meaning::Concept(fresh));
+                self.concepts.push(Concept { name: name.trim_start_matches('^'), ..Concept::default() });
+                fresh
             }
-            name = name.or(Some(phrase));
-        }
-        if index == fresh {
-            self.concepts
-                .push(Concept { name: name.unwrap_or_default().trim_start_matches('^'), ..Concept::default() });
-        }
-        (Id::listed(index), &mut self.concepts[usize::from(index)])
-    }
-
-    fn slot(&mut self, phrase: &str) -> &mut Option<Meaning> {
-        let only_as_name = phrase.starts_with('^');
-        let mut key = 0;
-        let extend = |next| {
-            if key != 0 {
-                self.phrases.entry(key).or_default().starts_longer_phrase = true;
-            }
-            key = extend_key(key, next);
         };
-        // Chinese entries are Simplified already, and skipping the general path shortens every start-up.
-        if phrase.chars().all(is_han) {
-            phrase.chars().map(u64::from).for_each(extend);
-        } else {
-            words(phrase, usize::from(only_as_name)..phrase.len()).map(|word| word.key).for_each(extend);
-        }
-        let entry = self.phrases.entry(key).or_default();
-        if only_as_name { &mut entry.as_name } else { &mut entry.meaning }
+        synonyms.for_each(|phrase| self.phrases.insert(phrase, Meaning::Concept(index)));
+        (Id::listed(index), &mut self.concepts[usize::from(index)])
     }
 }
 
 /// The lines of a data file, each with the name of its `[section]`.
 fn lines(data: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
     let mut section = "";
-    pieces(data, b'\n').filter(|line| !line.starts_with('#')).filter_map(move |line| {
+    data.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).filter_map(move |line| {
         let header = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
         section = header.unwrap_or(section);
         header.is_none().then_some((section, line))
@@ -210,14 +174,23 @@ fn phrases(list: &'static str) -> impl Iterator<Item = &'static str> {
 
 /// Like `str::split` with trimming, but several times faster on pieces this short.
 fn pieces(text: &'static str, separator: u8) -> impl Iterator<Item = &'static str> {
-    let mut start = 0;
-    let ends = memchr::memchr_iter(separator, text.as_bytes()).chain([text.len()]);
-    ends.map(move |end| text[std::mem::replace(&mut start, end + 1)..end].trim_ascii())
-        .filter(|piece| !piece.is_empty())
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        while !rest.is_empty() {
+            let end = rest.bytes().position(|byte| byte == separator).unwrap_or(rest.len());
+            let piece = rest[..end].trim_ascii();
+            rest = rest.get(end + 1..).unwrap_or_default();
+            if !piece.is_empty() {
+                return Some(piece);
+            }
+        }
+        None
+    })
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::words::{Word, words};
     use super::*;
 
     const FAMILIES: [&str; 3] = [SCOPES, STYLES, TOOLS];
@@ -226,13 +199,13 @@ mod tests {
     fn synonym_lists() -> Vec<&'static str> {
         let members = |(_, line): (&str, &'static str)| line.split_once('=').expect("a line with `=`").1.split('|');
         let listed = FAMILIES.into_iter().chain([UNITS]).flat_map(lines).flat_map(members);
-        lines(CONCEPTS).map(|(_, line)| line).chain(listed).collect()
+        lines(CONCEPTS).filter_map(|(_, line)| line.rsplit('=').next()).chain(listed).collect()
     }
 
     fn meaning(phrase: &str) -> Option<Meaning> {
         let bare = phrase.trim_start_matches('^');
         let words: Vec<Word> = words(bare, 0..bare.len()).collect();
-        VOCABULARY.longest_match(&words, bare != phrase).map(|(meaning, _)| meaning)
+        VOCABULARY.phrases.longest_match(&words, bare != phrase).map(|(meaning, _)| meaning)
     }
 
     /// Stemming makes "setting" and "set" one word, so a new entry can silently take over an old one.

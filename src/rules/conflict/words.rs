@@ -120,13 +120,17 @@ pub(super) fn key_of(bytes: &[u8]) -> u64 {
     bytes.iter().fold(0xCBF2_9CE4_8422_2325, |key, &byte| (key ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3))
 }
 
-fn stem_key(word: &str) -> (u64, Ending) {
+pub(super) fn stem_key(word: &str) -> (u64, Ending) {
     let mut buffer = [0; LONGEST_WORD];
-    let mut length = 0;
-    for (slot, letter) in buffer.iter_mut().zip(word.chars()) {
-        *slot = if letter == '’' { b'\'' } else { letter.to_ascii_lowercase() as u8 };
-        length += 1;
+    let mut length = word.len().min(LONGEST_WORD);
+    if word.is_ascii() {
+        buffer[..length].copy_from_slice(&word.as_bytes()[..length]);
+    } else {
+        let letters = word.chars().map(|letter| if letter == '’' { b'\'' } else { letter as u8 });
+        buffer.iter_mut().zip(letters).for_each(|(slot, letter)| *slot = letter);
+        length = word.chars().count().min(LONGEST_WORD);
     }
+    buffer.make_ascii_lowercase();
     let (mut length, ending) = strip_ending(&buffer[..length]);
     let is_verb_form = matches!(ending, Ending::Ed | Ending::Ing);
     match buffer[..length] {
