@@ -1,6 +1,7 @@
 //! Two rules give one thing numbers or versions that cannot both be met.
 
 use super::directive::{Directive, Pair};
+use super::force::Force;
 use super::quantity::{Measure, Quantity};
 use super::roles::Role;
 use super::scope::apart;
@@ -10,7 +11,8 @@ use super::topic::Topic;
 pub(super) fn judge(pair: Pair) -> Option<String> {
     let (a, b) = pair.directives();
     let (ours, theirs) = (a.quantity.as_ref()?, b.quantity.as_ref()?);
-    if !ours.is_comparable_to(theirs) || !ours.excludes(theirs) || !may_bind(ours, b) || !may_bind(theirs, a) {
+    let may_clash = binds(a, ours) && binds(b, theirs) && bears_on(ours, b) && bears_on(theirs, a);
+    if !may_clash || !ours.is_comparable_to(theirs) || !ours.excludes(theirs) {
         return None;
     }
     let topic = |rule, quantity: &Quantity| Topic::without(rule, |term| term.is_within(&quantity.span));
@@ -20,9 +22,14 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
     (is_sure && !x.meets_by_chance(&y) && !apart(&x, &y)).then(|| subject(&x, &y, &ours.in_words, &theirs.in_words))
 }
 
+/// To allow one value is not to rule out the others.
+fn binds(rule: &Directive, quantity: &Quantity) -> bool {
+    !rule.force.is_permission() && (rule.force != Force::Allow || quantity.is_range())
+}
+
 /// "3 reviewers" has no bearing on a rule that mentions no reviewers.
-fn may_bind(quantity: &Quantity, other: &Directive) -> bool {
-    !other.force.is_permission() && quantity.counted().is_none_or(|noun| other.mentions(noun))
+fn bears_on(quantity: &Quantity, other: &Directive) -> bool {
+    quantity.counted().is_none_or(|noun| other.mentions(noun))
 }
 
 fn measure_one_thing(a: &Topic, b: &Topic, shared_measure: Option<Measure>) -> bool {
@@ -33,7 +40,9 @@ fn measure_one_thing(a: &Topic, b: &Topic, shared_measure: Option<Measure>) -> b
         overlap.more_own == 0 || (overlap.fewer_own == 0 && overlap.more_own == 1 && share_a_word(Role::Title));
     let is_close = overlap.is_close() || (overlap.shared > 0 && are_bare);
     match shared_measure {
-        Some(Measure::Version(_)) => is_close || (overlap.fewer_own <= 1 && overlap.more_own <= 2),
+        Some(Measure::Version(_)) => {
+            is_close || (overlap.fewer_own <= 1 && overlap.more_own <= 2 && !overlap.subjects_differ)
+        }
         Some(Measure::Unit(_)) => is_close || are_bare,
         Some(Measure::Count) => is_close,
         None => is_close && share_a_word(Role::Condition) && (overlap.fewer_own == 0 || overlap.shared > 1),

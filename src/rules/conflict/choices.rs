@@ -23,8 +23,16 @@ pub(super) fn choices(terms: &[Term], named: Option<&Named>) -> Vec<Choice> {
     };
     // In "Japanese pages use Noto Sans" the language is the scope, and the name is the choice.
     let is_subject = |term: &Term| !term.is_employed && named.is_some_and(|named| term.span.end <= named.span.start);
+    // `npx eslint` runs ESLint, and `npm install eslint` does not.
+    let is_launched = |term: &Term| {
+        let launcher = terms.iter().find(|other| Some(other.id) == term.modifier && other.spelling == Spelling::Code);
+        term.is_a(FamilyKind::Tools) && launcher.is_some_and(|launcher| launcher.is_a(FamilyKind::Tools))
+    };
+    let is_picked = |term: &&Term| {
+        term.is_main() && (term.spelling != Spelling::Argument || is_launched(term)) && !is_subject(term)
+    };
     let mut choices = Vec::new();
-    for term in terms.iter().filter(|term| term.is_main() && term.spelling != Spelling::Argument && !is_subject(term)) {
+    for term in terms.iter().filter(is_picked) {
         let families =
             term.families().filter(|(_, family)| family.kind != FamilyKind::Scopes && !starts_longer_name(term));
         choices.extend(families.map(|(family, _)| Choice { family, member: term.id }));
@@ -55,13 +63,25 @@ fn are_for_one_job(a: &Topic, b: &Topic, family: &Family) -> bool {
     let overlap = a.overlap(b);
     let names_job = |topic: &Topic| family.job.iter().any(|&word| topic.directive().mentions(word));
     let both_name_job = names_job(a) && names_job(b);
+    // "Redis for the cache" and "Memcached for sessions"
+    let is_for_job =
+        |topic: &Topic| topic.directive().main().any(|term| term.role == Role::Place && family.job.contains(&term.id));
+    let is_for_another =
+        |ours: &Topic, theirs| !names_job(ours) && ours.own(theirs).any(|term| term.role == Role::Place);
+    if (is_for_job(a) && is_for_another(b, a)) || (is_for_job(b) && is_for_another(a, b)) {
+        return false;
+    }
     if is_command(a) && is_command(b) && !do_one_task(a, b) && !do_one_task(b, a) {
         false
-    } else if overlap.is_close() || (overlap.more_own == 0 && (!family.job.is_empty() || a.is_same_as(b))) {
+    } else if overlap.is_close()
+        || (overlap.more_own == 0 && (!family.job.is_empty() || (a.is_same_as(b) && !name_other_things(a, b))))
+    {
         true
     } else if family.kind == FamilyKind::Tools {
+        let has_own_case = |ours: &Topic, theirs| ours.own(theirs).any(|term| term.role == Role::Condition);
+        let are_separate_cases = overlap.subjects_differ && (has_own_case(a, b) || has_own_case(b, a));
         let share_job = both_name_job || overlap.shared > 0;
-        (share_job && overlap.fewer_own <= 1 && overlap.more_own <= 3)
+        (share_job && overlap.fewer_own <= 1 && overlap.more_own <= 3 && !are_separate_cases)
             || (overlap.more_own <= 2 && (is_blanket_tool(a, b) || is_blanket_tool(b, a)))
     } else {
         let is_blanket =
@@ -91,6 +111,14 @@ fn do_one_task(a: &Topic, b: &Topic) -> bool {
 /// "Use pnpm" holds for whatever a package manager does.
 fn is_blanket_tool(ours: &Topic, theirs: &Topic) -> bool {
     !is_command(ours) && ours.own(theirs).count() <= usize::from(ours.directive().reach == Reach::Sole)
+}
+
+/// "Numbers" and "text" are too vague to count as topics, but are still not each other.
+fn name_other_things(a: &Topic, b: &Topic) -> bool {
+    let has_own = |ours: &Topic, theirs: &Topic| {
+        ours.up_to(Role::Core).any(|term| term.is_listed() && !term.is_action() && !theirs.has(term.id))
+    };
+    has_own(a, b) && has_own(b, a)
 }
 
 /// "All files" takes in "component files".

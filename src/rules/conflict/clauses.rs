@@ -100,6 +100,32 @@ impl<'a> Clause<'a> {
         self.parts.first().is_some_and(|(token, _)| token.is(marker))
     }
 
+    /// The bare noun phrase that a Chinese sentence may open with, to say what the rest applies to.
+    fn is_chinese_topic(&self) -> bool {
+        let is_value = |token: &Token| {
+            token.is_code()
+                || matches!(token.kind, Kind::Number(_))
+                || token.concept().is_some_and(|concept| concept.is_action || concept.unit.is_some())
+        };
+        self.main().last().is_some_and(|token| token.spelling == Spelling::Han && token.marker().is_none())
+            && !self.has_verb()
+            && ![Marker::Approval, Marker::Colon, Marker::Only, Marker::Always]
+                .into_iter()
+                .any(|marker| self.has(marker))
+            && !self.main().any(is_value)
+    }
+
+    /// What a later "it" or "them" stands for: the subject of a statement, or else the whole clause.
+    pub(super) fn antecedent(&self) -> Self {
+        let starts_predicate = |at: &usize| {
+            let is_before_object = self.parts[*at].0.marker().is_none()
+                && self.parts.get(at + 1).is_some_and(|next| next.0.is(Marker::The));
+            self.parts[*at].0.is(Marker::Is) || self.parts[*at].0.is(Marker::Describes) || is_before_object
+        };
+        let end = (1..self.parts.len()).find(starts_predicate).filter(|_| !self.is_order());
+        Self::new(self.parts[..end.unwrap_or(self.parts.len())].to_vec())
+    }
+
     fn demote(&mut self, role: Role) {
         self.parts.iter_mut().for_each(|part| part.1 = part.1.max(role));
         *self = Self::new(std::mem::take(&mut self.parts));
@@ -120,7 +146,12 @@ pub(super) fn clauses(sentence: &[Token]) -> Vec<Clause<'_>> {
             if ((next.has_content() && next.sets_force()) || next.is_imperative()) && !open.has(Marker::Approval) {
                 open.demote(Role::Condition);
             }
-        } else if open.has_content() && starts_clause(open, &next, in_list) {
+        } else if next.starts_with(Marker::Pause) && open.is_chinese_topic() && next.has_verb() {
+            open.demote(Role::Condition);
+        } else if (open.has_content()
+            || (open.has(Marker::Approval) && next.has(Marker::Approval) && next.has_content()))
+            && starts_clause(open, &next, in_list)
+        {
             clauses.push(next);
             continue;
         } else if open.has_content() && (next.is_contrast() || (next.starts_with(Marker::Colon) && open.is_negative()))

@@ -17,7 +17,7 @@ pub(super) fn only_describes(clause: &Clause, is_listed_item: bool) -> bool {
     {
         return !clause.has(Marker::Approval);
     }
-    if clause.has(Must) || clause.has(Banned) || clause.is_imperative() {
+    if clause.has(Must) || clause.has(Banned) || clause.is_imperative() || clause.starts_with(Never) {
         return false;
     }
     let after_never = clause.main().skip_while(|token| !token.is(Never)).nth(1);
@@ -48,7 +48,10 @@ pub(super) fn is_mention(clause: &Clause) -> bool {
     };
     let has_present_verb =
         clause.has(Marker::Is) || clause.has(Marker::Do) || clause.has(Marker::Colon) || clause.sets_force();
+    // "We evaluated Yarn"
+    let tells_deed = matches!(clause.parts(), [(who, _), (verb, _), ..] if who.is(Marker::Filler) && verb.ending == Ending::Ed && verb.marker().is_none());
     let is_past = clause.parts().iter().any(|(token, _)| token.is(Marker::Mention))
+        || (!has_present_verb && tells_deed)
         || (!has_present_verb && clause.parts().windows(2).any(is_past_verb));
     let is_order = clause.is_imperative() || clause.has(Marker::Must) || clause.has(Marker::Never);
     is_past && (!is_order || clause.starts_with(Marker::Mention))
@@ -67,5 +70,8 @@ pub(super) fn states_exception(tokens: &[Token]) -> bool {
     const REACH_OF_UNLESS: usize = 7;
     let is_near_approval =
         |at: usize| tokens[at..].iter().take(REACH_OF_UNLESS).any(|token| token.is(Marker::Approval));
-    tokens.iter().enumerate().any(|(at, token)| token.is(Marker::Except) && !is_near_approval(at))
+    let after_bracket = tokens.iter().skip_while(|token| !token.is(Marker::Open));
+    let mut in_brackets = after_bracket.take_while(|token| !token.is(Marker::Close));
+    in_brackets.any(|token| token.is(Marker::May) || token.is(Marker::Needless))
+        || tokens.iter().enumerate().any(|(at, token)| token.is(Marker::Except) && !is_near_approval(at))
 }

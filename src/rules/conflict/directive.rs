@@ -97,6 +97,8 @@ pub(super) struct Directive {
     /// `Run` or `Write`, if that is the empty verb.
     pub deed: Option<Marker>,
     pub terms: Vec<Term>,
+    /// The cases that the words after the rule let off, as in "no mocks; in unit tests they are fine".
+    pub waived: Vec<Id>,
     pub choices: Vec<Choice>,
     pub quantity: Option<Quantity>,
     pub named: Option<Named>,

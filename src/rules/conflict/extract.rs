@@ -60,7 +60,9 @@ impl Extracted {
             let mut clauses = clauses(tokens);
             clauses.truncate(clauses.iter().position(is_mention).unwrap_or(clauses.len()));
             let span = with_backticks(text, span);
-            let sentence = Sentence { text, block, span, clauses: &clauses, previous: &previous, lent: lent.as_ref() };
+            let next = sentences.get(at + 1).copied().unwrap_or_default();
+            let sentence =
+                Sentence { text, block, span, clauses: &clauses, previous: &previous, next, lent: lent.as_ref() };
             self.directives.extend((0..clauses.len()).filter_map(|index| sentence.directive(index)));
             previous = clauses;
         }

@@ -114,7 +114,7 @@ pub(super) fn action_of(clause: &Clause, force: Force) -> Option<Id> {
         && (verb.ending == Ending::S
             || clause.opens_with_noun()
             || clause.opening().is_some_and(|token| token.is(Marker::Every) && !force.is_permission())
-            || predicate.any(|token| token.is(Marker::Is)));
+            || predicate.any(|token| token.is(Marker::Is) || token.kind == Kind::Marker(Marker::Set)));
     match verb.kind {
         Kind::Term(id) if verb.is_action() && verb.is_telling() && !is_subject => Some(id),
         _ => None,

@@ -5,6 +5,7 @@ use std::ops::{ControlFlow, Range};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeWithOffset};
 
 use super::code::push_code;
+use super::decree::decree;
 use super::marker::Marker;
 use super::prose::push_prose;
 use super::tokens::Token;
@@ -35,7 +36,8 @@ const MOST_BLOCK_TOKENS: usize = 4096;
 
 /// Visits the blocks in order until `visit` breaks. Code blocks, HTML and struck-out text are left out.
 pub(super) fn for_each_block(text: &str, mut visit: impl FnMut(Block) -> ControlFlow<()>) {
-    let mut walk = Walk { text, tokens: Vec::new(), leads: Vec::new(), list_depth: 0, hidden_depth: 0 };
+    let mut walk =
+        Walk { text, tokens: Vec::new(), leads: Vec::new(), list_depth: 0, hidden_depth: 0, is_in_code_block: false };
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_TASKLISTS
         | Options::ENABLE_STRIKETHROUGH
@@ -53,6 +55,7 @@ struct Walk<'a> {
     leads: Vec<Lead>,
     list_depth: usize,
     hidden_depth: usize,
+    is_in_code_block: bool,
 }
 
 impl Walk<'_> {
@@ -84,12 +87,19 @@ impl Walk<'_> {
         visit: &mut impl FnMut(Block) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let rank = LEAD_IN_RANK + self.list_depth;
+        let opens_code_block = matches!(event, Event::Start(Tag::CodeBlock(_)));
+        let is_code = std::mem::replace(&mut self.is_in_code_block, opens_code_block);
         match event {
             Event::End(TagEnd::Heading(level)) => self.end_lead(*level as usize),
             Event::End(TagEnd::TableHead) => self.end_lead(rank + 1),
             Event::End(TagEnd::TableRow) => {
                 visit(Block { tokens: &self.tokens, leads: &self.leads })?;
                 self.tokens.clear();
+            }
+            Event::Text(_) if is_code => {
+                if let Some(tokens) = decree(self.text, range) {
+                    visit(Block { tokens: &tokens, leads: &self.leads })?;
+                }
             }
             Event::End(TagEnd::Paragraph) => {
                 let source = self.text[range].trim_end();

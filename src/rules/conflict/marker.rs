@@ -43,6 +43,8 @@ pub(super) enum Marker {
     Do,
     /// A kind of `Do`.
     Write,
+    /// A kind of `Do`.
+    Set,
     Is,
     The,
     That,
@@ -67,6 +69,8 @@ pub(super) enum Marker {
     Close,
     /// Means nothing, but parts the words on either side.
     Filler,
+    /// A kind of `Filler`.
+    Also,
 }
 
 impl Marker {
@@ -116,6 +120,7 @@ impl Marker {
             "run" => Self::Run,
             "do" => Self::Do,
             "write" => Self::Write,
+            "set" => Self::Set,
             "is" => Self::Is,
             "the" => Self::The,
             "that" => Self::That,
@@ -131,6 +136,7 @@ impl Marker {
             "below" => Self::Below,
             "roughly" => Self::Roughly,
             "filler" => Self::Filler,
+            "also" => Self::Also,
             _ => return None,
         })
     }
@@ -152,7 +158,8 @@ impl Marker {
     pub(super) fn broadly(self) -> Self {
         match self {
             Self::Run => Self::Use,
-            Self::Write => Self::Do,
+            Self::Write | Self::Set => Self::Do,
+            Self::Also => Self::Filler,
             _ => self,
         }
     }

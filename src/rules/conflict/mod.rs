@@ -10,6 +10,7 @@ mod bans;
 mod choices;
 mod clauses;
 mod code;
+mod decree;
 mod description;
 mod directive;
 mod evidence;

@@ -28,7 +28,7 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
             a.reach.max(b.reach) >= Reach::Firm && overlap.more_own == 0 && !are_nested(here, there)
         }
         (NameKind::Path, _) | (_, NameKind::Path) => false,
-        (NameKind::Syntax, NameKind::Command) | (NameKind::Command, NameKind::Syntax) => false,
+        (NameKind::Syntax, _) | (_, NameKind::Syntax) if ours.kind != theirs.kind => false,
         (NameKind::Product, NameKind::Product) => are_rival_products(a, b, overlap),
         // A command may well be how the product is run.
         (NameKind::Product, _) | (_, NameKind::Product) => {
@@ -38,7 +38,8 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
         // A project often has several commands for one job, so one of the rules must insist.
         _ => a.reach.max(b.reach) >= Reach::Universal && overlap.fewer_own == 0 && overlap.more_own <= 1,
     };
-    (is_sure && share_job(&x, &y) && !x.meets_by_chance(&y) && !apart(&x, &y))
+    let both_insist = a.reach.min(b.reach) >= Reach::Universal && overlap.more_own <= 1;
+    (is_sure && (share_job(&x, &y) || (both_insist && overlap.shared > 0)) && !x.meets_by_chance(&y) && !apart(&x, &y))
         .then(|| subject(&x, &y, &quote(pair.earlier, ours), &quote(pair.later, theirs)))
 }
 

@@ -16,8 +16,8 @@ pub(super) enum Meaning {
     /// An index into the vocabulary's concepts.
     Concept(u16),
     Number(u16),
-    /// Doing without a concept: "untracked" is not to commit.
-    Absence(u16),
+    /// A marker and a concept in one: "untracked" is to omit committing.
+    Compound(Marker, u16),
 }
 
 #[derive(Clone, Copy, Default)]

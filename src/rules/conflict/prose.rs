@@ -38,8 +38,8 @@ pub(super) fn push_prose(tokens: &mut Vec<Token>, text: &str, range: Range<usize
             Shape::Word if listed.is_none() && opens_order(text, &words[at..], tokens.last()) => Spelling::Verb,
             _ => Spelling::Plain,
         };
-        if let Some((Meaning::Absence(_), _)) = listed {
-            tokens.push(Token::mark(Marker::Omit, word.span.start));
+        if let Some((Meaning::Compound(marker, _), _)) = listed {
+            tokens.push(Token::mark(marker, word.span.start));
         }
         at += length;
         let span = word.span.start..words[at - 1].span.end;

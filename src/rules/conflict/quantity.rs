@@ -21,6 +21,8 @@ pub(super) struct Quantity {
     pub measure: Measure,
     low: f64,
     high: f64,
+    /// Whether it is the value of a setting, as in "set the limit to 5", and not just a bound to keep within.
+    is_setting: bool,
     /// What it counts: the "reviewers" of "3 reviewers".
     noun: Option<Id>,
     /// "at most 30 seconds"
@@ -31,7 +33,13 @@ pub(super) struct Quantity {
 
 impl Quantity {
     pub(super) fn excludes(&self, other: &Self) -> bool {
-        self.high < other.low || other.high < self.low
+        let is_other_limit = |ours: f64, theirs: f64| ours.is_finite() && theirs.is_finite() && ours != theirs;
+        let set_one_limit_twice = self.is_setting
+            && other.is_setting
+            && self.is_bound()
+            && other.is_bound()
+            && (is_other_limit(self.low, other.low) || is_other_limit(self.high, other.high));
+        self.high < other.low || other.high < self.low || set_one_limit_twice
     }
 
     /// A bare number may stand for any unit: "line length 88".
@@ -44,6 +52,10 @@ impl Quantity {
 
     pub(super) fn counted(&self) -> Option<Id> {
         self.noun.filter(|_| self.measure == Measure::Count)
+    }
+
+    pub(super) fn is_range(&self) -> bool {
+        self.low < self.high && (self.is_bound() || !matches!(self.measure, Measure::Version(_)))
     }
 
     pub(super) fn is_bound(&self) -> bool {
@@ -90,10 +102,19 @@ pub(super) fn quantity(clause: &Clause, is_negated: bool, text: &str) -> Option<
         measure,
         low,
         high,
+        is_setting: !is_negated && sets_limit(&tokens[..first]),
         noun,
         in_words: in_words(&tokens[first..=last], (low, high), unit, text),
         span: tokens[first].span.start..unit.unwrap_or(tokens[last]).span.end,
     })
+}
+
+/// "Set the limit to 5" and "the limit must be 5", but not "set it to at most 5".
+fn sets_limit(before: &[&Token]) -> bool {
+    let is_bound = |token: &&Token| token.is(Marker::AtMost) || token.is(Marker::AtLeast);
+    let insists = before.windows(2).any(|pair| pair[0].is(Marker::Must) && pair[1].is(Marker::Is));
+    let is_set = insists || before.iter().any(|token| token.kind == Kind::Marker(Marker::Set));
+    is_set && before.iter().any(is_bound) && !before.last().is_some_and(is_bound)
 }
 
 fn in_words(numbers: &[&Token], (low, high): (f64, f64), unit: Option<&Token>, text: &str) -> String {

@@ -76,6 +76,8 @@ impl Walk<'_> {
         let is_main = self.role <= Role::Place;
         let next_is = |marker| next.is_some_and(|next| next.is(marker));
         match token.marker() {
+            // "Install whatever you need"
+            Some(Marker::Aside) if self.parts.len() == 1 && self.parts[0].0.is_bare_verb() => {}
             Some(Marker::Aside | Marker::Overrides) => self.role = Role::Aside,
             Some(Marker::If) => self.role = Role::Condition,
             Some(Marker::So) if !next.is_some_and(starts_order) => self.role = Role::Aside,
@@ -102,11 +104,19 @@ impl Walk<'_> {
                 self.role = if self.has_core { Role::Place } else { Role::Condition };
             }
             Some(Marker::Use) if is_main && self.has_core && token.ending == Ending::Ing => self.role = Role::Means,
-            Some(Marker::Use) if self.is_fronted_place && self.follows_term() => self.return_to_core(),
+            Some(Marker::Use | Marker::Always) if self.is_fronted_place && self.follows_term() => self.return_to_core(),
             Some(Marker::Is) if is_main || self.is_fronted_place => self.return_to_core(),
             // "Write no comments" is a ban, and "a build with no cache" is not.
             Some(Marker::Not) if !is_main || self.role != Role::Core || (self.follows_term() && next.is_some()) => {
                 self.role = if is_main { Role::Aside } else { self.role };
+            }
+            // "Keep emoji out of replies"
+            Some(Marker::Omit)
+                if self.role == Role::Core
+                    && self.follows_term()
+                    && self.parts.iter().any(|part| part.0.is(Marker::Do)) =>
+            {
+                self.role = Role::Place
             }
             Some(marker) if marker.sets_force() && (is_main || !self.has_core) => self.return_to_core(),
             // "… a line naming the model"
@@ -125,6 +135,12 @@ impl Walk<'_> {
             Some(Marker::If) => self.role = Role::Condition,
             Some(Marker::Means) if is_main => self.role = Role::Means,
             Some(Marker::Place) if is_main => (self.role, self.phrase_start) = (Role::Place, self.parts.len()),
+            Some(Marker::IfEnd)
+                if next.is_none() && !self.parts.iter().any(|part| part.0.marker().is_some_and(Marker::sets_force)) =>
+            {
+                self.phrase_start = 0;
+                self.close_phrase(Role::Condition);
+            }
             Some(Marker::IfEnd) => self.close_phrase(Role::Condition),
             Some(Marker::BeforeEnd) => self.close_phrase(Role::Before),
             Some(Marker::AfterEnd) if self.follows_unit() => {}

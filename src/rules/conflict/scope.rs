@@ -7,7 +7,7 @@ use super::directive::{Reach, Rule, Term};
 use super::roles::Role;
 use super::tokens::Spelling;
 use super::topic::Topic;
-use super::vocabulary::{Id, VOCABULARY};
+use super::vocabulary::{FamilyKind, Id, VOCABULARY};
 
 /// Whether something in the two rules sets them apart.
 pub(super) fn apart(a: &Topic, b: &Topic) -> bool {
@@ -15,6 +15,8 @@ pub(super) fn apart(a: &Topic, b: &Topic) -> bool {
         || in_separate_languages(a, b)
         || in_separate_folders(a, b)
         || (is_narrowed(a, b) && is_narrowed(b, a))
+        || lets_off(a, b)
+        || lets_off(b, a)
         || about_separate_kinds(a, b)
         || about_separate_parts(a, b)
 }
@@ -51,7 +53,8 @@ fn in_separate_worlds(a: &Topic, b: &Topic) -> bool {
 /// A rule's own words outrank its neighbours', and those outrank its headings'.
 fn nearest_members<'a>(topic: &Topic<'a>, family: u16) -> impl Iterator<Item = &'a Term> {
     let distance = |term: &Term| term.role.max(Role::After);
-    let members = topic.up_to(Role::Title).filter(move |term| term.is_in(family));
+    let is_next_step = |term: &Term| term.role == Role::Aside && term.is_action() && term.is_a(FamilyKind::Styles);
+    let members = topic.up_to(Role::Title).filter(move |term| term.is_in(family) && !is_next_step(term));
     let nearest = members.clone().map(distance).min();
     members.filter(move |term| Some(distance(term)) == nearest)
 }
@@ -66,7 +69,10 @@ fn languages<'a>(topic: &Topic<'a>) -> impl Iterator<Item = Id> + use<'a> {
     let terms = topic.directive().terms.iter().filter(|term| term.role < Role::Aside);
     terms.flat_map(|term| {
         let has_tools = term.is_language() && VOCABULARY.families.iter().any(|family| family.language == Some(term.id));
-        term.families().filter_map(|(_, family)| family.language).chain(has_tools.then_some(term.id))
+        let serves_any = term.families().any(|(_, family)| family.language.is_none());
+        term.families()
+            .filter_map(move |(_, family)| family.language.filter(|_| !serves_any))
+            .chain(has_tools.then_some(term.id))
     })
 }
 
@@ -99,17 +105,33 @@ fn is_narrowed(ours: &Topic, theirs: &Topic) -> bool {
     is_unshared(Role::Condition) || is_unshared(Role::Place)
 }
 
+fn lets_off(ours: &Topic, theirs: &Topic) -> bool {
+    theirs.up_to(Role::Condition).any(|term| ours.directive().waived.contains(&term.id))
+}
+
 /// "Access token" and "refresh token".
 fn about_separate_kinds(a: &Topic, b: &Topic) -> bool {
     let is_qualified = |term: &Term, ours: &Topic, theirs: &Topic| {
-        term.role != Role::Aside && term.modifier.is_some_and(|id| ours.has(id) && !theirs.directive().mentions(id))
+        let is_own =
+            |id| ours.terms.iter().any(|word| word.id == id && !word.is_language()) && !theirs.directive().mentions(id);
+        term.role != Role::Aside && term.modifier.is_some_and(is_own)
     };
     let mut heads = a.terms.iter().filter(|term| is_qualified(term, a, b));
     heads.any(|head| b.terms.iter().any(|term| term.id == head.id && is_qualified(term, b, a)))
 }
 
-/// "PR title" and "PR body".
+/// "PR title" and "PR body", or "enum types" and "enum cases".
 fn about_separate_parts(a: &Topic, b: &Topic) -> bool {
-    let is_part = |term: &&Term| term.modifier.is_some() && !term.is_action() && !term.is_code();
-    a.own(b).filter(is_part).any(|ours| b.own(a).filter(is_part).any(|theirs| theirs.modifier == ours.modifier))
+    let is_part = |term: &&Term| {
+        term.modifier.is_some() && !term.is_action() && !term.is_code() && term.spelling != Spelling::Stray
+    };
+    let has_other_part = |ours: &Topic, theirs: &Topic, whole: Option<Id>| {
+        let is_name = ours.terms.iter().any(|term| Some(term.id) == whole && (term.is_language() || term.is_code()));
+        let mut parts = ours.up_to(Role::Condition).filter(is_part).filter(|term| term.is_telling || !is_name);
+        parts.any(|term| term.modifier == whole && !term.is_language() && !theirs.directive().mentions(term.id))
+    };
+    let differs = |ours: &Topic, theirs: &Topic| {
+        ours.own(theirs).filter(is_part).any(|term| has_other_part(theirs, ours, term.modifier))
+    };
+    differs(a, b) || differs(b, a)
 }

@@ -14,7 +14,9 @@ use super::naming::named;
 use super::quantity::quantity;
 use super::roles::{Part, Role};
 use super::terms::TermList;
-use super::tokens::{Spelling, Token};
+use super::tokens::{Kind, Spelling, Token};
+use super::vocabulary::Id;
+use super::words::Ending;
 
 /// In a longer block, a sentence with no sign of force is nearly always a description.
 const MOST_STATEMENT_TOKENS: usize = 32;
@@ -30,6 +32,8 @@ pub(super) struct Sentence<'a> {
     pub clauses: &'a [Clause<'a>],
     /// The clauses of the sentence before.
     pub previous: &'a [Clause<'a>],
+    /// The tokens of the sentence after.
+    pub next: &'a [Token],
     pub lent: Option<&'a Lent<'a>>,
 }
 
@@ -39,7 +43,8 @@ impl Sentence<'_> {
         let (force, lead_in) = self.force(index)?;
         let mut list = TermList::new(self.text);
         let mut action = None;
-        for source in lead_in.into_iter().chain([clause]).chain(self.referents(index, force)) {
+        let referents: Vec<Clause> = self.referents(index, force).map(Clause::antecedent).collect();
+        for source in lead_in.into_iter().chain([clause]).chain(&referents) {
             action = action.or(action_of(source, force));
             list.share_with_all_items();
             list.push_clause(source, action);
@@ -50,13 +55,15 @@ impl Sentence<'_> {
         self.push_surroundings(&mut list, index);
 
         let heading = self.block.leads.iter().rfind(|lead| lead.is_heading()).and_then(|lead| lead.tokens.first());
-        let named = named(clause, self.text).filter(|_| !clause.is_negative());
+        let is_one_more = clause.main().any(|token| token.kind == Kind::Marker(Marker::Also));
+        let named = named(clause, self.text).filter(|_| !clause.is_negative() && !is_one_more);
         Some(Directive {
             force,
             reach: self.reach(clause),
             action,
             deed: deed_of(clause).filter(|_| action.is_none()),
-            choices: choices(&list.terms, named.as_ref()),
+            choices: if is_one_more { Vec::new() } else { choices(&list.terms, named.as_ref()) },
+            waived: self.waived(index, &list.terms),
             terms: list.terms,
             quantity: quantity(clause, force == Force::Forbid, self.text),
             named,
@@ -105,6 +112,18 @@ impl Sentence<'_> {
         referents.iter().filter(move |other| !std::ptr::eq(*other, clause))
     }
 
+    fn waived(&self, index: usize, terms: &[Term]) -> Vec<Id> {
+        let waives = |token: &Token| token.is(Marker::May) || token.is(Marker::Needless);
+        let is_waiver = |clause: &&Clause| {
+            (clause.main().any(waives) && !clause.has(Marker::Only))
+                || clause.opening().is_some_and(|token| token.is(Marker::Omit) && token.ending == Ending::Ing)
+        };
+        let in_sentence = self.clauses[index + 1..].iter().filter(is_waiver).flat_map(Clause::parts).map(|part| part.0);
+        let in_next = if self.next.iter().any(waives) { self.next } else { &[] };
+        let words = in_sentence.chain(in_next).filter(|token| token.is_telling()).filter_map(Token::id);
+        words.filter(|&id| !terms.iter().any(|term| term.id == id && term.role < Role::Aside)).collect()
+    }
+
     fn is_bare_item(&self, clause: &Clause) -> bool {
         let opens_block = clause.parts().first().is_some_and(|part| std::ptr::eq(part.0, &self.block.tokens[0]));
         let is_english_use = |token: &Token| token.is(Marker::Use) && token.spelling != Spelling::Han;
@@ -138,7 +157,7 @@ impl Sentence<'_> {
         };
         let counts =
             |(token, role): &&Part| *role < Role::Aside && !(token.is(Marker::Every) && is_in_if(token.span.start));
-        let mut tokens = own.filter(counts).map(|(token, _)| *token).chain(lead).peekable();
+        let mut tokens = own.filter(counts).map(|(token, _)| *token).chain(lead).chain(self.remark_after()).peekable();
         let mut reach = Reach::Plain;
         while let Some(token) = tokens.next() {
             // "Only for releases" limits the occasion, and leaves other tools free.
@@ -153,6 +172,12 @@ impl Sentence<'_> {
             });
         }
         reach
+    }
+
+    /// The "no other" of a next sentence that only says "There is no other way".
+    fn remark_after(&self) -> Option<&Token> {
+        let is_remark = !self.next.iter().any(Token::is_telling);
+        self.next.iter().find(|token| is_remark && token.is(Marker::Only))
     }
 
     /// Adds the rest of the sentence and the headings. A condition on the first clause governs the later ones.

@@ -53,6 +53,10 @@ impl Token {
         self.marker() == Some(marker)
     }
 
+    pub(super) fn id(&self) -> Option<Id> {
+        if let Kind::Term(id) | Kind::Path(id) = self.kind { Some(id) } else { None }
+    }
+
     pub(super) fn concept(&self) -> Option<&'static Concept> {
         if let Kind::Term(id) = self.kind { VOCABULARY.concept(id) } else { None }
     }
@@ -115,7 +119,7 @@ pub(super) fn identifier(words: &[Word]) -> Kind {
 pub(super) fn kind_of(meaning: Meaning) -> Kind {
     match meaning {
         Meaning::Marker(marker) => Kind::Marker(marker),
-        Meaning::Concept(index) | Meaning::Absence(index) => Kind::Term(Id::listed(index)),
+        Meaning::Concept(index) | Meaning::Compound(_, index) => Kind::Term(Id::listed(index)),
         Meaning::Number(value) => Kind::Number(Some(value)),
     }
 }

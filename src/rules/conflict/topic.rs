@@ -22,7 +22,7 @@ pub(super) struct Overlap {
     pub fewer_own: usize,
     pub more_own: usize,
     /// Whether each rule has a noun that the other lacks, which comes first or weighs as much as all that they share.
-    subjects_differ: bool,
+    pub subjects_differ: bool,
 }
 
 impl Overlap {

@@ -88,8 +88,8 @@ impl Vocabulary {
             vocabulary.add_phrases(line, Marker::named(section).map(Meaning::Marker));
         }
         for (section, line) in lines(CONCEPTS) {
-            if section == "absences" {
-                vocabulary.add_absence(line);
+            if let Some(marker) = section.strip_suffix(" and a concept").and_then(Marker::named) {
+                vocabulary.add_compound(marker, line);
                 continue;
             }
             let concept = vocabulary.define(line).1;
@@ -112,10 +112,10 @@ impl Vocabulary {
         }
     }
 
-    fn add_absence(&mut self, line: &'static str) {
+    fn add_compound(&mut self, marker: Marker, line: &'static str) {
         let Some((concept, synonyms)) = line.split_once('=') else { return };
-        let absence = u16::try_from(self.define(concept).0.0).ok().map(Meaning::Absence);
-        self.add_phrases(synonyms, absence);
+        let index = u16::try_from(self.define(concept).0.0).ok();
+        self.add_phrases(synonyms, index.map(|index| Meaning::Compound(marker, index)));
     }
 
     fn add_unit(&mut self, measure: &'static str, line: &'static str) {
