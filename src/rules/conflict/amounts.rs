@@ -1,6 +1,6 @@
 //! Two rules give one thing numbers or versions that cannot both be met.
 
-use super::directive::{Directive, Pair};
+use super::directive::{Directive, Pair, Term};
 use super::force::Force;
 use super::quantity::{Measure, Quantity};
 use super::roles::Role;
@@ -11,7 +11,11 @@ use super::topic::Topic;
 pub(super) fn judge(pair: Pair) -> Option<String> {
     let (a, b) = pair.directives();
     let (ours, theirs) = (a.quantity.as_ref()?, b.quantity.as_ref()?);
-    let may_clash = binds(a, ours) && binds(b, theirs) && bears_on(ours, b) && bears_on(theirs, a);
+    let may_clash = !are_target_and_minimum(pair, ours, theirs)
+        && binds(a, ours)
+        && binds(b, theirs)
+        && bears_on(ours, b)
+        && bears_on(theirs, a);
     if !may_clash || !ours.is_comparable_to(theirs) || !ours.excludes(theirs) {
         return None;
     }
@@ -27,6 +31,13 @@ fn binds(rule: &Directive, quantity: &Quantity) -> bool {
     !rule.force.is_permission() && (rule.force != Force::Allow || quantity.is_range())
 }
 
+/// "Aim for 90%" and "80% is required".
+fn are_target_and_minimum(pair: Pair, ours: &Quantity, theirs: &Quantity) -> bool {
+    let (a, b) = pair.directives();
+    let is_share = |quantity: &Quantity| quantity.measure == Measure::Unit("share") && !quantity.is_bound();
+    is_share(ours) && is_share(theirs) && (a.force == Force::Prefer) != (b.force == Force::Prefer)
+}
+
 /// "3 reviewers" has no bearing on a rule that mentions no reviewers.
 fn bears_on(quantity: &Quantity, other: &Directive) -> bool {
     quantity.counted().is_none_or(|noun| other.mentions(noun))
@@ -38,7 +49,9 @@ fn measure_one_thing(a: &Topic, b: &Topic, shared_measure: Option<Measure>) -> b
         |outermost| a.up_to(Role::Condition).any(|ours| b.up_to(outermost).any(|term| term.id == ours.id));
     let are_bare =
         overlap.more_own == 0 || (overlap.fewer_own == 0 && overlap.more_own == 1 && share_a_word(Role::Title));
-    let is_close = overlap.is_close() || (overlap.shared > 0 && are_bare);
+    let has_own_verb = |ours: &Topic, theirs| ours.own(theirs).any(Term::is_action);
+    let are_two_acts = has_own_verb(a, b) && has_own_verb(b, a) && !a.shared(b).into_iter().any(Term::is_distinctive);
+    let is_close = (overlap.is_close() && !are_two_acts) || (overlap.shared > 0 && are_bare);
     match shared_measure {
         Some(Measure::Version(_)) => {
             is_close || (overlap.fewer_own <= 1 && overlap.more_own <= 2 && !overlap.subjects_differ)

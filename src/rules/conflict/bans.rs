@@ -8,7 +8,7 @@ use super::scope::{about_separate_acts, apart};
 use super::subject::opposite_forces;
 use super::tokens::Spelling;
 use super::topic::Topic;
-use super::vocabulary::FamilyKind;
+use super::vocabulary::{FamilyKind, VOCABULARY};
 
 pub(super) fn judge(pair: Pair) -> Option<String> {
     let (ban_rule, order_rule) = pair.led_by(Force::Forbid)?;
@@ -40,8 +40,11 @@ fn act_alike(ban: &Directive, order: &Directive) -> bool {
     };
     let is_banned = |term: &Term| ban.is_about(term.id) && ban.action.is_none_or(|action| action == term.id);
     let uses_banned_thing = || order.main().any(|term| is_instrument(term) && is_banned(term));
+    let bans_specific_thing = || ban.action.is_none() && ban.main().filter(|term| term.is_telling).count() > 1;
+    let produces_it =
+        |action| bans_specific_thing() && VOCABULARY.concept(action).is_some_and(|concept| concept.is_productive);
     ban.action.is_none_or(|action| order.mentions(action))
-        && order.action.is_none_or(|action| ban.mentions(action) || uses_banned_thing())
+        && order.action.is_none_or(|action| ban.mentions(action) || uses_banned_thing() || produces_it(action))
 }
 
 /// Whether an item of a list is a ban by itself. If the verb is unknown, the first item may be hiding it.
@@ -94,10 +97,16 @@ fn is_met(term: &Term, ban: &Directive, order: &Directive) -> bool {
     };
     // "On any branch" narrows nothing.
     let is_idle = || term.is_language() || (ban.reach == Reach::Universal && !term.is_distinctive());
+    // "In pandas, no `inplace`": only pandas has one.
+    let owns_banned_code = || term.is_a(FamilyKind::Tools) && !term.is_code() && ban.main().any(Term::is_code);
     let is_subject = term.item == 0 && Some(term.id) != ban.action;
     match term.role {
-        Role::Core if is_subject => order.mentions(term.id) || is_scope(),
-        Role::Core => order.terms.iter().any(|theirs| theirs.role <= Role::Condition && stands_for(theirs, term, ban)),
+        Role::Core if is_subject => order.mentions(term.id) || is_scope() || owns_banned_code(),
+        Role::Core => order.terms.iter().any(|theirs| {
+            (theirs.role <= Role::Condition
+                || (theirs.role == Role::After && term.is_action() && Some(term.id) != ban.action))
+                && stands_for(theirs, term, ban)
+        }),
         Role::Place => order.mentions(term.id) || is_idle() || is_everywhere(),
         Role::Condition => order.mentions(term.id) || is_idle() || (is_scope() && is_everywhere()),
         Role::Before | Role::After => order.terms.iter().any(|theirs| theirs.id == term.id && theirs.role == term.role),

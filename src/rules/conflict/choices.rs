@@ -1,6 +1,7 @@
 //! Two rules pick different members of one family of tools or styles for the same job.
 
-use super::directive::{Pair, Reach, Term};
+use super::directive::{Directive, Pair, Reach, Term};
+use super::force::Force;
 use super::naming::{NameKind, Named};
 use super::roles::Role;
 use super::scope::apart;
@@ -33,9 +34,18 @@ pub(super) fn choices(terms: &[Term], named: Option<&Named>) -> Vec<Choice> {
     };
     let mut choices = Vec::new();
     for term in terms.iter().filter(is_picked) {
-        let families =
-            term.families().filter(|(_, family)| family.kind != FamilyKind::Scopes && !starts_longer_name(term));
+        let names_job =
+            |family: &Family| terms.iter().any(|term| term.role < Role::Aside && family.job.contains(&term.id));
+        // Ruff formats and lints, and "format with Ruff" picks no linter.
+        let has_named_job = term.families().any(|(_, family)| family.kind == FamilyKind::Tools && names_job(family));
+        let is_meant = |family: &Family| family.kind != FamilyKind::Scopes && (!has_named_job || names_job(family));
+        let families = term.families().filter(|(_, family)| is_meant(family) && !starts_longer_name(term));
         choices.extend(families.map(|(family, _)| Choice { family, member: term.id }));
+    }
+    // In "indent YAML with spaces" the file format is the scope.
+    let is_language = |choice: &Choice| terms.iter().any(|term| term.id == choice.member && term.is_language());
+    if !choices.iter().all(is_language) {
+        choices.retain(|choice| !is_language(choice));
     }
     choices
 }
@@ -47,7 +57,15 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
     }
     a.choices.iter().find_map(|ours| {
         let theirs = b.choices.iter().find(|theirs| theirs.family == ours.family)?;
-        if a.main().any(|term| term.is_in(ours.family) && b.is_about(term.id)) {
+        // "People install it with Yarn, pnpm or Bun" picks none of them.
+        let lists_several = |rule: &Directive, one: &Choice| {
+            rule.force == Force::State
+                && rule.choices.iter().any(|other| other.family == one.family && other.member != one.member)
+        };
+        if lists_several(a, ours)
+            || lists_several(b, theirs)
+            || a.main().any(|term| term.is_in(ours.family) && b.is_about(term.id))
+        {
             return None;
         }
         let family = &VOCABULARY.families[usize::from(ours.family)];
@@ -63,6 +81,9 @@ fn are_for_one_job(a: &Topic, b: &Topic, family: &Family) -> bool {
     let overlap = a.overlap(b);
     let names_job = |topic: &Topic| family.job.iter().any(|&word| topic.directive().mentions(word));
     let both_name_job = names_job(a) && names_job(b);
+    if family.kind == FamilyKind::Tools && (only_remarks_on_tool(a, family) || only_remarks_on_tool(b, family)) {
+        return false;
+    }
     // "Redis for the cache" and "Memcached for sessions"
     let is_for_job =
         |topic: &Topic| topic.directive().main().any(|term| term.role == Role::Place && family.job.contains(&term.id));
@@ -88,6 +109,16 @@ fn are_for_one_job(a: &Topic, b: &Topic, family: &Family) -> bool {
             |ours: &Topic, theirs| ours.own(theirs).next().is_none() && (both_name_job || takes_in(ours, theirs));
         overlap.more_own <= 2 && (is_blanket(a, b) || is_blanket(b, a))
     }
+}
+
+/// "Jest is slow" and "drop Jest" name the tool, but neither put it to use nor give it the job.
+fn only_remarks_on_tool(topic: &Topic, family: &Family) -> bool {
+    let rule = topic.directive();
+    let is_put_to_use = |term: &Term| term.is_employed || term.is_code() || term.role != Role::Core;
+    rule.reach == Reach::Plain
+        && topic.up_to(Role::Core).any(|term| term.is_telling && !term.is_language())
+        && !rule.main().any(|term| term.is_a(FamilyKind::Tools) && is_put_to_use(term))
+        && !family.job.iter().any(|&word| rule.mentions(word))
 }
 
 /// `npm run docs` picks npm for one job, and says nothing of the others.

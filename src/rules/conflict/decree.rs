@@ -15,10 +15,13 @@ pub(super) fn decree(text: &str, block: Range<usize>) -> Option<Vec<Token>> {
     let mut job = Vec::new();
     push_prose(&mut job, text, comment.clone());
     let is_doubt = |token: &Token| token.is(Marker::Mention) || token.marker().is_some_and(Marker::negates);
-    let claim = job.iter().position(|token| token.is(Marker::Only) || token.is(Marker::Always))?;
+    let claim =
+        job.iter().position(|token| matches!(token.marker(), Some(Marker::Only | Marker::Always | Marker::Must)))?;
     let reach = job[claim].marker()?;
     // "Always", "the only way" and "this and nothing else", but not "unit tests only".
-    let is_claim = job[claim].span.len() > "only".len() || job[..claim].iter().any(|token| token.is(Marker::The));
+    let is_claim = reach != Marker::Only
+        || job[claim].span.len() > "only".len()
+        || job[..claim].iter().any(|token| token.is(Marker::The));
     if !is_claim || job.iter().any(is_doubt) {
         return None;
     }

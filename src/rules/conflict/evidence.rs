@@ -63,7 +63,12 @@ impl<'a> Evidence<'a> {
             Force::Allow => weight >= ONE_WORD && extra <= 1,
             Force::State => (is_named || weight > ONE_WORD || (weight == ONE_WORD && is_universal)) && extra <= 2,
             _ if weight < ONE_WORD => self.order_only_adds_scope(),
-            _ if is_named && self.unmet == 0 && self.ordered_terms().any(|term| term.role == Role::Means) => true,
+            _ if (is_named || self.ban.main().all(Term::is_distinctive))
+                && self.unmet == 0
+                && self.ordered_terms().any(|term| term.role == Role::Means) =>
+            {
+                true
+            }
             _ => extra <= weight + usize::from(is_named || is_universal),
         }
     }

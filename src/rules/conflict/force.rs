@@ -139,8 +139,9 @@ fn permission(clause: &Clause) -> Option<Force> {
     let sets_terms =
         |token: &Token| matches!(token.marker(), Some(Marker::Except | Marker::Before | Marker::If | Marker::Means));
     // "Don't ask" denies the asking; "don't push until I agree" denies the pushing.
-    let denies_asking = before().any(negates)
-        && !before().skip_while(|token| !negates(token)).any(sets_terms)
+    let denies = |token: &Token| negates(token) || (token.is(Marker::Omit) && token.spelling != Spelling::Han);
+    let denies_asking = before().filter(|token| denies(token)).count() == 1
+        && !before().skip_while(|token| !denies(token)).any(sets_terms)
         && !before().any(|token| token.is(Marker::Except));
     let goes_ahead = if before().any(|token| token.is(Marker::Without)) {
         !tokens().any(negates)

@@ -18,6 +18,8 @@ pub(super) enum Marker {
     Without,
     // Permission
     Approval,
+    /// A kind of `Approval`.
+    Grant,
     Freely,
     // Phrases
     If,
@@ -99,6 +101,7 @@ impl Marker {
             "needless" => Self::Needless,
             "without" => Self::Without,
             "approval" => Self::Approval,
+            "grant" => Self::Grant,
             "freely" => Self::Freely,
             "if" => Self::If,
             "if-end" => Self::IfEnd,
@@ -160,6 +163,7 @@ impl Marker {
             Self::Run => Self::Use,
             Self::Write | Self::Set => Self::Do,
             Self::Also => Self::Filler,
+            Self::Grant => Self::Approval,
             _ => self,
         }
     }

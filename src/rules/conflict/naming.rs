@@ -28,7 +28,8 @@ pub(super) struct Named {
 pub(super) fn named(clause: &Clause, text: &str) -> Option<Named> {
     let tokens: Vec<&Token> = clause.main().filter(|token| !is_padding(token)).collect();
     let starts = || (1..tokens.len()).filter(|&at| is_name(tokens[at]) && introduces(tokens[at - 1], tokens[at]));
-    let start = starts().find(|&at| tokens[at].is_code()).or_else(|| starts().next())?;
+    // In "write all RTL in VHDL" the first name is only the object.
+    let start = starts().min_by_key(|&at| (!tokens[at].is_code(), tokens[at - 1].is(Marker::Do)))?;
     let first = tokens[start];
     let continues =
         |token: &&&Token| if first.is_code() { token.spelling == Spelling::Argument } else { is_name(token) };
@@ -44,6 +45,7 @@ pub(super) fn named(clause: &Clause, text: &str) -> Option<Named> {
         Kind::Path(_) => NameKind::Path,
         _ if !first.is_code() => NameKind::Product,
         _ if text[span.clone()].contains(['(', '[', '%'])
+            || text[span.clone()].contains(" = ")
             || ["`@", "`-"].iter().any(|sign| text[span.clone()].starts_with(sign)) =>
         {
             NameKind::Syntax

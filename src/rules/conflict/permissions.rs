@@ -27,15 +27,30 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
         let is_broad = ask.action.is_none() || go.reach == Reach::Universal;
         met * 3 >= all * 2 || (met * 2 >= all && is_broad) || granted.own(&asked).next().is_none()
     };
-    let are_apart = apart(&asked, &granted) || (about_separate_acts(&asked, &granted) && !has_case_of(ask, go));
+    let are_apart = apart(&asked, &granted)
+        || ((about_separate_acts(&asked, &granted) || share_only_verb(&asked, &granted)) && !has_case_of(ask, go));
     (met > 0 && is_sure && !are_apart && !asked.meets_by_chance(&granted))
         .then(|| opposite_forces(pair, &asked, &granted))
+}
+
+/// "Changes to the schema" and "change the docs", wherever in the sentence each has its object.
+fn share_only_verb(a: &Topic, b: &Topic) -> bool {
+    let is_thing =
+        |term: &&Term| !term.is_action() && !term.is_language() && (term.is_telling || term.is_a(FamilyKind::Scopes));
+    let has_things = |topic: &Topic| topic.up_to(Role::Before).any(|term| is_thing(&term));
+    let is_plain_verb = |term: &Term| !term.is_distinctive() || term.is_a(FamilyKind::Scopes);
+    a.shared(b).into_iter().all(is_plain_verb)
+        && has_things(a)
+        && has_things(b)
+        && !a.up_to(Role::After).filter(is_thing).any(|term| b.has(term.id))
 }
 
 /// They share a verb or, like "when unsure, ask" and "when unsure, decide", a case.
 fn concern_one_act(ask: &Directive, go: &Directive) -> bool {
     let has_verb_of = |ours: &Directive, theirs: &Directive| theirs.action.is_none_or(|action| ours.mentions(action));
-    (has_verb_of(ask, go) && has_verb_of(go, ask))
+    // "Every invoice needs my approval" leaves the verb unsaid.
+    let covers_any_verb = ask.action.is_none() && ask.reach == Reach::Universal && !ask.main().any(Term::is_action);
+    ((has_verb_of(ask, go) || covers_any_verb) && has_verb_of(go, ask))
         || (has_case_of(ask, go) && (ask.action.is_none() || has_case_of(go, ask)))
 }
 

@@ -27,6 +27,9 @@ pub(super) fn push_prose(tokens: &mut Vec<Token>, text: &str, range: Range<usize
             (None, Some((Meaning::Marker(_), 1))) if is_hyphenated(text, word) => {
                 (Some(Kind::Marker(Marker::Filler)), 1)
             }
+            (None, Some((Meaning::Marker(marker), length))) if asks_nobody(marker, tokens.last()) => {
+                (Some(identifier(&words[at..at + length])), length)
+            }
             (None, Some((meaning, length))) => (Some(kind_of(meaning)), length),
             (None, None) if word.shape == Shape::Han => unlisted_han(&words[at..]),
             (None, None) => (derived(text, word).or_else(|| unlisted(word)), 1),
@@ -45,6 +48,15 @@ pub(super) fn push_prose(tokens: &mut Vec<Token>, text: &str, range: Range<usize
         let span = word.span.start..words[at - 1].span.end;
         tokens.extend(kind.map(|kind| Token { kind, spelling, ending: word.ending, span }));
     }
+}
+
+/// "Two approvals" are things to count, and "never approve" forbids an act like any other.
+fn asks_nobody(marker: Marker, previous: Option<&Token>) -> bool {
+    previous.is_some_and(|previous| match marker {
+        Marker::Approval => matches!(previous.kind, Kind::Number(_)) && previous.spelling != Spelling::Han,
+        Marker::Grant => previous.is(Marker::Never),
+        _ => false,
+    })
 }
 
 /// "Frobnicate the…" at the start of a sentence, or "always frobnicate a…".
@@ -66,7 +78,9 @@ fn derived(text: &str, word: &Word) -> Option<Kind> {
 
 /// Most Chinese words have two characters, so unlisted ones are taken two at a time.
 fn unlisted_han(words: &[Word]) -> (Option<Kind>, usize) {
-    let is_free = |listed| may_be_half_a_word(&words[1], listed);
+    // 除 means "except", but not in 擦除.
+    let ends_words = |listed| matches!(listed, (Meaning::Marker(Marker::Except | Marker::AtMost | Marker::Roughly), 1));
+    let is_free = |listed| may_be_half_a_word(&words[1], listed) || ends_words(listed);
     match words {
         [first, second, ..]
             if second.shape == Shape::Han
@@ -78,13 +92,14 @@ fn unlisted_han(words: &[Word]) -> (Option<Kind>, usize) {
     }
 }
 
-/// 中 means "in", but not in 中枢, where it would leave the next character on its own.
+/// 中 means "in", but not in 中枢, where it would leave one of the next characters on its own.
 fn starts_unlisted_han(words: &[Word], listed: (Meaning, usize)) -> bool {
+    const MOST_UNLISTED: usize = 6;
     let is_unlisted = |at: usize| {
         words.get(at).is_some_and(|word| word.shape == Shape::Han)
             && VOCABULARY.phrases.longest_match(&words[at..], false).is_none()
     };
-    may_be_half_a_word(&words[0], listed) && is_unlisted(1) && !is_unlisted(2)
+    may_be_half_a_word(&words[0], listed) && (1..=MOST_UNLISTED).take_while(|&at| is_unlisted(at)).count() % 2 == 1
 }
 
 fn may_be_half_a_word(word: &Word, (meaning, length): (Meaning, usize)) -> bool {
@@ -107,7 +122,12 @@ fn is_written_as_name(text: &str, word: &Word, previous: Option<&Token>) -> bool
     let han_nearby = |letters: &mut dyn Iterator<Item = char>| letters.take(2).any(is_han);
     let starts_sentence = previous.is_none_or(|token| token.is(Marker::Stop));
     let is_capitalised = text.as_bytes()[word.span.start].is_ascii_uppercase();
-    let stands_as_noun = after.is_empty() || after.starts_with([':', '\n', '\r']) || after.starts_with(" is ");
+    let is_possessive = text[word.span.clone()].ends_with("'s");
+    let stands_as_noun = is_possessive
+        || word.span.len() == 1
+        || after.is_empty()
+        || after.starts_with([':', '\n', '\r'])
+        || [" is ", " must ", " should ", " handles ", " manages "].iter().any(|verb| after.starts_with(verb));
     (is_capitalised && (!starts_sentence || stands_as_noun))
         || han_nearby(&mut before.chars().rev())
         || han_nearby(&mut after.chars())

@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use super::clauses::Clause;
 use super::marker::Marker;
+use super::roles::Part;
 use super::tokens::{Kind, Spelling, Token};
 use super::vocabulary::{Id, VOCABULARY};
+use super::words::Ending;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Measure {
@@ -155,20 +157,40 @@ fn bounded(clause: &Clause, is_negated: bool, low: f64, high: f64) -> Option<(f6
     let (at_least, at_most) = (Some((low, f64::INFINITY)), Some((f64::NEG_INFINITY, high)));
     if clause.has(Marker::Above) {
         // "Split files over 300 lines" does not ask for long files.
-        if is_negated { at_most } else { at_least.filter(|_| clause.has(Marker::Must) && clause.has(Marker::Is)) }
+        let keeps_above = clause.opening().is_some_and(|verb| verb.kind == Kind::Marker(Marker::Do))
+            && clause.main().last().is_some_and(|last| last.concept().is_some_and(|concept| concept.unit.is_some()));
+        let is_floor = keeps_above || (clause.has(Marker::Must) && clause.has(Marker::Is));
+        if is_negated { at_most } else { at_least.filter(|_| is_floor) }
     } else if clause.has(Marker::Below) {
         if is_negated { at_least } else { Some((f64::NEG_INFINITY, low.next_down())) }
     } else if is_negated {
         None
-    } else if clause.has(Marker::AtLeast) {
+    } else if clause.has(Marker::AtLeast) || states_requirement(clause) {
         at_least
-    } else if clause.has(Marker::AtMost) {
+    } else if clause.has(Marker::AtMost) || ends_with_within(clause) {
         at_most
     } else if clause.has(Marker::Roughly) {
         Some((low * 0.7, high * 1.3))
     } else {
         Some((low, high))
     }
+}
+
+/// "Requires Go 1.21" is met by every later version.
+fn states_requirement(clause: &Clause) -> bool {
+    let is_requirement = |three: &[Part]| {
+        three[0].0.is(Marker::Must)
+            && three[0].0.ending == Ending::S
+            && three[1].0.spelling == Spelling::Name
+            && matches!(three[2].0.kind, Kind::Number(_))
+    };
+    !clause.has(Marker::AtMost) && clause.parts().windows(3).any(is_requirement)
+}
+
+/// The 内 of 4 小时内 is "within", where elsewhere it is "in".
+fn ends_with_within(clause: &Clause) -> bool {
+    let is_unit = |token: &Token| token.concept().is_some_and(|concept| concept.unit.is_some());
+    clause.parts().windows(2).any(|pair| is_unit(pair[0].0) && pair[1].0.is(Marker::PlaceEnd))
 }
 
 /// The 3 of `retry --times 3` belongs to a command.

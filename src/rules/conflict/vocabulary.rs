@@ -33,6 +33,8 @@ impl Id {
 pub(super) struct Concept {
     pub name: &'static str,
     pub is_action: bool,
+    /// Whether doing it to a thing brings that thing about: "generate" does and "delete" does not.
+    pub is_productive: bool,
     /// Too common to tell one rule from another: "file", "code".
     pub is_vague: bool,
     /// Found in so many rules that two which share only this word may well be about different things: "test".
@@ -94,6 +96,7 @@ impl Vocabulary {
             }
             let concept = vocabulary.define(line).1;
             concept.is_action |= section.ends_with("actions");
+            concept.is_productive |= section.contains("productive");
             concept.is_common |= section.starts_with("common");
             concept.is_vague |= section.starts_with("vague");
         }
@@ -219,6 +222,12 @@ mod tests {
         for list in synonym_lists() {
             let first = phrases(list).next().and_then(meaning);
             taken_over.extend(phrases(list).filter(|phrase| meaning(phrase) != first));
+        }
+        for name in synonym_lists().into_iter().filter_map(|list| phrases(list).next()) {
+            if let Some(Meaning::Concept(index)) = meaning(name) {
+                let is_same = VOCABULARY.concepts[usize::from(index)].name == name.trim_start_matches('^');
+                taken_over.extend((!is_same).then_some(name));
+            }
         }
         assert_eq!(taken_over, [""; 0]);
     }
