@@ -9,7 +9,7 @@ use super::{Prompt, Recorded, SectionKind, Tool};
 use crate::harness::{FileKind, Loadout};
 use crate::phrase;
 
-/// The measured sizes of one release's own text, by part. `scripts/record_outline.py` writes them.
+/// The measured sizes of one release's own text, by part. `tests/oracle/record_outline.py` writes them.
 #[derive(Deserialize)]
 pub struct Sizes(BTreeMap<String, Recorded>);
 

@@ -277,6 +277,8 @@ pub struct Quirk {
 pub enum QuirkKind {
     BrokenSettings,
     UnmatchedPattern,
+    /// A pattern that switches skills off, where there are none.
+    IdlePattern,
     PathAsText,
     CutDescription,
     SkillLimit,

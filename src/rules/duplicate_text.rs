@@ -91,8 +91,8 @@ fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
         {
             let Repeat { index, source_file, source_index } = passage[0];
             let tokens = Tokenizer::O200kBase.count(&texts(passage).join("\n"));
-            let what =
-                format!("{} repeats {} of {}", name(file), phrase::count(passage.len(), "line"), name(source_file));
+            let source = if source_file == file { "its own".to_owned() } else { name(source_file) };
+            let what = format!("{} repeats {} of {source}", name(file), phrase::count(passage.len(), "line"));
             let places = [place(file, index), place(source_file, source_index)];
             findings.push(finding(places, what, tokens).note_if(tokens < COSTLY_TOKENS || source_file == file));
         }

@@ -50,9 +50,13 @@ pub static UNMATCHED_PATTERN: Rule = Rule {
     jobs: LOADING,
     summary: "A skill pattern or path matches nothing",
     why: "pi passes over it in silence. `-` and `+` take exact paths, only `!` takes names and globs, and no glob finds \
-          files by itself.",
+          files by itself. It is a note where there is no skill to switch off.",
     fix: "Correct or remove the entry.",
-    check: Check::Quirk(QuirkKind::UnmatchedPattern),
+    check: Check::Stack(|stack, _| {
+        let idle = of_kind(&UNMATCHED_PATTERN, QuirkKind::IdlePattern, stack).into_iter();
+        let unmatched = of_kind(&UNMATCHED_PATTERN, QuirkKind::UnmatchedPattern, stack).into_iter();
+        unmatched.chain(idle.map(|finding| finding.at_level(Severity::Note))).collect()
+    }),
 };
 
 pub static BROKEN_SETTINGS: Rule = Rule {

@@ -34,6 +34,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use duplicate_text::RULE as DUPLICATE_TEXT;
 pub use finding::{Finding, Severity, fingerprints};
 pub use misreadings::OTHER_HARNESS;
+pub use trust::TRUST_GAP;
 
 use crate::config::Policy;
 use crate::disk::Document;

@@ -13,13 +13,14 @@ pub static RULE: Rule = Rule {
     jobs: LOADING,
     summary: "A file with rules of its own is shadowed by another in its folder",
     why: "pi takes one file from each folder: AGENTS.override.md, else AGENTS.md, else CLAUDE.md. Links, copies and stubs \
-          are not reported. It is a note for a full override, and for a CLAUDE.md that imports the winner and adds to it.",
+          are not reported. It is a note for a full override, and for a CLAUDE.md that points at the winner and adds to it.",
     fix: "Move its rules into the file that wins, or remove that file.",
     check: Check::Stack(check),
 };
 
-/// How many lines of its own a file that points at the winner can have and still be a stub.
-const POINTER_LINES: usize = 3;
+/// A file that points at the winner is a stub with this many lines of prose, and a signpost with this many of any kind.
+const STUB_LINES: usize = 3;
+const SIGNPOST_LINES: usize = 15;
 
 /// A file with less than one line of its own in this many is a copy.
 const COPY_RATIO: usize = 10;
@@ -41,16 +42,18 @@ fn judge(entry: &Entry, stack: &Loadout, context: &Context) -> Option<Finding> {
         lines_not_in(lost, &[kept]).filter(|(_, line)| !points_elsewhere(line)).map(|(number, _)| number).collect();
     let all = rule_lines(lost).count();
     let is_pointer = lost.text.contains(winner_name);
-    if own.is_empty() || own.len() * COPY_RATIO < all || (is_pointer && own.len() <= POINTER_LINES && all > own.len()) {
+    let is_list_item = |number: &usize| lost.text[lost.line_span(*number)].trim_start().starts_with(['-', '*']);
+    let is_stub = is_pointer && own.len() <= STUB_LINES && !own.iter().any(is_list_item);
+    if own.is_empty() || own.len() * COPY_RATIO < all || is_stub {
         return None;
     }
     let is_deliberate = if skip.cause == Cause::Overridden {
         // A few lines over a long file were meant as an addition.
         rule_lines(kept).count() * 2 >= all && !kept.text.contains(path::name(&entry.path))
     } else {
-        lost.text
-            .lines()
-            .any(|line| line.trim().trim_start_matches(['@', '.', '/']) == winner_name && line.contains('@'))
+        let imports =
+            |line: &str| line.trim().strip_prefix('@').is_some_and(|file| file.trim_start_matches("./") == winner_name);
+        (is_pointer && own.len() <= SIGNPOST_LINES) || lost.text.lines().any(imports)
     };
     let places = vec![Location::line(&entry.path, lost, own[0]), Location::file(&winner.path).labelled("wins")];
     let name = context.site.show(&entry.path);

@@ -5,6 +5,7 @@ use std::ops::Range;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use super::places::HiddenPlace;
 use super::*;
 
 fn forgeries(markdown: &str) -> Vec<Forgery> {

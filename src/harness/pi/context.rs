@@ -51,7 +51,9 @@ fn choose(pi: &Pi, ledger: &mut Ledger, folder: &str, scope: Scope) -> Option<En
                 "Leave that flag out.",
             )));
         } else if let Some(winner) = &chosen {
-            passed_over.push(entry.holding(ledger.peek(&file)).skipped(shadowed_by(winner)));
+            let entry = entry.holding(ledger.peek(&file));
+            let skip = shadowed_by(winner, &entry);
+            passed_over.push(entry.skipped(skip));
         } else {
             match ledger.read(&file) {
                 Ok(document) => chosen = Some(entry.holding(Some(document))),
@@ -89,11 +91,18 @@ fn unusable(ledger: &Ledger, file: &str, kind: Kind) -> Option<Skip> {
     Some(Skip::new(Cause::Unreadable, reason, "Replace it with a regular file."))
 }
 
-fn shadowed_by(winner: &Entry) -> Skip {
+fn shadowed_by(winner: &Entry, loser: &Entry) -> Skip {
     let name = path::name(&winner.path);
     let cause = if name == OVERRIDE { Cause::Overridden } else { Cause::Shadowed };
     let reason = format!("pi takes one file from each folder, and {name} comes first");
-    Skip::new(cause, reason, format!("Move its rules into {name}, or remove {name}.")).by(Location::file(&winner.path))
+    let is_same =
+        winner.document.as_ref().zip(loser.document.as_ref()).is_some_and(|(kept, lost)| kept.text == lost.text);
+    let fix = if is_same {
+        "Nothing is lost: the two have the same text.".to_owned()
+    } else {
+        format!("Move its rules into {name}, or remove {name}.")
+    };
+    Skip::new(cause, reason, fix).by(Location::file(&winner.path))
 }
 
 /// A worktree inside its main checkout would otherwise get the same rules twice.

@@ -30,7 +30,8 @@ struct Pattern {
     sign: Sign,
     test: Test,
     item: Item,
-    matched: bool,
+    /// `None` until it has been tried on a file.
+    matched: Option<bool>,
 }
 
 pub enum Verdict {
@@ -97,7 +98,7 @@ impl Pattern {
                 Glob::new(&expand(text)).map_or_else(|cost| too_costly(ledger, &item, &cost), Test::Glob)
             }
         };
-        Self { sign, test, item, matched: false }
+        Self { sign, test, item, matched: None }
     }
 
     fn matches(&mut self, ledger: &mut Ledger, forms: &Forms) -> bool {
@@ -114,7 +115,7 @@ impl Pattern {
         if let Some(Err(cost)) = &found {
             self.test = too_costly(ledger, &self.item, cost);
         }
-        self.matched |= found == Some(Ok(true));
+        self.matched = self.matched.max(Some(found == Some(Ok(true))));
         found == Some(Ok(true))
     }
 
@@ -189,8 +190,9 @@ impl Patterns {
     }
 
     pub fn report_unmatched(&self, ledger: &mut Ledger) {
-        let unmatched = self.0.iter().filter(|pattern| !pattern.matched && !matches!(pattern.test, Test::TooCostly));
-        for Pattern { sign, item, .. } in unmatched.take(crate::limits::FINDINGS_PER_FILE) {
+        let unmatched =
+            self.0.iter().filter(|pattern| pattern.matched != Some(true) && !matches!(pattern.test, Test::TooCostly));
+        for Pattern { sign, item, matched, .. } in unmatched.take(crate::limits::FINDINGS_PER_FILE) {
             let fix = match sign {
                 Sign::Remove => {
                     format!("`-` takes an exact path. For a name or a glob, write \"!{}\".", &item.text[1..])
@@ -200,7 +202,7 @@ impl Patterns {
                         .to_owned()
                 }
                 Sign::Not => {
-                    "Correct or remove it. It reaches only this list's own skills, and `./` never matches.".to_owned()
+                    "Give the skill's folder name. A pattern reaches only the skills of its own scope, and `./` never matches.".to_owned()
                 }
                 Sign::Only => {
                     "A glob only filters and finds no files. Name the skills' folder, or correct the glob.".to_owned()
@@ -208,7 +210,9 @@ impl Patterns {
             };
             let message = format!("the pattern \"{}\" matches no skill", item.text);
             if !ledger.is_exhausted() {
-                ledger.quirk(QuirkKind::UnmatchedPattern, vec![item.json.place()], message, fix);
+                let is_idle = matched.is_none() && matches!(sign, Sign::Not | Sign::Remove);
+                let kind = if is_idle { QuirkKind::IdlePattern } else { QuirkKind::UnmatchedPattern };
+                ledger.quirk(kind, vec![item.json.place()], message, fix);
             }
         }
     }

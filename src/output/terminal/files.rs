@@ -32,7 +32,7 @@ pub fn show(screen: &mut Screen, report: &Report) {
         }
         reason(screen, report, &skip);
     }
-    findings::show(screen, &report.site, &report.findings, super::FINDINGS_SHOWN, "--format json");
+    findings::show(screen, &report.site, findings::beyond_trust(report), super::FINDINGS_SHOWN, "--format json");
 }
 
 fn role(entry: &Entry) -> &'static str {

@@ -8,7 +8,7 @@ use crate::location::{Location, Quote};
 use crate::output::visible::{defused, visible};
 use crate::phrase;
 use crate::report::Report;
-use crate::rules::{Finding, Severity};
+use crate::rules::{self, Finding, Severity};
 use crate::site::Site;
 
 const PLACES_SHOWN: usize = 4;
@@ -37,6 +37,11 @@ pub fn show<'a>(
             Style::new().dimmed(),
         );
     }
+}
+
+/// For the views that have said already what trust withholds.
+pub fn beyond_trust(report: &Report) -> impl Iterator<Item = &Finding> {
+    report.findings.iter().filter(|finding| finding.rule.id != rules::TRUST_GAP.id)
 }
 
 pub fn tally(report: &Report) -> String {
@@ -83,7 +88,7 @@ fn source(screen: &mut Screen, level: Level, quote: &Quote, line: usize) {
     let [before, marked, after] =
         [&text[..span.start], &text[span.clone()], &text[span.end..]].map(|part| visible(part).replace('\t', "  "));
     // A span that outgrows the screen is cut at its end, which keeps its start readable.
-    let marked = super::screen::clipped(&marked, screen.width - 22);
+    let marked = super::screen::clipped(&marked, screen.width - if before.is_empty() { 13 } else { 22 });
     let is_cut = marked.ends_with('…');
     let shown = format!("{before}{marked}{}", if is_cut { "" } else { &after });
     let annotation = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());

@@ -51,11 +51,9 @@ pub fn summary(screen: &mut Screen, report: &Report, counted: &Counted, one_scre
     }
     budget::every_request(screen, report, counted, &sections, &tree::tools(counted), 2);
     budget::tokenizer_note(screen, counted.tokenizer);
-    // The header has said what trust would add.
-    let shown = report.findings.iter().filter(|finding| finding.rule.id != "trust-gap");
     let alarms = report.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
     let most = if one_screen { FINDINGS_ON_ONE_SCREEN.max(alarms.min(20)) } else { super::FINDINGS_SHOWN };
-    findings::show(screen, &report.site, shown, most, "`pi-inspect files`");
+    findings::show(screen, &report.site, findings::beyond_trust(report), most, "`pi-inspect files`");
 }
 
 fn fold_skills(nodes: &mut Vec<Node>) {

@@ -94,7 +94,7 @@ impl Screen {
         }
     }
 
-    /// Labels give way, in their middle, so that the figures always fit.
+    /// Labels give way, so that the figures always fit.
     pub fn table(&mut self, header: &[&str], rows: &[Row]) {
         let with_bars = rows.iter().any(|row| row.share.is_some());
         let column_width = |column: usize| {
@@ -134,11 +134,12 @@ fn bar(share: f64) -> String {
     "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
 }
 
+/// A path loses its middle, other text its end.
 pub fn shortened(text: &str, width: usize) -> String {
-    if text.width() <= width {
-        return text.to_owned();
+    if text.width() <= width || !text.contains(['/', '\\']) || text.starts_with('#') {
+        return clipped(text, width);
     }
-    let (head, tail) = (fitting(text.chars(), (width - 1) / 2), fitting(text.chars().rev(), width / 2));
+    let (head, tail) = (fitting(text.chars(), width / 4), fitting(text.chars().rev(), width - 1 - width / 4));
     head.into_iter().chain(['…']).chain(tail.into_iter().rev()).collect()
 }
 

@@ -1,0 +1,16 @@
+//! Runs the real binary on trees written to a temporary folder. Needs git, and npm to fetch two releases of pi.
+
+mod audit;
+mod budget;
+mod cases;
+mod check;
+mod check_git;
+mod diff;
+mod files;
+mod golden;
+mod installs;
+mod prompt;
+mod reference;
+mod rough;
+mod support;
+mod tiny_agent;

@@ -1,0 +1,310 @@
+//! Trees on disk, and runs of the binary in them.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::OnceLock;
+
+use base64::Engine;
+use serde_json::Value;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_pi-inspect");
+pub const NEWEST: &str = "1.10.0";
+pub const OLDEST: &str = "0.84.4";
+
+/// Every root has this length, so that sizes in characters are the same on every machine.
+const ROOT_LENGTH: usize = 100;
+
+pub fn project_file(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
+}
+
+/// The folder of a real release, fetched once by the binary itself.
+pub fn pi(version: &str) -> String {
+    static CACHE: OnceLock<PathBuf> = OnceLock::new();
+    let cache = CACHE.get_or_init(|| {
+        let (cache, empty) = (Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"), tempfile::tempdir().unwrap());
+        for version in [NEWEST, OLDEST] {
+            let mut command = Command::new(BINARY);
+            command.args(["prompt", "--pi", version]).current_dir(&empty).env("XDG_CACHE_HOME", &cache);
+            // A pi of the same version on PATH would be used in place of a download.
+            let folders = std::env::var_os("PATH").unwrap();
+            let node_only = Tree::new(&[]).with_programs(&["npm", "node"]);
+            let has_pi = std::env::split_paths(&folders).any(|folder| folder.join("pi").exists());
+            command
+                .env("PATH", if has_pi { format!("{}:/usr/bin:/bin", node_only.path("bin")).into() } else { folders });
+            Run::from(command.env("PI_CODING_AGENT_DIR", empty.path()).output().unwrap()).expect(0);
+        }
+        cache
+    });
+    cache.join("pi-inspect/pi").join(version).canonicalize().unwrap().display().to_string()
+}
+
+pub fn skill(name: &str) -> String {
+    format!("---\nname: {name}\ndescription: Handles {name}.\n---\n\nSteps.\n")
+}
+
+pub struct Tree {
+    _folder: tempfile::TempDir,
+    pub root: String,
+    pub cwd: String,
+    /// The agent's flags that the case names.
+    pub args: Vec<String>,
+    pub env: BTreeMap<String, String>,
+}
+
+impl Tree {
+    /// `repo` is the working directory and has a `.git`; `home` is the home folder.
+    pub fn new(files: &[(&str, &str)]) -> Self {
+        let tree = Self::bare("repo");
+        fs::create_dir_all(tree.path("repo/.git")).unwrap();
+        files.iter().for_each(|(name, text)| tree.write(name, text));
+        tree
+    }
+
+    fn bare(cwd: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let root = format!("{:_<ROOT_LENGTH$}", format!("{}/", folder.path().canonicalize().unwrap().display()));
+        let env = [("HOME", format!("{root}/home")), ("PATH", format!("{root}/bin")), ("COLUMNS", "80".to_owned())];
+        let env = env.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        let tree = Self { _folder: folder, cwd: format!("{root}/{cwd}"), root, args: Vec::new(), env };
+        ["home", "bin", cwd].iter().for_each(|folder| fs::create_dir_all(tree.path(folder)).unwrap());
+        tree
+    }
+
+    pub fn of_case(case: &Value) -> Self {
+        let mut tree = Self::bare(case["cwd"].as_str().unwrap());
+        tree.add_files_of(case);
+        tree.args = strings(&case["args"]).iter().map(|arg| arg.replace("{ROOT}", &tree.root)).collect();
+        tree
+    }
+
+    pub fn add_files_of(&self, case: &Value) {
+        for (name, entry) in case["files"].as_object().unwrap() {
+            match (entry.as_str(), entry["symlink"].as_str(), entry["base64"].as_str()) {
+                (Some(text), ..) => self.write(name, text),
+                (_, Some(target), _) => self.link(name, target),
+                (_, _, Some(bytes)) => self.write_bytes(name, &base64::prelude::BASE64_STANDARD.decode(bytes).unwrap()),
+                _ => fs::create_dir_all(self.path(name)).unwrap(),
+            }
+        }
+    }
+
+    /// A real repository, with git on `PATH`.
+    pub fn with_git(self) -> Self {
+        let tree = self.with_programs(&["git"]);
+        tree.git(&["init", "-q", "-b", "main"]);
+        tree
+    }
+
+    pub fn with_programs(self, names: &[&str]) -> Self {
+        for name in names {
+            let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect();
+            let found = folders.iter().map(|folder| folder.join(name)).find(|file| file.is_file());
+            symlink(found.unwrap_or_else(|| panic!("the tests need {name}")), self.path(&format!("bin/{name}")))
+                .unwrap();
+        }
+        self
+    }
+
+    pub fn path(&self, name: &str) -> String {
+        format!("{}/{name}", self.root)
+    }
+
+    fn prepared(&self, name: &str) -> String {
+        fs::create_dir_all(Path::new(&self.path(name)).parent().unwrap()).unwrap();
+        self.path(name)
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        self.write_bytes(name, text.replace("{ROOT}", &self.root).as_bytes());
+    }
+
+    pub fn write_bytes(&self, name: &str, bytes: &[u8]) {
+        fs::write(self.prepared(name), bytes).unwrap();
+    }
+
+    pub fn link(&self, name: &str, target: &str) {
+        symlink(target.replace("{ROOT}", &self.root), self.prepared(name)).unwrap();
+    }
+
+    /// Written by a child, since a file that another test's fork holds open for writing cannot be run.
+    pub fn script(&self, name: &str, body: &str) {
+        self.write("script-source", &format!("#!/bin/sh\nPATH=/usr/bin:/bin\n{body}\n"));
+        assert!(Command::new("cp").args([self.path("script-source"), self.prepared(name)]).status().unwrap().success());
+        fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    pub fn rename(&self, from: &str, to: &str) {
+        fs::rename(self.path(from), self.prepared(to)).unwrap();
+    }
+
+    pub fn remove(&self, name: &str) {
+        fs::remove_file(self.path(name)).unwrap();
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        Path::new(&self.path(name)).exists()
+    }
+
+    pub fn set(&mut self, variable: &str, value: &str) {
+        self.env.insert(variable.to_owned(), value.replace("{ROOT}", &self.root));
+    }
+
+    pub fn command(&self, program: &str, args: &[&str]) -> Command {
+        let mut command = Command::new(program);
+        command
+            .args(args.iter().map(|arg| arg.replace("{ROOT}", &self.root)))
+            .current_dir(&self.cwd)
+            .env_clear()
+            .envs(&self.env);
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Run {
+        self.command(BINARY, args).args(&self.args).output().unwrap().into()
+    }
+
+    pub fn json(&self, args: &[&str]) -> Report {
+        let run = self.run(&[args, &["--format", "json"]].concat());
+        let value =
+            serde_json::from_str(&run.out).unwrap_or_else(|_| panic!("{args:?} gave exit {}: {}", run.code, run.err));
+        Report { value, code: run.code, root: format!("{}/", self.root) }
+    }
+
+    pub fn try_git(&self, args: &[&str]) -> Run {
+        let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"];
+        self.command(&self.path("bin/git"), &[&identity, args].concat()).output().unwrap().into()
+    }
+
+    pub fn git(&self, args: &[&str]) -> String {
+        self.try_git(args).expect(0).out
+    }
+
+    pub fn commit(&self) {
+        self.git(&["add", "-A"]);
+        self.git(&["commit", "-qm", "Change", "--allow-empty"]);
+    }
+
+    /// Equal before and after a run means that nothing was written.
+    pub fn state(&self) -> Vec<(PathBuf, u64, i64, i64)> {
+        let entries = walkdir::WalkDir::new(&self.root).sort_by_file_name().into_iter().map(Result::unwrap);
+        let with_metadata = entries.map(|entry| (entry.metadata().unwrap(), entry.into_path()));
+        with_metadata.map(|(metadata, path)| (path, metadata.size(), metadata.ctime(), metadata.ctime_nsec())).collect()
+    }
+
+    pub fn portable(&self, text: &str) -> String {
+        text.replace(&self.root, "{ROOT}")
+    }
+}
+
+pub struct Run {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl From<Output> for Run {
+    fn from(output: Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    }
+}
+
+impl Run {
+    #[track_caller]
+    pub fn expect(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "{}{}", self.out, self.err);
+        self
+    }
+
+    /// Holds whatever the line breaks are.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        let all = format!("{}{}", self.out, self.err);
+        assert!(all.split_whitespace().collect::<Vec<_>>().join(" ").contains(text), "no `{text}` in:\n{all}");
+        self
+    }
+}
+
+pub struct Report {
+    pub value: Value,
+    pub code: i32,
+    root: String,
+}
+
+impl std::ops::Deref for Report {
+    type Target = Value;
+
+    fn deref(&self) -> &Value {
+        &self.value
+    }
+}
+
+impl Report {
+    pub fn relative(&self, path: &Value) -> String {
+        path.as_str().unwrap().replace(&self.root, "")
+    }
+
+    /// `path` or `path:line`, from the tree's root.
+    pub fn place(&self, location: &Value) -> String {
+        self.relative(&location["path"]) + &location["line"].as_u64().map(|line| format!(":{line}")).unwrap_or_default()
+    }
+
+    pub fn with_status(&self, status: &str) -> Vec<String> {
+        list(&self["files"])
+            .iter()
+            .filter(|file| file["status"] == status)
+            .map(|file| self.relative(&file["path"]))
+            .collect()
+    }
+
+    pub fn file(&self, name: &str) -> &Value {
+        let found = list(&self["files"]).iter().find(|file| self.relative(&file["path"]) == name);
+        found.unwrap_or_else(|| panic!("{name} is not among {:#}", self["files"]))
+    }
+
+    /// Each as `severity rule place`.
+    pub fn findings(&self) -> Vec<String> {
+        let line = |finding: &Value| {
+            format!(
+                "{} {} {}",
+                text(&finding["severity"]),
+                text(&finding["rule"]),
+                self.place(&finding["locations"][0])
+            )
+        };
+        list(&self["findings"]).iter().map(line).collect()
+    }
+}
+
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap()
+}
+
+pub fn number(value: &Value) -> usize {
+    value.as_u64().unwrap() as usize
+}
+
+pub fn strings(value: &Value) -> Vec<&str> {
+    list(value).iter().map(text).collect()
+}
+
+pub fn case(name: &str) -> Value {
+    serde_json::from_str(&fs::read_to_string(project_file(&format!("testdata/{name}.json"))).unwrap()).unwrap()
+}
+
+/// The names of the cases in a folder of `testdata`, as [`case`] takes them.
+pub fn case_names(folder: &str) -> Vec<String> {
+    let files = fs::read_dir(project_file(&format!("testdata/{folder}"))).unwrap().map(|entry| entry.unwrap().path());
+    let mut names: Vec<_> = files.map(|file| format!("{folder}/{}", file.file_stem().unwrap().display())).collect();
+    names.sort();
+    assert!(!names.is_empty());
+    names
+}
