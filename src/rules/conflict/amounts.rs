@@ -1,11 +1,12 @@
 //! Two rules give one thing numbers or versions that cannot both be met.
 
-use super::directive::{Directive, Pair, Term};
+use super::directive::{Directive, Pair, Reach, Term};
 use super::force::Force;
 use super::quantity::{Measure, Quantity};
 use super::roles::Role;
 use super::scope::apart;
 use super::subject::subject;
+use super::tokens::Spelling;
 use super::topic::Topic;
 
 pub(super) fn judge(pair: Pair) -> Option<String> {
@@ -23,6 +24,7 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
     let (x, y) = (topic(pair.earlier, ours), topic(pair.later, theirs));
     let shared_measure = (ours.measure == theirs.measure).then_some(ours.measure);
     let is_sure = (!pair.same_file || x.is_same_in_one_file(&y)) && measure_one_thing(&x, &y, shared_measure);
+    let is_sure = is_sure && !may_hide_bound(&x, ours, &y) && !may_hide_bound(&y, theirs, &x);
     (is_sure && !x.meets_by_chance(&y) && !apart(&x, &y)).then(|| subject(&x, &y, &ours.in_words, &theirs.in_words))
 }
 
@@ -41,6 +43,18 @@ fn are_target_and_minimum(pair: Pair, ours: &Quantity, theirs: &Quantity) -> boo
 /// "3 reviewers" has no bearing on a rule that mentions no reviewers.
 fn bears_on(quantity: &Quantity, other: &Directive) -> bool {
     quantity.counted().is_none_or(|noun| other.mentions(noun))
+}
+
+/// In "JDK 11 is the bedrock", the word that the vocabulary lacks may be what makes the number a bound.
+fn may_hide_bound(ours: &Topic, quantity: &Quantity, theirs: &Topic) -> bool {
+    let rule = ours.directive();
+    let is_unknown =
+        |term: &Term| !term.is_listed() && term.spelling == Spelling::Plain && !theirs.directive().mentions(term.id);
+    let ends_on_unknown = ours
+        .up_to(Role::Core)
+        .last()
+        .is_some_and(|term| term.span.start > quantity.span.end && is_unknown(term) && term.is_employed);
+    rule.force == Force::State && rule.reach == Reach::Plain && !quantity.is_bound() && ends_on_unknown
 }
 
 fn measure_one_thing(a: &Topic, b: &Topic, shared_measure: Option<Measure>) -> bool {

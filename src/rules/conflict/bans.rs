@@ -19,7 +19,8 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
         return None;
     }
     let items = ban.terms.iter().map(|term| term.item).max()?.max(1);
-    let is_broken = |item| covers(ban, item, order) && has_same_commands(ban, item, order);
+    let is_broken =
+        |item| covers(ban, item, order) && shares_predicate(ban, item, order) && has_same_commands(ban, item, order);
     let item = (1..=items).find(|&item| (items == 1 || stands_alone(ban, item)) && is_broken(item))?;
     let banned = Topic::without(ban_rule, |term| !term.goes_with(item));
     let ordered = Topic::whole(order_rule);
@@ -71,13 +72,15 @@ fn covers(ban: &Directive, item: u8, order: &Directive) -> bool {
         order.reach == Reach::Universal && is_adjective && !is_head && objects.clone().count() > 2
     };
     let mut unmet = terms.clone().filter(|term| !is_met(term, ban, order));
-    // "Workers must not write files" shares more than its subject with an order that breaks it.
-    let mut predicate = ban
-        .main()
-        .filter(|term| term.role == Role::Core && term.item == item && term.spelling != Spelling::Stray)
-        .peekable();
-    let shares_predicate = predicate.peek().is_none() || predicate.any(|term| order.mentions(term.id));
-    is_about_object && shares_predicate && unmet.next().is_none_or(|term| only_narrows(term) && unmet.next().is_none())
+    is_about_object && unmet.next().is_none_or(|term| only_narrows(term) && unmet.next().is_none())
+}
+
+/// An order that breaks "workers must not write files" shares more with it than the workers.
+fn shares_predicate(ban: &Directive, item: u8, order: &Directive) -> bool {
+    let is_in_predicate =
+        |term: &&Term| term.role == Role::Core && term.item == item && term.spelling != Spelling::Stray;
+    let mut predicate = ban.main().filter(is_in_predicate).peekable();
+    predicate.peek().is_none() || predicate.any(|term| order.mentions(term.id))
 }
 
 /// A ban on `npm test` is not broken by a sentence that has `npm` in one place and "test" in another.
@@ -100,13 +103,17 @@ fn is_met(term: &Term, ban: &Directive, order: &Directive) -> bool {
     // "In pandas, no `inplace`": only pandas has one.
     let owns_banned_code = || term.is_a(FamilyKind::Tools) && !term.is_code() && ban.main().any(Term::is_code);
     let is_subject = term.item == 0 && Some(term.id) != ban.action;
+    let is_participle = term.is_action() && Some(term.id) != ban.action;
+    let may_meet = |role| match role {
+        // "Session files" are not "files from this session".
+        Role::Place => term.is_distinctive() || term.is_action() || is_scope(),
+        // "Merged branches" are "branches after a merge".
+        Role::After => is_participle,
+        _ => role <= Role::Condition,
+    };
     match term.role {
         Role::Core if is_subject => order.mentions(term.id) || is_scope() || owns_banned_code(),
-        Role::Core => order.terms.iter().any(|theirs| {
-            (theirs.role <= Role::Condition
-                || (theirs.role == Role::After && term.is_action() && Some(term.id) != ban.action))
-                && stands_for(theirs, term, ban)
-        }),
+        Role::Core => order.terms.iter().any(|theirs| may_meet(theirs.role) && stands_for(theirs, term, ban)),
         Role::Place => order.mentions(term.id) || is_idle() || is_everywhere(),
         Role::Condition => order.mentions(term.id) || is_idle() || (is_scope() && is_everywhere()),
         Role::Before | Role::After => order.terms.iter().any(|theirs| theirs.id == term.id && theirs.role == term.role),
@@ -119,10 +126,6 @@ fn stands_for(ordered: &Term, banned: &Term, ban: &Directive) -> bool {
     const SHORTEST_FLAG: usize = 6;
     let names_tool = || ban.main().any(|term| term.is_a(FamilyKind::Tools));
     ordered.id == banned.id
-        && (ordered.role != Role::Place
-            || banned.is_distinctive()
-            || banned.is_action()
-            || banned.is_a(FamilyKind::Scopes))
         && match (banned.spelling, ordered.spelling) {
             (Spelling::Code, Spelling::Argument) => banned.span.len() >= SHORTEST_FLAG || names_tool(),
             _ if banned.is_code() && ordered.is_code() => true,

@@ -1,54 +1,14 @@
 //! Two rules pick different members of one family of tools or styles for the same job.
 
+use super::choosing::Choice;
 use super::directive::{Directive, Pair, Reach, Term};
 use super::force::Force;
-use super::naming::{NameKind, Named};
+use super::naming::NameKind;
 use super::roles::Role;
 use super::scope::apart;
 use super::tokens::Spelling;
 use super::topic::Topic;
-use super::vocabulary::{Family, FamilyKind, Id, VOCABULARY};
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Choice {
-    /// An index into the vocabulary's families.
-    pub family: u16,
-    member: Id,
-}
-
-/// What a rule with these terms picks.
-pub(super) fn choices(terms: &[Term], named: Option<&Named>) -> Vec<Choice> {
-    // "Docker Hub" is not Docker.
-    let starts_longer_name = |term: &Term| {
-        terms.iter().any(|next| next.modifier == Some(term.id) && next.spelling == Spelling::Name && !next.is_listed())
-    };
-    // In "Japanese pages use Noto Sans" the language is the scope, and the name is the choice.
-    let is_subject = |term: &Term| !term.is_employed && named.is_some_and(|named| term.span.end <= named.span.start);
-    // `npx eslint` runs ESLint, and `npm install eslint` does not.
-    let is_launched = |term: &Term| {
-        let launcher = terms.iter().find(|other| Some(other.id) == term.modifier && other.spelling == Spelling::Code);
-        term.is_a(FamilyKind::Tools) && launcher.is_some_and(|launcher| launcher.is_a(FamilyKind::Tools))
-    };
-    let is_picked = |term: &&Term| {
-        term.is_main() && (term.spelling != Spelling::Argument || is_launched(term)) && !is_subject(term)
-    };
-    let mut choices = Vec::new();
-    for term in terms.iter().filter(is_picked) {
-        let names_job =
-            |family: &Family| terms.iter().any(|term| term.role < Role::Aside && family.job.contains(&term.id));
-        // Ruff formats and lints, and "format with Ruff" picks no linter.
-        let has_named_job = term.families().any(|(_, family)| family.kind == FamilyKind::Tools && names_job(family));
-        let is_meant = |family: &Family| family.kind != FamilyKind::Scopes && (!has_named_job || names_job(family));
-        let families = term.families().filter(|(_, family)| is_meant(family) && !starts_longer_name(term));
-        choices.extend(families.map(|(family, _)| Choice { family, member: term.id }));
-    }
-    // In "indent YAML with spaces" the file format is the scope.
-    let is_language = |choice: &Choice| terms.iter().any(|term| term.id == choice.member && term.is_language());
-    if !choices.iter().all(is_language) {
-        choices.retain(|choice| !is_language(choice));
-    }
-    choices
-}
+use super::vocabulary::{Family, FamilyKind, VOCABULARY};
 
 pub(super) fn judge(pair: Pair) -> Option<String> {
     let (a, b) = pair.directives();
@@ -57,15 +17,8 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
     }
     a.choices.iter().find_map(|ours| {
         let theirs = b.choices.iter().find(|theirs| theirs.family == ours.family)?;
-        // "People install it with Yarn, pnpm or Bun" picks none of them.
-        let lists_several = |rule: &Directive, one: &Choice| {
-            rule.force == Force::State
-                && rule.choices.iter().any(|other| other.family == one.family && other.member != one.member)
-        };
-        if lists_several(a, ours)
-            || lists_several(b, theirs)
-            || a.main().any(|term| term.is_in(ours.family) && b.is_about(term.id))
-        {
+        let pick_one_member = a.main().any(|term| term.is_in(ours.family) && b.is_about(term.id));
+        if pick_one_member || lists_several(a, ours) || lists_several(b, theirs) {
             return None;
         }
         let family = &VOCABULARY.families[usize::from(ours.family)];
@@ -77,26 +30,26 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
     })
 }
 
+/// "People install it with Yarn, pnpm or Bun" picks none of them.
+fn lists_several(rule: &Directive, one: &Choice) -> bool {
+    rule.force == Force::State
+        && rule.choices.iter().any(|other| other.family == one.family && other.member != one.member)
+}
+
 fn are_for_one_job(a: &Topic, b: &Topic, family: &Family) -> bool {
+    let rules_out = |ours, theirs| {
+        only_remarks_on_tool(ours, family)
+            || is_for_another_job(ours, theirs, family)
+            || tells_of_others(ours, theirs, family)
+    };
+    let are_other_commands = is_command(a) && is_command(b) && !do_one_task(a, b) && !do_one_task(b, a);
+    if rules_out(a, b) || rules_out(b, a) || are_other_commands {
+        return false;
+    }
     let overlap = a.overlap(b);
-    let names_job = |topic: &Topic| family.job.iter().any(|&word| topic.directive().mentions(word));
-    let both_name_job = names_job(a) && names_job(b);
-    if family.kind == FamilyKind::Tools && (only_remarks_on_tool(a, family) || only_remarks_on_tool(b, family)) {
-        return false;
-    }
-    // "Redis for the cache" and "Memcached for sessions"
-    let is_for_job =
-        |topic: &Topic| topic.directive().main().any(|term| term.role == Role::Place && family.job.contains(&term.id));
-    let is_for_another =
-        |ours: &Topic, theirs| !names_job(ours) && ours.own(theirs).any(|term| term.role == Role::Place);
-    if (is_for_job(a) && is_for_another(b, a)) || (is_for_job(b) && is_for_another(a, b)) {
-        return false;
-    }
-    if is_command(a) && is_command(b) && !do_one_task(a, b) && !do_one_task(b, a) {
-        false
-    } else if overlap.is_close()
-        || (overlap.more_own == 0 && (!family.job.is_empty() || (a.is_same_as(b) && !name_other_things(a, b))))
-    {
+    let both_name_job = names_job(a, family) && names_job(b, family);
+    let job_goes_without_saying = || !family.job.is_empty() || (a.is_same_as(b) && !name_other_things(a, b));
+    if overlap.is_close() || (overlap.more_own == 0 && job_goes_without_saying()) {
         true
     } else if family.kind == FamilyKind::Tools {
         let has_own_case = |ours: &Topic, theirs| ours.own(theirs).any(|term| term.role == Role::Condition);
@@ -111,14 +64,43 @@ fn are_for_one_job(a: &Topic, b: &Topic, family: &Family) -> bool {
     }
 }
 
+fn names_job(topic: &Topic, family: &Family) -> bool {
+    family.job.iter().any(|&word| topic.directive().mentions(word))
+}
+
+/// "Memcached for sessions" beside "Redis for the cache".
+fn is_for_another_job(ours: &Topic, theirs: &Topic, family: &Family) -> bool {
+    theirs.directive().main().any(|term| term.role == Role::Place && family.job.contains(&term.id))
+        && !names_job(ours, family)
+        && ours.own(theirs).any(|term| term.role == Role::Place)
+}
+
 /// "Jest is slow" and "drop Jest" name the tool, but neither put it to use nor give it the job.
 fn only_remarks_on_tool(topic: &Topic, family: &Family) -> bool {
     let rule = topic.directive();
     let is_put_to_use = |term: &Term| term.is_employed || term.is_code() || term.role != Role::Core;
-    rule.reach == Reach::Plain
+    family.kind == FamilyKind::Tools
+        && rule.reach == Reach::Plain
         && topic.up_to(Role::Core).any(|term| term.is_telling && !term.is_language())
         && !rule.main().any(|term| term.is_a(FamilyKind::Tools) && is_put_to_use(term))
-        && !family.job.iter().any(|&word| rule.mentions(word))
+        && !names_job(topic, family)
+}
+
+/// "The mirror uses Yarn" is a fact about something that the other rule does not name.
+fn tells_of_others(ours: &Topic, theirs: &Topic, family: &Family) -> bool {
+    let rule = ours.directive();
+    let is_own_subject = |term: &Term| {
+        term.role == Role::Core
+            && !term.is_employed
+            && !term.is_action()
+            && !term.is_code()
+            && ours.own(theirs).any(|own| own.id == term.id)
+    };
+    rule.force == Force::State
+        && rule.reach == Reach::Plain
+        && !names_job(ours, family)
+        && ours.overlap(theirs).shared == 0
+        && rule.terms.first().is_some_and(is_own_subject)
 }
 
 /// `npm run docs` picks npm for one job, and says nothing of the others.

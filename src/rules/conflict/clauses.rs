@@ -100,6 +100,19 @@ impl<'a> Clause<'a> {
         self.parts.first().is_some_and(|(token, _)| token.is(marker))
     }
 
+    /// "If the tests don't pass, …" and 没有冲突时….
+    pub(super) fn opens_with_negative_condition(&self) -> bool {
+        let tokens = || self.parts.iter().map(|part| part.0);
+        let ends_condition =
+            |token: &Token| token.is(Marker::IfEnd) || (token.is(Marker::Comma) && self.starts_with(Marker::If));
+        let negates = |token: &Token| {
+            token.is(Marker::Without)
+                || token.is(Marker::Not)
+                || (token.is(Marker::Never) && self.starts_with(Marker::If))
+        };
+        tokens().position(ends_condition).is_some_and(|end| tokens().take(end).any(negates))
+    }
+
     /// The bare noun phrase that a Chinese sentence may open with, to say what the rest applies to.
     fn is_chinese_topic(&self) -> bool {
         let is_value = |token: &Token| {

@@ -49,10 +49,12 @@ pub(super) fn is_mention(clause: &Clause) -> bool {
     let has_present_verb =
         clause.has(Marker::Is) || clause.has(Marker::Do) || clause.has(Marker::Colon) || clause.sets_force();
     // "We evaluated Yarn"
-    let tells_deed = matches!(clause.parts(), [(who, _), (verb, _), ..] if who.is(Marker::Filler) && verb.ending == Ending::Ed && verb.marker().is_none());
+    let tells_deed = match clause.parts() {
+        [(who, _), (verb, _), ..] => who.is(Marker::Filler) && verb.ending == Ending::Ed && verb.marker().is_none(),
+        _ => false,
+    };
     let is_past = clause.parts().iter().any(|(token, _)| token.is(Marker::Mention))
-        || (!has_present_verb && tells_deed)
-        || (!has_present_verb && clause.parts().windows(2).any(is_past_verb));
+        || (!has_present_verb && (tells_deed || clause.parts().windows(2).any(is_past_verb)));
     let is_order = clause.is_imperative() || clause.has(Marker::Must) || clause.has(Marker::Never);
     is_past && (!is_order || clause.starts_with(Marker::Mention))
 }

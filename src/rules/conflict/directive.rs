@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::choices::Choice;
+use super::choosing::Choice;
 use super::force::Force;
 use super::marker::Marker;
 use super::naming::Named;
@@ -39,6 +39,10 @@ impl Term {
 
     pub(super) fn is_listed(&self) -> bool {
         VOCABULARY.concept(self.id).is_some()
+    }
+
+    pub(super) fn is_kind(&self) -> bool {
+        VOCABULARY.concept(self.id).is_some_and(|concept| concept.is_kind)
     }
 
     pub(super) fn is_action(&self) -> bool {
@@ -97,13 +101,15 @@ pub(super) struct Directive {
     /// `Run` or `Write`, if that is the empty verb.
     pub deed: Option<Marker>,
     pub terms: Vec<Term>,
-    /// The cases that the words after the rule let off, as in "no mocks; in unit tests they are fine".
-    pub waived: Vec<Id>,
+    /// What the words after the rule bring up: the migrations of "no raw SQL; migrations are another matter".
+    pub afterthoughts: Vec<Id>,
     pub choices: Vec<Choice>,
     pub quantity: Option<Quantity>,
     pub named: Option<Named>,
     /// Whether it is the "not Y" of "use X, not Y", which holds only for the job at hand.
     pub is_contrast: bool,
+    /// Whether its sentence holds for when something is not so: "if the tests don't pass, …".
+    pub has_negative_condition: bool,
     /// Where the line that lent it its force starts.
     pub lead_in: Option<usize>,
     /// The sentence.

@@ -90,7 +90,7 @@ impl<'a> Evidence<'a> {
         let mut rest = self.ban.terms.iter().filter(|term| term.role == Role::Aside && term.is_telling).peekable();
         let follows_its_object =
             rest.peek().zip(self.ban.main().next()).is_some_and(|(aside, verb)| aside.span.start < verb.span.start);
-        is_bare_verb && self.shared.len() == 1 && follows_its_object && !rest.any(|term| self.ordered.has(term.id))
+        is_bare_verb && self.shared.len() == 1 && follows_its_object && !rest.any(|term| self.order.is_about(term.id))
     }
 
     /// One word in a phrase such as "on all commits", or in a list such as "…, commit, tag", asks for nothing.

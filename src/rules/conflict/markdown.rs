@@ -34,10 +34,16 @@ const MOST_LEADS: usize = 8;
 const MOST_LEAD_TOKENS: usize = 24;
 const MOST_BLOCK_TOKENS: usize = 4096;
 
-/// Visits the blocks in order until `visit` breaks. Code blocks, HTML and struck-out text are left out.
+/// Visits the blocks in order until `visit` breaks. Code samples, HTML and struck-out text are left out.
 pub(super) fn for_each_block(text: &str, mut visit: impl FnMut(Block) -> ControlFlow<()>) {
-    let mut walk =
-        Walk { text, tokens: Vec::new(), leads: Vec::new(), list_depth: 0, hidden_depth: 0, is_in_code_block: false };
+    let mut walk = Walk {
+        text,
+        tokens: Vec::new(),
+        leads: Vec::new(),
+        list_depth: 0,
+        hidden_depth: 0,
+        has_opened_code_block: false,
+    };
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_TASKLISTS
         | Options::ENABLE_STRIKETHROUGH
@@ -55,7 +61,7 @@ struct Walk<'a> {
     leads: Vec<Lead>,
     list_depth: usize,
     hidden_depth: usize,
-    is_in_code_block: bool,
+    has_opened_code_block: bool,
 }
 
 impl Walk<'_> {
@@ -88,7 +94,7 @@ impl Walk<'_> {
     ) -> ControlFlow<()> {
         let rank = LEAD_IN_RANK + self.list_depth;
         let opens_code_block = matches!(event, Event::Start(Tag::CodeBlock(_)));
-        let is_code = std::mem::replace(&mut self.is_in_code_block, opens_code_block);
+        let is_code = std::mem::replace(&mut self.has_opened_code_block, opens_code_block);
         match event {
             Event::End(TagEnd::Heading(level)) => self.end_lead(*level as usize),
             Event::End(TagEnd::TableHead) => self.end_lead(rank + 1),

@@ -73,6 +73,8 @@ pub(super) enum Marker {
     Filler,
     /// A kind of `Filler`.
     Also,
+    /// A kind of `Filler`.
+    Even,
 }
 
 impl Marker {
@@ -140,6 +142,7 @@ impl Marker {
             "roughly" => Self::Roughly,
             "filler" => Self::Filler,
             "also" => Self::Also,
+            "even" => Self::Even,
             _ => return None,
         })
     }
@@ -162,7 +165,7 @@ impl Marker {
         match self {
             Self::Run => Self::Use,
             Self::Write | Self::Set => Self::Do,
-            Self::Also => Self::Filler,
+            Self::Also | Self::Even => Self::Filler,
             Self::Grant => Self::Approval,
             _ => self,
         }

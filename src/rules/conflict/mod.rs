@@ -1,6 +1,6 @@
 //! Finds instructions that cannot both be followed. `docs/conflicts.md` describes the method.
 //!
-//! - Reading: `markdown` finds blocks; `words`, `prose` and `code` make `tokens` of them with the `vocabulary`;
+//! - Reading: `markdown` finds blocks; `words`, `prose`, `code` and `decree` make `tokens` with the `vocabulary`;
 //!   `clauses` and `roles` give those a structure; `extract` and `sentence` build each `directive`.
 //! - Comparing: `index` proposes pairs, and `choices`, `amounts`, `permissions`, `bans` and `names` each judge one kind
 //!   of conflict, asking `topic` and `scope` whether the pair is about one thing.
@@ -8,6 +8,7 @@
 mod amounts;
 mod bans;
 mod choices;
+mod choosing;
 mod clauses;
 mod code;
 mod decree;

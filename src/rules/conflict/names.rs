@@ -87,5 +87,6 @@ fn quote(rule: Rule, named: &Named) -> String {
     if let Some((end, _)) = name.char_indices().nth(MOST_QUOTED_CHARACTERS) {
         name.replace_range(end.., "…");
     }
-    name
+    // A command from a code block comes without backticks.
+    if named.kind == NameKind::Command && !name.contains('`') { format!("`{name}`") } else { name }
 }

@@ -30,6 +30,12 @@ pub(super) fn push_prose(tokens: &mut Vec<Token>, text: &str, range: Range<usize
             (None, Some((Meaning::Marker(marker), length))) if asks_nobody(marker, tokens.last()) => {
                 (Some(identifier(&words[at..at + length])), length)
             }
+            // "Never retry writes"
+            (None, Some((Meaning::Marker(Marker::Write), 1)))
+                if word.ending == Ending::S && tokens.last().is_some_and(Token::is_bare_verb) =>
+            {
+                (unlisted(word), 1)
+            }
             (None, Some((meaning, length))) => (Some(kind_of(meaning)), length),
             (None, None) if word.shape == Shape::Han => unlisted_han(&words[at..]),
             (None, None) => (derived(text, word).or_else(|| unlisted(word)), 1),

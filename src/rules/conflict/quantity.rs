@@ -88,11 +88,14 @@ pub(super) fn quantity(clause: &Clause, is_negated: bool, text: &str) -> Option<
         Kind::Term(id) if token.is_telling() && !token.is_code() => Some(id),
         _ => None,
     });
-    let (measure, size) = match (unit.and_then(|token| token.concept()?.unit), versioned_name(&tokens[..first])) {
-        (Some((measure, size)), _) => (Measure::Unit(measure), size),
-        (None, Some(name)) if noun.is_none() || tokens[first - 1].marker().is_none() => (Measure::Version(name), 1.0),
-        (None, _) => (Measure::Count, 1.0),
-    };
+    let (measure, size) =
+        match (unit.and_then(|token| token.concept()?.unit.as_deref()), versioned_name(&tokens[..first])) {
+            (Some(unit), _) => (Measure::Unit(unit.measure), unit.size),
+            (None, Some(name)) if noun.is_none() || tokens[first - 1].marker().is_none() => {
+                (Measure::Version(name), 1.0)
+            }
+            (None, _) => (Measure::Count, 1.0),
+        };
     // "React 19 APIs" is a title.
     if matches!(measure, Measure::Version(_)) && noun.is_some() && !clause.has_verb() && !clause.has(Marker::Always) {
         return None;
@@ -111,10 +114,10 @@ pub(super) fn quantity(clause: &Clause, is_negated: bool, text: &str) -> Option<
     })
 }
 
-/// "Set the limit to 5" and "the limit must be 5", but not "set it to at most 5".
+/// "Set the limit to 5" and "the limit must be 5", but not "set it to at most 5" or "it must be capped at 5".
 fn sets_limit(before: &[&Token]) -> bool {
     let is_bound = |token: &&Token| token.is(Marker::AtMost) || token.is(Marker::AtLeast);
-    let insists = before.windows(2).any(|pair| pair[0].is(Marker::Must) && pair[1].is(Marker::Is));
+    let insists = matches!(before, [.., must, be] if must.is(Marker::Must) && be.is(Marker::Is));
     let is_set = insists || before.iter().any(|token| token.kind == Kind::Marker(Marker::Set));
     is_set && before.iter().any(is_bound) && !before.last().is_some_and(is_bound)
 }

@@ -15,21 +15,21 @@ pub(super) fn apart(a: &Topic, b: &Topic) -> bool {
         || in_separate_languages(a, b)
         || in_separate_folders(a, b)
         || (is_narrowed(a, b) && is_narrowed(b, a))
-        || lets_off(a, b)
-        || lets_off(b, a)
+        || under_opposite_conditions(a, b)
+        || foresees(a, b)
+        || foresees(b, a)
         || about_separate_kinds(a, b)
         || about_separate_parts(a, b)
+        || fill_one_slot_differently(a, b)
 }
 
-/// Whether two rules with opposite force are about two acts: deleting files and deleting tags, running and writing tests.
+/// Whether the rules are about two acts: deleting files and deleting tags, or running tests and writing them.
 pub(super) fn about_separate_acts(a: &Topic, b: &Topic) -> bool {
     let deeds = a.directive().deed.zip(b.directive().deed);
     let share_object = objects(a).any(|term| b.has(term.id)) || objects(b).any(|term| a.has(term.id));
-    deeds.is_some_and(|(ours, theirs)| ours != theirs)
-        || (!share_object
-            && objects(a).next().is_some()
-            && objects(b).next().is_some()
-            && a.directive().action.or(b.directive().action).is_some())
+    let has_verb = a.directive().action.or(b.directive().action).is_some();
+    let both_have_object = objects(a).next().is_some() && objects(b).next().is_some();
+    deeds.is_some_and(|(ours, theirs)| ours != theirs) || (has_verb && both_have_object && !share_object)
 }
 
 /// What the verb is done to. Even a vague word counts, since "files" are not "tags".
@@ -53,6 +53,7 @@ fn in_separate_worlds(a: &Topic, b: &Topic) -> bool {
 /// A rule's own words outrank its neighbours', and those outrank its headings'.
 fn nearest_members<'a>(topic: &Topic<'a>, family: u16) -> impl Iterator<Item = &'a Term> {
     let distance = |term: &Term| term.role.max(Role::After);
+    // The "then delete them" of "keep logs for a day" is no scope.
     let is_next_step = |term: &Term| term.role == Role::Aside && term.is_action() && term.is_a(FamilyKind::Styles);
     let members = topic.up_to(Role::Title).filter(move |term| term.is_in(family) && !is_next_step(term));
     let nearest = members.clone().map(distance).min();
@@ -105,18 +106,48 @@ fn is_narrowed(ours: &Topic, theirs: &Topic) -> bool {
     is_unshared(Role::Condition) || is_unshared(Role::Place)
 }
 
-fn lets_off(ours: &Topic, theirs: &Topic) -> bool {
-    theirs.up_to(Role::Condition).any(|term| ours.directive().waived.contains(&term.id))
+fn under_opposite_conditions(a: &Topic, b: &Topic) -> bool {
+    let has_condition = |topic: &Topic| topic.terms.iter().any(|term| term.role == Role::Condition);
+    a.directive().has_negative_condition != b.directive().has_negative_condition && has_condition(a) && has_condition(b)
 }
 
-/// "Access token" and "refresh token".
+/// There are too many ways to word an exception, but each names the case that the other rule is about.
+fn foresees(ours: &Topic, theirs: &Topic) -> bool {
+    theirs.up_to(Role::Condition).any(|term| ours.directive().afterthoughts.contains(&term.id))
+}
+
+/// "Name events…" and "name commands…": where one rule has a telling word, even a vague one in the other is a contrast.
+fn fill_one_slot_differently(a: &Topic, b: &Topic) -> bool {
+    let differ_in = |ours: &Topic, theirs: &Topic| {
+        let is_thing = |term: &&Term| !term.is_action() && !term.is_code() && !term.is_language();
+        let is_vague_rival = |term: &&Term| {
+            !term.is_telling
+                && (term.is_kind() || (term.is_listed() && term.role == Role::Condition))
+                && !ours.directive().mentions(term.id)
+        };
+        let mut rivals = theirs.up_to(Role::Condition).filter(is_thing).filter(is_vague_rival);
+        rivals.any(|rival| ours.own(theirs).filter(is_thing).any(|term| term.role == rival.role))
+    };
+    let is_blanket = |topic: &Topic| topic.directive().reach == Reach::Universal;
+    (differ_in(a, b) && !is_blanket(b)) || (differ_in(b, a) && !is_blanket(a))
+}
+
+/// "Access token" and "refresh token", or "top margin" and "bottom margin".
 fn about_separate_kinds(a: &Topic, b: &Topic) -> bool {
     let is_qualified = |term: &Term, ours: &Topic, theirs: &Topic| {
-        let is_own =
-            |id| ours.terms.iter().any(|word| word.id == id && !word.is_language()) && !theirs.directive().mentions(id);
-        term.role != Role::Aside && term.modifier.is_some_and(is_own)
+        let qualifies = |word: &&Term| {
+            let stands_before = word.role == term.role && word.span.end + 1 == term.span.start;
+            term.modifier == Some(word.id)
+                || (stands_before
+                    && word.is_listed()
+                    && !word.is_telling
+                    && !word.is_action()
+                    && !word.is_a(FamilyKind::Scopes))
+        };
+        let mut qualifiers = ours.up_to(Role::Title).filter(qualifies);
+        term.role != Role::Aside && qualifiers.any(|word| !word.is_language() && !theirs.directive().mentions(word.id))
     };
-    let mut heads = a.terms.iter().filter(|term| is_qualified(term, a, b));
+    let mut heads = a.terms.iter().filter(|term| b.has(term.id) && is_qualified(term, a, b));
     heads.any(|head| b.terms.iter().any(|term| term.id == head.id && is_qualified(term, b, a)))
 }
 

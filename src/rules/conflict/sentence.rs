@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::choices::choices;
+use super::choosing::choices;
 use super::clauses::Clause;
 use super::description::only_describes;
 use super::directive::{Directive, Reach, Term};
@@ -24,6 +24,7 @@ const MOST_STATEMENT_TOKENS: usize = 32;
 const MOST_UNMARKED_CLAUSES: usize = 4;
 /// A longer heading is a sentence, and its "only" is its own.
 const MOST_HEADER_TOKENS: usize = 6;
+const MOST_AFTERTHOUGHTS: usize = 12;
 
 pub(super) struct Sentence<'a> {
     pub text: &'a str,
@@ -63,12 +64,13 @@ impl Sentence<'_> {
             action,
             deed: deed_of(clause).filter(|_| action.is_none()),
             choices: if is_one_more { Vec::new() } else { choices(&list.terms, named.as_ref()) },
-            waived: self.waived(index, &list.terms),
+            afterthoughts: self.afterthoughts(index, &list.terms),
             terms: list.terms,
             quantity: quantity(clause, force == Force::Forbid, self.text),
             named,
             lead_in: lead_in.and_then(|lead| lead.parts().first()).map(|(token, _)| token.span.start),
             is_contrast: clause.is_contrast(),
+            has_negative_condition: self.clauses.first().is_some_and(Clause::opens_with_negative_condition),
             span: self.span.clone(),
             section: heading.map_or(0, |token| token.span.start),
         })
@@ -112,16 +114,20 @@ impl Sentence<'_> {
         referents.iter().filter(move |other| !std::ptr::eq(*other, clause))
     }
 
-    fn waived(&self, index: usize, terms: &[Term]) -> Vec<Id> {
-        let waives = |token: &Token| token.is(Marker::May) || token.is(Marker::Needless);
-        let is_waiver = |clause: &&Clause| {
-            (clause.main().any(waives) && !clause.has(Marker::Only))
-                || clause.opening().is_some_and(|token| token.is(Marker::Omit) && token.ending == Ending::Ing)
-        };
-        let in_sentence = self.clauses[index + 1..].iter().filter(is_waiver).flat_map(Clause::parts).map(|part| part.0);
-        let in_next = if self.next.iter().any(waives) { self.next } else { &[] };
-        let words = in_sentence.chain(in_next).filter(|token| token.is_telling()).filter_map(Token::id);
-        words.filter(|&id| !terms.iter().any(|term| term.id == id && term.role < Role::Aside)).collect()
+    /// The words that the rest of the sentence and the next one bring up, unless that is to include them.
+    fn afterthoughts(&self, index: usize, terms: &[Term]) -> Vec<Id> {
+        let remarks = self.clauses[index].parts().iter().filter(|part| part.1 == Role::Aside);
+        let rest = remarks.chain(self.clauses[index + 1..].iter().flat_map(Clause::parts)).map(|part| part.0);
+        let starts_line = |token: &Token| self.text[..token.span.start].ends_with('\n');
+        let is_next_a_new_rule = self.next.first().is_some_and(|token| token.is_bare_verb() && starts_line(token));
+        let rest_counts = !rest.clone().any(includes);
+        let next_counts = !is_next_a_new_rule && !self.next.iter().any(includes);
+        let tokens = rest.filter(|_| rest_counts).chain(self.next.iter().filter(|_| next_counts));
+        let words = tokens.filter(|token| token.is_telling()).filter_map(Token::id);
+        words
+            .filter(|&id| !terms.iter().any(|term| term.id == id && term.role < Role::Aside))
+            .take(MOST_AFTERTHOUGHTS)
+            .collect()
     }
 
     fn is_bare_item(&self, clause: &Clause) -> bool {
@@ -145,18 +151,7 @@ impl Sentence<'_> {
             .filter(|lead| lead.tokens.len() <= MOST_HEADER_TOKENS)
             .into_iter()
             .flat_map(|lead| &lead.tokens);
-        // The "any" of "if any check fails" widens the condition, not the rule.
-        let is_in_if = |at: usize| {
-            clause
-                .parts()
-                .iter()
-                .rev()
-                .skip_while(|part| part.0.span.start >= at)
-                .take_while(|part| part.1 == Role::Condition)
-                .any(|part| part.0.is(Marker::If))
-        };
-        let counts =
-            |(token, role): &&Part| *role < Role::Aside && !(token.is(Marker::Every) && is_in_if(token.span.start));
+        let counts = |&&(token, role): &&Part| role < Role::Aside && !widens_condition(token, clause);
         let mut tokens = own.filter(counts).map(|(token, _)| *token).chain(lead).chain(self.remark_after()).peekable();
         let mut reach = Reach::Plain;
         while let Some(token) = tokens.next() {
@@ -195,6 +190,18 @@ impl Sentence<'_> {
             list.push_context(lead.tokens.iter().map(|token| (token, role)));
         }
     }
+}
+
+/// "…, tests too", "…, tests included" and "…, such as tests".
+fn includes(token: &Token) -> bool {
+    let is_participle = token.is(Marker::Do) && matches!(token.ending, Ending::Ed | Ending::Ing);
+    is_participle || matches!(token.kind, Kind::Marker(Marker::Even | Marker::Also | Marker::Aside | Marker::Always))
+}
+
+/// The "any" of "if any check fails" does not make the rule universal.
+fn widens_condition(token: &Token, clause: &Clause) -> bool {
+    let before = clause.parts().iter().rev().skip_while(|part| part.0.span.start >= token.span.start);
+    token.is(Marker::Every) && before.take_while(|part| part.1 == Role::Condition).any(|part| part.0.is(Marker::If))
 }
 
 /// "Run the tests with:" leaves its point to the lines below.

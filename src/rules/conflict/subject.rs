@@ -35,7 +35,12 @@ fn excerpt(ours: &Topic, theirs: &Topic) -> Option<String> {
     let is_one_sentence = first.span.start >= ours.directive().span.start;
     let source = &ours.rule.text[is_one_sentence.then(|| with_backticks(ours.rule.text, first.span.start..end))?];
     let mut phrase = tidy(source);
-    if phrase.split(' ').count() > MOST_WORDS || phrase.contains(|letter| is_han(letter) || ":|,(".contains(letter)) {
+    // "Secrets out of logs: forbidden" would say the opposite of its rule.
+    let holds_force = phrase.contains(" out of ");
+    if holds_force
+        || phrase.split(' ').count() > MOST_WORDS
+        || phrase.contains(|letter| is_han(letter) || ":|,(".contains(letter))
+    {
         return None;
     }
     // Only the start of a sentence gave "Commit" its capital; "CSV" and "Python" keep theirs.

@@ -89,6 +89,9 @@ fn separate_scopes_do_not_conflict() {
         In `web/`, use pnpm. || In `mobile/`, use Yarn.
         Access tokens expire after 5 minutes. || Refresh tokens expire after 30 days.
         ## Frontend\n- Use Vitest || ## Backend\n- Use Jest
+        If the tests pass, push. || If the tests don't pass, don't push.
+        The top margin is 8px. || The bottom margin is 16px.
+        Always cache reads. || Never cache writes.
         Never use emoji in invoices. || Always use emoji in toasts.
         Don't push before the tests pass. || Push after the tests pass.",
     );
@@ -105,6 +108,63 @@ fn agreement_exceptions_descriptions_and_examples_are_silent() {
         Use pnpm. || We used Yarn until last year.
         Always cache responses. || The proxy never caches responses.
         Never use `var`. || ```\nUse `var`.\n```",
+    );
+}
+
+#[test]
+fn an_afterthought_on_the_other_rules_case_is_an_exception() {
+    assert_subjects(
+        "Never use `any`. In test files it's fine. || Use `any` in test files.
+        Never use `any`. In test files it's fine. || Use `any` for payloads. => `any`: forbidden or required
+        No raw SQL. Migrations are another matter. || Write raw SQL in migrations.
+        No raw SQL, not even in migrations. || Write raw SQL in migrations. => raw SQL: forbidden or required
+        不要写注释，复杂算法可以写。 || 复杂算法必须写注释。
+        Use npm if the project doesn't say. || Use pnpm.",
+    );
+}
+
+#[test]
+fn a_shared_word_is_not_a_shared_subject() {
+    assert_subjects(
+        "Never run migrations. || Always write migrations.
+        Always ask before deleting files. || Delete stale tags without asking.
+        Never open a PR. || Always include the PR template.
+        Only test with `pytest -q`. || Always test with `npm test`.
+        Use Redis for the cache. || Use Memcached for sessions.
+        Enum types are PascalCase. || Enum cases are camelCase.
+        Use Vitest. || Jest is slow.
+        Use pnpm. || The mirror uses Yarn.
+        Name events in the past tense. || Name commands in the imperative.
+        Never approve a PR. || Every PR needs approval.
+        Never squash commits. || Should we squash commits?",
+    );
+}
+
+#[test]
+fn limits_conflict_only_when_both_are_set() {
+    assert_subjects(
+        "Set the retry limit to 5. || Set the retry limit to 9. => retry: at most 5 or at most 9
+        Retry at most 5 times. || Set the retry limit to 9.
+        评审要在 48 小时内回复。 || 评审要在 4 小时内回复。
+        JDK 11 is the bedrock. || Use JDK 17.
+        Requires Go 1.21. || Use Go 1.22.",
+    );
+}
+
+#[test]
+fn a_code_block_is_a_rule_only_if_its_comment_says_so() {
+    assert_subjects(
+        r"Deploy with `fly up`. || ```\nmake ship # the only way to deploy\n``` => deploy: `fly up` or `make ship`
+        Deploy with `fly up`. || ```\n# always deploy like this\nmake ship\n``` => deploy: `fly up` or `make ship`
+        Always deploy with `fly up`. || ```\nmake ship # deploy\n```
+        Always test with `make check`. || ```\nmake quick # tests only\n```",
+    );
+}
+
+#[test]
+fn one_word_may_be_both_force_and_action() {
+    assert_subjects(
+        "Keep the lockfile out of git. || Commit the lockfile. => commit the lockfile: forbidden or required",
     );
 }
 
@@ -156,7 +216,7 @@ fn labelled_pairs_keep_their_scores() {
             hits += u32::from(is_real && is_reported);
         }
     }
-    assert!(real >= 400, "only {real} conflicts among the pairs");
+    assert!(real >= 800, "only {real} conflicts among the pairs");
     assert!(hits * 100 >= reported * 98, "precision fell to {hits}/{reported}");
     assert!(hits * 100 >= real * 80, "recall fell to {hits}/{real}");
 }

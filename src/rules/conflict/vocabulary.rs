@@ -37,12 +37,21 @@ pub(super) struct Concept {
     pub is_productive: bool,
     /// Too common to tell one rule from another: "file", "code".
     pub is_vague: bool,
+    /// Vague, but still one kind of thing and not another: "command".
+    pub is_kind: bool,
     /// Found in so many rules that two which share only this word may well be about different things: "test".
     pub is_common: bool,
-    /// What it measures, and its size in the smallest unit of that.
-    pub unit: Option<(&'static str, f64)>,
+    /// Boxed, since few concepts have one.
+    pub unit: Option<Box<Unit>>,
     /// Indexes into [`Vocabulary::families`].
     pub families: Vec<u16>,
+}
+
+pub(super) struct Unit {
+    /// What it measures: a section of `data/units.txt`.
+    pub measure: &'static str,
+    /// In the smallest unit of that section.
+    pub size: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,19 +95,12 @@ impl Vocabulary {
         let mut vocabulary = Self::default();
 
         vocabulary.concepts.reserve(2200);
+        vocabulary.families.reserve(320);
         for (section, line) in lines(GRAMMAR) {
             vocabulary.add_phrases(line, Marker::named(section).map(Meaning::Marker));
         }
         for (section, line) in lines(CONCEPTS) {
-            if let Some(marker) = section.strip_suffix(" and a concept").and_then(Marker::named) {
-                vocabulary.add_compound(marker, line);
-                continue;
-            }
-            let concept = vocabulary.define(line).1;
-            concept.is_action |= section.ends_with("actions");
-            concept.is_productive |= section.contains("productive");
-            concept.is_common |= section.starts_with("common");
-            concept.is_vague |= section.starts_with("vague");
+            vocabulary.add_concept(section, line);
         }
         for (section, line) in lines(UNITS) {
             vocabulary.add_unit(section, line);
@@ -107,6 +109,18 @@ impl Vocabulary {
             lines(data).for_each(|(section, line)| vocabulary.add_family(kind, section, line));
         }
         vocabulary
+    }
+
+    fn add_concept(&mut self, section: &str, line: &'static str) {
+        if let Some(marker) = section.strip_suffix(" and a concept").and_then(Marker::named) {
+            return self.add_compound(marker, line);
+        }
+        let concept = self.define(line).1;
+        concept.is_action |= section.ends_with("actions");
+        concept.is_productive |= section.ends_with("productive actions");
+        concept.is_common |= section.starts_with("common");
+        concept.is_kind |= section.ends_with("kinds");
+        concept.is_vague |= section.starts_with("vague");
     }
 
     fn add_phrases(&mut self, list: &'static str, meaning: Option<Meaning>) {
@@ -127,7 +141,7 @@ impl Vocabulary {
         if measure == "numbers" {
             self.add_phrases(synonyms, size.parse().ok().map(Meaning::Number));
         } else {
-            self.define(synonyms).1.unit = size.parse().ok().map(|size| (measure, size));
+            self.define(synonyms).1.unit = size.parse().ok().map(|size| Box::new(Unit { measure, size }));
         }
     }
 
@@ -147,15 +161,11 @@ impl Vocabulary {
     fn define(&mut self, synonyms: &'static str) -> (Id, &mut Concept) {
         let mut synonyms = phrases(synonyms);
         let name = synonyms.next().unwrap_or_default();
-        let index = match self.phrases.slot(name) {
-            Some(Meaning::Concept(known)) => *known,
-            slot => {
-                let fresh = self.concepts.len() as u16;
-                *slot = Some(Meaning::Concept(fresh));
-                self.concepts.push(Concept { name: name.trim_start_matches('^'), ..Concept::default() });
-                fresh
-            }
-        };
+        let fresh = self.concepts.len() as u16;
+        let index = self.phrases.concept_or(name, fresh);
+        if index == fresh {
+            self.concepts.push(Concept { name: name.trim_start_matches('^'), ..Concept::default() });
+        }
         synonyms.for_each(|phrase| self.phrases.insert(phrase, Meaning::Concept(index)));
         (Id::listed(index), &mut self.concepts[usize::from(index)])
     }
@@ -164,7 +174,7 @@ impl Vocabulary {
 /// The lines of a data file, each with the name of its `[section]`.
 fn lines(data: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
     let mut section = "";
-    data.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).filter_map(move |line| {
+    pieces(data, b'\n').filter(|line| !line.starts_with('#')).filter_map(move |line| {
         let header = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
         section = header.unwrap_or(section);
         header.is_none().then_some((section, line))
@@ -180,7 +190,7 @@ fn pieces(text: &'static str, separator: u8) -> impl Iterator<Item = &'static st
     let mut rest = text;
     std::iter::from_fn(move || {
         while !rest.is_empty() {
-            let end = rest.bytes().position(|byte| byte == separator).unwrap_or(rest.len());
+            let end = memchr::memchr(separator, rest.as_bytes()).unwrap_or(rest.len());
             let piece = rest[..end].trim_ascii();
             rest = rest.get(end + 1..).unwrap_or_default();
             if !piece.is_empty() {

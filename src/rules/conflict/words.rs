@@ -37,7 +37,9 @@ const LONGEST_WORD: usize = 32;
 static SIMPLIFIED: LazyLock<FxHashMap<char, char>> = LazyLock::new(|| {
     let lines = include_str!("data/traditional.txt").lines().filter(|line| !line.starts_with('#'));
     let pairs = lines.flat_map(str::split_ascii_whitespace).map(str::chars);
-    pairs.filter_map(|mut pair| pair.next().zip(pair.next())).collect()
+    let mut table = FxHashMap::with_capacity_and_hasher(800, Default::default());
+    table.extend(pairs.filter_map(|mut pair| pair.next().zip(pair.next())));
+    table
 });
 
 /// The key of a phrase, given the key of its beginning (0 if there is none) and of its next word.
@@ -120,16 +122,17 @@ pub(super) fn key_of(bytes: &[u8]) -> u64 {
     bytes.iter().fold(0xCBF2_9CE4_8422_2325, |key, &byte| (key ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3))
 }
 
-pub(super) fn stem_key(word: &str) -> (u64, Ending) {
-    let mut buffer = [0; LONGEST_WORD];
-    let mut length = word.len().min(LONGEST_WORD);
+fn stem_key(word: &str) -> (u64, Ending) {
     if word.is_ascii() {
-        buffer[..length].copy_from_slice(&word.as_bytes()[..length]);
-    } else {
-        let letters = word.chars().map(|letter| if letter == '’' { b'\'' } else { letter as u8 });
-        buffer.iter_mut().zip(letters).for_each(|(slot, letter)| *slot = letter);
-        length = word.chars().count().min(LONGEST_WORD);
+        return ascii_stem_key(word.as_bytes());
     }
+    let letters: Vec<u8> = word.chars().map(|letter| if letter == '’' { b'\'' } else { letter as u8 }).collect();
+    ascii_stem_key(&letters)
+}
+
+pub(super) fn ascii_stem_key(word: &[u8]) -> (u64, Ending) {
+    let (mut buffer, length) = ([0; LONGEST_WORD], word.len().min(LONGEST_WORD));
+    buffer[..length].copy_from_slice(&word[..length]);
     buffer.make_ascii_lowercase();
     let (mut length, ending) = strip_ending(&buffer[..length]);
     let is_verb_form = matches!(ending, Ending::Ed | Ending::Ing);
@@ -147,7 +150,16 @@ pub(super) fn stem_key(word: &str) -> (u64, Ending) {
     if let [_, _, .., last @ b'y'] = &mut buffer[..length] {
         *last = b'i';
     }
-    (key_of(&buffer[..length]), ending)
+    (key_of_start(&buffer, length), ending)
+}
+
+/// Takes the same steps for every length, which is faster on short words than a loop over their bytes.
+fn key_of_start(buffer: &[u8; LONGEST_WORD], length: usize) -> u64 {
+    let chunks = buffer.as_chunks::<8>().0.iter().enumerate();
+    chunks.fold(1, |key, (at, &chunk)| {
+        let unused_bits = 64 - 8 * length.saturating_sub(8 * at).min(8) as u32;
+        extend_key(key, u64::from_le_bytes(chunk) & u64::MAX.checked_shr(unused_bits).unwrap_or(0))
+    })
 }
 
 fn strip_ending(word: &[u8]) -> (usize, Ending) {
