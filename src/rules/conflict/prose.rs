@@ -12,8 +12,9 @@ use super::words::{Ending, Shape, Word, extend_key, is_han, root_key, words};
 const LONGEST_RUN: usize = 16 * 1024;
 
 pub(super) fn push_prose(tokens: &mut Vec<Token>, text: &str, range: Range<usize>) {
-    let words: Vec<Word> =
-        words(text, range).filter(|word| word.span.len() <= LONGEST_TOKEN).take(LONGEST_RUN).collect();
+    let mut list = Vec::with_capacity((range.len() / 4).min(LONGEST_RUN));
+    list.extend(words(text, range).filter(|word| word.span.len() <= LONGEST_TOKEN).take(LONGEST_RUN));
+    let words = &list[..];
     let mut at = 0;
     while let Some(word) = words.get(at) {
         let is_name = word.shape == Shape::Word && is_written_as_name(text, word, tokens.last());
@@ -125,16 +126,16 @@ fn is_hyphenated(text: &str, word: &Word) -> bool {
 
 fn is_written_as_name(text: &str, word: &Word, previous: Option<&Token>) -> bool {
     let (before, after) = (&text[..word.span.start], &text[word.span.end..]);
-    let han_nearby = |letters: &mut dyn Iterator<Item = char>| letters.take(2).any(is_han);
-    let starts_sentence = previous.is_none_or(|token| token.is(Marker::Stop));
+    let starts_sentence = || previous.is_none_or(|token| token.is(Marker::Stop));
+    let stands_as_noun = || {
+        word.span.len() == 1
+            || text[word.span.clone()].ends_with("'s")
+            || after.is_empty()
+            || after.starts_with([':', '\n', '\r'])
+            || [" is ", " must ", " should ", " handles ", " manages "].iter().any(|verb| after.starts_with(verb))
+    };
     let is_capitalised = text.as_bytes()[word.span.start].is_ascii_uppercase();
-    let is_possessive = text[word.span.clone()].ends_with("'s");
-    let stands_as_noun = is_possessive
-        || word.span.len() == 1
-        || after.is_empty()
-        || after.starts_with([':', '\n', '\r'])
-        || [" is ", " must ", " should ", " handles ", " manages "].iter().any(|verb| after.starts_with(verb));
-    (is_capitalised && (!starts_sentence || stands_as_noun))
-        || han_nearby(&mut before.chars().rev())
-        || han_nearby(&mut after.chars())
+    let is_among_ascii = before.bytes().rev().take(2).chain(after.bytes().take(2)).all(|byte| byte.is_ascii());
+    let is_among_han = || before.chars().rev().take(2).any(is_han) || after.chars().take(2).any(is_han);
+    (is_capitalised && (!starts_sentence() || stands_as_noun())) || (!is_among_ascii && is_among_han())
 }

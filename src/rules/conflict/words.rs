@@ -52,6 +52,7 @@ pub(super) fn words(text: &str, range: Range<usize>) -> impl Iterator<Item = Wor
     let (text, mut at) = (&text[..range.end], range.start);
     std::iter::from_fn(move || {
         loop {
+            at += usize::from(text.as_bytes().get(at) == Some(&b' '));
             let start = at;
             let first = text[at..].chars().next()?;
             at += first.len_utf8();
@@ -109,6 +110,7 @@ fn word_end(text: &str, mut at: usize) -> usize {
         at += text.as_bytes()[at..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
         let mut rest = text[at..].chars();
         match rest.next() {
+            Some(' ') => return at,
             Some(mark @ ('\'' | '’')) if rest.next().is_some_and(|next| next.is_ascii_alphabetic()) => {
                 at += mark.len_utf8()
             }
@@ -132,8 +134,7 @@ fn stem_key(word: &str) -> (u64, Ending) {
 
 pub(super) fn ascii_stem_key(word: &[u8]) -> (u64, Ending) {
     let (mut buffer, length) = ([0; LONGEST_WORD], word.len().min(LONGEST_WORD));
-    buffer[..length].copy_from_slice(&word[..length]);
-    buffer.make_ascii_lowercase();
+    buffer.iter_mut().zip(word).for_each(|(slot, letter)| *slot = letter.to_ascii_lowercase());
     let (mut length, ending) = strip_ending(&buffer[..length]);
     let is_verb_form = matches!(ending, Ending::Ed | Ending::Ing);
     match buffer[..length] {
@@ -150,16 +151,7 @@ pub(super) fn ascii_stem_key(word: &[u8]) -> (u64, Ending) {
     if let [_, _, .., last @ b'y'] = &mut buffer[..length] {
         *last = b'i';
     }
-    (key_of_start(&buffer, length), ending)
-}
-
-/// Takes the same steps for every length, which is faster on short words than a loop over their bytes.
-fn key_of_start(buffer: &[u8; LONGEST_WORD], length: usize) -> u64 {
-    let chunks = buffer.as_chunks::<8>().0.iter().enumerate();
-    chunks.fold(1, |key, (at, &chunk)| {
-        let unused_bits = 64 - 8 * length.saturating_sub(8 * at).min(8) as u32;
-        extend_key(key, u64::from_le_bytes(chunk) & u64::MAX.checked_shr(unused_bits).unwrap_or(0))
-    })
+    (key_of(&buffer[..length]), ending)
 }
 
 fn strip_ending(word: &[u8]) -> (usize, Ending) {
