@@ -13,7 +13,7 @@ pub struct Location {
     pub path: String,
     /// From 1.
     pub line: Option<usize>,
-    pub quote: Option<Quote>,
+    pub quote: Option<Box<Quote>>,
     /// The part that this place plays, when a finding has several.
     pub label: Option<&'static str>,
 }
@@ -43,7 +43,7 @@ impl Location {
         let end = text.floor_char_boundary(line.end.min(start + QUOTE));
         let quote =
             Quote { text: text[start..end].to_owned(), span: first - start..span.end.clamp(first, end) - start };
-        Self { line: Some(number), quote: Some(quote), ..Self::file(path) }
+        Self { line: Some(number), quote: Some(Box::new(quote)), ..Self::file(path) }
     }
 
     pub fn line(path: &str, document: &Document, number: usize) -> Self {

@@ -131,11 +131,12 @@ fn claim_users_lines(lines: &[Line], owners: &mut [Owner]) {
                 Slot::Context(_) | Slot::Skill(_) => 1,
                 Slot::Docs | Slot::Cwd | Slot::Foreign => continue,
             };
-            for neighbour in index.saturating_sub(margin)..lines.len().min(index + margin + 1) {
-                if neighbour == index || !matches!(owners[neighbour], Owner::User(_)) {
-                    owners[neighbour] = Owner::User(*slot);
-                }
-            }
+            let around = &mut owners[index.saturating_sub(margin)..lines.len().min(index + margin + 1)];
+            around
+                .iter_mut()
+                .filter(|owner| !matches!(owner, Owner::User(_)))
+                .for_each(|owner| *owner = Owner::User(*slot));
+            owners[index] = Owner::User(*slot);
         }
     }
 }

@@ -2,7 +2,6 @@
 
 pub mod baseline;
 mod conflict;
-mod conflicting;
 mod duplicate_text;
 mod file_too_large;
 mod finding;
@@ -65,7 +64,7 @@ pub static ALL: [&Rule; 40] = [
     &misreadings::PATH_AS_TEXT,
     &misreadings::OTHER_HARNESS,
     &trust::TRUST_GAP,
-    &conflicting::RULE,
+    &conflict::RULE,
     &link_leaves_repo::RULE,
     &hidden_text::RULE,
     &orders::HIDDEN_ORDER,

@@ -25,7 +25,10 @@ pub fn scan_all<Hit>(
         let in_path = |_| Location::file(&entry.path).labelled("in the path");
         findings.extend(scan(&name).into_iter().filter_map(|hit| finding(hit, &in_path)));
     }
-    let escape = || ["\\u", "\\U", "\\x", "\\e"].iter().filter_map(|escape| document.text.find(escape)).min();
+    let escape = || {
+        let mut backslashes = memchr::memchr_iter(b'\\', document.text.as_bytes());
+        backslashes.find(|at| document.text[at + 1..].starts_with(['u', 'U', 'x', 'e']))
+    };
     if let Some(skill) = entry.skill.as_ref().filter(|_| findings.is_empty())
         && let Some(at) = escape()
     {

@@ -2,6 +2,8 @@
 
 use crate::support::{Tree, skill, text};
 
+type Words<'a> = &'a [&'a str];
+
 const GLOBAL: &str = "home/.pi/agent";
 const SKILL: &str = "home/.pi/agent/skills/a/SKILL.md";
 const SETTINGS: &str = "home/.pi/agent/settings.json";
@@ -47,7 +49,7 @@ fn changing_the_flags_loads_the_file() {
         ("repo/.pi/skills/b/SKILL.md", &skill("b")),
     ];
     let tree = Tree::new(&files);
-    let cases: [(&[&str], &str, &str, &str, &[&str]); 5] = [
+    let cases: [(Words, &str, &str, &str, Words); 5] = [
         (&["-nc"], files[0].0, "switched-off", "Leave that flag out", &[]),
         (
             &["--system-prompt", "Text"],
@@ -189,7 +191,7 @@ fn only_rules_of_its_own_make_a_shadowed_file_a_warning() {
 fn each_mistake_has_its_finding() {
     let passage: String = (0..30).map(|step| format!("- Step {step} of the checklist has its own words.\n")).collect();
     let long = format!("---\nname: Bad_Name\ndescription: {}\n---", "x".repeat(1025));
-    let cases: [(&[(&str, &str)], &[&str]); 8] = [
+    let cases: [(&[(&str, &str)], Words); 8] = [
         (
             &[("home/.pi/agent/AGENTS.md", "Hi.\n"), ("repo/AGENTS.md", "Hi.\r\n")],
             &["warning duplicate-text repo/AGENTS.md"],

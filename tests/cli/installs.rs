@@ -27,7 +27,8 @@ fn found(tree: &Tree, flags: &[&str]) -> String {
 
 #[test]
 fn each_layout_is_found_without_running_it() {
-    let layouts: [(String, fn(&Tree)); 5] = [
+    type AddLauncher = fn(&Tree);
+    let layouts: [(String, AddLauncher); 5] = [
         (format!("npm/lib/{PACKAGE}"), |tree| tree.link("bin/pi", &format!("../npm/lib/{PACKAGE}/dist/cli.js"))),
         (format!("global/5/{PACKAGE}"), |tree| {
             tree.script("bin/pi", &format!("exec node \"$basedir/../global/5/{PACKAGE}/dist/cli.js\""))

@@ -28,7 +28,11 @@ SKILL = "---\ndescription: A probe.\n---\n"
 PROBE = {
     "cwd": "repo",
     "env": {"PI_PACKAGE_DIR": INSTALL},
-    "files": {"repo/AGENTS.md": "Probe.\n", "repo/.pi/skills/a/SKILL.md": SKILL, "repo/.tiny-agent/skills/a/SKILL.md": SKILL},
+    "files": {
+        "repo/AGENTS.md": "Probe.\n",
+        "repo/.pi/skills/a/SKILL.md": SKILL,
+        "repo/.tiny-agent/skills/a/SKILL.md": SKILL,
+    },
 }
 
 Size = list[int]
@@ -82,7 +86,11 @@ def tiny_agent_sizes(binary: Path, tree: cases.Tree, folder: Path) -> dict[str, 
     # The preamble names the working directory, which the outline shows itself: measure it from `/`.
     at_root = reports(binary, cases.Tree(tree.root, Path("/"), [], tree.env), *flags)
     chars, o200k, cl100k = sections(at_root, "preamble")["preamble"]
-    return {"preamble": [chars - len("/\n\n"), o200k - 1, cl100k - 1], **sections(both, "context_frame"), **definitions(both)}
+    return {
+        "preamble": [chars - len("/\n\n"), o200k - 1, cl100k - 1],
+        **sections(both, "context_frame"),
+        **definitions(both),
+    }
 
 
 def text(sizes: object) -> str:
@@ -104,7 +112,9 @@ def main() -> int:
             return int(measured != recorded.read_text())
         recorded.write_text(measured)
         if options.tiny_agent:
-            (BUILDERS / "tiny_agent" / "sizes.json").write_text(text(tiny_agent_sizes(binary, tree, options.tiny_agent)))
+            (BUILDERS / "tiny_agent" / "sizes.json").write_text(
+                text(tiny_agent_sizes(binary, tree, options.tiny_agent))
+            )
     return 0
 
 

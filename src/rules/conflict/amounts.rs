@@ -13,6 +13,7 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
     let (a, b) = pair.directives();
     let (ours, theirs) = (a.quantity.as_ref()?, b.quantity.as_ref()?);
     let may_clash = !are_target_and_minimum(pair, ours, theirs)
+        && !are_items_of_a_series(pair, ours, theirs)
         && binds(a, ours)
         && binds(b, theirs)
         && bears_on(ours, b)
@@ -26,6 +27,13 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
     let is_sure = (!pair.same_file || x.is_same_in_one_file(&y)) && measure_one_thing(&x, &y, shared_measure);
     let is_sure = is_sure && !may_hide_bound(&x, ours, &y) && !may_hide_bound(&y, theirs, &x);
     (is_sure && !x.meets_by_chance(&y) && !apart(&x, &y)).then(|| subject(&x, &y, &ours.in_words, &theirs.in_words))
+}
+
+/// "Step 3 is…" and "Step 4 is…". Across files words must follow the number, as they do not in "line length 88".
+fn are_items_of_a_series(pair: Pair, ours: &Quantity, theirs: &Quantity) -> bool {
+    let goes_on = |rule: &Directive, number: &Quantity| rule.span.end > number.span.end;
+    let (a, b) = pair.directives();
+    ours.may_be_ordinal && theirs.may_be_ordinal && (pair.same_file || (goes_on(a, ours) && goes_on(b, theirs)))
 }
 
 /// To allow one value is not to rule out the others.

@@ -28,6 +28,7 @@ mod phrases;
 mod prose;
 mod quantity;
 mod roles;
+mod rule;
 mod scope;
 mod sentence;
 mod subject;
@@ -43,6 +44,7 @@ use std::ops::Range;
 
 use directive::{Directive, Pair, Rule};
 use index::Index;
+pub use rule::RULE;
 
 /// The most conflicts reported for one stack. Nobody reads further, and the search stops there.
 const MOST_CONFLICTS: usize = 100;

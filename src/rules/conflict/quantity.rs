@@ -25,6 +25,8 @@ pub(super) struct Quantity {
     high: f64,
     /// Whether it is the value of a setting, as in "set the limit to 5", and not just a bound to keep within.
     is_setting: bool,
+    /// Whether it stands bare after a word, as in "step 3", where it may only say which one is meant.
+    pub may_be_ordinal: bool,
     /// What it counts: the "reviewers" of "3 reviewers".
     noun: Option<Id>,
     /// "at most 30 seconds"
@@ -108,10 +110,19 @@ pub(super) fn quantity(clause: &Clause, is_negated: bool, text: &str) -> Option<
         low,
         high,
         is_setting: !is_negated && sets_limit(&tokens[..first]),
+        may_be_ordinal: unit.is_none()
+            && low.is_finite()
+            && high.is_finite()
+            && follows_plain_word(&tokens, first, text),
         noun,
         in_words: in_words(&tokens[first..=last], (low, high), unit, text),
         span: tokens[first].span.start..unit.unwrap_or(tokens[last]).span.end,
     })
+}
+
+fn follows_plain_word(tokens: &[&Token], at: usize, text: &str) -> bool {
+    let is_plain_word = |token: &&Token| matches!(token.kind, Kind::Term(id) if !VOCABULARY.is_tool(id));
+    tokens[..at].last().is_some_and(is_plain_word) && !text[tokens[at].span.clone()].contains('.')
 }
 
 /// "Set the limit to 5" and "the limit must be 5", but not "set it to at most 5" or "it must be capped at 5".

@@ -54,6 +54,14 @@ fn each_kind_of_conflict_is_put_into_words() {
 }
 
 #[test]
+fn the_items_of_a_numbered_series_do_not_conflict() {
+    assert_subjects(
+        "- Step 1 of the checklist has its own words.\\n- Step 2 of the checklist has its own words.
+        Keep module 3 small and tested. || Keep module 4 small and tested.",
+    );
+}
+
+#[test]
 fn unlisted_subjects_are_compared() {
     assert_subjects(
         "Always use the sprocket. || Never use the sprocket. => sprocket: required or forbidden

@@ -1,6 +1,9 @@
-use super::{Check, Context, Finding, LOADING, Rule, Severity, conflict};
+//! The rule itself: from a stack's conflicts to findings.
+
+use super::{Conflict, Side, compare, parse};
 use crate::harness::Loadout;
 use crate::location::Location;
+use crate::rules::{Check, Context, Finding, LOADING, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     id: "conflict",
@@ -15,9 +18,9 @@ pub static RULE: Rule = Rule {
 
 fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
     let files: Vec<_> = stack.instructions().collect();
-    let parsed: Vec<_> = files.iter().map(|(_, document)| document.derived(conflict::parse)).collect();
-    let place = |side: conflict::Side| Location::span(&files[side.file].0.path, files[side.file].1, side.span);
-    let finding = |found: conflict::Conflict| {
+    let parsed: Vec<_> = files.iter().map(|(_, document)| document.derived(parse)).collect();
+    let place = |side: Side| Location::span(&files[side.file].0.path, files[side.file].1, side.span);
+    let finding = |found: Conflict| {
         let in_one_file = found.earlier.file == found.later.file;
         let (earlier, later) =
             (place(found.earlier).labelled("earlier"), place(found.later).labelled("later in the prompt"));
@@ -33,8 +36,5 @@ fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
         };
         Finding::new(&RULE, vec![later, earlier], message).with_fix(fix).note_if(found.overrides)
     };
-    conflict::compare(&parsed.iter().map(|directives| &**directives).collect::<Vec<_>>())
-        .into_iter()
-        .map(finding)
-        .collect()
+    compare(&parsed.iter().map(|directives| &**directives).collect::<Vec<_>>()).into_iter().map(finding).collect()
 }

@@ -1,0 +1,73 @@
+#!/usr/bin/env python3
+"""Holds `--last-session` against a record that the real pi wrote, with an extension and an MCP server at work.
+
+sessions.py BINARY
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import cases
+import real_pi
+
+EXTENSION = """export default function (pi) {
+  pi.on("before_agent_start", (event) => { event.systemPromptOptions.sections.weather = "It is raining."; });
+}
+"""
+SERVER = """import json, sys
+TOOL = {"name": "note", "description": "Keeps a note.", "inputSchema": {"type": "object", "properties": {}}}
+for line in sys.stdin:
+    request = json.loads(line)
+    if "id" in request:
+        about = {"name": "notes", "version": "1"}
+        hello = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": about}
+        result = {"initialize": hello, "tools/list": {"tools": [TOOL]}}.get(request["method"], {})
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
+"""
+CASE = {
+    "cwd": "repo",
+    "files": {
+        "repo/AGENTS.md": "# Rules\n\nKeep it short.\n",
+        "server.py": SERVER,
+        "home/.pi/agent/extensions/weather.js": EXTENSION,
+        "home/.pi/agent/mcp.json": json.dumps(
+            {"mcpServers": {"notes": {"command": sys.executable, "args": ["{ROOT}/server.py"]}}}
+        ),
+    },
+}
+
+
+def main() -> int:
+    binary, package = Path(sys.argv[1]).resolve(strict=True), real_pi.install("1.10.0")
+    with tempfile.TemporaryDirectory() as root, real_pi.ModelServer() as server:
+        tree = cases.write(CASE, Path(root))
+        server.register(tree)
+        prompt, tools = real_pi.first_request(tree, package, server, record=True)
+
+        def report(command: str) -> dict:
+            argv = [str(binary), command, "--last-session", "--pi", str(package), "--format", "json"]
+            done = subprocess.run(argv, cwd=tree.cwd, env=tree.env, stdout=subprocess.PIPE, check=False)
+            parsed: dict = json.loads(done.stdout)
+            return parsed
+
+        budget, diff = report("budget"), report("diff")["diff"]
+    recorded_tools = [{key: tool[key] for key in ("name", "description", "parameters")} for tool in budget["tools"]]
+    added = {change["label"] for change in diff["sections"] if change["before"] == 0}
+    checks = {
+        "the budget counts the prompt that was sent": budget["total"]["chars"] == len(prompt),
+        "the budget has the tools that were sent": recorded_tools == tools,
+        "the budget still knows the context file": any("path" in section for section in budget["sections"]),
+        "the diff shows the extension's section": "section <weather>" in added and "+It is raining." in diff["text"],
+        "the diff shows the server's tool": "tool codemode" in added,
+        "the diff leaves the context file out": "Keep it short" not in diff["text"],
+    }
+    for name, holds in checks.items():
+        print("ok    " if holds else "FAILED", name)
+    return int(not all(checks.values()))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
