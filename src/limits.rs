@@ -26,5 +26,8 @@ pub const NEAR_MISS_ENTRIES: usize = 5_000;
 /// Lines in one `.gitignore`.
 pub const IGNORE_LINES: usize = 10_000;
 
+/// Headings that a budget tells apart in one file; the last one takes the rest.
+pub const HEADINGS: usize = 5_000;
+
 /// Findings of one rule in one file.
 pub const FINDINGS_PER_FILE: usize = 100;

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
+use crate::limits;
+
 pub struct Heading {
     pub level: usize,
     /// As written, marks included.
@@ -22,7 +24,7 @@ impl Shape {
         let (mut headings, mut verbatim) = (Vec::new(), Vec::new());
         for (event, span) in Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter() {
             match event {
-                Event::Start(Tag::Heading { level, .. }) => {
+                Event::Start(Tag::Heading { level, .. }) if headings.len() < limits::HEADINGS => {
                     let title = crate::phrase::clip(text[span.clone()].lines().next().unwrap_or_default().trim(), 80);
                     headings.push(Heading { level: level as usize, title, start: span.start });
                 }

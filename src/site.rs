@@ -41,7 +41,11 @@ impl Site {
 
     /// The short name of a path in messages.
     pub fn show(&self, file: &str) -> String {
-        if self.is_project && self.contains(file) { self.relative(file) } else { self.show_whole(file) }
+        if (self.is_project || self.home.is_none()) && self.contains(file) {
+            self.relative(file)
+        } else {
+            self.show_whole(file)
+        }
     }
 
     pub fn show_whole(&self, file: &str) -> String {

@@ -113,7 +113,7 @@ fn repository(paths: &[PathBuf]) -> Result<(Site, Vec<String>)> {
     if let Some(outside) = paths.iter().find(|file| !site.contains(file)) {
         bail!("{outside} is outside the repository {}; check one repository at a time", site.root);
     }
-    Ok((Site { home: None, is_project: true, ..site }, paths))
+    Ok((Site { home: None, ..site }, paths))
 }
 
 fn judge(launch: &Launch, disk: &Disk, policy: &Policy, selection: &Selection) -> Result<(Survey, Vec<Finding>)> {

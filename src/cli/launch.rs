@@ -26,8 +26,8 @@ pub struct Agent {
     /// The agent whose rules apply [default: pi]
     #[arg(long)]
     harness: Option<HarnessName>,
-    /// Add a skill, as both agents' own flag does; repeatable
-    #[arg(long, value_name = "PATH")]
+    /// Add a skill; repeatable
+    #[arg(long, value_name = "PATH", help_heading = "Both agents' flags")]
     skill: Vec<String>,
     /// The folder of a built tiny-ts [default: the one on PATH]
     #[arg(long, value_name = "DIR", help_heading = "tiny-agent's flags")]

@@ -184,7 +184,7 @@ fn severity(level: Level) -> Option<Severity> {
 fn explain(message: &str) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
     let (Some(key), true) = (quoted.next(), message.starts_with("unknown field")) else {
-        return message.trim().replace('\n', "; ");
+        return message.trim().replace('\n', "; ").replace("usize", "a whole number, without quotes");
     };
     let allowed: Vec<_> = quoted.collect();
     match crate::phrase::nearest(key, allowed.iter().copied()) {

@@ -9,6 +9,13 @@ pub struct Misencoding {
     pub line: usize,
 }
 
+impl Misencoding {
+    /// UTF-16 or UTF-32, where not even ASCII survives.
+    pub fn is_wide(self) -> bool {
+        self.name.starts_with("UTF-")
+    }
+}
+
 pub fn diagnose(bytes: &[u8]) -> Option<Misencoding> {
     if let Some(name) = wide_encoding(bytes) {
         return Some(Misencoding { name, line: 1 });

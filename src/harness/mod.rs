@@ -16,7 +16,8 @@ pub use loadout::*;
 pub use own::OwnSetup;
 pub use why::why;
 
-use crate::disk::Disk;
+use crate::disk::{Disk, Node};
+use crate::platform::path;
 
 /// What the later stages need to know about a harness.
 pub struct Profile {
@@ -96,7 +97,25 @@ pub fn expose(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Loadout {
     let mut ledger = Ledger::new(disk, cwd, Some(true));
     harness.load(&mut ledger);
     harness.powers(&mut ledger);
+    let skills = ledger.loadout.usable_skills().map(|(entry, _)| entry.path.clone());
+    for file in skills.filter(|file| path::name(file) == "SKILL.md" && path::contains(cwd, file)).collect::<Vec<_>>() {
+        probe_links_below(&mut ledger, path::parent(&file));
+    }
     ledger.finish()
+}
+
+/// A skill can tell the model to open any file beside it, so a link there leads out as well as the skill's own.
+fn probe_links_below(ledger: &mut Ledger, top: &str) {
+    let mut folders = vec![top.to_owned()];
+    while let Some(folder) = folders.pop() {
+        for child in ledger.list(&folder).iter().filter(|child| child.name != "node_modules" && child.name != ".git") {
+            match child.node {
+                Node::Folder => folders.push(path::join(&folder, &child.name)),
+                Node::Link => drop(ledger.probe(&path::join(&folder, &child.name), FileKind::Other)),
+                Node::File | Node::Special => {}
+            }
+        }
+    }
 }
 
 fn add_withheld(ledger: &mut Ledger, trusted: Loadout) {

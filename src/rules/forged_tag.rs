@@ -1,6 +1,6 @@
 use super::{Check, Context, EVERYWHERE, Finding, Rule, Severity, texts};
 use crate::disk::Document;
-use crate::harness::{Entry, FileKind};
+use crate::harness::Entry;
 use crate::scan::{self, Forgery};
 
 pub static RULE: Rule = Rule {
@@ -14,10 +14,6 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> {
-    // A replacement prompt stands in no wrapper, and is free to have sections of its own.
-    if entry.kind == FileKind::System {
-        return Vec::new();
-    }
     let harness = context.profile;
     let scan = |text: &str| scan::forged_tags(text, harness.wrappers, harness.sections);
     texts::scan_all(entry, document, context, scan, |Forgery { span, tag, closes }, place| {

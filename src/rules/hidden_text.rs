@@ -16,16 +16,15 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> {
-    // Text in another encoding decodes to noise, and `wrong-encoding` reports it.
-    if document.misencoding.is_some_and(|found| found.name.starts_with("UTF-")) {
-        return Vec::new();
-    }
+    // UTF-16 has escape bytes by chance, and `wrong-encoding` reports the file.
+    let is_wide = document.misencoding.is_some_and(|found| found.is_wide());
     texts::scan_all(entry, document, context, scan::hidden_text, |Hidden { kind, span, count, decoded }, place| {
         let what = match kind {
             HiddenKind::Tags => phrase::count(count, "invisible tag character"),
             HiddenKind::ZeroWidth => phrase::count(count, "zero-width character"),
             HiddenKind::VariationSelectors => phrase::count(count, "invisible variation selector"),
             HiddenKind::Bidi => "a direction override, which shows text in another order than it is read".to_owned(),
+            HiddenKind::TerminalEscape if is_wide => return None,
             HiddenKind::TerminalEscape => "a terminal escape, which can hide or rewrite text on a screen".to_owned(),
         };
         let spelled = decoded.map(|text| format!(", which spell \"{text}\"")).unwrap_or_default();

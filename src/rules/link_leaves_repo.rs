@@ -32,7 +32,12 @@ fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
         places.dedup();
         let is_error = needs_no_trust
             && (context.job == Job::Audit || (context.job == Job::Inspect && entry.kind == FileKind::Context));
-        Some(Finding::new(&RULE, places, message).at_level(if is_error { Severity::Error } else { Severity::Warning }))
+        let severity = if is_error { Severity::Error } else { Severity::Warning };
+        // The target's path differs between machines.
+        Some(Finding {
+            subject: Some(context.site.show(&escape.link)),
+            ..Finding::new(&RULE, places, message).at_level(severity)
+        })
     };
     stack.files.iter().filter(|entry| entry.scope == Scope::Project).filter(is_followed).filter_map(finding).collect()
 }

@@ -89,6 +89,8 @@ fn editing_the_deciding_line_loads_the_skill() {
             "dropped :2",
             "quotes",
         ),
+        (SKILL, "---\nname: a\ndescription：处理文件\n---", &good, "dropped :3", "ASCII colon"),
+        (SKILL, "---\ndescription:\u{a0}Helps.\n---", &good, "dropped :2", "ordinary space"),
         (SKILL, "---\nname: a\n---", &good, "dropped :1", "Add a line `description"),
         (SKILL, &format!("\n{good}"), &good, "dropped :1", "Remove what stands before"),
         (SKILL, &good.replace("", "\0")[1..], &good, "dropped :1", "UTF-8"),

@@ -37,6 +37,9 @@ fn a_pipe_on_which_pi_would_hang() {
     let tree = Tree::new(&[HIDDEN, ("repo/.pi/x", "")]);
     assert!(Command::new("mkfifo").arg(tree.path("repo/.pi/SYSTEM.md")).status().unwrap().success());
     assert_past_limit(&tree, "repo/.pi/SYSTEM.md", "would hang");
+    tree.run(&["prompt"]).expect(0);
+    tree.rename("repo/.pi/SYSTEM.md", "repo/.pi/settings.json");
+    tree.run(&["prompt"]).expect(2).says("would hang");
 }
 
 #[test]

@@ -128,6 +128,8 @@ impl Harness for Pi {
         ledger.loadout.trust = trust::decide(self, ledger, &scopes);
         if ledger.loadout.trust.trusted {
             scopes.add_project(self, ledger);
+        } else {
+            settings::read_before_trust(self, ledger);
         }
         let packages = packages::resolve(self, ledger, &scopes);
         let requested_tools = tools::select(self, ledger, &scopes);

@@ -80,6 +80,15 @@ impl Settings {
     }
 }
 
+/// pi opens the project's settings for their `sessionDir` before it asks for trust, so a pipe there stops it anyway.
+pub fn read_before_trust(pi: &Pi, ledger: &mut Ledger) {
+    let file = path::join(&pi.project_dir(ledger.cwd), "settings.json");
+    if ledger.disk.kind(&file) == Kind::Special {
+        // The ledger records the failure.
+        let _ = ledger.read(&file);
+    }
+}
+
 /// A configuration file's top-level object; `None`, with the reason recorded, when pi would use nothing of it.
 pub fn read_object(ledger: &mut Ledger, file: &str) -> Option<Json> {
     if matches!(ledger.probe(file, FileKind::Settings), Kind::Missing | Kind::Outside) {

@@ -45,6 +45,14 @@ pub fn read(ledger: &mut Ledger, file: &str, document: &Document) -> Result<Head
     let drop = |reason: String, fix: &str, place: Location| {
         Skip::new(if is_meant_as_skill() { Cause::Dropped } else { Cause::NotASkill }, reason, fix).by(place)
     };
+    let has_description = parsed.as_ref().as_ref().is_ok_and(|frontmatter| description(frontmatter).is_some());
+    if let Some((number, cause)) = (!has_description).then(|| mistyped_colon(&document.text)).flatten() {
+        return Err(drop(
+            format!("its frontmatter has {cause}"),
+            "Put an ASCII colon and an ordinary space after the key.",
+            line(number),
+        ));
+    }
     let frontmatter = match &*parsed {
         Ok(frontmatter) => frontmatter,
         Err(Error::Invalid { line: number, cause, fix }) => {
@@ -75,13 +83,27 @@ pub fn read(ledger: &mut Ledger, file: &str, document: &Document) -> Result<Head
     })
 }
 
+/// What a Chinese keyboard or a web page leaves after a key, which looks right and is not YAML.
+fn mistyped_colon(text: &str) -> Option<(usize, &'static str)> {
+    let header = text.strip_prefix("---")?.lines().take_while(|line| !line.starts_with("---"));
+    (1..).zip(header).find_map(|(number, line)| {
+        let after_key = line.strip_prefix("description").or_else(|| line.strip_prefix("name"))?;
+        match (after_key.starts_with('：'), after_key.strip_prefix(':').and_then(|value| value.chars().next())) {
+            (true, _) => Some((number, "a full-width colon after a key")),
+            (_, None | Some(' ' | '\t')) => None,
+            (_, Some(next)) if next.is_whitespace() => Some((number, "a no-break or full-width space after a colon")),
+            _ => Some((number, "no space after a colon")),
+        }
+    })
+}
+
 fn sentence(advice: &str) -> String {
     let mut letters = advice.trim_end_matches('.').chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
 }
 
 fn why_no_description(document: &Document, frontmatter: &Frontmatter) -> (String, &'static str, usize) {
-    if let Some(misencoding) = document.misencoding.filter(|found| found.name.starts_with("UTF-")) {
+    if let Some(misencoding) = document.misencoding.filter(|found| found.is_wide()) {
         return (format!("it is saved as {}, so pi finds no frontmatter", misencoding.name), "Save it as UTF-8.", 1);
     }
     let (reason, fix, line) = match frontmatter.get("description") {
