@@ -48,9 +48,3 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
         .into_iter()
         .max_by(|left, right| strsim::jaro_winkler(&typed, left).total_cmp(&strsim::jaro_winkler(&typed, right)))
 }
-
-/// Each item once, in the order of its first mention.
-pub fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut seen = rustc_hash::FxHashSet::default();
-    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
-}

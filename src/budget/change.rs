@@ -41,7 +41,7 @@ pub fn compare(sides: [&Counted; 2], names: [String; 2], site: &Site) -> Compari
     let mut definitions = [String::new(), String::new()];
     for (side, counted) in sides.into_iter().enumerate() {
         let mut add = |kind, label: String, path: Option<String>, text: &str, tokens: usize| {
-            let position = *positions.entry((kind, label.clone(), path.clone())).or_insert(rows.len());
+            let position = *positions.entry((kind, label.clone())).or_insert(rows.len());
             if position == rows.len() {
                 rows.push((Change { kind, label, path, before: 0, after: 0 }, Default::default()));
             }

@@ -3,7 +3,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::arguments::HarnessFlag;
-use super::launch::{self, Agent, Launch, Need};
+use super::common::Agent;
+use super::launch::{self, Launch, Need};
 use super::{Outcome, formats, printed};
 use crate::disk::Disk;
 use crate::harness::{self, OwnSetup};

@@ -2,9 +2,11 @@ use std::cmp::Reverse;
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use super::arguments::HarnessFlag;
-use super::launch::{Launch, Need, Start};
+use super::common::Start;
+use super::launch::{Launch, Need};
 use super::{Outcome, formats, printed};
 use crate::budget::tree::{self, Saving};
 use crate::budget::{Counted, Tokenizer};
@@ -134,7 +136,7 @@ fn all_folders(args: &Args, launch: &Launch, disk: &Disk) -> Result<Report> {
     let mut report =
         launch.report(Body::Folders { rows, tokenizer: args.tokenizer, context_window }).rendered(outline_notice);
     report.findings = launch.findings(&survey.with_walk(), &launch.context(Job::Inspect, None), disk);
-    report.caveats = crate::phrase::distinct(survey.stacks.iter().flat_map(|stack| stack.caveats.iter().cloned()));
+    report.caveats = survey.stacks.iter().flat_map(|stack| stack.caveats.iter().cloned()).unique().collect();
     if survey.stacks.iter().any(|stack| !stack.trust.trusted) {
         report.caveats.push(
             "Folders that are not trusted are counted without their own skills and prompts; --approve adds them."

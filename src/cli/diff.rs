@@ -1,9 +1,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use itertools::Itertools;
 
 use super::arguments::HarnessFlag;
-use super::launch::{self, Installed, Launch, Need, Start};
+use super::common::Start;
+use super::launch::{self, Installed, Launch, Need};
 use super::{Outcome, formats, printed};
 use crate::budget::{Counted, Tokenizer, change};
 use crate::builder::{self, Prompt, pi::Install};
@@ -93,7 +95,7 @@ pub fn run(args: &Args, flags: &[HarnessFlag]) -> Result<Outcome> {
     let launch = args.start.launch(flags, Need::Builder)?;
     let [before, mut after] = sides(&args.against, &launch)?;
     let caveats = before.loadout.caveats.into_iter().chain(after.loadout.caveats);
-    after.loadout.caveats = if args.against.last_session { Vec::new() } else { crate::phrase::distinct(caveats) };
+    after.loadout.caveats = if args.against.last_session { Vec::new() } else { caveats.unique().collect() };
     let counted = [before.prompt, after.prompt].map(|prompt| Counted::new(prompt, args.tokenizer));
     let comparison = change::compare(counted.each_ref(), [before.name, after.name], &launch.site);
     let outcome = Outcome::fails_if(!comparison.text.is_empty());

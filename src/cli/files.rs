@@ -3,7 +3,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::arguments::HarnessFlag;
-use super::launch::{Need, Start};
+use super::common::Start;
+use super::launch::Need;
 use super::{Outcome, formats, printed};
 use crate::disk::Disk;
 use crate::output::{self, Format};

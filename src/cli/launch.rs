@@ -1,10 +1,11 @@
 //! Flags, environment and config, resolved once into the folder, the harness and its builder.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::arguments::HarnessFlag;
+use super::common::Agent;
 use crate::builder::{self, Builder};
 use crate::config::{self, HarnessName, Policy};
 use crate::disk::Disk;
@@ -16,37 +17,6 @@ use crate::platform::{self, path};
 use crate::report::{Body, HarnessInfo, Report, Source};
 use crate::rules::{self, Finding, Job};
 use crate::site::Site;
-
-/// What every command takes.
-#[derive(clap::Args)]
-pub struct Agent {
-    /// The pi to model: its folder, a version, or `latest` [default: the installed one]
-    #[arg(long, value_name = "DIR|VERSION|latest")]
-    pub pi: Option<String>,
-    /// The agent whose rules apply [default: pi]
-    #[arg(long)]
-    harness: Option<HarnessName>,
-    /// Add a skill; repeatable
-    #[arg(long, value_name = "PATH", help_heading = "Both agents' flags")]
-    skill: Vec<String>,
-    /// The folder of a built tiny-ts [default: the one on PATH]
-    #[arg(long, value_name = "DIR", help_heading = "tiny-agent's flags")]
-    tiny_agent: Option<String>,
-    #[command(flatten)]
-    tiny_agent_flags: tiny_agent::Flags,
-}
-
-/// What the commands about one folder's prompt take.
-#[derive(clap::Args)]
-pub struct Start {
-    /// The folder where the agent would start
-    #[arg(default_value = ".")]
-    pub dir: PathBuf,
-    #[command(flatten)]
-    pub agent: Agent,
-    #[command(flatten)]
-    pi_flags: pi::flags::Flags,
-}
 
 /// What a command needs of the install, and whose machine the answer is for.
 #[derive(Clone, Copy)]
@@ -85,19 +55,12 @@ pub fn locate(folder: &Path) -> Result<(Site, String)> {
     Ok((Site::around(&cwd, platform::home()), cwd))
 }
 
-impl Start {
-    pub fn launch(&self, given: &[HarnessFlag], need: Need) -> Result<Launch> {
-        let (site, cwd) = locate(&self.dir)?;
-        Launch::with_flags(&self.agent, self.pi_flags.clone(), given, need, site, cwd)
-    }
-}
-
 impl Launch {
     pub fn new(agent: &Agent, given: &[HarnessFlag], need: Need, site: Site, cwd: String) -> Result<Self> {
         Self::with_flags(agent, pi::flags::Flags::default(), given, need, site, cwd)
     }
 
-    fn with_flags(
+    pub fn with_flags(
         agent: &Agent,
         mut flags: pi::flags::Flags,
         given: &[HarnessFlag],

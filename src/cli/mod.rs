@@ -4,6 +4,7 @@ mod arguments;
 mod audit;
 mod budget;
 mod check;
+mod common;
 mod diff;
 mod files;
 mod launch;

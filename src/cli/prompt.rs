@@ -1,7 +1,8 @@
 use anyhow::{Result, bail};
 
 use super::arguments::HarnessFlag;
-use super::launch::{self, Need, Start};
+use super::common::Start;
+use super::launch::{self, Need};
 use super::{Outcome, formats, printed};
 use crate::budget::{Counted, Tokenizer};
 use crate::builder;

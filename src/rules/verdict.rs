@@ -1,11 +1,12 @@
 //! An audit in three parts: what acts without trust, what acts with it, and where the user stands.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::Context;
 use crate::harness::{Cause, Decider, FileKind, Loadout, ObstacleKind, PowerKind};
 use crate::location::Location;
-use crate::phrase::{self, distinct};
+use crate::phrase;
 use crate::survey::Survey;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -53,12 +54,11 @@ impl Verdict {
         let consulted = survey.stacks.iter().flat_map(|stack| stack.configuration());
         let not_read = not_read(survey);
         let failed: FxHashSet<_> = not_read.iter().filter_map(|item| Some(&item.place.as_ref()?.path)).collect();
-        let read =
-            distinct(with_text.chain(consulted).filter(|file| !failed.contains(file))).into_iter().cloned().collect();
+        let read = with_text.chain(consulted).filter(|file| !failed.contains(file)).unique().cloned().collect();
         Self {
-            without_trust: distinct(powers(false).chain(context_files)),
+            without_trust: powers(false).chain(context_files).unique().collect(),
             keep_out: context.profile.keep_out,
-            with_trust: distinct(powers(true)),
+            with_trust: powers(true).unique().collect(),
             here_and_now: here_and_now(&survey.stacks, context.profile.name),
             folders: survey.walk.folders,
             read,
@@ -74,18 +74,21 @@ fn here_and_now(stacks: &[Loadout], harness: &str) -> Vec<Item> {
         .iter()
         .map(|stack| &stack.trust)
         .filter(|trust| !any_needs_trust || trust.decided_by != Decider::NotNeeded);
-    distinct(trusts.map(|trust| {
-        let text = match trust.decided_by {
-            Decider::NoTrustStep => trust.reason.clone(),
-            Decider::NotNeeded => format!("{harness} would not ask: nothing here needs trust"),
-            Decider::Undecided => {
-                format!("{harness} would ask before it trusts this; run headless, it would not trust it")
-            }
-            _ if trust.trusted => format!("{harness} would not ask, and trusts this through {}", trust.reason),
-            _ => format!("{harness} would not ask, and distrusts this through {}", trust.reason),
-        };
-        item(text, trust.place.as_ref())
-    }))
+    trusts
+        .map(|trust| {
+            let text = match trust.decided_by {
+                Decider::NoTrustStep => trust.reason.clone(),
+                Decider::NotNeeded => format!("{harness} would not ask: nothing here needs trust"),
+                Decider::Undecided => {
+                    format!("{harness} would ask before it trusts this; run headless, it would not trust it")
+                }
+                _ if trust.trusted => format!("{harness} would not ask, and trusts this through {}", trust.reason),
+                _ => format!("{harness} would not ask, and distrusts this through {}", trust.reason),
+            };
+            item(text, trust.place.as_ref())
+        })
+        .unique()
+        .collect()
 }
 
 fn not_read(survey: &Survey) -> Vec<Item> {
@@ -97,10 +100,10 @@ fn not_read(survey: &Survey) -> Vec<Item> {
         .filter(|entry| entry.cause() == Some(Cause::LeavesRepository));
     let code = survey.stacks.iter().flat_map(|stack| stack.extensions());
     let at = |text: &str, file: &str| item(text, Some(&Location::file(file)));
-    distinct(
-        (failed.map(|obstacle| item(&obstacle.cause, obstacle.place.as_ref())))
-            .chain(outside.map(|entry| at("a link out of the repository", &entry.path)))
-            .chain(code.map(|file| at("code, which an audit names but does not judge", file)))
-            .chain(survey.walk.passed_over.iter().map(|folder| at("passed over", folder))),
-    )
+    (failed.map(|obstacle| item(&obstacle.cause, obstacle.place.as_ref())))
+        .chain(outside.map(|entry| at("a link out of the repository", &entry.path)))
+        .chain(code.map(|file| at("code, which an audit names but does not judge", file)))
+        .chain(survey.walk.passed_over.iter().map(|folder| at("passed over", folder)))
+        .unique()
+        .collect()
 }

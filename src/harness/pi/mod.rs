@@ -1,5 +1,6 @@
 //! pi's loading rules, a file for each topic. `docs/pi-loading.md` describes them.
 
+mod catalogue;
 mod context;
 mod extensions;
 pub mod flags;

@@ -10,7 +10,7 @@ const BUILT_IN: [&str; 8] = ["read", "bash", "powershell", "edit", "write", "gre
 const DEFAULT: [&str; 4] = ["read", "bash", "edit", "write"];
 
 /// Tools of built-in extensions, which stay off until something names them.
-pub const ON_REQUEST: [&str; 2] = ["codemode", "tool_search"];
+const ON_REQUEST: [&str; 2] = ["codemode", "tool_search"];
 
 /// Sets the built-in tools, and gives the active ones that an extension would supply.
 pub fn select(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes) -> Vec<&'static str> {

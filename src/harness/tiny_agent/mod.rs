@@ -4,6 +4,7 @@ mod header;
 mod skills;
 
 use anyhow::{Result, bail};
+use itertools::Itertools;
 
 use super::near_miss::{self, Wanted};
 use super::{Cause, Decider, FileKind, Harness, Ledger, PowerKind, Profile, Record, Scope, Skip, Trust};
@@ -28,7 +29,7 @@ static PROFILE: Profile = Profile {
         "location",
     ],
     sections: &["project_context", "available_skills"],
-    keep_out: "no flag keeps these out; remove the files, or start tiny-agent elsewhere",
+    keep_out: "there is no flag; remove the files, or start tiny-agent elsewhere",
     unlist_skill: "Shorten its description, or move it out of .tiny-agent/skills.",
     drop_tool: |tool| format!("If you never need it, leave {tool} out of --plugin."),
 };
@@ -123,7 +124,7 @@ impl Harness for TinyAgent {
 }
 
 fn distinct(names: &[String]) -> Vec<String> {
-    phrase::distinct(names.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()))
+    names.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).unique().collect()
 }
 
 fn select_tools(flags: &Flags, ledger: &mut Ledger) {
