@@ -78,7 +78,12 @@ fn measure_one_thing(a: &Topic, b: &Topic, shared_measure: Option<Measure>) -> b
         Some(Measure::Version(_)) => {
             is_close || (overlap.fewer_own <= 1 && overlap.more_own <= 2 && !overlap.subjects_differ)
         }
-        Some(Measure::Unit(_)) => is_close || are_bare,
+        Some(Measure::Unit(_)) => {
+            let share_subject = a.shared(b).into_iter().any(|term| term.is_distinctive() && !term.is_action());
+            is_close
+                || are_bare
+                || (share_subject && overlap.fewer_own <= 1 && overlap.more_own <= 3 && !overlap.subjects_differ)
+        }
         Some(Measure::Count) => is_close,
         None => is_close && share_a_word(Role::Condition) && (overlap.fewer_own == 0 || overlap.shared > 1),
     }

@@ -36,7 +36,9 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
 /// "Never use mocks" meets "test with mocks", but not "delete the mocks".
 fn act_alike(ban: &Directive, order: &Directive) -> bool {
     let is_instrument = |term: &Term| {
-        let is_specific = term.spelling == Spelling::Code || term.modifier.is_some_and(|id| ban.is_about(id));
+        let is_specific = term.spelling == Spelling::Code
+            || term.spelling == Spelling::Name
+            || term.modifier.is_some_and(|id| ban.is_about(id));
         term.role == Role::Means || (term.role == Role::Place && is_specific && !term.is_path)
     };
     let is_banned = |term: &Term| ban.is_about(term.id) && ban.action.is_none_or(|action| action == term.id);
@@ -44,8 +46,23 @@ fn act_alike(ban: &Directive, order: &Directive) -> bool {
     let bans_specific_thing = || ban.action.is_none() && ban.main().filter(|term| term.is_telling).count() > 1;
     let produces_it =
         |action| bans_specific_thing() && VOCABULARY.concept(action).is_some_and(|concept| concept.is_productive);
-    ban.action.is_none_or(|action| order.mentions(action))
-        && order.action.is_none_or(|action| ban.mentions(action) || uses_banned_thing() || produces_it(action))
+    let is_ordered = |action| order.mentions(action) || put_one_thing_in_one_place(ban, order);
+    let is_forbidden = |action| {
+        ban.mentions(action) || uses_banned_thing() || produces_it(action) || put_one_thing_in_one_place(ban, order)
+    };
+    ban.action.is_some_and(|action| order.chains_verb(action))
+        || (ban.action.is_none_or(is_ordered) && order.action.is_none_or(is_forbidden))
+}
+
+/// "Never embed trackers in emails" and "add trackers to emails": with thing and place alike, the verb hardly matters.
+fn put_one_thing_in_one_place(ban: &Directive, order: &Directive) -> bool {
+    let puts = |rule: &Directive| {
+        rule.action.is_none_or(|action| VOCABULARY.concept(action).is_some_and(|concept| concept.is_productive))
+    };
+    let in_both = |role| order.main().filter(move |term| term.role == role && term.is_telling && ban.is_about(term.id));
+    let is_thing = |term: &Term| term.is_distinctive() && Some(term.id) != ban.action;
+    let is_one_place = in_both(Role::Place).any(is_thing) || in_both(Role::Place).count() > 1;
+    ban.action.is_some() && puts(ban) && puts(order) && in_both(Role::Core).any(is_thing) && is_one_place
 }
 
 /// Whether an item of a list is a ban by itself. If the verb is unknown, the first item may be hiding it.
@@ -71,8 +88,25 @@ fn covers(ban: &Directive, item: u8, order: &Directive) -> bool {
         let is_head = head.is_some_and(|head| head.id == term.id);
         order.reach == Reach::Universal && is_adjective && !is_head && objects.clone().count() > 2
     };
+    // "Multi-stage builds" are what "multi-stage" asks for.
+    let only_classifies = |term: &Term| {
+        let is_head = head.is_some_and(|head| head.id == term.id);
+        let follows_name = objects.clone().any(|name| Some(name.id) == term.modifier && name.is_distinctive());
+        let has_other_head = order.main().any(|theirs| theirs.modifier == term.modifier);
+        let is_brief = order.force == Force::Require
+            && order.terms.iter().filter(|theirs| theirs.role <= Role::Aside).count() <= 3;
+        ban.action.is_none()
+            && is_head
+            && term.spelling == Spelling::Plain
+            && !term.is_distinctive()
+            && follows_name
+            && !has_other_head
+            && is_brief
+    };
+    let is_spare_verb = |term: &Term| Some(term.id) == ban.action && put_one_thing_in_one_place(ban, order);
+    let is_spare = |term| only_narrows(term) || only_classifies(term) || is_spare_verb(term);
     let mut unmet = terms.clone().filter(|term| !is_met(term, ban, order));
-    is_about_object && unmet.next().is_none_or(|term| only_narrows(term) && unmet.next().is_none())
+    is_about_object && unmet.next().is_none_or(|term| is_spare(term) && unmet.next().is_none())
 }
 
 /// An order that breaks "workers must not write files" shares more with it than the workers.
@@ -95,7 +129,9 @@ fn is_met(term: &Term, ban: &Directive, order: &Directive) -> bool {
     let is_everywhere = || {
         let is_own_place =
             |theirs: &Term| theirs.role == Role::Place && theirs.is_distinctive() && !theirs.is_language();
-        order.reach == Reach::Universal
+        let is_unconditional = order.force == Force::Require
+            && order.terms.iter().all(|theirs| !(Role::Place..=Role::Heading).contains(&theirs.role));
+        (order.reach == Reach::Universal || is_unconditional)
             && !order.terms.iter().any(|theirs| is_own_place(theirs) && !ban.mentions(theirs.id))
     };
     // "On any branch" narrows nothing.
@@ -104,9 +140,14 @@ fn is_met(term: &Term, ban: &Directive, order: &Directive) -> bool {
     let owns_banned_code = || term.is_a(FamilyKind::Tools) && !term.is_code() && ban.main().any(Term::is_code);
     let is_subject = term.item == 0 && Some(term.id) != ban.action;
     let is_participle = term.is_action() && Some(term.id) != ban.action;
+    let is_in_same_compound = || {
+        let ends_it = |last: &Term| order.main().any(|theirs| (theirs.id, theirs.modifier) == (last.id, last.modifier));
+        ban.main()
+            .any(|last| last.modifier.is_some_and(|first| term.id == first || term.id == last.id) && ends_it(last))
+    };
     let may_meet = |role| match role {
         // "Session files" are not "files from this session".
-        Role::Place => term.is_distinctive() || term.is_action() || is_scope(),
+        Role::Place => term.is_distinctive() || is_in_same_compound() || term.is_action() || is_scope(),
         // "Merged branches" are "branches after a merge".
         Role::After => is_participle,
         _ => role <= Role::Condition,

@@ -13,6 +13,8 @@ pub(super) struct Choice {
     pub member: Id,
 }
 
+const PROGRAMMING_LANGUAGE: &str = "the programming language";
+
 /// What a rule with these terms picks.
 pub(super) fn choices(terms: &[Term], named: Option<&Named>) -> Vec<Choice> {
     // "Docker Hub" is not Docker.
@@ -36,7 +38,11 @@ pub(super) fn choices(terms: &[Term], named: Option<&Named>) -> Vec<Choice> {
         // Ruff formats and lints, and "format with Ruff" picks no linter.
         let has_named_job = term.families().any(|(_, family)| family.kind == FamilyKind::Tools && names_job(family));
         let is_meant = |family: &Family| family.kind != FamilyKind::Scopes && (!has_named_job || names_job(family));
-        let families = term.families().filter(|(_, family)| is_meant(family) && !starts_longer_name(term));
+        let is_meant = |family: &Family| {
+            is_meant(family) && (family.label != PROGRAMMING_LANGUAGE || is_written_in(terms, term, family))
+        };
+        let families =
+            term.families().filter(|(_, family)| is_meant(family) && (names_job(family) || !starts_longer_name(term)));
         choices.extend(families.map(|(family, _)| Choice { family, member: term.id }));
     }
     // In "indent YAML with spaces" the file format is the scope.
@@ -45,4 +51,11 @@ pub(super) fn choices(terms: &[Term], named: Option<&Named>) -> Vec<Choice> {
         choices.retain(|choice| !is_language(choice));
     }
     choices
+}
+
+/// "Write scripts in Python" picks the language, where "use type hints in Python" only holds for it.
+fn is_written_in(terms: &[Term], language: &Term, family: &Family) -> bool {
+    let mut backwards = terms.iter().rev().filter(|term| term.is_main());
+    let is_last = backwards.next().is_some_and(|last| last.span == language.span);
+    is_last && language.is_employed && backwards.next().is_some_and(|thing| family.job.contains(&thing.id))
 }

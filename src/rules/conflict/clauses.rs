@@ -183,7 +183,12 @@ pub(super) fn clauses(sentence: &[Token]) -> Vec<Clause<'_>> {
 fn starts_clause(open: &Clause, next: &Clause, in_list: bool) -> bool {
     let Some(opening) = next.opening() else { return false };
     if !next.has_content() && !next.has(Marker::Approval) {
-        return next.sets_force() && open.sets_force();
+        // "Mocks are evil; never write them"
+        return (next.sets_force() && open.sets_force()) || (next.has(Marker::Never) && open.has(Marker::Is));
+    }
+    // 未经许可，不得… is one rule.
+    if open.starts_with(Marker::Without) && open.has(Marker::Approval) && next.is_negative() {
+        return false;
     }
     // "Getters, setters and builders must…" has one subject.
     if !open.has_verb() && !next.starts_with(Marker::Pause) && opening.marker().is_none() && !next.is_imperative() {

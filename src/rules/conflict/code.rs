@@ -13,12 +13,14 @@ pub(super) fn push_code(tokens: &mut Vec<Token>, text: &str, range: Range<usize>
     }
     let token = |kind, spelling, span| Token { kind, spelling, ending: Ending::None, span };
     let code = text[range.clone()].trim_matches(['`', ' ']);
-    if is_path(code) {
+    let words: Vec<Word> = words(text, range.clone()).collect();
+    // `log/slog` is a library.
+    let is_listed = || VOCABULARY.phrases.longest_match(&words, true).is_some_and(|(_, length)| length > 2);
+    if is_path(code) && !is_listed() {
         let path = code.trim_start_matches("./").trim_end_matches(['/', '*']);
         tokens.push(token(Kind::Path(Id::unlisted(key_of(path.as_bytes()))), Spelling::Code, range));
         return;
     }
-    let words: Vec<Word> = words(text, range.clone()).collect();
     let (mut spelling, mut at) = (Spelling::Code, 0);
     while at < words.len() {
         let (kind, length) = read_term(text, &words[at..], spelling == Spelling::Code);
@@ -63,6 +65,8 @@ fn is_name_of(concept: u16, written: &str) -> bool {
 
 /// A script is a command, though it is written as a path.
 fn is_path(code: &str) -> bool {
-    let is_script = code.ends_with(".sh") || code.ends_with(".ps1") || (code.starts_with("./") && !code.ends_with('/'));
+    let is_script = code.ends_with(".sh")
+        || code.ends_with(".ps1")
+        || ((code.starts_with("./") || code.contains("bin/")) && !code.ends_with('/'));
     code.contains('/') && !code.contains(' ') && !code.starts_with('@') && !is_script
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::clauses::Clause;
 use super::marker::Marker;
 use super::roles::{Part, Role};
-use super::tokens::{Spelling, Token};
+use super::tokens::{Kind, Spelling, Token};
 use super::words::Ending;
 
 /// "The cache does not expire" and "it never stores keys" tell what something does, not what to do.
@@ -17,13 +17,17 @@ pub(super) fn only_describes(clause: &Clause, is_listed_item: bool) -> bool {
     {
         return !clause.has(Marker::Approval);
     }
-    if clause.has(Must) || clause.has(Banned) || clause.is_imperative() || clause.starts_with(Never) {
+    if clause.has(Must)
+        || clause.has(Banned)
+        || clause.is_imperative()
+        || clause.opening().is_some_and(|token| token.is(Never))
+    {
         return false;
     }
     let after_never = clause.main().skip_while(|token| !token.is(Never)).nth(1);
-    let is_habit = after_never.is_some_and(|verb| verb.ending == Ending::S)
-        && !clause.opening().is_some_and(|token| token.is(Never));
+    let is_habit = after_never.is_some_and(|verb| verb.ending == Ending::S);
     let has_plain_verb = [Is, Use, Do, May, Never].into_iter().any(|marker| clause.has(marker));
+    let has_unit = clause.main().any(|token| token.concept().is_some_and(|concept| concept.unit.is_some()));
     let has_subject = clause.opening().is_some_and(|token| token.is(The) && token.spelling != Spelling::Han);
     let reports = |token: &Token| match token.ending {
         Ending::S => matches!(token.marker(), Some(Prefer | May | Never | Omit)),
@@ -31,11 +35,16 @@ pub(super) fn only_describes(clause: &Clause, is_listed_item: bool) -> bool {
         Ending::Ing => token.is(Omit) && clause.has(Is),
         Ending::None => false,
     };
-    clause.has(Describes)
+    // "Every view is a function" lays down a convention.
+    (clause.has(Describes) && !(clause.starts_with(Marker::Every) && clause.main().any(is_copula)))
         || clause.opening().is_some_and(|token| token.is(Marker::It))
         || clause.main().any(reports)
         || is_habit
-        || (has_subject && !has_plain_verb && !is_listed_item)
+        || (has_subject && !has_plain_verb && !has_unit && !is_listed_item)
+}
+
+fn is_copula(token: &Token) -> bool {
+    token.kind == Kind::Marker(Marker::IsA)
 }
 
 /// "We used Yarn until last year."
@@ -55,7 +64,10 @@ pub(super) fn is_mention(clause: &Clause) -> bool {
     };
     let is_past = clause.parts().iter().any(|(token, _)| token.is(Marker::Mention))
         || (!has_present_verb && (tells_deed || clause.parts().windows(2).any(is_past_verb)));
-    let is_order = clause.is_imperative() || clause.has(Marker::Must) || clause.has(Marker::Never);
+    let is_order = clause.is_imperative()
+        || clause.has(Marker::Must)
+        || clause.has(Marker::Never)
+        || clause.starts_with(Marker::Approval);
     is_past && (!is_order || clause.starts_with(Marker::Mention))
 }
 

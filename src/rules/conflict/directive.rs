@@ -127,6 +127,11 @@ impl Directive {
         self.terms.iter().any(|term| term.id == id)
     }
 
+    /// Chinese strings verbs together, so a later one is as much the rule's action as the first.
+    pub(super) fn chains_verb(&self, verb: Id) -> bool {
+        self.terms.iter().any(|term| term.id == verb && term.role == Role::Core && term.spelling == Spelling::Han)
+    }
+
     pub(super) fn is_about(&self, id: Id) -> bool {
         self.main().any(|term| term.id == id)
     }

@@ -51,6 +51,9 @@ impl<'a> Evidence<'a> {
         {
             return true;
         }
+        if self.breaks_flat_ban() {
+            return true;
+        }
         if self.ban_is_much_narrower()
             || self.order_is_about_a_part()
             || (weight <= ONE_WORD && !self.order_employs_it())
@@ -73,6 +76,31 @@ impl<'a> Evidence<'a> {
         }
     }
 
+    /// A ban of a distinctive thing, with no ifs or wheres, is broken by using it for whatever purpose.
+    fn breaks_flat_ban(&self) -> bool {
+        let Self { ban, order, weight, .. } = *self;
+        // "No secrets in the code" leaves room for "keep secrets in the vault".
+        let has_other_place = || self.ordered.own(self.banned).any(|term| term.role == Role::Place);
+        let limits = |term: &Term| term.role != Role::Core && (term.is_telling || has_other_place());
+        let is_flat = !ban.is_contrast && self.unmet == 0 && !self.banned.up_to(Role::After).any(limits);
+        let is_well_known = |term: &Term| term.is_listed() && !term.is_action() && ban.main().count() == 1;
+        let is_put_to_use = |term: &Term| match term.role {
+            Role::Means => true,
+            Role::Place if term.spelling == Spelling::Code => !term.is_path && order.force != Force::State,
+            _ if order.force == Force::State && order.reach == Reach::Plain => false,
+            _ => term.is_employed && (weight > ONE_WORD || is_well_known(term)),
+        };
+        let is_same_compound = |term: &Term| {
+            term.modifier.is_none() || self.ordered_terms().any(|theirs| theirs.modifier == term.modifier)
+        };
+        is_flat
+            && weight >= ONE_WORD
+            && order.force.selects()
+            && !self.order_is_about_a_part()
+            && ban.main().all(is_same_compound)
+            && self.ordered_terms().filter(|term| term.is_telling).all(is_put_to_use)
+    }
+
     /// The banned things, as the order has them.
     fn ordered_terms(&self) -> impl Iterator<Item = &Term> {
         self.order.main().filter(|term| self.ban.is_about(term.id))
@@ -90,7 +118,12 @@ impl<'a> Evidence<'a> {
         let mut rest = self.ban.terms.iter().filter(|term| term.role == Role::Aside && term.is_telling).peekable();
         let follows_its_object =
             rest.peek().zip(self.ban.main().next()).is_some_and(|(aside, verb)| aside.span.start < verb.span.start);
-        is_bare_verb && self.shared.len() == 1 && follows_its_object && !rest.any(|term| self.order.is_about(term.id))
+        let is_instrument = self.ordered_terms().any(|term| term.role == Role::Means);
+        is_bare_verb
+            && !is_instrument
+            && self.shared.len() == 1
+            && follows_its_object
+            && !rest.any(|term| self.order.is_about(term.id))
     }
 
     /// One word in a phrase such as "on all commits", or in a list such as "…, commit, tag", asks for nothing.
@@ -129,7 +162,17 @@ impl<'a> Evidence<'a> {
         let has_other_verb = order.main().any(|term| term.spelling == Spelling::Verb);
         self.ordered_terms()
             .any(|term| term.is_employed || (term.is_code() && order.force != Force::State && !has_other_verb))
+            || self.order_calls_for_it_alone()
             || (order.action.is_some() && self.unmet == 0 && (order.reach >= Reach::Firm || extra == 0 || is_same_deed))
+    }
+
+    /// "Docstrings are mandatory on every function" has no verb of its own.
+    fn order_calls_for_it_alone(&self) -> bool {
+        let mut core = self.ordered.up_to(Role::Core).peekable();
+        (self.order.reach >= Reach::Firm || self.order.force == Force::Prefer)
+            && self.order.force != Force::State
+            && core.peek().is_some()
+            && core.all(|term| term.is_distinctive() && self.ban.is_about(term.id))
     }
 
     /// "Never run tests" and "you must run the unit tests".

@@ -79,7 +79,8 @@ fn is_only_on_occasion(clause: &Clause) -> bool {
 /// The force of a clause with no marker and no lead-in to lend it one; `None` if it cannot be a rule.
 pub(super) fn unmarked_force(clause: &Clause) -> Option<Force> {
     let links = |token: &Token| {
-        matches!(token.marker(), Some(Marker::Is | Marker::Use | Marker::Do | Marker::Colon | Marker::Means))
+        use Marker::{Colon, Describes, Do, Is, Means, Use};
+        matches!(token.marker(), Some(Is | Use | Do | Colon | Means | Describes))
     };
     let is_chinese = clause.main().any(|token| token.spelling == Spelling::Han);
     let insists = is_chinese && (clause.has(Marker::Always) || clause.has(Marker::Only));
@@ -136,8 +137,9 @@ fn permission(clause: &Clause) -> Option<Force> {
     };
     let before = || tokens().take(approval);
     let negates = |token: &Token| token.marker().is_some_and(Marker::negates);
-    let sets_terms =
-        |token: &Token| matches!(token.marker(), Some(Marker::Except | Marker::Before | Marker::If | Marker::Means));
+    let sets_terms = |token: &Token| {
+        matches!(token.marker(), Some(Marker::Except | Marker::Before | Marker::If | Marker::Means | Marker::Comma))
+    };
     // "Don't ask" denies the asking; "don't push until I agree" denies the pushing.
     let denies = |token: &Token| negates(token) || (token.is(Marker::Omit) && token.spelling != Spelling::Han);
     let denies_asking = before().filter(|token| denies(token)).count() == 1

@@ -75,6 +75,8 @@ pub(super) enum Marker {
     Also,
     /// A kind of `Filler`.
     Even,
+    /// A kind of `Describes`.
+    IsA,
 }
 
 impl Marker {
@@ -131,6 +133,7 @@ impl Marker {
             "that" => Self::That,
             "it" => Self::It,
             "describes" => Self::Describes,
+            "is-a" => Self::IsA,
             "mention" => Self::Mention,
             "overrides" => Self::Overrides,
             "outer" => Self::Outer,
@@ -167,6 +170,7 @@ impl Marker {
             Self::Write | Self::Set => Self::Do,
             Self::Also | Self::Even => Self::Filler,
             Self::Grant => Self::Approval,
+            Self::IsA => Self::Describes,
             _ => self,
         }
     }

@@ -5,6 +5,7 @@
 //! - Comparing: `index` proposes pairs, and `choices`, `amounts`, `permissions`, `bans` and `names` each judge one kind
 //!   of conflict, asking `topic` and `scope` whether the pair is about one thing.
 
+mod afterthought;
 mod amounts;
 mod bans;
 mod choices;

@@ -34,11 +34,18 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
         (NameKind::Product, _) | (_, NameKind::Product) => {
             (claims_only_way(a) || claims_only_way(b)) && overlap.more_own == 0
         }
-        _ if claims_only_way(a) || claims_only_way(b) => overlap.is_close() && (shuts_out(&x, &y) || shuts_out(&y, &x)),
+        _ if claims_only_way(a) || claims_only_way(b) => {
+            let both_insist = a.reach.min(b.reach) >= Reach::Universal;
+            overlap.is_close() && (both_insist || shuts_out(&x, &y) || shuts_out(&y, &x))
+        }
         // A project often has several commands for one job, so one of the rules must insist.
-        _ => a.reach.max(b.reach) >= Reach::Universal && overlap.fewer_own == 0 && overlap.more_own <= 1,
+        _ => match a.reach.max(b.reach) {
+            Reach::Plain => false,
+            Reach::Firm => overlap.more_own == 0,
+            _ => overlap.fewer_own == 0 && overlap.more_own <= 1,
+        },
     };
-    let both_insist = a.reach.min(b.reach) >= Reach::Universal && overlap.more_own <= 1;
+    let both_insist = a.reach.min(b.reach) >= Reach::Firm && overlap.more_own <= 1;
     (is_sure && (share_job(&x, &y) || (both_insist && overlap.shared > 0)) && !x.meets_by_chance(&y) && !apart(&x, &y))
         .then(|| subject(&x, &y, &quote(pair.earlier, ours), &quote(pair.later, theirs)))
 }
@@ -53,7 +60,9 @@ fn is_repeated(ours: &Directive, theirs: &Directive) -> bool {
 }
 
 fn claims_only_way(directive: &Directive) -> bool {
-    directive.reach == Reach::Sole && directive.force != Force::State
+    directive.reach == Reach::Sole
+        && (directive.force != Force::State
+            || directive.named.as_ref().is_some_and(|named| named.kind == NameKind::Command))
 }
 
 /// The only way to build images says nothing of how to build anything else.

@@ -27,9 +27,10 @@ pub(super) struct Named {
 /// The first name in the clause that follows "use", "with", "in", "is" or a colon, unless the clause is full of names.
 pub(super) fn named(clause: &Clause, text: &str) -> Option<Named> {
     let tokens: Vec<&Token> = clause.main().filter(|token| !is_padding(token)).collect();
-    let starts = || (1..tokens.len()).filter(|&at| is_name(tokens[at]) && introduces(tokens[at - 1], tokens[at]));
+    let starts = || (1..tokens.len()).filter(|&at| is_name(tokens[at]) && introduces(tokens[at - 1], tokens[at], text));
     // In "write all RTL in VHDL" the first name is only the object.
-    let start = starts().min_by_key(|&at| (!tokens[at].is_code(), tokens[at - 1].is(Marker::Do)))?;
+    let start = starts().min_by_key(|&at| (!tokens[at].is_code(), tokens[at - 1].is(Marker::Do)));
+    let start = start.or(opens_with_command(&tokens).then_some(0))?;
     let first = tokens[start];
     let continues =
         |token: &&&Token| if first.is_code() { token.spelling == Spelling::Argument } else { is_name(token) };
@@ -56,6 +57,12 @@ pub(super) fn named(clause: &Clause, text: &str) -> Option<Named> {
     Some(Named { kind, span })
 }
 
+/// "`make ship` is how we deploy"
+fn opens_with_command(tokens: &[&Token]) -> bool {
+    let length = tokens.iter().take_while(|token| token.is_code()).count();
+    length > 1 && tokens.get(length).is_some_and(|verb| verb.is(Marker::Is))
+}
+
 fn is_padding(token: &Token) -> bool {
     matches!(
         token.marker(),
@@ -63,9 +70,10 @@ fn is_padding(token: &Token) -> bool {
     )
 }
 
-fn introduces(before: &Token, name: &Token) -> bool {
+fn introduces(before: &Token, name: &Token, text: &str) -> bool {
     match before.marker() {
         Some(Marker::Use | Marker::Means | Marker::Is | Marker::Colon) => true,
+        Some(Marker::Do) if text[before.span.clone()].ends_with(" with") => true,
         Some(Marker::Place | Marker::Do) => matches!(name.kind, Kind::Path(_)) || !name.is_code(),
         _ => false,
     }

@@ -50,7 +50,14 @@ fn concern_one_act(ask: &Directive, go: &Directive) -> bool {
     let has_verb_of = |ours: &Directive, theirs: &Directive| theirs.action.is_none_or(|action| ours.mentions(action));
     // "Every invoice needs my approval" leaves the verb unsaid.
     let covers_any_verb = ask.action.is_none() && ask.reach == Reach::Universal && !ask.main().any(Term::is_action);
-    ((has_verb_of(ask, go) || covers_any_verb) && has_verb_of(go, ask))
+    // "Plans need no approval" leaves it unsaid too.
+    let frees_any_verb = go.action.is_none() && go.main().any(|term| term.is_distinctive() && ask.is_about(term.id));
+    let things_in_common = ask.main().filter(|term| term.is_telling && go.is_about(term.id)).count();
+    let asks_only_in_case = !ask.main().any(|term| term.is_telling) && ask.action.is_none() && has_case_of(go, ask);
+    ((has_verb_of(ask, go) || covers_any_verb) && (has_verb_of(go, ask) || frees_any_verb))
+        || things_in_common > 2
+        || asks_only_in_case
+        || ask.action.is_some_and(|action| go.chains_verb(action))
         || (has_case_of(ask, go) && (ask.action.is_none() || has_case_of(go, ask)))
 }
 

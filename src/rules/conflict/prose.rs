@@ -18,10 +18,11 @@ pub(super) fn push_prose(tokens: &mut Vec<Token>, text: &str, range: Range<usize
     let mut at = 0;
     while let Some(word) = words.get(at) {
         let is_name = word.shape == Shape::Word && is_written_as_name(text, word, tokens.last());
+        let follows_numeral = at > 0 && words[at - 1].shape == Shape::Numeral;
         let listed = VOCABULARY
             .phrases
             .longest_match(&words[at..], is_name)
-            .filter(|&listed| !starts_unlisted_han(&words[at..], listed));
+            .filter(|&listed| follows_numeral || !starts_unlisted_han(&words[at..], listed));
         let joined = identifier_length(text, &words[at..], listed, b"._");
         let (kind, length) = match (joined, listed) {
             (Some(length), _) => (Some(identifier(&words[at..at + length])), length),
@@ -31,6 +32,7 @@ pub(super) fn push_prose(tokens: &mut Vec<Token>, text: &str, range: Range<usize
             (None, Some((Meaning::Marker(marker), length))) if asks_nobody(marker, tokens.last()) => {
                 (Some(identifier(&words[at..at + length])), length)
             }
+            (None, Some((_, 1))) if ends_leave_out(text, word, tokens) => (Some(Kind::Marker(Marker::Omit)), 1),
             // "Never retry writes"
             (None, Some((Meaning::Marker(Marker::Write), 1)))
                 if word.ending == Ending::S && tokens.last().is_some_and(Token::is_bare_verb) =>
@@ -64,6 +66,14 @@ fn asks_nobody(marker: Marker, previous: Option<&Token>) -> bool {
         Marker::Grant => previous.is(Marker::Never),
         _ => false,
     })
+}
+
+/// The "out" of "leave the docstrings out".
+fn ends_leave_out(text: &str, word: &Word, before: &[Token]) -> bool {
+    const LONGEST_OBJECT: usize = 4;
+    let is_leave =
+        |token: &Token| ["leave", "keep"].iter().any(|verb| text[token.span.clone()].eq_ignore_ascii_case(verb));
+    &text[word.span.clone()] == "out" && before.iter().rev().take(LONGEST_OBJECT + 1).any(is_leave)
 }
 
 /// "Frobnicate the…" at the start of a sentence, or "always frobnicate a…".

@@ -129,7 +129,8 @@ fn follows_plain_word(tokens: &[&Token], at: usize, text: &str) -> bool {
 fn sets_limit(before: &[&Token]) -> bool {
     let is_bound = |token: &&Token| token.is(Marker::AtMost) || token.is(Marker::AtLeast);
     let insists = matches!(before, [.., must, be] if must.is(Marker::Must) && be.is(Marker::Is));
-    let is_set = insists || before.iter().any(|token| token.kind == Kind::Marker(Marker::Set));
+    let defines = before.iter().rfind(|token| !token.is(Marker::Filler)).is_some_and(|verb| verb.is(Marker::Is));
+    let is_set = insists || defines || before.iter().any(|token| token.kind == Kind::Marker(Marker::Set));
     is_set && before.iter().any(is_bound) && !before.last().is_some_and(is_bound)
 }
 
@@ -158,7 +159,9 @@ fn is_number(tokens: &[&Token], at: usize) -> bool {
     let is_bound = |token: &&Token| {
         matches!(token.marker(), Some(Marker::AtLeast | Marker::AtMost | Marker::Above | Marker::Only))
     };
-    let is_counted = || tokens[..at].iter().rev().take(2).any(is_bound) || unit_after(tokens, at).is_some();
+    let is_needed = at > 0 && tokens[at - 1].is(Marker::Must) && tokens[at].spelling != Spelling::Han;
+    let is_counted =
+        || is_needed || tokens[..at].iter().rev().take(2).any(is_bound) || unit_after(tokens, at).is_some();
     matches!(tokens[at].kind, Kind::Number(_)) && (!tokens[at].is_article() || is_counted())
 }
 

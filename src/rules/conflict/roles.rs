@@ -38,7 +38,7 @@ pub(super) fn assign_roles(segment: &[Token]) -> Vec<Part<'_>> {
             Some(Marker::Close) => depth = depth.saturating_sub(1),
             _ if depth > 0 => {}
             // 即使…也必须… returns from its aside.
-            Some(Marker::Must | Marker::Never)
+            Some(Marker::Must | Marker::Never | Marker::May)
                 if walk.role == Role::Aside && token.spelling == Spelling::Han && walk.has_core =>
             {
                 walk.return_to_core()
@@ -78,6 +78,8 @@ impl Walk<'_> {
         match token.marker() {
             // "Install whatever you need"
             Some(Marker::Aside) if self.parts.len() == 1 && self.parts[0].0.is_bare_verb() => {}
+            // "Override the theme with…"
+            Some(Marker::Overrides) if self.parts.is_empty() => {}
             Some(Marker::Aside | Marker::Overrides) => self.role = Role::Aside,
             Some(Marker::If) => self.role = Role::Condition,
             Some(Marker::So) if !next.is_some_and(starts_order) => self.role = Role::Aside,
@@ -103,7 +105,11 @@ impl Walk<'_> {
                 self.is_fronted_place = !self.has_core;
                 self.role = if self.has_core { Role::Place } else { Role::Condition };
             }
-            Some(Marker::Use) if is_main && self.has_core && token.ending == Ending::Ing => self.role = Role::Means,
+            Some(Marker::Use)
+                if is_main && self.has_core && token.ending == Ending::Ing && !self.follows(Marker::Never) =>
+            {
+                self.role = Role::Means
+            }
             Some(Marker::Use | Marker::Always) if self.is_fronted_place && self.follows_term() => self.return_to_core(),
             Some(Marker::Is) if is_main || self.is_fronted_place => self.return_to_core(),
             // "Write no comments" is a ban, and "a build with no cache" is not.

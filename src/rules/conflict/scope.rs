@@ -46,7 +46,8 @@ fn objects<'a>(topic: &Topic<'a>) -> impl Iterator<Item = &'a Term> {
 fn in_separate_worlds(a: &Topic, b: &Topic) -> bool {
     a.terms.iter().flat_map(|term| term.families()).any(|(family, _)| {
         let mut theirs = nearest_members(b, family).peekable();
-        theirs.peek().is_some() && !theirs.any(|term| nearest_members(a, family).any(|ours| ours.id == term.id))
+        let both_have_one = theirs.peek().is_some() && nearest_members(a, family).next().is_some();
+        both_have_one && !theirs.any(|term| nearest_members(a, family).any(|ours| ours.id == term.id))
     })
 }
 
@@ -66,8 +67,9 @@ fn in_separate_languages(a: &Topic, b: &Topic) -> bool {
     both_have_one && !languages(a).any(|ours| languages(b).any(|theirs| ours == theirs))
 }
 
-fn languages<'a>(topic: &Topic<'a>) -> impl Iterator<Item = Id> + use<'a> {
-    let terms = topic.directive().terms.iter().filter(|term| term.role < Role::Aside);
+fn languages(topic: &Topic) -> impl Iterator<Item = Id> {
+    let is_at_issue = |term: &Term| term.is_language() && !topic.has(term.id);
+    let terms = topic.directive().terms.iter().filter(move |term| term.role < Role::Aside && !is_at_issue(term));
     terms.flat_map(|term| {
         let has_tools = term.is_language() && VOCABULARY.families.iter().any(|family| family.language == Some(term.id));
         let serves_any = term.families().any(|(_, family)| family.language.is_none());

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::afterthought::afterthoughts;
 use super::choosing::choices;
 use super::clauses::Clause;
 use super::description::only_describes;
@@ -15,8 +16,6 @@ use super::quantity::quantity;
 use super::roles::{Part, Role};
 use super::terms::TermList;
 use super::tokens::{Kind, Spelling, Token};
-use super::vocabulary::Id;
-use super::words::Ending;
 
 /// In a longer block, a sentence with no sign of force is nearly always a description.
 const MOST_STATEMENT_TOKENS: usize = 32;
@@ -24,7 +23,6 @@ const MOST_STATEMENT_TOKENS: usize = 32;
 const MOST_UNMARKED_CLAUSES: usize = 4;
 /// A longer heading is a sentence, and its "only" is its own.
 const MOST_HEADER_TOKENS: usize = 6;
-const MOST_AFTERTHOUGHTS: usize = 12;
 
 pub(super) struct Sentence<'a> {
     pub text: &'a str,
@@ -64,7 +62,7 @@ impl Sentence<'_> {
             action,
             deed: deed_of(clause).filter(|_| action.is_none()),
             choices: if is_one_more { Vec::new() } else { choices(&list.terms, named.as_ref()) },
-            afterthoughts: self.afterthoughts(index, &list.terms),
+            afterthoughts: afterthoughts(self, index, force, &list.terms),
             terms: list.terms,
             quantity: quantity(clause, force == Force::Forbid, self.text),
             named,
@@ -106,28 +104,14 @@ impl Sentence<'_> {
         let earlier = if index > 0 { &self.clauses[..index] } else { self.previous };
         let referents = if force.is_permission() && telling == 0 {
             if self.clauses.len() > 1 { self.clauses } else { self.previous }
-        } else if clause.has(Marker::It) && telling <= 1 {
+        } else if (clause.has(Marker::It) && telling <= 1)
+            || (index > 0 && clause.has(Marker::Never) && clause.has(Marker::Use) && !clause.has_content())
+        {
             &earlier[earlier.len().saturating_sub(1)..]
         } else {
             &[]
         };
         referents.iter().filter(move |other| !std::ptr::eq(*other, clause))
-    }
-
-    /// The words that the rest of the sentence and the next one bring up, unless that is to include them.
-    fn afterthoughts(&self, index: usize, terms: &[Term]) -> Vec<Id> {
-        let remarks = self.clauses[index].parts().iter().filter(|part| part.1 == Role::Aside);
-        let rest = remarks.chain(self.clauses[index + 1..].iter().flat_map(Clause::parts)).map(|part| part.0);
-        let starts_line = |token: &Token| self.text[..token.span.start].ends_with('\n');
-        let is_next_a_new_rule = self.next.first().is_some_and(|token| token.is_bare_verb() && starts_line(token));
-        let rest_counts = !rest.clone().any(includes);
-        let next_counts = !is_next_a_new_rule && !self.next.iter().any(includes);
-        let tokens = rest.filter(|_| rest_counts).chain(self.next.iter().filter(|_| next_counts));
-        let words = tokens.filter(|token| token.is_telling()).filter_map(Token::id);
-        words
-            .filter(|&id| !terms.iter().any(|term| term.id == id && term.role < Role::Aside))
-            .take(MOST_AFTERTHOUGHTS)
-            .collect()
     }
 
     fn is_bare_item(&self, clause: &Clause) -> bool {
@@ -190,12 +174,6 @@ impl Sentence<'_> {
             list.push_context(lead.tokens.iter().map(|token| (token, role)));
         }
     }
-}
-
-/// "…, tests too", "…, tests included" and "…, such as tests".
-fn includes(token: &Token) -> bool {
-    let is_participle = token.is(Marker::Do) && matches!(token.ending, Ending::Ed | Ending::Ing);
-    is_participle || matches!(token.kind, Kind::Marker(Marker::Even | Marker::Also | Marker::Aside | Marker::Always))
 }
 
 /// The "any" of "if any check fails" does not make the rule universal.

@@ -95,7 +95,10 @@ impl<'a> Topic<'a> {
     /// The longer a sentence, the likelier it is to have a word in common with any other.
     pub(super) fn meets_by_chance(&self, other: &Self) -> bool {
         let length = |topic: &Self| {
-            topic.up_to(Role::Aside).filter(|term| term.is_telling && term.spelling != Spelling::Argument).count()
+            let words = topic.up_to(Role::Aside).filter(|term| term.is_telling && term.spelling != Spelling::Argument);
+            // A clause that an "it" refers to is listed twice.
+            let is_first = |&(at, term): &(usize, &Term)| !words.clone().take(at).any(|other| other.span == term.span);
+            words.clone().enumerate().filter(is_first).count()
         };
         let weight = |ours: &Self, theirs| -> usize {
             let shared = ours.shared(theirs).into_iter();
