@@ -8,6 +8,7 @@ use super::scope::apart;
 use super::subject::subject;
 use super::tokens::Spelling;
 use super::topic::Topic;
+use super::vocabulary::FamilyKind;
 
 pub(super) fn judge(pair: Pair) -> Option<String> {
     let (a, b) = pair.directives();
@@ -21,8 +22,12 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
     if !may_clash || !ours.is_comparable_to(theirs) || !ours.excludes(theirs) {
         return None;
     }
-    let topic = |rule, quantity: &Quantity| Topic::without(rule, |term| term.is_within(&quantity.span));
-    let (x, y) = (topic(pair.earlier, ours), topic(pair.later, theirs));
+    let topic = |rule, quantity: &Quantity, other| {
+        Topic::without(rule, |term| {
+            term.is_within(&quantity.span) || (!pair.same_file && is_tool_for_job_of(term, other))
+        })
+    };
+    let (x, y) = (topic(pair.earlier, ours, b), topic(pair.later, theirs, a));
     let shared_measure = (ours.measure == theirs.measure).then_some(ours.measure);
     let is_sure = (!pair.same_file || x.is_same_in_one_file(&y)) && measure_one_thing(&x, &y, shared_measure);
     let is_sure = is_sure && !may_hide_bound(&x, ours, &y) && !may_hide_bound(&y, theirs, &x);
@@ -34,6 +39,14 @@ fn are_items_of_a_series(pair: Pair, ours: &Quantity, theirs: &Quantity) -> bool
     let goes_on = |rule: &Directive, number: &Quantity| rule.span.end > number.span.end;
     let (a, b) = pair.directives();
     ours.may_be_ordinal && theirs.may_be_ordinal && (pair.same_file || (goes_on(a, ours) && goes_on(b, theirs)))
+}
+
+/// "The width in rustfmt" and "the width for formatting" are one setting.
+fn is_tool_for_job_of(term: &Term, other: &Directive) -> bool {
+    let has_job = term.families().any(|(_, family)| {
+        family.kind == FamilyKind::Tools && family.job.first().is_some_and(|&job| other.is_about(job))
+    });
+    has_job && !other.terms.iter().any(|theirs| theirs.is_a(FamilyKind::Tools))
 }
 
 /// To allow one value is not to rule out the others.

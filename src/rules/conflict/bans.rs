@@ -8,7 +8,8 @@ use super::scope::{about_separate_acts, apart};
 use super::subject::opposite_forces;
 use super::tokens::Spelling;
 use super::topic::Topic;
-use super::vocabulary::{FamilyKind, VOCABULARY};
+use super::verbs::{act_alike, verb_is_implied};
+use super::vocabulary::FamilyKind;
 
 pub(super) fn judge(pair: Pair) -> Option<String> {
     let (ban_rule, order_rule) = pair.led_by(Force::Forbid)?;
@@ -31,38 +32,6 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
     };
     (is_sure && !apart(&banned, &ordered) && !about_separate_acts(&banned, &ordered))
         .then(|| opposite_forces(pair, &banned, &ordered))
-}
-
-/// "Never use mocks" meets "test with mocks", but not "delete the mocks".
-fn act_alike(ban: &Directive, order: &Directive) -> bool {
-    let is_instrument = |term: &Term| {
-        let is_specific = term.spelling == Spelling::Code
-            || term.spelling == Spelling::Name
-            || term.modifier.is_some_and(|id| ban.is_about(id));
-        term.role == Role::Means || (term.role == Role::Place && is_specific && !term.is_path)
-    };
-    let is_banned = |term: &Term| ban.is_about(term.id) && ban.action.is_none_or(|action| action == term.id);
-    let uses_banned_thing = || order.main().any(|term| is_instrument(term) && is_banned(term));
-    let bans_specific_thing = || ban.action.is_none() && ban.main().filter(|term| term.is_telling).count() > 1;
-    let produces_it =
-        |action| bans_specific_thing() && VOCABULARY.concept(action).is_some_and(|concept| concept.is_productive);
-    let is_ordered = |action| order.mentions(action) || put_one_thing_in_one_place(ban, order);
-    let is_forbidden = |action| {
-        ban.mentions(action) || uses_banned_thing() || produces_it(action) || put_one_thing_in_one_place(ban, order)
-    };
-    ban.action.is_some_and(|action| order.chains_verb(action))
-        || (ban.action.is_none_or(is_ordered) && order.action.is_none_or(is_forbidden))
-}
-
-/// "Never embed trackers in emails" and "add trackers to emails": with thing and place alike, the verb hardly matters.
-fn put_one_thing_in_one_place(ban: &Directive, order: &Directive) -> bool {
-    let puts = |rule: &Directive| {
-        rule.action.is_none_or(|action| VOCABULARY.concept(action).is_some_and(|concept| concept.is_productive))
-    };
-    let in_both = |role| order.main().filter(move |term| term.role == role && term.is_telling && ban.is_about(term.id));
-    let is_thing = |term: &Term| term.is_distinctive() && Some(term.id) != ban.action;
-    let is_one_place = in_both(Role::Place).any(is_thing) || in_both(Role::Place).count() > 1;
-    ban.action.is_some() && puts(ban) && puts(order) && in_both(Role::Core).any(is_thing) && is_one_place
 }
 
 /// Whether an item of a list is a ban by itself. If the verb is unknown, the first item may be hiding it.
@@ -103,10 +72,27 @@ fn covers(ban: &Directive, item: u8, order: &Directive) -> bool {
             && !has_other_head
             && is_brief
     };
-    let is_spare_verb = |term: &Term| Some(term.id) == ban.action && put_one_thing_in_one_place(ban, order);
+    let is_spare_verb = |term: &Term| Some(term.id) == ban.action && verb_is_implied(ban, order);
     let is_spare = |term| only_narrows(term) || only_classifies(term) || is_spare_verb(term);
-    let mut unmet = terms.clone().filter(|term| !is_met(term, ban, order));
+    let mut unmet = terms.clone().filter(|term| !is_met(term, ban, order) && !only_glosses_code(term, ban, order));
     is_about_object && unmet.next().is_none_or(|term| is_spare(term) && unmet.next().is_none())
+}
+
+/// The "magic comment" of "no `frozen_string_literal` magic comment" says what the code is, and narrows nothing.
+fn only_glosses_code(term: &Term, ban: &Directive, order: &Directive) -> bool {
+    let is_glossed = |code: &Term| {
+        code.spelling == Spelling::Code
+            && (code.role, code.item) == (Role::Core, term.item)
+            && code.span.end < term.span.start
+            && !code.is_path
+            && !code.is_a(FamilyKind::Tools)
+            && order.main().any(|theirs| theirs.id == code.id && theirs.is_code())
+    };
+    term.role == Role::Core
+        && term.is_listed()
+        && !term.is_code()
+        && Some(term.id) != ban.action
+        && ban.main().any(is_glossed)
 }
 
 /// An order that breaks "workers must not write files" shares more with it than the workers.

@@ -22,8 +22,10 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
             return None;
         }
         let family = &VOCABULARY.families[usize::from(ours.family)];
-        let topic = |rule| Topic::without(rule, |term| term.is_in(ours.family) || family.job.contains(&term.id));
-        let (x, y) = (topic(pair.earlier), topic(pair.later));
+        let is_value = |term: &Term| term.is_in(ours.family) || family.job.contains(&term.id);
+        let topic =
+            |rule, other| Topic::without(rule, |term| is_value(term) || (!pair.same_file && sets_scene(term, other)));
+        let (x, y) = (topic(pair.earlier, b), topic(pair.later, a));
         let is_sure = if pair.same_file { x.is_same_in_one_file(&y) } else { are_for_one_job(&x, &y, family) };
         let name = |choice: &Choice| VOCABULARY.concept(choice.member).map_or("", |concept| concept.name);
         (is_sure && !apart(&x, &y)).then(|| format!("{}: {} or {}", family.label, name(ours), name(theirs)))
@@ -34,6 +36,12 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
 fn lists_several(rule: &Directive, one: &Choice) -> bool {
     rule.force == Force::State
         && rule.choices.iter().any(|other| other.family == one.family && other.member != one.member)
+}
+
+/// The "in React" of a rule only sets the scene, unless the other rule names a rival.
+fn sets_scene(term: &Term, other: &Directive) -> bool {
+    let has_rival = || term.families().any(|(family, _)| other.terms.iter().any(|theirs| theirs.is_in(family)));
+    term.is_a(FamilyKind::Tools) && term.role == Role::Condition && !term.is_code() && !has_rival()
 }
 
 fn are_for_one_job(a: &Topic, b: &Topic, family: &Family) -> bool {

@@ -57,5 +57,6 @@ pub(super) fn choices(terms: &[Term], named: Option<&Named>) -> Vec<Choice> {
 fn is_written_in(terms: &[Term], language: &Term, family: &Family) -> bool {
     let mut backwards = terms.iter().rev().filter(|term| term.is_main());
     let is_last = backwards.next().is_some_and(|last| last.span == language.span);
-    is_last && language.is_employed && backwards.next().is_some_and(|thing| family.job.contains(&thing.id))
+    let is_setting = |term: &&Term| term.role == Role::Place;
+    is_last && backwards.find(|term| !is_setting(term)).is_some_and(|thing| family.job.contains(&thing.id))
 }

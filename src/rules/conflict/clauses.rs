@@ -3,6 +3,7 @@
 use super::marker::Marker;
 use super::roles::{Part, Role, assign_roles};
 use super::tokens::{Kind, Spelling, Token};
+use super::vocabulary::VOCABULARY;
 use super::words::Ending;
 
 pub(super) struct Clause<'a> {
@@ -119,6 +120,7 @@ impl<'a> Clause<'a> {
             token.is_code()
                 || matches!(token.kind, Kind::Number(_))
                 || token.concept().is_some_and(|concept| concept.is_action || concept.unit.is_some())
+                || token.id().is_some_and(|id| VOCABULARY.is_choice(id))
         };
         self.main().last().is_some_and(|token| token.spelling == Spelling::Han && token.marker().is_none())
             && !self.has_verb()
@@ -157,7 +159,8 @@ pub(super) fn clauses(sentence: &[Token]) -> Vec<Clause<'_>> {
         if next.starts_with(Marker::Colon) && !open.sets_force() && !(open.has(Marker::Is) && next.is_order()) {
             // A label is the subject of "Line width: 100" and the scope of "Admin pages: never cache".
             if ((next.has_content() && next.sets_force()) || next.is_imperative()) && !open.has(Marker::Approval) {
-                open.demote(Role::Condition);
+                let is_remark = open.has(Marker::Do) && !open.opens_with_verb() && next.is_negative();
+                open.demote(if is_remark { Role::Aside } else { Role::Condition });
             }
         } else if next.starts_with(Marker::Pause) && open.is_chinese_topic() && next.has_verb() {
             open.demote(Role::Condition);

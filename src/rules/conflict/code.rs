@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
+use super::marker::Marker;
 use super::phrases::Meaning;
+use super::prose::push_prose;
 use super::tokens::{Kind, LONGEST_TOKEN, Spelling, Token, identifier, identifier_length, kind_of, unlisted};
 use super::vocabulary::{Id, VOCABULARY};
 use super::words::{Ending, Shape, Word, key_of, words};
@@ -13,14 +15,15 @@ pub(super) fn push_code(tokens: &mut Vec<Token>, text: &str, range: Range<usize>
     }
     let token = |kind, spelling, span| Token { kind, spelling, ending: Ending::None, span };
     let code = text[range.clone()].trim_matches(['`', ' ']);
-    let words: Vec<Word> = words(text, range.clone()).collect();
-    // `log/slog` is a library.
-    let is_listed = || VOCABULARY.phrases.longest_match(&words, true).is_some_and(|(_, length)| length > 2);
-    if is_path(code) && !is_listed() {
+    if is_path(code) {
         let path = code.trim_start_matches("./").trim_end_matches(['/', '*']);
         tokens.push(token(Kind::Path(Id::unlisted(key_of(path.as_bytes()))), Spelling::Code, range));
         return;
     }
+    if code == ".gitignore" && tokens.last().is_some_and(|last| last.is(Marker::Place)) {
+        return push_reading(tokens, "untracked", range);
+    }
+    let words: Vec<Word> = words(text, range.clone()).collect();
     let (mut spelling, mut at) = (Spelling::Code, 0);
     while at < words.len() {
         let (kind, length) = read_term(text, &words[at..], spelling == Spelling::Code);
@@ -34,6 +37,18 @@ pub(super) fn push_code(tokens: &mut Vec<Token>, text: &str, range: Range<usize>
     if spelling == Spelling::Code {
         tokens.push(token(Kind::Term(Id::unlisted(key_of(code.as_bytes()))), spelling, range));
     }
+}
+
+/// Pushes what `phrase` means in place of the code at `span`.
+fn push_reading(tokens: &mut Vec<Token>, phrase: &str, span: Range<usize>) {
+    let mut reading = Vec::new();
+    push_prose(&mut reading, phrase, 0..phrase.len());
+    tokens.extend(reading.into_iter().map(|token| Token {
+        span: span.clone(),
+        ending: Ending::None,
+        spelling: Spelling::Plain,
+        ..token
+    }));
 }
 
 /// What `words` starts with, and how many words that takes.

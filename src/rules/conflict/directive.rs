@@ -45,6 +45,10 @@ impl Term {
         VOCABULARY.concept(self.id).is_some_and(|concept| concept.is_kind)
     }
 
+    pub(super) fn is_unit(&self) -> bool {
+        VOCABULARY.concept(self.id).is_some_and(|concept| concept.unit.is_some())
+    }
+
     pub(super) fn is_action(&self) -> bool {
         VOCABULARY.concept(self.id).is_some_and(|concept| concept.is_action)
     }

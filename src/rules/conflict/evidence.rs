@@ -5,6 +5,7 @@ use super::force::Force;
 use super::roles::Role;
 use super::tokens::Spelling;
 use super::topic::Topic;
+use super::verbs::verb_is_implied;
 use super::vocabulary::FamilyKind;
 
 /// The weight of one distinctive word. A common word has half of it.
@@ -41,6 +42,9 @@ impl<'a> Evidence<'a> {
 
     pub(super) fn suffices(&self) -> bool {
         let Self { ban, order, weight, extra, .. } = *self;
+        if self.does_banned_deed() {
+            return true;
+        }
         if self.ban_lacks_its_object() || self.order_only_mentions_it() {
             return false;
         }
@@ -76,22 +80,42 @@ impl<'a> Evidence<'a> {
         }
     }
 
+    /// "Never edit the changelog" and "add a line to the changelog".
+    fn does_banned_deed(&self) -> bool {
+        self.order.force == Force::Require
+            && !self.ban.is_contrast
+            && self.extra <= 2
+            && verb_is_implied(self.ban, self.order)
+    }
+
     /// A ban of a distinctive thing, with no ifs or wheres, is broken by using it for whatever purpose.
     fn breaks_flat_ban(&self) -> bool {
         let Self { ban, order, weight, .. } = *self;
         // "No secrets in the code" leaves room for "keep secrets in the vault".
         let has_other_place = || self.ordered.own(self.banned).any(|term| term.role == Role::Place);
-        let limits = |term: &Term| term.role != Role::Core && (term.is_telling || has_other_place());
-        let is_flat = !ban.is_contrast && self.unmet == 0 && !self.banned.up_to(Role::After).any(limits);
-        let is_well_known = |term: &Term| term.is_listed() && !term.is_action() && ban.main().count() == 1;
+        let widens = |term: &Term| term.is_language() || (ban.reach == Reach::Universal && !term.is_distinctive());
+        let limits = |term: &Term| term.role != Role::Core && !widens(term) && (term.is_telling || has_other_place());
+        let is_flat = !ban.is_contrast
+            && self.banned.own(self.ordered).all(widens)
+            && !self.banned.up_to(Role::After).any(limits);
+        let is_well_known = |term: &Term| {
+            (term.spelling == Spelling::Code || (term.is_listed() && !term.is_action())) && ban.main().count() == 1
+        };
         let is_put_to_use = |term: &Term| match term.role {
             Role::Means => true,
+            _ if Some(term.id) == order.action => {
+                ban.action.is_none_or(|verb| verb == term.id) && order.force != Force::State
+            }
+            _ if term.is_language() => true,
             Role::Place if term.spelling == Spelling::Code => !term.is_path && order.force != Force::State,
             _ if order.force == Force::State && order.reach == Reach::Plain => false,
             _ => term.is_employed && (weight > ONE_WORD || is_well_known(term)),
         };
         let is_same_compound = |term: &Term| {
-            term.modifier.is_none() || self.ordered_terms().any(|theirs| theirs.modifier == term.modifier)
+            let follows_language = ban.main().any(|first| Some(first.id) == term.modifier && first.is_language());
+            term.modifier.is_none()
+                || follows_language
+                || self.ordered_terms().any(|theirs| theirs.modifier == term.modifier)
         };
         is_flat
             && weight >= ONE_WORD

@@ -93,7 +93,8 @@ pub(super) fn unmarked_force(clause: &Clause) -> Option<Force> {
     } else {
         let is_fragment = clause.main().filter(|token| token.marker().is_none()).count() <= MOST_FRAGMENT_TERMS;
         let has_number = clause.main().any(|token| matches!(token.kind, Kind::Number(_)));
-        (is_fragment || has_number || clause.main().any(links)).then_some(Force::State)
+        let is_general = clause.starts_with(Marker::Every);
+        (is_fragment || has_number || is_general || clause.main().any(links)).then_some(Force::State)
     }
 }
 

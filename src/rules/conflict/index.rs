@@ -96,7 +96,7 @@ fn for_each_key(directive: &Directive, mut visit: impl FnMut(Key)) {
             visit_terms(Stance::GoAhead, Role::Aside);
             visit_terms(Stance::For, Role::Place);
         }
-        Force::Require if directive.reach == Reach::Universal => {
+        Force::Require if directive.action.is_some() => {
             visit_terms(Stance::GoAhead, Role::Core);
             visit_terms(Stance::For, Role::Place);
         }

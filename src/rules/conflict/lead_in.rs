@@ -20,7 +20,12 @@ pub(super) fn lent_force(lead: &Lead) -> Option<Lent<'_>> {
     let last_cell = last_sentence.rsplit(|token| token.is(Marker::Colon)).find(|cell| !cell.is_empty())?;
     let mut clause = clauses(last_cell).pop()?;
     let force = marked_force(&clause).or(clause.has(Marker::Always).then_some(Force::Require))?;
-    let is_open_ended = last_cell.last().is_some_and(|token| token.marker().is_some() || token.is_bare_verb());
+    // "Keep out of the logs" has a place, but still wants its object.
+    let has_only_place = clause.has(Marker::Omit)
+        && clause.main().next().is_some_and(|verb| verb.is(Marker::Do))
+        && clause.main().nth(1).is_some_and(|next| next.is(Marker::Omit));
+    let is_open_ended =
+        has_only_place || last_cell.last().is_some_and(|token| token.marker().is_some() || token.is_bare_verb());
     if !is_open_ended || force.is_permission() {
         // "Forbidden patterns" lends its force but not its noun, and "Never push to main" is complete.
         let is_title = force.is_permission() || clause.has(Marker::Banned) || clause.has(Marker::May);

@@ -75,6 +75,8 @@ pub(super) enum Marker {
     Also,
     /// A kind of `Filler`.
     Even,
+    /// A kind of `Filler`.
+    Exactly,
     /// A kind of `Describes`.
     IsA,
 }
@@ -146,6 +148,7 @@ impl Marker {
             "filler" => Self::Filler,
             "also" => Self::Also,
             "even" => Self::Even,
+            "exactly" => Self::Exactly,
             _ => return None,
         })
     }
@@ -168,7 +171,7 @@ impl Marker {
         match self {
             Self::Run => Self::Use,
             Self::Write | Self::Set => Self::Do,
-            Self::Also | Self::Even => Self::Filler,
+            Self::Also | Self::Even | Self::Exactly => Self::Filler,
             Self::Grant => Self::Approval,
             Self::IsA => Self::Describes,
             _ => self,

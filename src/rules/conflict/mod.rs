@@ -38,6 +38,7 @@ mod terms;
 mod tests;
 mod tokens;
 mod topic;
+mod verbs;
 mod vocabulary;
 mod words;
 

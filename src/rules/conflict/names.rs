@@ -3,6 +3,7 @@
 use super::directive::{Directive, Pair, Reach, Rule, Term};
 use super::force::Force;
 use super::naming::{NameKind, Named};
+use super::roles::Role;
 use super::scope::{apart, are_nested, folder};
 use super::subject::{subject, tidy};
 use super::tokens::Spelling;
@@ -34,6 +35,7 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
         (NameKind::Product, _) | (_, NameKind::Product) => {
             (claims_only_way(a) || claims_only_way(b)) && overlap.more_own == 0
         }
+        (NameKind::Command, NameKind::Command) if a.reach.min(b.reach) >= Reach::Firm && overlap.is_close() => true,
         _ if claims_only_way(a) || claims_only_way(b) => {
             let both_insist = a.reach.min(b.reach) >= Reach::Universal;
             overlap.is_close() && (both_insist || shuts_out(&x, &y) || shuts_out(&y, &x))
@@ -46,8 +48,15 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
         },
     };
     let both_insist = a.reach.min(b.reach) >= Reach::Firm && overlap.more_own <= 1;
+    let is_sure = is_sure && !names_other_object(&x, &y) && !names_other_object(&y, &x);
     (is_sure && (share_job(&x, &y) || (both_insist && overlap.shared > 0)) && !x.meets_by_chance(&y) && !apart(&x, &y))
         .then(|| subject(&x, &y, &quote(pair.earlier, ours), &quote(pair.later, theirs)))
+}
+
+/// "Generate Protobuf" and "generate mocks": here the language is the object, and no mere scope.
+fn names_other_object(ours: &Topic, theirs: &Topic) -> bool {
+    ours.up_to(Role::Core).any(|term| term.is_language() && term.is_telling && !theirs.directive().mentions(term.id))
+        && theirs.own(ours).any(|term| term.role == Role::Core && term.is_distinctive())
 }
 
 fn name_terms(directive: &Directive) -> impl Iterator<Item = &Term> {
@@ -56,7 +65,12 @@ fn name_terms(directive: &Directive) -> impl Iterator<Item = &Term> {
 
 /// `pytest` and `uv run pytest -q` are one way.
 fn is_repeated(ours: &Directive, theirs: &Directive) -> bool {
-    name_terms(ours).all(|term| theirs.mentions(term.id))
+    // The words of `pre-commit install` turn up in any sentence about installing hooks.
+    let is_plain_words = name_terms(ours).count() > 1 && !name_terms(ours).any(|term| term.is_a(FamilyKind::Tools));
+    let repeats = |term: &Term| {
+        theirs.terms.iter().any(|other| other.id == term.id && (other.is_code() || !term.is_code() || !is_plain_words))
+    };
+    name_terms(ours).all(repeats)
 }
 
 fn claims_only_way(directive: &Directive) -> bool {

@@ -11,8 +11,8 @@ use super::vocabulary::FamilyKind;
 pub(super) fn judge(pair: Pair) -> Option<String> {
     let (ask_rule, go_rule) = pair.led_by(Force::AskFirst)?;
     let (ask, go) = (ask_rule.directive, go_rule.directive);
-    // "Commit after every change" leaves no room to ask, without saying so.
-    let is_routine = go.force == Force::Require && go.reach == Reach::Universal && go.action.is_some();
+    // The order "commit after every change" leaves no room to ask, without saying so.
+    let is_routine = go.force == Force::Require && go.action.is_some();
     if !(go.force == Force::GoAhead || is_routine) || !concern_one_act(ask, go) {
         return None;
     }
@@ -52,10 +52,15 @@ fn concern_one_act(ask: &Directive, go: &Directive) -> bool {
     let covers_any_verb = ask.action.is_none() && ask.reach == Reach::Universal && !ask.main().any(Term::is_action);
     // "Plans need no approval" leaves it unsaid too.
     let frees_any_verb = go.action.is_none() && go.main().any(|term| term.is_distinctive() && ask.is_about(term.id));
-    let things_in_common = ask.main().filter(|term| term.is_telling && go.is_about(term.id)).count();
+    // Each word in common makes it likelier that two verbs name one act.
+    let in_common = |outermost| {
+        ask.terms.iter().filter(|term| term.role <= outermost && term.is_telling && go.is_about(term.id)).count()
+    };
+    let lacks_verb = ask.action.is_none() || go.action.is_none();
     let asks_only_in_case = !ask.main().any(|term| term.is_telling) && ask.action.is_none() && has_case_of(go, ask);
     ((has_verb_of(ask, go) || covers_any_verb) && (has_verb_of(go, ask) || frees_any_verb))
-        || things_in_common > 2
+        || in_common(Role::Place) > 2
+        || (lacks_verb && in_common(Role::After) > 1)
         || asks_only_in_case
         || ask.action.is_some_and(|action| go.chains_verb(action))
         || (has_case_of(ask, go) && (ask.action.is_none() || has_case_of(go, ask)))

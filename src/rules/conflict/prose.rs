@@ -33,6 +33,8 @@ pub(super) fn push_prose(tokens: &mut Vec<Token>, text: &str, range: Range<usize
                 (Some(identifier(&words[at..at + length])), length)
             }
             (None, Some((_, 1))) if ends_leave_out(text, word, tokens) => (Some(Kind::Marker(Marker::Omit)), 1),
+            // "Set off asides"
+            (None, Some((Meaning::Marker(Marker::Except), 1))) if word.ending == Ending::S => (unlisted(word), 1),
             // "Never retry writes"
             (None, Some((Meaning::Marker(Marker::Write), 1)))
                 if word.ending == Ending::S && tokens.last().is_some_and(Token::is_bare_verb) =>
@@ -142,6 +144,7 @@ fn is_written_as_name(text: &str, word: &Word, previous: Option<&Token>) -> bool
             || text[word.span.clone()].ends_with("'s")
             || after.is_empty()
             || after.starts_with([':', '\n', '\r'])
+            || (word.span.len() == 2 && after.trim_start_matches(' ').starts_with('|'))
             || [" is ", " must ", " should ", " handles ", " manages "].iter().any(|verb| after.starts_with(verb))
     };
     let is_capitalised = text.as_bytes()[word.span.start].is_ascii_uppercase();

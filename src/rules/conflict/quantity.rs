@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::clauses::Clause;
 use super::marker::Marker;
-use super::roles::Part;
+use super::roles::{Part, Role};
 use super::tokens::{Kind, Spelling, Token};
 use super::vocabulary::{Id, VOCABULARY};
 use super::words::Ending;
@@ -69,10 +69,13 @@ impl Quantity {
 
 /// The clause's quantity. Several numbers that are not one range are too hard to pair with their subjects.
 pub(super) fn quantity(clause: &Clause, is_negated: bool, text: &str) -> Option<Quantity> {
-    if !clause.main().any(|token| matches!(token.kind, Kind::Number(_))) {
+    let tokens: Vec<&Token> = if clause.main().any(|token| matches!(token.kind, Kind::Number(_))) {
+        clause.main().collect()
+    } else if is_triggered_by_count(clause, text) {
+        clause.parts().iter().filter(|part| part.1 < Role::Aside).map(|part| part.0).collect()
+    } else {
         return None;
-    }
-    let tokens: Vec<&Token> = clause.main().collect();
+    };
     let first = (0..tokens.len()).find(|&at| is_number(&tokens, at))?;
     let last = (0..tokens.len()).rfind(|&at| is_number(&tokens, at))?;
     let is_label =
@@ -120,8 +123,26 @@ pub(super) fn quantity(clause: &Clause, is_negated: bool, text: &str) -> Option<
     })
 }
 
+/// "Lock the account once login fails 3 times" sets a number, where "if it fails over 3 times" only names a case.
+fn is_triggered_by_count(clause: &Clause, text: &str) -> bool {
+    let is_count = |pair: &[Part]| {
+        let counter = &text[pair[1].0.span.clone()];
+        matches!(pair[0].0.kind, Kind::Number(_))
+            && pair[0].1 < Role::Aside
+            && ["times", "attempts", "次"].contains(&counter)
+    };
+    let is_bound =
+        |part: &Part| matches!(part.0.marker(), Some(Marker::Above | Marker::Below | Marker::AtLeast | Marker::AtMost));
+    clause.parts().windows(2).any(is_count) && !clause.parts().iter().any(is_bound)
+}
+
 fn follows_plain_word(tokens: &[&Token], at: usize, text: &str) -> bool {
-    let is_plain_word = |token: &&Token| matches!(token.kind, Kind::Term(id) if !VOCABULARY.is_tool(id));
+    // In "retry 3 times" and "port 80" the word takes a value, and Chinese marks its ordinals.
+    let takes_value = |token: &Token| {
+        token.spelling == Spelling::Han
+            || token.concept().is_some_and(|concept| concept.is_action || !(concept.is_common || concept.is_vague))
+    };
+    let is_plain_word = |token: &&Token| matches!(token.kind, Kind::Term(_)) && !takes_value(token);
     tokens[..at].last().is_some_and(is_plain_word) && !text[tokens[at].span.clone()].contains('.')
 }
 
@@ -159,7 +180,10 @@ fn is_number(tokens: &[&Token], at: usize) -> bool {
     let is_bound = |token: &&Token| {
         matches!(token.marker(), Some(Marker::AtLeast | Marker::AtMost | Marker::Above | Marker::Only))
     };
-    let is_needed = at > 0 && tokens[at - 1].is(Marker::Must) && tokens[at].spelling != Spelling::Han;
+    let insists = |token: &&Token| {
+        token.kind == Kind::Marker(Marker::Exactly) || (token.is(Marker::Must) && token.spelling != Spelling::Han)
+    };
+    let is_needed = tokens[..at].last().is_some_and(insists);
     let is_counted =
         || is_needed || tokens[..at].iter().rev().take(2).any(is_bound) || unit_after(tokens, at).is_some();
     matches!(tokens[at].kind, Kind::Number(_)) && (!tokens[at].is_article() || is_counted())
@@ -218,7 +242,11 @@ fn is_inside_command(tokens: &[&Token], at: usize) -> bool {
 
 /// The name that a bare number follows, as in "Node 22" and "Python must be at least 3.10".
 fn versioned_name(before: &[&Token]) -> Option<Id> {
-    let is_filler = |token: &Token| token.concept().is_some_and(|concept| concept.is_vague);
+    let is_filler = |token: &Token| {
+        token
+            .concept()
+            .is_some_and(|concept| concept.is_vague || (concept.is_action && token.spelling == Spelling::Han))
+    };
     let token = before.iter().rfind(|token| token.marker().is_none() && !is_filler(token))?;
     let Kind::Term(id) = token.kind else { return None };
     let is_name = match token.concept() {

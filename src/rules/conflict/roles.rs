@@ -30,7 +30,14 @@ pub(super) type Part<'a> = (&'a Token, Role);
 
 pub(super) fn assign_roles(segment: &[Token]) -> Vec<Part<'_>> {
     let parts = Vec::with_capacity(segment.len());
-    let mut walk = Walk { parts, role: Role::Core, phrase_start: 0, has_core: false, is_fronted_place: false };
+    let mut walk = Walk {
+        parts,
+        role: Role::Core,
+        phrase_start: 0,
+        has_core: false,
+        is_fronted_place: false,
+        narrows_subject: false,
+    };
     let mut depth = 0_usize;
     for (at, token) in segment.iter().enumerate() {
         match token.marker() {
@@ -69,6 +76,8 @@ struct Walk<'a> {
     has_core: bool,
     /// Inside the "For scripts" of "For scripts use Python".
     is_fronted_place: bool,
+    /// Inside the "that fail" of "Requests that fail get a retry".
+    narrows_subject: bool,
 }
 
 impl Walk<'_> {
@@ -89,7 +98,15 @@ impl Walk<'_> {
             {
                 self.role = Role::Aside
             }
-            Some(Marker::That) if self.follows_term() => self.role = Role::Condition,
+            Some(Marker::That) if self.follows_term() => {
+                self.narrows_subject = self.role == Role::Core
+                    && !self.parts.iter().any(|part| starts_order(part.0) || part.0.is(Marker::Is));
+                self.role = Role::Condition
+            }
+            Some(Marker::Must | Marker::Never) if self.narrows_subject && !self.follows(Marker::That) => {
+                self.return_to_core()
+            }
+            Some(Marker::Do | Marker::Use) if self.narrows_subject && self.follows_term() => self.return_to_core(),
             Some(Marker::Before) => self.role = Role::Before,
             // "Expire after 15 minutes" gives a value, not a moment.
             Some(Marker::After) if is_main && next.is_some_and(|next| matches!(next.kind, Kind::Number(_))) => {
@@ -176,7 +193,7 @@ impl Walk<'_> {
 
     fn return_to_core(&mut self) {
         (self.role, self.phrase_start) = (Role::Core, self.parts.len() + 1);
-        (self.has_core, self.is_fronted_place) = (true, false);
+        (self.has_core, self.is_fronted_place, self.narrows_subject) = (true, false, false);
     }
 
     fn close_phrase(&mut self, role: Role) {

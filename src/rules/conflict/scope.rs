@@ -36,10 +36,21 @@ pub(super) fn about_separate_acts(a: &Topic, b: &Topic) -> bool {
 fn objects<'a>(topic: &Topic<'a>) -> impl Iterator<Item = &'a Term> {
     let verb = topic.up_to(Role::Before).find(|term| Some(term.id) == topic.directive().action);
     let is_acted_on = move |term: &&Term| {
-        verb.map_or(matches!(term.role, Role::Core | Role::Before), |verb| term.role == verb.role && term.id != verb.id)
+        verb.map_or(matches!(term.role, Role::Core | Role::Before), |verb| {
+            term.role == verb.role && term.id != verb.id && !is_vague_subject(term, verb)
+        })
     };
     let is_thing = |term: &&Term| term.spelling != Spelling::Stray && (term.is_telling || !term.is_action());
     topic.up_to(Role::Before).filter(is_acted_on).filter(is_thing)
+}
+
+/// The "C++ code" of "C++ code must not throw".
+fn is_vague_subject(term: &Term, verb: &Term) -> bool {
+    term.span.end <= verb.span.start
+        && term.item == 0
+        && term.role == Role::Core
+        && (term.is_language() || !term.is_telling)
+        && !term.is_kind()
 }
 
 /// Frontend and backend, Python and Go. Rival tools and styles count too, when they are not the point at issue.
@@ -156,7 +167,11 @@ fn about_separate_kinds(a: &Topic, b: &Topic) -> bool {
 /// "PR title" and "PR body", or "enum types" and "enum cases".
 fn about_separate_parts(a: &Topic, b: &Topic) -> bool {
     let is_part = |term: &&Term| {
-        term.modifier.is_some() && !term.is_action() && !term.is_code() && term.spelling != Spelling::Stray
+        term.modifier.is_some()
+            && !term.is_action()
+            && !term.is_code()
+            && !term.is_unit()
+            && term.spelling != Spelling::Stray
     };
     let has_other_part = |ours: &Topic, theirs: &Topic, whole: Option<Id>| {
         let is_name = ours.terms.iter().any(|term| Some(term.id) == whole && (term.is_language() || term.is_code()));

@@ -81,7 +81,9 @@ impl Sentence<'_> {
         if only_describes(clause, self.lent.is_some()) || is_unfinished(clause) || contrasts_description {
             return None;
         }
-        let is_hedged = || clause.parts().iter().any(|(token, _)| token.is(Marker::Without) || token.is(Marker::Only));
+        let hedges =
+            |&(token, role): &Part| token.is(Marker::Without) || (token.is(Marker::Only) && role < Role::Aside);
+        let is_hedged = || clause.parts().iter().any(hedges);
         match (marked_force(clause), self.lent) {
             // "Never ship without tests" asks for tests, and "don't only fix the symptom" for more: neither forbids.
             (Some(Force::Forbid), _) if is_hedged() => None,

@@ -4,7 +4,7 @@ use super::clauses::Clause;
 use super::directive::Term;
 use super::marker::Marker;
 use super::roles::Role;
-use super::tokens::{Kind, Token};
+use super::tokens::{Kind, Spelling, Token};
 use super::vocabulary::Id;
 use super::words::key_of;
 
@@ -28,6 +28,12 @@ impl<'a> TermList<'a> {
         for &(token, role) in clause.parts() {
             match token.marker() {
                 Some(Marker::Or | Marker::Comma) if role == Role::Core && self.terms.len() > first => item += 1,
+                Some(Marker::And)
+                    if role == Role::Core
+                        && self.terms.last().is_some_and(|last| last.is_code() || last.spelling == Spelling::Name) =>
+                {
+                    item += 1
+                }
                 // The subject goes with every item.
                 Some(Marker::Never | Marker::Not) => self.terms.iter_mut().for_each(|term| term.item = 0),
                 Some(Marker::Use | Marker::Do | Marker::Is | Marker::Means | Marker::Describes) => {

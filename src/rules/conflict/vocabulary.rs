@@ -91,6 +91,12 @@ impl Vocabulary {
         self.concept(id).is_some_and(|concept| concept.families.iter().any(is_tools))
     }
 
+    /// Whether it is a tool or a style, and no scope.
+    pub(super) fn is_choice(&self, id: Id) -> bool {
+        let is_scope = |&family: &u16| self.families[usize::from(family)].kind == FamilyKind::Scopes;
+        self.concept(id).is_some_and(|concept| !concept.families.is_empty() && !concept.families.iter().any(is_scope))
+    }
+
     fn load() -> Self {
         let mut vocabulary = Self::default();
 
