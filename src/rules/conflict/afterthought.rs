@@ -57,6 +57,11 @@ fn only_goes_on<'a>(
         let returns_to_it = has(Marker::It) || remark.clone().filter_map(Token::id).any(is_own);
         has(Marker::Never) || (opening.is_bare_verb() && !returns_to_it)
     } else {
-        opening.is(Marker::So) || (opening.is_bare_verb() && !is_negative && !has(Marker::Place) && !has(Marker::Omit))
+        let bans_another_deed = has(Marker::Never)
+            && !has(Marker::Place)
+            && remark.clone().any(|token| token.is_action() && !token.id().is_some_and(&is_own));
+        opening.is(Marker::So)
+            || bans_another_deed
+            || (opening.is_bare_verb() && !is_negative && !has(Marker::Place) && !has(Marker::Omit))
     }
 }

@@ -16,7 +16,7 @@ pub(super) struct Choice {
 const PROGRAMMING_LANGUAGE: &str = "the programming language";
 
 /// What a rule with these terms picks.
-pub(super) fn choices(terms: &[Term], named: Option<&Named>) -> Vec<Choice> {
+pub(super) fn choices(terms: &[Term], action: Option<Id>, named: Option<&Named>) -> Vec<Choice> {
     // "Docker Hub" is not Docker.
     let starts_longer_name = |term: &Term| {
         terms.iter().any(|next| next.modifier == Some(term.id) && next.spelling == Spelling::Name && !next.is_listed())
@@ -39,7 +39,8 @@ pub(super) fn choices(terms: &[Term], named: Option<&Named>) -> Vec<Choice> {
         let has_named_job = term.families().any(|(_, family)| family.kind == FamilyKind::Tools && names_job(family));
         let is_meant = |family: &Family| family.kind != FamilyKind::Scopes && (!has_named_job || names_job(family));
         let is_meant = |family: &Family| {
-            is_meant(family) && (family.label != PROGRAMMING_LANGUAGE || is_written_in(terms, term, family))
+            is_meant(family)
+                && (family.label != PROGRAMMING_LANGUAGE || (action.is_none() && is_written_in(terms, term, family)))
         };
         let families =
             term.families().filter(|(_, family)| is_meant(family) && (names_job(family) || !starts_longer_name(term)));

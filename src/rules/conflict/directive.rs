@@ -21,6 +21,8 @@ pub(super) struct Term {
     pub is_path: bool,
     /// Whether it follows "use", "add", "be" or "with": the rule brings it into play, and does not just mention it.
     pub is_employed: bool,
+    /// Whether it follows "in" or "into", and no other preposition.
+    pub is_container: bool,
     /// The word just before it, as "access" is before "token".
     pub modifier: Option<Id>,
     /// Which item of "a, b or c" it belongs to, counting from 1; 0 if it goes with all.

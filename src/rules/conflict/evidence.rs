@@ -90,39 +90,48 @@ impl<'a> Evidence<'a> {
 
     /// A ban of a distinctive thing, with no ifs or wheres, is broken by using it for whatever purpose.
     fn breaks_flat_ban(&self) -> bool {
-        let Self { ban, order, weight, .. } = *self;
-        // "No secrets in the code" leaves room for "keep secrets in the vault".
-        let has_other_place = || self.ordered.own(self.banned).any(|term| term.role == Role::Place);
-        let widens = |term: &Term| term.is_language() || (ban.reach == Reach::Universal && !term.is_distinctive());
-        let limits = |term: &Term| term.role != Role::Core && !widens(term) && (term.is_telling || has_other_place());
-        let is_flat = !ban.is_contrast
-            && self.banned.own(self.ordered).all(widens)
-            && !self.banned.up_to(Role::After).any(limits);
-        let is_well_known = |term: &Term| {
-            (term.spelling == Spelling::Code || (term.is_listed() && !term.is_action())) && ban.main().count() == 1
-        };
-        let is_put_to_use = |term: &Term| match term.role {
-            Role::Means => true,
-            _ if Some(term.id) == order.action => {
-                ban.action.is_none_or(|verb| verb == term.id) && order.force != Force::State
-            }
-            _ if term.is_language() => true,
-            Role::Place if term.spelling == Spelling::Code => !term.is_path && order.force != Force::State,
-            _ if order.force == Force::State && order.reach == Reach::Plain => false,
-            _ => term.is_employed && (weight > ONE_WORD || is_well_known(term)),
-        };
         let is_same_compound = |term: &Term| {
-            let follows_language = ban.main().any(|first| Some(first.id) == term.modifier && first.is_language());
+            let follows_language = self.ban.main().any(|first| Some(first.id) == term.modifier && first.is_language());
             term.modifier.is_none()
                 || follows_language
                 || self.ordered_terms().any(|theirs| theirs.modifier == term.modifier)
         };
-        is_flat
-            && weight >= ONE_WORD
-            && order.force.selects()
+        self.weight >= ONE_WORD
+            && self.order.force.selects()
+            && self.ban_is_flat()
             && !self.order_is_about_a_part()
-            && ban.main().all(is_same_compound)
-            && self.ordered_terms().filter(|term| term.is_telling).all(is_put_to_use)
+            && self.ban.main().all(is_same_compound)
+            && self.ordered_terms().filter(|term| term.is_telling).all(|term| self.is_put_to_use(term))
+    }
+
+    fn ban_is_flat(&self) -> bool {
+        // "On any branch" narrows nothing.
+        let widens = |term: &Term| term.is_language() || (self.ban.reach == Reach::Universal && !term.is_distinctive());
+        // "No secrets in the code" leaves room for "keep secrets in the vault".
+        let has_other_place = || self.ordered.own(self.banned).any(|term| term.role == Role::Place);
+        let limits = |term: &Term| term.role != Role::Core && !widens(term) && (term.is_telling || has_other_place());
+        !self.ban.is_contrast
+            && self.banned.own(self.ordered).all(widens)
+            && !self.banned.up_to(Role::After).any(limits)
+    }
+
+    fn is_put_to_use(&self, term: &Term) -> bool {
+        let Self { ban, order, weight, extra, .. } = *self;
+        let is_order = order.force != Force::State;
+        let is_unmistakable = term.spelling == Spelling::Code || (term.is_listed() && !term.is_action());
+        // The subject of "every PR must…" is not asked for.
+        let is_object = is_order
+            && order.main().next().is_some_and(|first| !ban.is_about(first.id))
+            && !order.main().any(|next| next.modifier == Some(term.id) && !ban.mentions(next.id));
+        match term.role {
+            Role::Means => true,
+            _ if Some(term.id) == order.action => is_order && ban.action.is_none_or(|verb| verb == term.id),
+            _ if term.is_language() || self.fills(term) => true,
+            Role::Place if term.spelling == Spelling::Code => is_order && !term.is_path,
+            _ if !is_order && order.reach == Reach::Plain => false,
+            Role::Core if order.reach == Reach::Universal && order.action.is_none() && extra <= 2 && is_object => true,
+            _ => term.is_employed && (weight > ONE_WORD || (is_unmistakable && ban.main().count() == 1)),
+        }
     }
 
     /// The banned things, as the order has them.
@@ -152,7 +161,9 @@ impl<'a> Evidence<'a> {
 
     /// One word in a phrase such as "on all commits", or in a list such as "…, commit, tag", asks for nothing.
     fn order_only_mentions_it(&self) -> bool {
-        let is_setting = |term: &Term| term.role == Role::Place && !term.is_code() && !term.is_a(FamilyKind::Tools);
+        let is_setting = |term: &Term| {
+            term.role == Role::Place && !self.fills(term) && !term.is_code() && !term.is_a(FamilyKind::Tools)
+        };
         let is_list_item = |term: &Term| {
             let follows_others =
                 self.order.terms.iter().any(|other| other.role == Role::Aside && other.span.start < term.span.start);
@@ -162,6 +173,19 @@ impl<'a> Evidence<'a> {
         self.shared.len() == 1
             && things.peek().is_some()
             && things.all(|term| (is_setting(term) && self.extra > 0) || is_list_item(term))
+    }
+
+    /// "Put shared logic in mixins" has the order bring the banned thing about.
+    fn fills(&self, term: &Term) -> bool {
+        let has_object = self.order.main().any(|object| object.role == Role::Core && object.is_telling);
+        term.is_container
+            && term.is_employed
+            && term.is_distinctive()
+            && !term.is_action()
+            && !term.is_a(FamilyKind::Scopes)
+            && has_object
+            && self.order.terms.iter().all(|other| other.role != Role::Condition)
+            && self.ban.action.is_none()
     }
 
     fn ban_is_much_narrower(&self) -> bool {
@@ -201,8 +225,14 @@ impl<'a> Evidence<'a> {
 
     /// "Never run tests" and "you must run the unit tests".
     fn order_only_adds_scope(&self) -> bool {
+        // The "you touch" of "every file you touch"
+        let is_clause =
+            |term: &Term| self.order.action == self.ban.action && self.ban.action.is_some() && term.is_action();
         self.order.reach >= Reach::Firm
-            && self.ordered.own(self.banned).all(|term| !term.is_main() || term.is_a(FamilyKind::Scopes))
+            && self
+                .ordered
+                .own(self.banned)
+                .all(|term| !term.is_main() || is_clause(term) || term.is_a(FamilyKind::Scopes))
             && self.ban.terms.iter().all(|term| term.role != Role::Condition)
     }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::directive::{Directive, Reach};
+use super::directive::Directive;
 use super::force::Force;
 use super::quantity::Measure;
 use super::roles::Role;

@@ -77,6 +77,8 @@ pub(super) enum Marker {
     Even,
     /// A kind of `Filler`.
     Exactly,
+    /// A kind of `Place`.
+    Inside,
     /// A kind of `Describes`.
     IsA,
 }
@@ -116,6 +118,7 @@ impl Marker {
             "after" => Self::After,
             "after-end" => Self::AfterEnd,
             "place" => Self::Place,
+            "inside" => Self::Inside,
             "place-end" => Self::PlaceEnd,
             "means" => Self::Means,
             "aside" => Self::Aside,
@@ -174,6 +177,7 @@ impl Marker {
             Self::Also | Self::Even | Self::Exactly => Self::Filler,
             Self::Grant => Self::Approval,
             Self::IsA => Self::Describes,
+            Self::Inside => Self::Place,
             _ => self,
         }
     }

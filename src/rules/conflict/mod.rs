@@ -3,7 +3,7 @@
 //! - Reading: `markdown` finds blocks; `words`, `prose`, `code` and `decree` make `tokens` with the `vocabulary`;
 //!   `clauses` and `roles` give those a structure; `extract` and `sentence` build each `directive`.
 //! - Comparing: `index` proposes pairs, and `choices`, `amounts`, `permissions`, `bans` and `names` each judge one kind
-//!   of conflict, asking `topic` and `scope` whether the pair is about one thing.
+//!   of conflict, asking `topic`, `scope` and `verbs` whether the pair is about one thing.
 
 mod afterthought;
 mod amounts;

@@ -2,6 +2,7 @@
 
 use super::directive::{Directive, Pair, Reach, Term};
 use super::force::Force;
+use super::marker::Marker;
 use super::roles::Role;
 use super::scope::{about_separate_acts, apart};
 use super::subject::opposite_forces;
@@ -45,25 +46,37 @@ fn share_only_verb(a: &Topic, b: &Topic) -> bool {
         && !a.up_to(Role::After).filter(is_thing).any(|term| b.has(term.id))
 }
 
-/// They share a verb or, like "when unsure, ask" and "when unsure, decide", a case.
+/// They share a verb, several other words or a case.
 fn concern_one_act(ask: &Directive, go: &Directive) -> bool {
+    share_verb(ask, go) || share_several_words(ask, go) || share_case(ask, go)
+}
+
+fn share_verb(ask: &Directive, go: &Directive) -> bool {
     let has_verb_of = |ours: &Directive, theirs: &Directive| theirs.action.is_none_or(|action| ours.mentions(action));
-    // "Every invoice needs my approval" leaves the verb unsaid.
+    // "Every invoice needs my approval" leaves the verb unsaid, and so does "plans need no approval".
     let covers_any_verb = ask.action.is_none() && ask.reach == Reach::Universal && !ask.main().any(Term::is_action);
-    // "Plans need no approval" leaves it unsaid too.
-    let frees_any_verb = go.action.is_none() && go.main().any(|term| term.is_distinctive() && ask.is_about(term.id));
-    // Each word in common makes it likelier that two verbs name one act.
+    let frees_any_verb = is_verbless(go) && go.main().any(|term| term.is_distinctive() && ask.is_about(term.id));
+    ((has_verb_of(ask, go) || covers_any_verb) && (has_verb_of(go, ask) || frees_any_verb))
+        || ask.action.is_some_and(|action| go.chains_verb(action))
+}
+
+/// Each word in common makes it likelier that two verbs name one act.
+fn share_several_words(ask: &Directive, go: &Directive) -> bool {
     let in_common = |outermost| {
         ask.terms.iter().filter(|term| term.role <= outermost && term.is_telling && go.is_about(term.id)).count()
     };
-    let lacks_verb = ask.action.is_none() || go.action.is_none();
-    let asks_only_in_case = !ask.main().any(|term| term.is_telling) && ask.action.is_none() && has_case_of(go, ask);
-    ((has_verb_of(ask, go) || covers_any_verb) && (has_verb_of(go, ask) || frees_any_verb))
-        || in_common(Role::Place) > 2
-        || (lacks_verb && in_common(Role::After) > 1)
-        || asks_only_in_case
-        || ask.action.is_some_and(|action| go.chains_verb(action))
-        || (has_case_of(ask, go) && (ask.action.is_none() || has_case_of(go, ask)))
+    in_common(Role::Place) > 2 || ((is_verbless(ask) || is_verbless(go)) && in_common(Role::After) > 1)
+}
+
+/// "When unsure, ask" and "when unsure, decide".
+fn share_case(ask: &Directive, go: &Directive) -> bool {
+    let only_says_to_ask = ask.action.is_none() && !ask.main().any(|term| term.is_telling);
+    (has_case_of(ask, go) && (ask.action.is_none() || has_case_of(go, ask)))
+        || (only_says_to_ask && has_case_of(go, ask))
+}
+
+fn is_verbless(rule: &Directive) -> bool {
+    rule.action.is_none() && rule.deed != Some(Marker::Write)
 }
 
 fn has_case_of(ours: &Directive, theirs: &Directive) -> bool {

@@ -42,6 +42,7 @@ pub(super) fn push_prose(tokens: &mut Vec<Token>, text: &str, range: Range<usize
                 (unlisted(word), 1)
             }
             (None, Some((meaning, length))) => (Some(kind_of(meaning)), length),
+            (None, None) if is_free_suffix(text, word) => (Some(Kind::Marker(Marker::Omit)), 1),
             (None, None) if word.shape == Shape::Han => unlisted_han(&words[at..]),
             (None, None) => (derived(text, word).or_else(|| unlisted(word)), 1),
         };
@@ -76,6 +77,11 @@ fn ends_leave_out(text: &str, word: &Word, before: &[Token]) -> bool {
     let is_leave =
         |token: &Token| ["leave", "keep"].iter().any(|verb| text[token.span.clone()].eq_ignore_ascii_case(verb));
     &text[word.span.clone()] == "out" && before.iter().rev().take(LONGEST_OBJECT + 1).any(is_leave)
+}
+
+/// The "free" of "keep replies emoji-free", but not that of "a lock-free queue".
+fn is_free_suffix(text: &str, word: &Word) -> bool {
+    text[..word.span.end].ends_with("-free") && !text[word.span.end..].starts_with(' ')
 }
 
 /// "Frobnicate the…" at the start of a sentence, or "always frobnicate a…".

@@ -61,7 +61,7 @@ impl Sentence<'_> {
             reach: self.reach(clause),
             action,
             deed: deed_of(clause).filter(|_| action.is_none()),
-            choices: if is_one_more { Vec::new() } else { choices(&list.terms, named.as_ref()) },
+            choices: if is_one_more { Vec::new() } else { choices(&list.terms, action, named.as_ref()) },
             afterthoughts: afterthoughts(self, index, force, &list.terms),
             terms: list.terms,
             quantity: quantity(clause, force == Force::Forbid, self.text),

@@ -33,7 +33,10 @@ fn excerpt(ours: &Topic, theirs: &Topic) -> Option<String> {
     let first = shared().min_by_key(|term| term.span.start)?;
     let end = shared().map(|term| term.span.end).max()?;
     let is_one_sentence = first.span.start >= ours.directive().span.start;
-    let source = &ours.rule.text[is_one_sentence.then(|| with_backticks(ours.rule.text, first.span.start..end))?];
+    // "Port 3000 for the API" would take sides.
+    let is_value = |term: &Term| (first.span.start..end).contains(&term.span.start) && !ours.has(term.id);
+    let is_quotable = is_one_sentence && !ours.directive().terms.iter().any(is_value);
+    let source = &ours.rule.text[is_quotable.then(|| with_backticks(ours.rule.text, first.span.start..end))?];
     let mut phrase = tidy(source);
     // "Secrets out of logs: forbidden" would say the opposite of its rule.
     let holds_force = phrase.contains(" out of ");

@@ -15,11 +15,12 @@ pub(super) struct TermList<'a> {
     text: &'a str,
     pub terms: Vec<Term>,
     has_seen_empty_verb: bool,
+    is_inside: bool,
 }
 
 impl<'a> TermList<'a> {
     pub(super) fn new(text: &'a str) -> Self {
-        Self { text, terms: Vec::with_capacity(16), has_seen_empty_verb: false }
+        Self { text, terms: Vec::with_capacity(16), has_seen_empty_verb: false, is_inside: false }
     }
 
     /// Adds a clause of the rule itself, numbering the items of any list in it.
@@ -28,17 +29,13 @@ impl<'a> TermList<'a> {
         for &(token, role) in clause.parts() {
             match token.marker() {
                 Some(Marker::Or | Marker::Comma) if role == Role::Core && self.terms.len() > first => item += 1,
-                Some(Marker::And)
-                    if role == Role::Core
-                        && self.terms.last().is_some_and(|last| last.is_code() || last.spelling == Spelling::Name) =>
-                {
-                    item += 1
-                }
+                Some(Marker::And) if role == Role::Core && self.ends_item(clause) => item += 1,
                 // The subject goes with every item.
                 Some(Marker::Never | Marker::Not) => self.terms.iter_mut().for_each(|term| term.item = 0),
                 Some(Marker::Use | Marker::Do | Marker::Is | Marker::Means | Marker::Describes) => {
                     self.has_seen_empty_verb = true
                 }
+                Some(Marker::Place) => self.is_inside = token.kind == Kind::Marker(Marker::Inside),
                 _ => {}
             }
             let pushed = self.push(token, role, modifier);
@@ -48,6 +45,12 @@ impl<'a> TermList<'a> {
                 modifier = term.is_telling.then_some(term.id);
             }
         }
+    }
+
+    /// Whether an "and" here parts two things, as in "mixins and macros are banned" but not "never mix tabs and spaces".
+    fn ends_item(&self, clause: &Clause) -> bool {
+        let only_lists = clause.has(Marker::Banned) || !clause.has_verb();
+        self.terms.last().is_some_and(|last| only_lists || last.is_code() || last.spelling == Spelling::Name)
     }
 
     /// Makes the terms so far, those of a lead-in, go with every item to come.
@@ -80,6 +83,7 @@ impl<'a> TermList<'a> {
             is_telling: token.is_telling(),
             is_path,
             is_employed: self.has_seen_empty_verb,
+            is_container: role == Role::Place && self.is_inside,
             modifier,
             item: 0,
             span,

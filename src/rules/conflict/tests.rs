@@ -57,7 +57,8 @@ fn each_kind_of_conflict_is_put_into_words() {
 fn the_items_of_a_numbered_series_do_not_conflict() {
     assert_subjects(
         "- Step 1 of the checklist has its own words.\\n- Step 2 of the checklist has its own words.
-        Keep module 3 small and tested. || Keep module 4 small and tested.",
+        Keep module 3 small and tested. || Keep module 4 small and tested.
+        Use port 3000 for the API. || Use port 8080 for the API. => port API: 3000 or 8080",
     );
 }
 
@@ -145,6 +146,43 @@ fn a_shared_word_is_not_a_shared_subject() {
         Name events in the past tense. || Name commands in the imperative.
         Never approve a PR. || Every PR needs approval.
         Never squash commits. || Should we squash commits?",
+    );
+}
+
+#[test]
+fn a_flat_ban_is_broken_by_any_use() {
+    assert_subjects(
+        "Django signals are banned. || Use Django signals for side effects. => Django signals: forbidden or required
+        Never use em dashes in prose. || Set off asides with em dashes. => em dashes: forbidden or required
+        Steer clear of mixins. || Shared view logic should go into mixins. => mixins: forbidden or required
+        Steer clear of mixins. || Write unit tests for mixins.
+        Never open PRs. || Every PR must solve a real problem.",
+    );
+}
+
+#[test]
+fn a_remedy_after_a_ban_is_no_exception() {
+    assert_subjects(
+        "No triggers. Log audits from the app. || Use triggers for audits. => triggers: forbidden or required
+        No triggers. Use them for audits. || Audit with triggers.",
+    );
+}
+
+#[test]
+fn one_verb_may_imply_another() {
+    assert_subjects(
+        "Never edit the changelog. || Add a line to the changelog. => changelog: forbidden or required
+        Put `uv.lock` in `.gitignore`. || Commit `uv.lock`. => commit `uv.lock`: forbidden or required
+        Never edit the changelog. || Read the changelog.
+        Never log access tokens. || Use access tokens.",
+    );
+}
+
+#[test]
+fn a_language_is_a_choice_only_for_what_is_written_in_it() {
+    assert_subjects(
+        "Write scripts in Bash. || Write scripts in Python. => the programming language: Shell or Python
+        Use type hints in Python. || Use type hints in PHP.",
     );
 }
 

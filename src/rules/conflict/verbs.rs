@@ -4,7 +4,7 @@ use super::directive::{Directive, Term};
 use super::marker::Marker;
 use super::roles::Role;
 use super::tokens::Spelling;
-use super::vocabulary::{Id, VOCABULARY};
+use super::vocabulary::{FamilyKind, Id, VOCABULARY};
 
 /// "Never use mocks" meets "test with mocks", but not "delete the mocks".
 pub(super) fn act_alike(ban: &Directive, order: &Directive) -> bool {
@@ -32,8 +32,12 @@ pub(super) fn verb_is_implied(ban: &Directive, order: &Directive) -> bool {
     match verb.name {
         // To add a line to the changelog is to edit it.
         "edit" => {
+            // A test for a migration leaves the migration as it is.
+            let is_other_work =
+                |term: &Term| term.is_a(FamilyKind::Scopes) && Some(term.id) != order.action && !ban.mentions(term.id);
             (order.deed == Some(Marker::Write) || order.action.is_some_and(is_productive))
                 && things.any(|term| term.role == Role::Place)
+                && !order.main().any(is_other_work)
         }
         // "Keep" is too empty to be an action.
         "preserve" => order.action.is_none() && things.any(|term| term.is_employed),
