@@ -28,7 +28,12 @@ fn found(tree: &Tree, flags: &[&str]) -> String {
 #[test]
 fn each_layout_is_found_without_running_it() {
     type AddLauncher = fn(&Tree);
-    let layouts: [(String, AddLauncher); 5] = [
+    let layouts: [(String, AddLauncher); 6] = [
+        (format!("opt/pi/releases/1.6.0/{PACKAGE}"), |tree| {
+            tree.script("bin/pi", "export PI_MANAGED_INSTALL_ROOT='{ROOT}/opt/pi'");
+            tree.write("opt/pi/current-version", "1.6.0\n");
+            install(tree, &format!("lib/{PACKAGE}"), "1.0.3", PLAIN);
+        }),
         (format!("npm/lib/{PACKAGE}"), |tree| tree.link("bin/pi", &format!("../npm/lib/{PACKAGE}/dist/cli.js"))),
         (format!("global/5/{PACKAGE}"), |tree| {
             tree.script("bin/pi", &format!("exec node \"$basedir/../global/5/{PACKAGE}/dist/cli.js\""))

@@ -9,7 +9,6 @@ pub enum Tokenizer {
     #[default]
     O200kBase,
     Cl100kBase,
-    /// One token for every four characters
     Chars4,
 }
 

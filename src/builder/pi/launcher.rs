@@ -18,6 +18,8 @@ const MODULE_FOLDERS: [&str; 6] = [
     "tools/image/packages/@earendil-works/pi-coding-agent/node_modules",
 ];
 
+const MANAGED_ROOT: &str = "PI_MANAGED_INSTALL_ROOT";
+
 /// How shell, `.cmd` and PowerShell shims spell their own folder.
 const OWN_FOLDER: [&str; 4] = ["$basedir", "${basedir}", "%dp0%", "%~dp0"];
 
@@ -29,11 +31,11 @@ pub fn installed(site: &Site) -> Option<Install> {
     let from_script =
         || named_paths(Style::NATIVE, &script, bin).iter().find_map(|target| holder(&self::real(target)?));
     let from_layout = || [bin, path::parent(bin), path::parent(path::parent(&launcher))].into_iter().find_map(near);
-    let found = holder(&real)
-        .or_else(from_script)
-        .or_else(from_layout)
-        .or_else(|| managed_by_default(site))
-        .or_else(|| behind_shim(bin));
+    // The launcher of pi's own installer can stand beside a package that npm left behind.
+    let is_managed = script.contains("current-version") || script.contains(MANAGED_ROOT);
+    let from_installer = || is_managed.then(|| managed_by(&script, bin, site)).flatten();
+    let found = holder(&real).or_else(from_installer).or_else(from_script).or_else(from_layout);
+    let found = found.or_else(|| managed_by("", bin, site)).or_else(|| behind_shim(bin));
     found.filter(|install| install.folder.as_ref().is_some_and(|folder| !site.supplies(folder)))
 }
 
@@ -62,9 +64,17 @@ fn managed(root: &str) -> Option<Install> {
     Install::read(&real(&path::join(root, &format!("releases/{}/node_modules/{PACKAGE}", version.trim())))?).ok()
 }
 
-fn managed_by_default(site: &Site) -> Option<Install> {
-    let usual = site.home.as_ref().map(|home| path::join(home, ".pi/agent/install"));
-    platform::variable("PI_MANAGED_INSTALL_ROOT").into_iter().chain(usual).find_map(|root| managed(root.trim()))
+/// The installer's root: as the environment or the launcher names it, or in its usual places.
+fn managed_by(launcher: &str, bin: &str, site: &Site) -> Option<Install> {
+    let named =
+        launcher.split(['"', '\'', '=', '\n', '\r']).filter(|word| Style::NATIVE.is_absolute(word)).map(str::to_owned);
+    let usual =
+        [Some(path::resolve(bin, "../install")), site.home.as_ref().map(|home| path::join(home, ".pi/agent/install"))];
+    platform::variable(MANAGED_ROOT)
+        .into_iter()
+        .chain(named)
+        .chain(usual.into_iter().flatten())
+        .find_map(|root| managed(root.trim()))
 }
 
 /// asdf, mise and nodenv choose a version only when they run, so we know it only if they have one pi.
