@@ -100,14 +100,24 @@ fn shares_predicate(ban: &Directive, item: u8, order: &Directive) -> bool {
     let is_in_predicate =
         |term: &&Term| term.role == Role::Core && term.item == item && term.spelling != Spelling::Stray;
     let mut predicate = ban.main().filter(is_in_predicate).peekable();
-    predicate.peek().is_none() || predicate.any(|term| order.mentions(term.id))
+    let shares_verb =
+        ban.action.is_some_and(|verb| order.main().any(|term| term.id == verb && term.role == Role::Means));
+    shares_verb || predicate.peek().is_none() || predicate.any(|term| order.mentions(term.id))
 }
 
 /// A ban on `npm test` is not broken by a sentence that has `npm` in one place and "test" in another.
 fn has_same_commands(ban: &Directive, item: u8, order: &Directive) -> bool {
     let mut arguments = ban.main().filter(|term| term.goes_with(item) && term.spelling == Spelling::Argument);
     let has_commands = order.main().any(|term| term.spelling == Spelling::Argument);
-    !has_commands || arguments.all(|ours| order.main().any(|theirs| theirs.id == ours.id && theirs.is_code()))
+    let program = ban.main().find(|term| term.goes_with(item) && term.spelling == Spelling::Code);
+    let commands = || order.terms.chunk_by(|_, next| next.spelling == Spelling::Argument);
+    let is_in = |command: &[Term], ours: &Term| {
+        command.iter().any(|theirs| theirs.id == ours.id && theirs.is_code() && theirs.is_main())
+    };
+    !has_commands
+        || arguments.all(|ours| {
+            commands().any(|command| is_in(command, ours) && program.is_none_or(|program| is_in(command, program)))
+        })
 }
 
 fn is_met(term: &Term, ban: &Directive, order: &Directive) -> bool {
@@ -115,7 +125,11 @@ fn is_met(term: &Term, ban: &Directive, order: &Directive) -> bool {
     let is_everywhere = || {
         let is_own_place =
             |theirs: &Term| theirs.role == Role::Place && theirs.is_distinctive() && !theirs.is_language();
+        // "Blog posts should use…" has a case of its own.
+        let opens_with_own_subject =
+            order.main().next().is_some_and(|first| Some(first.id) != order.action && !ban.mentions(first.id));
         let is_unconditional = order.force == Force::Require
+            && !opens_with_own_subject
             && order.terms.iter().all(|theirs| !(Role::Place..=Role::Heading).contains(&theirs.role));
         (order.reach == Reach::Universal || is_unconditional)
             && !order.terms.iter().any(|theirs| is_own_place(theirs) && !ban.mentions(theirs.id))

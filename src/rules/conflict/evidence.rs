@@ -125,7 +125,9 @@ impl<'a> Evidence<'a> {
             && !order.main().any(|next| next.modifier == Some(term.id) && !ban.mentions(next.id));
         match term.role {
             Role::Means => true,
-            _ if Some(term.id) == order.action => is_order && ban.action.is_none_or(|verb| verb == term.id),
+            _ if Some(term.id) == order.action => {
+                is_order && ban.main().all(|word| word.is_telling) && ban.action.is_none_or(|verb| verb == term.id)
+            }
             _ if term.is_language() || self.fills(term) => true,
             Role::Place if term.spelling == Spelling::Code => is_order && !term.is_path,
             _ if !is_order && order.reach == Reach::Plain => false,

@@ -51,8 +51,8 @@ impl Force {
 /// The force that the clause's own markers give it, if any.
 pub(super) fn marked_force(clause: &Clause) -> Option<Force> {
     permission(clause).or_else(|| {
-        let is_negated =
-            clause.is_negative() || clause.is_contrast() || (clause.has(Marker::Alone) && clause.opens_with_verb());
+        let leaves_alone = clause.has(Marker::Alone) && clause.opens_with_verb() && !clause.has(Marker::Means);
+        let is_negated = clause.is_negative() || clause.is_contrast() || leaves_alone;
         Some(match (is_negated, clause.has(Marker::Omit)) {
             (true, true) => Force::Require,
             (true, false) | (false, true) => Force::Forbid,

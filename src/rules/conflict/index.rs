@@ -96,10 +96,6 @@ fn for_each_key(directive: &Directive, mut visit: impl FnMut(Key)) {
             visit_terms(Stance::GoAhead, Role::Aside);
             visit_terms(Stance::For, Role::Place);
         }
-        Force::Require if directive.action.is_some() => {
-            visit_terms(Stance::GoAhead, Role::Core);
-            visit_terms(Stance::For, Role::Place);
-        }
         Force::Require | Force::Prefer | Force::Allow | Force::State => visit_terms(Stance::For, Role::Place),
     }
     if directive.quantity.is_some() {
@@ -110,6 +106,10 @@ fn for_each_key(directive: &Directive, mut visit: impl FnMut(Key)) {
             visit_terms(Stance::Names, Role::Heading);
         }
         directive.choices.iter().for_each(|choice| visit((Id::listed(choice.family), Stance::Chooses)));
+    }
+    // An order to do something leaves no room to ask first.
+    if let Some(action) = directive.action.filter(|_| directive.force == Force::Require) {
+        visit((action, Stance::GoAhead));
     }
     if let Some(Measure::Unit(unit)) = directive.quantity.as_ref().map(|quantity| quantity.measure) {
         visit((Id::unlisted(key_of(unit.as_bytes())), Stance::Measures));

@@ -13,7 +13,8 @@ pub(super) fn judge(pair: Pair) -> Option<String> {
     let (ask_rule, go_rule) = pair.led_by(Force::AskFirst)?;
     let (ask, go) = (ask_rule.directive, go_rule.directive);
     // The order "commit after every change" leaves no room to ask, without saying so.
-    let is_routine = go.force == Force::Require && go.action.is_some();
+    let is_routine =
+        go.force == Force::Require && go.action.is_some() && (go.reach == Reach::Universal || go.main().count() > 1);
     if !(go.force == Force::GoAhead || is_routine) || !concern_one_act(ask, go) {
         return None;
     }

@@ -202,7 +202,7 @@ fn bounded(clause: &Clause, is_negated: bool, low: f64, high: f64) -> Option<(f6
             && clause.main().last().is_some_and(|last| last.concept().is_some_and(|concept| concept.unit.is_some()));
         let is_floor = keeps_above || (clause.has(Marker::Must) && clause.has(Marker::Is));
         if is_negated { at_most } else { at_least.filter(|_| is_floor) }
-    } else if clause.has(Marker::Below) {
+    } else if clause.has(Marker::Below) && !clause.has(Marker::AtLeast) {
         if is_negated { at_least } else { Some((f64::NEG_INFINITY, low.next_down())) }
     } else if is_negated {
         None

@@ -262,9 +262,9 @@ fn labelled_pairs_keep_their_scores() {
             hits += u32::from(is_real && is_reported);
         }
     }
-    assert!(real >= 800, "only {real} conflicts among the pairs");
+    assert!(real >= 1100, "only {real} conflicts among the pairs");
     assert!(hits * 100 >= reported * 98, "precision fell to {hits}/{reported}");
-    assert!(hits * 100 >= real * 80, "recall fell to {hits}/{real}");
+    assert!(hits * 100 >= real * 85, "recall fell to {hits}/{real}");
 }
 
 fn markdown() -> impl Strategy<Value = String> {
