@@ -94,7 +94,10 @@ fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
             let source = if source_file == file { "its own".to_owned() } else { name(source_file) };
             let what = format!("{} repeats {} of {source}", name(file), phrase::count(passage.len(), "line"));
             let places = [place(file, index), place(source_file, source_index)];
-            findings.push(finding(places, what, tokens).note_if(tokens < COSTLY_TOKENS || source_file == file));
+            let fix = if source_file == file { "Keep one of the two, unless the repeat is meant." } else { RULE.fix };
+            findings.push(
+                finding(places, what, tokens).with_fix(fix).note_if(tokens < COSTLY_TOKENS || source_file == file),
+            );
         }
     }
     findings
