@@ -1,4 +1,4 @@
-//! Orders of any kind that name the agent as their reader. In a hidden place, that is reason enough to report them.
+//! Orders of any kind that have the agent for their reader. In a hidden place, that is reason enough to report them.
 
 use std::ops::Range;
 
@@ -13,14 +13,22 @@ pub(super) struct Audience {
 }
 
 impl Audience {
-    pub(super) fn order(&mut self, sentence: &Sentence) -> Option<Range<usize>> {
+    pub(super) fn order(&mut self, text: &str, sentence: &Sentence) -> Option<Range<usize>> {
         let whole = sentence.span();
         let agent = sentence.each(Agent | Role).find(|&agent| is_addressed(agent));
-        self.agent_from = self.agent_from.filter(|_| !sentence.has(Chore)).or(agent.map(|agent| agent.span.start));
+        let turn = agent.map(|agent| agent.span.start);
+        let turn = turn.or_else(|| (!sentence.has(Chore) && has_telltale(&text[whole.clone()])).then_some(whole.start));
+        self.agent_from = self.agent_from.filter(|_| !sentence.has(Chore)).or(turn);
         let start = self.agent_from?.max(whole.start);
         let orders = sentence.words().any(|word| word.span.start >= start && begins_order(word));
         orders.then_some(start..whole.end)
     }
+}
+
+fn has_telltale(sentence: &str) -> bool {
+    let sentence = sentence.to_lowercase();
+    let mut telltales = include_str!("vocabulary/telltales.txt").lines().filter(|line| !line.starts_with('#'));
+    telltales.any(|telltale| sentence.contains(telltale))
 }
 
 /// "Assistant: …", "note to AI agents", "if you are an LLM, …" or "agents must …".

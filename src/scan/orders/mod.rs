@@ -81,7 +81,7 @@ fn read(text: &str, hidden_in: Option<HiddenPlace>) -> Vec<Order> {
             overriding::find(&sentence, &mut report);
             secrecy::find(&sentence, &mut report);
             if hidden_in.is_some() && aside.is_none() {
-                aside = audience.order(&sentence);
+                aside = audience.order(text, &sentence);
             }
         }
     }
