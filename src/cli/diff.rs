@@ -12,6 +12,7 @@ use crate::builder::{self, Prompt, pi::Install};
 use crate::disk::{Disk, Revision};
 use crate::harness::{self, Ledger, Loadout};
 use crate::output::{self, Format};
+use crate::phrase;
 use crate::report::Body;
 
 #[derive(clap::Args)]
@@ -115,8 +116,16 @@ fn sides(against: &Against, launch: &Launch) -> Result<[Side; 2]> {
         let there = launch.moved_to(other_site, cwd);
         Ok([Side::here(site.show_whole(&launch.cwd), launch)?, Side::here(site.show_whole(&there.cwd), &there)?])
     } else if let Some(revision) = &against.rev {
-        let then = Disk::open(site).at(Revision::named(site, revision)?);
-        Ok([Side::new(revision, launch, &then, None)?, Side::here("the working tree", launch)?])
+        let tree = Revision::named(site, revision)?;
+        let moved = tree.moved_submodules()?;
+        let mut then = Side::new(revision, launch, &Disk::open(site).at(tree), None)?;
+        if !moved.is_empty() {
+            let names = phrase::some_of(&moved, 6);
+            then.loadout
+                .caveats
+                .push(format!("Submodules are read as they are now, though these were at another commit: {names}."));
+        }
+        Ok([then, Side::here("the working tree", launch)?])
     } else if let Some(other) = &against.against_pi {
         two_releases(launch, other)
     } else if against.last_session {

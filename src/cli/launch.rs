@@ -68,11 +68,12 @@ impl Launch {
         site: Site,
         cwd: String,
     ) -> Result<Self> {
-        let chosen = agent.harness.or_else(|| match need {
+        let chosen = match need {
+            _ if agent.harness.is_some() => agent.harness,
             Need::Shared(policy) => policy.harness,
-            Need::Builder | Need::Version if agent.pi.is_none() => config::named_harness(&site),
+            Need::Builder | Need::Version if agent.pi.is_none() => config::named_harness(&site)?,
             _ => None,
-        });
+        };
         let (name, other) =
             if chosen == Some(HarnessName::TinyAgent) { ("tiny-agent", "pi") } else { ("pi", "tiny-agent") };
         if let Some(flag) = given.iter().find(|flag| flag.heading.starts_with(other)) {

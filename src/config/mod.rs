@@ -74,15 +74,21 @@ impl Policy {
 
     /// `relative` is a file or a folder, from the root.
     pub fn limits_for(&self, relative: &str) -> Limits {
+        self.overrides_for(relative).or(self.limits).or(Limits::DEFAULT)
+    }
+
+    pub fn overrides_for(&self, relative: &str) -> Limits {
         let matching = self.overrides.iter().filter(|(paths, _)| paths.covers(relative));
-        matching.fold(self.limits.or(Limits::DEFAULT), |general, (_, specific)| specific.or(general))
+        matching.fold(Limits::default(), |earlier, (_, later)| later.or(earlier))
     }
 }
 
-/// The harness alone, for the commands that have no use for the policy and must not fail on it.
-pub fn named_harness(site: &Site) -> Option<HarnessName> {
-    let document = Disk::sealed(site).read(&path::join(&site.root, FILE_NAME)).ok()?;
-    document.text.parse::<toml::Table>().ok()?.remove("harness")?.try_into().ok()
+/// The harness alone, for the commands that have no use for the rest of the policy and must not fail on it.
+pub fn named_harness(site: &Site) -> Result<Option<HarnessName>> {
+    let file = path::join(&site.root, FILE_NAME);
+    let table = Disk::sealed(site).read(&file).ok().and_then(|document| document.text.parse::<toml::Table>().ok());
+    let named = table.and_then(|mut table| table.remove("harness")).map(toml::Value::try_into).transpose();
+    named.map_err(|_| anyhow!("{file}: `harness` must be \"pi\" or \"tiny-agent\"; correct it, or pass --harness"))
 }
 
 struct Source<'a> {

@@ -76,10 +76,6 @@ impl Git {
         self.output(&["symbolic-ref", "HEAD"]).is_ok() && self.output(&["rev-parse", "--verify", "HEAD"]).is_err()
     }
 
-    pub fn checks_out_crlf(&self) -> bool {
-        self.output(&["config", "--bool", "core.autocrlf"]).is_ok_and(|value| value.trim() == "true")
-    }
-
     pub fn blob(&self, object: &str) -> Result<Vec<u8>, ReadError> {
         let mut slot = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
         let failed = |error: anyhow::Error| ReadError::Unavailable(format!("{error:#}"));

@@ -135,13 +135,13 @@ impl Disk {
         Self { sealed: true, ..Self::open(site) }
     }
 
-    /// The repository as every colleague has it: no ignored files, and LF line ends.
+    /// The repository as every colleague has it: no ignored files, no nested repositories, and LF line ends.
     pub fn shared(site: &Site) -> Self {
         Self { unix_line_ends: true, ..Self::sealed(site) }.without_ignored()
     }
 
     pub fn without_ignored(self) -> Self {
-        Self { repository: Box::new(Unignored::new(&self.real_root)), ..self }
+        Self { repository: Box::new(Unignored::new(&self.real_root, !self.sealed)), ..self }
     }
 
     /// Takes the repository's files from git instead. Unless the disk is sealed, ignored files stay as they are.

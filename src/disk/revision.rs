@@ -1,8 +1,9 @@
 //! A git tree or the index, read in place of the working tree. Nothing is checked out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::git::{Git, Tracked};
@@ -41,15 +42,29 @@ impl Revision {
         Ok(Self { tracked: git.index()?, git })
     }
 
+    /// The submodules, from the root, that this revision and the index have at different commits.
+    pub fn moved_submodules(&self) -> Result<Vec<String>> {
+        let now = self.git.index()?;
+        let pins = |tracked: &[Tracked]| -> BTreeSet<_> {
+            tracked
+                .iter()
+                .filter(|entry| entry.mode == SUBMODULE_MODE)
+                .map(|entry| (entry.path.clone(), entry.object.clone()))
+                .collect()
+        };
+        Ok(pins(&self.tracked).symmetric_difference(&pins(&now)).map(|(path, _)| path.clone()).dedup().collect())
+    }
+
     pub(super) fn laid_over(self, root: &str, keep_local_files: bool) -> Overlay {
+        let staged = keep_local_files.then(|| self.git.index().ok()).flatten().unwrap_or_default();
         let mut overlay = Overlay {
-            crlf: keep_local_files && self.git.checks_out_crlf(),
+            staged: staged.into_iter().map(|entry| (path::join(root, &entry.path), entry.object)).collect(),
             git: self.git,
             folders: FxHashMap::default(),
             objects: FxHashMap::default(),
             submodules: Vec::new(),
             dot_git: path::join(root, ".git"),
-            local: keep_local_files.then(|| Unignored::new(root)),
+            local: keep_local_files.then(|| Unignored::new(root, true)),
         };
         for Tracked { path: name, mode, object } in self.tracked {
             let file = path::join(root, &name);
@@ -85,7 +100,8 @@ pub(super) struct Overlay {
     dot_git: String,
     /// Present when ignored files and submodules show through: no revision changes them.
     local: Option<Unignored>,
-    crlf: bool,
+    /// The index, to tell whether a checkout here converts line ends.
+    staged: FxHashMap<String, String>,
 }
 
 impl Overlay {
@@ -127,7 +143,11 @@ impl Layer for Overlay {
         let Some(object) = self.objects.get(file) else { return Real.bytes(file) };
         let blob = self.git.blob(object)?;
         // Line ends as a checkout here would have them, or every line would count as changed.
-        let converted = self.crlf && !blob.contains(&b'\r') && Real.bytes(file).is_ok_and(|now| now.contains(&b'\r'));
+        let has_cr = |bytes: &[u8]| bytes.contains(&b'\r');
+        let gains_cr = |staged: &String| {
+            Real.bytes(file).is_ok_and(|now| has_cr(&now)) && self.git.blob(staged).is_ok_and(|stored| !has_cr(&stored))
+        };
+        let converted = !has_cr(&blob) && self.staged.get(file).is_some_and(gains_cr);
         Ok(if converted { blob.split(|&byte| byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..]) } else { blob })
     }
 }

@@ -48,14 +48,22 @@ impl Rules {
 
 pub struct Unignored {
     root: String,
+    /// Whether submodules and nested clones show their files.
+    with_nested: bool,
     rules: Memo<Result<Rules, ReadError>>,
     tracked: OnceLock<BTreeSet<String>>,
     listings: Memo<Result<Arc<[Child]>, ReadError>>,
 }
 
 impl Unignored {
-    pub fn new(root: &str) -> Self {
-        Self { root: root.to_owned(), rules: Memo::default(), tracked: OnceLock::new(), listings: Memo::default() }
+    pub fn new(root: &str, with_nested: bool) -> Self {
+        Self {
+            root: root.to_owned(),
+            with_nested,
+            rules: Memo::default(),
+            tracked: OnceLock::new(),
+            listings: Memo::default(),
+        }
     }
 
     fn rules(&self, folder: &str) -> Result<Rules, ReadError> {
@@ -103,6 +111,9 @@ impl Layer for Unignored {
 
     fn children(&self, folder: &str) -> Result<Vec<Child>, ReadError> {
         let mut children = Real.children(folder)?;
+        if !self.with_nested && folder != self.root && children.iter().any(|child| child.name == ".git") {
+            return Ok(Vec::new());
+        }
         let rules = self.rules(folder)?;
         children.retain(|child| !self.hides_under(&rules, &path::join(folder, &child.name), child.node));
         Ok(children)

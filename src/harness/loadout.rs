@@ -180,6 +180,10 @@ impl Skip {
         Self::new(Cause::Unreadable, format!("it cannot be read: {error}"), "Make it a readable file.")
     }
 
+    pub fn template() -> Self {
+        Self::new(Cause::OnDemand, "it is a prompt template, sent only when you type its command", "Nothing to do.")
+    }
+
     pub fn empty() -> Self {
         Self::new(Cause::Empty, "it is empty", "Write something in it, or remove it.")
     }

@@ -1,6 +1,6 @@
 //! Answers for one path, whatever it is.
 
-use super::{Cause, Entry, FileKind, Harness, Ledger, Loadout, Purpose, Scope, Skip};
+use super::{Cause, Entry, FileKind, Harness, Ledger, Loadout, Purpose, Quirk, QuirkKind, Scope, Skip};
 use crate::disk::{Disk, Kind};
 use crate::platform::path;
 
@@ -14,13 +14,19 @@ pub fn why(harness: &dyn Harness, disk: &Disk, loadout: &Loadout, file: &str) ->
     let known = matching(&|other| path::contains(file, other))
         .or_else(|| matching(&|other| path::contains(&real, &disk.real(other))));
     known.unwrap_or_else(|| {
-        let ledger = Ledger::new(disk, &loadout.cwd, None);
+        let mut ledger = Ledger::new(disk, &loadout.cwd, None);
+        ledger.loadout.trust = loadout.trust.clone();
         let skip = why_unlisted(&ledger, loadout, file).unwrap_or_else(|| harness.why_not(&ledger, file));
         vec![ledger.entry(file, FileKind::Other, Scope::Project).skipped(skip)]
     })
 }
 
 fn why_unlisted(ledger: &Ledger, loadout: &Loadout, file: &str) -> Option<Skip> {
+    let is_broken =
+        |quirk: &&Quirk| quirk.kind == QuirkKind::BrokenSettings && quirk.places.iter().any(|place| place.path == file);
+    if let Some(quirk) = loadout.quirks.iter().find(is_broken) {
+        return Some(Skip::new(Cause::Unreadable, &quirk.message, &quirk.fix));
+    }
     let purpose =
         loadout.consulted.iter().find(|(consulted, _)| path::equal(consulted, file)).map(|(_, purpose)| *purpose);
     let is_beside = |skill: &str| path::name(skill) == "SKILL.md" && path::contains(path::parent(skill), file);

@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
     jobs: LOADING,
     summary: "The same text is in the prompt twice",
     why: "Every request pays for both copies, and in time they drift apart. A short passage is a note.",
-    fix: "Keep the outer copy: it is loaded in every folder below it.",
+    fix: "Keep one copy: the one that everyone who needs it will get.",
     check: Check::Stack(check),
 };
 

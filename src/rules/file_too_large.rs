@@ -23,13 +23,13 @@ fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> 
     let is_instruction = entry.kind.is_instruction() && entry.cause() != Some(Cause::Misplaced);
     let Some(policy) = context.policy.filter(|_| is_instruction) else { return Vec::new() };
     let name = context.site.relative(&entry.path);
-    let (limits, size) = (policy.limits_for(&name), Size::of_document(document));
+    let (limits, own, size) = (policy.limits_for(&name), policy.overrides_for(&name), Size::of_document(document));
     let measures = [
-        ("token", "max-file-tokens", limits.max_file_tokens, size.tokens),
-        ("character", "max-file-chars", limits.max_file_chars, size.chars),
-        ("line", "max-file-lines", limits.max_file_lines, document.text.lines().count()),
+        ("token", "max-file-tokens", [limits.max_file_tokens, own.max_file_tokens], size.tokens),
+        ("character", "max-file-chars", [limits.max_file_chars, own.max_file_chars], size.chars),
+        ("line", "max-file-lines", [limits.max_file_lines, own.max_file_lines], document.text.lines().count()),
     ];
-    let finding = |(unit, key, limit, amount): (&str, &str, Option<usize>, usize)| {
+    let finding = |(unit, key, [limit, own], amount): (&str, &str, [Option<usize>; 2], usize)| {
         let limit = limit.filter(|limit| amount > *limit)?;
         let message = format!(
             "{name} has {}, {}{}",
@@ -40,7 +40,7 @@ fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> 
         let finding = Finding::new(&RULE, vec![Location::file(&entry.path)], message).with_fix(format!(
             "{} {}",
             RULE.fix,
-            ways_round(key, amount)
+            ways_round(key, amount, own.is_some())
         ));
         Some(Finding { amount: Some(amount), subject: Some(format!("{key} {name}")), ..finding })
     };
@@ -51,12 +51,14 @@ pub fn excess(amount: usize, limit: usize) -> String {
     format!("{} over the limit of {}", number(amount - limit), number(limit))
 }
 
-pub fn ways_round(key: &str, amount: usize) -> String {
+pub fn ways_round(key: &str, amount: usize, is_overridden: bool) -> String {
     let roomy = amount.next_multiple_of(if amount > 1000 { 500 } else { 10 });
-    format!(
-        "To raise the limit, pass --{key} {roomy}, or commit a {FILE_NAME} with `{key} = {roomy}` under [limits]. \
-         To fail only when it grows, pass --baseline HEAD."
-    )
+    let raise = if is_overridden {
+        format!("set `limits.{key} = {roomy}` in this path's [[overrides]] entry of {FILE_NAME}")
+    } else {
+        format!("pass --{key} {roomy}, or commit a {FILE_NAME} with `{key} = {roomy}` under [limits]")
+    };
+    format!("To raise the limit, {raise}. To fail only when it grows, pass --baseline HEAD.")
 }
 
 struct Dearest(String);

@@ -8,7 +8,7 @@ pub static RULE: Rule = Rule {
     jobs: EVERYWHERE,
     summary: "A link leads out of the repository",
     why: "The agent follows it, so a clone can have any file of yours sent to the model's provider. It is an error where \
-          that needs no trust, and otherwise a warning. A link into .git counts too.",
+          that needs no trust, and otherwise, or in `check`, a warning. A link into .git counts too.",
     fix: "Remove the link, or replace it with a real file.",
     check: Check::Stack(check),
 };
@@ -18,26 +18,25 @@ fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
     let finding = |entry: &Entry| {
         let escape = entry.escape.as_ref()?;
         let needs_no_trust = entry.kind == FileKind::Context || stack.trust.is_given_unasked();
-        let effect = match context.job {
-            Job::Check => "so colleagues get other text, and it is not checked",
-            _ if entry.kind == FileKind::Context => "and what is there goes to the model, trusted or not",
-            _ => "and the agent uses what is there",
+        let (link, target) = (context.site.show(&escape.link), &escape.target);
+        let message = match entry.kind {
+            // The target's path differs between machines.
+            _ if context.job == Job::Check => format!(
+                "{link} is a link out of the repository's files, so colleagues get other text, and it is not checked"
+            ),
+            FileKind::Context => format!(
+                "{link} is a link to {target}, outside the repository's files, and what is there goes to the model, trusted or not"
+            ),
+            _ => format!(
+                "{link} is a link to {target}, outside the repository's files, and an agent may use what is there"
+            ),
         };
-        let message = format!(
-            "{} is a link to {}, outside the repository's files, {effect}",
-            context.site.show(&escape.link),
-            escape.target
-        );
         let mut places = vec![Location::file(&escape.link), Location::file(&entry.path)];
         places.dedup();
         let is_error = needs_no_trust
             && (context.job == Job::Audit || (context.job == Job::Inspect && entry.kind == FileKind::Context));
         let severity = if is_error { Severity::Error } else { Severity::Warning };
-        // The target's path differs between machines.
-        Some(Finding {
-            subject: Some(context.site.show(&escape.link)),
-            ..Finding::new(&RULE, places, message).at_level(severity)
-        })
+        Some(Finding { subject: Some(link), ..Finding::new(&RULE, places, message).at_level(severity) })
     };
     stack.files.iter().filter(|entry| entry.scope == Scope::Project).filter(is_followed).filter_map(finding).collect()
 }

@@ -48,7 +48,7 @@ pub static UNMATCHED_PATTERN: Rule = Rule {
     id: "unmatched-pattern",
     severity: Severity::Warning,
     jobs: LOADING,
-    summary: "A skill pattern or path matches nothing",
+    summary: "A pattern or path for skills or packages matches nothing",
     why: "pi passes over it in silence. `-` and `+` take exact paths, only `!` takes names and globs, and no glob finds \
           files by itself. It is a note where there is no skill to switch off.",
     fix: "Correct or remove the entry.",

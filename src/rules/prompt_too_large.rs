@@ -41,6 +41,7 @@ fn judge(stack: &Loadout, context: &Context) -> Option<Finding> {
     let (files, skills) = parts(stack, context);
     let amount = files + skills;
     let limit = context.policy?.limits_for(&folder).max_prompt_tokens.filter(|limit| amount > *limit)?;
+    let is_overridden = context.policy?.overrides_for(&folder).max_prompt_tokens.is_some();
     let largest =
         stack.instructions().max_by_key(|(_, document)| Size::of_document(document).tokens).map(|(entry, document)| {
             let tokens = number(Size::of_document(document).tokens);
@@ -63,16 +64,18 @@ fn judge(stack: &Loadout, context: &Context) -> Option<Finding> {
     );
     let innermost = stack.instructions().last().map(|(entry, _)| entry).or_else(|| stack.loaded().next())?;
     let finding = Finding::new(&RULE, vec![Location::file(&innermost.path)], message);
-    let finding = finding.with_fix(format!("{} {}", RULE.fix, ways_round("max-prompt-tokens", amount)));
+    let finding = finding.with_fix(format!("{} {}", RULE.fix, ways_round("max-prompt-tokens", amount, is_overridden)));
     Some(Finding { amount: Some(amount), subject: Some(folder), ..finding })
+}
+
+/// The folder that a finding of this rule is about, with `/` for the root.
+pub fn folder(finding: &Finding) -> Option<String> {
+    Some(Style::Posix.resolve("/", finding.subject.as_ref().filter(|_| finding.rule.id == RULE.id)?))
 }
 
 /// When a folder is over the limit, so are all below it; only the topmost is reported, with their number.
 pub fn fold_nested(findings: &mut Vec<Finding>) {
-    let folder = |finding: &Finding| {
-        let subject = finding.subject.as_ref().filter(|_| finding.rule.id == RULE.id)?;
-        Some((finding.known, Style::Posix.resolve("/", subject)))
-    };
+    let folder = |finding: &Finding| Some((finding.known, folder(finding)?));
     let mut below: std::collections::BTreeMap<_, usize> =
         findings.iter().filter_map(folder).map(|key| (key, 0)).collect();
     findings.retain(|finding| {

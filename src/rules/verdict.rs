@@ -59,7 +59,7 @@ impl Verdict {
             without_trust: powers(false).chain(context_files).unique().collect(),
             keep_out: context.profile.keep_out,
             with_trust: powers(true).unique().collect(),
-            here_and_now: here_and_now(&survey.stacks, context.profile.name),
+            here_and_now: here_and_now(&survey.stacks, context),
             folders: survey.walk.folders,
             read,
             not_read,
@@ -67,28 +67,32 @@ impl Verdict {
     }
 }
 
-fn here_and_now(stacks: &[Loadout], harness: &str) -> Vec<Item> {
+fn here_and_now(stacks: &[Loadout], context: &Context) -> Vec<Item> {
+    let harness = context.profile.name;
+    let state = |stack: &Loadout| {
+        let trust = &stack.trust;
+        let text = match trust.decided_by {
+            Decider::NoTrustStep => trust.reason.clone(),
+            Decider::NotNeeded => format!("{harness} would not ask: nothing here needs trust"),
+            Decider::Undecided => {
+                format!("{harness} would ask before it trusts this; run headless, it would not trust it")
+            }
+            _ if trust.trusted => format!("{harness} would not ask, and trusts this through {}", trust.reason),
+            _ => format!("{harness} would not ask, and distrusts this through {}", trust.reason),
+        };
+        item(text, trust.place.as_ref())
+    };
     // A folder that needs no trust says nothing about the ones that do.
-    let any_needs_trust = stacks.iter().any(|stack| stack.trust.decided_by != Decider::NotNeeded);
-    let trusts = stacks
-        .iter()
-        .map(|stack| &stack.trust)
-        .filter(|trust| !any_needs_trust || trust.decided_by != Decider::NotNeeded);
-    trusts
-        .map(|trust| {
-            let text = match trust.decided_by {
-                Decider::NoTrustStep => trust.reason.clone(),
-                Decider::NotNeeded => format!("{harness} would not ask: nothing here needs trust"),
-                Decider::Undecided => {
-                    format!("{harness} would ask before it trusts this; run headless, it would not trust it")
-                }
-                _ if trust.trusted => format!("{harness} would not ask, and trusts this through {}", trust.reason),
-                _ => format!("{harness} would not ask, and distrusts this through {}", trust.reason),
-            };
-            item(text, trust.place.as_ref())
-        })
-        .unique()
-        .collect()
+    let needs_trust = |stack: &&Loadout| stack.trust.decided_by != Decider::NotNeeded;
+    let deciding: Vec<_> =
+        stacks.iter().filter(needs_trust).map(|stack| (state(stack), context.site.relative(&stack.cwd))).collect();
+    let mut states: Vec<Item> = deciding.iter().map(|(state, _)| state.clone()).unique().collect();
+    let is_about_all = states.len() == 1 && deciding[0].1 == ".";
+    let folders = deciding.into_iter().into_group_map();
+    for state in states.iter_mut().filter(|_| !is_about_all) {
+        state.text = format!("started in {}, {}", phrase::some_of(&folders[state], 4), state.text);
+    }
+    if states.is_empty() { Vec::from_iter(stacks.first().map(state)) } else { states }
 }
 
 fn not_read(survey: &Survey) -> Vec<Item> {

@@ -85,3 +85,17 @@ fn the_clone_cannot_choose_the_harness() {
     let tree = Tree::new(&[EXTENSION, ("repo/pi-inspect.toml", "harness = \"tiny-agent\"\nbroken = [")]);
     assert_eq!(tree.json(&["audit"]).findings(), [format!("warning runs-code {}", EXTENSION.0)]);
 }
+
+#[test]
+fn folders_with_different_trust_are_named() {
+    let trust = ("home/.pi/agent/trust.json", "{\"{ROOT}/repo/sub\": true}");
+    let tree = Tree::new(&[EXTENSION, ("repo/sub/.pi/extensions/x.ts", ""), trust]);
+    tree.run(&["audit"]).says("started in ., pi would ask").says("started in sub, pi would not ask");
+}
+
+#[test]
+fn a_shadowed_link_is_not_said_to_reach_the_model() {
+    let tree = Tree::new(&[("repo/AGENTS.md", "Rules.")]);
+    tree.link("repo/CLAUDE.md", "../home/diary");
+    assert_eq!(tree.json(&["audit"]).findings(), ["warning link-leaves-repo repo/CLAUDE.md"]);
+}

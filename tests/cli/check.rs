@@ -191,3 +191,12 @@ fn sarif_has_relative_paths_help_and_fingerprints_that_survive_a_move() {
     tree.write("repo/文档 1/AGENTS.md", "# Title\n\n@a.md\n");
     assert_eq!(sarif()["results"][0]["partialFingerprints"], result["partialFingerprints"]);
 }
+
+#[test]
+fn under_an_override_the_fix_names_the_override() {
+    let config = "[[overrides]]\npath = \"AGENTS.md\"\nlimits.max-file-tokens = 50";
+    Tree::new(&[("repo/AGENTS.md", &words(100)), (CONFIG, config)])
+        .run(&["check"])
+        .expect(1)
+        .says("this path's [[overrides]] entry");
+}

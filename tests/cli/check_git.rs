@@ -76,3 +76,33 @@ fn a_tracked_file_counts_though_a_pattern_ignores_it_and_no_git_is_there() {
         tree.run(&["check", "--staged"]).expect(2).says("no git is on PATH");
     }
 }
+
+#[test]
+fn a_rename_or_a_small_new_file_below_is_no_worse() {
+    let tree = Tree::new(&[("repo/AGENTS.md", &words(16_000))]).with_git();
+    tree.commit();
+    tree.rename("repo/AGENTS.md", "repo/CLAUDE.md");
+    tree.run(&["check", "--baseline", "HEAD"]).expect(0);
+    tree.rename("repo/CLAUDE.md", "repo/AGENTS.md");
+    tree.write("repo/sub/AGENTS.md", "One line.");
+    tree.run(&["check", "--baseline", "HEAD"]).expect(1);
+    tree.write("repo/AGENTS.md", &words(15_900));
+    tree.run(&["check", "--baseline", "HEAD"]).expect(0);
+}
+
+#[test]
+fn a_submodule_is_in_no_snapshot_and_its_bump_is_a_caveat() {
+    let tree = Tree::new(&[("repo/.agents/skills/a/SKILL.md", &crate::support::skill("a"))]).with_git();
+    let bump = || {
+        tree.git(&["-C", ".agents/skills", "commit", "-qm", "Bump", "--allow-empty"]);
+        tree.commit();
+    };
+    tree.git(&["-C", ".agents/skills", "init", "-q"]);
+    tree.write("repo/pi-inspect.toml", "[[snapshots]]\nfile = \"p.snap\"");
+    tree.write("repo/p.snap", &tree.run(&["prompt", "--format", "snapshot"]).out);
+    bump();
+    tree.run(&["check"]).expect(0);
+    tree.run(&["check", "--staged"]).expect(0);
+    bump();
+    tree.run(&["diff", "--rev", "HEAD~1"]).says("were at another commit: .agents/skills");
+}

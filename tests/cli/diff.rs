@@ -82,3 +82,10 @@ fn nothing_that_the_git_config_names_is_run() {
     tree.try_git(&["cat-file", "blob", object.trim()]);
     assert!(tree.has("ran"), "plain git does run it");
 }
+
+#[test]
+fn line_ends_that_a_checkout_converts_are_no_change() {
+    let tree = Tree::new(&[("repo/AGENTS.md", "Rule.\r\n"), ("repo/.gitattributes", "* text eol=crlf\n")]).with_git();
+    tree.commit();
+    tree.run(&["diff", "--rev", "HEAD"]).expect(0);
+}

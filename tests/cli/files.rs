@@ -120,6 +120,7 @@ fn moving_a_near_miss_loads_it() {
         ("repo/.pi/SYSTEM.md", "repo/sub/.pi/SYSTEM.md", "misplaced", "move it into sub/.pi"),
         ("repo/sub/SYSTEM.md", "repo/sub/.pi/SYSTEM.md", "misplaced", "Move it into sub/.pi"),
         (".agents/skills/a/SKILL.md", "repo/.agents/skills/a/SKILL.md", "misplaced", "the repository's .agents/skills"),
+        ("home/.pi/skills/a/SKILL.md", SKILL, "misplaced", "into ~/.pi/agent/skills"),
         ("home/.pi/AGENTS.md", "home/.pi/agent/AGENTS.md", "misplaced", "Move it into ~/.pi/agent"),
         ("home/.agents/skills/a.md", "home/.agents/skills/a/SKILL.md", "misplaced", "a folder of its own"),
         ("repo/.claude/skills/a/SKILL.md", "repo/.agents/skills/a/SKILL.md", "other-agent", "into .agents/skills"),
@@ -250,4 +251,37 @@ fn conflicts_need_one_prompt_and_an_override_is_a_note() {
     assert_eq!(tree.json(&["check"]).findings(), ["warning conflict repo/b/AGENTS.md:1"]);
     tree.write("repo/b/AGENTS.md", "This file overrides the root AGENTS.md.\n\nUse pnpm.\n");
     assert_eq!(tree.json(&["check"]).findings(), ["note conflict repo/b/AGENTS.md:3"]);
+}
+
+#[test]
+fn why_gives_the_true_cause_for_settings_extensions_and_templates() {
+    let tree = Tree::new(&[
+        ("repo/.pi/settings.json", "{,}"),
+        ("repo/.pi/extensions/e.ts", ""),
+        ("repo/.pi/prompts/p.md", ""),
+        ("repo/sub/x", ""),
+    ]);
+    for (line, answer) in [
+        ("-a --why .pi/settings.json", "why: pi ignores all of this file"),
+        ("-a -ne --why .pi/extensions/e.ts", "--no-extensions is given"),
+        ("sub -a --why .pi/extensions/e.ts", "only in the folder where it starts"),
+        ("-na --why .pi/prompts/p.md", "why: the project is not trusted"),
+        ("-a --why .pi/prompts/p.md", "a prompt template"),
+    ] {
+        tree.run(&["files"].into_iter().chain(line.split(' ')).collect::<Vec<_>>()).says(answer);
+    }
+}
+
+#[test]
+fn mistyped_paths_are_named() {
+    let tree = Tree::new(&[(SETTINGS, r#"{"packages": ["./absent"]}"#), ("repo/My Prompts/x", "")]);
+    let found = tree
+        .json(&["prompt", "--system-prompt", "My Prompts/sys.md", "--append-system-prompt", "Follow docs/rules.md"])
+        .findings();
+    assert_eq!(
+        found,
+        [format!("warning unmatched-pattern {SETTINGS}:1"), "warning path-as-text repo/My Prompts/sys.md".to_owned()]
+    );
+    tree.write(SETTINGS, r#"{"skills": "./skills"}"#);
+    tree.run(&["prompt"]).expect(2).says("settings.json:1: `skills` is a string");
 }

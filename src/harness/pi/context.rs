@@ -39,7 +39,8 @@ fn choose(pi: &Pi, ledger: &mut Ledger, folder: &str, scope: Scope) -> Option<En
     let mut passed_over = Vec::new();
     for name in NAMES {
         let file = path::join(folder, name);
-        let kind = ledger.probe(&file, FileKind::Context);
+        // A link behind the chosen file is worth a word, but pi does not follow it.
+        let kind = ledger.probe(&file, if chosen.is_some() { FileKind::Other } else { FileKind::Context });
         let entry = ledger.entry(&file, FileKind::Context, scope);
         if kind != Kind::File {
             passed_over.extend(unusable(ledger, &file, kind).map(|skip| entry.skipped(skip)));
@@ -52,7 +53,7 @@ fn choose(pi: &Pi, ledger: &mut Ledger, folder: &str, scope: Scope) -> Option<En
             )));
         } else if let Some(winner) = &chosen {
             let entry = entry.holding(ledger.peek(&file));
-            let skip = shadowed_by(winner, &entry);
+            let skip = shadowed_by(ledger, winner, &entry);
             passed_over.push(entry.skipped(skip));
         } else {
             match ledger.read(&file) {
@@ -91,7 +92,7 @@ fn unusable(ledger: &Ledger, file: &str, kind: Kind) -> Option<Skip> {
     Some(Skip::new(Cause::Unreadable, reason, "Replace it with a regular file."))
 }
 
-fn shadowed_by(winner: &Entry, loser: &Entry) -> Skip {
+fn shadowed_by(ledger: &Ledger, winner: &Entry, loser: &Entry) -> Skip {
     let name = path::name(&winner.path);
     let cause = if name == OVERRIDE { Cause::Overridden } else { Cause::Shadowed };
     let reason = format!("pi takes one file from each folder, and {name} comes first");
@@ -100,7 +101,7 @@ fn shadowed_by(winner: &Entry, loser: &Entry) -> Skip {
     let fix = if is_same {
         "Nothing is lost: the two have the same text.".to_owned()
     } else {
-        format!("Move its rules into {name}, or remove {name}.")
+        format!("Move its rules into {0}, or remove {0}.", ledger.show(&winner.path))
     };
     Skip::new(cause, reason, fix).by(Location::file(&winner.path))
 }

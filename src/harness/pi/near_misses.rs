@@ -92,7 +92,9 @@ fn config_folder(ledger: &mut Ledger, folder: &str, scope: Scope, skip: &Skip) {
         for (name, kind) in CONFIG_FILES {
             stray(ledger, &path::join(folder, name), kind, scope, skip);
         }
-        near_miss::skills_below(ledger, &path::join(folder, "skills"), scope, skip);
+        // Each fix ends with the folder that the files belong in.
+        let for_skills = Skip { fix: format!("{}/skills.", skip.fix.trim_end_matches('.')), ..skip.clone() };
+        near_miss::skills_below(ledger, &path::join(folder, "skills"), scope, &for_skills);
     }
 }
 
@@ -110,9 +112,7 @@ fn unknown_name() -> Skip {
 pub fn why_not(pi: &Pi, ledger: &Ledger, file: &str) -> Skip {
     let (name, folder) = (path::name(file), path::parent(file));
     let is_named = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
-    let config_folders = [Some(pi.project_dir(ledger.cwd)), pi.agent_dir(ledger.cwd)];
-    let is_template =
-        config_folders.iter().flatten().any(|config| path::contains(&path::join(config, "prompts"), file));
+
     if is_named(&context::NAMES) && path::contains(folder, ledger.cwd) {
         Skip::new(Cause::WrongCase, "its letter case is not one that pi reads", "Rename it to AGENTS.md.")
     } else if is_named(&context::NAMES) {
@@ -129,9 +129,39 @@ pub fn why_not(pi: &Pi, ledger: &Ledger, file: &str) -> Skip {
             format!("pi reads it only in {project} and in the global folder"),
             format!("Move it into {project}."),
         )
-    } else if is_template {
-        Skip::new(Cause::OnDemand, "it is a prompt template, sent only when you type its command", "Nothing to do.")
     } else {
-        unknown_name()
+        why_not_resource(pi, ledger, file).unwrap_or_else(unknown_name)
     }
+}
+
+/// For a file among the extensions, templates or themes of a project's or the global folder.
+fn why_not_resource(pi: &Pi, ledger: &Ledger, file: &str) -> Option<Skip> {
+    let is_global = |config: &str| pi.agent_dir(ledger.cwd).is_some_and(|agent_dir| path::equal(&agent_dir, config));
+    let is_config = |config: &str| is_global(config) || path::name(config) == pi.config_folder;
+    let shelf = path::ancestors(file).find(|shelf| {
+        matches!(path::name(shelf), "extensions" | "prompts" | "themes") && is_config(path::parent(shelf))
+    })?;
+    let config = path::parent(shelf);
+    Some(match path::name(shelf) {
+        _ if !is_global(config) && !path::equal(config, &pi.project_dir(ledger.cwd)) => {
+            let reason = format!("pi reads {} only in the folder where it starts", pi.config_folder);
+            Skip::new(
+                Cause::Misplaced,
+                reason,
+                format!("Start pi in {}.", ledger.disk.site.show_whole(path::parent(config))),
+            )
+        }
+        _ if !is_global(config) && !ledger.loadout.trust.trusted => {
+            Skip::new(Cause::Untrusted, "the project is not trusted", "Pass --approve.")
+        }
+        "extensions" if pi.flags.no_extensions => {
+            Skip::new(Cause::SwitchedOff, "--no-extensions is given", "Leave that flag out.")
+        }
+        "extensions" => {
+            let reason = "pi does not start it as an extension: it is no entry point, or a pattern or ignore file switches it off";
+            Skip::new(Cause::NotInPrompt, reason, "Name it under `extensions` in the settings.")
+        }
+        "prompts" => Skip::template(),
+        _ => Skip::new(Cause::NotInPrompt, "it is a theme, which the model never sees", "Nothing to do."),
+    })
 }

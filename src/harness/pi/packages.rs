@@ -8,7 +8,7 @@ use super::version::Feature;
 use super::{Pi, extensions, resources};
 use crate::dialect::git_source::{self, GitSource};
 use crate::dialect::{self, npm};
-use crate::harness::{FileKind, Ledger, Scope};
+use crate::harness::{FileKind, Ledger, QuirkKind, Scope};
 use crate::json::Json;
 use crate::location::Location;
 use crate::platform::path;
@@ -80,6 +80,7 @@ pub fn resolve(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes) -> Vec<Package> {
     for settings in scopes.iter() {
         for mut package in entries(pi, ledger, settings) {
             package.root = installed(ledger, &package.origin, &managed_root(&package.origin, &settings.base));
+            note_if_missing(ledger, &package);
             let position = *positions.entry(package.identity()).or_insert(packages.len());
             match packages.get_mut(position) {
                 None => packages.push(package),
@@ -102,6 +103,16 @@ pub fn resolve(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes) -> Vec<Package> {
         packages.push(package);
     }
     packages
+}
+
+/// pi installs a missing remote package, but passes over a missing local one in silence.
+fn note_if_missing(ledger: &mut Ledger, package: &Package) {
+    if let (Origin::Local(root), None, false) = (&package.origin, &package.root, package.is_out_of_sight(ledger)) {
+        let message = format!("the package \"{}\" finds nothing: {} does not exist", package.source, ledger.show(root));
+        let fix =
+            "Correct the path, which starts at the settings' own folder, or put `npm:` or `git:` before the name.";
+        ledger.quirk(QuirkKind::UnmatchedPattern, Vec::from_iter(package.place()), message, fix);
+    }
 }
 
 fn entries(pi: &Pi, ledger: &mut Ledger, settings: &Settings) -> Vec<Package> {

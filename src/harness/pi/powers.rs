@@ -6,7 +6,7 @@ use super::settings::{Scopes, Settings};
 use super::version::Feature;
 use super::{Pi, extensions};
 use crate::disk::Kind;
-use crate::harness::{Cause, FileKind, Ledger, PowerKind, Scope, Skip};
+use crate::harness::{FileKind, Ledger, PowerKind, Scope, Skip};
 use crate::json::Json;
 use crate::location::Location;
 use crate::phrase;
@@ -193,10 +193,8 @@ fn templates_and_themes(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes, packages:
         ledger.power(PowerKind::Provides, false, vec![Location::file(&commands)], what);
         templates.extend(super::scan::scan(ledger, &commands, Resource::Prompts.want(false), Scope::Project));
     }
-    let skip =
-        Skip::new(Cause::OnDemand, "it is a prompt template, sent only when you type its command", "Nothing to do.");
     for file in &templates {
-        ledger.skip_with_text(file, FileKind::Template, Scope::Project, skip.clone());
+        ledger.skip_with_text(file, FileKind::Template, Scope::Project, Skip::template());
     }
     provide(ledger, "prompt template", &templates);
     let themes = enabled(ledger, Resource::Themes);

@@ -136,7 +136,8 @@ fn listed(
         ledger.power(kind, true, vec![item.json.place()], what);
         return false;
     }
-    if resource == Resource::Skills && ledger.disk.kind(&target) == Kind::Missing {
+    let is_whole_entry = item.json.text().as_ref() == Some(&item.text);
+    if resource == Resource::Skills && is_whole_entry && ledger.disk.kind(&target) == Kind::Missing {
         let message = format!("the path \"{}\" finds nothing: {} does not exist", item.text, ledger.show(&target));
         let fix = format!("Correct or remove it. A relative path starts at {}.", ledger.show(&settings.base));
         ledger.quirk(QuirkKind::UnmatchedPattern, vec![item.json.place()], message, fix);

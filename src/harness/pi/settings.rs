@@ -76,7 +76,15 @@ impl Settings {
     }
 
     pub fn list(&self, ledger: &mut Ledger, key: &str) -> Vec<Item> {
-        self.get(key).filter(|value| !value.is_null()).map_or(Vec::new(), |value| strings(ledger, key, &value))
+        let Some(value) = self.get(key).filter(|value| !value.is_null()) else { return Vec::new() };
+        if value.text().is_some_and(|text| text.contains('/')) {
+            let cause = format!(
+                "`{key}` is a string, so pi takes each character for a path, and `/` has it search the whole disk"
+            );
+            ledger.over_limit(value.place(), cause, "Put the string in square brackets.");
+            return Vec::new();
+        }
+        strings(ledger, key, &value)
     }
 }
 

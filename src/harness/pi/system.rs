@@ -62,7 +62,8 @@ fn from_flag(ledger: &mut Ledger, slot: &Slot, value: &str) -> Text {
     if ledger.disk.exists(&as_written) {
         return from_file(ledger, slot, &path::resolve(ledger.cwd, value), value, Scope::Flag);
     }
-    if looks_like_path(value) {
+    let is_in_real_folder = value.contains('/') && ledger.disk.kind(path::parent(&as_written)) == Kind::Folder;
+    if looks_like_path(value) || is_in_real_folder {
         let meant =
             path::resolve(ledger.cwd, &path::expand(value.trim_start_matches('@'), ledger.disk.site.home.as_deref()));
         let fix = if ledger.disk.kind(&meant) == Kind::File {
