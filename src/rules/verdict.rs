@@ -43,7 +43,9 @@ impl Verdict {
         };
         let context_files = entries().filter(|entry| entry.kind == FileKind::Context).filter_map(|entry| {
             match (entry.cause(), &entry.escape) {
-                (None, _) => Some(item("sent to the model", Some(&Location::file(&entry.path)))),
+                (None, _) => {
+                    Some(item("sent to the model when the agent starts there", Some(&Location::file(&entry.path))))
+                }
                 (_, Some(escape)) => {
                     Some(item(format!("sends {} to the model", escape.target), Some(&Location::file(&entry.path))))
                 }

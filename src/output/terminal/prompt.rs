@@ -51,6 +51,10 @@ pub fn summary(screen: &mut Screen, report: &Report, counted: &Counted, one_scre
     }
     budget::every_request(screen, report, counted, &sections, &tree::tools(counted), 2);
     budget::tokenizer_note(screen, counted.tokenizer);
+    if let skipped @ 1.. = report.files.iter().filter(|entry| entry.skip.is_some()).count() {
+        let hint = format!("Not loaded: {}; `pi-inspect files` says why.", phrase::count(skipped, "file"));
+        screen.wrapped("", &hint, Style::new().dimmed());
+    }
     let alarms = report.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
     let most = if one_screen { FINDINGS_ON_ONE_SCREEN.max(alarms.min(20)) } else { super::FINDINGS_SHOWN };
     findings::show(screen, &report.site, findings::beyond_trust(report), most, "`pi-inspect files`");
