@@ -50,6 +50,11 @@ impl Location {
         Self::span(path, document, document.line_span(number))
     }
 
+    /// `name:line`, or `name` alone for a whole file.
+    pub fn cited_as(&self, name: &str) -> String {
+        self.line.map_or_else(|| name.to_owned(), |line| format!("{name}:{line}"))
+    }
+
     pub fn labelled(self, label: &'static str) -> Self {
         Self { label: Some(label), ..self }
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::platform::path;
+use crate::platform::{self, path};
 
 #[derive(Clone, Debug)]
 pub struct Site {
@@ -57,5 +57,5 @@ impl Site {
 }
 
 fn real(file: &str) -> String {
-    Path::new(file).canonicalize().map_or_else(|_| file.to_owned(), |real| path::from_os(&real))
+    platform::real_path(file).unwrap_or_else(|_| file.to_owned())
 }

@@ -149,8 +149,7 @@ impl Launch {
         else {
             return Ok(());
         };
-        let line = |place: &Location| place.line.map(|line| format!(":{line}")).unwrap_or_default();
-        let place = place.as_ref().map(|place| format!("{}{}: ", place.path, line(place))).unwrap_or_default();
+        let place = place.as_ref().map(|place| format!("{}: ", place.cited_as(&place.path))).unwrap_or_default();
         let lead = if *kind == ObstacleKind::Refusal {
             format!("{} would not start", self.harness().profile().name)
         } else {

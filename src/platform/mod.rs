@@ -65,6 +65,11 @@ fn absolute(folder: Option<String>) -> Option<String> {
     folder.filter(|folder| Style::NATIVE.is_absolute(folder)).map(|folder| path::resolve(&folder, "."))
 }
 
+/// The path with its links resolved, in the form that a harness prints.
+pub fn real_path(file: &str) -> io::Result<String> {
+    std::fs::canonicalize(file).map(|real| path::from_os(&real))
+}
+
 /// The working directory that a process started in `folder` would report: only Unix resolves its links.
 pub fn working_directory(folder: &std::path::Path) -> io::Result<String> {
     let absolute = if cfg!(windows) { std::path::absolute(folder)? } else { folder.canonicalize()? };

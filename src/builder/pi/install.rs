@@ -116,9 +116,7 @@ impl Install {
 
     fn given(folder: &str) -> Result<Self> {
         let remedy = format!("give pi's package folder, a whole version such as {}, or `latest`", version::NEWEST);
-        let real =
-            Path::new(folder).canonicalize().map_err(|error| anyhow!("--pi {folder}: {}; {remedy}", error.kind()))?;
-        let real = path::from_os(&real);
+        let real = platform::real_path(folder).map_err(|error| anyhow!("--pi {folder}: {}; {remedy}", error.kind()))?;
         Self::read(&real).or_else(|error| {
             launcher::near(&real).ok_or_else(|| anyhow!("--pi {folder} is no pi install ({error:#}); {remedy}"))
         })

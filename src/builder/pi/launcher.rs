@@ -5,7 +5,7 @@ use std::path::Path;
 use super::Install;
 use super::install::PACKAGE;
 use crate::disk;
-use crate::platform::{self, Style, path, process};
+use crate::platform::{self, Style, path, process, real_path};
 use crate::site::Site;
 
 /// Where package managers keep packages, seen from the folder above their `bin`.
@@ -25,11 +25,11 @@ const OWN_FOLDER: [&str; 4] = ["$basedir", "${basedir}", "%dp0%", "%~dp0"];
 
 pub fn installed(site: &Site) -> Option<Install> {
     let launcher = process::find("pi", site)?;
-    let real = real(&launcher)?;
+    let real = real_path(&launcher).ok()?;
     let script = disk::read_text(&real).unwrap_or_default();
     let bin = path::parent(&real);
     let from_script =
-        || named_paths(Style::NATIVE, &script, bin).iter().find_map(|target| holder(&self::real(target)?));
+        || named_paths(Style::NATIVE, &script, bin).iter().find_map(|target| holder(&real_path(target).ok()?));
     let from_layout = || [bin, path::parent(bin), path::parent(path::parent(&launcher))].into_iter().find_map(near);
     // The launcher of pi's own installer can stand beside a package that npm left behind.
     let is_managed = script.contains("current-version") || script.contains(MANAGED_ROOT);
@@ -37,10 +37,6 @@ pub fn installed(site: &Site) -> Option<Install> {
     let found = holder(&real).or_else(from_installer).or_else(from_script).or_else(from_layout);
     let found = found.or_else(|| managed_by("", bin, site)).or_else(|| behind_shim(bin));
     found.filter(|install| install.folder.as_ref().is_some_and(|folder| !site.supplies(folder)))
-}
-
-fn real(file: &str) -> Option<String> {
-    Path::new(file).canonicalize().ok().map(|real| path::from_os(&real))
 }
 
 /// The package that a script or a single binary belongs to.
@@ -53,7 +49,8 @@ fn holder(file: &str) -> Option<Install> {
 
 /// The package under an install prefix, or under the root of pi's own installer.
 pub fn near(prefix: &str) -> Option<Install> {
-    let in_prefix = |modules: &&str| Install::read(&real(&path::join(prefix, &format!("{modules}/{PACKAGE}")))?).ok();
+    let in_prefix =
+        |modules: &&str| Install::read(&real_path(&path::join(prefix, &format!("{modules}/{PACKAGE}"))).ok()?).ok();
     managed(prefix)
         .or_else(|| managed(&path::join(prefix, "install")))
         .or_else(|| MODULE_FOLDERS.iter().find_map(in_prefix))
@@ -61,7 +58,8 @@ pub fn near(prefix: &str) -> Option<Install> {
 
 fn managed(root: &str) -> Option<Install> {
     let version = disk::read_text(&path::join(root, "current-version")).ok()?;
-    Install::read(&real(&path::join(root, &format!("releases/{}/node_modules/{PACKAGE}", version.trim())))?).ok()
+    Install::read(&real_path(&path::join(root, &format!("releases/{}/node_modules/{PACKAGE}", version.trim()))).ok()?)
+        .ok()
 }
 
 /// The installer's root: as the environment or the launcher names it, or in its usual places.

@@ -8,7 +8,7 @@ use super::outline::Sizes;
 use super::{Builder, Program, Prompt, SectionKind};
 use crate::disk;
 use crate::harness::{FileKind, Loadout};
-use crate::platform::{path, process};
+use crate::platform::{self, path, process};
 use crate::site::Site;
 
 const MODULES: [&str; 2] = ["dist/src/index.js", "dist/src/tools.js"];
@@ -22,7 +22,7 @@ pub struct Install {
 impl Install {
     /// The folder given, or that of the `tiny-ts` on `PATH`.
     pub fn find(given: Option<&str>, site: &Site) -> Result<Self> {
-        let real = |file: &str| Path::new(file).canonicalize().ok().map(|real| path::from_os(&real));
+        let real = |file: &str| platform::real_path(file).ok();
         let is_built = |folder: &String| MODULES.iter().all(|module| Path::new(&path::join(folder, module)).is_file());
         let Some(given) = given else {
             let launcher = process::find("tiny-ts", site).and_then(|launcher| real(&launcher));

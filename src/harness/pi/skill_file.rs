@@ -35,6 +35,10 @@ fn description(frontmatter: &Frontmatter) -> Option<&str> {
     text(frontmatter.get("description")).filter(|text| !dialect::trim(text).is_empty())
 }
 
+fn has_description(document: &Document) -> bool {
+    matches!(&*parsed(document), Ok(frontmatter) if description(frontmatter).is_some())
+}
+
 pub fn read(ledger: &mut Ledger, file: &str, document: &Document) -> Result<Header, Skip> {
     let parsed = parsed(document);
     let line = |number: usize| Location::line(file, document, number);
@@ -45,8 +49,9 @@ pub fn read(ledger: &mut Ledger, file: &str, document: &Document) -> Result<Head
     let drop = |reason: String, fix: &str, place: Location| {
         Skip::new(if is_meant_as_skill() { Cause::Dropped } else { Cause::NotASkill }, reason, fix).by(place)
     };
-    let has_description = parsed.as_ref().as_ref().is_ok_and(|frontmatter| description(frontmatter).is_some());
-    if let Some((number, cause)) = (!has_description).then(|| mistyped_colon(&document.text)).flatten() {
+    if !has_description(document)
+        && let Some((number, cause)) = mistyped_colon(&document.text)
+    {
         return Err(drop(
             format!("its frontmatter has {cause}"),
             "Put an ASCII colon and an ordinary space after the key.",
@@ -166,7 +171,7 @@ pub fn note_if_misplaced(ledger: &mut Ledger, file: &str, scope: Scope) {
     let Ok(document) = ledger.disk.read(file) else { return };
     let skip = if path::name(file).eq_ignore_ascii_case("SKILL.md") {
         Skip::new(Cause::WrongCase, "pi takes only the exact name SKILL.md", "Rename it to SKILL.md.")
-    } else if parsed(&document).as_ref().as_ref().is_ok_and(|frontmatter| description(frontmatter).is_some()) {
+    } else if has_description(&document) {
         let reason = "at this depth pi takes only files named SKILL.md";
         Skip::new(Cause::Misplaced, reason, "Give it a folder of its own, and rename it to SKILL.md.")
     } else {

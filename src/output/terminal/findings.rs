@@ -14,7 +14,7 @@ use crate::site::Site;
 const PLACES_SHOWN: usize = 4;
 
 pub fn place(site: &Site, place: &Location) -> String {
-    site.show(&place.path) + &place.line.map(|line| format!(":{line}")).unwrap_or_default()
+    place.cited_as(&site.show(&place.path))
 }
 
 /// The first `most` findings, and a count of the rest.

@@ -24,8 +24,7 @@ fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
         let in_one_file = found.earlier.file == found.later.file;
         let (earlier, later) =
             (place(found.earlier).labelled("earlier"), place(found.later).labelled("later in the prompt"));
-        let [first, last] =
-            [&earlier, &later].map(|place| format!("{}:{}", context.site.show(&place.path), place.line.unwrap_or(1)));
+        let [first, last] = [&earlier, &later].map(|place| place.cited_as(&context.site.show(&place.path)));
         let message = format!("{first} and {last} disagree on {}; {last} comes later", found.subject);
         let fix = match (found.overrides, in_one_file) {
             (true, _) => "Nothing to do, if the override is meant.",
