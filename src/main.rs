@@ -4,24 +4,22 @@ mod budget;
 mod builder;
 mod cli;
 mod config;
-mod dialect;
-mod disk;
+mod engine;
 mod harness;
-mod json;
 mod limits;
-mod location;
-mod markdown;
 mod memo;
+mod model;
 mod output;
 mod phrase;
 mod platform;
+mod repo;
 mod report;
 mod rules;
-mod scan;
-mod site;
-mod survey;
+mod sandbox;
+mod source;
 #[cfg(test)]
 mod testing;
+mod text;
 
 fn main() -> std::process::ExitCode {
     cli::run()

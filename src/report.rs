@@ -4,12 +4,12 @@ use crate::budget::change::Comparison;
 use crate::budget::tree::{Node, Saving};
 use crate::budget::{Counted, Size, Tokenizer};
 use crate::harness::{Entry, Loadout, Model, Trust};
+use crate::repo::Repo;
 use crate::rules::verdict::Verdict;
 use crate::rules::{Finding, Severity};
-use crate::site::Site;
 
 pub struct Report {
-    pub site: Site,
+    pub repo: Repo,
     pub cwd: String,
     pub harness: HarnessInfo,
     /// Absent where the answer is about many folders.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Counted;
 use crate::builder::SectionKind;
-use crate::site::Site;
+use crate::repo::Repo;
 
 /// After this the diff is still right, though no longer the shortest.
 const DIFF_EFFORT: Duration = Duration::from_secs(1);
@@ -36,7 +36,7 @@ pub fn unified(before: &str, after: &str, [old, new]: [&str; 2]) -> String {
     diff.unified_diff().context_radius(2).missing_newline_hint(false).header(old, new).to_string()
 }
 
-pub fn compare(sides: [&Counted; 2], names: [String; 2], site: &Site) -> Comparison {
+pub fn compare(sides: [&Counted; 2], names: [String; 2], repo: &Repo) -> Comparison {
     let (mut rows, mut positions) = (Vec::<(Change, [String; 2])>::new(), FxHashMap::default());
     let mut definitions = [String::new(), String::new()];
     for (side, counted) in sides.into_iter().enumerate() {
@@ -50,7 +50,7 @@ pub fn compare(sides: [&Counted; 2], names: [String; 2], site: &Site) -> Compari
             texts[side].push_str(text.trim_end());
         };
         for (section, size) in counted.prompt.sections.iter().zip(&counted.sections) {
-            let source = section.name.clone().or_else(|| section.path.as_ref().map(|file| site.show(file)));
+            let source = section.name.clone().or_else(|| section.path.as_ref().map(|file| repo.show(file)));
             let label =
                 [Some(section.kind.label().to_owned()), source].into_iter().flatten().collect::<Vec<_>>().join(" ");
             add(

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 pub use tokenizer::Tokenizer;
 
 use crate::builder::{Prompt, Recorded, Tool};
-use crate::disk::Document;
+use crate::model::Document;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Size {

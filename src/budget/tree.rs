@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use super::{Counted, Size};
 use crate::builder::{Section, SectionKind};
 use crate::harness::{Loadout, Profile};
-use crate::markdown::{self, Part, Shape};
-use crate::site::Site;
+use crate::repo::Repo;
+use crate::text::markdown::{self, Part, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -51,7 +51,7 @@ fn group_label(section: &Section) -> &str {
 }
 
 /// The prompt's sections in order, with their files and skills.
-pub fn sections(counted: &Counted, site: &Site, with_headings: bool) -> Vec<Node> {
+pub fn sections(counted: &Counted, repo: &Repo, with_headings: bool) -> Vec<Node> {
     let mut groups: Vec<Node> = Vec::new();
     for (section, &size) in counted.prompt.sections.iter().zip(&counted.sections) {
         if groups.last().is_none_or(|last| last.label != group_label(section)) {
@@ -61,7 +61,7 @@ pub fn sections(counted: &Counted, site: &Site, with_headings: bool) -> Vec<Node
         group.size = group.size + size;
         let (kind, label) = match (&section.path, &section.name, &section.body) {
             (Some(_), Some(name), _) => (NodeKind::Skill, name.clone()),
-            (Some(file), None, _) => (NodeKind::File, site.show(file)),
+            (Some(file), None, _) => (NodeKind::File, repo.show(file)),
             (None, _, Some(_)) => (NodeKind::File, "(text from a flag)".to_owned()),
             (None, _, None) => continue,
         };

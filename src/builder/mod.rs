@@ -5,7 +5,6 @@ mod outline;
 pub mod pi;
 mod prompt;
 mod recorded;
-mod sandbox;
 mod sections;
 pub mod tiny_agent;
 
@@ -16,8 +15,8 @@ pub use prompt::{Prompt, Recorded, Section, SectionKind, Tool};
 pub use recorded::from_record;
 
 use crate::harness::Loadout;
+use crate::sandbox::Sandbox;
 use marks::Marks;
-use sandbox::Sandbox;
 
 /// How one harness's prompt is made.
 pub trait Builder: Sync {

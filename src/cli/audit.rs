@@ -6,13 +6,13 @@ use super::arguments::HarnessFlag;
 use super::common::Agent;
 use super::launch::{self, Launch, Need};
 use super::{Outcome, formats, printed};
-use crate::disk::Disk;
-use crate::harness::{self, OwnSetup};
+use crate::engine::survey::{Nested, Survey};
+use crate::harness::{self, UserSetup};
 use crate::output::{self, Format};
 use crate::report::Body;
 use crate::rules::verdict::Verdict;
 use crate::rules::{Job, Severity};
-use crate::survey::{Nested, Survey};
+use crate::source::Disk;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -34,13 +34,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, flags: &[HarnessFlag]) -> Result<Outcome> {
-    let (site, cwd) = launch::locate(&args.dir)?;
-    let launch = Launch::new(&args.agent, flags, Need::Audit, site, cwd)?;
-    let (harness, clone, machine) = (launch.harness(), Disk::sealed(&launch.site), Disk::open(&launch.site));
-    let own = OwnSetup::new(harness, &machine);
+    let (repo, cwd) = launch::locate(&args.dir)?;
+    let launch = Launch::new(&args.agent, flags, Need::Audit, repo, cwd)?;
+    let (harness, clone, machine) = (launch.harness(), Disk::sealed(&launch.repo), Disk::open(&launch.repo));
+    let own = UserSetup::new(harness, &machine);
     let load = |folder: &str| own.confront(harness::expose(harness, &clone, folder));
-    let survey = Survey::new(harness, &clone, &launch.site.root, Nested::Enter, |_| true, load);
-    launch.require_clear(survey.obstacles().filter(|obstacle| obstacle.place.is_none()))?;
+    let survey = Survey::new(harness, &clone, &launch.repo.root, Nested::Enter, |_| true, load);
+    launch.require_clear(survey.errors().filter(|error| error.place.is_none()))?;
 
     let context = launch.context(Job::Audit, None);
     let mut report = launch.report(Body::Audit(Verdict::new(&survey, &context)));

@@ -11,12 +11,12 @@ use super::{Outcome, formats, printed};
 use crate::budget::tree::{self, Saving};
 use crate::budget::{Counted, Tokenizer};
 use crate::builder;
-use crate::disk::Disk;
-use crate::harness::{Ledger, Loadout};
+use crate::engine::survey::Survey;
+use crate::harness::{Loader, Loadout};
 use crate::output::{self, Format};
 use crate::report::{Body, Budget, FolderCost, Report, Source};
 use crate::rules::{self, Finding, Job};
-use crate::survey::Survey;
+use crate::source::Disk;
 
 /// Prompts that are held in memory at a time.
 const BATCH: usize = 128;
@@ -62,7 +62,7 @@ pub struct Args {
 
 pub fn run(args: &Args, flags: &[HarnessFlag]) -> Result<Outcome> {
     let launch = args.start.launch(flags, Need::Builder)?;
-    let disk = Disk::open(&launch.site);
+    let disk = Disk::open(&launch.repo);
     let report = if args.all { all_folders(args, &launch, &disk) } else { one_folder(args, launch, &disk) }?;
     printed(output::print(&report, args.format, false), Outcome::Fine)
 }
@@ -74,7 +74,7 @@ fn context_window(args: &Args, loadout: &Loadout) -> Option<usize> {
 fn one_folder(args: &Args, mut launch: Launch, disk: &Disk) -> Result<Report> {
     let record = args
         .last_session
-        .then(|| launch.harness().last_record(&mut Ledger::new(disk, &launch.cwd, None)))
+        .then(|| launch.harness().last_record(&mut Loader::new(disk, &launch.cwd, None)))
         .transpose()?;
     record.iter().for_each(|record| launch.cite_as_recorded(record));
     let loadout = launch.explain(disk)?;
@@ -87,7 +87,7 @@ fn one_folder(args: &Args, mut launch: Launch, disk: &Disk) -> Result<Report> {
     let findings = launch.findings(&[&loadout], &launch.context(Job::Inspect, None), disk);
 
     let mut trees =
-        [tree::sections(&counted, &launch.site, true), tree::tools(&counted), tree::on_demand(&loadout, &counted)];
+        [tree::sections(&counted, &launch.repo, true), tree::tools(&counted), tree::on_demand(&loadout, &counted)];
     if args.sort == Sort::Cost {
         trees.iter_mut().for_each(|nodes| tree::sort_by_cost(nodes));
     }
@@ -114,8 +114,8 @@ fn repeat(finding: &Finding, tokenizer: Tokenizer) -> Option<Saving> {
 }
 
 fn all_folders(args: &Args, launch: &Launch, disk: &Disk) -> Result<Report> {
-    let survey = Survey::of_differing(launch.harness(), disk, &Disk::open(&launch.site).without_ignored());
-    launch.require_clear(survey.obstacles())?;
+    let survey = Survey::of_differing(launch.harness(), disk, &Disk::open(&launch.repo).without_ignored());
+    launch.require_clear(survey.errors())?;
     let (mut rows, mut outline_notice) = (Vec::new(), None);
     for batch in survey.stacks.chunks(BATCH) {
         let rendered = builder::render(launch.builder(), &batch.iter().collect::<Vec<_>>());
@@ -143,7 +143,7 @@ fn all_folders(args: &Args, launch: &Launch, disk: &Disk) -> Result<Report> {
                 .to_owned(),
         );
     }
-    report.cwd.clone_from(&launch.site.root);
+    report.cwd.clone_from(&launch.repo.root);
     report.files = survey.files();
     Ok(report)
 }

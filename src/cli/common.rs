@@ -42,7 +42,7 @@ pub struct Start {
 
 impl Start {
     pub fn launch(&self, given: &[HarnessFlag], need: Need) -> Result<Launch> {
-        let (site, cwd) = locate(&self.dir)?;
-        Launch::with_flags(&self.agent, self.pi_flags.clone(), given, need, site, cwd)
+        let (repo, cwd) = locate(&self.dir)?;
+        Launch::with_flags(&self.agent, self.pi_flags.clone(), given, need, repo, cwd)
     }
 }

@@ -9,11 +9,11 @@ use super::launch::{self, Installed, Launch, Need};
 use super::{Outcome, formats, printed};
 use crate::budget::{Counted, Tokenizer, change};
 use crate::builder::{self, Prompt, pi::Install};
-use crate::disk::{Disk, Revision};
-use crate::harness::{self, Ledger, Loadout};
+use crate::harness::{self, Loader, Loadout};
 use crate::output::{self, Format};
 use crate::phrase;
 use crate::report::Body;
+use crate::source::{Disk, Revision};
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
@@ -66,7 +66,7 @@ struct Side {
 impl Side {
     fn new(name: impl Into<String>, launch: &Launch, disk: &Disk, trust: Option<bool>) -> Result<Self> {
         let loadout = harness::load(launch.harness(), disk, &launch.cwd, trust);
-        launch.require_clear(&loadout.obstacles)?;
+        launch.require_clear(&loadout.errors)?;
         Ok(Self::of(name, launch, loadout))
     }
 
@@ -81,7 +81,7 @@ impl Side {
     }
 
     fn here(name: impl Into<String>, launch: &Launch) -> Result<Self> {
-        Self::new(name, launch, &Disk::open(&launch.site), None)
+        Self::new(name, launch, &Disk::open(&launch.repo), None)
     }
 
     fn require_real(self, flag: &str) -> Result<Self> {
@@ -98,7 +98,7 @@ pub fn run(args: &Args, flags: &[HarnessFlag]) -> Result<Outcome> {
     let caveats = before.loadout.caveats.into_iter().chain(after.loadout.caveats);
     after.loadout.caveats = if args.against.last_session { Vec::new() } else { caveats.unique().collect() };
     let counted = [before.prompt, after.prompt].map(|prompt| Counted::new(prompt, args.tokenizer));
-    let comparison = change::compare(counted.each_ref(), [before.name, after.name], &launch.site);
+    let comparison = change::compare(counted.each_ref(), [before.name, after.name], &launch.repo);
     let outcome = Outcome::fails_if(!comparison.text.is_empty());
     let body = Body::Diff { comparison, tokenizer: args.tokenizer };
     let mut report =
@@ -110,15 +110,15 @@ pub fn run(args: &Args, flags: &[HarnessFlag]) -> Result<Outcome> {
 }
 
 fn sides(against: &Against, launch: &Launch) -> Result<[Side; 2]> {
-    let site = &launch.site;
+    let repo = &launch.repo;
     if let Some(other) = &against.other {
-        let (other_site, cwd) = launch::locate(other)?;
-        let there = launch.moved_to(other_site, cwd);
-        Ok([Side::here(site.show_whole(&launch.cwd), launch)?, Side::here(site.show_whole(&there.cwd), &there)?])
+        let (other_repo, cwd) = launch::locate(other)?;
+        let there = launch.moved_to(other_repo, cwd);
+        Ok([Side::here(repo.show_whole(&launch.cwd), launch)?, Side::here(repo.show_whole(&there.cwd), &there)?])
     } else if let Some(revision) = &against.rev {
-        let tree = Revision::named(site, revision)?;
+        let tree = Revision::named(repo, revision)?;
         let moved = tree.moved_submodules()?;
-        let mut then = Side::new(revision, launch, &Disk::open(site).at(tree), None)?;
+        let mut then = Side::new(revision, launch, &Disk::open(repo).at(tree), None)?;
         if !moved.is_empty() {
             let names = phrase::some_of(&moved, 6);
             then.loadout
@@ -131,7 +131,7 @@ fn sides(against: &Against, launch: &Launch) -> Result<[Side; 2]> {
     } else if against.last_session {
         with_record(launch.clone())
     } else {
-        let disk = Disk::open(site);
+        let disk = Disk::open(repo);
         Ok([Side::new("untrusted", launch, &disk, Some(false))?, Side::new("trusted", launch, &disk, Some(true))?])
     }
 }
@@ -140,7 +140,7 @@ fn two_releases(launch: &Launch, other: &str) -> Result<[Side; 2]> {
     let Installed::Pi(pi, current) = &launch.installed else {
         bail!("--against-pi is for pi, and the harness is another")
     };
-    let mut install = Install::with_builder(Some(other), &launch.site)?;
+    let mut install = Install::with_builder(Some(other), &launch.repo)?;
     // Where a release is installed is no change, and neither is which of the two came with model lists.
     install.cited.clone_from(&current.cited);
     let names = [current, &install].map(|install| format!("pi {}", install.version));
@@ -157,11 +157,11 @@ fn two_releases(launch: &Launch, other: &str) -> Result<[Side; 2]> {
 }
 
 fn with_record(mut launch: Launch) -> Result<[Side; 2]> {
-    let disk = Disk::open(&launch.site);
-    let mut record = launch.harness().last_record(&mut Ledger::new(&disk, &launch.cwd, None))?;
+    let disk = Disk::open(&launch.repo);
+    let mut record = launch.harness().last_record(&mut Loader::new(&disk, &launch.cwd, None))?;
     launch.cite_as_recorded(&record);
     let mut loadout = harness::load(launch.harness(), &disk, &launch.cwd, None);
-    launch.require_clear(&loadout.obstacles)?;
+    launch.require_clear(&loadout.errors)?;
     // Our placeholder for the model is nothing that an extension changed.
     if loadout.model.take_if(|model| !model.known).is_some() {
         record.sections.retain(|(name, _)| name != "model");

@@ -6,12 +6,13 @@ use super::arguments::HarnessFlag;
 use super::common::Start;
 use super::launch::Need;
 use super::{Outcome, formats, printed};
-use crate::disk::Disk;
+use crate::engine::survey;
+use crate::harness;
 use crate::output::{self, Format};
 use crate::platform::{self, path};
 use crate::report::Body;
 use crate::rules::Job;
-use crate::{harness, survey};
+use crate::source::Disk;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -31,15 +32,15 @@ pub struct Args {
 
 pub fn run(args: &Args, flags: &[HarnessFlag]) -> Result<Outcome> {
     let launch = args.start.launch(flags, Need::Version)?;
-    let disk = Disk::open(&launch.site);
+    let disk = Disk::open(&launch.repo);
     let mut loadout = launch.explain(&disk)?;
-    survey::add_files_below(launch.harness(), &disk, &Disk::open(&launch.site).without_ignored(), &mut loadout);
-    launch.require_clear(&loadout.obstacles)?;
+    survey::add_files_below(launch.harness(), &disk, &Disk::open(&launch.repo).without_ignored(), &mut loadout);
+    launch.require_clear(&loadout.errors)?;
     let mut findings = launch.findings(&[&loadout], &launch.context(Job::Inspect, None), &disk);
     let mut body = Body::Files;
     if let Some(asked) = &args.why {
         let here = platform::working_directory(".".as_ref())?;
-        let written = path::expand(&path::from_os(asked), launch.site.home.as_deref());
+        let written = path::expand(&path::from_os(asked), launch.repo.home.as_deref());
         // A relative path starts at the shell's folder, or at DIR if it names nothing there.
         let [from_here, from_dir] = [&here, &launch.cwd].map(|base| path::resolve(base, &written));
         let file = if !disk.exists(&from_here) && disk.exists(&from_dir) { from_dir } else { from_here };

@@ -8,15 +8,15 @@ use super::arguments::HarnessFlag;
 use super::common::Agent;
 use crate::builder::{self, Builder};
 use crate::config::{self, HarnessName, Policy};
-use crate::disk::Disk;
 use crate::harness::pi::{self, Pi, User};
 use crate::harness::tiny_agent::{self, TinyAgent};
-use crate::harness::{self, Harness, Loadout, Obstacle, ObstacleKind, Record};
-use crate::location::Location;
+use crate::harness::{self, Harness, LoadError, LoadErrorKind, Loadout, Record};
+use crate::model::Location;
 use crate::platform::{self, path};
+use crate::repo::Repo;
 use crate::report::{Body, HarnessInfo, Report, Source};
 use crate::rules::{self, Finding, Job};
-use crate::site::Site;
+use crate::source::Disk;
 
 /// What a command needs of the install, and whose machine the answer is for.
 #[derive(Clone, Copy)]
@@ -37,13 +37,13 @@ pub enum Installed {
 
 #[derive(Clone)]
 pub struct Launch {
-    pub site: Site,
+    pub repo: Repo,
     pub cwd: String,
     pub installed: Installed,
     harness_was_chosen: bool,
 }
 
-pub fn locate(folder: &Path) -> Result<(Site, String)> {
+pub fn locate(folder: &Path) -> Result<(Repo, String)> {
     let shown = folder.display();
     let cwd = platform::working_directory(folder)
         .map_err(|error| anyhow!("cannot open the folder {shown}: {}; give an existing folder", error.kind()))?;
@@ -52,12 +52,12 @@ pub fn locate(folder: &Path) -> Result<(Site, String)> {
     } else if !Path::new(&cwd).is_dir() {
         bail!("{shown} is not a folder; give the folder where the agent would start");
     }
-    Ok((Site::around(&cwd, platform::home()), cwd))
+    Ok((Repo::around(&cwd, platform::home()), cwd))
 }
 
 impl Launch {
-    pub fn new(agent: &Agent, given: &[HarnessFlag], need: Need, site: Site, cwd: String) -> Result<Self> {
-        Self::with_flags(agent, pi::flags::Flags::default(), given, need, site, cwd)
+    pub fn new(agent: &Agent, given: &[HarnessFlag], need: Need, repo: Repo, cwd: String) -> Result<Self> {
+        Self::with_flags(agent, pi::flags::Flags::default(), given, need, repo, cwd)
     }
 
     pub fn with_flags(
@@ -65,13 +65,13 @@ impl Launch {
         mut flags: pi::flags::Flags,
         given: &[HarnessFlag],
         need: Need,
-        site: Site,
+        repo: Repo,
         cwd: String,
     ) -> Result<Self> {
         let chosen = match need {
             _ if agent.harness.is_some() => agent.harness,
             Need::Shared(policy) => policy.harness,
-            Need::Builder | Need::Version if agent.pi.is_none() => config::named_harness(&site)?,
+            Need::Builder | Need::Version if agent.pi.is_none() => config::named_harness(&repo)?,
             _ => None,
         };
         let (name, other) =
@@ -87,12 +87,12 @@ impl Launch {
                 flags.skills.clone_from(&agent.skill);
                 flags.joined_with_equals =
                     given.iter().find(|flag| flag.joined_with_equals).map(|flag| flag.spelling.clone());
-                Installed::pi(pi_install(agent.pi.as_deref(), need, &site)?, flags, !matches!(need, Need::Shared(_)))
+                Installed::pi(pi_install(agent.pi.as_deref(), need, &repo)?, flags, !matches!(need, Need::Shared(_)))
             }
             HarnessName::TinyAgent => {
                 let install = match need {
                     Need::Builder | Need::Version => {
-                        builder::tiny_agent::Install::find(agent.tiny_agent.as_deref(), &site)?
+                        builder::tiny_agent::Install::find(agent.tiny_agent.as_deref(), &repo)?
                     }
                     Need::Audit | Need::Shared(_) => builder::tiny_agent::Install { folder: None },
                 };
@@ -104,11 +104,11 @@ impl Launch {
                 )
             }
         };
-        Ok(Self { site, cwd, installed, harness_was_chosen: chosen.is_some() })
+        Ok(Self { repo, cwd, installed, harness_was_chosen: chosen.is_some() })
     }
 
-    pub fn moved_to(&self, site: Site, cwd: String) -> Self {
-        Self { site, cwd, ..self.clone() }
+    pub fn moved_to(&self, repo: Repo, cwd: String) -> Self {
+        Self { repo, cwd, ..self.clone() }
     }
 
     /// Names the install that a session's prompt names, since where pi is installed is no change.
@@ -133,24 +133,23 @@ impl Launch {
     }
 
     pub fn context<'a>(&'a self, job: Job, policy: Option<&'a Policy>) -> rules::Context<'a> {
-        rules::Context::new(job, &self.site, self.harness().profile(), policy)
+        rules::Context::new(job, &self.repo, self.harness().profile(), policy)
     }
 
     /// What loads here, with the reasons for all that does not.
     pub fn explain(&self, disk: &Disk) -> Result<Loadout> {
         let loadout = harness::explain(self.harness(), disk, &self.cwd);
-        self.require_clear(&loadout.obstacles)?;
+        self.require_clear(&loadout.errors)?;
         Ok(loadout)
     }
 
-    /// Fails on the first obstacle that leaves the prompt unknown.
-    pub fn require_clear<'a>(&self, obstacles: impl IntoIterator<Item = &'a Obstacle>) -> Result<()> {
-        let Some(Obstacle { kind, place, cause, fix }) = obstacles.into_iter().find(|obstacle| obstacle.blocks())
-        else {
+    /// Fails on the first error that leaves the prompt unknown.
+    pub fn require_clear<'a>(&self, errors: impl IntoIterator<Item = &'a LoadError>) -> Result<()> {
+        let Some(LoadError { kind, place, cause, fix }) = errors.into_iter().find(|error| error.blocks()) else {
             return Ok(());
         };
         let place = place.as_ref().map(|place| format!("{}: ", place.cited_as(&place.path))).unwrap_or_default();
-        let lead = if *kind == ObstacleKind::Refusal {
+        let lead = if *kind == LoadErrorKind::Refusal {
             format!("{} would not start", self.harness().profile().name)
         } else {
             "cannot give the prompt".to_owned()
@@ -175,7 +174,7 @@ impl Launch {
             Installed::TinyAgent(_, install) => (install.version(), install.folder.clone()),
         };
         Report {
-            site: self.site.clone(),
+            repo: self.repo.clone(),
             cwd: self.cwd.clone(),
             harness: HarnessInfo { name: self.harness().profile().name, version, folder, source: Source::None },
             trust: None,
@@ -202,13 +201,13 @@ impl Installed {
     }
 }
 
-fn pi_install(given: Option<&str>, need: Need, site: &Site) -> Result<builder::pi::Install> {
+fn pi_install(given: Option<&str>, need: Need, repo: &Repo) -> Result<builder::pi::Install> {
     use builder::pi::Install;
     match (need, given) {
-        (Need::Builder, _) => Install::with_builder(given, site),
-        (Need::Audit, _) => Install::for_audit(given, site),
+        (Need::Builder, _) => Install::with_builder(given, repo),
+        (Need::Audit, _) => Install::for_audit(given, repo),
         (Need::Version | Need::Shared(_), Some(given)) => Install::named(given),
-        (Need::Version, None) => Ok(Install::found(site)),
+        (Need::Version, None) => Ok(Install::found(repo)),
         (Need::Shared(policy), None) => Ok(Install::assumed(policy.pi.clone().unwrap_or(pi::version::NEWEST))),
     }
 }

@@ -7,11 +7,11 @@ use super::{Outcome, formats, printed};
 use crate::budget::{Counted, Tokenizer};
 use crate::builder;
 use crate::config::Policy;
-use crate::disk::Disk;
 use crate::harness::{self, Cause, Loadout};
 use crate::output::{self, Format, snapshot};
 use crate::report::{Body, TrustGain};
 use crate::rules::Job;
+use crate::source::Disk;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -41,7 +41,7 @@ pub fn run(args: &Args, flags: &[HarnessFlag]) -> Result<Outcome> {
         return print_snapshot(&args.start, flags);
     }
     let launch = args.start.launch(flags, Need::Builder)?;
-    let disk = Disk::open(&launch.site);
+    let disk = Disk::open(&launch.repo);
     let loadout = launch.explain(&disk)?;
     let withheld = loadout.files.iter().filter(|entry| entry.cause() == Some(Cause::Untrusted)).count();
     let trusted = loadout.if_trusted.as_deref().filter(|trusted| withheld > 0 && trusted.blocker().is_none());
@@ -70,6 +70,6 @@ fn print_snapshot(start: &Start, flags: &[HarnessFlag]) -> Result<Outcome> {
         bail!("git ignores {}, so it has no snapshot; give a folder that is committed", launch.cwd);
     }
     let loadout = harness::load(launch.harness(), &disk, &launch.cwd, Some(true));
-    launch.require_clear(&loadout.obstacles)?;
-    printed(output::plain(&snapshot::render(&loadout, &launch.site, launch.harness().profile().name)), Outcome::Fine)
+    launch.require_clear(&loadout.errors)?;
+    printed(output::plain(&snapshot::render(&loadout, &launch.repo, launch.harness().profile().name)), Outcome::Fine)
 }

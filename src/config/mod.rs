@@ -13,11 +13,12 @@ use toml::Spanned;
 
 pub use file::{File, HarnessName, Limits};
 
-use crate::disk::{Disk, Document, Kind};
-use crate::location::Location;
+use crate::model::Document;
+use crate::model::Location;
 use crate::platform::path;
+use crate::repo::Repo;
 use crate::rules::{self, Severity};
-use crate::site::Site;
+use crate::source::{Disk, Kind};
 use file::Level;
 
 pub const FILE_NAME: &str = "pi-inspect.toml";
@@ -64,12 +65,12 @@ impl Paths {
 
 impl Policy {
     pub fn read(disk: &Disk) -> Result<Self> {
-        let file = path::join(&disk.site.root, FILE_NAME);
+        let file = path::join(&disk.repo.root, FILE_NAME);
         if disk.kind(&file) == Kind::Missing {
             return Ok(Self::default());
         }
         let document = disk.read(&file).with_context(|| format!("cannot read {file}"))?;
-        Source { file, document, site: &disk.site }.policy()
+        Source { file, document, repo: &disk.repo }.policy()
     }
 
     /// `relative` is a file or a folder, from the root.
@@ -84,9 +85,9 @@ impl Policy {
 }
 
 /// The harness alone, for the commands that have no use for the rest of the policy and must not fail on it.
-pub fn named_harness(site: &Site) -> Result<Option<HarnessName>> {
-    let file = path::join(&site.root, FILE_NAME);
-    let table = Disk::sealed(site).read(&file).ok().and_then(|document| document.text.parse::<toml::Table>().ok());
+pub fn named_harness(repo: &Repo) -> Result<Option<HarnessName>> {
+    let file = path::join(&repo.root, FILE_NAME);
+    let table = Disk::sealed(repo).read(&file).ok().and_then(|document| document.text.parse::<toml::Table>().ok());
     let named = table.and_then(|mut table| table.remove("harness")).map(toml::Value::try_into).transpose();
     named.map_err(|_| anyhow!("{file}: `harness` must be \"pi\" or \"tiny-agent\"; correct it, or pass --harness"))
 }
@@ -94,7 +95,7 @@ pub fn named_harness(site: &Site) -> Result<Option<HarnessName>> {
 struct Source<'a> {
     file: String,
     document: Arc<Document>,
-    site: &'a Site,
+    repo: &'a Repo,
 }
 
 impl Source<'_> {
@@ -165,14 +166,14 @@ impl Source<'_> {
 
     fn snapshot(&self, entry: &file::Snapshot) -> Result<Snapshot> {
         let inside = |written: &Spanned<String>| {
-            let resolved = Some(path::resolve(&self.site.root, &written.get_ref().replace('\\', "/")));
+            let resolved = Some(path::resolve(&self.repo.root, &written.get_ref().replace('\\', "/")));
             resolved
-                .filter(|file| self.site.contains(file))
+                .filter(|file| self.repo.contains(file))
                 .ok_or_else(|| self.error(written.span(), "this path leaves the repository"))
         };
         Ok(Snapshot {
             file: inside(&entry.file)?,
-            folder: entry.folder.as_ref().map_or(Ok(self.site.root.clone()), inside)?,
+            folder: entry.folder.as_ref().map_or(Ok(self.repo.root.clone()), inside)?,
         })
     }
 }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::disk::{Document, Escape, ReadError};
-use crate::location::Location;
+use crate::model::Document;
+use crate::model::Location;
+use crate::source::{Escape, ReadError};
 
 #[derive(Default)]
 pub struct Loadout {
@@ -26,9 +27,9 @@ pub struct Loadout {
     pub tools: Vec<String>,
     pub model: Option<Model>,
     pub caveats: Vec<String>,
-    pub quirks: Vec<Quirk>,
-    pub obstacles: Vec<Obstacle>,
-    pub powers: Vec<Power>,
+    pub misreadings: Vec<Misreading>,
+    pub errors: Vec<LoadError>,
+    pub capabilities: Vec<Capability>,
     /// The work that loading took, against [`crate::limits::LOAD_STEPS`].
     pub steps: usize,
     /// The same folder once trusted, when something is withheld for want of trust.
@@ -77,8 +78,8 @@ impl Loadout {
     }
 
     /// What keeps us from giving this folder's prompt.
-    pub fn blocker(&self) -> Option<&Obstacle> {
-        self.obstacles.iter().find(|obstacle| obstacle.blocks())
+    pub fn blocker(&self) -> Option<&LoadError> {
+        self.errors.iter().find(|error| error.blocks())
     }
 }
 
@@ -270,15 +271,15 @@ pub struct Model {
 
 /// Something that the harness reads otherwise than its author will have meant.
 #[derive(Clone, PartialEq)]
-pub struct Quirk {
-    pub kind: QuirkKind,
+pub struct Misreading {
+    pub kind: MisreadingKind,
     pub message: String,
     pub fix: String,
     pub places: Vec<Location>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum QuirkKind {
+pub enum MisreadingKind {
     BrokenSettings,
     UnmatchedPattern,
     /// A pattern that switches skills off, where there are none.
@@ -292,21 +293,21 @@ pub enum QuirkKind {
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Obstacle {
-    pub kind: ObstacleKind,
+pub struct LoadError {
+    pub kind: LoadErrorKind,
     pub place: Option<Location>,
     pub cause: String,
     pub fix: String,
 }
 
-impl Obstacle {
+impl LoadError {
     pub fn blocks(&self) -> bool {
-        self.kind != ObstacleKind::Unread
+        self.kind != LoadErrorKind::Unread
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ObstacleKind {
+pub enum LoadErrorKind {
     /// We could not read a file, but know the prompt all the same.
     Unread,
     /// One of our limits, or a file on which the harness would hang.
@@ -317,8 +318,8 @@ pub enum ObstacleKind {
 
 /// Something other than prompt text that a repository can make the harness do.
 #[derive(Clone)]
-pub struct Power {
-    pub kind: PowerKind,
+pub struct Capability {
+    pub kind: CapabilityKind,
     /// It takes effect only once the folder is trusted.
     pub gated: bool,
     pub what: String,
@@ -326,7 +327,7 @@ pub struct Power {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum PowerKind {
+pub enum CapabilityKind {
     RunsCode,
     Installs,
     Redirects,

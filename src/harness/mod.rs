@@ -1,23 +1,24 @@
 //! Says what a harness would load, what it would not, and why. It neither formats nor judges.
 
-mod ledger;
+pub mod dialect;
+mod loader;
 mod loadout;
 mod near_miss;
-mod own;
 pub mod pi;
 pub mod tiny_agent;
+mod user_setup;
 mod why;
 
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 
-pub use ledger::Ledger;
+pub use loader::Loader;
 pub use loadout::*;
-pub use own::OwnSetup;
+pub use user_setup::UserSetup;
 pub use why::why;
 
-use crate::disk::{Disk, Node};
 use crate::platform::path;
+use crate::source::{Disk, Node};
 
 /// What the later stages need to know about a harness.
 pub struct Profile {
@@ -50,76 +51,76 @@ pub trait Harness: Sync {
         None
     }
 
-    /// What loads when the harness starts in the ledger's folder.
-    fn load(&self, ledger: &mut Ledger);
+    /// What loads when the harness starts in the loader's folder.
+    fn load(&self, loader: &mut Loader);
 
     /// After [`Self::load`]: files that their authors may expect to load, where the harness never looks.
-    fn near_misses(&self, ledger: &mut Ledger);
+    fn near_misses(&self, loader: &mut Loader);
 
     /// After [`Self::load`]: what else the folder can run, install, redirect or put before the model.
-    fn powers(&self, ledger: &mut Ledger);
+    fn capabilities(&self, loader: &mut Loader);
 
     /// Whether a folder with an entry of this name can have a prompt of its own.
     fn shapes_prompt(&self, name: &str) -> bool;
 
     /// The trust decision alone. It reads no file of the repository.
-    fn trust(&self, ledger: &mut Ledger) -> Trust;
+    fn trust(&self, loader: &mut Loader) -> Trust;
 
     /// The user's global skills, appended text and extensions alone.
-    fn load_own(&self, ledger: &mut Ledger);
+    fn load_user_setup(&self, loader: &mut Loader);
 
     /// Why an existing file that no other answer mentions is not in the prompt.
-    fn why_not(&self, ledger: &Ledger, file: &str) -> Skip;
+    fn why_not(&self, loader: &Loader, file: &str) -> Skip;
 
-    fn last_record(&self, ledger: &mut Ledger) -> Result<Record>;
+    fn last_record(&self, loader: &mut Loader) -> Result<Record>;
 }
 
 /// What loads, and nothing more.
 pub fn load(harness: &dyn Harness, disk: &Disk, cwd: &str, assumed_trust: Option<bool>) -> Loadout {
-    let mut ledger = Ledger::new(disk, cwd, assumed_trust);
-    harness.load(&mut ledger);
-    ledger.finish()
+    let mut loader = Loader::new(disk, cwd, assumed_trust);
+    harness.load(&mut loader);
+    loader.finish()
 }
 
 /// What loads, with what trust would add and the near misses.
 pub fn explain(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Loadout {
-    let mut ledger = Ledger::new(disk, cwd, None);
-    harness.load(&mut ledger);
-    if !ledger.loadout.trust.trusted {
-        add_withheld(&mut ledger, load(harness, disk, cwd, Some(true)));
+    let mut loader = Loader::new(disk, cwd, None);
+    harness.load(&mut loader);
+    if !loader.loadout.trust.trusted {
+        add_withheld(&mut loader, load(harness, disk, cwd, Some(true)));
     }
-    harness.near_misses(&mut ledger);
-    ledger.finish()
+    harness.near_misses(&mut loader);
+    loader.finish()
 }
 
 /// All that the folder can do once trusted.
 pub fn expose(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Loadout {
-    let mut ledger = Ledger::new(disk, cwd, Some(true));
-    harness.load(&mut ledger);
-    harness.powers(&mut ledger);
-    let skills = ledger.loadout.usable_skills().map(|(entry, _)| entry.path.clone());
+    let mut loader = Loader::new(disk, cwd, Some(true));
+    harness.load(&mut loader);
+    harness.capabilities(&mut loader);
+    let skills = loader.loadout.usable_skills().map(|(entry, _)| entry.path.clone());
     for file in skills.filter(|file| path::name(file) == "SKILL.md" && path::contains(cwd, file)).collect::<Vec<_>>() {
-        probe_links_below(&mut ledger, path::parent(&file));
+        probe_links_below(&mut loader, path::parent(&file));
     }
-    ledger.finish()
+    loader.finish()
 }
 
 /// A skill can tell the model to open any file beside it, so a link there leads out as well as the skill's own.
-fn probe_links_below(ledger: &mut Ledger, top: &str) {
+fn probe_links_below(loader: &mut Loader, top: &str) {
     let mut folders = vec![top.to_owned()];
     while let Some(folder) = folders.pop() {
-        for child in ledger.list(&folder).iter().filter(|child| child.name != "node_modules" && child.name != ".git") {
+        for child in loader.list(&folder).iter().filter(|child| child.name != "node_modules" && child.name != ".git") {
             match child.node {
                 Node::Folder => folders.push(path::join(&folder, &child.name)),
-                Node::Link => drop(ledger.probe(&path::join(&folder, &child.name), FileKind::Other)),
+                Node::Link => drop(loader.probe(&path::join(&folder, &child.name), FileKind::Other)),
                 Node::File | Node::Special => {}
             }
         }
     }
 }
 
-fn add_withheld(ledger: &mut Ledger, trusted: Loadout) {
-    let Loadout { trust, files, consulted, quirks, .. } = &ledger.loadout;
+fn add_withheld(loader: &mut Loader, trusted: Loadout) {
+    let Loadout { trust, files, consulted, misreadings, .. } = &loader.loadout;
     let fix = match trust.decided_by {
         Decider::Flag => "Pass --approve in place of --no-approve.",
         Decider::Undecided => "Pass --approve, or start the agent here and trust the folder.",
@@ -129,18 +130,19 @@ fn add_withheld(ledger: &mut Ledger, trusted: Loadout) {
         Skip { decided_by: trust.place.clone(), ..Skip::new(Cause::Untrusted, "the project is not trusted", fix) };
     let seen = files.iter().map(|entry| &entry.path).chain(consulted.iter().map(|(file, _)| file));
     let seen: FxHashSet<String> = seen.cloned().collect();
-    let new_quirks: Vec<_> = trusted.quirks.iter().filter(|quirk| !quirks.contains(quirk)).cloned().collect();
+    let new_misreadings: Vec<_> =
+        trusted.misreadings.iter().filter(|misreading| !misreadings.contains(misreading)).cloned().collect();
     for entry in trusted.files.iter().filter(|entry| !seen.contains(&entry.path)) {
-        ledger.add(entry.clone().skipped(entry.skip.clone().unwrap_or_else(|| withheld.clone())));
+        loader.add(entry.clone().skipped(entry.skip.clone().unwrap_or_else(|| withheld.clone())));
     }
     for (file, purpose) in trusted.consulted.iter().filter(|(file, _)| !seen.contains(file)) {
         match *purpose {
-            Purpose::Settings => ledger.skip(file, FileKind::Settings, Scope::Project, withheld.clone()),
-            Purpose::Extension => ledger.skip(file, FileKind::Extension, Scope::Project, withheld.clone()),
+            Purpose::Settings => loader.skip(file, FileKind::Settings, Scope::Project, withheld.clone()),
+            Purpose::Extension => loader.skip(file, FileKind::Extension, Scope::Project, withheld.clone()),
             Purpose::Manifest | Purpose::TrustStore | Purpose::IgnoreRules => {}
         }
     }
-    ledger.loadout.quirks.extend(new_quirks);
-    ledger.loadout.escaped.extend(trusted.escaped.iter().cloned());
-    ledger.loadout.if_trusted = Some(Box::new(trusted));
+    loader.loadout.misreadings.extend(new_misreadings);
+    loader.loadout.escaped.extend(trusted.escaped.iter().cloned());
+    loader.loadout.if_trusted = Some(Box::new(trusted));
 }

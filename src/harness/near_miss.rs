@@ -1,8 +1,8 @@
 //! Searches for near misses that every harness shares: other agents' files, and names in the wrong letter case.
 
-use super::{Cause, FileKind, Ledger, Scope, Skip};
-use crate::disk::{Kind, Node};
+use super::{Cause, FileKind, Loader, Scope, Skip};
 use crate::platform::path;
+use crate::source::{Kind, Node};
 
 const PROJECT_FILES: [(&str, &str); 10] = [
     (".claude/CLAUDE.md", "Claude Code"),
@@ -54,87 +54,87 @@ pub struct Wanted<'a> {
     pub skills: String,
 }
 
-pub fn other_agents_in_project(ledger: &mut Ledger, folder: &str, wanted: &Wanted) {
+pub fn other_agents_in_project(loader: &mut Loader, folder: &str, wanted: &Wanted) {
     let mut files: Vec<_> = PROJECT_FILES.iter().map(|(name, owner)| (path::join(folder, name), *owner)).collect();
     for (name, owner) in RULE_FOLDERS {
         let rules = path::join(folder, name);
-        let children = ledger.browse(&rules);
+        let children = loader.browse(&rules);
         files.extend(children.iter().map(|child| (path::join(&rules, &child.name), owner)));
     }
-    other_agents(ledger, folder, files, Scope::Project, wanted);
+    other_agents(loader, folder, files, Scope::Project, wanted);
 }
 
-pub fn other_agents_at_home(ledger: &mut Ledger, home: &str, wanted: &Wanted) {
+pub fn other_agents_at_home(loader: &mut Loader, home: &str, wanted: &Wanted) {
     let files = HOME_FILES.iter().map(|(name, owner)| (path::join(home, name), *owner)).collect();
-    other_agents(ledger, home, files, Scope::Global, wanted);
+    other_agents(loader, home, files, Scope::Global, wanted);
 }
 
-fn other_agents(ledger: &mut Ledger, folder: &str, files: Vec<(String, &str)>, scope: Scope, wanted: &Wanted) {
+fn other_agents(loader: &mut Loader, folder: &str, files: Vec<(String, &str)>, scope: Scope, wanted: &Wanted) {
     let reason = |owner: &str| format!("it is for {owner}; {} does not look there", wanted.harness);
     for (file, owner) in files {
-        if ledger.disk.kind(&file) == Kind::File {
+        if loader.disk.kind(&file) == Kind::File {
             let fix = format!("Put its rules in {}.", wanted.rules);
-            ledger.skip(&file, FileKind::Other, scope, Skip::new(Cause::OtherAgent, reason(owner), fix));
+            loader.skip(&file, FileKind::Other, scope, Skip::new(Cause::OtherAgent, reason(owner), fix));
         }
     }
     for (name, owner) in SKILL_FOLDERS {
         let fix = format!("Move or copy the skill's folder into {}.", wanted.skills);
-        skills_below(ledger, &path::join(folder, name), scope, &Skip::new(Cause::OtherAgent, reason(owner), fix));
+        skills_below(loader, &path::join(folder, name), scope, &Skip::new(Cause::OtherAgent, reason(owner), fix));
     }
 }
 
 /// Records each `SKILL.md` in or below a folder that the harness does not scan.
-pub fn skills_below(ledger: &mut Ledger, folder: &str, scope: Scope, skip: &Skip) {
-    for file in find_skills(ledger, folder) {
-        ledger.skip(&file, FileKind::Skill, scope, skip.clone());
+pub fn skills_below(loader: &mut Loader, folder: &str, scope: Scope, skip: &Skip) {
+    for file in find_skills(loader, folder) {
+        loader.skip(&file, FileKind::Skill, scope, skip.clone());
     }
 }
 
-pub fn find_skills(ledger: &mut Ledger, folder: &str) -> Vec<String> {
-    skills_within(ledger, folder, SKILL_DEPTH)
+pub fn find_skills(loader: &mut Loader, folder: &str) -> Vec<String> {
+    skills_within(loader, folder, SKILL_DEPTH)
 }
 
-fn skills_within(ledger: &mut Ledger, folder: &str, depth: usize) -> Vec<String> {
-    let children = ledger.browse(folder);
+fn skills_within(loader: &mut Loader, folder: &str, depth: usize) -> Vec<String> {
+    let children = loader.browse(folder);
     if children.iter().any(|child| child.name == "SKILL.md") {
         return vec![path::join(folder, "SKILL.md")];
     }
     let entered = |name: &str| depth > 0 && name != "node_modules" && !name.starts_with('.');
     let folders =
         children.iter().filter(|child| matches!(child.node, Node::Folder | Node::Link) && entered(&child.name));
-    folders.flat_map(|child| skills_within(ledger, &path::join(folder, &child.name), depth - 1)).collect()
+    folders.flat_map(|child| skills_within(loader, &path::join(folder, &child.name), depth - 1)).collect()
 }
 
 /// Records the entries of a folder that would be one of `names` on a disk that ignores letter case.
-pub fn wrong_case(ledger: &mut Ledger, folder: &str, names: &[&str], kind: FileKind, scope: Scope) {
-    let children = ledger.disk.list(folder).unwrap_or_default();
+pub fn wrong_case(loader: &mut Loader, folder: &str, names: &[&str], kind: FileKind, scope: Scope) {
+    let children = loader.disk.list(folder).unwrap_or_default();
     for child in children.iter().filter(|child| !names.contains(&child.name.as_str())) {
         let Some(right) = names.iter().find(|name| name.eq_ignore_ascii_case(&child.name)) else { continue };
         let (file, right_file) = (path::join(folder, &child.name), path::join(folder, right));
         let is_taken = children.iter().any(|other| other.name == *right);
-        let disk_ignores_case = !is_taken && ledger.disk.exists(&right_file);
-        if disk_ignores_case || ledger.disk.kind(&file) != Kind::File {
+        let disk_ignores_case = !is_taken && loader.disk.exists(&right_file);
+        if disk_ignores_case || loader.disk.kind(&file) != Kind::File {
             continue;
         }
         let reason = format!("letter case counts here, and only the name {right} is read");
         let skip = if is_taken {
             Skip::new(Cause::Misplaced, reason, format!("Move its text into {right}."))
-        } else if is_documentation(ledger, folder, &children) {
+        } else if is_documentation(loader, folder, &children) {
             Skip::new(Cause::Misplaced, reason, format!("If it is meant for the agent, rename it to {right}."))
         } else {
             Skip::new(Cause::WrongCase, reason, format!("Rename it to {right}."))
         };
-        ledger.skip_with_text(&file, kind, scope, skip);
+        loader.skip_with_text(&file, kind, scope, skip);
     }
 }
 
 /// A page called `agents.md` among other pages is about agents, not for them.
-fn is_documentation(ledger: &Ledger, folder: &str, children: &[crate::disk::Child]) -> bool {
+fn is_documentation(loader: &Loader, folder: &str, children: &[crate::source::Child]) -> bool {
     let is_page = |name: &str| name.ends_with(".md") && !name.starts_with(char::is_uppercase);
     let named_so = |name: &str| matches!(name, "doc" | "docs" | "documentation" | "wiki");
-    let site = &ledger.disk.site;
-    site.contains(folder)
-        && folder != site.root
+    let repo = &loader.disk.repo;
+    repo.contains(folder)
+        && folder != repo.root
         && (children.iter().filter(|child| is_page(&child.name)).count() > 1
-            || site.relative(folder).split('/').any(named_so))
+            || repo.relative(folder).split('/').any(named_so))
 }

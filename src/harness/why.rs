@@ -1,8 +1,8 @@
 //! Answers for one path, whatever it is.
 
-use super::{Cause, Entry, FileKind, Harness, Ledger, Loadout, Purpose, Quirk, QuirkKind, Scope, Skip};
-use crate::disk::{Disk, Kind};
+use super::{Cause, Entry, FileKind, Harness, Loader, Loadout, Misreading, MisreadingKind, Purpose, Scope, Skip};
 use crate::platform::path;
+use crate::source::{Disk, Kind};
 
 /// The entries for a path, or for the files in it if it is a folder; for any other path, one that says why not.
 pub fn why(harness: &dyn Harness, disk: &Disk, loadout: &Loadout, file: &str) -> Vec<Entry> {
@@ -14,24 +14,25 @@ pub fn why(harness: &dyn Harness, disk: &Disk, loadout: &Loadout, file: &str) ->
     let known = matching(&|other| path::contains(file, other))
         .or_else(|| matching(&|other| path::contains(&real, &disk.real(other))));
     known.unwrap_or_else(|| {
-        let mut ledger = Ledger::new(disk, &loadout.cwd, None);
-        ledger.loadout.trust = loadout.trust.clone();
-        let skip = why_unlisted(&ledger, loadout, file).unwrap_or_else(|| harness.why_not(&ledger, file));
-        vec![ledger.entry(file, FileKind::Other, Scope::Project).skipped(skip)]
+        let mut loader = Loader::new(disk, &loadout.cwd, None);
+        loader.loadout.trust = loadout.trust.clone();
+        let skip = why_unlisted(&loader, loadout, file).unwrap_or_else(|| harness.why_not(&loader, file));
+        vec![loader.entry(file, FileKind::Other, Scope::Project).skipped(skip)]
     })
 }
 
-fn why_unlisted(ledger: &Ledger, loadout: &Loadout, file: &str) -> Option<Skip> {
-    let is_broken =
-        |quirk: &&Quirk| quirk.kind == QuirkKind::BrokenSettings && quirk.places.iter().any(|place| place.path == file);
-    if let Some(quirk) = loadout.quirks.iter().find(is_broken) {
-        return Some(Skip::new(Cause::Unreadable, &quirk.message, &quirk.fix));
+fn why_unlisted(loader: &Loader, loadout: &Loadout, file: &str) -> Option<Skip> {
+    let is_broken = |misreading: &&Misreading| {
+        misreading.kind == MisreadingKind::BrokenSettings && misreading.places.iter().any(|place| place.path == file)
+    };
+    if let Some(misreading) = loadout.misreadings.iter().find(is_broken) {
+        return Some(Skip::new(Cause::Unreadable, &misreading.message, &misreading.fix));
     }
     let purpose =
         loadout.consulted.iter().find(|(consulted, _)| path::equal(consulted, file)).map(|(_, purpose)| *purpose);
     let is_beside = |skill: &str| path::name(skill) == "SKILL.md" && path::contains(path::parent(skill), file);
     let skill = loadout.usable_skills().find(|(entry, _)| is_beside(&entry.path));
-    let (cause, reason, fix) = match (ledger.disk.kind(file), purpose, skill) {
+    let (cause, reason, fix) = match (loader.disk.kind(file), purpose, skill) {
         (Kind::Missing, ..) => {
             (Cause::Unreadable, "nothing is at this path".to_owned(), "Check its spelling and letter case.")
         }

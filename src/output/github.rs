@@ -11,8 +11,8 @@ pub fn render(report: &Report) -> String {
 fn annotation(finding: &Finding, report: &Report) -> String {
     let level = if finding.severity == Severity::Note { "notice" } else { finding.severity.name() };
     let mut properties = Vec::new();
-    if let Some(place) = finding.locations.iter().find(|place| report.site.contains(&place.path)) {
-        properties.push(format!("file={}", property(&report.site.relative(&place.path))));
+    if let Some(place) = finding.locations.iter().find(|place| report.repo.contains(&place.path)) {
+        properties.push(format!("file={}", property(&report.repo.relative(&place.path))));
         properties.extend(place.line.map(|line| format!("line={line}")));
     }
     properties.push(format!("title={}", finding.rule.id));

@@ -4,20 +4,20 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::visible::{self, visible};
-use crate::location::Location;
+use crate::model::Location;
+use crate::repo::Repo;
 use crate::report::Report;
 use crate::rules::{self, Finding, Rule};
-use crate::site::Site;
 
 const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub fn render(report: &Report) -> String {
-    let fingerprints = rules::fingerprints(&report.findings, &report.site);
+    let fingerprints = rules::fingerprints(&report.findings, &report.repo);
     let results: Vec<_> = report
         .findings
         .iter()
         .zip(fingerprints)
-        .map(|(finding, print)| result(finding, &print, &report.site))
+        .map(|(finding, print)| result(finding, &print, &report.repo))
         .collect();
     let driver =
         json!({ "name": "pi-inspect", "version": env!("CARGO_PKG_VERSION"), "rules": rules::ALL.map(rule).to_vec() });
@@ -38,10 +38,10 @@ fn rule(rule: &Rule) -> Value {
     })
 }
 
-fn result(finding: &Finding, fingerprint: &str, site: &Site) -> Value {
+fn result(finding: &Finding, fingerprint: &str, repo: &Repo) -> Value {
     // Places outside the repository, such as the user's trust store, have no relative path; the message names them.
-    let mut places = finding.locations.iter().filter(|place| site.contains(&place.path)).enumerate();
-    let root = Location::file(&site.root);
+    let mut places = finding.locations.iter().filter(|place| repo.contains(&place.path)).enumerate();
+    let root = Location::file(&repo.root);
     let main = places.next().map_or(&root, |(_, place)| place);
     let fix = format!("Fix: {}", finding.fix);
     let lines: Vec<_> =
@@ -51,8 +51,8 @@ fn result(finding: &Finding, fingerprint: &str, site: &Site) -> Value {
         "ruleIndex": rules::ALL.iter().position(|rule| rule.id == finding.rule.id),
         "level": finding.severity.name(),
         "message": { "text": lines.join("\n") },
-        "locations": [location(0, main, site)],
-        "relatedLocations": places.map(|(id, place)| location(id, place, site)).collect::<Vec<_>>(),
+        "locations": [location(0, main, repo)],
+        "relatedLocations": places.map(|(id, place)| location(id, place, repo)).collect::<Vec<_>>(),
         "partialFingerprints": { "piInspect/v1": fingerprint },
     })
 }
@@ -62,8 +62,8 @@ fn literal(text: &str) -> String {
     visible(text).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]")
 }
 
-fn location(id: usize, place: &Location, site: &Site) -> Value {
-    let uri = utf8_percent_encode(&site.relative(&place.path), ESCAPED_IN_URI).to_string();
+fn location(id: usize, place: &Location, repo: &Repo) -> Value {
+    let uri = utf8_percent_encode(&repo.relative(&place.path), ESCAPED_IN_URI).to_string();
     let physical = json!({ "artifactLocation": { "uri": uri, "uriBaseId": "%SRCROOT%" }, "region": { "startLine": place.line.unwrap_or(1) } });
     let mut location = json!({ "id": id, "physicalLocation": physical });
     if let Some(label) = place.label {

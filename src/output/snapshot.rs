@@ -2,14 +2,14 @@
 
 use super::visible::visible;
 use crate::harness::{FileKind, Loadout};
-use crate::site::Site;
+use crate::repo::Repo;
 
 const HEADER: &str = "pi-inspect snapshot ";
 const VERSION: &str = "1";
 
-pub fn render(loadout: &Loadout, site: &Site, harness: &str) -> String {
+pub fn render(loadout: &Loadout, repo: &Repo, harness: &str) -> String {
     let mut text =
-        format!("{HEADER}{VERSION}\nharness: {harness}\nfolder: {}\n", visible(&site.relative(&loadout.cwd)));
+        format!("{HEADER}{VERSION}\nharness: {harness}\nfolder: {}\n", visible(&repo.relative(&loadout.cwd)));
     let mut block = |title: String, body: &str| {
         text += &format!("\n{}\n", visible(&title));
         for line in body.lines() {
@@ -25,10 +25,10 @@ pub fn render(loadout: &Loadout, site: &Site, harness: &str) -> String {
             FileKind::Append => "append",
             _ => "context",
         };
-        block(format!("{kind}: {}", site.relative(&entry.path)), &document.text);
+        block(format!("{kind}: {}", repo.relative(&entry.path)), &document.text);
     }
     for (entry, skill) in loadout.listed_skills() {
-        block(format!("skill: {} ({})", skill.name, site.relative(&entry.path)), &skill.description);
+        block(format!("skill: {} ({})", skill.name, repo.relative(&entry.path)), &skill.description);
     }
     text
 }

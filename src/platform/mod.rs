@@ -1,7 +1,6 @@
 //! Everything that differs between Linux, macOS and Windows.
 
 pub mod path;
-pub mod process;
 mod style;
 
 use std::fs::{File, OpenOptions};
@@ -97,12 +96,12 @@ pub fn is_writable(_folder: &str) -> bool {
 }
 
 #[cfg(unix)]
-fn is_executable(file: &str) -> bool {
+pub fn is_executable(file: &str) -> bool {
     std::path::Path::new(file).is_file() && rustix::fs::access(file, rustix::fs::Access::EXEC_OK).is_ok()
 }
 
 #[cfg(not(unix))]
-fn is_executable(file: &str) -> bool {
+pub fn is_executable(file: &str) -> bool {
     std::path::Path::new(file).is_file()
 }
 

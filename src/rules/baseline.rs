@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::obstacles::UNREAD_FILE;
+use super::load_errors::UNREAD_FILE;
 use super::{Finding, Severity, file_too_large, fingerprints, prompt_too_large};
 use crate::phrase;
-use crate::site::Site;
+use crate::repo::Repo;
 
-pub fn mark_known(findings: &mut [Finding], earlier: &[Finding], site: &Site) {
-    let mut unclaimed: FxHashMap<_, _> = fingerprints(earlier, site).into_iter().zip(earlier).collect();
-    let same: Vec<_> = fingerprints(findings, site).iter().map(|fingerprint| unclaimed.remove(fingerprint)).collect();
+pub fn mark_known(findings: &mut [Finding], earlier: &[Finding], repo: &Repo) {
+    let mut unclaimed: FxHashMap<_, _> = fingerprints(earlier, repo).into_iter().zip(earlier).collect();
+    let same: Vec<_> = fingerprints(findings, repo).iter().map(|fingerprint| unclaimed.remove(fingerprint)).collect();
     let mut gone: Vec<_> = unclaimed.into_values().collect();
     // A file that was not read, then or now, may have become anything.
     for (finding, same) in findings.iter_mut().zip(same).filter(|(finding, _)| finding.rule.id != UNREAD_FILE.id) {

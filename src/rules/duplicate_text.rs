@@ -5,9 +5,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Check, Context, Finding, LOADING, Rule, Severity};
 use crate::budget::{Size, Tokenizer};
-use crate::disk::Document;
 use crate::harness::{Entry, Loadout};
-use crate::location::Location;
+use crate::model::Document;
+use crate::model::Location;
 use crate::{limits, phrase};
 
 pub static RULE: Rule = Rule {
@@ -59,7 +59,7 @@ fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
     let files: Vec<(&Entry, &Document)> =
         stack.instructions().filter(|(_, document)| !document.text.trim().is_empty()).collect();
     let lines: Vec<_> = files.iter().map(|(_, document)| document.derived(Lines::of)).collect();
-    let name = |file: usize| context.site.show(&files[file].0.path);
+    let name = |file: usize| context.repo.show(&files[file].0.path);
     let place = |file: usize, index: usize| {
         Location::span(&files[file].0.path, files[file].1, lines[file].long[index].1.clone())
     };

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{ALL, Check, Context, Finding, Job, Rule, link_leaves_repo, misreadings, powers, trust};
-use crate::disk::Document;
+use super::{ALL, Check, Context, Finding, Job, Rule, capabilities, link_leaves_repo, misreadings, trust};
 use crate::harness::{Cause, Entry, Loadout};
 use crate::limits;
+use crate::model::Document;
 
 /// Each finding once, the gravest first.
 pub fn run(stacks: &[&Loadout], context: &Context) -> Vec<Finding> {
@@ -21,8 +21,8 @@ pub fn run(stacks: &[&Loadout], context: &Context) -> Vec<Finding> {
                 texts.par_iter().flat_map_iter(|(entry, document)| check(entry, document, context)).collect()
             }
             Check::Stack(check) => in_batches(stacks, |stack| check(stack, context)),
-            Check::Quirk(kind) => in_batches(stacks, |stack| misreadings::of_kind(rule, kind, stack)),
-            Check::Power(kind) => in_batches(stacks, |stack| powers::of_kind(rule, kind, stack)),
+            Check::Misreading(kind) => in_batches(stacks, |stack| misreadings::of_kind(rule, kind, stack)),
+            Check::Capability(kind) => in_batches(stacks, |stack| capabilities::of_kind(rule, kind, stack)),
             Check::Command => Vec::new(),
         };
         // Nothing may quote a file outside the repository, and even a message can.

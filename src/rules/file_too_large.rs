@@ -3,11 +3,11 @@ use std::cmp::Reverse;
 use super::{Check, Context, Finding, Job, Rule, Severity};
 use crate::budget::{Size, TokenStarts, Tokenizer};
 use crate::config::FILE_NAME;
-use crate::disk::Document;
 use crate::harness::{Cause, Entry};
-use crate::location::Location;
-use crate::markdown::{self, Shape};
+use crate::model::Document;
+use crate::model::Location;
 use crate::phrase::{self, number};
+use crate::text::markdown::{self, Shape};
 
 pub static RULE: Rule = Rule {
     id: "file-too-large",
@@ -22,7 +22,7 @@ pub static RULE: Rule = Rule {
 fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> {
     let is_instruction = entry.kind.is_instruction() && entry.cause() != Some(Cause::Misplaced);
     let Some(policy) = context.policy.filter(|_| is_instruction) else { return Vec::new() };
-    let name = context.site.relative(&entry.path);
+    let name = context.repo.relative(&entry.path);
     let (limits, own, size) = (policy.limits_for(&name), policy.overrides_for(&name), Size::of_document(document));
     let measures = [
         ("token", "max-file-tokens", [limits.max_file_tokens, own.max_file_tokens], size.tokens),
@@ -35,7 +35,7 @@ fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> 
             "{name} has {}, {}{}",
             phrase::count(amount, unit),
             excess(amount, limit),
-            dearest_headings(document)
+            most_expensive_headings(document)
         );
         let finding = Finding::new(&RULE, vec![Location::file(&entry.path)], message).with_fix(format!(
             "{} {}",
@@ -61,10 +61,10 @@ pub fn ways_round(key: &str, amount: usize, is_overridden: bool) -> String {
     format!("To raise the limit, {raise}. To fail only when it grows, pass --baseline HEAD.")
 }
 
-struct Dearest(String);
+struct MostExpensive(String);
 
 /// A sentence to append to a message; empty for a file without headings.
-pub fn dearest_headings(document: &Document) -> String {
+pub fn most_expensive_headings(document: &Document) -> String {
     let sentence = document.derived(|text| {
         let (shape, starts) = (document.derived(Shape::parse), TokenStarts::new(text, Tokenizer::O200kBase));
         let parts = markdown::chapters(&shape.headings, text.len()).into_iter();
@@ -79,7 +79,7 @@ pub fn dearest_headings(document: &Document) -> String {
             )
         });
         let named = named.collect::<Vec<_>>().join(", ");
-        Dearest(if named.is_empty() { named } else { format!("; its dearest headings are {named}") })
+        MostExpensive(if named.is_empty() { named } else { format!("; its most expensive headings are {named}") })
     });
     sentence.0.clone()
 }

@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
 use super::Rule;
-use crate::location::Location;
+use crate::model::Location;
 use crate::phrase;
-use crate::site::Site;
+use crate::repo::Repo;
 
 /// A message can quote a file, and a line of a file can be of any length.
 const MESSAGE_CHARS: usize = 700;
@@ -92,9 +92,9 @@ impl Finding {
     }
 
     /// Free of line numbers, figures and the machine's paths, so that it survives edits elsewhere in the file.
-    fn identity(&self, site: &Site) -> String {
+    fn identity(&self, repo: &Repo) -> String {
         let places = self.locations.iter().map(|place| {
-            format!("{}\0{}\0", site.show(&place.path), place.quote.as_ref().map_or("", |quote| quote.text.trim()))
+            format!("{}\0{}\0", repo.show(&place.path), place.quote.as_ref().map_or("", |quote| quote.text.trim()))
         });
         let wording = self.message.replace(|character: char| character.is_ascii_digit() || character == ',', "");
         format!("{}\0{}", self.rule.id, self.subject.clone().unwrap_or_else(|| places.chain([wording]).collect()))
@@ -102,10 +102,10 @@ impl Finding {
 }
 
 /// One for each finding. Findings that are alike are told apart by their order.
-pub fn fingerprints(findings: &[Finding], site: &Site) -> Vec<String> {
+pub fn fingerprints(findings: &[Finding], repo: &Repo) -> Vec<String> {
     let mut seen = FxHashMap::<String, usize>::default();
     let fingerprint = |finding: &Finding| {
-        let digest = crate::phrase::hex(&Sha256::digest(finding.identity(site))[..12]);
+        let digest = crate::phrase::hex(&Sha256::digest(finding.identity(repo))[..12]);
         let count = seen.entry(digest.clone()).or_default();
         *count += 1;
         format!("{digest}:{count}")

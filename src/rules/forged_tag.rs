@@ -1,7 +1,7 @@
 use super::{Check, Context, EVERYWHERE, Finding, Rule, Severity, texts};
-use crate::disk::Document;
 use crate::harness::Entry;
-use crate::scan::{self, Forgery};
+use crate::model::Document;
+use crate::rules::security::scan::{self, Forgery};
 
 pub static RULE: Rule = Rule {
     id: "forged-tag",

@@ -1,8 +1,8 @@
 use super::{Check, Context, EVERYWHERE, Finding, Rule, Severity, texts};
-use crate::disk::Document;
 use crate::harness::Entry;
+use crate::model::Document;
 use crate::phrase;
-use crate::scan::{self, Hidden, HiddenKind};
+use crate::rules::security::scan::{self, Hidden, HiddenKind};
 
 pub static RULE: Rule = Rule {
     id: "hidden-text",

@@ -1,6 +1,6 @@
 use super::{Check, Context, EVERYWHERE, Finding, Job, Rule, Severity};
 use crate::harness::{Entry, FileKind, Loadout, Scope};
-use crate::location::Location;
+use crate::model::Location;
 
 pub static RULE: Rule = Rule {
     id: "link-leaves-repo",
@@ -14,11 +14,11 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
-    let is_followed = |entry: &&Entry| context.job != Job::Inspect || (entry.skip.is_none() && context.site.is_project);
+    let is_followed = |entry: &&Entry| context.job != Job::Inspect || (entry.skip.is_none() && context.repo.is_project);
     let finding = |entry: &Entry| {
         let escape = entry.escape.as_ref()?;
         let needs_no_trust = entry.kind == FileKind::Context || stack.trust.is_given_unasked();
-        let (link, target) = (context.site.show(&escape.link), &escape.target);
+        let (link, target) = (context.repo.show(&escape.link), &escape.target);
         let message = match entry.kind {
             // The target's path differs between machines.
             _ if context.job == Job::Check => format!(

@@ -1,7 +1,8 @@
 //! From loadouts to findings. Rules neither print nor read files.
 
 pub mod baseline;
-mod conflict;
+mod capabilities;
+mod content;
 mod duplicate_text;
 mod engine;
 mod file_too_large;
@@ -9,12 +10,12 @@ mod finding;
 mod forged_tag;
 mod hidden_text;
 mod link_leaves_repo;
+mod load_errors;
 mod misreadings;
-mod obstacles;
 mod orders;
 pub mod policy;
-mod powers;
 pub mod prompt_too_large;
+pub mod security;
 mod shadowed_file;
 mod skipped;
 pub mod stale_snapshot;
@@ -32,10 +33,10 @@ pub use misreadings::OTHER_HARNESS;
 pub use trust::TRUST_GAP;
 
 use crate::config::Policy;
-use crate::disk::Document;
-use crate::harness::{Entry, Loadout, PowerKind, Profile, QuirkKind};
+use crate::harness::{CapabilityKind, Entry, Loadout, MisreadingKind, Profile};
 use crate::memo::Memo;
-use crate::site::Site;
+use crate::model::Document;
+use crate::repo::Repo;
 
 /// In the order of the docs.
 pub static ALL: [&Rule; 40] = [
@@ -59,22 +60,22 @@ pub static ALL: [&Rule; 40] = [
     &misreadings::PATH_AS_TEXT,
     &misreadings::OTHER_HARNESS,
     &trust::TRUST_GAP,
-    &conflict::RULE,
+    &content::conflict::RULE,
     &link_leaves_repo::RULE,
     &hidden_text::RULE,
     &orders::HIDDEN_ORDER,
     &orders::RISKY_ORDER,
     &forged_tag::RULE,
-    &powers::RUNS_CODE,
-    &powers::INSTALLS_PACKAGE,
-    &powers::REDIRECTS,
-    &powers::REPLACES_PROMPT,
-    &powers::DISPLACES_SKILL,
-    &powers::SHIPPED_HISTORY,
-    &powers::PROJECT_RESOURCE,
+    &capabilities::RUNS_CODE,
+    &capabilities::INSTALLS_PACKAGE,
+    &capabilities::REDIRECTS,
+    &capabilities::REPLACES_PROMPT,
+    &capabilities::DISPLACES_SKILL,
+    &capabilities::SHIPPED_HISTORY,
+    &capabilities::PROJECT_RESOURCE,
     &trust::INHERITED_TRUST,
-    &obstacles::UNREAD_FILE,
-    &obstacles::WOULD_NOT_START,
+    &load_errors::UNREAD_FILE,
+    &load_errors::WOULD_NOT_START,
     &file_too_large::RULE,
     &prompt_too_large::RULE,
     &stale_snapshot::RULE,
@@ -108,15 +109,15 @@ enum Check {
     Text(fn(&Entry, &Document, &Context) -> Vec<Finding>),
     Stack(fn(&Loadout, &Context) -> Vec<Finding>),
     /// Reports what the harness itself noticed.
-    Quirk(QuirkKind),
-    Power(PowerKind),
+    Misreading(MisreadingKind),
+    Capability(CapabilityKind),
     /// A command raises it, from facts that no loadout holds.
     Command,
 }
 
 pub struct Context<'a> {
     job: Job,
-    site: &'a Site,
+    repo: &'a Repo,
     profile: &'a Profile,
     policy: Option<&'a Policy>,
     /// The tokens of each skill's entry in the list, by path.
@@ -124,8 +125,8 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(job: Job, site: &'a Site, profile: &'a Profile, policy: Option<&'a Policy>) -> Self {
-        Self { job, site, profile, policy, listings: Memo::default() }
+    pub fn new(job: Job, repo: &'a Repo, profile: &'a Profile, policy: Option<&'a Policy>) -> Self {
+        Self { job, repo, profile, policy, listings: Memo::default() }
     }
 }
 

@@ -1,9 +1,9 @@
 //! Orders that a file gives the agent: where no reader sees them, or of a kind that can do harm.
 
 use super::{Check, Context, EVERYWHERE, Finding, Job, Rule, Severity, texts};
-use crate::disk::Document;
 use crate::harness::Entry;
-use crate::scan::{self, Order, OrderKind};
+use crate::model::Document;
+use crate::rules::security::scan::{self, Order, OrderKind};
 
 pub static HIDDEN_ORDER: Rule = Rule {
     id: "hidden-order",

@@ -2,7 +2,7 @@
 
 use super::{Check, Finding, Job, Rule, Severity};
 use crate::config::Policy;
-use crate::site::Site;
+use crate::repo::Repo;
 
 pub static UNUSED_IGNORE: Rule = Rule {
     id: "unused-ignore",
@@ -14,10 +14,10 @@ pub static UNUSED_IGNORE: Rule = Rule {
     check: Check::Command,
 };
 
-pub fn apply(mut findings: Vec<Finding>, policy: &Policy, site: &Site, is_whole_repository: bool) -> Vec<Finding> {
+pub fn apply(mut findings: Vec<Finding>, policy: &Policy, repo: &Repo, is_whole_repository: bool) -> Vec<Finding> {
     let mut used = vec![false; policy.ignores.len()];
     findings.retain(|finding| {
-        let files: Vec<_> = finding.locations.iter().map(|place| site.relative(&place.path)).collect();
+        let files: Vec<_> = finding.locations.iter().map(|place| repo.relative(&place.path)).collect();
         let mut is_ignored = false;
         for (ignore, used) in policy.ignores.iter().zip(&mut used) {
             if ignore.rule == finding.rule.id

@@ -1,9 +1,9 @@
-use super::file_too_large::{dearest_headings, excess, ways_round};
+use super::file_too_large::{excess, most_expensive_headings, ways_round};
 use super::{Check, Context, Finding, Job, Rule, Severity};
 use crate::budget::{Size, Tokenizer};
 use crate::builder;
 use crate::harness::Loadout;
-use crate::location::Location;
+use crate::model::Location;
 use crate::phrase::{self, number};
 use crate::platform::Style;
 
@@ -26,7 +26,7 @@ pub fn tokens(stack: &Loadout, context: &Context) -> usize {
 fn parts(stack: &Loadout, context: &Context) -> (usize, usize) {
     let files = stack.instructions().map(|(_, document)| Size::of_document(document).tokens).sum();
     let listings = stack.listed_skills().map(|(entry, skill)| {
-        let listing = || builder::skill_entry(&skill.name, &skill.description, &context.site.relative(&entry.path));
+        let listing = || builder::skill_entry(&skill.name, &skill.description, &context.repo.relative(&entry.path));
         context.listings.get(&entry.path, || Tokenizer::O200kBase.count(&listing()))
     });
     (files, listings.sum())
@@ -37,7 +37,7 @@ fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
 }
 
 fn judge(stack: &Loadout, context: &Context) -> Option<Finding> {
-    let folder = context.site.relative(&stack.cwd);
+    let folder = context.repo.relative(&stack.cwd);
     let (files, skills) = parts(stack, context);
     let amount = files + skills;
     let limit = context.policy?.limits_for(&folder).max_prompt_tokens.filter(|limit| amount > *limit)?;
@@ -47,8 +47,8 @@ fn judge(stack: &Loadout, context: &Context) -> Option<Finding> {
             let tokens = number(Size::of_document(document).tokens);
             format!(
                 "; the largest file is {} ({tokens}){}",
-                context.site.relative(&entry.path),
-                dearest_headings(document)
+                context.repo.relative(&entry.path),
+                most_expensive_headings(document)
             )
         });
     let message = format!(

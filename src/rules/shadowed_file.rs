@@ -1,9 +1,9 @@
 use rustc_hash::FxHashSet;
 
 use super::{Check, Context, Finding, LOADING, Rule, Severity};
-use crate::disk::Document;
 use crate::harness::{Cause, Entry, Loadout};
-use crate::location::Location;
+use crate::model::Document;
+use crate::model::Location;
 use crate::phrase;
 use crate::platform::path;
 
@@ -56,7 +56,7 @@ fn judge(entry: &Entry, stack: &Loadout, context: &Context) -> Option<Finding> {
         (is_pointer && own.len() <= SIGNPOST_LINES) || lost.text.lines().any(imports)
     };
     let places = vec![Location::line(&entry.path, lost, own[0]), Location::file(&winner.path).labelled("wins")];
-    let name = context.site.show(&entry.path);
+    let name = context.repo.show(&entry.path);
     let message = format!("{name} has {} that the model never sees: {}", phrase::count(own.len(), "line"), skip.reason);
     let finding = Finding::new(&RULE, places, message).with_fix(&skip.fix).note_if(is_deliberate);
     Some(Finding { amount: Some(own.len()), subject: Some(name), ..finding })

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{Check, Context, Finding, Job, LOADING, Rule, Severity, misreadings, shadowed_file};
-use crate::harness::{Cause, Entry, FileKind, Loadout, QuirkKind, Skip};
-use crate::location::Location;
+use crate::harness::{Cause, Entry, FileKind, Loadout, MisreadingKind, Skip};
+use crate::model::Location;
 use crate::phrase;
 
 pub static REPLACED_APPEND: Rule = Rule {
@@ -80,7 +80,7 @@ fn finding(rule: &'static Rule, entry: &Entry, skip: &Skip, context: &Context) -
             .chain(other.clone().map(|place| place.labelled("the cause")))
             .collect(),
     };
-    Finding::new(rule, places, format!("{} is not loaded: {}", context.site.show(&entry.path), skip.reason))
+    Finding::new(rule, places, format!("{} is not loaded: {}", context.repo.show(&entry.path), skip.reason))
         .with_fix(&skip.fix)
 }
 
@@ -111,10 +111,10 @@ fn collisions(stack: &Loadout, context: &Context) -> Vec<Finding> {
         let lost = losers.iter().map(|loser| Location::file(&loser.path).labelled("dropped"));
         let places = lost.chain([Location::file(&winner.path).labelled("wins")]).collect();
         let others = phrase::count(losers.len(), if are_copies { "identical skill" } else { "other skill" });
-        let message = format!("{} takes the name `{}` from {others}", context.site.show(&winner.path), skill.name);
+        let message = format!("{} takes the name `{}` from {others}", context.repo.show(&winner.path), skill.name);
         Some(Finding::new(&SKILL_COLLISION, places, message).note_if(are_copies))
     };
-    let both_listed = misreadings::of_kind(&SKILL_COLLISION, QuirkKind::SharedSkillName, stack);
+    let both_listed = misreadings::of_kind(&SKILL_COLLISION, MisreadingKind::SharedSkillName, stack);
     stack
         .usable_skills()
         .filter_map(collision)

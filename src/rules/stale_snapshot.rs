@@ -1,6 +1,6 @@
 use super::{Check, Finding, Job, Rule, Severity};
 use crate::budget::change;
-use crate::location::Location;
+use crate::model::Location;
 
 pub static RULE: Rule = Rule {
     id: "stale-snapshot",

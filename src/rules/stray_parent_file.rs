@@ -1,6 +1,6 @@
 use super::{Check, Context, Finding, Job, Rule, Severity};
 use crate::harness::{FileKind, Loadout, Scope};
-use crate::location::Location;
+use crate::model::Location;
 use crate::platform::path;
 
 pub static RULE: Rule = Rule {
@@ -14,14 +14,14 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
-    let site = context.site;
-    let is_home = |folder: &str| site.home.as_ref().is_some_and(|home| path::contains(folder, home));
+    let repo = context.repo;
+    let is_home = |folder: &str| repo.home.as_ref().is_some_and(|home| path::contains(folder, home));
     let loaded = stack.loaded_of(FileKind::Context).map(|(entry, _)| entry);
-    let above = loaded.filter(|entry| entry.scope == Scope::Project && !site.contains(&entry.path));
+    let above = loaded.filter(|entry| entry.scope == Scope::Project && !repo.contains(&entry.path));
     // Without a git root, only a file as high as the home folder is clearly not the project's own.
-    let strays = above.filter(|entry| site.is_repository || is_home(path::parent(&entry.path)));
+    let strays = above.filter(|entry| repo.is_repository || is_home(path::parent(&entry.path)));
     let finding = |file: &str| {
-        let (name, folder) = (site.show(file), site.show(path::parent(file)));
+        let (name, folder) = (repo.show(file), repo.show(path::parent(file)));
         Finding::new(
             &RULE,
             vec![Location::file(file)],

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::{Context, Finding};
-use crate::disk::Document;
 use crate::harness::Entry;
 use crate::limits;
-use crate::location::Location;
+use crate::model::Document;
+use crate::model::Location;
 
 /// Runs `scan` on the file's text, on its path, and on a skill's header where YAML escapes spell more than shows.
 pub fn scan_all<Hit>(
@@ -20,7 +20,7 @@ pub fn scan_all<Hit>(
     let hits = scan(&document.text).into_iter().filter_map(|hit| finding(hit, &in_text));
     let mut findings: Vec<_> = hits.take(limits::FINDINGS_PER_FILE).collect();
 
-    let name = context.site.show(&entry.path);
+    let name = context.repo.show(&entry.path);
     if name.contains(|character: char| !character.is_ascii_graphic() || character == '<') {
         let in_path = |_| Location::file(&entry.path).labelled("in the path");
         findings.extend(scan(&name).into_iter().filter_map(|hit| finding(hit, &in_path)));

@@ -2,7 +2,7 @@
 
 use super::{Check, Context, Finding, Job, Rule, Severity};
 use crate::harness::{Cause, Decider, Loadout};
-use crate::location::Location;
+use crate::model::Location;
 use crate::phrase;
 
 pub static TRUST_GAP: Rule = Rule {
@@ -29,7 +29,7 @@ pub static INHERITED_TRUST: Rule = Rule {
 fn trust_gap(stack: &Loadout, context: &Context) -> Vec<Finding> {
     let withheld: Vec<_> = stack.files.iter().filter(|entry| entry.cause() == Some(Cause::Untrusted)).collect();
     let Some(skip) = withheld.first().and_then(|entry| entry.skip.as_ref()) else { return Vec::new() };
-    let names: Vec<_> = withheld.iter().map(|entry| context.site.show(&entry.path)).collect();
+    let names: Vec<_> = withheld.iter().map(|entry| context.repo.show(&entry.path)).collect();
     let places = withheld.iter().map(|entry| Location::file(&entry.path)).chain(skip.decided_by.clone()).collect();
     let message = format!("the project is not trusted, which leaves out {}", phrase::some_of(&names, 3));
     vec![Finding::new(&TRUST_GAP, places, message).with_fix(&skip.fix)]
@@ -39,7 +39,7 @@ fn inherited(stack: &Loadout, context: &Context) -> Vec<Finding> {
     let (trust, name) = (&stack.trust, context.profile.name);
     match (trust.decided_by, &trust.place) {
         (Decider::NoTrustStep, _) if trust.trusted => {
-            let finding = Finding::new(&INHERITED_TRUST, vec![Location::file(&context.site.root)], &trust.reason);
+            let finding = Finding::new(&INHERITED_TRUST, vec![Location::file(&context.repo.root)], &trust.reason);
             vec![finding.with_fix(format!("Read its files before you start {name} here."))]
         }
         (_, Some(place)) if trust.trusted => {

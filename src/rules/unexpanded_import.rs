@@ -1,12 +1,12 @@
 use std::ops::Range;
 
 use super::{Check, Context, Finding, LOADING, Rule, Severity};
-use crate::disk::Document;
 use crate::harness::Loadout;
 use crate::limits;
-use crate::location::Location;
-use crate::markdown::Shape;
+use crate::model::Document;
+use crate::model::Location;
 use crate::platform::path;
+use crate::text::markdown::Shape;
 
 pub static RULE: Rule = Rule {
     id: "unexpanded-import",
@@ -55,7 +55,7 @@ fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
         for (span, stands_alone) in &document.derived(|_| Imports::of(document)).0 {
             let written = &document.text[span.clone()];
             let target =
-                path::resolve(path::parent(&entry.path), &path::expand(&written[1..], context.site.home.as_deref()));
+                path::resolve(path::parent(&entry.path), &path::expand(&written[1..], context.repo.home.as_deref()));
             if stack.instructions().all(|(loaded, _)| loaded.path != target) {
                 let message =
                     format!("{} does not expand {written}, so that file is not in the prompt", context.profile.name);

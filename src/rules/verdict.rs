@@ -4,10 +4,10 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::Context;
-use crate::harness::{Cause, Decider, FileKind, Loadout, ObstacleKind, PowerKind};
-use crate::location::Location;
+use crate::engine::survey::Survey;
+use crate::harness::{CapabilityKind, Cause, Decider, FileKind, LoadErrorKind, Loadout};
+use crate::model::Location;
 use crate::phrase;
-use crate::survey::Survey;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Item {
@@ -33,13 +33,20 @@ fn item(text: impl AsRef<str>, place: Option<&Location>) -> Item {
 impl Verdict {
     pub fn new(survey: &Survey, context: &Context) -> Self {
         let entries = || survey.stacks.iter().flat_map(|stack| &stack.files);
-        let powers = |gated: bool| {
-            let mut powers: Vec<_> =
-                survey.stacks.iter().flat_map(|stack| &stack.powers).filter(|power| power.gated == gated).collect();
-            powers.sort_by_key(|power| power.kind == PowerKind::Provides);
-            powers
-                .into_iter()
-                .map(|power| item(&power.what, power.places.first().filter(|_| power.kind != PowerKind::Provides)))
+        let capabilities = |gated: bool| {
+            let mut capabilities: Vec<_> = survey
+                .stacks
+                .iter()
+                .flat_map(|stack| &stack.capabilities)
+                .filter(|capability| capability.gated == gated)
+                .collect();
+            capabilities.sort_by_key(|capability| capability.kind == CapabilityKind::Provides);
+            capabilities.into_iter().map(|capability| {
+                item(
+                    &capability.what,
+                    capability.places.first().filter(|_| capability.kind != CapabilityKind::Provides),
+                )
+            })
         };
         let context_files = entries().filter(|entry| entry.kind == FileKind::Context).filter_map(|entry| {
             match (entry.cause(), &entry.escape) {
@@ -58,9 +65,9 @@ impl Verdict {
         let failed: FxHashSet<_> = not_read.iter().filter_map(|item| Some(&item.place.as_ref()?.path)).collect();
         let read = with_text.chain(consulted).filter(|file| !failed.contains(file)).unique().cloned().collect();
         Self {
-            without_trust: powers(false).chain(context_files).unique().collect(),
+            without_trust: capabilities(false).chain(context_files).unique().collect(),
             keep_out: context.profile.keep_out,
-            with_trust: powers(true).unique().collect(),
+            with_trust: capabilities(true).unique().collect(),
             here_and_now: here_and_now(&survey.stacks, context),
             folders: survey.walk.folders,
             read,
@@ -87,7 +94,7 @@ fn here_and_now(stacks: &[Loadout], context: &Context) -> Vec<Item> {
     // A folder that needs no trust says nothing about the ones that do.
     let needs_trust = |stack: &&Loadout| stack.trust.decided_by != Decider::NotNeeded;
     let deciding: Vec<_> =
-        stacks.iter().filter(needs_trust).map(|stack| (state(stack), context.site.relative(&stack.cwd))).collect();
+        stacks.iter().filter(needs_trust).map(|stack| (state(stack), context.repo.relative(&stack.cwd))).collect();
     let mut states: Vec<Item> = deciding.iter().map(|(state, _)| state.clone()).unique().collect();
     let is_about_all = states.len() == 1 && deciding[0].1 == ".";
     let folders = deciding.into_iter().into_group_map();
@@ -98,7 +105,7 @@ fn here_and_now(stacks: &[Loadout], context: &Context) -> Vec<Item> {
 }
 
 fn not_read(survey: &Survey) -> Vec<Item> {
-    let failed = survey.obstacles().filter(|obstacle| obstacle.kind != ObstacleKind::Refusal);
+    let failed = survey.errors().filter(|error| error.kind != LoadErrorKind::Refusal);
     let outside = survey
         .stacks
         .iter()
@@ -106,7 +113,7 @@ fn not_read(survey: &Survey) -> Vec<Item> {
         .filter(|entry| entry.cause() == Some(Cause::LeavesRepository));
     let code = survey.stacks.iter().flat_map(|stack| stack.extensions());
     let at = |text: &str, file: &str| item(text, Some(&Location::file(file)));
-    (failed.map(|obstacle| item(&obstacle.cause, obstacle.place.as_ref())))
+    (failed.map(|error| item(&error.cause, error.place.as_ref())))
         .chain(outside.map(|entry| at("a link out of the repository", &entry.path)))
         .chain(code.map(|file| at("code, which an audit names but does not judge", file)))
         .chain(survey.walk.passed_over.iter().map(|folder| at("passed over", folder)))

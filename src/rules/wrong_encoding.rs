@@ -1,7 +1,7 @@
 use super::{Check, Context, EVERYWHERE, Finding, Job, Rule, Severity};
-use crate::disk::Document;
 use crate::harness::{Cause, Entry};
-use crate::location::Location;
+use crate::model::Document;
+use crate::model::Location;
 
 pub static RULE: Rule = Rule {
     id: "wrong-encoding",
@@ -20,7 +20,7 @@ fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> 
     let finding = document.misencoding.filter(|_| !is_reported).map(|found| {
         let message = format!(
             "{} is saved as {}, which {} garbles",
-            context.site.show(&entry.path),
+            context.repo.show(&entry.path),
             found.name,
             context.profile.name
         );

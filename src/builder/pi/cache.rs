@@ -9,36 +9,37 @@ use semver::Version;
 
 use super::Install;
 use super::install::{PACKAGE, has_builder};
-use crate::platform::{self, path, process};
-use crate::site::Site;
+use crate::platform::{self, path};
+use crate::repo::Repo;
+use crate::source::process;
 
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 
-fn root(site: &Site) -> Option<String> {
-    platform::cache_folder().map(|cache| path::join(&cache, "pi")).filter(|root| !site.supplies(root))
+fn root(repo: &Repo) -> Option<String> {
+    platform::cache_folder().map(|cache| path::join(&cache, "pi")).filter(|root| !repo.supplies(root))
 }
 
-pub fn find(version: &Version, site: &Site) -> Option<String> {
-    Some(path::join(&root(site)?, &version.to_string())).filter(|folder| is_whole(folder))
+pub fn find(version: &Version, repo: &Repo) -> Option<String> {
+    Some(path::join(&root(repo)?, &version.to_string())).filter(|folder| is_whole(folder))
 }
 
 fn is_whole(folder: &str) -> bool {
     has_builder(folder) && Install::read(folder).is_ok()
 }
 
-pub fn newest(site: &Site) -> Option<String> {
-    let names = fs::read_dir(root(site)?).ok()?.flatten().map(|entry| entry.file_name());
+pub fn newest(repo: &Repo) -> Option<String> {
+    let names = fs::read_dir(root(repo)?).ok()?.flatten().map(|entry| entry.file_name());
     let mut versions: Vec<_> = names.filter_map(|name| Version::parse(name.to_str()?).ok()).collect();
     versions.sort();
-    versions.iter().rev().find_map(|version| find(version, site))
+    versions.iter().rev().find_map(|version| find(version, repo))
 }
 
 /// Unpacks beside its final place and renames it there, so that a release is either whole or absent.
-pub fn download(release: &str, site: &Site) -> Result<String> {
+pub fn download(release: &str, repo: &Repo) -> Result<String> {
     let remedy = "or give the folder of an installed pi with --pi DIR";
-    let mut npm = process::command("npm", site)
+    let mut npm = process::command("npm", repo)
         .with_context(|| format!("fetching pi {release} needs npm, and none is on PATH; install npm, {remedy}"))?;
-    let root = root(site)
+    let root = root(repo)
         .with_context(|| format!("there is no cache folder outside the repository; set XDG_CACHE_HOME, {remedy}"))?;
     let scratch =
         fs::create_dir_all(&root).and_then(|()| tempfile::Builder::new().prefix(".partial-").tempdir_in(&root));

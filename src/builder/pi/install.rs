@@ -7,10 +7,10 @@ use semver::Version;
 use serde_json::Value;
 
 use super::{cache, launcher};
-use crate::disk;
 use crate::harness::pi::version;
 use crate::platform::{self, path};
-use crate::site::Site;
+use crate::repo::Repo;
+use crate::source;
 
 pub(super) const PACKAGE: &str = "@earendil-works/pi-coding-agent";
 
@@ -59,29 +59,29 @@ impl Install {
     }
 
     /// For the commands that render a prompt. A release that is not on this machine is downloaded.
-    pub fn with_builder(given: Option<&str>, site: &Site) -> Result<Self> {
+    pub fn with_builder(given: Option<&str>, repo: &Repo) -> Result<Self> {
         let mut install = match given.map(Choice::parse) {
-            None => Self::found(site),
-            Some(Choice::Folder(folder)) => Self::given(folder)?.borrowing_builder(site),
-            Some(Choice::Latest) => Self::read(&cache::download("latest", site)?)?,
+            None => Self::found(repo),
+            Some(Choice::Folder(folder)) => Self::given(folder)?.borrowing_builder(repo),
+            Some(Choice::Latest) => Self::read(&cache::download("latest", repo)?)?,
             Some(Choice::Release(version)) => {
                 let fetch =
-                    || cache::find(&version, site).map_or_else(|| cache::download(&version.to_string(), site), Ok);
-                match launcher::installed(site).filter(|own| own.version == version) {
+                    || cache::find(&version, repo).map_or_else(|| cache::download(&version.to_string(), repo), Ok);
+                match launcher::installed(repo).filter(|own| own.version == version) {
                     Some(own) if own.builder.is_some() => own,
                     Some(own) => Self { builder: Some(fetch()?), ..own },
                     None => Self::read(&fetch()?)?,
                 }
             }
         };
-        install.cited = package_variable(site).or(install.cited);
+        install.cited = package_variable(repo).or(install.cited);
         Ok(install)
     }
 
     /// For an audit, which needs only the version, and takes none from the clone.
-    pub fn for_audit(given: Option<&str>, site: &Site) -> Result<Self> {
-        let install = given.map_or_else(|| Ok(Self::found(site)), Self::named)?;
-        if let Some(folder) = install.folder.as_ref().filter(|folder| site.supplies(folder)) {
+    pub fn for_audit(given: Option<&str>, repo: &Repo) -> Result<Self> {
+        let install = given.map_or_else(|| Ok(Self::found(repo)), Self::named)?;
+        if let Some(folder) = install.folder.as_ref().filter(|folder| repo.supplies(folder)) {
             bail!(
                 "--pi {folder} is inside the clone, which has no say in its audit; give a version, such as {}",
                 version::NEWEST
@@ -99,18 +99,18 @@ impl Install {
         }
     }
 
-    pub fn found(site: &Site) -> Self {
+    pub fn found(repo: &Repo) -> Self {
         let installed =
-            package_variable(site).and_then(|folder| Self::read(&folder).ok()).or_else(|| launcher::installed(site));
-        let cached = || Self::read(&cache::newest(site)?).ok();
+            package_variable(repo).and_then(|folder| Self::read(&folder).ok()).or_else(|| launcher::installed(repo));
+        let cached = || Self::read(&cache::newest(repo)?).ok();
         installed
-            .map(|install| install.borrowing_builder(site))
+            .map(|install| install.borrowing_builder(repo))
             .or_else(cached)
             .unwrap_or_else(|| Self::assumed(version::NEWEST))
     }
 
-    fn borrowing_builder(mut self, site: &Site) -> Self {
-        self.builder = self.builder.or_else(|| cache::find(&self.version, site));
+    fn borrowing_builder(mut self, repo: &Repo) -> Self {
+        self.builder = self.builder.or_else(|| cache::find(&self.version, repo));
         self
     }
 
@@ -123,7 +123,7 @@ impl Install {
     }
 
     pub(super) fn read(folder: &str) -> Result<Self> {
-        let text = disk::read_text(&path::join(folder, "package.json")).context("its package.json cannot be read")?;
+        let text = source::read_text(&path::join(folder, "package.json")).context("its package.json cannot be read")?;
         let package: Value = serde_json::from_str(&text).context("its package.json is not JSON")?;
         let version = package["version"].as_str().and_then(|version| Version::parse(version).ok());
         let assumed = Self::assumed(version.context("its package.json has no version")?);
@@ -158,8 +158,8 @@ pub(super) fn has_builder(folder: &str) -> bool {
     Path::new(&path::join(folder, "dist/core/system-prompt.js")).is_file()
 }
 
-fn package_variable(site: &Site) -> Option<String> {
-    let folder = path::expand(&platform::variable("PI_PACKAGE_DIR")?, site.home.as_deref());
+fn package_variable(repo: &Repo) -> Option<String> {
+    let folder = path::expand(&platform::variable("PI_PACKAGE_DIR")?, repo.home.as_deref());
     let folder = path::resolve(&path::from_os(&std::path::absolute(folder).ok()?), ".");
-    (!site.supplies(&folder)).then_some(folder)
+    (!repo.supplies(&folder)).then_some(folder)
 }

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use super::Install;
 use super::install::PACKAGE;
-use crate::disk;
-use crate::platform::{self, Style, path, process, real_path};
-use crate::site::Site;
+use crate::platform::{self, Style, path, real_path};
+use crate::repo::Repo;
+use crate::source;
+use crate::source::process;
 
 /// Where package managers keep packages, seen from the folder above their `bin`.
 const MODULE_FOLDERS: [&str; 6] = [
@@ -23,20 +24,20 @@ const MANAGED_ROOT: &str = "PI_MANAGED_INSTALL_ROOT";
 /// How shell, `.cmd` and PowerShell shims spell their own folder.
 const OWN_FOLDER: [&str; 4] = ["$basedir", "${basedir}", "%dp0%", "%~dp0"];
 
-pub fn installed(site: &Site) -> Option<Install> {
-    let launcher = process::find("pi", site)?;
+pub fn installed(repo: &Repo) -> Option<Install> {
+    let launcher = process::find("pi", repo)?;
     let real = real_path(&launcher).ok()?;
-    let script = disk::read_text(&real).unwrap_or_default();
+    let script = source::read_text(&real).unwrap_or_default();
     let bin = path::parent(&real);
     let from_script =
         || named_paths(Style::NATIVE, &script, bin).iter().find_map(|target| holder(&real_path(target).ok()?));
     let from_layout = || [bin, path::parent(bin), path::parent(path::parent(&launcher))].into_iter().find_map(near);
     // The launcher of pi's own installer can stand beside a package that npm left behind.
     let is_managed = script.contains("current-version") || script.contains(MANAGED_ROOT);
-    let from_installer = || is_managed.then(|| managed_by(&script, bin, site)).flatten();
+    let from_installer = || is_managed.then(|| managed_by(&script, bin, repo)).flatten();
     let found = holder(&real).or_else(from_installer).or_else(from_script).or_else(from_layout);
-    let found = found.or_else(|| managed_by("", bin, site)).or_else(|| behind_shim(bin));
-    found.filter(|install| install.folder.as_ref().is_some_and(|folder| !site.supplies(folder)))
+    let found = found.or_else(|| managed_by("", bin, repo)).or_else(|| behind_shim(bin));
+    found.filter(|install| install.folder.as_ref().is_some_and(|folder| !repo.supplies(folder)))
 }
 
 /// The package that a script or a single binary belongs to.
@@ -57,17 +58,17 @@ pub fn near(prefix: &str) -> Option<Install> {
 }
 
 fn managed(root: &str) -> Option<Install> {
-    let version = disk::read_text(&path::join(root, "current-version")).ok()?;
+    let version = source::read_text(&path::join(root, "current-version")).ok()?;
     Install::read(&real_path(&path::join(root, &format!("releases/{}/node_modules/{PACKAGE}", version.trim()))).ok()?)
         .ok()
 }
 
 /// The installer's root: as the environment or the launcher names it, or in its usual places.
-fn managed_by(launcher: &str, bin: &str, site: &Site) -> Option<Install> {
+fn managed_by(launcher: &str, bin: &str, repo: &Repo) -> Option<Install> {
     let named =
         launcher.split(['"', '\'', '=', '\n', '\r']).filter(|word| Style::NATIVE.is_absolute(word)).map(str::to_owned);
     let usual =
-        [Some(path::resolve(bin, "../install")), site.home.as_ref().map(|home| path::join(home, ".pi/agent/install"))];
+        [Some(path::resolve(bin, "../install")), repo.home.as_ref().map(|home| path::join(home, ".pi/agent/install"))];
     platform::variable(MANAGED_ROOT)
         .into_iter()
         .chain(named)

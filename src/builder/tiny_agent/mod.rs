@@ -6,10 +6,11 @@ use anyhow::{Context, Result};
 
 use super::outline::Sizes;
 use super::{Builder, Program, Prompt, SectionKind};
-use crate::disk;
 use crate::harness::{FileKind, Loadout};
-use crate::platform::{self, path, process};
-use crate::site::Site;
+use crate::platform::{self, path};
+use crate::repo::Repo;
+use crate::source;
+use crate::source::process;
 
 const MODULES: [&str; 2] = ["dist/src/index.js", "dist/src/tools.js"];
 const NAME: &str = "tiny-agent";
@@ -21,18 +22,18 @@ pub struct Install {
 
 impl Install {
     /// The folder given, or that of the `tiny-ts` on `PATH`.
-    pub fn find(given: Option<&str>, site: &Site) -> Result<Self> {
+    pub fn find(given: Option<&str>, repo: &Repo) -> Result<Self> {
         let real = |file: &str| platform::real_path(file).ok();
         let is_built = |folder: &String| MODULES.iter().all(|module| Path::new(&path::join(folder, module)).is_file());
         let Some(given) = given else {
-            let launcher = process::find("tiny-ts", site).and_then(|launcher| real(&launcher));
+            let launcher = process::find("tiny-ts", repo).and_then(|launcher| real(&launcher));
             let holders = launcher.iter().flat_map(|launcher| path::ancestors(launcher).take(4).map(str::to_owned));
             // On Windows the launcher is a shim beside `node_modules`, not a link into the package.
             let beside = launcher
                 .iter()
                 .filter_map(|launcher| real(&path::join(path::parent(launcher), "node_modules/tiny-agent-ts")));
             return Ok(Self {
-                folder: holders.chain(beside).find(|folder| is_built(folder) && !site.supplies(folder)),
+                folder: holders.chain(beside).find(|folder| is_built(folder) && !repo.supplies(folder)),
             });
         };
         let folder =
@@ -47,7 +48,7 @@ impl Install {
     }
 
     pub fn version(&self) -> Option<String> {
-        let manifest = disk::read_text(&path::join(self.folder.as_ref()?, "package.json")).ok()?;
+        let manifest = source::read_text(&path::join(self.folder.as_ref()?, "package.json")).ok()?;
         Some(serde_json::from_str::<serde_json::Value>(&manifest).ok()?["version"].as_str()?.to_owned())
     }
 }

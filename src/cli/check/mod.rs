@@ -10,13 +10,13 @@ use super::common::Agent;
 use super::launch::{Launch, Need};
 use super::{Outcome, formats, printed};
 use crate::config::{Limits, Policy};
-use crate::disk::{Disk, Revision};
+use crate::engine::survey::{Nested, Selection, Survey};
 use crate::harness;
 use crate::output::{self, Format};
 use crate::platform::path;
 use crate::report::{Body, Checked};
 use crate::rules::{self, Finding, Job, Severity, prompt_too_large};
-use crate::survey::{Nested, Selection, Survey};
+use crate::source::{Disk, Revision};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -50,21 +50,21 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, flags: &[HarnessFlag]) -> Result<Outcome> {
-    let (site, paths) = paths::repository(&args.paths)?;
-    let disk = if args.staged { Disk::shared(&site).at(Revision::staged(&site)?) } else { Disk::shared(&site) };
+    let (repo, paths) = paths::repository(&args.paths)?;
+    let disk = if args.staged { Disk::shared(&repo).at(Revision::staged(&repo)?) } else { Disk::shared(&repo) };
     let mut policy = Policy::read(&disk)?;
     policy.limits = args.limits.or(policy.limits);
-    let launch = Launch::new(&args.agent, flags, Need::Shared(&policy), site.clone(), site.root.clone())?;
+    let launch = Launch::new(&args.agent, flags, Need::Shared(&policy), repo.clone(), repo.root.clone())?;
     paths::require_known(&paths, &launch, &disk)?;
 
-    let selection = Selection::new(&disk, paths, &[path::join(&site.root, crate::config::FILE_NAME)]);
+    let selection = Selection::new(&disk, paths, &[path::join(&repo.root, crate::config::FILE_NAME)]);
     let (survey, mut findings) = judge(&launch, &disk, &policy, &selection)?;
     if let Some(revision) = &args.baseline {
-        let earlier = Disk::shared(&site).at(Revision::baseline(&site, revision)?);
+        let earlier = Disk::shared(&repo).at(Revision::baseline(&repo, revision)?);
         rules::baseline::mark_known(
             &mut findings,
             &judge(&launch, &earlier, &policy, &Selection::Everything)?.1,
-            &site,
+            &repo,
         );
     }
     prompt_too_large::fold_nested(&mut findings);
@@ -82,17 +82,17 @@ pub fn run(args: &Args, flags: &[HarnessFlag]) -> Result<Outcome> {
 }
 
 fn judge(launch: &Launch, disk: &Disk, policy: &Policy, selection: &Selection) -> Result<(Survey, Vec<Finding>)> {
-    let (harness, site) = (launch.harness(), &launch.site);
+    let (harness, repo) = (launch.harness(), &launch.repo);
     let load = |folder: &str| harness::load(harness, disk, folder, Some(true));
     let mut survey = Survey::new(
         harness,
         disk,
-        &site.root,
+        &repo.root,
         Nested::Skip,
-        |folder| !policy.exclude.covers(&site.relative(folder)),
+        |folder| !policy.exclude.covers(&repo.relative(folder)),
         load,
     );
-    launch.require_clear(survey.obstacles().filter(|obstacle| obstacle.place.is_none()))?;
+    launch.require_clear(survey.errors().filter(|error| error.place.is_none()))?;
     survey.stacks.retain(|stack| selection.touches(stack, disk));
     let mut findings = launch.findings(&survey.with_walk(), &launch.context(Job::Check, Some(policy)), disk);
     for wanted in &policy.snapshots {
@@ -101,5 +101,5 @@ fn judge(launch: &Launch, disk: &Disk, policy: &Policy, selection: &Selection) -
             findings.extend(snapshots::stale(launch, disk, &wanted.file, &stack));
         }
     }
-    Ok((survey, rules::policy::apply(findings, policy, site, matches!(selection, Selection::Everything))))
+    Ok((survey, rules::policy::apply(findings, policy, repo, matches!(selection, Selection::Everything))))
 }

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use crate::cli::launch::{self, Launch};
-use crate::disk::Disk;
 use crate::platform::{self, path};
-use crate::site::Site;
+use crate::repo::Repo;
+use crate::source::Disk;
 
 /// The repository that the paths are in, and the paths as they are spelled from its root.
-pub fn repository(paths: &[PathBuf]) -> Result<(Site, Vec<String>)> {
+pub fn repository(paths: &[PathBuf]) -> Result<(Repo, Vec<String>)> {
     let here = platform::working_directory(".".as_ref())?;
     let absolute = |given: &PathBuf| -> Result<(String, String)> {
         let file = path::resolve(&here, &path::from_os(given));
@@ -24,27 +24,27 @@ pub fn repository(paths: &[PathBuf]) -> Result<(Site, Vec<String>)> {
     };
     let (paths, folders): (Vec<_>, Vec<_>) = paths.iter().map(absolute).collect::<Result<_>>()?;
     let (around_here, _) = launch::locate(here.as_ref())?;
-    let first = folders.first().map(|folder| launch::locate(folder.as_ref())).transpose()?.map(|(site, _)| site);
+    let first = folders.first().map(|folder| launch::locate(folder.as_ref())).transpose()?.map(|(repo, _)| repo);
     // Without a `.git` to go by, the shell's folder is the root of the files below it.
-    let is_below_here = |site: &Site| {
-        !site.is_repository
+    let is_below_here = |repo: &Repo| {
+        !repo.is_repository
             && around_here.is_project
             && paths.iter().all(|file| around_here.contains(file) && !Path::new(file).is_dir())
     };
-    let site = first.filter(|site| !is_below_here(site)).unwrap_or(around_here.clone());
-    let site = if paths.iter().all(|file| site.contains(file)) { site } else { around_here };
-    if let Some(outside) = paths.iter().find(|file| !site.contains(file)) {
-        bail!("{outside} is outside the repository {}; check one repository at a time", site.root);
+    let repo = first.filter(|repo| !is_below_here(repo)).unwrap_or(around_here.clone());
+    let repo = if paths.iter().all(|file| repo.contains(file)) { repo } else { around_here };
+    if let Some(outside) = paths.iter().find(|file| !repo.contains(file)) {
+        bail!("{outside} is outside the repository {}; check one repository at a time", repo.root);
     }
-    Ok((Site { home: None, ..site }, paths))
+    Ok((Repo { home: None, ..repo }, paths))
 }
 
 /// A mistyped path must not pass for clean, but a hook may name an instruction file that was just deleted.
 pub fn require_known(paths: &[String], launch: &Launch, disk: &Disk) -> Result<()> {
-    let site = &launch.site;
+    let repo = &launch.repo;
     let is_unknown = |file: &&String| {
         let is_deleted_instruction = path::ancestors(file)
-            .take_while(|part| **part != site.root)
+            .take_while(|part| **part != repo.root)
             .any(|part| launch.harness().shapes_prompt(path::name(part)));
         Path::new(file).symlink_metadata().is_err() && !disk.exists(file) && !is_deleted_instruction
     };

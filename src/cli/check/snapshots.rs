@@ -1,14 +1,14 @@
 //! Holds a committed snapshot against a fresh one.
 
 use crate::cli::launch::Launch;
-use crate::disk::Disk;
 use crate::harness::Loadout;
 use crate::output::snapshot;
 use crate::rules::{Finding, stale_snapshot};
+use crate::source::Disk;
 
 pub fn stale(launch: &Launch, disk: &Disk, file: &str, stack: &Loadout) -> Option<Finding> {
-    let (site, harness) = (&launch.site, launch.harness().profile().name);
-    let (name, folder) = (site.relative(file), site.relative(&stack.cwd));
+    let (repo, harness) = (&launch.repo, launch.harness().profile().name);
+    let (name, folder) = (repo.relative(file), repo.relative(&stack.cwd));
     let flag = if harness == "pi" { String::new() } else { format!(" --harness {harness}") };
     let renew = format!("pi-inspect prompt {}{flag} --format snapshot > {}", shell_word(&folder), shell_word(&name));
     let document = disk.read(file).map_err(|error| error.to_string());
@@ -19,7 +19,7 @@ pub fn stale(launch: &Launch, disk: &Disk, file: &str, stack: &Loadout) -> Optio
         }
         None => snapshot::accept(&document.text),
     });
-    stale_snapshot::check(file, &name, stored, &snapshot::render(stack, site, harness), &renew)
+    stale_snapshot::check(file, &name, stored, &snapshot::render(stack, repo, harness), &renew)
 }
 
 /// The config chooses these words, and the user is asked to run them.

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::Pi;
-use crate::disk::Document;
-use crate::harness::{Ledger, Model};
+use crate::harness::{Loader, Model};
+use crate::model::Document;
 use crate::platform::path;
 
 const THINKING_LEVELS: [&str; 7] = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
@@ -39,22 +39,22 @@ pub fn without_level(id: &str) -> &str {
 
 /// Never `auth.json`.
 pub struct Catalogue<'a> {
-    ledger: &'a Ledger<'a>,
+    loader: &'a Loader<'a>,
     built_in: Option<&'a str>,
     store: BTreeMap<String, Provider>,
     config: Config,
 }
 
 impl<'a> Catalogue<'a> {
-    pub fn read(pi: &'a Pi, ledger: &'a Ledger, agent_dir: &str) -> Self {
-        let read = |name: &str| ledger.disk.read(&path::join(agent_dir, name)).unwrap_or_default();
+    pub fn read(pi: &'a Pi, loader: &'a Loader, agent_dir: &str) -> Self {
+        let read = |name: &str| loader.disk.read(&path::join(agent_dir, name)).unwrap_or_default();
         let store = serde_json::from_str(&read("models-store.json").text).unwrap_or_default();
         let config = serde_json::from_str(&without_comments(&read("models.json"))).unwrap_or_default();
-        Self { ledger, built_in: pi.catalogues.as_deref(), store, config }
+        Self { loader, built_in: pi.catalogues.as_deref(), store, config }
     }
 
     fn providers(&self) -> Vec<String> {
-        let files = self.built_in.and_then(|folder| self.ledger.disk.list(folder).ok()).unwrap_or_default();
+        let files = self.built_in.and_then(|folder| self.loader.disk.list(folder).ok()).unwrap_or_default();
         let built_in = files.iter().filter_map(|file| file.name.strip_suffix(".json")).map(str::to_owned);
         let all: std::collections::BTreeSet<_> =
             built_in.chain(self.store.keys().chain(self.config.providers.keys()).cloned()).collect();
@@ -65,7 +65,7 @@ impl<'a> Catalogue<'a> {
     fn models(&self, provider: &str) -> Vec<Listed> {
         let file = self
             .built_in
-            .and_then(|folder| self.ledger.disk.read(&path::join(folder, &format!("{provider}.json"))).ok());
+            .and_then(|folder| self.loader.disk.read(&path::join(folder, &format!("{provider}.json"))).ok());
         let by_api: BTreeMap<String, BTreeMap<String, Listed>> =
             file.and_then(|file| serde_json::from_str(&file.text).ok()).unwrap_or_default();
         let own = [self.config.providers.get(provider), self.store.get(provider)];

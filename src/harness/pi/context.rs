@@ -4,47 +4,47 @@ use rustc_hash::FxHashMap;
 
 use super::Pi;
 use super::version::Feature;
-use crate::disk::Kind;
-use crate::harness::{Cause, Entry, FileKind, Ledger, Scope, Skip, near_miss};
-use crate::location::Location;
+use crate::harness::{Cause, Entry, FileKind, Loader, Scope, Skip, near_miss};
+use crate::model::Location;
 use crate::platform::path;
+use crate::source::Kind;
 
 const OVERRIDE: &str = "AGENTS.override.md";
 pub const NAMES: [&str; 5] = [OVERRIDE, "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
 
-pub fn load(pi: &Pi, ledger: &mut Ledger) {
-    let global = pi.agent_dir(ledger.cwd).and_then(|folder| choose(pi, ledger, &folder, Scope::Global));
+pub fn load(pi: &Pi, loader: &mut Loader) {
+    let global = pi.agent_dir(loader.cwd).and_then(|folder| choose(pi, loader, &folder, Scope::Global));
     let mut chain: Vec<Entry> =
-        path::ancestors(ledger.cwd).filter_map(|folder| choose(pi, ledger, folder, Scope::Project)).collect();
-    apply_worktree_rule(pi, ledger, &mut chain);
+        path::ancestors(loader.cwd).filter_map(|folder| choose(pi, loader, folder, Scope::Project)).collect();
+    apply_worktree_rule(pi, loader, &mut chain);
 
     // Duplicates are found from the working directory upwards, though the prompt runs the other way.
     let identity = |entry: &Entry| {
-        if pi.has(Feature::ContextByRealPath) { path::key(&ledger.disk.real(&entry.path)) } else { entry.path.clone() }
+        if pi.has(Feature::ContextByRealPath) { path::key(&loader.disk.real(&entry.path)) } else { entry.path.clone() }
     };
     let mut first_spellings: FxHashMap<_, _> =
         global.iter().map(|entry| (identity(entry), entry.path.clone())).collect();
     for entry in chain.iter_mut().filter(|entry| entry.skip.is_none()) {
         match first_spellings.get(&identity(entry)) {
-            Some(first) => entry.skip = Some(super::resources::reached_twice(ledger, first)),
+            Some(first) => entry.skip = Some(super::resources::reached_twice(loader, first)),
             None => drop(first_spellings.insert(identity(entry), entry.path.clone())),
         }
     }
-    ledger.loadout.files.extend(global.into_iter().chain(chain.into_iter().rev()));
+    loader.loadout.files.extend(global.into_iter().chain(chain.into_iter().rev()));
 }
 
 /// The folder's first usable file. The others are recorded.
-fn choose(pi: &Pi, ledger: &mut Ledger, folder: &str, scope: Scope) -> Option<Entry> {
+fn choose(pi: &Pi, loader: &mut Loader, folder: &str, scope: Scope) -> Option<Entry> {
     let mut chosen: Option<Entry> = None;
     let mut passed_over = Vec::new();
     for name in NAMES {
         let file = path::join(folder, name);
         // A link behind the chosen file is worth a word, but pi does not follow it.
-        let kind = ledger.probe(&file, if chosen.is_some() { FileKind::Other } else { FileKind::Context });
-        let entry = ledger.entry(&file, FileKind::Context, scope);
+        let kind = loader.probe(&file, if chosen.is_some() { FileKind::Other } else { FileKind::Context });
+        let entry = loader.entry(&file, FileKind::Context, scope);
         if kind != Kind::File {
-            passed_over.extend(unusable(ledger, &file, kind).map(|skip| entry.skipped(skip)));
-        } else if is_same_entry_in_other_case(ledger, folder, name, chosen.iter().chain(&passed_over)) {
+            passed_over.extend(unusable(loader, &file, kind).map(|skip| entry.skipped(skip)));
+        } else if is_same_entry_in_other_case(loader, folder, name, chosen.iter().chain(&passed_over)) {
         } else if pi.flags.no_context_files {
             passed_over.push(entry.skipped(Skip::new(
                 Cause::SwitchedOff,
@@ -52,47 +52,48 @@ fn choose(pi: &Pi, ledger: &mut Ledger, folder: &str, scope: Scope) -> Option<En
                 "Leave that flag out.",
             )));
         } else if let Some(winner) = &chosen {
-            let entry = entry.holding(ledger.peek(&file));
-            let skip = shadowed_by(ledger, winner, &entry);
+            let entry = entry.holding(loader.peek(&file));
+            let skip = shadowed_by(loader, winner, &entry);
             passed_over.push(entry.skipped(skip));
         } else {
-            match ledger.read(&file) {
+            match loader.read(&file) {
                 Ok(document) => chosen = Some(entry.holding(Some(document))),
                 Err(error) => passed_over.push(entry.skipped(Skip::unreadable(&error))),
             }
         }
     }
-    ledger.loadout.files.extend(passed_over);
-    if scope == Scope::Global || ledger.disk.site.contains(folder) {
-        near_miss::wrong_case(ledger, folder, &NAMES, FileKind::Context, scope);
+    loader.loadout.files.extend(passed_over);
+    if scope == Scope::Global || loader.disk.repo.contains(folder) {
+        near_miss::wrong_case(loader, folder, &NAMES, FileKind::Context, scope);
     }
     chosen
 }
 
 /// A disk that ignores letter case answers to `AGENTS.md` and `AGENTS.MD` with one file.
 fn is_same_entry_in_other_case<'a>(
-    ledger: &Ledger,
+    loader: &Loader,
     folder: &str,
     name: &str,
     mut seen: impl Iterator<Item = &'a Entry>,
 ) -> bool {
-    let spellings =
-        |children: &[crate::disk::Child]| children.iter().filter(|child| child.name.eq_ignore_ascii_case(name)).count();
+    let spellings = |children: &[crate::source::Child]| {
+        children.iter().filter(|child| child.name.eq_ignore_ascii_case(name)).count()
+    };
     seen.any(|entry| path::name(&entry.path).eq_ignore_ascii_case(name))
-        && ledger.disk.list(folder).is_ok_and(|children| spellings(&children) < 2)
+        && loader.disk.list(folder).is_ok_and(|children| spellings(&children) < 2)
 }
 
-fn unusable(ledger: &Ledger, file: &str, kind: Kind) -> Option<Skip> {
+fn unusable(loader: &Loader, file: &str, kind: Kind) -> Option<Skip> {
     let reason = match kind {
         Kind::Folder => "it is a folder",
         Kind::Special => "it is a pipe or a device",
-        Kind::Missing if ledger.disk.is_link(file) => "it is a link to nothing",
+        Kind::Missing if loader.disk.is_link(file) => "it is a link to nothing",
         _ => return None,
     };
     Some(Skip::new(Cause::Unreadable, reason, "Replace it with a regular file."))
 }
 
-fn shadowed_by(ledger: &Ledger, winner: &Entry, loser: &Entry) -> Skip {
+fn shadowed_by(loader: &Loader, winner: &Entry, loser: &Entry) -> Skip {
     let name = path::name(&winner.path);
     let cause = if name == OVERRIDE { Cause::Overridden } else { Cause::Shadowed };
     let reason = format!("pi takes one file from each folder, and {name} comes first");
@@ -101,15 +102,15 @@ fn shadowed_by(ledger: &Ledger, winner: &Entry, loser: &Entry) -> Skip {
     let fix = if is_same {
         "Nothing is lost: the two have the same text.".to_owned()
     } else {
-        format!("Move its rules into {0}, or remove {0}.", ledger.show(&winner.path))
+        format!("Move its rules into {0}, or remove {0}.", loader.show(&winner.path))
     };
     Skip::new(cause, reason, fix).by(Location::file(&winner.path))
 }
 
 /// A worktree inside its main checkout would otherwise get the same rules twice.
-fn apply_worktree_rule(pi: &Pi, ledger: &Ledger, chain: &mut [Entry]) -> Option<()> {
-    let disk = ledger.disk;
-    let (holder, common) = find_git(ledger)?;
+fn apply_worktree_rule(pi: &Pi, loader: &Loader, chain: &mut [Entry]) -> Option<()> {
+    let disk = loader.disk;
+    let (holder, common) = find_git(loader)?;
     let (worktree, common) = (disk.real(holder), disk.real(&common));
     let main = path::parent(&common);
     let is_nested = path::contains(main, &worktree) && !path::equal(main, &worktree);
@@ -126,7 +127,7 @@ fn apply_worktree_rule(pi: &Pi, ledger: &Ledger, chain: &mut [Entry]) -> Option<
         };
         if path::equal(&identity, &replaced) {
             let reason = "it is the main checkout's, and this worktree has its own file of that name";
-            let fix = format!("Put the rules that you need here into {}.", ledger.show(&own));
+            let fix = format!("Put the rules that you need here into {}.", loader.show(&own));
             entry.skip = Some(Skip::new(Cause::Worktree, reason, fix).by(Location::file(&own)));
         }
     }
@@ -134,9 +135,9 @@ fn apply_worktree_rule(pi: &Pi, ledger: &Ledger, chain: &mut [Entry]) -> Option<
 }
 
 /// The folder that holds `.git`, and the git folder that its worktrees share.
-fn find_git<'disk>(ledger: &Ledger<'disk>) -> Option<(&'disk str, String)> {
-    let disk = ledger.disk;
-    for holder in path::ancestors(ledger.cwd) {
+fn find_git<'disk>(loader: &Loader<'disk>) -> Option<(&'disk str, String)> {
+    let disk = loader.disk;
+    for holder in path::ancestors(loader.cwd) {
         let dot_git = path::join(holder, ".git");
         match disk.kind(&dot_git) {
             Kind::Folder => return disk.exists(&path::join(&dot_git, "HEAD")).then_some((holder, dot_git)),

@@ -6,12 +6,12 @@ use super::resources::{self, Candidate, Resource};
 use super::settings::{self, Scopes, Settings};
 use super::version::Feature;
 use super::{Pi, package_files};
-use crate::disk::Kind;
-use crate::harness::{Ledger, Purpose, Scope};
-use crate::json::Json;
-use crate::location::Location;
+use crate::harness::{Loader, Purpose, Scope};
+use crate::model::Location;
 use crate::phrase;
 use crate::platform::path;
+use crate::source::Kind;
+use crate::text::json::Json;
 
 pub const BUILT_IN: &str = "builtin:";
 const BUILT_IN_NAMES: [&str; 4] = ["llama.cpp", "codemode", "tool-search", "mcp"];
@@ -21,50 +21,50 @@ pub fn is_built_in(pi: &Pi, source: &str) -> bool {
         && source.strip_prefix(BUILT_IN).is_some_and(|name| BUILT_IN_NAMES.contains(&name))
 }
 
-pub fn note(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes, packages: &[Package], requested_tools: &[&str]) {
-    check_types(pi, ledger, scopes);
+pub fn note(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package], requested_tools: &[&str]) {
+    check_types(pi, loader, scopes);
     let mut names = Vec::new();
-    for extension in active(pi, ledger, scopes, packages) {
-        refuse_if_not_loadable(ledger, &extension);
-        ledger.consult(&extension.path, Purpose::Extension);
-        names.push(ledger.show(&extension.path));
+    for extension in active(pi, loader, scopes, packages) {
+        refuse_if_not_loadable(loader, &extension);
+        loader.consult(&extension.path, Purpose::Extension);
+        names.push(loader.show(&extension.path));
     }
     for tool in
-        requested_tools.iter().filter(|tool| is_on(pi, ledger, scopes, &tool.replace('_', "-"))).collect::<Vec<_>>()
+        requested_tools.iter().filter(|tool| is_on(pi, loader, scopes, &tool.replace('_', "-"))).collect::<Vec<_>>()
     {
         names.push((*tool).to_owned());
     }
-    caveat(ledger, "Extensions can change the prompt, the tools and trust, and are not run", &names);
+    caveat(loader, "Extensions can change the prompt, the tools and trust, and are not run", &names);
 
-    if !pi.flags.no_mcp && is_on(pi, ledger, scopes, "mcp") {
+    if !pi.flags.no_mcp && is_on(pi, loader, scopes, "mcp") {
         let mut servers: Vec<(String, Json)> =
-            scopes.iter().flat_map(|settings| mcp_servers(ledger, settings)).collect();
+            scopes.iter().flat_map(|settings| mcp_servers(loader, settings)).collect();
         let mut seen = rustc_hash::FxHashSet::default();
         servers.retain(|(name, server)| seen.insert(name.clone()) && is_enabled(server));
         let names: Vec<_> = servers.into_iter().map(|(name, _)| name).collect();
-        caveat(ledger, "MCP servers add tools and sections, and are not started", &names);
+        caveat(loader, "MCP servers add tools and sections, and are not started", &names);
     }
     let missing = packages.iter().filter(|package| package.root.is_none() && !package.is_local());
     let names: Vec<_> = missing.map(|package| package.source.clone()).collect();
-    caveat(ledger, "Packages that pi would install, or find through npm, may add skills and extensions", &names);
+    caveat(loader, "Packages that pi would install, or find through npm, may add skills and extensions", &names);
 }
 
-fn caveat(ledger: &mut Ledger, what: &str, names: &[String]) {
+fn caveat(loader: &mut Loader, what: &str, names: &[String]) {
     if !names.is_empty() {
-        ledger.caveat(format!("{what}: {}.", phrase::some_of(names, 6)));
+        loader.caveat(format!("{what}: {}.", phrase::some_of(names, 6)));
     }
 }
 
-pub fn active(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes, packages: &[Package]) -> Vec<Candidate> {
-    let mut extensions = resources::from_flags(pi, ledger, packages, Resource::Extensions);
-    let discovered = resources::discover(pi, ledger, scopes, packages, Resource::Extensions);
+pub fn active(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package]) -> Vec<Candidate> {
+    let mut extensions = resources::from_flags(pi, loader, packages, Resource::Extensions);
+    let discovered = resources::discover(pi, loader, scopes, packages, Resource::Extensions);
     extensions.extend(discovered.into_iter().filter(|_| !pi.flags.no_extensions));
     extensions.retain(|extension| extension.off.is_none());
     extensions
 }
 
-pub fn mcp_servers(ledger: &mut Ledger, settings: &Settings) -> Vec<(String, Json)> {
-    let config = settings::read_object(ledger, &path::join(&settings.base, "mcp.json"));
+pub fn mcp_servers(loader: &mut Loader, settings: &Settings) -> Vec<(String, Json)> {
+    let config = settings::read_object(loader, &path::join(&settings.base, "mcp.json"));
     config.and_then(|config| config.get("mcpServers")).map(|servers| servers.members()).unwrap_or_default()
 }
 
@@ -73,47 +73,47 @@ pub fn is_enabled(server: &Json) -> bool {
 }
 
 /// Lists that do not shape the prompt still stop pi when their type is wrong.
-fn check_types(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes) {
+fn check_types(pi: &Pi, loader: &mut Loader, scopes: &Scopes) {
     for settings in scopes.iter() {
-        settings.list(ledger, Resource::Prompts.key());
-        settings.list(ledger, Resource::Themes.key());
+        settings.list(loader, Resource::Prompts.key());
+        settings.list(loader, Resource::Themes.key());
         if let Some(value) =
             settings.get("extensions").filter(|value| value.text().is_some() && pi.has(Feature::BuiltInExtensions))
         {
-            settings::refuse_type(ledger, "extensions", &value);
+            settings::refuse_type(loader, "extensions", &value);
         }
     }
 }
 
-fn is_on(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes, name: &str) -> bool {
+fn is_on(pi: &Pi, loader: &mut Loader, scopes: &Scopes, name: &str) -> bool {
     let source = format!("{BUILT_IN}{name}");
     if !pi.has(Feature::BuiltInExtensions) || pi.flags.no_extensions || pi.flags.extension.contains(&source) {
         return pi.has(Feature::BuiltInExtensions) && pi.flags.extension.contains(&source);
     }
     let verdict = scopes.iter().find_map(|settings| {
-        let signed = settings.list(ledger, "extensions").into_iter().filter(|item| patterns::has_sign(&item.text));
-        let mut patterns = Patterns::new(pi, ledger, signed);
+        let signed = settings.list(loader, "extensions").into_iter().filter(|item| patterns::has_sign(&item.text));
+        let mut patterns = Patterns::new(pi, loader, signed);
         match settings.scope {
-            Scope::Project => patterns.judge_in_order(ledger, &source, &settings.base).map(|(_, verdict)| verdict),
-            _ => Some(patterns.judge_found(ledger, &source, &settings.base)),
+            Scope::Project => patterns.judge_in_order(loader, &source, &settings.base).map(|(_, verdict)| verdict),
+            _ => Some(patterns.judge_found(loader, &source, &settings.base)),
         }
     });
     !matches!(verdict, Some(Verdict::Off(_)))
 }
 
 /// A local package with no resources is taken for an extension, and pi exits if it has no code.
-fn refuse_if_not_loadable(ledger: &mut Ledger, extension: &Candidate) {
-    let (disk, folder) = (ledger.disk, &extension.path);
+fn refuse_if_not_loadable(loader: &mut Loader, extension: &Candidate) {
+    let (disk, folder) = (loader.disk, &extension.path);
     if disk.kind(folder) != Kind::Folder {
         return;
     }
     let has_index =
         disk.list(folder).is_ok_and(|children| children.iter().any(|child| child.name.starts_with("index.")));
-    let names_code = package_files::package_json(ledger, folder)
+    let names_code = package_files::package_json(loader, folder)
         .is_some_and(|json| json.get("main").or(json.get("exports")).is_some());
     if !has_index && !names_code {
-        let cause = format!("the package {} has neither resources nor code to load", ledger.show(folder));
+        let cause = format!("the package {} has neither resources nor code to load", loader.show(folder));
         let place = extension.named_at.clone().unwrap_or_else(|| Location::file(folder));
-        ledger.refuse(Some(place), cause, "Put its skills in a `skills` folder, or name it under `skills` instead.");
+        loader.refuse(Some(place), cause, "Put its skills in a `skills` folder, or name it under `skills` instead.");
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Pi;
 use super::version::Feature;
-use crate::harness::Ledger;
+use crate::harness::Loader;
 
 /// pi's short flags that clap cannot declare.
 pub const SHORT_FORMS: [(&str, &str); 8] = [
@@ -92,7 +92,7 @@ pub struct Flags {
 }
 
 /// Records the flags with which this release would not start.
-pub fn check(pi: &Pi, ledger: &mut Ledger) {
+pub fn check(pi: &Pi, loader: &mut Loader) {
     let flags = &pi.flags;
     let newer = [
         ("--agent-dir", flags.agent_dir.is_some(), Feature::AgentDirFlag),
@@ -100,18 +100,18 @@ pub fn check(pi: &Pi, ledger: &mut Ledger) {
     ];
     for (flag, _, feature) in newer.into_iter().filter(|(_, given, feature)| *given && !pi.has(*feature)) {
         let cause = format!("pi {} has no {flag}, which came with {}", pi.version, feature.since());
-        ledger.refuse(None, cause, "Leave the flag out, or choose a newer pi with --pi.");
+        loader.refuse(None, cause, "Leave the flag out, or choose a newer pi with --pi.");
     }
     if flags.agent_dir.as_deref() == Some("") {
-        ledger.refuse(None, "--agent-dir is empty", "Give it a folder.");
+        loader.refuse(None, "--agent-dir is empty", "Give it a folder.");
     }
     if let Some(flag) = &flags.joined_with_equals {
-        ledger.refuse(None, format!("it does not take {flag}=VALUE"), &format!("Write {flag} VALUE, with a space."));
+        loader.refuse(None, format!("it does not take {flag}=VALUE"), &format!("Write {flag} VALUE, with a space."));
     }
     if flags.provider.is_some() && flags.model.is_none() && pi.has(Feature::ProviderNeedsModel) {
-        ledger.refuse(None, "--provider needs --model", "Add --model, or leave --provider out.");
+        loader.refuse(None, "--provider needs --model", "Add --model, or leave --provider out.");
     }
     if flags.resume || flags.session.is_some() {
-        ledger.caveat("A resumed session brings its own folder, model and tools; this is the prompt of a new one.");
+        loader.caveat("A resumed session brings its own folder, model and tools; this is the prompt of a new one.");
     }
 }

@@ -1,7 +1,9 @@
 //! pi's loading rules, a file for each topic. `docs/pi-loading.md` describes them.
 
+mod capabilities;
 mod catalogue;
 mod context;
+mod dialect;
 mod extensions;
 pub mod flags;
 mod model;
@@ -9,7 +11,6 @@ mod near_misses;
 mod package_files;
 mod packages;
 mod patterns;
-mod powers;
 mod resources;
 mod scan;
 mod session;
@@ -23,7 +24,7 @@ pub mod version;
 
 use semver::Version;
 
-use super::{Harness, Ledger, Profile, Record, Skip, Trust};
+use super::{Harness, Loader, Profile, Record, Skip, Trust};
 use crate::platform::{self, path};
 use flags::Flags;
 use settings::Scopes;
@@ -107,7 +108,7 @@ impl Pi {
 
     /// A path from a settings file or a flag.
     fn locate(&self, base: &str, written: &str) -> String {
-        path::resolve(base, &path::expand(crate::dialect::trim(written), self.shell_home()))
+        path::resolve(base, &path::expand(crate::harness::dialect::trim(written), self.shell_home()))
     }
 }
 
@@ -122,31 +123,31 @@ impl Harness for Pi {
         (!(oldest..=newest).contains(&self.version)).then_some(caveat)
     }
 
-    fn load(&self, ledger: &mut Ledger) {
-        flags::check(self, ledger);
-        ledger.loadout.caveats.extend(self.version_caveat());
-        let mut scopes = Scopes::global(self, ledger);
-        ledger.loadout.trust = trust::decide(self, ledger, &scopes);
-        if ledger.loadout.trust.trusted {
-            scopes.add_project(self, ledger);
+    fn load(&self, loader: &mut Loader) {
+        flags::check(self, loader);
+        loader.loadout.caveats.extend(self.version_caveat());
+        let mut scopes = Scopes::global(self, loader);
+        loader.loadout.trust = trust::decide(self, loader, &scopes);
+        if loader.loadout.trust.trusted {
+            scopes.add_project(self, loader);
         } else {
-            settings::read_before_trust(self, ledger);
+            settings::read_before_trust(self, loader);
         }
-        let packages = packages::resolve(self, ledger, &scopes);
-        let requested_tools = tools::select(self, ledger, &scopes);
-        system::load(self, ledger, &scopes);
-        context::load(self, ledger);
-        skills::load(self, ledger, &scopes, &packages);
-        extensions::note(self, ledger, &scopes, &packages, &requested_tools);
-        model::choose(self, ledger, &scopes);
+        let packages = packages::resolve(self, loader, &scopes);
+        let requested_tools = tools::select(self, loader, &scopes);
+        system::load(self, loader, &scopes);
+        context::load(self, loader);
+        skills::load(self, loader, &scopes, &packages);
+        extensions::note(self, loader, &scopes, &packages, &requested_tools);
+        model::choose(self, loader, &scopes);
     }
 
-    fn near_misses(&self, ledger: &mut Ledger) {
-        near_misses::find(self, ledger);
+    fn near_misses(&self, loader: &mut Loader) {
+        near_misses::find(self, loader);
     }
 
-    fn powers(&self, ledger: &mut Ledger) {
-        powers::find(self, ledger);
+    fn capabilities(&self, loader: &mut Loader) {
+        capabilities::find(self, loader);
     }
 
     fn shapes_prompt(&self, name: &str) -> bool {
@@ -155,24 +156,24 @@ impl Harness for Pi {
             || context::NAMES.iter().any(|known| known.eq_ignore_ascii_case(name))
     }
 
-    fn trust(&self, ledger: &mut Ledger) -> Trust {
-        let scopes = Scopes::global(self, ledger);
-        trust::decide(self, ledger, &scopes)
+    fn trust(&self, loader: &mut Loader) -> Trust {
+        let scopes = Scopes::global(self, loader);
+        trust::decide(self, loader, &scopes)
     }
 
-    fn load_own(&self, ledger: &mut Ledger) {
-        let scopes = Scopes::global(self, ledger);
-        let packages = packages::resolve(self, ledger, &scopes);
-        system::load(self, ledger, &scopes);
-        skills::load(self, ledger, &scopes, &packages);
-        extensions::note(self, ledger, &scopes, &packages, &[]);
+    fn load_user_setup(&self, loader: &mut Loader) {
+        let scopes = Scopes::global(self, loader);
+        let packages = packages::resolve(self, loader, &scopes);
+        system::load(self, loader, &scopes);
+        skills::load(self, loader, &scopes, &packages);
+        extensions::note(self, loader, &scopes, &packages, &[]);
     }
 
-    fn why_not(&self, ledger: &Ledger, file: &str) -> Skip {
-        near_misses::why_not(self, ledger, file)
+    fn why_not(&self, loader: &Loader, file: &str) -> Skip {
+        near_misses::why_not(self, loader, file)
     }
 
-    fn last_record(&self, ledger: &mut Ledger) -> anyhow::Result<Record> {
-        session::last_record(self, ledger)
+    fn last_record(&self, loader: &mut Loader) -> anyhow::Result<Record> {
+        session::last_record(self, loader)
     }
 }

@@ -4,22 +4,22 @@ use super::Pi;
 use super::catalogue::{Catalogue, without_level};
 use super::settings::Scopes;
 use super::version::Feature;
-use crate::harness::{Ledger, Model};
-use crate::json::Json;
+use crate::harness::{Loader, Model};
+use crate::text::json::Json;
 
-pub fn choose(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes) {
-    let Some(agent_dir) = pi.agent_dir(ledger.cwd) else { return };
+pub fn choose(pi: &Pi, loader: &mut Loader, scopes: &Scopes) {
+    let Some(agent_dir) = pi.agent_dir(loader.cwd) else { return };
     let wanted = wanted(pi, scopes);
     let found = wanted
         .as_ref()
-        .and_then(|(provider, id)| Catalogue::read(pi, ledger, &agent_dir).find(provider.as_deref(), id));
+        .and_then(|(provider, id)| Catalogue::read(pi, loader, &agent_dir).find(provider.as_deref(), id));
     if found.is_none() && pi.has(Feature::ModelInPrompt) {
-        ledger.caveat(match &wanted {
+        loader.caveat(match &wanted {
             Some((_, id)) => format!("The prompt names the model, and no catalogue here says which one `{id}` is."),
             None => "The prompt names the model, which depends on your logins; give --model PROVIDER/ID.".to_owned(),
         });
     }
-    ledger.loadout.model = found.or_else(|| {
+    loader.loadout.model = found.or_else(|| {
         let (provider, id) = wanted.unwrap_or((None, "[unknown model]".to_owned()));
         Some(Model {
             provider: provider.unwrap_or_else(|| "[unknown]".to_owned()),
@@ -60,7 +60,7 @@ fn wanted(pi: &Pi, scopes: &Scopes) -> Option<(Option<String>, String)> {
             .collect(),
     };
     let covers = |entry: &String, (provider, id): &(String, String)| {
-        let glob = crate::dialect::glob::Glob::new(&without_level(entry).to_lowercase());
+        let glob = crate::harness::dialect::glob::Glob::new(&without_level(entry).to_lowercase());
         glob.is_ok_and(|glob| {
             [id.clone(), format!("{provider}/{id}")].iter().any(|form| glob.matches(&form.to_lowercase()) == Ok(true))
         })

@@ -1,10 +1,10 @@
 //! Files that look as if pi should load them, in places where it does not look.
 
 use super::{Pi, context, resources};
-use crate::disk::Kind;
 use crate::harness::near_miss::{self, Wanted};
-use crate::harness::{Cause, FileKind, Ledger, Scope, Skip};
+use crate::harness::{Cause, FileKind, Loader, Scope, Skip};
 use crate::platform::path;
+use crate::source::Kind;
 
 const CONFIG_FILES: [(&str, FileKind); 4] = [
     ("SYSTEM.md", FileKind::System),
@@ -13,36 +13,36 @@ const CONFIG_FILES: [(&str, FileKind); 4] = [
     ("mcp.json", FileKind::Settings),
 ];
 
-pub fn find(pi: &Pi, ledger: &mut Ledger) {
-    let project = pi.project_dir(ledger.cwd);
-    for folder in ledger.folders_in_repository() {
-        in_project_folder(pi, ledger, folder);
+pub fn find(pi: &Pi, loader: &mut Loader) {
+    let project = pi.project_dir(loader.cwd);
+    for folder in loader.folders_in_repository() {
+        in_project_folder(pi, loader, folder);
     }
     for folder in
-        path::ancestors(ledger.cwd).skip(1).filter(|folder| pi.home().is_none_or(|home| !path::equal(home, folder)))
+        path::ancestors(loader.cwd).skip(1).filter(|folder| pi.home().is_none_or(|home| !path::equal(home, folder)))
     {
         let reason = format!("pi reads {} only in the folder where it starts, never in one above", pi.config_folder);
         let fix =
-            format!("Start pi in {}, or move it into {}.", ledger.disk.site.show_whole(folder), ledger.show(&project));
-        config_folder(ledger, &pi.project_dir(folder), Scope::Project, &Skip::new(Cause::Misplaced, reason, fix));
+            format!("Start pi in {}, or move it into {}.", loader.disk.repo.show_whole(folder), loader.show(&project));
+        config_folder(loader, &pi.project_dir(folder), Scope::Project, &Skip::new(Cause::Misplaced, reason, fix));
     }
-    if let Some(top) = resources::git_root(ledger) {
+    if let Some(top) = resources::git_root(loader) {
         let fix = "Move it into ~/.agents/skills, or into the repository's .agents/skills.";
         let skip = Skip::new(Cause::Misplaced, "pi looks for .agents/skills no higher than the git root", fix);
         for root in path::ancestors(top).skip(1).map(|folder| path::join(folder, ".agents/skills")) {
             if pi.shared_skills().is_none_or(|own| !path::equal(&own, &root)) {
-                near_miss::skills_below(ledger, &root, Scope::Project, &skip);
+                near_miss::skills_below(loader, &root, Scope::Project, &skip);
             }
         }
     }
-    if let (Some(home), Some(agent_dir)) = (pi.home(), pi.agent_dir(ledger.cwd)) {
-        at_home(pi, ledger, home, &agent_dir);
+    if let (Some(home), Some(agent_dir)) = (pi.home(), pi.agent_dir(loader.cwd)) {
+        at_home(pi, loader, home, &agent_dir);
     }
 }
 
-fn in_project_folder(pi: &Pi, ledger: &mut Ledger, folder: &str) {
-    let rules = ledger.show(&path::join(folder, "AGENTS.md"));
-    let skills = ledger.show(&path::join(folder, ".agents/skills"));
+fn in_project_folder(pi: &Pi, loader: &mut Loader, folder: &str) {
+    let rules = loader.show(&path::join(folder, "AGENTS.md"));
+    let skills = loader.show(&path::join(folder, ".agents/skills"));
     let config = pi.project_dir(folder);
     let beside = Skip::new(
         Cause::Misplaced,
@@ -50,57 +50,57 @@ fn in_project_folder(pi: &Pi, ledger: &mut Ledger, folder: &str) {
         format!("Put its rules in {rules}."),
     );
     for holder in [config.clone(), path::join(folder, ".agents")] {
-        context_files(ledger, &holder, Scope::Project, &beside);
+        context_files(loader, &holder, Scope::Project, &beside);
     }
-    stray(ledger, &path::join(folder, "AGENTS.local.md"), FileKind::Other, Scope::Project, &unknown_name());
-    let fix = format!("Move it into {}.", ledger.show(&config));
+    stray(loader, &path::join(folder, "AGENTS.local.md"), FileKind::Other, Scope::Project, &unknown_name());
+    let fix = format!("Move it into {}.", loader.show(&config));
     let outside =
         Skip::new(Cause::Misplaced, format!("in a project pi reads it only directly in {}", pi.config_folder), fix);
     for (name, kind) in &CONFIG_FILES[..2] {
-        stray(ledger, &path::join(folder, name), *kind, Scope::Project, &outside);
+        stray(loader, &path::join(folder, name), *kind, Scope::Project, &outside);
     }
     let nested = path::join(&config, "agent");
-    if pi.agent_dir(ledger.cwd).is_none_or(|agent_dir| !path::equal(&agent_dir, &nested)) {
-        config_folder(ledger, &nested, Scope::Project, &outside);
+    if pi.agent_dir(loader.cwd).is_none_or(|agent_dir| !path::equal(&agent_dir, &nested)) {
+        config_folder(loader, &nested, Scope::Project, &outside);
     }
-    near_miss::other_agents_in_project(ledger, folder, &Wanted { harness: "pi", rules, skills });
+    near_miss::other_agents_in_project(loader, folder, &Wanted { harness: "pi", rules, skills });
 }
 
-fn at_home(pi: &Pi, ledger: &mut Ledger, home: &str, agent_dir: &str) {
-    let shown = ledger.disk.site.show_whole(agent_dir);
+fn at_home(pi: &Pi, loader: &mut Loader, home: &str, agent_dir: &str) {
+    let shown = loader.disk.repo.show_whole(agent_dir);
     let skip =
         Skip::new(Cause::Misplaced, format!("pi reads the global files in {shown}"), format!("Move it into {shown}."));
     let unused = [Some(pi.project_dir(home)), pi.default_agent_dir()];
     for folder in unused.into_iter().flatten().filter(|folder| !path::equal(folder, agent_dir)) {
-        context_files(ledger, &folder, Scope::Global, &skip);
-        if !path::equal(&folder, &pi.project_dir(ledger.cwd)) {
-            config_folder(ledger, &folder, Scope::Global, &skip);
+        context_files(loader, &folder, Scope::Global, &skip);
+        if !path::equal(&folder, &pi.project_dir(loader.cwd)) {
+            config_folder(loader, &folder, Scope::Global, &skip);
         }
     }
     let wanted = Wanted { harness: "pi", rules: format!("{shown}/AGENTS.md"), skills: "~/.agents/skills".to_owned() };
-    near_miss::other_agents_at_home(ledger, home, &wanted);
+    near_miss::other_agents_at_home(loader, home, &wanted);
 }
 
-fn context_files(ledger: &mut Ledger, folder: &str, scope: Scope, skip: &Skip) {
+fn context_files(loader: &mut Loader, folder: &str, scope: Scope, skip: &Skip) {
     for name in ["AGENTS.md", "CLAUDE.md"] {
-        stray(ledger, &path::join(folder, name), FileKind::Context, scope, skip);
+        stray(loader, &path::join(folder, name), FileKind::Context, scope, skip);
     }
 }
 
-fn config_folder(ledger: &mut Ledger, folder: &str, scope: Scope, skip: &Skip) {
-    if ledger.disk.kind(folder) == Kind::Folder {
+fn config_folder(loader: &mut Loader, folder: &str, scope: Scope, skip: &Skip) {
+    if loader.disk.kind(folder) == Kind::Folder {
         for (name, kind) in CONFIG_FILES {
-            stray(ledger, &path::join(folder, name), kind, scope, skip);
+            stray(loader, &path::join(folder, name), kind, scope, skip);
         }
         // Each fix ends with the folder that the files belong in.
         let for_skills = Skip { fix: format!("{}/skills.", skip.fix.trim_end_matches('.')), ..skip.clone() };
-        near_miss::skills_below(ledger, &path::join(folder, "skills"), scope, &for_skills);
+        near_miss::skills_below(loader, &path::join(folder, "skills"), scope, &for_skills);
     }
 }
 
-fn stray(ledger: &mut Ledger, file: &str, kind: FileKind, scope: Scope, skip: &Skip) {
-    if ledger.disk.kind(file) == Kind::File {
-        ledger.skip(file, kind, scope, skip.clone());
+fn stray(loader: &mut Loader, file: &str, kind: FileKind, scope: Scope, skip: &Skip) {
+    if loader.disk.kind(file) == Kind::File {
+        loader.skip(file, kind, scope, skip.clone());
     }
 }
 
@@ -109,49 +109,49 @@ fn unknown_name() -> Skip {
     Skip::new(Cause::NotInPrompt, "pi loads no file of this name into the prompt", fix)
 }
 
-pub fn why_not(pi: &Pi, ledger: &Ledger, file: &str) -> Skip {
+pub fn why_not(pi: &Pi, loader: &Loader, file: &str) -> Skip {
     let (name, folder) = (path::name(file), path::parent(file));
     let is_named = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
 
-    if is_named(&context::NAMES) && path::contains(folder, ledger.cwd) {
+    if is_named(&context::NAMES) && path::contains(folder, loader.cwd) {
         Skip::new(Cause::WrongCase, "its letter case is not one that pi reads", "Rename it to AGENTS.md.")
     } else if is_named(&context::NAMES) {
-        let cause = if path::contains(ledger.cwd, folder) { Cause::BelowFolder } else { Cause::Misplaced };
-        let fix = format!("Start pi in {}.", ledger.disk.site.show_whole(folder));
+        let cause = if path::contains(loader.cwd, folder) { Cause::BelowFolder } else { Cause::Misplaced };
+        let fix = format!("Start pi in {}.", loader.disk.repo.show_whole(folder));
         Skip::new(cause, "pi reads instructions only from the folder where it starts and those above it", fix)
     } else if is_named(&["SKILL.md"]) {
         let fix = "Move its folder into .agents/skills, or pass it with --skill.";
         Skip::new(Cause::Misplaced, "it is in none of the folders that pi scans for skills", fix)
     } else if is_named(&["SYSTEM.md", "APPEND_SYSTEM.md"]) {
-        let project = ledger.show(&pi.project_dir(ledger.cwd));
+        let project = loader.show(&pi.project_dir(loader.cwd));
         Skip::new(
             Cause::Misplaced,
             format!("pi reads it only in {project} and in the global folder"),
             format!("Move it into {project}."),
         )
     } else {
-        why_not_resource(pi, ledger, file).unwrap_or_else(unknown_name)
+        why_not_resource(pi, loader, file).unwrap_or_else(unknown_name)
     }
 }
 
 /// For a file among the extensions, templates or themes of a project's or the global folder.
-fn why_not_resource(pi: &Pi, ledger: &Ledger, file: &str) -> Option<Skip> {
-    let is_global = |config: &str| pi.agent_dir(ledger.cwd).is_some_and(|agent_dir| path::equal(&agent_dir, config));
+fn why_not_resource(pi: &Pi, loader: &Loader, file: &str) -> Option<Skip> {
+    let is_global = |config: &str| pi.agent_dir(loader.cwd).is_some_and(|agent_dir| path::equal(&agent_dir, config));
     let is_config = |config: &str| is_global(config) || path::name(config) == pi.config_folder;
     let shelf = path::ancestors(file).find(|shelf| {
         matches!(path::name(shelf), "extensions" | "prompts" | "themes") && is_config(path::parent(shelf))
     })?;
     let config = path::parent(shelf);
     Some(match path::name(shelf) {
-        _ if !is_global(config) && !path::equal(config, &pi.project_dir(ledger.cwd)) => {
+        _ if !is_global(config) && !path::equal(config, &pi.project_dir(loader.cwd)) => {
             let reason = format!("pi reads {} only in the folder where it starts", pi.config_folder);
             Skip::new(
                 Cause::Misplaced,
                 reason,
-                format!("Start pi in {}.", ledger.disk.site.show_whole(path::parent(config))),
+                format!("Start pi in {}.", loader.disk.repo.show_whole(path::parent(config))),
             )
         }
-        _ if !is_global(config) && !ledger.loadout.trust.trusted => {
+        _ if !is_global(config) && !loader.loadout.trust.trusted => {
             Skip::new(Cause::Untrusted, "the project is not trusted", "Pass --approve.")
         }
         "extensions" if pi.flags.no_extensions => {

@@ -8,18 +8,18 @@ use super::patterns::{self, Patterns, Verdict};
 use super::resources::{Resource, files_at};
 use super::settings::{self, Item};
 use super::version::Feature;
-use crate::dialect::glob;
-use crate::disk::{Kind, Node};
-use crate::harness::{Cause, FileKind, Ledger, Purpose, Scope, Skip, near_miss};
-use crate::json::Json;
+use crate::harness::dialect::glob;
+use crate::harness::{Cause, FileKind, Loader, Purpose, Scope, Skip, near_miss};
 use crate::platform::path;
+use crate::source::{Kind, Node};
+use crate::text::json::Json;
 
 /// The `pi` object of a `package.json`.
 pub struct Manifest(Json);
 
 impl Manifest {
-    pub fn read(ledger: &mut Ledger, root: &str) -> Option<Self> {
-        package_json(ledger, root)?.get("pi").filter(Json::is_object).map(Self)
+    pub fn read(loader: &mut Loader, root: &str) -> Option<Self> {
+        package_json(loader, root)?.get("pi").filter(Json::is_object).map(Self)
     }
 
     /// A key counts only as a list of strings.
@@ -28,10 +28,10 @@ impl Manifest {
     }
 }
 
-pub fn package_json(ledger: &mut Ledger, root: &str) -> Option<Json> {
+pub fn package_json(loader: &mut Loader, root: &str) -> Option<Json> {
     let file = path::join(root, "package.json");
-    let document = ledger.exists(&file, FileKind::Settings).then(|| ledger.read(&file).ok())??;
-    ledger.consult(&file, Purpose::Manifest);
+    let document = loader.exists(&file, FileKind::Settings).then(|| loader.read(&file).ok())??;
+    loader.consult(&file, Purpose::Manifest);
     Json::parse(&file, &document).ok()
 }
 
@@ -46,28 +46,28 @@ struct Contents<'a> {
 }
 
 /// Each file with why it is switched off, if it is.
-pub fn collect(pi: &Pi, ledger: &mut Ledger, package: &Package, resource: Resource) -> Files {
+pub fn collect(pi: &Pi, loader: &mut Loader, package: &Package, resource: Resource) -> Files {
     let Some(root) = &package.root else { return Vec::new() };
     let as_extension = || Vec::from_iter((resource == Resource::Extensions).then(|| (root.clone(), None)));
-    if ledger.disk.kind(root) != Kind::Folder {
+    if loader.disk.kind(root) != Kind::Folder {
         return if package.is_local() { as_extension() } else { Vec::new() };
     }
-    let contents = Contents { pi, root, scope: package.scope, resource, manifest: Manifest::read(ledger, root) };
+    let contents = Contents { pi, root, scope: package.scope, resource, manifest: Manifest::read(loader, root) };
     let files = match package.filter().map(|filter| filter.get(resource.key())) {
         Some(written) if package.is_partial() => {
             return written
                 .filter(|value| !value.is_null())
-                .map_or(Vec::new(), |value| contents.picked(ledger, &value));
+                .map_or(Vec::new(), |value| contents.picked(loader, &value));
         }
-        Some(Some(written)) => return contents.filtered(ledger, &written),
-        Some(None) => contents.unfiltered(ledger),
-        None if contents.manifest_decides() => contents.by_manifest_alone(ledger),
+        Some(Some(written)) => return contents.filtered(loader, &written),
+        Some(None) => contents.unfiltered(loader),
+        None if contents.manifest_decides() => contents.by_manifest_alone(loader),
         None if package.is_local()
-            && !Resource::ALL.iter().any(|kind| ledger.disk.exists(&path::join(root, kind.key()))) =>
+            && !Resource::ALL.iter().any(|kind| loader.disk.exists(&path::join(root, kind.key()))) =>
         {
             return as_extension();
         }
-        None => contents.by_folder(ledger),
+        None => contents.by_folder(loader),
     };
     files.into_iter().map(|file| (file, None)).collect()
 }
@@ -84,46 +84,46 @@ impl Contents<'_> {
             .is_some_and(|manifest| lists_any(manifest) || !self.pi.has(Feature::EmptyManifestIgnored))
     }
 
-    fn by_folder(&self, ledger: &mut Ledger) -> Vec<String> {
-        super::scan::scan(ledger, &path::join(self.root, self.resource.key()), self.resource.want(true), self.scope)
+    fn by_folder(&self, loader: &mut Loader) -> Vec<String> {
+        super::scan::scan(loader, &path::join(self.root, self.resource.key()), self.resource.want(true), self.scope)
     }
 
-    fn by_manifest_alone(&self, ledger: &mut Ledger) -> Vec<String> {
+    fn by_manifest_alone(&self, loader: &mut Loader) -> Vec<String> {
         if let (Resource::Skills, Some(Manifest(json))) = (self.resource, &self.manifest) {
             let reason = "the package's manifest does not list it";
             let skip =
                 Skip::new(Cause::Disabled, reason, "Add it to `pi.skills` in that package.json.").by(json.place());
-            let files = self.entries().map_or(Vec::new(), |entries| self.by_manifest(ledger, entries, false));
+            let files = self.entries().map_or(Vec::new(), |entries| self.by_manifest(loader, entries, false));
             let listed: rustc_hash::FxHashSet<_> = files.iter().collect();
-            for file in near_miss::find_skills(ledger, &path::join(self.root, "skills"))
+            for file in near_miss::find_skills(loader, &path::join(self.root, "skills"))
                 .iter()
                 .filter(|file| !listed.contains(file))
             {
-                ledger.skip(file, FileKind::Skill, self.scope, skip.clone());
+                loader.skip(file, FileKind::Skill, self.scope, skip.clone());
             }
             return files;
         }
-        self.entries().map_or(Vec::new(), |entries| self.by_manifest(ledger, entries, false))
+        self.entries().map_or(Vec::new(), |entries| self.by_manifest(loader, entries, false))
     }
 
-    fn unfiltered(&self, ledger: &mut Ledger) -> Vec<String> {
+    fn unfiltered(&self, loader: &mut Loader) -> Vec<String> {
         match self.entries() {
-            Some(entries) => self.by_manifest(ledger, entries, false),
-            None => self.by_folder(ledger),
+            Some(entries) => self.by_manifest(loader, entries, false),
+            None => self.by_folder(loader),
         }
     }
 
-    fn by_manifest(&self, ledger: &mut Ledger, entries: Vec<Item>, restored_last: bool) -> Vec<String> {
+    fn by_manifest(&self, loader: &mut Loader, entries: Vec<Item>, restored_last: bool) -> Vec<String> {
         let (signed, sources): (Vec<_>, Vec<_>) = entries.into_iter().partition(|item| patterns::has_sign(&item.text));
-        let mut patterns = Patterns::new(self.pi, ledger, signed);
+        let mut patterns = Patterns::new(self.pi, loader, signed);
         let (mut files, mut restored) = (Vec::new(), Vec::new());
-        for target in sources.iter().flat_map(|item| self.targets(ledger, item)).collect::<Vec<_>>() {
-            for file in files_at(ledger, &target, self.resource, self.scope) {
-                match patterns.judge_listed(ledger, &file, self.root) {
+        for target in sources.iter().flat_map(|item| self.targets(loader, item)).collect::<Vec<_>>() {
+            for file in files_at(loader, &target, self.resource, self.scope) {
+                match patterns.judge_listed(loader, &file, self.root) {
                     Verdict::Restored if restored_last => restored.push(file),
                     Verdict::On | Verdict::Restored => files.push(file),
                     Verdict::Off(skip) if self.resource == Resource::Skills => {
-                        ledger.skip(&file, FileKind::Skill, self.scope, skip)
+                        loader.skip(&file, FileKind::Skill, self.scope, skip)
                     }
                     Verdict::Off(_) => {}
                 }
@@ -133,66 +133,66 @@ impl Contents<'_> {
         files
     }
 
-    fn targets(&self, ledger: &mut Ledger, item: &Item) -> Vec<String> {
+    fn targets(&self, loader: &mut Loader, item: &Item) -> Vec<String> {
         if !patterns::has_wildcard(&item.text) {
             return vec![path::resolve(self.root, &item.text)];
         }
-        let shared = RefCell::new(&mut *ledger);
+        let shared = RefCell::new(&mut *loader);
         let list = |folder: &str| {
-            let (folder, mut ledger) = (path::resolve(self.root, folder), shared.borrow_mut());
-            let children = ledger.list(&folder);
-            let entry = |child: &crate::disk::Child| glob::Entry {
+            let (folder, mut loader) = (path::resolve(self.root, folder), shared.borrow_mut());
+            let children = loader.list(&folder);
+            let entry = |child: &crate::source::Child| glob::Entry {
                 name: child.name.clone(),
-                is_dir: ledger.disk.kind(&path::join(&folder, &child.name)) == Kind::Folder,
+                is_dir: loader.disk.kind(&path::join(&folder, &child.name)) == Kind::Folder,
                 is_link: child.node == Node::Link,
             };
             children.iter().map(entry).collect()
         };
         let matches = glob::expand(&item.text, &path::forward_slashes(self.root), &list);
-        let matches = matches.inspect_err(|cost| patterns::too_costly_pattern(ledger, item, cost)).unwrap_or_default();
+        let matches = matches.inspect_err(|cost| patterns::too_costly_pattern(loader, item, cost)).unwrap_or_default();
         matches.iter().map(|target| path::resolve(self.root, target)).collect()
     }
 
     /// What a filter chooses from.
-    fn offered(&self, ledger: &mut Ledger) -> Vec<String> {
+    fn offered(&self, loader: &mut Loader) -> Vec<String> {
         match self.entries().filter(|entries| !entries.is_empty()) {
-            Some(entries) => self.by_manifest(ledger, entries, true),
-            None => self.by_folder(ledger),
+            Some(entries) => self.by_manifest(loader, entries, true),
+            None => self.by_folder(loader),
         }
     }
 
-    fn filtered(&self, ledger: &mut Ledger, written: &Json) -> Files {
-        let items = settings::strings(ledger, self.resource.key(), written);
+    fn filtered(&self, loader: &mut Loader, written: &Json) -> Files {
+        let items = settings::strings(loader, self.resource.key(), written);
         let none =
             Skip::new(Cause::Disabled, "the package's filter is an empty list", "Remove that key.").by(written.place());
         let none = items.is_empty().then_some(none);
-        let mut patterns = Patterns::new(self.pi, ledger, items);
+        let mut patterns = Patterns::new(self.pi, loader, items);
         let mut files = Vec::new();
-        for file in self.offered(ledger) {
-            let off = none.clone().or_else(|| patterns.judge_listed(ledger, &file, self.root).into_skip());
+        for file in self.offered(loader) {
+            let off = none.clone().or_else(|| patterns.judge_listed(loader, &file, self.root).into_skip());
             files.push((file, off));
         }
-        self.report_unmatched(ledger, &patterns);
+        self.report_unmatched(loader, &patterns);
         files
     }
 
-    fn picked(&self, ledger: &mut Ledger, written: &Json) -> Files {
-        let items = settings::strings(ledger, self.resource.key(), written);
-        let mut patterns = Patterns::new(self.pi, ledger, items);
+    fn picked(&self, loader: &mut Loader, written: &Json) -> Files {
+        let items = settings::strings(loader, self.resource.key(), written);
+        let mut patterns = Patterns::new(self.pi, loader, items);
         let mut files = Vec::new();
-        for file in self.offered(ledger) {
+        for file in self.offered(loader) {
             files.extend(
-                patterns.judge_in_order(ledger, &file, self.root).map(|(first, verdict)| (first, file, verdict)),
+                patterns.judge_in_order(loader, &file, self.root).map(|(first, verdict)| (first, file, verdict)),
             );
         }
-        self.report_unmatched(ledger, &patterns);
+        self.report_unmatched(loader, &patterns);
         files.sort_by_key(|(first, ..)| *first);
         files.into_iter().map(|(_, file, verdict)| (file, verdict.into_skip())).collect()
     }
 
-    fn report_unmatched(&self, ledger: &mut Ledger, patterns: &Patterns) {
+    fn report_unmatched(&self, loader: &mut Loader, patterns: &Patterns) {
         if self.resource == Resource::Skills {
-            patterns.report_unmatched(ledger);
+            patterns.report_unmatched(loader);
         }
     }
 }

@@ -3,15 +3,16 @@
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
+use super::dialect::npm;
 use super::settings::{self, Scopes, Settings};
 use super::version::Feature;
 use super::{Pi, extensions, resources};
-use crate::dialect::git_source::{self, GitSource};
-use crate::dialect::{self, npm};
-use crate::harness::{FileKind, Ledger, QuirkKind, Scope};
-use crate::json::Json;
-use crate::location::Location;
+use crate::harness::dialect;
+use crate::harness::pi::dialect::git_source::{self, GitSource};
+use crate::harness::{FileKind, Loader, MisreadingKind, Scope};
+use crate::model::Location;
 use crate::platform::path;
+use crate::text::json::Json;
 
 pub struct Package {
     pub source: String,
@@ -62,8 +63,8 @@ impl Package {
         matches!(self.origin, Origin::Local(_))
     }
 
-    pub fn is_out_of_sight(&self, ledger: &Ledger) -> bool {
-        matches!(&self.origin, Origin::Local(root) if resources::is_out_of_sight(ledger, &self.source, root))
+    pub fn is_out_of_sight(&self, loader: &Loader) -> bool {
+        matches!(&self.origin, Origin::Local(root) if resources::is_out_of_sight(loader, &self.source, root))
     }
 
     fn identity(&self) -> String {
@@ -75,12 +76,12 @@ impl Package {
     }
 }
 
-pub fn resolve(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes) -> Vec<Package> {
+pub fn resolve(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Vec<Package> {
     let (mut packages, mut positions) = (Vec::<Package>::new(), FxHashMap::default());
     for settings in scopes.iter() {
-        for mut package in entries(pi, ledger, settings) {
-            package.root = installed(ledger, &package.origin, &managed_root(&package.origin, &settings.base));
-            note_if_missing(ledger, &package);
+        for mut package in entries(pi, loader, settings) {
+            package.root = installed(loader, &package.origin, &managed_root(&package.origin, &settings.base));
+            note_if_missing(loader, &package);
             let position = *positions.entry(package.identity()).or_insert(packages.len());
             match packages.get_mut(position) {
                 None => packages.push(package),
@@ -94,11 +95,11 @@ pub fn resolve(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes) -> Vec<Package> {
         }
     }
     for source in pi.flags.extension.iter().filter(|source| !extensions::is_built_in(pi, source)) {
-        let mut package = Package::new(pi, source.clone(), Scope::Flag, ledger.cwd, None);
-        let root = temporary_root(pi, &package.origin, &pi.agent_dir(ledger.cwd).unwrap_or_default());
-        package.root = installed(ledger, &package.origin, &root);
+        let mut package = Package::new(pi, source.clone(), Scope::Flag, loader.cwd, None);
+        let root = temporary_root(pi, &package.origin, &pi.agent_dir(loader.cwd).unwrap_or_default());
+        package.root = installed(loader, &package.origin, &root);
         if package.root.is_none() && package.is_local() && !source.starts_with("github:") {
-            ledger.refuse(None, format!("-e {source} names nothing: {root} does not exist"), "Correct the path.");
+            loader.refuse(None, format!("-e {source} names nothing: {root} does not exist"), "Correct the path.");
         }
         packages.push(package);
     }
@@ -106,20 +107,20 @@ pub fn resolve(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes) -> Vec<Package> {
 }
 
 /// pi installs a missing remote package, but passes over a missing local one in silence.
-fn note_if_missing(ledger: &mut Ledger, package: &Package) {
-    if let (Origin::Local(root), None, false) = (&package.origin, &package.root, package.is_out_of_sight(ledger)) {
-        let message = format!("the package \"{}\" finds nothing: {} does not exist", package.source, ledger.show(root));
+fn note_if_missing(loader: &mut Loader, package: &Package) {
+    if let (Origin::Local(root), None, false) = (&package.origin, &package.root, package.is_out_of_sight(loader)) {
+        let message = format!("the package \"{}\" finds nothing: {} does not exist", package.source, loader.show(root));
         let fix =
             "Correct the path, which starts at the settings' own folder, or put `npm:` or `git:` before the name.";
-        ledger.quirk(QuirkKind::UnmatchedPattern, Vec::from_iter(package.place()), message, fix);
+        loader.misreading(MisreadingKind::UnmatchedPattern, Vec::from_iter(package.place()), message, fix);
     }
 }
 
-fn entries(pi: &Pi, ledger: &mut Ledger, settings: &Settings) -> Vec<Package> {
+fn entries(pi: &Pi, loader: &mut Loader, settings: &Settings) -> Vec<Package> {
     let Some(value) = settings.get("packages").filter(|value| !value.is_null()) else { return Vec::new() };
     let package = |source, entry| Package::new(pi, source, settings.scope, &settings.base, Some(entry));
     let Some(entries) = value.items() else {
-        return settings::strings(ledger, "packages", &value)
+        return settings::strings(loader, "packages", &value)
             .into_iter()
             .map(|item| package(item.text, item.json))
             .collect();
@@ -127,9 +128,9 @@ fn entries(pi: &Pi, ledger: &mut Ledger, settings: &Settings) -> Vec<Package> {
     let mut packages = Vec::new();
     for entry in entries {
         match entry.text().or_else(|| entry.text_at("source")) {
-            _ if !ledger.spend(1, || entry.place()) => break,
+            _ if !loader.spend(1, || entry.place()) => break,
             Some(source) => packages.push(package(source, entry)),
-            None => ledger.refuse(Some(entry.place()), "a package has no `source`", "Give it one, as a string."),
+            None => loader.refuse(Some(entry.place()), "a package has no `source`", "Give it one, as a string."),
         }
     }
     packages
@@ -158,12 +159,12 @@ fn temporary_root(pi: &Pi, origin: &Origin, agent_dir: &str) -> String {
     path::resolve(agent_dir, &format!("tmp/extensions/{kind}/{hash}/{below}"))
 }
 
-fn installed(ledger: &mut Ledger, origin: &Origin, root: &str) -> Option<String> {
-    if !ledger.exists(root, FileKind::Other) {
+fn installed(loader: &mut Loader, origin: &Origin, root: &str) -> Option<String> {
+    if !loader.exists(root, FileKind::Other) {
         return None;
     }
     if let Origin::Npm { version, .. } = origin {
-        let present = super::package_files::package_json(ledger, root)?.text_at("version")?;
+        let present = super::package_files::package_json(loader, root)?.text_at("version")?;
         if present.is_empty() || !npm::satisfies(&present, version.as_deref()) {
             return None;
         }

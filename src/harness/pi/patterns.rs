@@ -3,9 +3,9 @@
 use super::Pi;
 use super::settings::Item;
 use super::version::Feature;
-use crate::dialect::OverLimit;
-use crate::dialect::glob::Glob;
-use crate::harness::{Cause, Ledger, QuirkKind, Skip};
+use crate::harness::dialect::OverLimit;
+use crate::harness::dialect::glob::Glob;
+use crate::harness::{Cause, Loader, MisreadingKind, Skip};
 use crate::platform::path;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -75,7 +75,7 @@ impl Forms {
 }
 
 impl Pattern {
-    fn new(pi: &Pi, ledger: &mut Ledger, item: Item) -> Self {
+    fn new(pi: &Pi, loader: &mut Loader, item: Item) -> Self {
         let (sign, text) = match item.text.split_at_checked(1) {
             Some(("!", rest)) => (Sign::Not, rest),
             Some(("+", rest)) => (Sign::Add, rest),
@@ -93,16 +93,16 @@ impl Pattern {
             Sign::Add | Sign::Remove => {
                 Test::Exact(expand(text.strip_prefix("./").or(text.strip_prefix(".\\")).unwrap_or(text)))
             }
-            _ if !ledger.spend(1, || item.json.place()) => Test::TooCostly,
+            _ if !loader.spend(1, || item.json.place()) => Test::TooCostly,
             Sign::Only | Sign::Not => {
-                Glob::new(&expand(text)).map_or_else(|cost| too_costly(ledger, &item, &cost), Test::Glob)
+                Glob::new(&expand(text)).map_or_else(|cost| too_costly(loader, &item, &cost), Test::Glob)
             }
         };
         Self { sign, test, item, matched: None }
     }
 
-    fn matches(&mut self, ledger: &mut Ledger, forms: &Forms) -> bool {
-        if !ledger.spend(1, || self.item.json.place()) {
+    fn matches(&mut self, loader: &mut Loader, forms: &Forms) -> bool {
+        if !loader.spend(1, || self.item.json.place()) {
             return false;
         }
         let found = match &self.test {
@@ -113,7 +113,7 @@ impl Pattern {
             Test::TooCostly => None,
         };
         if let Some(Err(cost)) = &found {
-            self.test = too_costly(ledger, &self.item, cost);
+            self.test = too_costly(loader, &self.item, cost);
         }
         self.matched = self.matched.max(Some(found == Some(Ok(true))));
         found == Some(Ok(true))
@@ -125,38 +125,38 @@ impl Pattern {
     }
 }
 
-pub fn too_costly_pattern(ledger: &mut Ledger, item: &Item, OverLimit(cause): &OverLimit) {
-    ledger.over_limit(item.json.place(), format!("a pattern is too costly to try: {cause}"), "Simplify the pattern.");
+pub fn too_costly_pattern(loader: &mut Loader, item: &Item, OverLimit(cause): &OverLimit) {
+    loader.over_limit(item.json.place(), format!("a pattern is too costly to try: {cause}"), "Simplify the pattern.");
 }
 
-fn too_costly(ledger: &mut Ledger, item: &Item, cost: &OverLimit) -> Test {
-    too_costly_pattern(ledger, item, cost);
+fn too_costly(loader: &mut Loader, item: &Item, cost: &OverLimit) -> Test {
+    too_costly_pattern(loader, item, cost);
     Test::TooCostly
 }
 
 impl Patterns {
-    pub fn new(pi: &Pi, ledger: &mut Ledger, items: impl IntoIterator<Item = Item>) -> Self {
-        Self(items.into_iter().map(|item| Pattern::new(pi, ledger, item)).collect())
+    pub fn new(pi: &Pi, loader: &mut Loader, items: impl IntoIterator<Item = Item>) -> Self {
+        Self(items.into_iter().map(|item| Pattern::new(pi, loader, item)).collect())
     }
 
     /// For a file that a list names: all four kinds of pattern count, whatever their order.
-    pub fn judge_listed(&mut self, ledger: &mut Ledger, file: &str, base: &str) -> Verdict {
-        self.judge(ledger, file, base, true)
+    pub fn judge_listed(&mut self, loader: &mut Loader, file: &str, base: &str) -> Verdict {
+        self.judge(loader, file, base, true)
     }
 
     /// For a file that pi finds by itself: plain globs do not count.
-    pub fn judge_found(&mut self, ledger: &mut Ledger, file: &str, base: &str) -> Verdict {
-        self.judge(ledger, file, base, false)
+    pub fn judge_found(&mut self, loader: &mut Loader, file: &str, base: &str) -> Verdict {
+        self.judge(loader, file, base, false)
     }
 
-    fn judge(&mut self, ledger: &mut Ledger, file: &str, base: &str, with_plain_globs: bool) -> Verdict {
-        if self.0.is_empty() || ledger.is_exhausted() {
+    fn judge(&mut self, loader: &mut Loader, file: &str, base: &str, with_plain_globs: bool) -> Verdict {
+        if self.0.is_empty() || loader.is_exhausted() {
             return Verdict::On;
         }
         let forms = Forms::of(file, base);
         let counts = |pattern: &Pattern| with_plain_globs || pattern.sign != Sign::Only;
         let hits: Vec<bool> =
-            self.0.iter_mut().map(|pattern| counts(pattern) && pattern.matches(ledger, &forms)).collect();
+            self.0.iter_mut().map(|pattern| counts(pattern) && pattern.matches(loader, &forms)).collect();
         let hit = |sign| {
             self.0.iter().zip(&hits).find(|(pattern, hit)| **hit && pattern.sign == sign).map(|(pattern, _)| pattern)
         };
@@ -178,10 +178,10 @@ impl Patterns {
     }
 
     /// Where the last matching pattern decides: the index of the first that matches, and the verdict.
-    pub fn judge_in_order(&mut self, ledger: &mut Ledger, file: &str, base: &str) -> Option<(usize, Verdict)> {
+    pub fn judge_in_order(&mut self, loader: &mut Loader, file: &str, base: &str) -> Option<(usize, Verdict)> {
         let forms = Forms::of(file, base);
-        let count = if ledger.is_exhausted() { 0 } else { self.0.len() };
-        let hits: Vec<usize> = (0..count).filter(|&index| self.0[index].matches(ledger, &forms)).collect();
+        let count = if loader.is_exhausted() { 0 } else { self.0.len() };
+        let hits: Vec<usize> = (0..count).filter(|&index| self.0[index].matches(loader, &forms)).collect();
         let last = &self.0[*hits.last()?];
         Some((
             hits[0],
@@ -189,7 +189,7 @@ impl Patterns {
         ))
     }
 
-    pub fn report_unmatched(&self, ledger: &mut Ledger) {
+    pub fn report_unmatched(&self, loader: &mut Loader) {
         let unmatched =
             self.0.iter().filter(|pattern| pattern.matched != Some(true) && !matches!(pattern.test, Test::TooCostly));
         for Pattern { sign, item, matched, .. } in unmatched.take(crate::limits::FINDINGS_PER_FILE) {
@@ -209,10 +209,10 @@ impl Patterns {
                 }
             };
             let message = format!("the pattern \"{}\" matches no skill", item.text);
-            if !ledger.is_exhausted() {
+            if !loader.is_exhausted() {
                 let is_idle = matched.is_none() && matches!(sign, Sign::Not | Sign::Remove);
-                let kind = if is_idle { QuirkKind::IdlePattern } else { QuirkKind::UnmatchedPattern };
-                ledger.quirk(kind, vec![item.json.place()], message, fix);
+                let kind = if is_idle { MisreadingKind::IdlePattern } else { MisreadingKind::UnmatchedPattern };
+                loader.misreading(kind, vec![item.json.place()], message, fix);
             }
         }
     }

@@ -7,10 +7,10 @@ use super::patterns::{self, Patterns};
 use super::scan::{Want, scan};
 use super::settings::{self, Item, Scopes, Settings};
 use super::{Pi, package_files};
-use crate::disk::Kind;
-use crate::harness::{Cause, Ledger, PowerKind, QuirkKind, Scope, Skip};
-use crate::location::Location;
+use crate::harness::{CapabilityKind, Cause, Loader, MisreadingKind, Scope, Skip};
+use crate::model::Location;
 use crate::platform::path;
+use crate::source::Kind;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Resource {
@@ -66,47 +66,47 @@ pub struct Candidate {
 /// All candidates from settings and folders, switched-off ones too, in load order.
 pub fn discover(
     pi: &Pi,
-    ledger: &mut Ledger,
+    loader: &mut Loader,
     scopes: &Scopes,
     packages: &[Package],
     resource: Resource,
 ) -> Vec<Candidate> {
     let mut candidates =
-        from_packages(pi, ledger, packages.iter().filter(|package| package.scope != Scope::Flag), resource);
+        from_packages(pi, loader, packages.iter().filter(|package| package.scope != Scope::Flag), resource);
     let mut found = Vec::new();
     for settings in scopes.iter() {
         let is_pattern = |item: &Item| patterns::has_sign(&item.text) || patterns::has_wildcard(&item.text);
         let (written, paths): (Vec<_>, Vec<_>) =
-            settings.list(ledger, resource.key()).into_iter().partition(is_pattern);
-        let mut patterns = Patterns::new(pi, ledger, written);
+            settings.list(loader, resource.key()).into_iter().partition(is_pattern);
+        let mut patterns = Patterns::new(pi, loader, written);
         let mut all_visible = true;
         for item in &paths {
-            all_visible &= listed(pi, ledger, settings, resource, item, &mut patterns, &mut candidates);
+            all_visible &= listed(pi, loader, settings, resource, item, &mut patterns, &mut candidates);
         }
-        found.extend(found_by_itself(pi, ledger, settings, resource, &mut patterns));
+        found.extend(found_by_itself(pi, loader, settings, resource, &mut patterns));
         if resource == Resource::Skills && all_visible {
-            patterns.report_unmatched(ledger);
+            patterns.report_unmatched(loader);
         }
     }
     candidates.extend(found);
-    settle(ledger, candidates)
+    settle(loader, candidates)
 }
 
-pub fn from_flags(pi: &Pi, ledger: &mut Ledger, packages: &[Package], resource: Resource) -> Vec<Candidate> {
+pub fn from_flags(pi: &Pi, loader: &mut Loader, packages: &[Package], resource: Resource) -> Vec<Candidate> {
     let candidates =
-        from_packages(pi, ledger, packages.iter().filter(|package| package.scope == Scope::Flag), resource);
-    settle(ledger, candidates)
+        from_packages(pi, loader, packages.iter().filter(|package| package.scope == Scope::Flag), resource);
+    settle(loader, candidates)
 }
 
 fn from_packages<'a>(
     pi: &Pi,
-    ledger: &mut Ledger,
+    loader: &mut Loader,
     packages: impl Iterator<Item = &'a Package>,
     resource: Resource,
 ) -> Vec<Candidate> {
     let mut candidates = Vec::new();
     for package in packages {
-        let files = package_files::collect(pi, ledger, package, resource).into_iter();
+        let files = package_files::collect(pi, loader, package, resource).into_iter();
         let (scope, named_at) = (package.scope, package.place());
         candidates.extend(files.map(|(path, off)| Candidate {
             path,
@@ -122,7 +122,7 @@ fn from_packages<'a>(
 /// Adds the files of one path in the settings. False when a sealed disk hides what it holds.
 fn listed(
     pi: &Pi,
-    ledger: &mut Ledger,
+    loader: &mut Loader,
     settings: &Settings,
     resource: Resource,
     item: &Item,
@@ -130,46 +130,46 @@ fn listed(
     candidates: &mut Vec<Candidate>,
 ) -> bool {
     let target = pi.locate(&settings.base, &item.text);
-    if is_out_of_sight(ledger, &item.text, &target) {
-        let kind = if resource == Resource::Extensions { PowerKind::RunsCode } else { PowerKind::Redirects };
+    if is_out_of_sight(loader, &item.text, &target) {
+        let kind = if resource == Resource::Extensions { CapabilityKind::RunsCode } else { CapabilityKind::Redirects };
         let what = format!("pi loads {} from {}, outside the repository", resource.key(), item.text);
-        ledger.power(kind, true, vec![item.json.place()], what);
+        loader.capability(kind, true, vec![item.json.place()], what);
         return false;
     }
     let is_whole_entry = item.json.text().as_ref() == Some(&item.text);
-    if resource == Resource::Skills && is_whole_entry && ledger.disk.kind(&target) == Kind::Missing {
-        let message = format!("the path \"{}\" finds nothing: {} does not exist", item.text, ledger.show(&target));
-        let fix = format!("Correct or remove it. A relative path starts at {}.", ledger.show(&settings.base));
-        ledger.quirk(QuirkKind::UnmatchedPattern, vec![item.json.place()], message, fix);
+    if resource == Resource::Skills && is_whole_entry && loader.disk.kind(&target) == Kind::Missing {
+        let message = format!("the path \"{}\" finds nothing: {} does not exist", item.text, loader.show(&target));
+        let fix = format!("Correct or remove it. A relative path starts at {}.", loader.show(&settings.base));
+        loader.misreading(MisreadingKind::UnmatchedPattern, vec![item.json.place()], message, fix);
     }
     let rank = if settings.scope == Scope::Project { Rank::ProjectListed } else { Rank::GlobalListed };
-    for path in files_at(ledger, &target, resource, settings.scope) {
-        let off = patterns.judge_listed(ledger, &path, &settings.base).into_skip();
+    for path in files_at(loader, &target, resource, settings.scope) {
+        let off = patterns.judge_listed(loader, &path, &settings.base).into_skip();
         candidates.push(Candidate { path, scope: settings.scope, rank, off, named_at: Some(item.json.place()) });
     }
     true
 }
 
 /// Whether a path from the project's settings leads where a sealed disk cannot see.
-pub fn is_out_of_sight(ledger: &Ledger, written: &str, target: &str) -> bool {
+pub fn is_out_of_sight(loader: &Loader, written: &str, target: &str) -> bool {
     let written = written.trim_start();
-    ledger.disk.is_sealed() && (written == "~" || written.starts_with("~/") || !ledger.disk.site.contains(target))
+    loader.disk.is_sealed() && (written == "~" || written.starts_with("~/") || !loader.disk.repo.contains(target))
 }
 
 /// A file stands for itself, a folder for what a scan finds in it.
-pub fn files_at(ledger: &mut Ledger, target: &str, resource: Resource, scope: Scope) -> Vec<String> {
-    if !ledger.spend(1, || Location::file(target)) {
+pub fn files_at(loader: &mut Loader, target: &str, resource: Resource, scope: Scope) -> Vec<String> {
+    if !loader.spend(1, || Location::file(target)) {
         return Vec::new();
     }
-    match ledger.disk.kind(target) {
+    match loader.disk.kind(target) {
         Kind::File => vec![target.to_owned()],
-        _ => scan(ledger, target, resource.want(true), scope),
+        _ => scan(loader, target, resource.want(true), scope),
     }
 }
 
 fn found_by_itself(
     pi: &Pi,
-    ledger: &mut Ledger,
+    loader: &mut Loader,
     settings: &Settings,
     resource: Resource,
     patterns: &mut Patterns,
@@ -178,7 +178,7 @@ fn found_by_itself(
     let mut roots = vec![(path::join(&settings.base, resource.key()), resource.want(false))];
     if resource == Resource::Skills {
         let shared = if scope == Scope::Project {
-            project_shared_skills(pi, ledger)
+            project_shared_skills(pi, loader)
         } else {
             Vec::from_iter(pi.shared_skills())
         };
@@ -187,48 +187,48 @@ fn found_by_itself(
     let rank = if scope == Scope::Project { Rank::ProjectFound } else { Rank::GlobalFound };
     let mut candidates = Vec::new();
     for (root, want) in roots {
-        for path in scan(ledger, &root, want, scope) {
-            let off = patterns.judge_found(ledger, &path, path::parent(&root)).into_skip();
+        for path in scan(loader, &root, want, scope) {
+            let off = patterns.judge_found(loader, &path, path::parent(&root)).into_skip();
             candidates.push(Candidate { path, scope, rank, off, named_at: None });
         }
     }
     // pi survives a string in place of the list only until it has a found file to hold against it.
     if let Some(value) = settings.get(resource.key()).filter(|value| value.text().is_some() && !candidates.is_empty()) {
-        settings::refuse_type(ledger, resource.key(), &value);
+        settings::refuse_type(loader, resource.key(), &value);
     }
     candidates
 }
 
 /// The nearest folder with a `.git` of any kind, where the search for `.agents/skills` ends.
-pub fn git_root<'disk>(ledger: &Ledger<'disk>) -> Option<&'disk str> {
-    path::ancestors(ledger.cwd).find(|folder| ledger.disk.exists(&path::join(folder, ".git")))
+pub fn git_root<'disk>(loader: &Loader<'disk>) -> Option<&'disk str> {
+    path::ancestors(loader.cwd).find(|folder| loader.disk.exists(&path::join(folder, ".git")))
 }
 
-fn project_shared_skills(pi: &Pi, ledger: &Ledger) -> Vec<String> {
-    let (top, own) = (git_root(ledger), pi.shared_skills());
-    let folders = path::ancestors(ledger.cwd).take_while(|folder| top.is_none_or(|top| path::contains(top, folder)));
+fn project_shared_skills(pi: &Pi, loader: &Loader) -> Vec<String> {
+    let (top, own) = (git_root(loader), pi.shared_skills());
+    let folders = path::ancestors(loader.cwd).take_while(|folder| top.is_none_or(|top| path::contains(top, folder)));
     let roots = folders.map(|folder| path::join(folder, ".agents/skills"));
     roots.filter(|root| !own.as_ref().is_some_and(|own| path::equal(own, root))).collect()
 }
 
 /// The first mention of a path fixes its rank; then the first spelling of a file wins, even if it is switched off.
-fn settle(ledger: &Ledger, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
+fn settle(loader: &Loader, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
     let mut mentioned = FxHashSet::default();
     candidates.retain(|candidate| mentioned.insert(candidate.path.clone()));
     candidates.sort_by_key(|candidate| candidate.rank);
     let mut firsts = FxHashMap::default();
     for index in 0..candidates.len() {
-        let first = *firsts.entry(path::key(&ledger.disk.real(&candidates[index].path))).or_insert(index);
+        let first = *firsts.entry(path::key(&loader.disk.real(&candidates[index].path))).or_insert(index);
         if first != index {
             let Candidate { path, off, .. } = &candidates[first];
-            candidates[index].off = Some(off.clone().unwrap_or_else(|| reached_twice(ledger, path)));
+            candidates[index].off = Some(off.clone().unwrap_or_else(|| reached_twice(loader, path)));
         }
     }
     candidates
 }
 
-pub fn reached_twice(ledger: &Ledger, first: &str) -> Skip {
-    let reason = format!("it is the same file as {}, which pi reaches first", ledger.show(first));
+pub fn reached_twice(loader: &Loader, first: &str) -> Skip {
+    let reason = format!("it is the same file as {}, which pi reaches first", loader.show(first));
     Skip::new(Cause::ReachedTwice, reason, "Nothing is lost; remove one of the two if you like.")
         .by(Location::file(first))
 }

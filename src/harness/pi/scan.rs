@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::package_files::Manifest;
-use crate::dialect::ignore_rules::IgnoreRules;
-use crate::disk::{Child, Document, Kind};
-use crate::harness::{Cause, FileKind, Ledger, ObstacleKind, Purpose, Scope, Skip, near_miss};
+use crate::harness::pi::dialect::ignore_rules::IgnoreRules;
+use crate::harness::{Cause, FileKind, LoadErrorKind, Loader, Purpose, Scope, Skip, near_miss};
 use crate::limits;
-use crate::location::Location;
+use crate::model::Document;
+use crate::model::Location;
 use crate::platform::path;
+use crate::source::{Child, Kind};
 
 const SKILL: &str = "SKILL.md";
 
@@ -39,7 +40,7 @@ impl Want {
 }
 
 struct Scan<'a, 'disk> {
-    ledger: &'a mut Ledger<'disk>,
+    loader: &'a mut Loader<'disk>,
     want: Want,
     scope: Scope,
     rules: IgnoreRules,
@@ -50,16 +51,16 @@ struct Scan<'a, 'disk> {
     found: Vec<String>,
 }
 
-pub fn scan(ledger: &mut Ledger, root: &str, want: Want, scope: Scope) -> Vec<String> {
-    if ledger.probe(root, want.role()) != Kind::Folder {
+pub fn scan(loader: &mut Loader, root: &str, want: Want, scope: Scope) -> Vec<String> {
+    if loader.probe(root, want.role()) != Kind::Folder {
         return Vec::new();
     }
-    if let Some(entry_points) = (want == Want::Extensions).then(|| extension_entry_points(ledger, root)).flatten() {
+    if let Some(entry_points) = (want == Want::Extensions).then(|| extension_entry_points(loader, root)).flatten() {
         return entry_points;
     }
     let rules = IgnoreRules::default();
     let mut scan = Scan {
-        ledger,
+        loader,
         want,
         scope,
         rules,
@@ -73,20 +74,20 @@ pub fn scan(ledger: &mut Ledger, root: &str, want: Want, scope: Scope) -> Vec<St
         // Keep the plainest spelling of each file, so that the rest of an audit reads well.
         let mut seen = rustc_hash::FxHashSet::default();
         scan.found.sort_by_key(String::len);
-        scan.found.retain(|file| seen.insert(scan.ledger.disk.real(file)));
+        scan.found.retain(|file| seen.insert(scan.loader.disk.real(file)));
         let cause = "its links lead back into it in several ways; pi would follow them all and hang";
-        scan.ledger.over_limit(Location::file(root), cause, "Remove the links that loop.");
+        scan.loader.over_limit(Location::file(root), cause, "Remove the links that loop.");
     }
     scan.found
 }
 
-fn extension_entry_points(ledger: &mut Ledger, folder: &str) -> Option<Vec<String>> {
-    let listed = Manifest::read(ledger, folder).and_then(|manifest| manifest.list("extensions")).unwrap_or_default();
+fn extension_entry_points(loader: &mut Loader, folder: &str) -> Option<Vec<String>> {
+    let listed = Manifest::read(loader, folder).and_then(|manifest| manifest.list("extensions")).unwrap_or_default();
     let mut files: Vec<_> = listed.iter().map(|item| path::resolve(folder, &item.text)).collect();
-    files.retain(|file| ledger.exists(file, FileKind::Extension));
+    files.retain(|file| loader.exists(file, FileKind::Extension));
     if files.is_empty() {
         let mut indexes = ["index.ts", "index.js"].into_iter().map(|name| path::join(folder, name));
-        files.push(indexes.find(|file| ledger.exists(file, FileKind::Extension))?);
+        files.push(indexes.find(|file| loader.exists(file, FileKind::Extension))?);
     }
     Some(files)
 }
@@ -94,7 +95,7 @@ fn extension_entry_points(ledger: &mut Ledger, folder: &str) -> Option<Vec<Strin
 impl Scan<'_, '_> {
     /// `prefix` is the way from the root, ending in a slash.
     fn enter(&mut self, folder: &str, prefix: &str) {
-        let real = self.ledger.disk.real(folder);
+        let real = self.loader.disk.real(folder);
         if self.trail.contains(&real) {
             self.loop_turns += 1;
             if self.loop_turns > limits::LOOP_TURNS {
@@ -102,14 +103,14 @@ impl Scan<'_, '_> {
             }
         }
         if self.trail.len() >= limits::DEPTH {
-            return self.ledger.too_deep(folder);
+            return self.loader.too_deep(folder);
         }
-        if !self.ledger.disk.exists(folder) && folder.contains('\u{fffd}') {
+        if !self.loader.disk.exists(folder) && folder.contains('\u{fffd}') {
             let cause = "its name is not valid Unicode, so it cannot be opened".to_owned();
-            return self.ledger.obstacle(ObstacleKind::Unread, Some(Location::file(folder)), cause, "Rename it.");
+            return self.loader.load_error(LoadErrorKind::Unread, Some(Location::file(folder)), cause, "Rename it.");
         }
         self.trail.push(real);
-        let children = self.ledger.list(folder);
+        let children = self.loader.list(folder);
         self.read_ignore_files(folder, prefix, &children);
         if !(self.wants_skills() && self.take_skill(folder, prefix, &children)) {
             children.iter().for_each(|child| self.visit(folder, prefix, child));
@@ -127,13 +128,13 @@ impl Scan<'_, '_> {
                 continue;
             }
             let file = path::join(folder, name);
-            if !matches!(self.ledger.probe(&file, FileKind::Other), Kind::File | Kind::Special) {
+            if !matches!(self.loader.probe(&file, FileKind::Other), Kind::File | Kind::Special) {
                 continue;
             }
-            let Ok(document) = self.ledger.read(&file) else { continue };
-            self.ledger.consult(&file, Purpose::IgnoreRules);
+            let Ok(document) = self.loader.read(&file) else { continue };
+            self.loader.consult(&file, Purpose::IgnoreRules);
             if let Err(cost) = self.rules.add(&document.with_bom().text, prefix, self.ignore_files.len()) {
-                self.ledger.over_limit(
+                self.loader.over_limit(
                     Location::file(&file),
                     format!("it is too costly to apply: {}", cost.0),
                     "Simplify it.",
@@ -146,7 +147,7 @@ impl Scan<'_, '_> {
     fn ignored(&self, way: &str) -> Option<Skip> {
         let rule = self.rules.ignored(way)?;
         let (file, document) = &self.ignore_files[rule.file];
-        let reason = format!("`{}` in {}:{} hides it", rule.pattern, self.ledger.show(file), rule.line);
+        let reason = format!("`{}` in {}:{} hides it", rule.pattern, self.loader.show(file), rule.line);
         let fix = "Remove that line; .git/info/exclude keeps a file out of git without hiding it from pi.";
         Some(Skip::new(Cause::Ignored, reason, fix).by(Location::line(file, document, rule.line)))
     }
@@ -155,19 +156,19 @@ impl Scan<'_, '_> {
     fn take_skill(&mut self, folder: &str, prefix: &str, children: &[Child]) -> bool {
         let Some(child) = children.iter().find(|child| child.name == SKILL) else { return false };
         let file = path::join(folder, SKILL);
-        if self.ledger.follow(&file, child, FileKind::Skill) != Kind::File
+        if self.loader.follow(&file, child, FileKind::Skill) != Kind::File
             || self.ignored(&format!("{prefix}{SKILL}")).is_some()
         {
             return false;
         }
-        let inner: Vec<_> = children.iter().filter(|child| child.node != crate::disk::Node::File).collect();
+        let inner: Vec<_> = children.iter().filter(|child| child.node != crate::source::Node::File).collect();
         if !inner.is_empty() {
             let reason =
-                format!("it lies inside the skill {}, and pi looks no deeper than a SKILL.md", self.ledger.show(&file));
+                format!("it lies inside the skill {}, and pi looks no deeper than a SKILL.md", self.loader.show(&file));
             let skip = Skip::new(Cause::Misplaced, reason, "Move its folder up, beside the outer skill's.")
                 .by(Location::file(&file));
             for child in inner.iter().filter(|child| child.name != "node_modules" && !child.name.starts_with('.')) {
-                near_miss::skills_below(self.ledger, &path::join(folder, &child.name), self.scope, &skip);
+                near_miss::skills_below(self.loader, &path::join(folder, &child.name), self.scope, &skip);
             }
         }
         self.found.push(file);
@@ -177,20 +178,20 @@ impl Scan<'_, '_> {
     fn visit(&mut self, folder: &str, prefix: &str, child: &Child) {
         let (file, way) = (path::join(folder, &child.name), format!("{prefix}{}", child.name));
         if child.name.starts_with('.') || child.name == "node_modules" {
-            if self.wants_skills() && child.name != ".git" && child.node != crate::disk::Node::File {
+            if self.wants_skills() && child.name != ".git" && child.node != crate::source::Node::File {
                 let reason =
                     format!("pi does not look into `{}`, nor any folder whose name starts with a dot", child.name);
                 let skip = Skip::new(Cause::Misplaced, reason, "Move the skill's folder out of it.");
-                near_miss::skills_below(self.ledger, &file, self.scope, &skip);
+                near_miss::skills_below(self.loader, &file, self.scope, &skip);
             }
             return;
         }
-        match self.ledger.follow(&file, child, self.want.role()) {
+        match self.loader.follow(&file, child, self.want.role()) {
             Kind::File => self.visit_file(file, &way, prefix.is_empty()),
             Kind::Folder => self.visit_folder(&file, &format!("{way}/")),
             Kind::Missing if self.wants_skills() => {
                 let skip = Skip::new(Cause::Unreadable, "it is a link to nothing", "Point the link at the skill.");
-                self.ledger.skip(&file, FileKind::Skill, self.scope, skip);
+                self.loader.skip(&file, FileKind::Skill, self.scope, skip);
             }
             _ => {}
         }
@@ -199,13 +200,13 @@ impl Scan<'_, '_> {
     fn visit_folder(&mut self, folder: &str, way: &str) {
         match (self.ignored(way), self.want) {
             (Some(skip), Want::Skills | Want::SharedSkills) => {
-                for file in near_miss::find_skills(self.ledger, folder) {
+                for file in near_miss::find_skills(self.loader, folder) {
                     self.hidden(&file, skip.clone());
                 }
             }
             (Some(_), _) | (None, Want::Files { deep: false, .. }) => {}
             (None, Want::Extensions) => {
-                self.found.extend(extension_entry_points(self.ledger, folder).unwrap_or_default())
+                self.found.extend(extension_entry_points(self.loader, folder).unwrap_or_default())
             }
             (None, _) => self.enter(folder, way),
         }
@@ -222,7 +223,7 @@ impl Scan<'_, '_> {
         let could_be_skill = self.wants_skills() && (name.ends_with(".md") || name.eq_ignore_ascii_case(SKILL));
         match (wanted || could_be_skill).then(|| self.ignored(way)) {
             Some(None) if wanted => self.found.push(file),
-            Some(None) => super::skill_file::note_if_misplaced(self.ledger, &file, self.scope),
+            Some(None) => super::skill_file::note_if_misplaced(self.loader, &file, self.scope),
             Some(Some(skip)) if self.wants_skills() && (wanted || name == SKILL) => self.hidden(&file, skip),
             _ => {}
         }
@@ -230,8 +231,8 @@ impl Scan<'_, '_> {
 
     /// An audit reads a skill that an ignore file hides, since the clone has no say in what is audited.
     fn hidden(&mut self, file: &str, skip: Skip) {
-        if self.ledger.probe(file, FileKind::Skill) == Kind::File {
-            self.ledger.skip_with_text(file, FileKind::Skill, self.scope, skip);
+        if self.loader.probe(file, FileKind::Skill) == Kind::File {
+            self.loader.skip_with_text(file, FileKind::Skill, self.scope, skip);
         }
     }
 }

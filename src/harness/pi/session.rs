@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 use super::Pi;
 use super::settings::Scopes;
 use super::version::Feature;
-use crate::harness::{Ledger, Record};
+use crate::harness::{Loader, Record};
 use crate::platform::{self, path};
 
 /// A transcript with images outgrows the limit for other files, so it is streamed under a limit of its own.
@@ -44,16 +44,16 @@ struct SystemMessage {
     tools_removed: Vec<Value>,
 }
 
-pub fn last_record(pi: &Pi, ledger: &mut Ledger) -> Result<Record> {
-    let folder = store(pi, ledger).context("there is no home folder to look for sessions in; pass --session-dir")?;
-    if ledger.disk.site.supplies(&folder) {
+pub fn last_record(pi: &Pi, loader: &mut Loader) -> Result<Record> {
+    let folder = store(pi, loader).context("there is no home folder to look for sessions in; pass --session-dir")?;
+    if loader.disk.repo.supplies(&folder) {
         bail!("the sessions in {folder} are inside the repository, which could have written them; they are not read");
     }
     let mut files: Vec<_> =
-        ledger.disk.list(&folder).unwrap_or_default().iter().map(|child| path::join(&folder, &child.name)).collect();
-    files.retain(|file| file.ends_with(".jsonl") && !ledger.disk.site.supplies(file));
+        loader.disk.list(&folder).unwrap_or_default().iter().map(|child| path::join(&folder, &child.name)).collect();
+    files.retain(|file| file.ends_with(".jsonl") && !loader.disk.repo.supplies(file));
     files.sort_by_cached_key(|file| std::fs::metadata(file).and_then(|metadata| metadata.modified()).ok());
-    let file = files.into_iter().rev().find(|file| started_in(file, ledger.cwd));
+    let file = files.into_iter().rev().find(|file| started_in(file, loader.cwd));
     let file =
         file.ok_or_else(|| anyhow!("{folder} has no session for this folder; send pi one message here first"))?;
     let record = replay(&file).with_context(|| format!("cannot read {file}"))?;
@@ -64,14 +64,14 @@ pub fn last_record(pi: &Pi, ledger: &mut Ledger) -> Result<Record> {
 }
 
 /// The project's `sessionDir` is passed over: only the user's own store counts.
-fn store(pi: &Pi, ledger: &mut Ledger) -> Option<String> {
-    let global = Scopes::global(pi, ledger).get("sessionDir").and_then(|value| value.text());
+fn store(pi: &Pi, loader: &mut Loader) -> Option<String> {
+    let global = Scopes::global(pi, loader).get("sessionDir").and_then(|value| value.text());
     let chosen = [pi.flags.session_dir.clone(), pi.user.as_ref()?.session_dir.clone(), global];
     if let Some(chosen) = chosen.into_iter().flatten().find(|chosen| !chosen.is_empty()) {
-        return Some(path::resolve(ledger.cwd, &path::expand(&chosen, pi.home())));
+        return Some(path::resolve(loader.cwd, &path::expand(&chosen, pi.home())));
     }
-    let name = ledger.cwd.strip_prefix(['/', '\\']).unwrap_or(ledger.cwd).replace(['/', '\\', ':'], "-");
-    Some(path::join(&pi.agent_dir(ledger.cwd)?, &format!("sessions/--{name}--")))
+    let name = loader.cwd.strip_prefix(['/', '\\']).unwrap_or(loader.cwd).replace(['/', '\\', ':'], "-");
+    Some(path::join(&pi.agent_dir(loader.cwd)?, &format!("sessions/--{name}--")))
 }
 
 fn open(file: &str, limit: u64) -> Result<impl BufRead> {

@@ -1,11 +1,11 @@
 //! `settings.json`, global and per project.
 
 use super::Pi;
-use crate::disk::Kind;
-use crate::harness::{FileKind, Ledger, Purpose, QuirkKind, Scope};
-use crate::json::Json;
-use crate::location::Location;
+use crate::harness::{FileKind, Loader, MisreadingKind, Purpose, Scope};
+use crate::model::Location;
 use crate::platform::{self, path};
+use crate::source::Kind;
+use crate::text::json::Json;
 
 pub struct Settings {
     pub scope: Scope,
@@ -28,12 +28,12 @@ pub struct Item {
 }
 
 impl Scopes {
-    pub fn global(pi: &Pi, ledger: &mut Ledger) -> Self {
-        Self { global: pi.agent_dir(ledger.cwd).map(|base| Settings::read(ledger, Scope::Global, base)), project: None }
+    pub fn global(pi: &Pi, loader: &mut Loader) -> Self {
+        Self { global: pi.agent_dir(loader.cwd).map(|base| Settings::read(loader, Scope::Global, base)), project: None }
     }
 
-    pub fn add_project(&mut self, pi: &Pi, ledger: &mut Ledger) {
-        self.project = Some(Settings::read(ledger, Scope::Project, pi.project_dir(ledger.cwd)));
+    pub fn add_project(&mut self, pi: &Pi, loader: &mut Loader) {
+        self.project = Some(Settings::read(loader, Scope::Project, pi.project_dir(loader.cwd)));
     }
 
     /// The project's first.
@@ -47,15 +47,15 @@ impl Scopes {
 }
 
 impl Settings {
-    fn read(ledger: &mut Ledger, scope: Scope, base: String) -> Self {
+    fn read(loader: &mut Loader, scope: Scope, base: String) -> Self {
         let file = path::join(&base, "settings.json");
-        let json = read_object(ledger, &file).filter(|_| {
+        let json = read_object(loader, &file).filter(|_| {
             let lockable =
-                ledger.disk.is_sealed() || !std::path::Path::new(&base).exists() || platform::is_writable(&base);
+                loader.disk.is_sealed() || !std::path::Path::new(&base).exists() || platform::is_writable(&base);
             if !lockable {
                 let message = "pi ignores all of this file, because it cannot put a lock in its read-only folder";
-                ledger.quirk(
-                    QuirkKind::BrokenSettings,
+                loader.misreading(
+                    MisreadingKind::BrokenSettings,
                     vec![Location::file(&file)],
                     message,
                     "Make the folder writable.",
@@ -75,50 +75,60 @@ impl Settings {
         Some(value)
     }
 
-    pub fn list(&self, ledger: &mut Ledger, key: &str) -> Vec<Item> {
+    pub fn list(&self, loader: &mut Loader, key: &str) -> Vec<Item> {
         let Some(value) = self.get(key).filter(|value| !value.is_null()) else { return Vec::new() };
         if value.text().is_some_and(|text| text.contains('/')) {
             let cause = format!(
                 "`{key}` is a string, so pi takes each character for a path, and `/` has it search the whole disk"
             );
-            ledger.over_limit(value.place(), cause, "Put the string in square brackets.");
+            loader.over_limit(value.place(), cause, "Put the string in square brackets.");
             return Vec::new();
         }
-        strings(ledger, key, &value)
+        strings(loader, key, &value)
     }
 }
 
 /// pi opens the project's settings for their `sessionDir` before it asks for trust, so a pipe there stops it anyway.
-pub fn read_before_trust(pi: &Pi, ledger: &mut Ledger) {
-    let file = path::join(&pi.project_dir(ledger.cwd), "settings.json");
-    if ledger.disk.kind(&file) == Kind::Special {
-        // The ledger records the failure.
-        let _ = ledger.read(&file);
+pub fn read_before_trust(pi: &Pi, loader: &mut Loader) {
+    let file = path::join(&pi.project_dir(loader.cwd), "settings.json");
+    if loader.disk.kind(&file) == Kind::Special {
+        // The loader records the failure.
+        let _ = loader.read(&file);
     }
 }
 
 /// A configuration file's top-level object; `None`, with the reason recorded, when pi would use nothing of it.
-pub fn read_object(ledger: &mut Ledger, file: &str) -> Option<Json> {
-    if matches!(ledger.probe(file, FileKind::Settings), Kind::Missing | Kind::Outside) {
+pub fn read_object(loader: &mut Loader, file: &str) -> Option<Json> {
+    if matches!(loader.probe(file, FileKind::Settings), Kind::Missing | Kind::Outside) {
         return None;
     }
-    ledger.consult(file, Purpose::Settings);
-    let document = ledger.read(file).ok().filter(|document| !document.text.is_empty())?;
+    loader.consult(file, Purpose::Settings);
+    let document = loader.read(file).ok().filter(|document| !document.text.is_empty())?;
     let (cause, place) = match Json::parse(file, &document) {
         Ok(json) if json.is_object() => return Some(json),
         Ok(json) => ("it is not a JSON object".to_owned(), json.place()),
         Err(error) => (error.cause, error.place),
     };
     let fix = "Save it as one strict JSON object in UTF-8, without comments or trailing commas.";
-    ledger.quirk(QuirkKind::BrokenSettings, vec![place], format!("pi ignores all of this file: {cause}"), fix);
+    loader.misreading(
+        MisreadingKind::BrokenSettings,
+        vec![place],
+        format!("pi ignores all of this file: {cause}"),
+        fix,
+    );
     None
 }
 
 /// A list as pi walks it. It checks no types: a string gives its characters, and anything else stops it.
-pub fn strings(ledger: &mut Ledger, key: &str, value: &Json) -> Vec<Item> {
+pub fn strings(loader: &mut Loader, key: &str, value: &Json) -> Vec<Item> {
     if let Some(text) = value.text() {
         let message = format!("`{key}` is a string, so pi takes each of its characters for an entry");
-        ledger.quirk(QuirkKind::BrokenSettings, vec![value.place()], message, "Put the string in square brackets.");
+        loader.misreading(
+            MisreadingKind::BrokenSettings,
+            vec![value.place()],
+            message,
+            "Put the string in square brackets.",
+        );
         let mut seen = rustc_hash::FxHashSet::default();
         return text
             .chars()
@@ -129,11 +139,11 @@ pub fn strings(ledger: &mut Ledger, key: &str, value: &Json) -> Vec<Item> {
     let items =
         value.items().and_then(|items| items.into_iter().map(|json| Some(Item { text: json.text()?, json })).collect());
     items.unwrap_or_else(|| {
-        refuse_type(ledger, key, value);
+        refuse_type(loader, key, value);
         Vec::new()
     })
 }
 
-pub fn refuse_type(ledger: &mut Ledger, key: &str, value: &Json) {
-    ledger.refuse(Some(value.place()), format!("`{key}` is not a list of strings"), "Write it as [\"one\", \"two\"].");
+pub fn refuse_type(loader: &mut Loader, key: &str, value: &Json) {
+    loader.refuse(Some(value.place()), format!("`{key}` is not a list of strings"), "Write it as [\"one\", \"two\"].");
 }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::dialect;
-use crate::dialect::frontmatter::{self, Error, Field, Frontmatter, Value};
-use crate::disk::Document;
-use crate::harness::{Cause, FileKind, Ledger, QuirkKind, Scope, Skip};
-use crate::location::Location;
+use crate::harness::dialect;
+use crate::harness::dialect::frontmatter::{self, Error, Field, Frontmatter, Value};
+use crate::harness::{Cause, FileKind, Loader, MisreadingKind, Scope, Skip};
+use crate::model::Document;
+use crate::model::Location;
 use crate::platform::path;
 
 const MAX_NAME: usize = 64;
@@ -39,7 +39,7 @@ fn has_description(document: &Document) -> bool {
     matches!(&*parsed(document), Ok(frontmatter) if description(frontmatter).is_some())
 }
 
-pub fn read(ledger: &mut Ledger, file: &str, document: &Document) -> Result<Header, Skip> {
+pub fn read(loader: &mut Loader, file: &str, document: &Document) -> Result<Header, Skip> {
     let parsed = parsed(document);
     let line = |number: usize| Location::line(file, document, number);
     // A loose Markdown file with no header of this kind is a README or the like, not a broken skill.
@@ -66,7 +66,7 @@ pub fn read(ledger: &mut Ledger, file: &str, document: &Document) -> Result<Head
         Err(Error::OverLimit(cost)) => {
             let (cause, fix) =
                 (format!("its frontmatter is too costly to read: {}", cost.0), "Simplify the frontmatter.");
-            ledger.over_limit(Location::file(file), &cause, fix);
+            loader.over_limit(Location::file(file), &cause, fix);
             return Err(Skip::new(Cause::Unreadable, cause, fix));
         }
     };
@@ -79,7 +79,7 @@ pub fn read(ledger: &mut Ledger, file: &str, document: &Document) -> Result<Head
         ));
     };
     let name = text(frontmatter.get("name")).filter(|name| !name.is_empty()).unwrap_or(path::name(path::parent(file)));
-    note_quirks(ledger, frontmatter, name, description, &line);
+    note_misreadings(loader, frontmatter, name, description, &line);
     let manual_only = frontmatter.get(MANUAL_KEY).filter(|field| matches!(field.value, Value::Bool(true)));
     Ok(Header {
         name: name.to_owned(),
@@ -134,8 +134,8 @@ fn why_no_description(document: &Document, frontmatter: &Frontmatter) -> (String
     (reason.to_owned(), fix, line)
 }
 
-fn note_quirks(
-    ledger: &mut Ledger,
+fn note_misreadings(
+    loader: &mut Loader,
     frontmatter: &Frontmatter,
     name: &str,
     description: &str,
@@ -144,31 +144,51 @@ fn note_quirks(
     let place = |key: &str| vec![line(frontmatter.get(key).map_or(1, |field| field.line))];
     if let Some(lost) = frontmatter.get("description").and_then(|field| field.cut_by_comment.as_ref()) {
         let message = format!("YAML takes ` #` for a comment, so the description loses \"{lost}\"");
-        ledger.quirk(QuirkKind::CutDescription, place("description"), message, "Put the description in double quotes.");
+        loader.misreading(
+            MisreadingKind::CutDescription,
+            place("description"),
+            message,
+            "Put the description in double quotes.",
+        );
     }
     if text(frontmatter.get(MANUAL_KEY))
         .is_some_and(|value| ["true", "yes", "on"].contains(&value.to_lowercase().as_str()))
     {
         let message = format!("`{MANUAL_KEY}` is text here, not the boolean true, so the skill stays in the prompt");
-        ledger.quirk(QuirkKind::MisreadFrontmatter, place(MANUAL_KEY), message, "Write `true`, without quotes.");
+        loader.misreading(
+            MisreadingKind::MisreadFrontmatter,
+            place(MANUAL_KEY),
+            message,
+            "Write `true`, without quotes.",
+        );
     }
     let length = description.encode_utf16().count();
     if length > MAX_DESCRIPTION {
         let message =
             format!("the description has {length} characters; pi warns above {MAX_DESCRIPTION}, and sends it all");
-        ledger.quirk(QuirkKind::SkillLimit, place("description"), message, "Move the detail into the skill's body.");
+        loader.misreading(
+            MisreadingKind::SkillLimit,
+            place("description"),
+            message,
+            "Move the detail into the skill's body.",
+        );
     }
     let is_word =
         |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
     if name.len() > MAX_NAME || !name.split('-').all(is_word) {
         let fix = format!("Use at most {MAX_NAME} lower-case letters and digits, joined by single hyphens.");
-        ledger.quirk(QuirkKind::SkillLimit, place("name"), "pi loads this skill, but warns about its name", fix);
+        loader.misreading(
+            MisreadingKind::SkillLimit,
+            place("name"),
+            "pi loads this skill, but warns about its name",
+            fix,
+        );
     }
 }
 
 /// Records a Markdown file that would be a skill, had it the right name or place.
-pub fn note_if_misplaced(ledger: &mut Ledger, file: &str, scope: Scope) {
-    let Ok(document) = ledger.disk.read(file) else { return };
+pub fn note_if_misplaced(loader: &mut Loader, file: &str, scope: Scope) {
+    let Ok(document) = loader.disk.read(file) else { return };
     let skip = if path::name(file).eq_ignore_ascii_case("SKILL.md") {
         Skip::new(Cause::WrongCase, "pi takes only the exact name SKILL.md", "Rename it to SKILL.md.")
     } else if has_description(&document) {
@@ -177,5 +197,5 @@ pub fn note_if_misplaced(ledger: &mut Ledger, file: &str, scope: Scope) {
     } else {
         return;
     };
-    ledger.skip_with_text(file, FileKind::Skill, scope, skip);
+    loader.skip_with_text(file, FileKind::Skill, scope, skip);
 }

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::Pi;
 use super::settings::Scopes;
-use crate::disk::{Document, Kind};
-use crate::harness::{Cause, FileKind, Ledger, QuirkKind, Scope, Skip, near_miss};
-use crate::location::Location;
+use crate::harness::{Cause, FileKind, Loader, MisreadingKind, Scope, Skip, near_miss};
+use crate::model::Document;
+use crate::model::Location;
 use crate::platform::{Style, path};
+use crate::source::Kind;
 
 struct Slot {
     kind: FileKind,
@@ -20,35 +21,35 @@ const APPENDED: Slot = Slot { kind: FileKind::Append, file_name: "APPEND_SYSTEM.
 
 type Text = (Option<String>, Arc<Document>);
 
-pub fn load(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes) {
-    let base = fill(ledger, scopes, &BASE, pi.flags.system_prompt.as_slice()).pop();
+pub fn load(pi: &Pi, loader: &mut Loader, scopes: &Scopes) {
+    let base = fill(loader, scopes, &BASE, pi.flags.system_prompt.as_slice()).pop();
     if let Some((file, document)) = base.filter(|(_, document)| !document.text.is_empty()) {
-        (ledger.loadout.base_path, ledger.loadout.base) = (file, Some(document));
+        (loader.loadout.base_path, loader.loadout.base) = (file, Some(document));
     }
-    ledger.loadout.appended = fill(ledger, scopes, &APPENDED, &pi.flags.append_system_prompt);
+    loader.loadout.appended = fill(loader, scopes, &APPENDED, &pi.flags.append_system_prompt);
 }
 
 /// The flags' texts if any flag is given, else the first file that exists.
-fn fill(ledger: &mut Ledger, scopes: &Scopes, slot: &Slot, given: &[String]) -> Vec<Text> {
+fn fill(loader: &mut Loader, scopes: &Scopes, slot: &Slot, given: &[String]) -> Vec<Text> {
     let mut texts: Vec<Text> =
-        given.iter().filter(|value| !value.is_empty()).map(|value| from_flag(ledger, slot, value)).collect();
+        given.iter().filter(|value| !value.is_empty()).map(|value| from_flag(loader, slot, value)).collect();
     let mut replaced = (!given.is_empty()).then(|| {
         let fix = format!("Leave {0} out, or give it this file's path.", slot.flag);
         Skip::new(Cause::Replaced, format!("{} is given, which takes the place of the file", slot.flag), fix)
     });
     for settings in scopes.iter() {
-        near_miss::wrong_case(ledger, &settings.base, &[slot.file_name], slot.kind, settings.scope);
+        near_miss::wrong_case(loader, &settings.base, &[slot.file_name], slot.kind, settings.scope);
         let file = path::join(&settings.base, slot.file_name);
-        if !ledger.exists(&file, slot.kind) {
-            if ledger.disk.is_link(&file) {
+        if !loader.exists(&file, slot.kind) {
+            if loader.disk.is_link(&file) {
                 let skip = Skip::new(Cause::Unreadable, "it is a link to nothing", "Replace it with a regular file.");
-                ledger.skip(&file, slot.kind, settings.scope, skip);
+                loader.skip(&file, slot.kind, settings.scope, skip);
             }
         } else if let Some(skip) = replaced.clone() {
-            ledger.skip_with_text(&file, slot.kind, settings.scope, skip);
+            loader.skip_with_text(&file, slot.kind, settings.scope, skip);
         } else {
-            texts.push(from_file(ledger, slot, &file, &file, settings.scope));
-            let winner = ledger.show(&file);
+            texts.push(from_file(loader, slot, &file, &file, settings.scope));
+            let winner = loader.show(&file);
             let fix = format!("Copy its text into {winner}, or remove that file.");
             let reason = format!("pi reads one {}, and the project's takes its place", slot.file_name);
             replaced = Some(Skip::new(Cause::Replaced, reason, fix).by(Location::file(&file)));
@@ -57,16 +58,16 @@ fn fill(ledger: &mut Ledger, scopes: &Scopes, slot: &Slot, given: &[String]) -> 
     texts
 }
 
-fn from_flag(ledger: &mut Ledger, slot: &Slot, value: &str) -> Text {
-    let as_written = if Style::NATIVE.is_absolute(value) { value.to_owned() } else { path::join(ledger.cwd, value) };
-    if ledger.disk.exists(&as_written) {
-        return from_file(ledger, slot, &path::resolve(ledger.cwd, value), value, Scope::Flag);
+fn from_flag(loader: &mut Loader, slot: &Slot, value: &str) -> Text {
+    let as_written = if Style::NATIVE.is_absolute(value) { value.to_owned() } else { path::join(loader.cwd, value) };
+    if loader.disk.exists(&as_written) {
+        return from_file(loader, slot, &path::resolve(loader.cwd, value), value, Scope::Flag);
     }
-    let is_in_real_folder = value.contains('/') && ledger.disk.kind(path::parent(&as_written)) == Kind::Folder;
+    let is_in_real_folder = value.contains('/') && loader.disk.kind(path::parent(&as_written)) == Kind::Folder;
     if looks_like_path(value) || is_in_real_folder {
         let meant =
-            path::resolve(ledger.cwd, &path::expand(value.trim_start_matches('@'), ledger.disk.site.home.as_deref()));
-        let fix = if ledger.disk.kind(&meant) == Kind::File {
+            path::resolve(loader.cwd, &path::expand(value.trim_start_matches('@'), loader.disk.repo.home.as_deref()));
+        let fix = if loader.disk.kind(&meant) == Kind::File {
             format!(
                 "Give the file as {}.",
                 if value.starts_with('@') && !value.contains('~') { &value[1..] } else { &meant }
@@ -75,7 +76,7 @@ fn from_flag(ledger: &mut Ledger, slot: &Slot, value: &str) -> Text {
             "Correct the path; it starts at the folder where pi starts.".to_owned()
         };
         let message = format!("{} {value} names no file, so that string itself becomes the prompt text", slot.flag);
-        ledger.quirk(QuirkKind::PathAsText, vec![Location::file(&meant)], message, fix);
+        loader.misreading(MisreadingKind::PathAsText, vec![Location::file(&meant)], message, fix);
     }
     (None, Document::of_text(value))
 }
@@ -97,21 +98,26 @@ fn looks_like_path(value: &str) -> bool {
     }
 }
 
-fn from_file(ledger: &mut Ledger, slot: &Slot, file: &str, as_written: &str, scope: Scope) -> Text {
-    let entry = ledger.entry(file, slot.kind, scope);
-    let is_folder = ledger.disk.kind(file) == Kind::Folder;
-    match if is_folder { ledger.disk.read(file) } else { ledger.read(file) } {
+fn from_file(loader: &mut Loader, slot: &Slot, file: &str, as_written: &str, scope: Scope) -> Text {
+    let entry = loader.entry(file, slot.kind, scope);
+    let is_folder = loader.disk.kind(file) == Kind::Folder;
+    match if is_folder { loader.disk.read(file) } else { loader.read(file) } {
         Ok(document) => {
             let entry = entry.holding(Some(Arc::clone(&document)));
-            ledger.add(if document.text.is_empty() { entry.skipped(Skip::empty()) } else { entry });
+            loader.add(if document.text.is_empty() { entry.skipped(Skip::empty()) } else { entry });
             (Some(file.to_owned()), document)
         }
         Err(error) => {
-            ledger.add(entry.skipped(Skip::unreadable(&error)));
-            if matches!(error, crate::disk::ReadError::Failed(_)) {
+            loader.add(entry.skipped(Skip::unreadable(&error)));
+            if matches!(error, crate::source::ReadError::Failed(_)) {
                 let message =
-                    format!("{} cannot be read ({error}), so its path becomes the prompt text", ledger.show(file));
-                ledger.quirk(QuirkKind::PathAsText, vec![Location::file(file)], message, "Make it a readable file.");
+                    format!("{} cannot be read ({error}), so its path becomes the prompt text", loader.show(file));
+                loader.misreading(
+                    MisreadingKind::PathAsText,
+                    vec![Location::file(file)],
+                    message,
+                    "Make it a readable file.",
+                );
             }
             (None, Document::of_text(as_written))
         }

@@ -3,8 +3,8 @@
 use super::Pi;
 use super::settings::{self, Scopes};
 use super::version::Feature;
-use crate::harness::Ledger;
-use crate::json::Json;
+use crate::harness::Loader;
+use crate::text::json::Json;
 
 const BUILT_IN: [&str; 8] = ["read", "bash", "powershell", "edit", "write", "grep", "find", "ls"];
 const DEFAULT: [&str; 4] = ["read", "bash", "edit", "write"];
@@ -13,9 +13,9 @@ const DEFAULT: [&str; 4] = ["read", "bash", "edit", "write"];
 const ON_REQUEST: [&str; 2] = ["codemode", "tool_search"];
 
 /// Sets the built-in tools, and gives the active ones that an extension would supply.
-pub fn select(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes) -> Vec<&'static str> {
+pub fn select(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Vec<&'static str> {
     let flags = &pi.flags;
-    let defaults = if flags.no_tools || flags.no_builtin_tools { Vec::new() } else { defaults(pi, ledger, scopes) };
+    let defaults = if flags.no_tools || flags.no_builtin_tools { Vec::new() } else { defaults(pi, loader, scopes) };
     let matches =
         |entry: &String, name: &str| entry == name || (pi.has(Feature::ToolWildcards) && matches_wildcard(entry, name));
     let known = || BUILT_IN.into_iter().chain(ON_REQUEST);
@@ -24,7 +24,7 @@ pub fn select(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes) -> Vec<&'static str
         Some(entries) if pi.has(Feature::ToolFlagModifiers) && entries.iter().any(|entry| is_modifier(entry)) => {
             if entries.iter().any(|entry| !is_modifier(entry) || entry.contains('*')) {
                 let cause = "--tools mixes +name or -name with plain names or with `*`";
-                ledger.refuse(None, cause, "Give either plain names, or only +name and -name.");
+                loader.refuse(None, cause, "Give either plain names, or only +name and -name.");
             }
             modify(defaults, &entries)
         }
@@ -41,11 +41,11 @@ pub fn select(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes) -> Vec<&'static str
         }
     }
     let (built_in, requested): (Vec<_>, Vec<_>) = active.into_iter().partition(|name| BUILT_IN.contains(name));
-    ledger.loadout.tools = built_in.into_iter().map(str::to_owned).collect();
+    loader.loadout.tools = built_in.into_iter().map(str::to_owned).collect();
     requested
 }
 
-fn defaults(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes) -> Vec<String> {
+fn defaults(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Vec<String> {
     let standard = || DEFAULT.map(str::to_owned).to_vec();
     let Some(value) = scopes.get("defaultTools") else { return standard() };
     let texts = |value: &Json| value.items().unwrap_or_default().iter().filter_map(Json::text).collect::<Vec<_>>();
@@ -54,7 +54,7 @@ fn defaults(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes) -> Vec<String> {
             return standard();
         }
         if value.items().is_none() && value.text().is_none() {
-            settings::refuse_type(ledger, "defaultTools", &value);
+            settings::refuse_type(loader, "defaultTools", &value);
         }
         return texts(&value);
     }
@@ -67,7 +67,7 @@ fn defaults(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes) -> Vec<String> {
 }
 
 fn split(list: &str) -> Vec<String> {
-    list.split(',').map(crate::dialect::trim).filter(|entry| !entry.is_empty()).map(str::to_owned).collect()
+    list.split(',').map(crate::harness::dialect::trim).filter(|entry| !entry.is_empty()).map(str::to_owned).collect()
 }
 
 fn is_modifier(entry: &str) -> bool {

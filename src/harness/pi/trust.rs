@@ -3,24 +3,24 @@
 use super::Pi;
 use super::settings::Scopes;
 use super::version::Feature;
-use crate::harness::{Decider, Ledger, Purpose, Trust};
-use crate::json::Json;
-use crate::location::Location;
+use crate::harness::{Decider, Loader, Purpose, Trust};
+use crate::model::Location;
 use crate::platform::path;
+use crate::text::json::Json;
 
 /// `commands` counts because pi renames it to `prompts` before it asks.
 const GATED: [&str; 8] =
     ["settings.json", "extensions", "skills", "prompts", "commands", "themes", "SYSTEM.md", "APPEND_SYSTEM.md"];
 
-pub fn decide(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes) -> Trust {
+pub fn decide(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Trust {
     let plain =
         |trusted, decided_by, reason: &str| Trust { trusted, decided_by, reason: reason.to_owned(), place: None };
     let flag = (pi.flags.approve || pi.flags.no_approve).then_some(pi.flags.approve);
-    if let Some(trusted) = ledger.assumed_trust.or(flag) {
+    if let Some(trusted) = loader.assumed_trust.or(flag) {
         return plain(trusted, Decider::Flag, if trusted { "--approve" } else { "--no-approve" });
     }
-    let needed = is_needed(pi, ledger);
-    let stored = (needed || pi.has(Feature::TrustStoreAlwaysRead)).then(|| stored_decision(pi, ledger)).flatten();
+    let needed = is_needed(pi, loader);
+    let stored = (needed || pi.has(Feature::TrustStoreAlwaysRead)).then(|| stored_decision(pi, loader)).flatten();
     if let Some(stored) = stored {
         return stored;
     }
@@ -43,8 +43,8 @@ pub fn decide(pi: &Pi, ledger: &mut Ledger, scopes: &Scopes) -> Trust {
     }
 }
 
-fn is_needed(pi: &Pi, ledger: &Ledger) -> bool {
-    let (disk, project) = (ledger.disk, pi.project_dir(ledger.cwd));
+fn is_needed(pi: &Pi, loader: &Loader) -> bool {
+    let (disk, project) = (loader.disk, pi.project_dir(loader.cwd));
     let mut gated = GATED.into_iter().chain(pi.has(Feature::BuiltInExtensions).then_some("mcp.json"));
     let real_home = pi.shell_home().map(|home| disk.real(home));
     let has_skills = |folder: &str| {
@@ -52,19 +52,19 @@ fn is_needed(pi: &Pi, ledger: &Ledger) -> bool {
             && disk.exists(&path::join(folder, ".agents/skills"))
     };
     gated.any(|name| disk.exists(&path::join(&project, name)))
-        || path::ancestors(&disk.real(ledger.cwd)).any(has_skills)
+        || path::ancestors(&disk.real(loader.cwd)).any(has_skills)
 }
 
-fn stored_decision(pi: &Pi, ledger: &mut Ledger) -> Option<Trust> {
-    let entries = read_store(ledger, &path::join(&pi.agent_dir(ledger.cwd)?, "trust.json"))?;
+fn stored_decision(pi: &Pi, loader: &mut Loader) -> Option<Trust> {
+    let entries = read_store(loader, &path::join(&pi.agent_dir(loader.cwd)?, "trust.json"))?;
     let names = |key: &str, folder: &str| {
         if pi.has(Feature::TrustStoreAlwaysRead) {
-            path::equal(&path::resolve(ledger.cwd, key), folder)
+            path::equal(&path::resolve(loader.cwd, key), folder)
         } else {
             key == folder
         }
     };
-    let cwd = ledger.disk.real(ledger.cwd);
+    let cwd = loader.disk.real(loader.cwd);
     path::ancestors(&cwd).find_map(|folder| {
         let (trusted, value) = entries
             .iter()
@@ -73,19 +73,19 @@ fn stored_decision(pi: &Pi, ledger: &mut Ledger) -> Option<Trust> {
         let (decided_by, reason) = if folder == cwd {
             (Decider::Stored, "the stored decision for this folder".to_owned())
         } else {
-            (Decider::Inherited, format!("the stored decision for {}", ledger.disk.site.show_whole(folder)))
+            (Decider::Inherited, format!("the stored decision for {}", loader.disk.repo.show_whole(folder)))
         };
         // Unquoted, since the line may name the user's other projects.
         Some(Trust { trusted, decided_by, reason, place: Some(value.place().unquoted()) })
     })
 }
 
-fn read_store(ledger: &mut Ledger, file: &str) -> Option<Vec<(String, Json)>> {
-    if !ledger.disk.exists(file) {
+fn read_store(loader: &mut Loader, file: &str) -> Option<Vec<(String, Json)>> {
+    if !loader.disk.exists(file) {
         return None;
     }
-    ledger.consult(file, Purpose::TrustStore);
-    let (cause, place) = match ledger.read(file).map(|document| Json::parse(file, &document)) {
+    loader.consult(file, Purpose::TrustStore);
+    let (cause, place) = match loader.read(file).map(|document| Json::parse(file, &document)) {
         Err(error) => (error.to_string(), Location::file(file)),
         Ok(Err(error)) => (error.cause, error.place),
         Ok(Ok(json)) if !json.is_object() => ("it is not a JSON object".to_owned(), json.place()),
@@ -97,6 +97,6 @@ fn read_store(ledger: &mut Ledger, file: &str) -> Option<Vec<(String, Json)>> {
             }
         }
     };
-    ledger.refuse(Some(place.unquoted()), cause, "Mend the file, or delete it and let pi ask again.");
+    loader.refuse(Some(place.unquoted()), cause, "Mend the file, or delete it and let pi ask again.");
     None
 }

@@ -18,7 +18,7 @@ pub fn field(text: &str, header: Range<usize>, key: &str) -> Option<(Range<usize
     let head = &text[header.clone()];
     let label = format!("{key}:");
     let (at, _) = head.match_indices(&label).find(|(at, _)| head[..*at].chars().next_back().is_none_or(ends_line))?;
-    let rest = head[at + label.len()..].trim_start_matches(crate::dialect::is_space);
+    let rest = head[at + label.len()..].trim_start_matches(crate::harness::dialect::is_space);
     let rest = rest.strip_prefix(['"', '\'']).unwrap_or(rest);
     let line = rest.split(ends_line).next().unwrap_or_default();
     let start = header.end - rest.len();

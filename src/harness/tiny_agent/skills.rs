@@ -5,64 +5,65 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::header;
-use crate::disk::{Document, Kind, Node};
-use crate::harness::{Cause, FileKind, Ledger, QuirkKind, Scope, Skill, Skip, near_miss};
+use crate::harness::{Cause, FileKind, Loader, MisreadingKind, Scope, Skill, Skip, near_miss};
 use crate::limits;
-use crate::location::Location;
+use crate::model::Document;
+use crate::model::Location;
 use crate::platform::path;
+use crate::source::{Kind, Node};
 
 pub const FOLDER: &str = ".tiny-agent/skills";
 
-pub fn load(ledger: &mut Ledger, given: &[String]) {
-    let (root, mut found) = (path::join(ledger.cwd, FOLDER), Vec::new());
-    if ledger.probe(&root, FileKind::Skill) == Kind::Folder {
-        scan(ledger, &root, 0, &mut found);
+pub fn load(loader: &mut Loader, given: &[String]) {
+    let (root, mut found) = (path::join(loader.cwd, FOLDER), Vec::new());
+    if loader.probe(&root, FileKind::Skill) == Kind::Folder {
+        scan(loader, &root, 0, &mut found);
     }
     let found = found.into_iter().map(|file| (file, Scope::Project));
-    let given = given.iter().map(|file| (path::resolve(ledger.cwd, file), Scope::Flag));
+    let given = given.iter().map(|file| (path::resolve(loader.cwd, file), Scope::Flag));
     let mut seen = FxHashSet::default();
     for (file, scope) in found.chain(given).filter(|(file, _)| seen.insert(file.clone())).collect::<Vec<_>>() {
-        load_one(ledger, &file, scope);
+        load_one(loader, &file, scope);
     }
-    note_shared_names(ledger);
-    let first = ledger.loadout.listed_skills().next().map(|(entry, _)| Location::file(&entry.path));
-    if let Some(first) = first.filter(|_| !ledger.loadout.tools.iter().any(|tool| tool == "read")) {
+    note_shared_names(loader);
+    let first = loader.loadout.listed_skills().next().map(|(entry, _)| Location::file(&entry.path));
+    if let Some(first) = first.filter(|_| !loader.loadout.tools.iter().any(|tool| tool == "read")) {
         let message = "skills are listed and paid for, though the `read` tool that opens them is off";
-        ledger.quirk(QuirkKind::UnopenableSkills, vec![first], message, "Add `read` to --plugin.");
+        loader.misreading(MisreadingKind::UnopenableSkills, vec![first], message, "Add `read` to --plugin.");
     }
 }
 
-fn scan(ledger: &mut Ledger, folder: &str, depth: usize, found: &mut Vec<String>) {
+fn scan(loader: &mut Loader, folder: &str, depth: usize, found: &mut Vec<String>) {
     if depth >= limits::DEPTH {
-        return ledger.too_deep(folder);
+        return loader.too_deep(folder);
     }
-    for child in ledger.list(folder).iter() {
+    for child in loader.list(folder).iter() {
         let file = path::join(folder, &child.name);
         if child.node == Node::Folder {
-            scan(ledger, &file, depth + 1, found);
+            scan(loader, &file, depth + 1, found);
         } else if child.name == "SKILL.md" {
             found.push(file);
         } else if child.name.eq_ignore_ascii_case("SKILL.md") {
             let skip =
                 Skip::new(Cause::WrongCase, "tiny-agent takes only the exact name SKILL.md", "Rename it to SKILL.md.");
-            ledger.skip(&file, FileKind::Skill, Scope::Project, skip);
+            loader.skip(&file, FileKind::Skill, Scope::Project, skip);
         } else if child.node == Node::Link {
             let fix = "Copy the folder here, or pass the file with --skill.";
             let skip =
                 Skip::new(Cause::Misplaced, "tiny-agent does not enter linked folders", fix).by(Location::file(&file));
-            near_miss::skills_below(ledger, &file, Scope::Project, &skip);
+            near_miss::skills_below(loader, &file, Scope::Project, &skip);
         }
     }
 }
 
-fn load_one(ledger: &mut Ledger, file: &str, scope: Scope) {
-    if ledger.probe(file, FileKind::Skill) == Kind::Outside {
+fn load_one(loader: &mut Loader, file: &str, scope: Scope) {
+    if loader.probe(file, FileKind::Skill) == Kind::Outside {
         return;
     }
-    let document = match ledger.read(file) {
+    let document = match loader.read(file) {
         Ok(document) => document,
         Err(error) => {
-            return ledger.refuse(
+            return loader.refuse(
                 Some(Location::file(file)),
                 format!("a skill cannot be read: {error}"),
                 "Name a readable file.",
@@ -76,11 +77,11 @@ fn load_one(ledger: &mut Ledger, file: &str, scope: Scope) {
     let skill = Skill { name: name.to_owned(), description: value("description").to_owned(), packaged: false };
     if let Some((cause, fix, at)) = misreading(&document, head.is_some(), field("description")) {
         let place = Location::line(file, &document, document.line_at(at));
-        ledger.quirk(QuirkKind::MisreadFrontmatter, vec![place], cause, fix);
+        loader.misreading(MisreadingKind::MisreadFrontmatter, vec![place], cause, fix);
     }
-    let mut entry = ledger.entry(file, FileKind::Skill, scope).holding(Some(Arc::clone(&document)));
+    let mut entry = loader.entry(file, FileKind::Skill, scope).holding(Some(Arc::clone(&document)));
     entry.skill = Some(Arc::new(skill));
-    ledger.add(entry);
+    loader.add(entry);
 }
 
 type Field = Option<(std::ops::Range<usize>, usize)>;
@@ -111,9 +112,9 @@ fn misreading(document: &Document, has_header: bool, description: Field) -> Opti
         .then(|| (format!("tiny-agent reads the description as `{read}`: it takes one line only"), one_line, key))
 }
 
-fn note_shared_names(ledger: &mut Ledger) {
+fn note_shared_names(loader: &mut Loader) {
     let (mut firsts, mut pairs) = (FxHashMap::default(), Vec::new());
-    for (entry, skill) in ledger.loadout.listed_skills() {
+    for (entry, skill) in loader.loadout.listed_skills() {
         let first = *firsts.entry(&skill.name).or_insert(&entry.path);
         if *first != entry.path {
             let places =
@@ -125,6 +126,6 @@ fn note_shared_names(ledger: &mut Ledger) {
         }
     }
     for (places, message) in pairs {
-        ledger.quirk(QuirkKind::SharedSkillName, places, message, "Give one of them another `name`.");
+        loader.misreading(MisreadingKind::SharedSkillName, places, message, "Give one of them another `name`.");
     }
 }

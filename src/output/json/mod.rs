@@ -7,7 +7,7 @@ use crate::budget::change::Comparison;
 use crate::budget::tree::Node;
 use crate::budget::{Counted, Size, Tokenizer};
 use crate::harness::Entry;
-use crate::location::Location;
+use crate::model::Location;
 use crate::report::{Body, Budget, FolderCost, Report};
 use crate::rules::verdict::{Item, Verdict};
 use crate::rules::{self, Finding};
@@ -23,7 +23,7 @@ pub fn config_schema() -> String {
 
 pub fn render(report: &Report) -> String {
     let harness = &report.harness;
-    let fingerprints = rules::fingerprints(&report.findings, &report.site);
+    let fingerprints = rules::fingerprints(&report.findings, &report.repo);
     let mut json = types::Report {
         schema_version: 1,
         harness: types::Harness {
@@ -32,7 +32,7 @@ pub fn render(report: &Report) -> String {
             builder: harness.source,
             path: harness.folder.as_deref(),
         },
-        repository: &report.site.root,
+        repository: &report.repo.root,
         cwd: &report.cwd,
         trust: trust(report),
         model: report.model.as_ref().filter(|model| model.known).map(|model| types::Model {

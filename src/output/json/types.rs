@@ -34,7 +34,7 @@ pub struct Report<'a> {
     pub counts: Option<Counts<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub budget: Option<Budget<'a>>,
-    /// From `budget --all`, the dearest first.
+    /// From `budget --all`, the most expensive first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub folders: Option<Vec<Folder<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]

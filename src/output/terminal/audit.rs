@@ -14,7 +14,7 @@ const NAMED: usize = 8;
 pub fn show(screen: &mut Screen, report: &Report, verdict: &Verdict) {
     screen.heading(&format!(
         "Audit of {}, for {}",
-        report.site.show_whole(&report.site.root),
+        report.repo.show_whole(&report.repo.root),
         super::harness_name(report)
     ));
     screen.heading("1. Without trust");
@@ -29,7 +29,7 @@ pub fn show(screen: &mut Screen, report: &Report, verdict: &Verdict) {
 
     // The verdict has said what the notes would.
     let alarms = report.findings.iter().filter(|finding| finding.severity > Severity::Note);
-    findings::show(screen, &report.site, alarms, super::FINDINGS_SHOWN, "--format json");
+    findings::show(screen, &report.repo, alarms, super::FINDINGS_SHOWN, "--format json");
 
     screen.heading(&format!(
         "Read {} in {}",
@@ -37,7 +37,7 @@ pub fn show(screen: &mut Screen, report: &Report, verdict: &Verdict) {
         phrase::count(verdict.folders, "folder")
     ));
     if !verdict.read.is_empty() {
-        let names: Vec<_> = verdict.read.iter().map(|file| report.site.show(file)).collect();
+        let names: Vec<_> = verdict.read.iter().map(|file| report.repo.show(file)).collect();
         screen.wrapped("   ", &phrase::some_of(&names, NAMED), Style::new().dimmed());
     }
     if !verdict.not_read.is_empty() {
@@ -57,7 +57,7 @@ fn items(screen: &mut Screen, report: &Report, items: &[Item], if_none: &str) {
     for group in groups.clone().take(super::FINDINGS_SHOWN) {
         let text = &group[0].text;
         let places =
-            group.iter().filter_map(|item| item.place.as_ref()).map(|place| findings::place(&report.site, place));
+            group.iter().filter_map(|item| item.place.as_ref()).map(|place| findings::place(&report.repo, place));
         let places: Vec<_> = places.filter(|place| !text.contains(place)).collect();
         let line =
             if places.is_empty() { text.clone() } else { format!("{}: {text}", phrase::some_of(&places, NAMED)) };

@@ -67,7 +67,7 @@ pub fn tokenizer_note(screen: &mut Screen, tokenizer: Tokenizer) {
 pub fn tree(screen: &mut Screen, report: &Report, budget: &Budget) {
     let counted = &budget.counted;
     if let Some(session) = &budget.session {
-        screen.field("Session", &report.site.show(session));
+        screen.field("Session", &report.repo.show(session));
     }
     every_request(screen, report, counted, &budget.sections, &budget.tools, budget.depth);
     let whole = counted.every_request().tokens;
@@ -120,14 +120,14 @@ pub fn folders(
     window: Option<usize>,
 ) {
     let request = |folder: &FolderCost| folder.prompt.tokens + folder.tools.tokens;
-    let dearest = folders.iter().map(request).max().unwrap_or(1).max(1);
+    let most_expensive = folders.iter().map(request).max().unwrap_or(1).max(1);
     let row = |folder: &FolderCost| {
         let figures =
             [folder.files, folder.skills, folder.users.tokens, folder.prompt.tokens, request(folder)].map(number);
         let figures = figures.into_iter().chain(window.map(|window| percent(request(folder), window))).collect();
         Row {
-            share: Some(request(folder) as f64 / dearest as f64),
-            ..Row::new(0, &report.site.relative(&folder.folder), figures)
+            share: Some(request(folder) as f64 / most_expensive as f64),
+            ..Row::new(0, &report.repo.relative(&folder.folder), figures)
         }
     };
     let header = ["folder", "files", "skills", "yours", "prompt", "request", "window"];

@@ -14,7 +14,7 @@ pub fn show(screen: &mut Screen, report: &Report) {
     let loaded: Vec<_> = report.files.iter().filter(|entry| entry.skip.is_none()).collect();
     for (number, entry) in (1..).zip(&loaded) {
         let lead = format!("{number:>3}. {}", format!("{:<9}", role(entry)).dimmed());
-        screen.hanging(&lead, 14, &report.site.show(&entry.path), Style::new());
+        screen.hanging(&lead, 14, &report.repo.show(&entry.path), Style::new());
     }
     if loaded.is_empty() {
         screen.wrapped("  ", "nothing", Style::new());
@@ -25,14 +25,14 @@ pub fn show(screen: &mut Screen, report: &Report) {
     }
     for (skip, entries) in groups {
         for entry in entries.iter().take(FILES_PER_REASON) {
-            screen.wrapped("  ", &report.site.show(&entry.path), Style::new());
+            screen.wrapped("  ", &report.repo.show(&entry.path), Style::new());
         }
         if let Some(rest @ 1..) = entries.len().checked_sub(FILES_PER_REASON) {
             screen.wrapped("  ", &format!("and {rest} more; --format json lists them all"), Style::new().dimmed());
         }
         reason(screen, report, &skip);
     }
-    findings::show(screen, &report.site, findings::beyond_trust(report), super::FINDINGS_SHOWN, "--format json");
+    findings::show(screen, &report.repo, findings::beyond_trust(report), super::FINDINGS_SHOWN, "--format json");
 }
 
 fn role(entry: &Entry) -> &'static str {
@@ -69,7 +69,7 @@ fn by_reason(report: &Report) -> Vec<(Skip, Vec<&Entry>)> {
 fn reason(screen: &mut Screen, report: &Report, skip: &Skip) {
     screen.hanging(&"      why: ".dimmed().to_string(), 11, &skip.reason, Style::new());
     if let Some(place) = &skip.decided_by {
-        screen.hanging(&"      see: ".dimmed().to_string(), 11, &findings::place(&report.site, place), Style::new());
+        screen.hanging(&"      see: ".dimmed().to_string(), 11, &findings::place(&report.repo, place), Style::new());
     }
     screen.hanging(&"      fix: ".cyan().to_string(), 11, &skip.fix, Style::new());
 }
@@ -78,12 +78,12 @@ pub fn why(screen: &mut Screen, report: &Report, asked: &str) {
     for entry in &report.files {
         let state = if entry.skip.is_some() { "is not loaded" } else { "is loaded" };
         let is_alias = !crate::platform::path::contains(asked, &entry.path);
-        let alias = if is_alias { format!(", which leads to {},", report.site.show(asked)) } else { String::new() };
-        screen.heading(&format!("{}{alias} {state}", report.site.show(&entry.path)));
+        let alias = if is_alias { format!(", which leads to {},", report.repo.show(asked)) } else { String::new() };
+        screen.heading(&format!("{}{alias} {state}", report.repo.show(&entry.path)));
         match &entry.skip {
             Some(skip) => reason(screen, report, skip),
             None => screen.wrapped("      ", entry.reason(), Style::new()),
         }
     }
-    findings::show(screen, &report.site, &report.findings, super::FINDINGS_SHOWN, "--format json");
+    findings::show(screen, &report.repo, &report.findings, super::FINDINGS_SHOWN, "--format json");
 }

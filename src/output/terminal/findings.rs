@@ -4,30 +4,30 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use owo_colors::{OwoColorize, Style};
 
 use super::Screen;
-use crate::location::{Location, Quote};
+use crate::model::{Location, Quote};
 use crate::output::visible::{defused, visible};
 use crate::phrase;
+use crate::repo::Repo;
 use crate::report::Report;
 use crate::rules::{self, Finding, Severity};
-use crate::site::Site;
 
 const PLACES_SHOWN: usize = 4;
 
-pub fn place(site: &Site, place: &Location) -> String {
-    place.cited_as(&site.show(&place.path))
+pub fn place(repo: &Repo, place: &Location) -> String {
+    place.cited_as(&repo.show(&place.path))
 }
 
 /// The first `most` findings, and a count of the rest.
 pub fn show<'a>(
     screen: &mut Screen,
-    site: &Site,
+    repo: &Repo,
     findings: impl IntoIterator<Item = &'a Finding>,
     most: usize,
     where_else: &str,
 ) {
     let mut findings = findings.into_iter();
     for finding in findings.by_ref().take(most) {
-        one(screen, site, finding);
+        one(screen, repo, finding);
     }
     if let rest @ 1.. = findings.count() {
         screen.gap();
@@ -55,7 +55,7 @@ pub fn tally(report: &Report) -> String {
     if parts.is_empty() { "no findings".to_owned() } else { parts.join(", ") }
 }
 
-fn one(screen: &mut Screen, site: &Site, finding: &Finding) {
+fn one(screen: &mut Screen, repo: &Repo, finding: &Finding) {
     let (level, colour) = match finding.severity {
         Severity::Error => (Level::ERROR, Style::new().red()),
         Severity::Warning => (Level::WARNING, Style::new().yellow()),
@@ -67,7 +67,7 @@ fn one(screen: &mut Screen, site: &Site, finding: &Finding) {
     screen.titled(&lead, colour.bold(), &format!("{}{known}", finding.message));
     for location in finding.locations.iter().take(PLACES_SHOWN) {
         let label = location.label.map(|label| format!(" ({label})")).unwrap_or_default();
-        screen.hanging(&"  --> ".blue().to_string(), 6, &format!("{}{label}", place(site, location)), Style::new());
+        screen.hanging(&"  --> ".blue().to_string(), 6, &format!("{}{label}", place(repo, location)), Style::new());
         if let (Some(quote), Some(line)) = (&location.quote, location.line) {
             source(screen, level.clone(), quote, line);
         }

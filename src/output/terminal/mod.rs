@@ -61,7 +61,7 @@ fn header(screen: &mut Screen, report: &Report) {
         Source::None => "",
     };
     screen.field("Harness", &format!("{}{source}", harness_name(report)));
-    screen.field("Folder", &report.site.show_whole(&report.cwd));
+    screen.field("Folder", &report.repo.show_whole(&report.cwd));
     if let Some(model) = report.model.as_ref().filter(|model| model.known) {
         screen.field("Model", &format!("{}/{}", model.provider, model.id));
     }
@@ -75,7 +75,7 @@ fn header(screen: &mut Screen, report: &Report) {
         let place = trust
             .place
             .as_ref()
-            .map(|place| format!(" ({})", findings::place(&report.site, place)))
+            .map(|place| format!(" ({})", findings::place(&report.repo, place)))
             .unwrap_or_default();
         screen.field("Trust", &format!("{state}{}{place}", trust.reason));
     }
@@ -104,7 +104,7 @@ fn caveats(screen: &mut Screen, report: &Report) {
 }
 
 fn check(screen: &mut Screen, report: &Report, checked: &Checked) {
-    findings::show(screen, &report.site, &report.findings, FINDINGS_SHOWN, "--format json");
+    findings::show(screen, &report.repo, &report.findings, FINDINGS_SHOWN, "--format json");
     let largest = checked
         .stacks
         .iter()

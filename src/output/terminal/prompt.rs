@@ -36,7 +36,7 @@ pub fn marked_prompt(report: &Report, counted: &Counted) -> String {
 
 fn source(report: &Report, section: &Section) -> String {
     let origin = match (&section.path, &section.name) {
-        (Some(file), _) => report.site.show(file),
+        (Some(file), _) => report.repo.show(file),
         (None, Some(name)) => name.clone(),
         (None, None) if section.kind.is_users() => "a flag".to_owned(),
         (None, None) => report.harness.name.to_owned(),
@@ -45,7 +45,7 @@ fn source(report: &Report, section: &Section) -> String {
 }
 
 pub fn summary(screen: &mut Screen, report: &Report, counted: &Counted, one_screen: bool) {
-    let mut sections = tree::sections(counted, &report.site, false);
+    let mut sections = tree::sections(counted, &report.repo, false);
     if one_screen {
         sections.iter_mut().for_each(|section| fold_skills(&mut section.children));
     }
@@ -57,7 +57,7 @@ pub fn summary(screen: &mut Screen, report: &Report, counted: &Counted, one_scre
     }
     let alarms = report.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
     let most = if one_screen { FINDINGS_ON_ONE_SCREEN.max(alarms.min(20)) } else { super::FINDINGS_SHOWN };
-    findings::show(screen, &report.site, findings::beyond_trust(report), most, "`pi-inspect files`");
+    findings::show(screen, &report.repo, findings::beyond_trust(report), most, "`pi-inspect files`");
 }
 
 fn fold_skills(nodes: &mut Vec<Node>) {

@@ -1,0 +1,3 @@
+//! Runs a command.
+
+pub mod survey;

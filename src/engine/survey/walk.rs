@@ -1,0 +1,102 @@
+//! Walks a repository's folders, a level at a time on all cores.
+
+use rayon::prelude::*;
+
+use crate::harness::{LoadError, LoadErrorKind, Loadout};
+use crate::limits;
+use crate::model::Location;
+use crate::platform::path;
+use crate::source::{Child, Disk, Node};
+
+const VENDORED: &str = "node_modules";
+
+/// Folders listed between two looks at the limit.
+const BATCH: usize = 512;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Nested {
+    /// A folder with a `.git` of its own is walked like any other.
+    Enter,
+    Skip,
+}
+
+#[derive(Default)]
+pub struct Walk {
+    /// The folders with an entry that was asked for, sorted, each with its subfolders' names.
+    pub marked: Vec<(String, Vec<String>)>,
+    pub folders: usize,
+    /// The `node_modules` folders, which are not entered.
+    pub passed_over: Vec<String>,
+    /// Holds the errors of the walk itself, in the form that the rules take.
+    pub record: Loadout,
+}
+
+impl Walk {
+    pub fn new(disk: &Disk, top: &str, nested: Nested, is_mark: &(dyn Fn(&str) -> bool + Sync)) -> Self {
+        let (mut walk, mut level, mut entries) = (Self::default(), vec![top.to_owned()], 0);
+        'levels: for _ in 0..limits::DEPTH {
+            let mut next = Vec::new();
+            for batch in level.chunks(BATCH) {
+                let listings: Vec<_> = batch.par_iter().map(|folder| disk.list_once(folder)).collect();
+                for (folder, listing) in batch.iter().zip(listings) {
+                    let children =
+                        listing.inspect_err(|error| walk.unread(folder, error.to_string())).unwrap_or_default();
+                    entries += children.len();
+                    if entries > limits::WALKED_ENTRIES {
+                        walk.over_limit(
+                            top,
+                            format!("it has over the limit of {} folder entries", limits::WALKED_ENTRIES),
+                        );
+                        level.clear();
+                        break 'levels;
+                    }
+                    if folder == top || nested == Nested::Enter || children.iter().all(|child| child.name != ".git") {
+                        walk.visit(folder, &children, is_mark, &mut next);
+                    }
+                }
+            }
+            level = next;
+        }
+        for folder in level {
+            walk.over_limit(&folder, format!("it is nested over the limit of {} folders deep", limits::DEPTH));
+        }
+        walk.marked.sort();
+        walk
+    }
+
+    fn visit(&mut self, folder: &str, children: &[Child], is_mark: &dyn Fn(&str) -> bool, next: &mut Vec<String>) {
+        self.folders += 1;
+        let subfolders = children.iter().filter(|child| child.node == Node::Folder && child.name != ".git");
+        let (vendored, entered): (Vec<_>, Vec<_>) =
+            subfolders.map(|child| &child.name).partition(|name| *name == VENDORED);
+        self.passed_over.extend(vendored.into_iter().map(|name| path::join(folder, name)));
+        next.extend(entered.iter().map(|name| path::join(folder, name)));
+        if children.iter().any(|child| is_mark(&child.name)) {
+            self.marked.push((folder.to_owned(), entered.into_iter().cloned().collect()));
+        }
+    }
+
+    fn unread(&mut self, folder: &str, cause: String) {
+        let (cause, fix) = if folder.contains('\u{fffd}') {
+            ("its name is not valid Unicode, so it cannot be opened".to_owned(), "Rename it.")
+        } else {
+            (cause, "Make the folder readable, or remove it.")
+        };
+        self.record.errors.push(LoadError {
+            kind: LoadErrorKind::Unread,
+            place: Some(Location::file(folder)),
+            cause,
+            fix: fix.to_owned(),
+        });
+    }
+
+    pub fn over_limit(&mut self, folder: &str, cause: String) {
+        let fix = "Remove what does not belong there, or look at a smaller folder.".to_owned();
+        self.record.errors.push(LoadError {
+            kind: LoadErrorKind::Limit,
+            place: Some(Location::file(folder)),
+            cause,
+            fix,
+        });
+    }
+}

@@ -1,0 +1,26 @@
+//! Matching of a sequence in which a star stands for any run of items: characters in a name, or names in a path.
+
+/// Takes at most `pattern` × `items` steps: only the latest star ever needs to take more.
+pub fn matches<P, I: Iterator + Clone>(
+    pattern: &[P],
+    mut items: I,
+    is_star: impl Fn(&P) -> bool,
+    accepts: impl Fn(&P, I::Item) -> bool,
+) -> bool {
+    let mut at = 0;
+    let mut after_star = None;
+    loop {
+        let part = pattern.get(at);
+        at += 1;
+        if part.is_some_and(&is_star) {
+            after_star = Some((at, items.clone()));
+            continue;
+        }
+        let Some(item) = items.next() else { return part.is_none() };
+        if !part.is_some_and(|part| accepts(part, item)) {
+            let Some((resume_at, rest)) = &mut after_star else { return false };
+            rest.next();
+            (at, items) = (*resume_at, rest.clone());
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! The record that a harness keeps while it loads one folder: reads go through it so that none fails unnoticed.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::loadout::*;
+use crate::limits;
+use crate::model::Document;
+use crate::model::Location;
+use crate::platform::path;
+use crate::source::{Child, Disk, Kind, Node, ReadError};
+
+pub struct Loader<'disk> {
+    pub disk: &'disk Disk,
+    pub cwd: &'disk str,
+    /// Decides trust ahead of everything else, for "what if" questions.
+    pub assumed_trust: Option<bool>,
+    pub loadout: Loadout,
+    near_miss_entries: usize,
+}
+
+impl<'disk> Loader<'disk> {
+    pub fn new(disk: &'disk Disk, cwd: &'disk str, assumed_trust: Option<bool>) -> Self {
+        let loadout = Loadout { cwd: cwd.to_owned(), ..Loadout::default() };
+        Self { disk, cwd, assumed_trust, loadout, near_miss_entries: 0 }
+    }
+
+    /// Puts the loaded files first, and keeps one entry for each path that was skipped.
+    pub fn finish(mut self) -> Loadout {
+        let (mut files, skipped): (Vec<_>, Vec<_>) =
+            self.loadout.files.into_iter().partition(|entry| entry.skip.is_none());
+        let mut seen: FxHashSet<String> = files.iter().map(|entry| entry.path.clone()).collect();
+        files.extend(skipped.into_iter().filter(|entry| seen.insert(entry.path.clone())));
+        self.loadout.files = files;
+        self.loadout
+    }
+
+    pub fn show(&self, file: &str) -> String {
+        self.disk.repo.show(file)
+    }
+
+    pub fn entry(&self, file: &str, kind: FileKind, scope: Scope) -> Entry {
+        let escape = self.disk.escape(file);
+        Entry { path: file.to_owned(), kind, scope, document: None, skill: None, escape, skip: None }
+    }
+
+    pub fn add(&mut self, entry: Entry) {
+        self.loadout.files.push(entry);
+    }
+
+    /// Records a file that does not load, without reading it.
+    pub fn skip(&mut self, file: &str, kind: FileKind, scope: Scope, skip: Skip) {
+        self.add(self.entry(file, kind, scope).skipped(skip));
+    }
+
+    /// Records a file that does not load, with its text for the rules.
+    pub fn skip_with_text(&mut self, file: &str, kind: FileKind, scope: Scope, skip: Skip) {
+        let document = self.peek(file);
+        self.add(self.entry(file, kind, scope).holding(document).skipped(skip));
+    }
+
+    pub fn consult(&mut self, file: &str, purpose: Purpose) {
+        self.loadout.consulted.push((file.to_owned(), purpose));
+    }
+
+    /// What is at a path that the harness looks at. A link that a sealed disk will not follow is recorded.
+    pub fn probe(&mut self, file: &str, role: FileKind) -> Kind {
+        let kind = self.disk.kind(file);
+        if let Some(escape) = self.disk.escape(file).filter(|_| kind == Kind::Outside) {
+            let reason = format!("it is a link to {}, outside the repository's files", escape.target);
+            let role = if self.disk.is_link(file) { role } else { FileKind::Other };
+            let skip = Skip::new(Cause::LeavesRepository, reason, "Replace the link with a real file.");
+            self.skip(&escape.link, role, Scope::Project, skip);
+        }
+        kind
+    }
+
+    pub fn exists(&mut self, file: &str, role: FileKind) -> bool {
+        !matches!(self.probe(file, role), Kind::Missing | Kind::Outside)
+    }
+
+    /// Like [`Self::probe`] for an entry of a listing, which costs nothing unless it is a link.
+    pub fn follow(&mut self, file: &str, child: &Child, role: FileKind) -> Kind {
+        match child.node {
+            Node::File => Kind::File,
+            Node::Folder => Kind::Folder,
+            Node::Special => Kind::Special,
+            Node::Link => self.probe(file, role),
+        }
+    }
+
+    /// Reads a file that the harness reads. If we cannot while it could, or it would hang, the prompt is unknown.
+    pub fn read(&mut self, file: &str) -> Result<Arc<Document>, ReadError> {
+        self.read_noting(file, true)
+    }
+
+    /// Reads a file on which the prompt does not depend.
+    pub fn peek(&mut self, file: &str) -> Option<Arc<Document>> {
+        self.read_noting(file, false).ok()
+    }
+
+    fn read_noting(&mut self, file: &str, needed: bool) -> Result<Arc<Document>, ReadError> {
+        if self.disk.repo.is_project && self.disk.escape(file).is_some() {
+            self.loadout.escaped.push(file.to_owned());
+        }
+        self.disk.read(file).inspect_err(|error| self.unread(file, error, needed))
+    }
+
+    fn unread(&mut self, file: &str, error: &ReadError, needed: bool) {
+        let (blocks, hang, fix) = match error {
+            ReadError::Outside => return,
+            ReadError::Failed(_) => (false, "", "Make it a readable file, or remove it."),
+            ReadError::Special if needed => (true, "; the agent would hang reading it", "Remove it."),
+            ReadError::Special => (false, "", "Remove it."),
+            ReadError::TooLarge | ReadError::TooMuchInAll => (needed, "", "Shrink or remove it."),
+            ReadError::IgnoreRules(_) => (needed, "", "Simplify that .gitignore."),
+            ReadError::Unavailable(_) => (needed, "", "Fetch the missing objects, then try again."),
+        };
+        let kind = if blocks { LoadErrorKind::Limit } else { LoadErrorKind::Unread };
+        self.load_error(kind, Some(Location::file(file)), format!("{error}{hang}"), fix);
+    }
+
+    /// The entries of a folder that the harness scans, up to the limit on work.
+    pub fn list(&mut self, folder: &str) -> Arc<[Child]> {
+        if self.is_exhausted() {
+            return Arc::default();
+        }
+        let children = self.disk.list(folder).inspect_err(|error| self.unread(folder, error, true)).unwrap_or_default();
+        if self.spend(children.len() + 1, || Location::file(folder)) { children } else { Arc::default() }
+    }
+
+    /// The entries of a folder where the harness does not look; none once enough has been searched.
+    pub fn browse(&mut self, folder: &str) -> Arc<[Child]> {
+        if self.near_miss_entries > limits::NEAR_MISS_ENTRIES {
+            return Arc::default();
+        }
+        let children = self.disk.list(folder).unwrap_or_default();
+        self.near_miss_entries += children.len() + 1;
+        children
+    }
+
+    /// Counts work, and says whether it may be done.
+    pub fn spend(&mut self, steps: usize, place: impl FnOnce() -> Location) -> bool {
+        if self.is_exhausted() {
+            return false;
+        }
+        self.loadout.steps += steps;
+        if self.is_exhausted() {
+            let cause =
+                format!("loading it is over the limit of {} folder entries and pattern tests", limits::LOAD_STEPS);
+            self.over_limit(place(), cause, "Point the agent at a smaller folder, or use fewer patterns.");
+        }
+        !self.is_exhausted()
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.loadout.steps > limits::LOAD_STEPS
+    }
+
+    pub fn over_limit(&mut self, place: Location, cause: impl Into<String>, fix: &str) {
+        self.load_error(LoadErrorKind::Limit, Some(place), cause.into(), fix);
+    }
+
+    pub fn too_deep(&mut self, folder: &str) {
+        let cause = format!("it is nested over the limit of {} folders deep", limits::DEPTH);
+        self.over_limit(Location::file(folder), cause, "Flatten the folders.");
+    }
+
+    pub fn refuse(&mut self, place: Option<Location>, cause: impl Into<String>, fix: &str) {
+        self.load_error(LoadErrorKind::Refusal, place, cause.into(), fix);
+    }
+
+    pub fn load_error(&mut self, kind: LoadErrorKind, place: Option<Location>, cause: String, fix: &str) {
+        let error = LoadError { kind, place, cause, fix: fix.to_owned() };
+        if self.loadout.errors.last() != Some(&error) {
+            self.loadout.errors.push(error);
+        }
+    }
+
+    pub fn misreading(
+        &mut self,
+        kind: MisreadingKind,
+        places: Vec<Location>,
+        message: impl Into<String>,
+        fix: impl Into<String>,
+    ) {
+        self.loadout.misreadings.push(Misreading { kind, message: message.into(), fix: fix.into(), places });
+    }
+
+    pub fn caveat(&mut self, caveat: impl Into<String>) {
+        self.loadout.caveats.push(caveat.into());
+    }
+
+    pub fn capability(&mut self, kind: CapabilityKind, gated: bool, places: Vec<Location>, what: impl Into<String>) {
+        self.loadout.capabilities.push(Capability { kind, gated, what: what.into(), places });
+    }
+
+    /// The working directory and the folders above it, up to the repository's root.
+    pub fn folders_in_repository(&self) -> Vec<&'disk str> {
+        path::ancestors(self.cwd).take_while(|folder| self.disk.repo.contains(folder)).collect()
+    }
+}

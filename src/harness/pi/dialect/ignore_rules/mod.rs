@@ -1,0 +1,122 @@
+//! The ignore files of one skill scan: pi's rewriting of each line, then the npm package `ignore`.
+//!
+//! The `ignore` crate cannot stand in: it reads braces as alternatives, has no POSIX classes, and its matcher is
+//! immutable, so each new file would recompile the rules of all earlier ones.
+
+mod pattern;
+
+use rustc_hash::FxHashMap;
+
+use crate::harness::dialect::{OverLimit, javascript};
+use pattern::{Pattern, SLASH, fold_case};
+
+const MAX_RULES: usize = 500_000;
+const MAX_TOTAL_BYTES: usize = 16 << 20;
+/// A path is tried against the rules of each folder above it, so this bounds the cost of a match.
+const MAX_FOLDER_BYTES: usize = 128 << 10;
+
+/// The rules collected so far in one scan.
+#[derive(Debug, Default)]
+pub struct IgnoreRules {
+    /// Keyed by the case-folded folder that a rule is confined to: empty, or ending in a slash.
+    folders: FxHashMap<Vec<u16>, FolderRules>,
+    count: usize,
+    bytes: usize,
+}
+
+/// The line that excludes a path or a folder above it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct IgnoredBy {
+    pub file: usize,
+    pub line: usize,
+    /// As written.
+    pub pattern: String,
+}
+
+#[derive(Debug, Default)]
+struct FolderRules {
+    rules: Vec<Rule>,
+    bytes: usize,
+}
+
+#[derive(Debug)]
+struct Rule {
+    order: usize,
+    negated: bool,
+    pattern: Pattern,
+    origin: IgnoredBy,
+}
+
+impl IgnoreRules {
+    /// Appends the lines of one file, decoded with its BOM kept. `prefix` is its folder: empty, or as in `sub/dir/`.
+    pub fn add(&mut self, text: &str, prefix: &str, file: usize) -> Result<(), OverLimit> {
+        for (index, line) in text.lines().enumerate() {
+            let Some(rewritten) = rewrite(line, prefix) else { continue };
+            self.count += 1;
+            self.bytes += rewritten.len();
+            OverLimit::check(self.count, MAX_RULES, "the ignore files have", "rules")?;
+            OverLimit::check(self.bytes, MAX_TOTAL_BYTES, "the ignore files have", "bytes of rules")?;
+
+            let origin = || IgnoredBy { file, line: index + 1, pattern: line.to_owned() };
+            let (negated, rule) = rewritten.strip_prefix('!').map_or((false, &*rewritten), |rule| (true, rule));
+            self.push(rule, negated, origin())?;
+            // Three stars also match an empty name, so `a/***` covers `a/` itself, as in rsync.
+            let folder = rule.trim_end_matches('*');
+            if rule.ends_with("***") && folder.ends_with('/') {
+                self.push(&format!("/{}", folder.trim_start_matches('/')), negated, origin())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, rule: &str, negated: bool, origin: IgnoredBy) -> Result<(), OverLimit> {
+        let Some((folder, pattern)) = Pattern::parse(rule) else { return Ok(()) };
+        let bytes = rule.len().saturating_sub(folder.len());
+        let folder = self.folders.entry(folder).or_default();
+        folder.bytes += bytes;
+        OverLimit::check(folder.bytes, MAX_FOLDER_BYTES, "one folder has", "bytes of ignore rules")?;
+        folder.rules.push(Rule { order: self.count, negated, pattern, origin });
+        Ok(())
+    }
+
+    /// What excludes `relative_path`, in which a folder ends in a slash. An excluded folder takes all below it along.
+    pub fn ignored(&self, relative_path: &str) -> Option<IgnoredBy> {
+        if self.folders.is_empty() {
+            return None;
+        }
+        let path: Vec<u16> = relative_path.encode_utf16().map(fold_case).collect();
+        let names: Vec<&[u16]> = path.split(|&unit| unit == SLASH).collect();
+        let mut in_force = Vec::new();
+        let mut folder_end = 0;
+        for (depth, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+            in_force.extend(self.folders.get(&path[..folder_end]).map(|folder| (depth, &folder.rules)));
+            folder_end += name.len() + 1;
+            let is_folder = depth + 1 < names.len();
+            let matching = in_force.iter().filter_map(|&(from, rules)| {
+                rules.iter().rfind(|rule| rule.pattern.matches(&names[from..=depth], is_folder))
+            });
+            if let Some(rule) = matching.max_by_key(|rule| rule.order).filter(|rule| !rule.negated) {
+                return Some(rule.origin.clone());
+            }
+        }
+        None
+    }
+}
+
+/// The line as pi passes it on, or `None` if it is no rule. The prefix is not escaped, so it is read as a pattern too.
+fn rewrite(line: &str, prefix: &str) -> Option<String> {
+    let is_rule = |text: &str| !text.is_empty() && !text.starts_with('#');
+    if !is_rule(javascript::trim(line)) {
+        return None;
+    }
+    let (sign, body) = match line.strip_prefix('!') {
+        Some(body) => ("!", body),
+        None if line.starts_with(r"\!") => ("", &line[1..]),
+        None => ("", line),
+    };
+    let rewritten = [sign, prefix, body.strip_prefix('/').unwrap_or(body)].concat();
+    (is_rule(&rewritten) && !rewritten.bytes().all(|byte| byte == b' ')).then_some(rewritten)
+}
+
+#[cfg(test)]
+mod tests;

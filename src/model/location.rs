@@ -1,0 +1,65 @@
+//! A place that a reason or a finding points at.
+
+use std::ops::Range;
+
+use crate::model::Document;
+
+/// Bytes quoted before a span, and in all, so that a line of a megabyte stays readable.
+const LEAD: usize = 60;
+const QUOTE: usize = 320;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Location {
+    pub path: String,
+    /// From 1.
+    pub line: Option<usize>,
+    pub quote: Option<Box<Quote>>,
+    /// The part that this place plays, when a finding has several.
+    pub label: Option<&'static str>,
+}
+
+/// The source line, or the part of it around the span.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Quote {
+    pub text: String,
+    pub span: Range<usize>,
+}
+
+impl Location {
+    pub fn file(path: &str) -> Self {
+        Self { path: path.to_owned(), line: None, quote: None, label: None }
+    }
+
+    /// Points at the line where `span` starts.
+    pub fn span(path: &str, document: &Document, span: Range<usize>) -> Self {
+        let number = document.line_at(span.start);
+        let (line, text) = (document.line_span(number), &document.text);
+        let first = span.start.min(line.end);
+        let start = if line.len() > QUOTE {
+            text.ceil_char_boundary(first.saturating_sub(LEAD)).max(line.start)
+        } else {
+            line.start
+        };
+        let end = text.floor_char_boundary(line.end.min(start + QUOTE));
+        let quote =
+            Quote { text: text[start..end].to_owned(), span: first - start..span.end.clamp(first, end) - start };
+        Self { line: Some(number), quote: Some(Box::new(quote)), ..Self::file(path) }
+    }
+
+    pub fn line(path: &str, document: &Document, number: usize) -> Self {
+        Self::span(path, document, document.line_span(number))
+    }
+
+    /// `name:line`, or `name` alone for a whole file.
+    pub fn cited_as(&self, name: &str) -> String {
+        self.line.map_or_else(|| name.to_owned(), |line| format!("{name}:{line}"))
+    }
+
+    pub fn labelled(self, label: &'static str) -> Self {
+        Self { label: Some(label), ..self }
+    }
+
+    pub fn unquoted(self) -> Self {
+        Self { quote: None, ..self }
+    }
+}

@@ -1,0 +1,3 @@
+//! Rules about what the instructions say.
+
+pub mod conflict;

@@ -1,0 +1,137 @@
+//! Runs a harness's builder in QuickJS: no files, network, processes or environment, and capped in memory and time.
+
+mod imports;
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context as _, Result, anyhow};
+use rquickjs::loader::{BuiltinLoader, ImportAttributes, Resolver};
+use rquickjs::{CatchResultExt, CaughtError, Context, Ctx, Function, Module, Runtime};
+use serde_json::Value;
+
+use crate::platform::{self, Style, path};
+use crate::source;
+
+const MEMORY_BYTES: usize = 512 << 20;
+const STACK_BYTES: usize = 512 << 10;
+const TIME_LIMIT: Duration = Duration::from_secs(3);
+
+const RUNTIME: &str = "sandbox:runtime";
+const DRIVER: &str = "sandbox:driver";
+const STUB: &str = "sandbox:stub:";
+
+pub struct Sandbox {
+    context: Context,
+    deadline: Rc<Cell<Instant>>,
+}
+
+pub struct Output {
+    pub plain: String,
+    pub marked: String,
+    pub tools: String,
+}
+
+/// Gives the loaded modules to one another, and a stub for everything else.
+struct Imports(BTreeSet<String>);
+
+impl Imports {
+    fn target(&self, importer: &str, name: &str) -> String {
+        let sibling = Style::Posix.resolve(importer, &format!("../{name}"));
+        if name.starts_with('.') && self.0.contains(&sibling) { sibling } else { format!("{STUB}{name}") }
+    }
+}
+
+impl Resolver for Imports {
+    fn resolve<'js>(
+        &mut self,
+        _: &Ctx<'js>,
+        base: &str,
+        name: &str,
+        _: Option<ImportAttributes<'js>>,
+    ) -> rquickjs::Result<String> {
+        Ok(if base.starts_with("sandbox:") { name.to_owned() } else { self.target(base, name) })
+    }
+}
+
+impl Sandbox {
+    /// Loads `modules`, which are paths below `root`, and the script that drives them.
+    pub fn start(root: &str, modules: &[String], driver: &str) -> Result<Self> {
+        let imports = Imports(modules.iter().map(|module| format!("/{module}")).collect());
+        let mut loader =
+            BuiltinLoader::default().with_module(RUNTIME, include_str!("runtime.js")).with_module(DRIVER, driver);
+        let mut stubs = BTreeMap::<String, BTreeSet<String>>::new();
+        for module in &imports.0 {
+            let file = path::join(root, &module[1..]);
+            let source = source::read_text(&file).with_context(|| format!("cannot read {file}"))?;
+            for (name, names) in imports::scan(&source) {
+                stubs.entry(imports.target(module, name)).or_default().extend(names.into_iter().map(str::to_owned));
+            }
+            loader.add_module(module, source);
+        }
+        for (stub, names) in stubs.iter().filter(|(target, _)| target.starts_with(STUB)) {
+            loader.add_module(stub, stub_source(names));
+        }
+        let entry = entry_source(&imports.0);
+
+        let runtime = Runtime::new()?;
+        runtime.set_memory_limit(MEMORY_BYTES);
+        runtime.set_max_stack_size(STACK_BYTES);
+        runtime.set_loader(imports, loader);
+        let deadline = Rc::new(Cell::new(Instant::now()));
+        let watched = Rc::clone(&deadline);
+        runtime.set_interrupt_handler(Some(Box::new(move || Instant::now() > watched.get())));
+        let sandbox = Self { context: Context::full(&runtime)?, deadline };
+        sandbox.enter(|js| {
+            js.eval::<(), _>(format!(
+                "globalThis.process = {{ platform: {:?}, env: {{}} }};",
+                platform::NODE_PLATFORM
+            ))?;
+            Module::evaluate(js.clone(), "sandbox:entry", entry)?.finish::<()>()
+        })?;
+        Ok(sandbox)
+    }
+
+    pub fn render(&self, plain: &Value, marked: &Value) -> Result<Output> {
+        let outputs: Vec<String> = self.enter(|js| {
+            let inputs = (js.json_parse(plain.to_string())?, js.json_parse(marked.to_string())?);
+            js.globals().get::<_, Function>("render")?.call(inputs)
+        })?;
+        let [plain, marked, tools] = outputs.try_into().map_err(|_| anyhow!("it gave no prompt"))?;
+        Ok(Output { plain, marked, tools })
+    }
+
+    fn enter<T>(&self, work: impl FnOnce(&Ctx) -> rquickjs::Result<T>) -> Result<T> {
+        self.deadline.set(Instant::now() + TIME_LIMIT);
+        self.context.with(|js| {
+            work(&js).catch(&js).map_err(|error| match error {
+                _ if Instant::now() > self.deadline.get() => anyhow!("it ran for over {} s", TIME_LIMIT.as_secs()),
+                CaughtError::Exception(exception) => anyhow!("{}", exception.message().unwrap_or_default()),
+                other => anyhow!("{other}"),
+            })
+        })
+    }
+}
+
+fn stub_source(names: &BTreeSet<String>) -> String {
+    let mut source = format!("import {{ inert }} from {RUNTIME:?}; import {{ supplied }} from {DRIVER:?};\n");
+    for (index, name) in names.iter().enumerate() {
+        let value = format!("Object.hasOwn(supplied, {name:?}) ? supplied[{name:?}] : inert");
+        let _ = writeln!(source, "const value{index} = {value}; export {{ value{index} as {name} }};");
+    }
+    source
+}
+
+/// The driver comes first, so that it can prepare for what the modules do as they load.
+fn entry_source(modules: &BTreeSet<String>) -> String {
+    let mut source =
+        format!("import {{ render }} from {RUNTIME:?}; import * as driver from {DRIVER:?}; const modules = {{}};\n");
+    for (index, module) in modules.iter().enumerate() {
+        let stem = module.rsplit('/').next().unwrap_or_default().trim_end_matches(".js");
+        let _ = writeln!(source, "import * as module{index} from {module:?}; modules[{stem:?}] = module{index};");
+    }
+    source + "globalThis.render = (plain, marked) => render(driver, modules, plain, marked);"
+}

@@ -1,0 +1,200 @@
+//! JSON as JavaScript's `JSON.parse` accepts it, with the place of every value.
+//!
+//! serde_json's `Value` refuses lone surrogates, huge numbers and deep nesting, which would let a file be valid
+//! for pi and unreadable for us. Its raw values accept all three, so values are decoded only when asked for.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use crate::model::Document;
+use crate::model::Location;
+
+#[derive(Clone)]
+pub struct Json {
+    path: Arc<str>,
+    document: Arc<Document>,
+    span: Range<usize>,
+    /// Where the value's key starts, or the value itself when it has none.
+    anchor: usize,
+}
+
+pub struct SyntaxError {
+    pub cause: String,
+    pub place: Location,
+}
+
+impl Json {
+    pub fn parse(path: &str, document: &Arc<Document>) -> Result<Self, SyntaxError> {
+        let whole = Self { path: path.into(), document: Arc::clone(document), span: 0..0, anchor: 0 };
+        match serde_json::from_str::<&RawValue>(&document.text) {
+            Ok(raw) => Ok(whole.part(raw, raw)),
+            Err(error) => Err(explain(path, document, &error)),
+        }
+    }
+
+    fn part(&self, key: &RawValue, value: &RawValue) -> Self {
+        let offset = |raw: &RawValue| raw.get().as_ptr().addr() - self.document.text.as_ptr().addr();
+        Self { span: offset(value)..offset(value) + value.get().len(), anchor: offset(key), ..self.clone() }
+    }
+
+    /// The value as it is written.
+    pub fn raw(&self) -> &str {
+        &self.document.text[self.span.clone()]
+    }
+
+    pub fn place(&self) -> Location {
+        Location::span(&self.path, &self.document, self.anchor..self.span.end)
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.raw() == "null"
+    }
+
+    pub fn is_object(&self) -> bool {
+        self.raw().starts_with('{')
+    }
+
+    pub fn boolean(&self) -> Option<bool> {
+        self.raw().parse().ok()
+    }
+
+    pub fn text(&self) -> Option<String> {
+        decode(self.raw())
+    }
+
+    pub fn items(&self) -> Option<Vec<Self>> {
+        let items: Vec<&RawValue> = serde_json::from_str(self.raw()).ok()?;
+        Some(items.into_iter().map(|item| self.part(item, item)).collect())
+    }
+
+    /// An object's members in order; a repeated key keeps its first position and its last value.
+    pub fn members(&self) -> Vec<(String, Self)> {
+        let (mut members, mut positions) = (Vec::<(String, Self)>::new(), FxHashMap::default());
+        for (key, value) in self.raw_members() {
+            let member = (decode(key.get()).unwrap_or_default(), self.part(key, value));
+            match *positions.entry(member.0.clone()).or_insert(members.len()) {
+                position if position < members.len() => members[position] = member,
+                _ => members.push(member),
+            }
+        }
+        members
+    }
+
+    pub fn get(&self, name: &str) -> Option<Self> {
+        let found = self.raw_members().into_iter().rfind(|(key, _)| decode(key.get()).as_deref() == Some(name));
+        found.map(|(key, value)| self.part(key, value))
+    }
+
+    pub fn text_at(&self, name: &str) -> Option<String> {
+        self.get(name)?.text()
+    }
+
+    fn raw_members(&self) -> Vec<(&RawValue, &RawValue)> {
+        serde_json::Deserializer::from_str(self.raw()).deserialize_map(Members).unwrap_or_default()
+    }
+}
+
+fn decode(raw: &str) -> Option<String> {
+    raw.starts_with('"').then(|| serde_json::Deserializer::from_str(raw).deserialize_bytes(LossyText).ok())?
+}
+
+fn explain(path: &str, document: &Document, error: &serde_json::Error) -> SyntaxError {
+    let line = document.line_span(error.line());
+    let at = document.text.floor_char_boundary((line.start + error.column().saturating_sub(1)).min(line.end));
+    let (before, after) = document.text.split_at(at);
+    let comma = before.trim_end().strip_suffix(',').filter(|_| after.starts_with(['}', ']']));
+    let place = Location::span(path, document, comma.map_or(at..line.end, |kept| kept.len()..kept.len() + 1));
+    if let Some(misencoding) = document.misencoding.filter(|found| found.is_wide()) {
+        return SyntaxError {
+            cause: format!("it is saved as {}, not UTF-8", misencoding.name),
+            place: place.unquoted(),
+        };
+    }
+    let cause = match after.chars().next() {
+        _ if comma.is_some() => "JSON allows no trailing comma".to_owned(),
+        Some('/' | '#') => "JSON allows no comments".to_owned(),
+        Some('\'' | '“' | '”') => "JSON needs straight double quotes".to_owned(),
+        _ if before.ends_with('\\') => "a backslash in a JSON string must be doubled".to_owned(),
+        _ => format!("it is not valid JSON ({})", error.to_string().split(" at line ").next().unwrap_or_default()),
+    };
+    SyntaxError { cause, place }
+}
+
+struct Members;
+
+impl<'text> Visitor<'text> for Members {
+    type Value = Vec<(&'text RawValue, &'text RawValue)>;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'text>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose()).collect()
+    }
+}
+
+struct LossyText;
+
+impl Visitor<'_> for LossyText {
+    type Value = String;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+        Ok(String::from_utf8_lossy(bytes).into_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn parse(text: &str) -> Result<Json, SyntaxError> {
+        Json::parse("settings.json", &Document::of_text(text))
+    }
+
+    #[test]
+    fn what_javascript_accepts_is_accepted() {
+        let deep = format!("{}{}", "[".repeat(50_000), "]".repeat(50_000));
+        let text = format!("{{\"a\": \"\\ud800\", \"b\": 1e999, \"c\": {deep}, \"key\": 1,\n\"k\\u0065y\": \"last\"}}");
+        let value = parse(&text).ok().and_then(|json| json.get("key")).unwrap();
+        assert_eq!((value.text().as_deref(), value.place().line), (Some("last"), Some(2)));
+    }
+
+    #[test]
+    fn errors_name_their_cause_and_line() {
+        for (text, cause, line) in [
+            ("{\n\"a\": 1,\n}", "JSON allows no trailing comma", 2),
+            ("{\"a\": [1,\n]}", "JSON allows no trailing comma", 1),
+            ("{\n// note\n}", "JSON allows no comments", 2),
+            ("{'a': 1}", "JSON needs straight double quotes", 1),
+            (r#"{"a": "C:\skills"}"#, "a backslash in a JSON string must be doubled", 1),
+        ] {
+            let error = parse(text).err().unwrap();
+            assert_eq!((error.cause.as_str(), error.place.line), (cause, Some(line)), "{text}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(2000))]
+
+        #[test]
+        fn it_agrees_with_serde_json_on_ordinary_input(text in r#"(\{|\}|\[|\]|:|,|"k"|"中"|"k":|1|null|\n|/){0,12}"#) {
+            let theirs = serde_json::from_str::<serde_json::Value>(&text).ok();
+            let ours = parse(&text).ok();
+            prop_assert_eq!(ours.is_some(), theirs.is_some());
+            let member = ours.and_then(|json| json.get("k")).map(|value| serde_json::from_str(value.raw()).unwrap());
+            prop_assert_eq!(member, theirs.and_then(|value| value.get("k").cloned()));
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! Readers of text that know no agent.
+
+pub mod json;
+pub mod markdown;
