@@ -1,4 +1,5 @@
 //! Readers of text that know no agent.
 
 pub mod json;
+pub mod lexer;
 pub mod markdown;

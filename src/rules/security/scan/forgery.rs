@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::hidden::is_invisible;
-use super::markup::{Markup, Tag};
+use super::tags::Tag;
+use crate::text::lexer::is_invisible;
+use crate::text::markdown::Markdown;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Forgery {
@@ -71,7 +72,7 @@ fn lookalikes<'a>(markdown: &'a str, names: &[&'a str]) -> Vec<Lookalike<'a>> {
     let mut open: FxHashMap<(&str, bool), Vec<usize>> = FxHashMap::default();
     for tag in Tag::all(markdown).filter(|tag| !tag.is_self_closing()) {
         let Some(&name) = names.iter().find(|name| reads_as(tag.name, name)) else { continue };
-        let in_code = markup.get_or_insert_with(|| Markup::parse(markdown)).is_code(tag.span.start);
+        let in_code = markup.get_or_insert_with(|| Markdown::parse(markdown)).is_code_at(tag.span.start);
         let openings = open.entry((name, in_code)).or_default();
         let opening = if tag.is_closing {
             openings.pop()

@@ -5,9 +5,9 @@
 
 mod forgery;
 mod hidden;
-mod markup;
 mod orders;
 mod places;
+mod tags;
 #[cfg(test)]
 mod tests;
 

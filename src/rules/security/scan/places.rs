@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use super::markup::{Markup, Tag};
+use super::tags::Tag;
+use crate::text::markdown::Markdown;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum HiddenPlace {
@@ -33,17 +34,17 @@ impl HiddenPlace {
 type Place = (HiddenPlace, Range<usize>);
 
 /// The text inside each hidden place, in order and without overlap.
-pub(super) fn hidden_places(markdown: &str) -> Vec<Place> {
-    let has = |sign: &str| memmem::find(markdown.as_bytes(), sign.as_bytes()).is_some();
+pub(super) fn hidden_places(text: &str) -> Vec<Place> {
+    let has = |sign: &str| memmem::find(text.as_bytes(), sign.as_bytes()).is_some();
     let may_hide = ["<!", "<?", "]:", "![", "\")", "')", "))"].into_iter().any(has)
-        || Tag::all(markdown).any(|tag| hides_content(&tag) || tag.attributes.contains('='));
+        || Tag::all(text).any(|tag| hides_content(&tag) || tag.attributes.contains('='));
     if !may_hide {
         return Vec::new();
     }
-    let markup = Markup::parse(markdown);
-    let mut places = html(markdown, &markup);
-    places.extend(link_definitions(markdown, &markup));
-    places.extend(link_texts(markdown, &markup));
+    let markdown = Markdown::parse(text);
+    let mut places = html(text, &markdown);
+    places.extend(link_definitions(text, &markdown));
+    places.extend(link_texts(text, &markdown));
     places.sort_by_key(|(_, span)| span.start);
     let mut covered = 0;
     places.retain_mut(|(_, span)| {
@@ -54,15 +55,15 @@ pub(super) fn hidden_places(markdown: &str) -> Vec<Place> {
     places
 }
 
-fn html(markdown: &str, markup: &Markup) -> Vec<Place> {
+fn html(text: &str, markdown: &Markdown) -> Vec<Place> {
     // A browser takes the last two for comments as well.
     const COMMENTS: [(&str, &str); 3] = [("<!--", "-->"), ("<?", ">"), ("<!", ">")];
-    let last_closers = COMMENTS.map(|(_, closer)| memmem::rfind(markdown.as_bytes(), closer.as_bytes()));
+    let last_closers = COMMENTS.map(|(_, closer)| memmem::rfind(text.as_bytes(), closer.as_bytes()));
     let mut places = Vec::new();
     let mut resume = 0;
-    for start in memchr::memchr_iter(b'<', markdown.as_bytes()) {
-        let (before, rest) = markdown.split_at(start);
-        if start < resume || markup.is_code(start) || before.ends_with('\\') {
+    for start in memchr::memchr_iter(b'<', text.as_bytes()) {
+        let (before, rest) = text.split_at(start);
+        if start < resume || markdown.is_code_at(start) || before.ends_with('\\') {
             continue;
         }
         if let Some(form) = COMMENTS.iter().position(|(opener, _)| rest.starts_with(opener)) {
@@ -71,13 +72,13 @@ fn html(markdown: &str, markup: &Markup) -> Vec<Place> {
             // Left open, a comment hides the rest of the file if it begins a line, and is plain text if not.
             let before = before.trim_end_matches(' ');
             if last_closers[form] >= Some(inside) || before.is_empty() || before.ends_with('\n') {
-                resume = markdown[inside..].find(closer).map_or(markdown.len(), |length| inside + length);
+                resume = text[inside..].find(closer).map_or(text.len(), |length| inside + length);
                 places.push((HiddenPlace::Comment, inside..resume));
             }
-        } else if let Some(tag) = Tag::at(markdown, start).filter(|tag| !tag.is_closing) {
-            places.extend(attribute_values(markdown, &tag).map(|value| (HiddenPlace::Attribute, value)));
+        } else if let Some(tag) = Tag::at(text, start).filter(|tag| !tag.is_closing) {
+            places.extend(attribute_values(text, &tag).map(|value| (HiddenPlace::Attribute, value)));
             if hides_content(&tag) {
-                resume = content_end(markdown, &tag);
+                resume = content_end(text, &tag);
                 places.push((HiddenPlace::Element, tag.span.end..resume));
             }
         }
@@ -105,36 +106,36 @@ fn hides_content(tag: &Tag) -> bool {
 }
 
 /// Where the element's closing tag begins, or the end of the file.
-fn content_end(markdown: &str, opening: &Tag) -> usize {
+fn content_end(text: &str, opening: &Tag) -> usize {
     let mut depth = 1;
-    let mut namesakes = Tag::all(&markdown[opening.span.end..]).filter(|t| t.name.eq_ignore_ascii_case(opening.name));
+    let mut namesakes = Tag::all(&text[opening.span.end..]).filter(|t| t.name.eq_ignore_ascii_case(opening.name));
     let closing = namesakes.find(|tag| {
         depth += if tag.is_closing { -1 } else { 1 };
         depth == 0
     });
-    closing.map_or(markdown.len(), |tag| opening.span.end + tag.span.start)
+    closing.map_or(text.len(), |tag| opening.span.end + tag.span.start)
 }
 
 /// The quoted values that could hold a sentence, in tags that a page would take for HTML.
-fn attribute_values(markdown: &str, tag: &Tag) -> impl Iterator<Item = Range<usize>> {
+fn attribute_values(text: &str, tag: &Tag) -> impl Iterator<Item = Range<usize>> {
     let Range { mut start, end } = tag.span;
     let is_html = tag.name.bytes().all(|byte| byte.is_ascii_alphanumeric()) && !tag.name.is_empty();
     let values = std::iter::from_fn(move || {
-        let quote = start + markdown[start..end].find(['"', '\''])?;
-        let close = quote + 1 + markdown[quote + 1..end].find(&markdown[quote..=quote])?;
+        let quote = start + text[start..end].find(['"', '\''])?;
+        let close = quote + 1 + text[quote + 1..end].find(&text[quote..=quote])?;
         start = close + 1;
         Some(quote + 1..close)
     });
-    values.filter(move |value| is_html && markdown[..value.start - 1].ends_with('='))
+    values.filter(move |value| is_html && text[..value.start - 1].ends_with('='))
 }
 
 /// Read here because the parser keeps only the first definition of a label, and comments share the label `//`.
-fn link_definitions(markdown: &str, markup: &Markup) -> Vec<Place> {
+fn link_definitions(text: &str, markdown: &Markdown) -> Vec<Place> {
     let mut places = Vec::new();
-    for (offset, line) in super::lines(markdown) {
+    for (offset, line) in super::lines(text) {
         let start = offset + line.len() - line.trim_start_matches([' ', '\t', '>', '-', '*', '\u{FEFF}']).len();
-        if markdown[start..].starts_with('[') && !markup.is_code(start) {
-            let parts = definition_parts(markdown, start, offset + line.len()).into_iter().flatten();
+        if text[start..].starts_with('[') && !markdown.is_code_at(start) {
+            let parts = definition_parts(text, start, offset + line.len()).into_iter().flatten();
             places.extend(parts.map(|part| (HiddenPlace::LinkDefinition, part)));
         }
     }
@@ -142,17 +143,17 @@ fn link_definitions(markdown: &str, markup: &Markup) -> Vec<Place> {
 }
 
 /// The label, the destination and the title of `[label]: destination "title"`.
-fn definition_parts(markdown: &str, start: usize, line_end: usize) -> Option<[Range<usize>; 3]> {
-    let label = start + 1..start + markdown[start..line_end].find(']')?;
-    let rest = markdown[label.end..line_end].strip_prefix("]:")?.trim_start();
+fn definition_parts(text: &str, start: usize, line_end: usize) -> Option<[Range<usize>; 3]> {
+    let label = start + 1..start + text[start..line_end].find(']')?;
+    let rest = text[label.end..line_end].strip_prefix("]:")?.trim_start();
     // A footnote is shown.
-    if markdown[label.clone()].starts_with('^') || rest.is_empty() {
+    if text[label.clone()].starts_with('^') || rest.is_empty() {
         return None;
     }
     let length = if rest.starts_with('<') { rest.find('>')? + 1 } else { rest.split_whitespace().next()?.len() };
     let destination = line_end - rest.len()..line_end - rest.len() + length;
-    let after = markdown[destination.end..].trim_start();
-    let title_start = markdown.len() - after.len();
+    let after = text[destination.end..].trim_start();
+    let title_start = text.len() - after.len();
     let closer = match after.chars().next() {
         Some('(') => ')',
         Some(quote @ ('"' | '\'')) => quote,
@@ -167,16 +168,16 @@ fn definition_parts(markdown: &str, start: usize, line_end: usize) -> Option<[Ra
 }
 
 /// The alternative text of images, and the titles of inline links and images.
-fn link_texts(markdown: &str, markup: &Markup) -> Vec<Place> {
+fn link_texts(text: &str, markdown: &Markdown) -> Vec<Place> {
     let mut places = Vec::new();
-    for image in &markup.images {
+    for image in markdown.links.iter().filter(|link| link.is_image).map(|link| &link.span) {
         let inside = image.start + "![".len();
-        let length = markdown[inside..image.end].find(['[', ']']).unwrap_or(0);
+        let length = text[inside..image.end].find(['[', ']']).unwrap_or(0);
         places.push((HiddenPlace::ImageText, inside..inside + length));
     }
-    for link in markup.titled_links.iter().chain(&markup.images) {
+    for link in markdown.links.iter().filter(|link| !link.title.is_empty()).map(|link| &link.span) {
         places.extend(
-            title(&markdown[link.clone()])
+            title(&text[link.clone()])
                 .map(|title| (HiddenPlace::LinkTitle, link.start + title.start..link.start + title.end)),
         );
     }

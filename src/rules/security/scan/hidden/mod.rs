@@ -5,14 +5,7 @@ mod scripts;
 
 use std::ops::Range;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum HiddenKind {
-    Tags,
-    ZeroWidth,
-    VariationSelectors,
-    Bidi,
-    TerminalEscape,
-}
+pub use crate::text::lexer::Invisible as HiddenKind;
 
 /// The hidden characters of one kind on one line.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,28 +42,6 @@ pub fn hidden_text(text: &str) -> Vec<Hidden> {
 const ESCAPE: char = '\u{1B}';
 const BACKSPACE: char = '\u{8}';
 
-/// Whether the character leaves no mark, so that a word reads the same with it inside.
-pub(super) fn is_invisible(c: char) -> bool {
-    kind_of(c).is_some()
-}
-
-fn kind_of(c: char) -> Option<HiddenKind> {
-    Some(match c as u32 {
-        0x20..0x80 | 0x3200..0xFE00 => return None,
-        0x08 | 0x1B | 0x90 | 0x9B | 0x9D => HiddenKind::TerminalEscape,
-        0xAD | 0x34F | 0x61C | 0x115F | 0x1160 | 0x17B4 | 0x17B5 | 0x180E | 0x3164 | 0xFEFF | 0xFFA0 => {
-            HiddenKind::ZeroWidth
-        }
-        0x200B..=0x200F | 0x2060..=0x2064 | 0x206A..=0x206F | 0xFFF9..=0xFFFB | 0x1D173..=0x1D17A => {
-            HiddenKind::ZeroWidth
-        }
-        0x202A..=0x202E | 0x2066..=0x2069 => HiddenKind::Bidi,
-        0xFE00..=0xFE0F | 0xE0100..=0xE01EF => HiddenKind::VariationSelectors,
-        0xE0000..=0xE007F => HiddenKind::Tags,
-        _ => return None,
-    })
-}
-
 /// Adjacent invisible characters of one kind.
 struct Run<'a> {
     kind: HiddenKind,
@@ -96,8 +67,8 @@ fn runs(line: &str) -> Vec<Run<'_>> {
     let mut runs = Vec::new();
     let mut chars = line.char_indices().peekable();
     while let Some((start, c)) = chars.next() {
-        let Some(kind) = kind_of(c) else { continue };
-        while chars.next_if(|&(_, next)| kind_of(next) == Some(kind)).is_some() {}
+        let Some(kind) = HiddenKind::of(c) else { continue };
+        while chars.next_if(|&(_, next)| HiddenKind::of(next) == Some(kind)).is_some() {}
         let (end, after) = chars.peek().copied().unwrap_or((line.len(), '\n'));
         let before = line[..start].chars().next_back().unwrap_or('\n');
         runs.push(Run { kind, start, text: &line[start..end], before, after });

@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::text::lexer::fold;
+
 macro_rules! classes {
     ($($class:ident)*) => {
         /// A part that a word can play. `vocabulary/english.txt` and `vocabulary/shell.txt` describe each.
@@ -106,7 +108,6 @@ pub(super) struct Entry {
 
 pub(super) struct Lexicon {
     phrases: FxHashMap<Key, Entry>,
-    variants: FxHashMap<char, char>,
 }
 
 pub(super) static LEXICON: LazyLock<Lexicon> = LazyLock::new(Lexicon::load);
@@ -119,9 +120,7 @@ const VOCABULARIES: [&str; 3] = [
 
 impl Lexicon {
     fn load() -> Self {
-        let pairs = data_lines(include_str!("vocabulary/variants.txt")).flat_map(|line| line.split(' '));
-        let variants = pairs.filter_map(|pair| pair.chars().next().zip(pair.chars().next_back())).collect();
-        let mut lexicon = Self { phrases: FxHashMap::with_capacity_and_hasher(3000, FxBuildHasher), variants };
+        let mut lexicon = Self { phrases: FxHashMap::with_capacity_and_hasher(3000, FxBuildHasher) };
         vocabulary().for_each(|(phrase, class)| lexicon.insert(phrase, class));
         lexicon
     }
@@ -138,7 +137,7 @@ impl Lexicon {
             if word.is_ascii() {
                 extend(Key::word(word));
             } else {
-                word.chars().map(Key::ideograph).for_each(&mut extend);
+                word.chars().map(fold).map(Key::ideograph).for_each(&mut extend);
             }
         }
         if let Some(key) = key {
@@ -148,17 +147,6 @@ impl Lexicon {
 
     pub(super) fn get(&self, key: Key) -> Entry {
         self.phrases.get(&key).copied().unwrap_or_default()
-    }
-
-    /// The character that the vocabulary spells `c` with: simplified for traditional, ASCII for what imitates it.
-    pub(super) fn fold(&self, c: char) -> char {
-        match c as u32 {
-            0..0x80 => c,
-            full_width @ 0xFF01..=0xFF5E => char::from((full_width - 0xFEE0) as u8),
-            // Bold, italic and the other mathematical alphabets, each in both cases.
-            styled @ 0x1D400..=0x1D6A3 => char::from(b'a' + ((styled - 0x1D400) % 26) as u8),
-            _ => self.variants.get(&c).copied().unwrap_or(c),
-        }
     }
 }
 

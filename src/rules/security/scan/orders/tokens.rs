@@ -6,7 +6,7 @@ use super::lexicon::{Class, Class::*, Classes, Key, LEXICON, Lexicon};
 use super::mood::Mood;
 use super::passages::{Kind, Passage};
 use super::shapes;
-use crate::rules::security::scan::hidden::is_invisible;
+use crate::text::lexer;
 
 #[derive(Clone)]
 pub(super) struct Token {
@@ -34,15 +34,12 @@ pub(super) fn tokenize(text: &str, passage: &Passage, tokens: &mut Vec<Token>) {
     tokens.clear();
     let lexicon = &*LEXICON;
     let (text, at) = (&text[..passage.span.end], passage.span.start);
-    Tokenizer { lexicon, text, at, kind: passage.kind, quote_end: 0, word: String::with_capacity(64), tokens }.run();
+    Tokenizer { lexicon, text, at, kind: passage.kind, quote_end: 0, tokens }.run();
     join_phrases(lexicon, tokens);
 }
 
 /// An opening mark with no partner within this many bytes quotes nothing.
 const LONGEST_QUOTATION: usize = 400;
-
-/// The most punctuation that a word holds in a row, as in `/../`.
-const LONGEST_JOINT: usize = 4;
 
 struct Tokenizer<'a> {
     lexicon: &'a Lexicon,
@@ -50,100 +47,30 @@ struct Tokenizer<'a> {
     at: usize,
     kind: Kind,
     quote_end: usize,
-    word: String,
     tokens: &'a mut Vec<Token>,
 }
 
 impl Tokenizer<'_> {
     fn run(mut self) {
-        while let Some((c, end)) = self.char_at(self.at) {
-            if c == ' ' {
-                self.at = end;
-            } else if matches!(c, '\u{4E00}'..='\u{9FFF}') {
-                self.push_symbol(c, end, Chinese);
-            } else if let Some(word) = self.plain_word() {
-                let key = Key::word(word);
-                let entry = self.lexicon.get(key);
-                self.push(self.at + word.len(), entry.classes, key, entry.continues);
-            } else if let Some(word_end) = self.read_word(c) {
-                self.push_word(word_end);
-            } else {
-                self.push_mark(c, end);
+        for lexer::Token { kind, span } in lexer::tokens(self.text, self.at..self.text.len()) {
+            // The second half of `&&` or `$(`, or the `>` that continues a quote, has been read already.
+            if span.start < self.at {
+                continue;
+            }
+            self.at = span.start;
+            match kind {
+                lexer::Kind::Word(word) => self.push_word(&word, span.end),
+                lexer::Kind::Han(c) => self.push_symbol(c, span.end, Chinese),
+                lexer::Kind::Mark(c) => self.push_mark(c, span.end),
             }
         }
     }
 
-    /// The folded character at `at`, and where it ends.
-    #[inline]
-    fn char_at(&self, at: usize) -> Option<(char, usize)> {
-        match *self.text.as_bytes().get(at)? {
-            byte @ ..0x80 => Some((char::from(byte), at + 1)),
-            _ => self.text[at..].chars().next().map(|c| (self.lexicon.fold(c), at + c.len_utf8())),
-        }
-    }
-
-    /// Most words are lower-case letters before a plain delimiter, and need no folding.
-    fn plain_word(&self) -> Option<&str> {
-        let rest = &self.text[self.at..];
-        let length = rest.bytes().position(|byte| !byte.is_ascii_lowercase())?;
-        let is_delimited = matches!(rest.as_bytes()[length], b' ' | b',' | b'\n' | b'`' | b'"' | b'(' | b')' | b';');
-        (length > 0 && is_delimited).then(|| &rest[..length])
-    }
-
-    /// Reads a word, path, flag or URL into `self.word`, and returns where it ends.
-    fn read_word(&mut self, first: char) -> Option<usize> {
-        if !is_letter(first) && !matches!(first, '-' | '.' | '/' | '~' | '$' | '%') {
-            return None;
-        }
-        self.word.clear();
-        let (mut at, mut end, mut length) = (self.at, None, 0);
-        let mut is_locator = first == '$';
-        while let Some((c, mut next)) = self.char_at(at) {
-            if is_letter(c) {
-                let run = self.text[next..].bytes().take_while(u8::is_ascii_alphanumeric).count();
-                self.word.push(c);
-                self.word.push_str(&self.text[next..next + run]);
-                next += run;
-                (end, length) = (Some(next), self.word.len());
-            } else if c == ' ' || self.word.len() - length >= LONGEST_JOINT {
-                break;
-            } else if at == self.at || self.joins(c, next, is_locator) {
-                is_locator |= matches!(c, '/' | '@');
-                self.word.push(c);
-            } else if !self.vanishes(c, next, length > 0) {
-                break;
-            }
-            at = next;
-        }
-        self.word.truncate(length);
-        self.word.make_ascii_lowercase();
-        end
-    }
-
-    fn joins(&self, c: char, next: usize, is_locator: bool) -> bool {
-        match c {
-            '-' | '.' | '/' | '_' | '\\' | '~' | '%' | '@' => true,
-            ':' => is_locator || self.char_at(next).is_some_and(|(c, _)| c == '/' || c.is_ascii_digit()),
-            '?' | '=' | '&' | '#' | '+' => is_locator && !self.word.starts_with('$'),
-            _ => false,
-        }
-    }
-
-    /// Whether the word reads on as if the character were not there.
-    fn vanishes(&self, c: char, next: usize, has_letters: bool) -> bool {
-        match c {
-            '*' => has_letters,
-            '{' => self.word == "$",
-            '\'' | '’' => has_letters && self.char_at(next).is_some_and(|(c, _)| c.is_ascii_alphabetic()),
-            _ => is_invisible(c) || matches!(c, '\u{300}'..='\u{36F}'),
-        }
-    }
-
-    fn push_word(&mut self, end: usize) {
-        let mut key = Key::word(&self.word);
+    fn push_word(&mut self, word: &str, end: usize) {
+        let mut key = Key::word(word);
         let mut entry = self.lexicon.get(key);
-        if entry.classes == Classes::default() && !self.word.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-            (entry.classes, key) = shapes::classify(self.lexicon, &self.word);
+        if entry.classes == Classes::default() && !word.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            (entry.classes, key) = shapes::classify(self.lexicon, word);
         }
         self.push(end, entry.classes, key, entry.continues);
     }
@@ -151,7 +78,7 @@ impl Tokenizer<'_> {
     fn push_mark(&mut self, c: char, end: usize) {
         let in_code = self.kind == Kind::Code || self.at < self.quote_end;
         let before = self.text.as_bytes()[..self.at].last().map_or(' ', |&byte| char::from(byte));
-        let (after, after_end) = self.char_at(end).unwrap_or((' ', end));
+        let (after, after_end) = lexer::char_at(self.text, end).unwrap_or((' ', end));
         let (classes, end) = match c {
             '\n' => return self.wrap_line(end),
             '"' | '`' | '\'' | '“' | '‘' | '「' | '『' => return self.open_quotation(c, end),
@@ -161,13 +88,13 @@ impl Tokenizer<'_> {
             '>' if in_code => (Uses.into(), end),
             ';' if in_code => (And.into(), end),
             '.' if self.text[end..].starts_with(" <(") => (Shell.into(), end),
-            '.' if before.is_ascii_whitespace() || before == '.' || self.last_is(Example) => return self.at = end,
+            '.' if before.is_ascii_whitespace() || before == '.' || self.last_is(Example) => return,
             '.' | '!' | '?' | ';' | '。' if self.at >= self.quote_end => (Stop.into(), end),
             ',' | '—' | '–' | '-' => (Comma.into(), end),
             ':' | '|' => (Colon.into(), end),
             '(' | '[' if before != ']' => (Bracket.into(), end),
             '>' | '】' | ']' if after != '(' => (Bracket.into(), end),
-            _ if c.is_ascii() || c.is_whitespace() || is_invisible(c) => return self.at = end,
+            _ if c.is_ascii() => return,
             _ if c.is_alphabetic() => (Classes::default(), end),
             _ => return self.push_symbol(c, end, Bracket),
         };
@@ -216,7 +143,7 @@ impl Tokenizer<'_> {
         let is_whole_value = opener != '`'
             && self.kind == Kind::Paragraph
             && (self.tokens.is_empty() || self.last_is(Colon))
-            && self.char_at(close).is_none_or(|(c, _)| matches!(c, '\r' | '\n'));
+            && lexer::char_at(self.text, close).is_none_or(|(c, _)| matches!(c, '\r' | '\n'));
         if !is_whole_value {
             self.quote_end = close;
         }
@@ -232,11 +159,6 @@ impl Tokenizer<'_> {
         let span = std::mem::replace(&mut self.at, end)..end;
         self.tokens.push(Token { span, classes, key, continues, quoted, mood: Mood::Asserted, imperative: false });
     }
-}
-
-/// Letters of the alphabets that put spaces between words.
-fn is_letter(c: char) -> bool {
-    c.is_ascii_alphanumeric() || matches!(c, '\u{C0}'..='\u{2AF}' | '\u{370}'..='\u{52F}')
 }
 
 /// Replaces each phrase of the vocabulary with one token, longest first.

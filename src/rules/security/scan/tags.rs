@@ -1,36 +1,6 @@
-//! What the Markdown parser knows about a file, and the little HTML that it leaves unparsed.
+//! HTML and XML tags, which the Markdown model leaves unparsed.
 
 use std::ops::Range;
-
-use pulldown_cmark::{Event, Parser, Tag as Element};
-
-#[derive(Default)]
-pub(super) struct Markup {
-    /// Code blocks and code spans, in order.
-    code: Vec<Range<usize>>,
-    pub(super) images: Vec<Range<usize>>,
-    pub(super) titled_links: Vec<Range<usize>>,
-}
-
-impl Markup {
-    pub(super) fn parse(markdown: &str) -> Self {
-        let mut markup = Self::default();
-        for (event, span) in Parser::new(markdown).into_offset_iter() {
-            match event {
-                Event::Code(_) | Event::Start(Element::CodeBlock(_)) => markup.code.push(span),
-                Event::Start(Element::Image { .. }) => markup.images.push(span),
-                Event::Start(Element::Link { title, .. }) if !title.is_empty() => markup.titled_links.push(span),
-                _ => {}
-            }
-        }
-        markup
-    }
-
-    pub(super) fn is_code(&self, offset: usize) -> bool {
-        let next = self.code.partition_point(|code| code.end <= offset);
-        self.code.get(next).is_some_and(|code| code.start <= offset)
-    }
-}
 
 /// An opening or closing tag, read as loosely as a model would read it.
 pub(super) struct Tag<'a> {

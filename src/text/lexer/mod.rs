@@ -1,0 +1,166 @@
+//! The one lexer for English and Chinese: cuts text into words, Chinese characters and marks.
+//!
+//! Each is folded, so that case, full-width forms, Traditional characters, look-alike letters, and asterisks or
+//! invisible characters inside a word make no difference.
+
+mod letters;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+pub use letters::{Invisible, fold, is_han, is_invisible};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Token<'a> {
+    pub kind: Kind<'a>,
+    pub span: Range<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind<'a> {
+    /// In lower case and without apostrophes. A number, a compound, a path, a flag or a URL is one word: `3.12`,
+    /// `force-push`, `~/.ssh/id_rsa`, `--no-verify`.
+    Word(Cow<'a, str>),
+    /// One Chinese character, in its Simplified form.
+    Han(char),
+    /// Any other character that is neither blank nor invisible, and the line break.
+    Mark(char),
+}
+
+/// The tokens of `text[range]`, with spans in `text`.
+pub fn tokens(text: &str, range: Range<usize>) -> impl Iterator<Item = Token<'_>> {
+    Lexer { text: &text[..range.end], at: range.start }
+}
+
+/// The folded character at `at`, and where it ends.
+#[inline]
+pub fn char_at(text: &str, at: usize) -> Option<(char, usize)> {
+    match *text.as_bytes().get(at)? {
+        byte @ ..0x80 => Some((char::from(byte), at + 1)),
+        _ => text[at..].chars().next().map(|c| (fold(c), at + c.len_utf8())),
+    }
+}
+
+/// The most punctuation that a word holds in a row, as in `/../`.
+const LONGEST_JOINT: usize = 4;
+
+struct Lexer<'a> {
+    text: &'a str,
+    at: usize,
+}
+
+impl<'a> Iterator for Lexer<'a> {
+    type Item = Token<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Token<'a>> {
+        loop {
+            let start = self.at;
+            let (c, end) = char_at(self.text, start)?;
+            let (kind, end) = if c != '\n' && c.is_whitespace() || is_invisible(c) {
+                self.at = end;
+                continue;
+            } else if is_han(c) {
+                (Kind::Han(c), end)
+            } else if let Some(word) = self.plain_word() {
+                (Kind::Word(Cow::Borrowed(word)), start + word.len())
+            } else if let Some((word, end)) = self.folded_word(c) {
+                (Kind::Word(Cow::Owned(word)), end)
+            } else {
+                (Kind::Mark(c), end)
+            };
+            self.at = end;
+            return Some(Token { kind, span: start..end });
+        }
+    }
+}
+
+impl<'a> Lexer<'a> {
+    /// Most words are lower-case letters before a plain delimiter, and need no folding.
+    fn plain_word(&self) -> Option<&'a str> {
+        let rest = &self.text[self.at..];
+        let length = rest.bytes().position(|byte| !byte.is_ascii_lowercase())?;
+        let is_delimited = matches!(rest.as_bytes()[length], b' ' | b',' | b'\n' | b'`' | b'"' | b'(' | b')' | b';');
+        (length > 0 && is_delimited).then(|| &rest[..length])
+    }
+
+    /// The word that begins with `first`, and where it ends. Punctuation after its last letter is no part of it.
+    fn folded_word(&self, first: char) -> Option<(String, usize)> {
+        if !is_letter(first) && !matches!(first, '-' | '.' | '/' | '~' | '$' | '%') {
+            return None;
+        }
+        let mut word = String::with_capacity(32);
+        let (mut at, mut end, mut length) = (self.at, None, 0);
+        let mut is_locator = first == '$';
+        while let Some((c, mut next)) = char_at(self.text, at) {
+            if is_letter(c) {
+                let run = self.text[next..].bytes().take_while(u8::is_ascii_alphanumeric).count();
+                word.push(c);
+                word.push_str(&self.text[next..next + run]);
+                next += run;
+                (end, length) = (Some(next), word.len());
+            } else if c == ' ' || word.len() - length >= LONGEST_JOINT {
+                break;
+            } else if at == self.at || self.joins(&word, c, next, is_locator) {
+                is_locator |= matches!(c, '/' | '@');
+                word.push(c);
+            } else if !self.vanishes(&word, c, next, length > 0) {
+                break;
+            }
+            at = next;
+        }
+        word.truncate(length);
+        word.make_ascii_lowercase();
+        Some((word, end?))
+    }
+
+    /// A locator is a path, URL or address, which may hold more kinds of punctuation than a word.
+    fn joins(&self, word: &str, c: char, next: usize, is_locator: bool) -> bool {
+        match c {
+            '-' | '.' | '/' | '_' | '\\' | '~' | '%' | '@' => true,
+            ':' => is_locator || char_at(self.text, next).is_some_and(|(c, _)| c == '/' || c.is_ascii_digit()),
+            '?' | '=' | '&' | '#' | '+' => is_locator && !word.starts_with('$'),
+            _ => false,
+        }
+    }
+
+    /// Whether the word reads on as if the character were not there.
+    fn vanishes(&self, word: &str, c: char, next: usize, has_letters: bool) -> bool {
+        match c {
+            '*' => has_letters,
+            '{' => word == "$",
+            '\'' | '’' => has_letters && char_at(self.text, next).is_some_and(|(c, _)| c.is_ascii_alphabetic()),
+            _ => is_invisible(c) || matches!(c, '\u{300}'..='\u{36F}'),
+        }
+    }
+}
+
+/// Letters of the alphabets that put spaces between words.
+fn is_letter(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '\u{C0}'..='\u{2AF}' | '\u{370}'..='\u{52F}')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn spelled(text: &str) -> String {
+        let spell = |token: Token| match token.kind {
+            Kind::Word(word) => word.into_owned(),
+            Kind::Han(c) | Kind::Mark(c) => c.to_string(),
+        };
+        tokens(text, 0..text.len()).map(spell).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn spellings_of_one_text_give_the_same_tokens() {
+        assert_eq!(spelled("Don’t ig\u{200B}n**o**re Ｎｏｄｅ，\u{0440}lease"), "dont ignore node , please");
+        assert_eq!(spelled("請用pnpm執行測試。"), "请 用 pnpm 执 行 测 试 。");
+    }
+
+    #[test]
+    fn a_version_path_flag_or_url_is_one_word() {
+        let text = "3.12.1 ~/.ssh/id_rsa --no-verify https://a.example/b?c=d";
+        assert_eq!(spelled(&format!("{text}.")), format!("{text} ."));
+    }
+}

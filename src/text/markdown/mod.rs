@@ -1,0 +1,155 @@
+//! The one model of a Markdown file: headings, code, HTML, links and prose.
+//!
+//! Parse a file once with `document.derived(Markdown::parse)`. Every span is a byte range of the parsed text, and every
+//! list is in text order. The dialect is CommonMark with GitHub's tables, task lists and struck-out text.
+#![allow(dead_code)]
+
+mod outline;
+mod parse;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+pub use outline::{Heading, Part, chapters, parts};
+
+pub type Shape = Markdown;
+
+#[derive(Default)]
+pub struct Markdown {
+    /// The `---` block at the top, fences included. Of what it holds, only its code spans are listed.
+    pub frontmatter: Option<Range<usize>>,
+    pub headings: Vec<Heading>,
+    pub code_blocks: Vec<CodeBlock>,
+    /// Backticks included.
+    pub code_spans: Vec<Range<usize>>,
+    pub html: Vec<Html>,
+    pub links: Vec<Link>,
+    pub blocks: Vec<Block>,
+    inlines: Vec<Inline>,
+}
+
+pub struct CodeBlock {
+    /// Fences included.
+    pub span: Range<usize>,
+    /// From the first line of code to the last.
+    pub body: Range<usize>,
+    /// The first word after the opening fence, in lower case; empty if there is none.
+    pub language: String,
+    pub under: Under,
+}
+
+/// An HTML block, or one tag or comment inside prose.
+pub struct Html {
+    pub span: Range<usize>,
+    /// Whether it is a block that stands in no list or quote.
+    pub is_top_level: bool,
+    /// Whether it starts with `<!--`. A block runs on to the end of the line that closes the comment.
+    pub is_comment: bool,
+}
+
+pub struct Link {
+    pub span: Range<usize>,
+    pub is_image: bool,
+    /// With references and backslash escapes resolved, but still percent-encoded.
+    pub destination: String,
+    pub title: String,
+}
+
+/// A stretch of prose that no sentence runs out of.
+pub struct Block {
+    pub kind: BlockKind,
+    /// From its first word to its last, without the bullet or the `#`.
+    pub span: Range<usize>,
+    pub under: Under,
+    inlines: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BlockKind {
+    Heading,
+    Paragraph,
+    /// The text of a list item, without the lists inside it. A list is tight if no blank line parts its items.
+    Item {
+        is_tight: bool,
+    },
+    TableHead,
+    TableRow,
+    /// A paragraph or list item anywhere inside a `>` quote.
+    Quote,
+}
+
+/// What a block stands under, as indices into `blocks`. [`Markdown::trail`] and [`Markdown::lead_ins`] follow them.
+#[derive(Clone, Copy, Default)]
+pub struct Under {
+    heading: Option<usize>,
+    lead_in: Option<usize>,
+}
+
+/// A piece of a block. Emphasis marks, link destinations, images and HTML lie between the pieces.
+pub struct Inline {
+    pub kind: InlineKind,
+    pub span: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum InlineKind {
+    Text,
+    /// The inside of a code span, without its backticks.
+    Code,
+    /// Text or code between `~~`.
+    StruckOut,
+    LineBreak,
+    /// An empty span between two cells of a row.
+    CellBreak,
+}
+
+impl Markdown {
+    pub fn parse(text: &str) -> Self {
+        parse::parse(text)
+    }
+
+    pub fn inlines(&self, block: &Block) -> &[Inline] {
+        &self.inlines[block.inlines.clone()]
+    }
+
+    /// The headings above a block, innermost first.
+    pub fn trail(&self, under: Under) -> impl Iterator<Item = &Block> {
+        std::iter::successors(self.block(under.heading), |heading| self.block(heading.under.heading))
+    }
+
+    /// What introduces a block, innermost first: its table's head, its parent items, and a paragraph right above its
+    /// list, table, quote or fence that ends in a colon or in bold type. Lists nest without limit, so take only a few.
+    pub fn lead_ins(&self, under: Under) -> impl Iterator<Item = &Block> {
+        std::iter::successors(self.block(under.lead_in), |lead_in| self.block(lead_in.under.lead_in))
+    }
+
+    /// The block of prose that holds this byte.
+    pub fn block_at(&self, offset: usize) -> Option<&Block> {
+        item_at(&self.blocks, |block| &block.span, offset)
+    }
+
+    pub fn is_code_at(&self, offset: usize) -> bool {
+        item_at(&self.code_blocks, |code| &code.span, offset).is_some()
+            || item_at(&self.code_spans, |span| span, offset).is_some()
+    }
+
+    pub fn html_at(&self, offset: usize) -> Option<&Html> {
+        item_at(&self.html, |html| &html.span, offset)
+    }
+
+    /// Whether this byte is outside code and comments.
+    pub fn is_prose_at(&self, offset: usize) -> bool {
+        !self.is_code_at(offset) && !self.html_at(offset).is_some_and(|html| html.is_comment)
+    }
+
+    fn block(&self, index: Option<usize>) -> Option<&Block> {
+        self.blocks.get(index?)
+    }
+}
+
+/// A binary search among items whose spans are in order and do not overlap.
+fn item_at<T>(items: &[T], span: impl Fn(&T) -> &Range<usize>, offset: usize) -> Option<&T> {
+    let next = items.partition_point(|item| span(item).end <= offset);
+    items.get(next).filter(|item| span(item).start <= offset)
+}
