@@ -1,14 +1,8 @@
 //! npm package sources: `name@version`, and whether an installed version is good enough.
 
-mod range;
-
-use semver::Version;
+use nodejs_semver::{Range, Version};
 
 use crate::harness::dialect::javascript;
-use range::Range;
-
-/// npm reads nothing longer as a version.
-const MAX_VERSION_LENGTH: usize = 256;
 
 /// The name and the version in what follows `npm:`.
 pub fn split_spec(spec: &str) -> (String, Option<String>) {
@@ -23,16 +17,13 @@ pub fn split_spec(spec: &str) -> (String, Option<String>) {
 }
 
 /// Whether pi keeps the installed version. Whatever is not a valid range counts as a tag, which any version meets.
+///
+/// `nodejs-semver` differs from npm only on ranges that are malformed or that nothing can meet, such as `2 - 1`.
 pub fn satisfies(installed: &str, requested: Option<&str>) -> bool {
-    match requested.filter(|text| !text.is_empty()).and_then(Range::parse) {
-        Some(range) => parse_version(installed).is_some_and(|version| range.contains(&version)),
-        None => !installed.is_empty(),
+    match requested.filter(|text| !text.is_empty()).map(Range::parse) {
+        Some(Ok(range)) => Version::parse(installed).is_ok_and(|version| range.satisfies(&version)),
+        _ => !installed.is_empty(),
     }
-}
-
-fn parse_version(text: &str) -> Option<Version> {
-    let trimmed = javascript::trim(text);
-    Version::parse(trimmed.strip_prefix('v').unwrap_or(trimmed)).ok().filter(|_| text.len() <= MAX_VERSION_LENGTH)
 }
 
 #[cfg(test)]
