@@ -14,6 +14,8 @@ pub struct Document {
     pub text: String,
     pub had_bom: bool,
     pub misencoding: Option<Misencoding>,
+    /// Set only if the text has a CR with no LF after it.
+    lf_text: OnceLock<Option<String>>,
     line_starts: OnceLock<Vec<usize>>,
     derived: Mutex<Vec<(TypeId, Slot)>>,
 }
@@ -51,8 +53,13 @@ impl Document {
         value.downcast().expect("a slot holds the type that it is filed under")
     }
 
+    /// The text with LF for each lone CR, for whatever goes by lines. Every offset is the same as in `text`.
+    pub fn lf_text(&self) -> &str {
+        self.lf_text.get_or_init(|| replace_lone_crs(&self.text)).as_deref().unwrap_or(&self.text)
+    }
+
     fn line_starts(&self) -> &[usize] {
-        let breaks = || memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|index| index + 1);
+        let breaks = || memchr::memchr_iter(b'\n', self.lf_text().as_bytes()).map(|index| index + 1);
         self.line_starts.get_or_init(|| std::iter::once(0).chain(breaks()).collect())
     }
 
@@ -67,5 +74,29 @@ impl Document {
         let index = number.clamp(1, starts.len()) - 1;
         let end = starts.get(index + 1).map_or(self.text.len(), |next| next - 1);
         starts[index]..starts[index] + self.text[starts[index]..end].trim_end_matches('\r').len()
+    }
+}
+
+fn replace_lone_crs(text: &str) -> Option<String> {
+    let mut replaced = None;
+    for at in memchr::memchr_iter(b'\r', text.as_bytes()) {
+        if !text[at..].starts_with("\r\n") {
+            replaced.get_or_insert_with(|| text.to_owned()).replace_range(at..=at, "\n");
+        }
+    }
+    replaced
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kind_of_line_end_ends_a_line() {
+        let document = Document::of_text("one\rtwo\r\n三\r\r\nfive\nsix\r");
+        let lines = [1, 2, 3, 4, 5, 6].map(|number| &document.text[document.line_span(number)]);
+        assert_eq!(lines, ["one", "two", "三", "", "five", "six"]);
+        assert!(document.lf_text().lines().eq(lines));
+        assert_eq!(document.line_at(document.text.find("six").unwrap()), 6);
     }
 }
