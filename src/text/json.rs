@@ -104,8 +104,12 @@ fn decode(raw: &str) -> Option<String> {
 }
 
 fn explain(path: &str, document: &Document, error: &serde_json::Error) -> SyntaxError {
-    let line = document.line_span(error.line());
-    let at = document.text.floor_char_boundary((line.start + error.column().saturating_sub(1)).min(line.end));
+    // serde_json ends a line only at LF.
+    let line_start: usize =
+        document.text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let at = document.text.floor_char_boundary(line_start + error.column().saturating_sub(1));
+    let line = document.line_span(document.line_at(at));
+    let at = at.min(line.end);
     let (before, after) = document.text.split_at(at);
     let comma = before.trim_end().strip_suffix(',').filter(|_| after.starts_with(['}', ']']));
     let place = Location::span(path, document, comma.map_or(at..line.end, |kept| kept.len()..kept.len() + 1));
@@ -148,8 +152,16 @@ impl Visitor<'_> for LossyText {
         out.write_str("a string")
     }
 
+    /// serde_json gives a lone surrogate as three bytes that start with 0xED. Node writes one U+FFFD for it.
     fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
-        Ok(String::from_utf8_lossy(bytes).into_owned())
+        let mut text = String::with_capacity(bytes.len());
+        for chunk in bytes.utf8_chunks() {
+            text.push_str(chunk.valid());
+            if chunk.invalid().starts_with(&[0xED]) {
+                text.push(char::REPLACEMENT_CHARACTER);
+            }
+        }
+        Ok(text)
     }
 }
 
@@ -172,11 +184,23 @@ mod tests {
     }
 
     #[test]
+    fn a_lone_surrogate_becomes_one_replacement_character() {
+        for (written, text) in [
+            (r#""x\ud800.ts""#, "x\u{fffd}.ts"),
+            (r#""\udc00\ud800""#, "\u{fffd}\u{fffd}"),
+            (r#""\ud83d\ud83d\ude00\ud83d\n\ud7ff""#, "\u{fffd}😀\u{fffd}\n\u{d7ff}"),
+        ] {
+            assert_eq!(parse(written).ok().and_then(|json| json.text()).as_deref(), Some(text));
+        }
+    }
+
+    #[test]
     fn errors_name_their_cause_and_line() {
         for (text, cause, line) in [
             ("{\n\"a\": 1,\n}", "JSON allows no trailing comma", 2),
             ("{\"a\": [1,\n]}", "JSON allows no trailing comma", 1),
             ("{\n// note\n}", "JSON allows no comments", 2),
+            ("{\r\"a\": 1,\r// note\r}", "JSON allows no comments", 3),
             ("{'a': 1}", "JSON needs straight double quotes", 1),
             (r#"{"a": "C:\skills"}"#, "a backslash in a JSON string must be doubled", 1),
         ] {
