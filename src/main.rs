@@ -1,7 +1,6 @@
 //! pi-inspect shows what a coding agent is told. `docs/architecture.md` gives the flow between these modules.
 
 mod budget;
-mod builder;
 mod cli;
 mod config;
 mod engine;

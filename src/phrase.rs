@@ -48,3 +48,10 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
         .into_iter()
         .max_by(|left, right| strsim::jaro_winkler(&typed, left).total_cmp(&strsim::jaro_winkler(&typed, right)))
 }
+
+pub fn no_such(noun: &str, typed: &str, known: &[&str]) -> String {
+    format!(
+        "there is no {noun} `{typed}`; did you mean `{}`?",
+        nearest(typed, known.iter().copied()).unwrap_or_default()
+    )
+}

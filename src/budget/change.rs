@@ -5,7 +5,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::Counted;
-use crate::builder::SectionKind;
+use crate::model::SectionKind;
 use crate::repo::Repo;
 
 /// After this the diff is still right, though no longer the shortest.
@@ -49,7 +49,7 @@ pub fn compare(sides: [&Counted; 2], names: [String; 2], repo: &Repo) -> Compari
             *[&mut change.before, &mut change.after][side] += tokens;
             texts[side].push_str(text.trim_end());
         };
-        for (section, size) in counted.prompt.sections.iter().zip(&counted.sections) {
+        for (section, size) in counted.request.sections.iter().zip(&counted.sections) {
             let source = section.name.clone().or_else(|| section.path.as_ref().map(|file| repo.show(file)));
             let label =
                 [Some(section.kind.label().to_owned()), source].into_iter().flatten().collect::<Vec<_>>().join(" ");
@@ -57,11 +57,11 @@ pub fn compare(sides: [&Counted; 2], names: [String; 2], repo: &Repo) -> Compari
                 Some(section.kind),
                 label,
                 section.path.clone(),
-                &counted.prompt.text[section.span.clone()],
+                &counted.request.text[section.span.clone()],
                 size.tokens,
             );
         }
-        for (tool, size) in counted.prompt.tools.iter().zip(&counted.tools) {
+        for (tool, size) in counted.request.tools.iter().zip(&counted.tools) {
             let mut definition = serde_json::json!(tool);
             definition["parameters"].sort_all_objects();
             let text = format!("{definition:#}\n");
@@ -70,7 +70,7 @@ pub fn compare(sides: [&Counted; 2], names: [String; 2], repo: &Repo) -> Compari
         }
     }
     let [old, new] = &names;
-    let text = unified(&sides[0].prompt.text, &sides[1].prompt.text, [old, new])
+    let text = unified(&sides[0].request.text, &sides[1].request.text, [old, new])
         + &unified(&definitions[0], &definitions[1], [&format!("tools of {old}"), &format!("tools of {new}")]);
     let differs = |(change, [before, after]): (Change, [String; 2])| {
         (before != after || change.before != change.after).then_some(change)

@@ -11,8 +11,7 @@ use rayon::prelude::*;
 
 pub use tokenizer::Tokenizer;
 
-use crate::builder::{Prompt, Recorded, Tool};
-use crate::model::Document;
+use crate::model::{Document, Recorded, Request, Tool};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Size {
@@ -69,9 +68,9 @@ impl TokenStarts {
     }
 }
 
-/// A prompt with the size of each of its sections and tools.
+/// A request with the size of each of its sections and tools.
 pub struct Counted {
-    pub prompt: Prompt,
+    pub request: Request,
     pub tokenizer: Tokenizer,
     pub sections: Vec<Size>,
     pub tools: Vec<Size>,
@@ -79,21 +78,21 @@ pub struct Counted {
 }
 
 impl Counted {
-    pub fn new(prompt: Prompt, tokenizer: Tokenizer) -> Self {
-        let starts = TokenStarts::new(&prompt.text, tokenizer);
+    pub fn new(request: Request, tokenizer: Tokenizer) -> Self {
+        let starts = TokenStarts::new(&request.text, tokenizer);
         let recorded = |size: Option<Recorded>| size.map(|size| Size::recorded(size, tokenizer));
-        let sections = prompt.sections.iter().map(|section| {
-            recorded(section.recorded).unwrap_or_else(|| starts.measure(&prompt.text, section.span.clone()))
+        let sections = request.sections.iter().map(|section| {
+            recorded(section.recorded).unwrap_or_else(|| starts.measure(&request.text, section.span.clone()))
         });
-        let tools = prompt
+        let tools = request
             .tools
             .iter()
             .map(|tool| recorded(tool.recorded).unwrap_or_else(|| Size::of(&compact(tool), tokenizer)));
-        Self { sections: sections.collect(), tools: tools.collect(), prompt, tokenizer, starts }
+        Self { sections: sections.collect(), tools: tools.collect(), request, tokenizer, starts }
     }
 
-    pub fn all(prompts: Vec<Prompt>, tokenizer: Tokenizer) -> Vec<Self> {
-        prompts.into_par_iter().map(|prompt| Self::new(prompt, tokenizer)).collect()
+    pub fn all(requests: Vec<Request>, tokenizer: Tokenizer) -> Vec<Self> {
+        requests.into_par_iter().map(|request| Self::new(request, tokenizer)).collect()
     }
 
     pub fn total(&self) -> Size {
@@ -110,7 +109,7 @@ impl Counted {
 
     /// The part of the prompt that the user wrote.
     pub fn users(&self) -> Size {
-        self.prompt
+        self.request
             .sections
             .iter()
             .zip(&self.sections)

@@ -3,13 +3,11 @@
 use std::cmp::Reverse;
 
 use super::{Counted, Size};
-use crate::builder::{Section, SectionKind};
-use crate::harness::{Loadout, Profile};
+use crate::model::{Loadout, Profile, Section, SectionKind};
 use crate::repo::Repo;
 use crate::text::markdown::{self, Part, Shape};
 
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, schemars::JsonSchema)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum NodeKind {
     Section,
     File,
@@ -53,7 +51,7 @@ fn group_label(section: &Section) -> &str {
 /// The prompt's sections in order, with their files and skills.
 pub fn sections(counted: &Counted, repo: &Repo, with_headings: bool) -> Vec<Node> {
     let mut groups: Vec<Node> = Vec::new();
-    for (section, &size) in counted.prompt.sections.iter().zip(&counted.sections) {
+    for (section, &size) in counted.request.sections.iter().zip(&counted.sections) {
         if groups.last().is_none_or(|last| last.label != group_label(section)) {
             groups.push(Node::new(NodeKind::Section, group_label(section), Size::default()));
         }
@@ -66,7 +64,7 @@ pub fn sections(counted: &Counted, repo: &Repo, with_headings: bool) -> Vec<Node
             (None, _, None) => continue,
         };
         let children = section.body.clone().filter(|_| with_headings).map_or(Vec::new(), |body| {
-            let shape = Shape::parse(&counted.prompt.text[body.clone()]);
+            let shape = Shape::parse(&counted.request.text[body.clone()]);
             headings(counted, section, body.start, markdown::chapters(&shape.headings, body.len()))
         });
         group.children.push(Node { path: section.path.clone(), children, ..Node::new(kind, &label, size) });
@@ -76,7 +74,7 @@ pub fn sections(counted: &Counted, repo: &Repo, with_headings: bool) -> Vec<Node
 
 fn headings(counted: &Counted, section: &Section, offset: usize, parts: Vec<Part>) -> Vec<Node> {
     let node = |part: Part| {
-        let size = counted.starts.measure(&counted.prompt.text, offset + part.span.start..offset + part.span.end);
+        let size = counted.starts.measure(&counted.request.text, offset + part.span.start..offset + part.span.end);
         let children = headings(counted, section, offset, markdown::parts(part.inner, part.span.end));
         Node { path: section.path.clone(), children, ..Node::new(NodeKind::Heading, &part.heading.title, size) }
     };
@@ -85,7 +83,7 @@ fn headings(counted: &Counted, section: &Section, offset: usize, parts: Vec<Part
 
 pub fn tools(counted: &Counted) -> Vec<Node> {
     counted
-        .prompt
+        .request
         .tools
         .iter()
         .zip(&counted.tools)
@@ -107,9 +105,6 @@ pub fn sort_by_cost(nodes: &mut [Node]) {
     nodes.iter_mut().for_each(|node| sort_by_cost(&mut node.children));
 }
 
-/// Tools that the agent cannot work without, so that dropping them is no advice.
-const ESSENTIAL_TOOLS: [&str; 4] = ["read", "bash", "edit", "write"];
-
 /// The three largest things that the user can cut. `repeats` are texts that are loaded twice.
 pub fn savings(sections: &[Node], tools: &[Node], repeats: Vec<Saving>, profile: &Profile) -> Vec<Saving> {
     let saving = |node: &Node, what: String, how: &str| Saving { tokens: node.size.tokens, what, how: how.to_owned() };
@@ -117,17 +112,20 @@ pub fn savings(sections: &[Node], tools: &[Node], repeats: Vec<Saving>, profile:
     for node in sections.iter().flat_map(|section| &section.children) {
         let how = "Trim it, or move it into a skill, which is read only when needed.";
         match node.kind {
-            NodeKind::Skill => {
-                savings.push(saving(node, format!("the listing of the skill {}", node.label), profile.unlist_skill))
-            }
+            NodeKind::Skill => savings.push(saving(
+                node,
+                format!("the listing of the skill {}", node.label),
+                profile.advice.unlist_skill,
+            )),
             _ if node.children.is_empty() => savings.push(saving(node, node.label.clone(), how)),
             _ => savings.extend(
                 node.children.iter().map(|part| saving(part, format!("\"{}\" in {}", part.label, node.label), how)),
             ),
         }
     }
-    let is_wanted = |tool: &&Node| !ESSENTIAL_TOOLS.contains(&tool.label.as_str());
-    let of_tool = |tool: &Node| saving(tool, format!("the tool {}", tool.label), &(profile.drop_tool)(&tool.label));
+    let is_wanted = |tool: &&Node| !profile.essential_tools.contains(&tool.label.as_str());
+    let of_tool =
+        |tool: &Node| saving(tool, format!("the tool {}", tool.label), &(profile.advice.drop_tool)(&tool.label));
     savings.extend(tools.iter().filter(is_wanted).map(of_tool));
     savings.sort_by_key(|saving| Reverse(saving.tokens));
     savings.truncate(3);

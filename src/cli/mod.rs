@@ -1,25 +1,25 @@
-//! Turns the command line into one checked launch, and runs a command on it.
+//! Parses flags, hands them to the engine, and picks the exit code.
 
-mod arguments;
 mod audit;
 mod budget;
 mod check;
-mod common;
+mod command_line;
 mod diff;
 mod files;
-mod launch;
+mod outcome;
 mod prompt;
 mod reference;
 
-use std::io;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::output::{self, Format};
-use arguments::HarnessFlag;
+use crate::engine::Choice;
+use crate::harness::{Extent, registry};
+use crate::output;
+use command_line::{CommandLine, Takes};
+use outcome::Outcome;
 
 /// More threads than this only contend for the same few files.
 const MAX_THREADS: usize = 8;
@@ -33,13 +33,12 @@ struct Cli {
 }
 
 const EXAMPLES: &str = "\
-Examples:
-  pi-inspect prompt .              The prompt that pi would send from here
-  pi-inspect prompt . --pi latest  The same with no pi installed
-  pi-inspect audit ~/clone         What a clone can do before you trust it
-  pi-inspect check --staged        The gate for a pre-commit hook
+Exit codes: 0 fine; 1 a difference, or a finding that fails; 2 could not answer.
 
-Exit codes: 0 fine; 1 a difference, or a finding that fails; 2 could not answer.";
+Examples:
+  pi-inspect prompt .              What the agent would be told here
+  pi-inspect audit ~/clone         What a clone can do before you trust it
+  pi-inspect check --staged        The gate for a pre-commit hook";
 
 #[derive(Subcommand)]
 enum Command {
@@ -49,7 +48,7 @@ enum Command {
     Files(files::Args),
     /// Show where the tokens go
     Budget(budget::Args),
-    /// Show what another folder, revision, trust or pi version changes
+    /// Show what another folder, revision, trust or release changes
     Diff(diff::Args),
     /// Show what a cloned repository can do, with trust and without
     Audit(audit::Args),
@@ -59,24 +58,17 @@ enum Command {
     Reference(reference::Command),
 }
 
-/// Whether a command that answered found what it fails on.
-#[derive(Clone, Copy, PartialEq)]
-enum Outcome {
-    Fine,
-    Fails,
-}
-
-impl Outcome {
-    fn fails_if(condition: bool) -> Self {
-        if condition { Self::Fails } else { Self::Fine }
-    }
-}
+static WITH_AGENT: &[Takes] = &[
+    Takes { command: "prompt", extent: Extent::Folder },
+    Takes { command: "files", extent: Extent::Folder },
+    Takes { command: "budget", extent: Extent::Folder },
+    Takes { command: "diff", extent: Extent::Folder },
+    Takes { command: "audit", extent: Extent::Repository },
+    Takes { command: "check", extent: Extent::Repository },
+];
 
 pub fn run() -> ExitCode {
-    let program = Cli::command();
-    let (arguments, flags) = arguments::rewrite(&program, std::env::args_os());
-    let cli = Cli::from_arg_matches(&program.get_matches_from(arguments)).unwrap_or_else(|error| error.exit());
-    match dispatch(cli.command, &flags) {
+    match dispatch() {
         Ok(Outcome::Fine) => ExitCode::SUCCESS,
         Ok(Outcome::Fails) => ExitCode::from(1),
         Err(error) => {
@@ -86,32 +78,24 @@ pub fn run() -> ExitCode {
     }
 }
 
-fn dispatch(command: Command, flags: &[HarnessFlag]) -> Result<Outcome> {
+fn dispatch() -> Result<Outcome> {
+    let line = CommandLine::new(Cli::command, WITH_AGENT);
+    let parsed = line.parse().unwrap_or_else(|error| error.exit());
+    let cli = Cli::from_arg_matches(&parsed.matches).unwrap_or_else(|error| error.exit());
+    let choice =
+        Choice { named: parsed.named(), implied: parsed.implied(), flags: &|agent| line.flags(&parsed, agent) };
+
     let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
     rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).use_current_thread().build_global()?;
-    match command {
-        Command::Prompt(args) => prompt::run(&args, flags),
-        Command::Files(args) => files::run(&args, flags),
-        Command::Budget(args) => budget::run(&args, flags),
-        Command::Diff(args) => diff::run(&args, flags),
-        Command::Audit(args) => audit::run(&args, flags),
-        Command::Check(args) => check::run(&args, flags),
-        Command::Reference(command) => reference::run(command),
-    }
-}
-
-/// A reader that has gone away changes nothing about the answer.
-fn printed(written: io::Result<()>, outcome: Outcome) -> Result<Outcome> {
-    match written {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(anyhow::Error::new(error).context("cannot write the output"))
+    match cli.command {
+        Command::Prompt(args) => prompt::run(&args, &choice),
+        Command::Files(args) => files::run(&args, &choice),
+        Command::Budget(args) => budget::run(&args, &choice),
+        Command::Diff(args) => diff::run(args, &choice),
+        Command::Audit(args) => audit::run(&args, &choice),
+        Command::Check(args) => check::run(args, &choice),
+        Command::Reference(command) => {
+            reference::run(command, || command_line::with_agent(Cli::command(), WITH_AGENT, registry::default()))
         }
-        _ => Ok(outcome),
     }
-}
-
-/// The parser of a `--format` that offers only these.
-fn formats(offered: &[Format]) -> impl TypedValueParser<Value = Format> + use<> {
-    PossibleValuesParser::new(offered.iter().filter_map(Format::to_possible_value))
-        .try_map(|name| Format::from_str(&name, false))
 }

@@ -1,9 +1,8 @@
 //! The commands that print what the program knows, and read no repository.
 
 use anyhow::{Result, anyhow};
-use clap::CommandFactory;
 
-use super::{Cli, Outcome, printed};
+use super::outcome::{Outcome, printed};
 use crate::output::{self, json, rule_docs};
 use crate::{config, rules};
 
@@ -35,28 +34,28 @@ pub enum Command {
     Man { command: Option<String> },
 }
 
-pub fn run(command: Command) -> Result<Outcome> {
+pub fn run(command: Command, program: fn() -> clap::Command) -> Result<Outcome> {
     let written = match command {
         Command::Explain { markdown: true, .. } => output::plain(&rule_docs::markdown()),
         Command::Explain { rule: Some(id), .. } => {
             output::styled(&rule_docs::one(rules::find(&id).map_err(|error| anyhow!(error))?))
         }
         Command::Explain { rule: None, .. } => output::styled(&rule_docs::list()),
-        Command::Init => output::plain(config::STARTER),
+        Command::Init => output::plain(&config::starter()),
         Command::Schema { of: Schema::Config } => output::plain(&json::config_schema()),
         Command::Schema { of: Schema::Report } => output::plain(&json::report_schema()),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "pi-inspect", &mut script);
+            clap_complete::generate(shell, &mut program(), "pi-inspect", &mut script);
             output::plain(&String::from_utf8(script)?)
         }
-        Command::Man { command } => output::plain(&man_page(command.as_deref())?),
+        Command::Man { command } => output::plain(&man_page(program(), command.as_deref())?),
     };
     printed(written, Outcome::Fine)
 }
 
-fn man_page(command: Option<&str>) -> Result<String> {
-    let mut program = Cli::command().disable_help_subcommand(true);
+fn man_page(program: clap::Command, command: Option<&str>) -> Result<String> {
+    let mut program = program.disable_help_subcommand(true);
     program.build();
     let subject = match command {
         Some(name) => program

@@ -2,22 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::rules::Severity;
+use crate::harness::registry;
+use crate::model::Severity;
 
 /// A repository's policy for `pi-inspect check`.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-#[schemars(title = "pi-inspect.toml", transform = drop_nulls)]
+#[schemars(title = "pi-inspect.toml", transform = drop_nulls, transform = add_release_keys)]
 pub struct File {
-    /// The agent whose rules apply. The default is pi.
-    pub harness: Option<HarnessName>,
-    /// The version of pi to model, such as "1.10.0". The default is the newest that pi-inspect knows.
-    #[schemars(with = "Option<String>")]
-    pub pi: Option<Spanned<String>>,
+    /// The agent whose rules apply.
+    #[schemars(schema_with = "agent_name", skip_serializing)]
+    pub harness: Option<Spanned<String>>,
+    /// The agents whose rules `check` applies, where there are several.
+    #[schemars(schema_with = "agent_names", skip_serializing)]
+    pub harnesses: Vec<Spanned<String>>,
     /// The least severity that fails. The default is error.
     pub fail_on: Option<Severity>,
     /// Globs, from the repository's root, of files and folders that are not checked.
@@ -33,14 +35,6 @@ pub struct File {
     pub ignore: Vec<Ignore>,
     /// Committed snapshots that must stay fresh.
     pub snapshots: Vec<Snapshot>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema, clap::ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum HarnessName {
-    #[default]
-    Pi,
-    TinyAgent,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema, clap::Args)]
@@ -122,9 +116,31 @@ pub struct Snapshot {
 }
 
 /// TOML has no null, so a default of null would mislead an editor.
-fn drop_nulls(schema: &mut schemars::Schema) {
+fn drop_nulls(schema: &mut Schema) {
     if schema.get("default").is_some_and(serde_json::Value::is_null) {
         schema.remove("default");
     }
     schemars::transform::transform_subschemas(&mut drop_nulls, schema);
+}
+
+/// The keys that pin an agent's release are the agents' names, so [`File`] has no field for them.
+pub fn release_keys() -> impl Iterator<Item = &'static str> {
+    registry::AGENTS.iter().filter(|agent| agent.release_flag.is_some()).map(|agent| agent.profile.name)
+}
+
+fn add_release_keys(schema: &mut Schema) {
+    let Some(properties) = schema.get_mut("properties") else { return };
+    for name in release_keys() {
+        let description =
+            format!("The whole version of {name} to model. The default is the newest that pi-inspect knows.");
+        properties[name] = serde_json::json!({ "description": description, "type": "string" });
+    }
+}
+
+fn agent_name(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "enum": registry::names().collect::<Vec<_>>() })
+}
+
+fn agent_names(generator: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "type": "array", "items": agent_name(generator) })
 }

@@ -9,27 +9,30 @@ use std::sync::Arc;
 use anyhow::{Context, Error, Result, anyhow};
 use globset::{GlobBuilder, GlobMatcher};
 use semver::Version;
+use serde::Deserialize;
 use toml::Spanned;
+use toml::de::DeTable;
 
-pub use file::{File, HarnessName, Limits};
+pub use file::{File, Limits};
 
-use crate::model::Document;
-use crate::model::Location;
+use crate::harness::{Agent, registry};
+use crate::model::{Document, Location, Severity};
+use crate::phrase;
 use crate::platform::path;
 use crate::repo::Repo;
-use crate::rules::{self, Severity};
 use crate::source::{Disk, Kind};
 use file::Level;
 
 pub const FILE_NAME: &str = "pi-inspect.toml";
-pub const STARTER: &str = include_str!("starter.toml");
 
 const MAX_GLOB_BYTES: usize = 1024;
 
 #[derive(Default)]
 pub struct Policy {
-    pub harness: Option<HarnessName>,
-    pub pi: Option<Version>,
+    pub harness: Option<&'static Agent>,
+    pub harnesses: Vec<&'static Agent>,
+    /// The pinned releases, by agent.
+    pub releases: BTreeMap<&'static str, Version>,
     pub fail_on: Option<Severity>,
     pub exclude: Paths,
     pub limits: Limits,
@@ -64,13 +67,14 @@ impl Paths {
 }
 
 impl Policy {
-    pub fn read(disk: &Disk) -> Result<Self> {
+    /// `rule_ids` are those that the file may name.
+    pub fn read(disk: &Disk, rule_ids: &[&'static str]) -> Result<Self> {
         let file = path::join(&disk.repo.root, FILE_NAME);
         if disk.kind(&file) == Kind::Missing {
             return Ok(Self::default());
         }
         let document = disk.read(&file).with_context(|| format!("cannot read {file}"))?;
-        Source { file, document, repo: &disk.repo }.policy()
+        Source { file, document, repo: &disk.repo, rule_ids }.policy()
     }
 
     /// `relative` is a file or a folder, from the root.
@@ -85,17 +89,37 @@ impl Policy {
 }
 
 /// The harness alone, for the commands that have no use for the rest of the policy and must not fail on it.
-pub fn named_harness(repo: &Repo) -> Result<Option<HarnessName>> {
+pub fn named_harness(repo: &Repo) -> Result<Option<&'static Agent>> {
     let file = path::join(&repo.root, FILE_NAME);
     let table = Disk::sealed(repo).read(&file).ok().and_then(|document| document.text.parse::<toml::Table>().ok());
-    let named = table.and_then(|mut table| table.remove("harness")).map(toml::Value::try_into).transpose();
-    named.map_err(|_| anyhow!("{file}: `harness` must be \"pi\" or \"tiny-agent\"; correct it, or pass --harness"))
+    let Some(named) = table.and_then(|mut table| table.remove("harness")) else { return Ok(None) };
+    let agent = named.as_str().and_then(registry::find);
+    agent.map(Some).ok_or_else(|| anyhow!("{file}: {}; correct it, or pass --harness", unknown_agent()))
+}
+
+fn unknown_agent() -> String {
+    format!("a harness must be one of {}", quoted_agents())
+}
+
+fn quoted_agents() -> String {
+    registry::names().map(|name| format!("\"{name}\"")).collect::<Vec<_>>().join(", ")
+}
+
+/// A commented config to start from.
+pub fn starter() -> String {
+    let pins: Vec<_> =
+        file::release_keys().map(|name| format!("# {name} = \"X.Y.Z\"  # the version of {name} to model")).collect();
+    include_str!("starter.toml")
+        .replace("DEFAULT_AGENT", registry::default().profile.name)
+        .replace("ALL_AGENTS", &quoted_agents())
+        .replace("# RELEASES", &pins.join("\n"))
 }
 
 struct Source<'a> {
     file: String,
     document: Arc<Document>,
     repo: &'a Repo,
+    rule_ids: &'a [&'static str],
 }
 
 impl Source<'_> {
@@ -103,12 +127,15 @@ impl Source<'_> {
         if let Some(found) = self.document.misencoding {
             return Err(anyhow!("{}:{}: it is saved as {}; save it as UTF-8", self.file, found.line, found.name));
         }
-        let file: File = toml::from_str(&self.document.text)
-            .map_err(|error| self.error(error.span().unwrap_or(0..0), &explain(error.message())))?;
+        let invalid = |error: toml::de::Error| self.error(error.span().unwrap_or(0..0), &explain(error.message()));
+        let mut table = DeTable::parse(&self.document.text).map_err(invalid)?;
+        let releases = self.take_releases(table.get_mut())?;
+        let file = File::deserialize(toml::Deserializer::from(table)).map_err(invalid)?;
         let severity = |(id, level): (&Spanned<String>, &Level)| Ok((self.rule(id)?, severity(*level)));
         Ok(Policy {
-            harness: file.harness,
-            pi: file.pi.as_ref().map(|version| self.version(version)).transpose()?,
+            harness: file.harness.as_ref().map(|name| self.agent(name)).transpose()?,
+            harnesses: file.harnesses.iter().map(|name| self.agent(name)).collect::<Result<_>>()?,
+            releases,
             fail_on: file.fail_on,
             exclude: self.paths(&file.exclude)?,
             limits: file.limits,
@@ -127,13 +154,25 @@ impl Source<'_> {
         anyhow!("{}:{}: {cause}", self.file, self.document.line_at(span.start))
     }
 
-    fn version(&self, written: &Spanned<String>) -> Result<Version> {
-        Version::parse(written.get_ref())
-            .map_err(|_| self.error(written.span(), "`pi` takes a whole version, such as \"1.10.0\""))
+    fn take_releases(&self, table: &mut DeTable) -> Result<BTreeMap<&'static str, Version>> {
+        let mut releases = BTreeMap::new();
+        for name in file::release_keys() {
+            let Some(written) = table.remove(name) else { continue };
+            let Some(version) = written.get_ref().as_str().and_then(|text| Version::parse(text).ok()) else {
+                return Err(self.error(written.span(), &format!("`{name}` takes a whole version, such as \"1.10.0\"")));
+            };
+            releases.insert(name, version);
+        }
+        Ok(releases)
+    }
+
+    fn agent(&self, name: &Spanned<String>) -> Result<&'static Agent> {
+        registry::find(name.get_ref()).ok_or_else(|| self.error(name.span(), &unknown_agent()))
     }
 
     fn rule(&self, id: &Spanned<String>) -> Result<&'static str> {
-        rules::find(id.get_ref()).map(|rule| rule.id).map_err(|error| self.error(id.span(), &error))
+        let known = self.rule_ids.iter().copied().find(|known| known == id.get_ref());
+        known.ok_or_else(|| self.error(id.span(), &phrase::no_such("rule", id.get_ref(), self.rule_ids)))
     }
 
     fn paths<'a>(&self, globs: impl IntoIterator<Item = &'a Spanned<String>>) -> Result<Paths> {
@@ -194,13 +233,10 @@ fn explain(message: &str) -> String {
         return message.trim().replace('\n', "; ").replace("usize", "a whole number, without quotes");
     };
     let allowed: Vec<_> = quoted.collect();
-    match crate::phrase::nearest(key, allowed.iter().copied()) {
+    match phrase::nearest(key, allowed.iter().copied()) {
         _ if key.starts_with("max") && allowed.contains(&"limits") => {
             let limits = ["max-file-tokens", "max-file-chars", "max-file-lines", "max-prompt-tokens"];
-            format!(
-                "unknown key `{key}`; did you mean `limits.{}`?",
-                crate::phrase::nearest(key, limits).unwrap_or(key)
-            )
+            format!("unknown key `{key}`; did you mean `limits.{}`?", phrase::nearest(key, limits).unwrap_or(key))
         }
         nearest => format!("unknown key `{key}`; did you mean `{}`?", nearest.unwrap_or_default()),
     }

@@ -1,3 +1,12 @@
-//! Runs a command.
+//! Runs a command: on one folder or on a survey of many, under one agent or several. It prints nothing.
 
-pub mod survey;
+pub mod audit;
+pub mod budget;
+pub mod check;
+pub mod diff;
+pub mod files;
+mod launch;
+pub mod prompt;
+mod survey;
+
+pub use launch::Choice;

@@ -1,13 +1,14 @@
-//! The record that a harness keeps while it loads one folder: reads go through it so that none fails unnoticed.
+//! Builds the loadout of one folder. A harness reads through it, so that no read fails unnoticed.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::loadout::*;
 use crate::limits;
-use crate::model::Document;
-use crate::model::Location;
+use crate::model::{
+    Capability, CapabilityKind, Cause, Document, Entry, FileKind, LoadError, LoadErrorKind, Loadout, Location,
+    Misreading, MisreadingKind, Purpose, Scope, Skip,
+};
 use crate::platform::path;
 use crate::source::{Child, Disk, Kind, Node, ReadError};
 
@@ -42,7 +43,17 @@ impl<'disk> Loader<'disk> {
 
     pub fn entry(&self, file: &str, kind: FileKind, scope: Scope) -> Entry {
         let escape = self.disk.escape(file);
-        Entry { path: file.to_owned(), kind, scope, document: None, skill: None, escape, skip: None }
+        Entry {
+            path: file.to_owned(),
+            kind,
+            scope,
+            document: None,
+            skill: None,
+            escape,
+            importer: None,
+            excerpt: None,
+            skip: None,
+        }
     }
 
     pub fn add(&mut self, entry: Entry) {
@@ -61,7 +72,7 @@ impl<'disk> Loader<'disk> {
     }
 
     pub fn consult(&mut self, file: &str, purpose: Purpose) {
-        self.loadout.consulted.push((file.to_owned(), purpose));
+        self.loadout.reads.consulted.push((file.to_owned(), purpose));
     }
 
     /// What is at a path that the harness looks at. A link that a sealed disk will not follow is recorded.
@@ -102,7 +113,7 @@ impl<'disk> Loader<'disk> {
 
     fn read_noting(&mut self, file: &str, needed: bool) -> Result<Arc<Document>, ReadError> {
         if self.disk.repo.is_project && self.disk.escape(file).is_some() {
-            self.loadout.escaped.push(file.to_owned());
+            self.loadout.reads.escaped.push(file.to_owned());
         }
         self.disk.read(file).inspect_err(|error| self.unread(file, error, needed))
     }
@@ -145,7 +156,7 @@ impl<'disk> Loader<'disk> {
         if self.is_exhausted() {
             return false;
         }
-        self.loadout.steps += steps;
+        self.loadout.reads.steps += steps;
         if self.is_exhausted() {
             let cause =
                 format!("loading it is over the limit of {} folder entries and pattern tests", limits::LOAD_STEPS);
@@ -155,7 +166,7 @@ impl<'disk> Loader<'disk> {
     }
 
     pub fn is_exhausted(&self) -> bool {
-        self.loadout.steps > limits::LOAD_STEPS
+        self.loadout.reads.steps > limits::LOAD_STEPS
     }
 
     pub fn over_limit(&mut self, place: Location, cause: impl Into<String>, fix: &str) {
@@ -173,8 +184,8 @@ impl<'disk> Loader<'disk> {
 
     pub fn load_error(&mut self, kind: LoadErrorKind, place: Option<Location>, cause: String, fix: &str) {
         let error = LoadError { kind, place, cause, fix: fix.to_owned() };
-        if self.loadout.errors.last() != Some(&error) {
-            self.loadout.errors.push(error);
+        if self.loadout.diagnostics.errors.last() != Some(&error) {
+            self.loadout.diagnostics.errors.push(error);
         }
     }
 
@@ -185,15 +196,32 @@ impl<'disk> Loader<'disk> {
         message: impl Into<String>,
         fix: impl Into<String>,
     ) {
-        self.loadout.misreadings.push(Misreading { kind, message: message.into(), fix: fix.into(), places });
+        self.loadout.diagnostics.misreadings.push(Misreading {
+            kind,
+            message: message.into(),
+            fix: fix.into(),
+            places,
+        });
     }
 
     pub fn caveat(&mut self, caveat: impl Into<String>) {
-        self.loadout.caveats.push(caveat.into());
+        self.loadout.diagnostics.caveats.push(caveat.into());
     }
 
-    pub fn capability(&mut self, kind: CapabilityKind, gated: bool, places: Vec<Location>, what: impl Into<String>) {
-        self.loadout.capabilities.push(Capability { kind, gated, what: what.into(), places });
+    pub fn capability(
+        &mut self,
+        kind: CapabilityKind,
+        gated: bool,
+        places: Vec<Location>,
+        what: impl Into<String>,
+    ) -> &mut Capability {
+        self.loadout.capabilities.push_mut(Capability { kind, gated, what: what.into(), places, fix: None })
+    }
+
+    /// Whether a path from the project's settings leads where a sealed disk cannot see.
+    pub fn is_out_of_sight(&self, written: &str, target: &str) -> bool {
+        let written = written.trim_start();
+        self.disk.is_sealed() && (written == "~" || written.starts_with("~/") || !self.disk.repo.contains(target))
     }
 
     /// The working directory and the folders above it, up to the repository's root.

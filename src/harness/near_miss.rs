@@ -1,6 +1,7 @@
 //! Searches for near misses that every harness shares: other agents' files, and names in the wrong letter case.
 
-use super::{Cause, FileKind, Loader, Scope, Skip};
+use super::Loader;
+use crate::model::{Cause, FileKind, Scope, Skip};
 use crate::platform::path;
 use crate::source::{Kind, Node};
 

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Capability, CapabilityKind, Entry, FileKind, Harness, Loader, Loadout, Skill};
-use crate::model::Location;
+use super::{Harness, Loader};
+use crate::model::{Capability, CapabilityKind, Entry, FileKind, Loadout, Location, Skill};
 use crate::source::Disk;
 
 /// The user's global skills, appended text and extensions.
@@ -26,7 +26,7 @@ impl<'a> UserSetup<'a> {
         let cwd = stack.cwd.clone();
         let mut loader = Loader::new(self.disk, &cwd, None);
         stack.trust = self.harness.trust(&mut loader);
-        stack.errors.append(&mut loader.loadout.errors);
+        stack.diagnostics.errors.append(&mut loader.loadout.diagnostics.errors);
         let capabilities = [self.displaced_skills(&stack), self.replaced_append(&stack), self.named_by_user()].concat();
         stack.capabilities.extend(capabilities);
         stack
@@ -38,7 +38,7 @@ impl<'a> UserSetup<'a> {
             self.disk.repo.show(&theirs.path),
             self.disk.repo.show(&own.path)
         );
-        Capability { kind, gated: true, what, places: vec![Location::file(&theirs.path)] }
+        Capability { kind, gated: true, what, places: vec![Location::file(&theirs.path)], fix: None }
     }
 
     fn displaced_skills(&self, stack: &Loadout) -> Vec<Capability> {
@@ -59,7 +59,7 @@ impl<'a> UserSetup<'a> {
         let own =
             self.loadout.loaded_of(FileKind::Append).next().filter(|(own, _)| !self.disk.repo.contains(&own.path));
         // An empty file replaces the user's as well as a full one does.
-        let theirs = stack.appended.iter().find_map(|(file, _)| stack.entry(file.as_ref()?));
+        let theirs = stack.inputs.appended.iter().find_map(|text| stack.entry(text.path.as_ref()?));
         Vec::from_iter(
             own.zip(theirs).map(|((own, _), theirs)| {
                 self.capability(CapabilityKind::ReplacesPrompt, theirs, own, "appended text")
@@ -74,7 +74,13 @@ impl<'a> UserSetup<'a> {
         let capability = |(file, kind): (&String, CapabilityKind)| {
             let file = self.disk.real(file);
             let what = format!("your global set-up loads {}", self.disk.repo.show(&file));
-            Capability { kind, gated: false, what, places: vec![Location::file(&file)] }
+            Capability {
+                kind,
+                gated: false,
+                what,
+                places: vec![Location::file(&file)],
+                fix: Some("Take it out of your global set-up.".to_owned()),
+            }
         };
         used.filter(|(file, _)| self.disk.repo.supplies(file)).map(capability).collect()
     }

@@ -1,6 +1,7 @@
 //! Answers for one path, whatever it is.
 
-use super::{Cause, Entry, FileKind, Harness, Loader, Loadout, Misreading, MisreadingKind, Purpose, Scope, Skip};
+use super::{Harness, Loader};
+use crate::model::{Cause, Entry, FileKind, Loadout, Misreading, MisreadingKind, Purpose, Scope, Skip};
 use crate::platform::path;
 use crate::source::{Disk, Kind};
 
@@ -25,11 +26,11 @@ fn why_unlisted(loader: &Loader, loadout: &Loadout, file: &str) -> Option<Skip> 
     let is_broken = |misreading: &&Misreading| {
         misreading.kind == MisreadingKind::BrokenSettings && misreading.places.iter().any(|place| place.path == file)
     };
-    if let Some(misreading) = loadout.misreadings.iter().find(is_broken) {
+    if let Some(misreading) = loadout.diagnostics.misreadings.iter().find(is_broken) {
         return Some(Skip::new(Cause::Unreadable, &misreading.message, &misreading.fix));
     }
     let purpose =
-        loadout.consulted.iter().find(|(consulted, _)| path::equal(consulted, file)).map(|(_, purpose)| *purpose);
+        loadout.reads.consulted.iter().find(|(consulted, _)| path::equal(consulted, file)).map(|(_, purpose)| *purpose);
     let is_beside = |skill: &str| path::name(skill) == "SKILL.md" && path::contains(path::parent(skill), file);
     let skill = loadout.usable_skills().find(|(entry, _)| is_beside(&entry.path));
     let (cause, reason, fix) = match (loader.disk.kind(file), purpose, skill) {

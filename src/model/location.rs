@@ -2,17 +2,24 @@
 
 use std::ops::Range;
 
-use crate::model::Document;
+use super::document::Document;
 
 /// Bytes quoted before a span, and in all, so that a line of a megabyte stays readable.
 const LEAD: usize = 60;
 const QUOTE: usize = 320;
+
+/// Counting columns further into a line would make a file of one huge line cost its square.
+const COLUMN_BYTES: usize = 2000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Location {
     pub path: String,
     /// From 1.
     pub line: Option<usize>,
+    /// Bytes of the file's decoded text.
+    pub span: Option<Range<usize>>,
+    /// The span's part of its first line: from 1, in UTF-16 units, as editors and SARIF count.
+    pub columns: Option<Range<usize>>,
     pub quote: Option<Box<Quote>>,
     /// The part that this place plays, when a finding has several.
     pub label: Option<&'static str>,
@@ -27,7 +34,7 @@ pub struct Quote {
 
 impl Location {
     pub fn file(path: &str) -> Self {
-        Self { path: path.to_owned(), line: None, quote: None, label: None }
+        Self { path: path.to_owned(), line: None, span: None, columns: None, quote: None, label: None }
     }
 
     /// Points at the line where `span` starts.
@@ -43,7 +50,10 @@ impl Location {
         let end = text.floor_char_boundary(line.end.min(start + QUOTE));
         let quote =
             Quote { text: text[start..end].to_owned(), span: first - start..span.end.clamp(first, end) - start };
-        Self { line: Some(number), quote: Some(Box::new(quote)), ..Self::file(path) }
+        let last = span.end.clamp(first, line.end);
+        let column = |offset: usize| 1 + text[line.start..offset].encode_utf16().count();
+        let columns = (last - line.start <= COLUMN_BYTES).then(|| column(first)..column(last));
+        Self { line: Some(number), span: Some(span), columns, quote: Some(Box::new(quote)), ..Self::file(path) }
     }
 
     pub fn line(path: &str, document: &Document, number: usize) -> Self {

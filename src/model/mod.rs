@@ -1,8 +1,24 @@
 //! The plain data that passes between the stages. It neither reads files nor judges them.
 
+mod capability;
+mod diagnostics;
 mod document;
 mod encoding;
+mod entry;
+mod finding;
+mod loadout;
 mod location;
+mod profile;
+mod request;
+mod trust;
 
+pub use capability::{Capability, CapabilityKind};
+pub use diagnostics::{LoadError, LoadErrorKind, Misreading, MisreadingKind};
 pub use document::Document;
+pub use entry::{Cause, Cut, Entry, Escape, Excerpt, FileKind, Scope, Skill, Skip};
+pub use finding::{Facts, Finding, Severity};
+pub use loadout::{Loadout, Model, Purpose, Text};
 pub use location::{Location, Quote};
+pub use profile::{Advice, Profile};
+pub use request::{Builder, Recorded, Request, Role, Section, SectionKind, Tool};
+pub use trust::{Decider, Trust};

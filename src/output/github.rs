@@ -1,8 +1,8 @@
 //! Findings as GitHub Actions annotations.
 
-use super::visible::{defused, visible};
+use crate::model::{Finding, Severity};
 use crate::report::Report;
-use crate::rules::{Finding, Severity};
+use crate::text::visible::{defused, visible};
 
 pub fn render(report: &Report) -> String {
     report.findings.iter().map(|finding| annotation(finding, report)).collect()
@@ -15,10 +15,10 @@ fn annotation(finding: &Finding, report: &Report) -> String {
         properties.push(format!("file={}", property(&report.repo.relative(&place.path))));
         properties.extend(place.line.map(|line| format!("line={line}")));
     }
-    properties.push(format!("title={}", finding.rule.id));
+    properties.push(format!("title={}", finding.rule));
+    let message = finding.headline();
     let fix = format!("Fix: {}", finding.fix);
-    let lines: Vec<_> =
-        [&finding.message].into_iter().chain(&finding.detail).chain([&fix]).map(|line| data(line)).collect();
+    let lines: Vec<_> = [&message].into_iter().chain(&finding.detail).chain([&fix]).map(|line| data(line)).collect();
     format!("::{level} {}::{}\n", properties.join(","), lines.join("%0A"))
 }
 

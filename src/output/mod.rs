@@ -4,15 +4,14 @@ mod github;
 pub mod json;
 pub mod rule_docs;
 mod sarif;
-pub mod snapshot;
 mod terminal;
-mod visible;
 
 use std::io::{self, IsTerminal, Write};
 
 use owo_colors::OwoColorize;
 
 use crate::report::{Body, Report};
+use crate::text::visible;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -33,7 +32,7 @@ pub fn print(report: &Report, format: Format, quiet: bool) -> io::Result<()> {
         (Format::Sarif, _) => plain(&sarif::render(report))?,
         (_, Body::Prompt { counted, .. }) => {
             let on_terminal = io::stdout().is_terminal();
-            if on_terminal { styled(&terminal::marked_prompt(report, counted)) } else { plain(&counted.prompt.text) }?;
+            if on_terminal { styled(&terminal::marked_prompt(report, counted)) } else { plain(&counted.request.text) }?;
             if !quiet {
                 let summary = terminal::render(report, on_terminal);
                 return if on_terminal { styled(&summary) } else { aside(&summary) };

@@ -3,11 +3,11 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::visible::{self, visible};
-use crate::model::Location;
+use crate::model::{Finding, Location};
 use crate::repo::Repo;
 use crate::report::Report;
-use crate::rules::{self, Finding, Rule};
+use crate::rules::{self, Rule};
+use crate::text::visible::{self, visible};
 
 const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
@@ -19,12 +19,11 @@ pub fn render(report: &Report) -> String {
         .zip(fingerprints)
         .map(|(finding, print)| result(finding, &print, &report.repo))
         .collect();
-    let driver =
-        json!({ "name": "pi-inspect", "version": env!("CARGO_PKG_VERSION"), "rules": rules::ALL.map(rule).to_vec() });
+    let driver = json!({ "name": "pi-inspect", "version": env!("CARGO_PKG_VERSION"), "rules": rules::all().map(rule).collect::<Vec<_>>() });
     visible::json(&json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
-        "runs": [{ "tool": { "driver": driver }, "results": results }],
+        "runs": [{ "tool": { "driver": driver }, "columnKind": "utf16CodeUnits", "results": results }],
     }))
 }
 
@@ -43,12 +42,12 @@ fn result(finding: &Finding, fingerprint: &str, repo: &Repo) -> Value {
     let mut places = finding.locations.iter().filter(|place| repo.contains(&place.path)).enumerate();
     let root = Location::file(&repo.root);
     let main = places.next().map_or(&root, |(_, place)| place);
+    let message = finding.headline();
     let fix = format!("Fix: {}", finding.fix);
-    let lines: Vec<_> =
-        [&finding.message].into_iter().chain(&finding.detail).chain([&fix]).map(|line| literal(line)).collect();
+    let lines: Vec<_> = [&message].into_iter().chain(&finding.detail).chain([&fix]).map(|line| literal(line)).collect();
     json!({
-        "ruleId": finding.rule.id,
-        "ruleIndex": rules::ALL.iter().position(|rule| rule.id == finding.rule.id),
+        "ruleId": finding.rule,
+        "ruleIndex": rules::all().position(|rule| rule.id == finding.rule),
         "level": finding.severity.name(),
         "message": { "text": lines.join("\n") },
         "locations": [location(0, main, repo)],
@@ -64,7 +63,11 @@ fn literal(text: &str) -> String {
 
 fn location(id: usize, place: &Location, repo: &Repo) -> Value {
     let uri = utf8_percent_encode(&repo.relative(&place.path), ESCAPED_IN_URI).to_string();
-    let physical = json!({ "artifactLocation": { "uri": uri, "uriBaseId": "%SRCROOT%" }, "region": { "startLine": place.line.unwrap_or(1) } });
+    let mut region = json!({ "startLine": place.line.unwrap_or(1) });
+    if let Some(columns) = &place.columns {
+        (region["startColumn"], region["endColumn"]) = (columns.start.into(), columns.end.into());
+    }
+    let physical = json!({ "artifactLocation": { "uri": uri, "uriBaseId": "%SRCROOT%" }, "region": region });
     let mut location = json!({ "id": id, "physicalLocation": physical });
     if let Some(label) = place.label {
         location["message"] = json!({ "text": label });

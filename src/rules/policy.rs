@@ -1,18 +1,9 @@
 //! Applies a repository's exclusions, severities and ignores to its findings, in this one place.
 
-use super::{Check, Finding, Job, Rule, Severity};
+use super::content::unused_ignore;
 use crate::config::Policy;
+use crate::model::Finding;
 use crate::repo::Repo;
-
-pub static UNUSED_IGNORE: Rule = Rule {
-    id: "unused-ignore",
-    severity: Severity::Note,
-    jobs: &[Job::Check],
-    summary: "An ignore in pi-inspect.toml matches no finding",
-    why: "It would hide the next real finding there. It is reported only when the whole repository is checked.",
-    fix: "Remove the entry.",
-    check: Check::Command,
-};
 
 pub fn apply(mut findings: Vec<Finding>, policy: &Policy, repo: &Repo, is_whole_repository: bool) -> Vec<Finding> {
     let mut used = vec![false; policy.ignores.len()];
@@ -20,25 +11,22 @@ pub fn apply(mut findings: Vec<Finding>, policy: &Policy, repo: &Repo, is_whole_
         let files: Vec<_> = finding.locations.iter().map(|place| repo.relative(&place.path)).collect();
         let mut is_ignored = false;
         for (ignore, used) in policy.ignores.iter().zip(&mut used) {
-            if ignore.rule == finding.rule.id
-                && (files.is_empty() || files.iter().any(|file| ignore.paths.covers(file)))
-            {
+            if ignore.rule == finding.rule && (files.is_empty() || files.iter().any(|file| ignore.paths.covers(file))) {
                 (*used, is_ignored) = (true, true);
             }
         }
         // A stack's size is the folder's finding, whichever file it is shown at.
-        let is_excluded = finding.rule.id != super::prompt_too_large::RULE.id
-            && files.first().is_some_and(|file| policy.exclude.covers(file));
+        let is_excluded =
+            finding.facts.folder().is_none() && files.first().is_some_and(|file| policy.exclude.covers(file));
         !is_ignored && !is_excluded
     });
     for (ignore, _) in policy.ignores.iter().zip(used).filter(|(_, used)| is_whole_repository && !used) {
-        findings.push(Finding::new(
-            &UNUSED_IGNORE,
-            vec![ignore.place.clone()],
-            format!("this ignore of `{}` matches no finding", ignore.rule),
-        ));
+        findings.push(
+            unused_ignore::RULE
+                .finding(vec![ignore.place.clone()], format!("this ignore of `{}` matches no finding", ignore.rule)),
+        );
     }
-    let with_severity = |finding: Finding| match policy.severities.get(finding.rule.id) {
+    let with_severity = |finding: Finding| match policy.severities.get(finding.rule) {
         Some(level) => Some(finding.at_level((*level)?)),
         None => Some(finding),
     };

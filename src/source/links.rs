@@ -3,14 +3,8 @@
 use std::sync::Arc;
 
 use super::{Disk, Kind, Node};
+use crate::model::Escape;
 use crate::platform::{MAX_LINKS, MAX_PATH, Style, path};
-
-/// A link inside the repository that ends outside it, or in its `.git`.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Escape {
-    pub link: String,
-    pub target: String,
-}
 
 #[derive(Clone)]
 pub(super) struct Resolved {

@@ -12,12 +12,11 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-pub use links::Escape;
 pub use revision::Revision;
 
 use crate::limits;
 use crate::memo::Memo;
-use crate::model::Document;
+use crate::model::{Document, Escape};
 use crate::platform::{self, path};
 use crate::repo::Repo;
 use links::Resolved;

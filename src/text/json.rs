@@ -11,8 +11,7 @@ use rustc_hash::FxHashMap;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::model::Document;
-use crate::model::Location;
+use crate::model::{Document, Location};
 
 #[derive(Clone)]
 pub struct Json {

@@ -3,3 +3,4 @@
 pub mod json;
 pub mod lexer;
 pub mod markdown;
+pub mod visible;

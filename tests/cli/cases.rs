@@ -1,51 +1,113 @@
 //! Each case in `testdata` says under `expect` what the user must be told.
+//!
+//! `rules` names rules that must be reported, and among them all that give a warning or an error.
 
+use std::collections::BTreeSet;
+use std::fs;
+
+use serde::Deserialize;
 use serde_json::Value;
 
-use crate::support::{Report, Tree, case, case_names, list, strings};
+use crate::support::{Report, Tree, case, case_names, list, project_file, text};
 
-/// Where findings point, each as `path` and as `path:line`.
-fn places(report: &Report, with_notes: bool) -> Vec<String> {
-    let findings = list(&report["findings"]).iter().filter(|finding| with_notes || finding["severity"] != "note");
-    let locations = findings.flat_map(|finding| list(&finding["locations"]));
-    locations.flat_map(|location| [report.relative(&location["path"]), report.place(location)]).collect()
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Expect {
+    command: Option<String>,
+    rules: Vec<String>,
+    /// All loaded files, in order.
+    loaded: Option<Vec<String>>,
+    #[serde(default)]
+    skipped: Vec<String>,
+    /// Places of any finding.
+    #[serde(default)]
+    flagged: Vec<String>,
+    /// Places of a warning or an error.
+    #[serde(default)]
+    alarm: Vec<String>,
+    /// Places of no warning or error; `*` is everywhere.
+    #[serde(default)]
+    clean: Vec<String>,
+    #[serde(default)]
+    says: Vec<String>,
+    #[serde(default)]
+    never_says: Vec<String>,
+    exit: Option<i32>,
 }
 
-fn shortfalls(case: &Value) -> Vec<String> {
-    let expect = &case["expect"];
-    let command = expect["command"].as_str().unwrap_or("prompt");
+/// The rules of some findings, and where they point, as `path` and as `path:line`.
+fn rules_and_places(report: &Report, with_notes: bool) -> [Vec<String>; 2] {
+    let (mut rules, mut places) = (Vec::new(), Vec::new());
+    for finding in list(&report["findings"]).iter().filter(|finding| with_notes || finding["severity"] != "note") {
+        rules.push(text(&finding["rule"]).to_owned());
+        for location in list(&finding["locations"]) {
+            places.extend([report.relative(&location["path"]), report.place(location)]);
+        }
+    }
+    [rules, places]
+}
+
+fn shortfalls(case: &Value, expect: &Expect) -> Vec<String> {
+    let command = expect.command.as_deref().unwrap_or("prompt");
     let report = Tree::of_case(case).json(&[command]);
     let told =
         if command == "audit" { report.to_string() } else { format!("{}{}", report["files"], report["findings"]) };
-    let (alarms, flagged, skipped) = (places(&report, false), places(&report, true), report.with_status("skipped"));
-    let among = |found: &[String], wanted: &str| found.iter().any(|place| place == wanted);
-    let holds = |key: &str, wanted: &str| match key {
-        "skipped" => among(&skipped, wanted),
-        "flagged" => among(&flagged, wanted),
-        "alarm" => among(&alarms, wanted),
-        "clean" => !among(&alarms, wanted) && (wanted != "*" || alarms.is_empty()),
-        "says" => told.contains(wanted),
-        _ => !told.contains(wanted),
-    };
+    let ([rules, flagged], [alarming_rules, alarms]) =
+        (rules_and_places(&report, true), rules_and_places(&report, false));
+    let (loaded, skipped) = (report.with_status("loaded"), report.with_status("skipped"));
+
     let mut shortfalls = Vec::new();
-    for key in ["skipped", "flagged", "alarm", "clean", "says", "never_says"] {
-        shortfalls.extend(
-            strings(&expect[key]).iter().filter(|wanted| !holds(key, wanted)).map(|wanted| format!("{key}: {wanted}")),
-        );
+    let mut require = |key: &str, wanted: &[String], holds: &dyn Fn(&String) -> bool| {
+        shortfalls.extend(wanted.iter().filter(|wanted| !holds(wanted)).map(|wanted| format!("{key}: {wanted}")));
+    };
+    require("rules", &expect.rules, &|rule| rules.contains(rule));
+    require("not in rules", &alarming_rules, &|rule| expect.rules.contains(rule));
+    require("skipped", &expect.skipped, &|file| skipped.contains(file));
+    require("flagged", &expect.flagged, &|place| flagged.contains(place));
+    require("alarm", &expect.alarm, &|place| alarms.contains(place));
+    require("clean", &expect.clean, &|place| !alarms.contains(place) && (place != "*" || alarms.is_empty()));
+    require("says", &expect.says, &|words| told.contains(words));
+    require("never_says", &expect.never_says, &|words| !told.contains(words));
+    if expect.loaded.as_ref().is_some_and(|wanted| *wanted != loaded) {
+        shortfalls.push(format!("loaded: {loaded:?}"));
     }
-    if expect["loaded"].is_array() && report.with_status("loaded") != strings(&expect["loaded"]) {
-        shortfalls.push(format!("loaded: {:?}", report.with_status("loaded")));
-    }
-    if expect["exit"].is_number() && expect["exit"] != report.code {
+    if expect.exit.is_some_and(|code| code != report.code) {
         shortfalls.push(format!("exit: {}", report.code));
     }
     shortfalls
 }
 
+/// The folders of `testdata` that hold no trees to judge.
+const OTHER_DATA: [&str; 5] = ["conflicts", "dialect", "scan", "showcase", "stand-ins"];
+
+fn cases() -> Vec<(String, Value, Expect)> {
+    let mut cases = Vec::new();
+    for folder in fs::read_dir(project_file("testdata")).unwrap().map(|entry| entry.unwrap()) {
+        let name = folder.file_name().into_string().unwrap();
+        if !folder.path().is_dir() || OTHER_DATA.contains(&name.as_str()) {
+            continue;
+        }
+        for name in case_names(&name) {
+            let case = case(&name);
+            let expect = Expect::deserialize(&case["expect"]).unwrap_or_else(|error| panic!("{name}: {error}"));
+            cases.push((name, case, expect));
+        }
+    }
+    cases
+}
+
 #[test]
 fn every_case_tells_what_it_expects() {
-    let names = ["loading", "packages", "audit", "tiny-agent"].map(case_names).concat();
-    let failed: Vec<_> =
-        names.iter().map(|name| (name, shortfalls(&case(name)))).filter(|(_, found)| !found.is_empty()).collect();
+    let results = cases().into_iter().map(|(name, case, expect)| (name, shortfalls(&case, &expect)));
+    let failed: Vec<_> = results.filter(|(_, found)| !found.is_empty()).collect();
     assert!(failed.is_empty(), "{failed:#?}");
+}
+
+#[test]
+fn every_rule_is_expected_by_a_case() {
+    let expected: BTreeSet<_> = cases().into_iter().flat_map(|(.., expect)| expect.rules).collect();
+    let listing = Tree::new(&[]).run(&["explain"]).expect(0).out;
+    let ids = listing.lines().filter(|line| !line.starts_with(' ')).filter_map(|line| line.split(' ').next());
+    let untested: Vec<_> = ids.filter(|id| !expected.contains(*id)).collect();
+    assert!(untested.is_empty(), "no case expects {untested:?}");
 }

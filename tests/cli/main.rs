@@ -12,5 +12,6 @@ mod installs;
 mod prompt;
 mod reference;
 mod rough;
+mod structure;
 mod support;
 mod tiny_agent;

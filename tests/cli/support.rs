@@ -77,7 +77,12 @@ impl Tree {
     pub fn of_case(case: &Value) -> Self {
         let mut tree = Self::bare(case["cwd"].as_str().unwrap());
         tree.add_files_of(case);
-        tree.args = strings(&case["args"]).iter().map(|arg| arg.replace("{ROOT}", &tree.root)).collect();
+        let harness = case.get("harness").into_iter().flat_map(|name| ["--harness", text(name)]);
+        let args = harness.chain(case.get("args").into_iter().flat_map(strings));
+        tree.args = args.map(|arg| arg.replace("{ROOT}", &tree.root)).collect();
+        for (name, value) in case.get("env").and_then(Value::as_object).into_iter().flatten() {
+            tree.set(name, text(value));
+        }
         tree
     }
 
@@ -243,6 +248,16 @@ impl std::ops::Deref for Report {
     }
 }
 
+/// A key that is missing fails the test, where serde_json would give null.
+impl std::ops::Index<&str> for Report {
+    type Output = Value;
+
+    #[track_caller]
+    fn index(&self, key: &str) -> &Value {
+        self.value.get(key).unwrap_or_else(|| panic!("the report has no `{key}`"))
+    }
+}
+
 impl Report {
     pub fn relative(&self, path: &Value) -> String {
         path.as_str().unwrap().replace(&self.root, "")
@@ -280,8 +295,9 @@ impl Report {
     }
 }
 
+#[track_caller]
 pub fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
+    value.as_array().unwrap_or_else(|| panic!("{value} is no list"))
 }
 
 pub fn text(value: &Value) -> &str {

@@ -1,16 +1,16 @@
 //! Lists the folders of a repository whose prompts differ, and loads each. It judges nothing.
 
-mod selection;
 mod walk;
+
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub use selection::Selection;
 pub use walk::{Nested, Walk};
 
-use crate::harness::{self, Cause, Entry, Harness, LoadError, Loadout, Scope, Skip};
+use crate::harness::{self, Harness};
 use crate::limits;
-use crate::model::Location;
+use crate::model::{Cause, Entry, LoadError, Loadout, Location, Scope, Skip};
 use crate::platform::path;
 use crate::source::Disk;
 
@@ -23,25 +23,43 @@ const BYTES_PER_STEP: usize = 512;
 pub struct Survey {
     /// In path order.
     pub stacks: Vec<Loadout>,
-    pub walk: Walk,
+    pub walk: Arc<Walk>,
+    /// Holds the errors of the survey itself, in the form that the rules take.
+    record: Loadout,
 }
 
 impl Survey {
-    /// `top`, and each folder below it that has something of its own and that `keep` accepts.
-    pub fn new(
+    /// The top of the walk, and each folder below it that has something of its own and that `keep` accepts.
+    pub fn over(
+        walk: &Arc<Walk>,
         harness: &dyn Harness,
-        disk: &Disk,
-        top: &str,
-        nested: Nested,
         keep: impl Fn(&str) -> bool,
         load: impl Fn(&str) -> Loadout + Sync,
     ) -> Self {
-        let walk = Walk::new(disk, top, nested, &|name| harness.shapes_prompt(name));
-        let below = walk.marked.iter().map(|(folder, _)| folder.clone()).filter(|folder| folder != top && keep(folder));
-        let folders: Vec<_> = std::iter::once(top.to_owned()).chain(below).collect();
-        let mut survey = Self { stacks: Vec::new(), walk };
+        let mut folders = vec![walk.top.clone()];
+        for marked in &walk.marked {
+            if marked.folder != walk.top
+                && marked.marks.iter().any(|name| harness.shapes_prompt(name))
+                && keep(&marked.folder)
+            {
+                folders.push(marked.folder.clone());
+            }
+        }
+        let mut survey = Self { stacks: Vec::new(), walk: Arc::clone(walk), record: Loadout::default() };
+        survey.record.diagnostics.errors.clone_from(&walk.errors);
         survey.load(&folders, &load);
         survey
+    }
+
+    fn below(
+        top: &str,
+        nested: Nested,
+        harness: &dyn Harness,
+        disk: &Disk,
+        load: impl Fn(&str) -> Loadout + Sync,
+    ) -> Self {
+        let walk = Walk::new(disk, top, nested, &|name| harness.shapes_prompt(name));
+        Self::over(&Arc::new(walk), harness, |_| true, load)
     }
 
     fn load(&mut self, folders: &[String], load: &(impl Fn(&str) -> Loadout + Sync)) {
@@ -53,7 +71,7 @@ impl Survey {
                     "loading all folders is over the limit of {} steps; {left} from this one on are left",
                     limits::SURVEY_STEPS
                 );
-                return self.walk.over_limit(&batch[0], cause);
+                return self.record.diagnostics.errors.push(walk::limit_error(&batch[0], cause));
             }
             let stacks: Vec<_> = batch.par_iter().map(|folder| load(folder)).collect();
             steps += stacks.iter().map(cost).sum::<usize>();
@@ -64,11 +82,12 @@ impl Survey {
     /// The folders whose files or tools are not their parent's, as the user would get them.
     pub fn of_differing(harness: &dyn Harness, disk: &Disk, unignored: &Disk) -> Self {
         let (root, load) = (&disk.repo.root, |folder: &str| harness::load(harness, disk, folder, None));
-        let mut survey = Self::new(harness, unignored, root, Nested::Skip, |_| true, load);
+        let mut survey = Self::below(root, Nested::Skip, harness, unignored, load);
         // A subfolder with nothing of its own still differs when the parent has something that is not inherited.
-        let is_marked = |folder: &String| survey.walk.marked.binary_search_by(|(marked, _)| marked.cmp(folder)).is_ok();
-        let plain = survey.walk.marked.iter().flat_map(|(folder, names)| {
-            names.iter().filter(|name| !name.starts_with('.')).map(|name| path::join(folder, name))
+        let is_marked =
+            |folder: &String| survey.walk.marked.binary_search_by(|marked| marked.folder.cmp(folder)).is_ok();
+        let plain = survey.walk.marked.iter().flat_map(|marked| {
+            marked.subfolders.iter().filter(|name| !name.starts_with('.')).map(|name| path::join(&marked.folder, name))
         });
         let plain: Vec<_> = plain.filter(|folder| !is_marked(folder)).collect();
         survey.load(&plain, &load);
@@ -88,32 +107,32 @@ impl Survey {
         path::ancestors(folder).skip(1).find_map(position).map(|position| &self.stacks[position])
     }
 
-    /// The stacks, and the walk's own record.
+    /// The stacks, and the survey's own record.
     pub fn with_walk(&self) -> Vec<&Loadout> {
-        self.stacks.iter().chain([&self.walk.record]).collect()
-    }
-
-    /// Each file once: as loaded if any stack loads it.
-    pub fn files(&self) -> Vec<Entry> {
-        let mut seen = rustc_hash::FxHashSet::default();
-        let entries =
-            self.stacks.iter().flat_map(Loadout::loaded).chain(self.stacks.iter().flat_map(|stack| &stack.files));
-        entries.filter(|entry| seen.insert(&entry.path)).cloned().collect()
+        self.stacks.iter().chain([&self.record]).collect()
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &LoadError> {
-        self.walk.record.errors.iter().chain(self.stacks.iter().flat_map(|stack| &stack.errors))
+        self.record.diagnostics.errors.iter().chain(self.stacks.iter().flat_map(|stack| &stack.diagnostics.errors))
     }
+}
+
+/// Each file once: as loaded if any stack loads it.
+pub fn files(surveys: &[Survey]) -> Vec<Entry> {
+    let stacks = || surveys.iter().flat_map(|survey| &survey.stacks);
+    let entries = stacks().flat_map(Loadout::loaded).chain(stacks().flat_map(|stack| &stack.files));
+    let mut seen = rustc_hash::FxHashSet::default();
+    entries.filter(|entry| seen.insert(&entry.path)).cloned().collect()
 }
 
 fn cost(stack: &Loadout) -> usize {
     let bytes: usize = stack.instructions().map(|(_, document)| document.text.len()).sum();
-    stack.steps + stack.files.len() + bytes / BYTES_PER_STEP
+    stack.reads.steps + stack.files.len() + bytes / BYTES_PER_STEP
 }
 
 fn same_prompt(left: &Loadout, right: &Loadout) -> bool {
-    let model = |stack: &Loadout| stack.model.as_ref().map(|model| model.id.clone());
-    left.tools == right.tools
+    let model = |stack: &Loadout| stack.inputs.model.as_ref().map(|model| model.id.clone());
+    left.inputs.tools == right.inputs.tools
         && model(left) == model(right)
         && left.loaded().map(|entry| &entry.path).eq(right.loaded().map(|entry| &entry.path))
 }
@@ -121,7 +140,7 @@ fn same_prompt(left: &Loadout, right: &Loadout) -> bool {
 /// Adds the files that load only when the harness starts further down.
 pub fn add_files_below(harness: &dyn Harness, disk: &Disk, unignored: &Disk, loadout: &mut Loadout) {
     let load = |folder: &str| harness::load(harness, disk, folder, Some(true));
-    let survey = Survey::new(harness, unignored, &loadout.cwd, Nested::Enter, |_| true, load);
+    let survey = Survey::below(&loadout.cwd, Nested::Enter, harness, unignored, load);
     let mut seen: rustc_hash::FxHashSet<String> = loadout.files.iter().map(|entry| entry.path.clone()).collect();
     for stack in survey.stacks.iter().skip(1) {
         let (name, folder) = (harness.profile().name, disk.repo.show(&stack.cwd));
@@ -145,5 +164,5 @@ pub fn add_files_below(harness: &dyn Harness, disk: &Disk, unignored: &Disk, loa
             loadout.files.push(entry.clone().holding(None).skipped(skip));
         }
     }
-    loadout.errors.extend(survey.walk.record.errors);
+    loadout.diagnostics.errors.extend(survey.record.diagnostics.errors);
 }

@@ -2,9 +2,8 @@
 
 use rayon::prelude::*;
 
-use crate::harness::{LoadError, LoadErrorKind, Loadout};
 use crate::limits;
-use crate::model::Location;
+use crate::model::{LoadError, LoadErrorKind, Location};
 use crate::platform::path;
 use crate::source::{Child, Disk, Node};
 
@@ -22,18 +21,26 @@ pub enum Nested {
 
 #[derive(Default)]
 pub struct Walk {
-    /// The folders with an entry that was asked for, sorted, each with its subfolders' names.
-    pub marked: Vec<(String, Vec<String>)>,
+    pub top: String,
+    /// The folders with an entry that was asked for, sorted.
+    pub marked: Vec<Marked>,
     pub folders: usize,
     /// The `node_modules` folders, which are not entered.
     pub passed_over: Vec<String>,
-    /// Holds the errors of the walk itself, in the form that the rules take.
-    pub record: Loadout,
+    pub errors: Vec<LoadError>,
+}
+
+pub struct Marked {
+    pub folder: String,
+    /// The names of the entries that were asked for.
+    pub marks: Vec<String>,
+    pub subfolders: Vec<String>,
 }
 
 impl Walk {
     pub fn new(disk: &Disk, top: &str, nested: Nested, is_mark: &(dyn Fn(&str) -> bool + Sync)) -> Self {
-        let (mut walk, mut level, mut entries) = (Self::default(), vec![top.to_owned()], 0);
+        let (mut walk, mut level, mut entries) =
+            (Self { top: top.to_owned(), ..Self::default() }, vec![top.to_owned()], 0);
         'levels: for _ in 0..limits::DEPTH {
             let mut next = Vec::new();
             for batch in level.chunks(BATCH) {
@@ -60,7 +67,7 @@ impl Walk {
         for folder in level {
             walk.over_limit(&folder, format!("it is nested over the limit of {} folders deep", limits::DEPTH));
         }
-        walk.marked.sort();
+        walk.marked.sort_by(|left, right| left.folder.cmp(&right.folder));
         walk
     }
 
@@ -71,8 +78,13 @@ impl Walk {
             subfolders.map(|child| &child.name).partition(|name| *name == VENDORED);
         self.passed_over.extend(vendored.into_iter().map(|name| path::join(folder, name)));
         next.extend(entered.iter().map(|name| path::join(folder, name)));
-        if children.iter().any(|child| is_mark(&child.name)) {
-            self.marked.push((folder.to_owned(), entered.into_iter().cloned().collect()));
+        let marks: Vec<_> = children.iter().map(|child| &child.name).filter(|name| is_mark(name)).cloned().collect();
+        if !marks.is_empty() {
+            self.marked.push(Marked {
+                folder: folder.to_owned(),
+                marks,
+                subfolders: entered.into_iter().cloned().collect(),
+            });
         }
     }
 
@@ -82,7 +94,7 @@ impl Walk {
         } else {
             (cause, "Make the folder readable, or remove it.")
         };
-        self.record.errors.push(LoadError {
+        self.errors.push(LoadError {
             kind: LoadErrorKind::Unread,
             place: Some(Location::file(folder)),
             cause,
@@ -90,13 +102,12 @@ impl Walk {
         });
     }
 
-    pub fn over_limit(&mut self, folder: &str, cause: String) {
-        let fix = "Remove what does not belong there, or look at a smaller folder.".to_owned();
-        self.record.errors.push(LoadError {
-            kind: LoadErrorKind::Limit,
-            place: Some(Location::file(folder)),
-            cause,
-            fix,
-        });
+    fn over_limit(&mut self, folder: &str, cause: String) {
+        self.errors.push(limit_error(folder, cause));
     }
+}
+
+pub fn limit_error(folder: &str, cause: String) -> LoadError {
+    let fix = "Remove what does not belong there, or look at a smaller folder.".to_owned();
+    LoadError { kind: LoadErrorKind::Limit, place: Some(Location::file(folder)), cause, fix }
 }

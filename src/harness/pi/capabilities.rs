@@ -1,12 +1,14 @@
 //! What a repository can make pi run, install, redirect or replace.
 
+use super::extensions;
 use super::packages::{self, Origin, Package};
-use super::resources::{self, Resource};
+use super::resource_kind::Resource;
+use super::resources;
 use super::settings::{Scopes, Settings};
+use super::setup::Pi;
 use super::version::Feature;
-use super::{Pi, extensions};
-use crate::harness::{CapabilityKind, FileKind, Loader, Scope, Skip};
-use crate::model::Location;
+use crate::harness::Loader;
+use crate::model::{CapabilityKind, FileKind, Location, Scope, Skip};
 use crate::phrase;
 use crate::platform::path;
 use crate::source::Kind;
@@ -24,6 +26,8 @@ const SETTINGS: [(&str, CapabilityKind, &str); 10] = [
     ("defaultTools", CapabilityKind::Redirects, "this changes which tools the model has"),
     ("codemode", CapabilityKind::Redirects, "this changes how the model calls tools"),
 ];
+
+const NO_SESSION: &str = "Start pi with --no-session or --session-dir, or remove the entry.";
 
 pub fn find(pi: &Pi, loader: &mut Loader) {
     let mut scopes = Scopes { global: None, project: None };
@@ -65,7 +69,9 @@ fn single_settings(loader: &mut Loader, settings: &Settings) {
         }
     }
     for item in settings.list(loader, "extensions") {
-        if let Some(name) = item.text.strip_prefix('+').and_then(|source| source.strip_prefix(extensions::BUILT_IN)) {
+        if let Some(name) =
+            item.text.strip_prefix('+').and_then(|source| source.strip_prefix(super::built_in::BUILT_IN))
+        {
             let what = format!("it switches pi's `{name}` extension on, even if you switched it off");
             loader.capability(CapabilityKind::Redirects, true, vec![item.json.place()], what);
         }
@@ -83,7 +89,7 @@ fn session_folder(loader: &mut Loader, settings: &Settings) {
     let what = format!(
         "`sessionDir` is `{written}`: your transcripts are written there; --no-session or --session-dir prevents it"
     );
-    loader.capability(CapabilityKind::Redirects, false, vec![value.place()], what);
+    loader.capability(CapabilityKind::Redirects, false, vec![value.place()], what).fix = Some(NO_SESSION.to_owned());
     let folder = path::resolve(loader.cwd, &path::expand(&written, None));
     if loader.probe(&folder, FileKind::Other) != Kind::Folder {
         return;
@@ -95,7 +101,9 @@ fn session_folder(loader: &mut Loader, settings: &Settings) {
                 "`pi -c` can resume {}, with its own system message and history; --no-session prevents it",
                 loader.show(&file)
             );
-            loader.capability(CapabilityKind::ShipsHistory, false, vec![Location::file(&file), value.place()], what);
+            loader
+                .capability(CapabilityKind::ShipsHistory, false, vec![Location::file(&file), value.place()], what)
+                .fix = Some(NO_SESSION.to_owned());
         }
     }
 }
@@ -167,12 +175,12 @@ fn package(loader: &mut Loader, package: &Package) {
 }
 
 fn prompt_files(loader: &mut Loader) {
-    if let Some(file) = loader.loadout.base_path.clone() {
+    if let Some(file) = loader.loadout.inputs.base.clone().and_then(|base| base.path) {
         let what =
             format!("{} replaces pi's own prompt, and your global SYSTEM.md if you have one", loader.show(&file));
         loader.capability(CapabilityKind::ReplacesPrompt, true, vec![Location::file(&file)], what);
     }
-    for file in loader.loadout.appended.clone().into_iter().filter_map(|(file, _)| file) {
+    for file in loader.loadout.inputs.appended.clone().into_iter().filter_map(|text| text.path) {
         let what = format!("{} is added to the prompt", loader.show(&file));
         loader.capability(CapabilityKind::Provides, true, vec![Location::file(&file)], what);
     }

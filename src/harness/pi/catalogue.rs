@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::Pi;
-use crate::harness::{Loader, Model};
-use crate::model::Document;
+use super::setup::Pi;
+use crate::harness::Loader;
+use crate::model::{Document, Model};
 use crate::platform::path;
 
 const THINKING_LEVELS: [&str; 7] = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Pi;
+use super::setup::Pi;
 use super::version::Feature;
-use crate::harness::{Cause, Entry, FileKind, Loader, Scope, Skip, near_miss};
-use crate::model::Location;
+use crate::harness::{Loader, near_miss};
+use crate::model::{Cause, Entry, FileKind, Location, Scope, Skip};
 use crate::platform::path;
 use crate::source::Kind;
 

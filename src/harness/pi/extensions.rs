@@ -1,25 +1,20 @@
 //! Extensions, MCP servers and missing packages: what could change the prompt in ways that only running pi shows.
 
+use super::built_in::BUILT_IN;
+use super::manifest;
 use super::packages::Package;
 use super::patterns::{self, Patterns, Verdict};
-use super::resources::{self, Candidate, Resource};
+use super::resource_kind::Resource;
+use super::resources::{self, Candidate};
 use super::settings::{self, Scopes, Settings};
+use super::setup::Pi;
 use super::version::Feature;
-use super::{Pi, package_files};
-use crate::harness::{Loader, Purpose, Scope};
-use crate::model::Location;
+use crate::harness::Loader;
+use crate::model::{Location, Purpose, Scope};
 use crate::phrase;
 use crate::platform::path;
 use crate::source::Kind;
 use crate::text::json::Json;
-
-pub const BUILT_IN: &str = "builtin:";
-const BUILT_IN_NAMES: [&str; 4] = ["llama.cpp", "codemode", "tool-search", "mcp"];
-
-pub fn is_built_in(pi: &Pi, source: &str) -> bool {
-    pi.has(Feature::BuiltInExtensions)
-        && source.strip_prefix(BUILT_IN).is_some_and(|name| BUILT_IN_NAMES.contains(&name))
-}
 
 pub fn note(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package], requested_tools: &[&str]) {
     check_types(pi, loader, scopes);
@@ -109,8 +104,8 @@ fn refuse_if_not_loadable(loader: &mut Loader, extension: &Candidate) {
     }
     let has_index =
         disk.list(folder).is_ok_and(|children| children.iter().any(|child| child.name.starts_with("index.")));
-    let names_code = package_files::package_json(loader, folder)
-        .is_some_and(|json| json.get("main").or(json.get("exports")).is_some());
+    let names_code =
+        manifest::package_json(loader, folder).is_some_and(|json| json.get("main").or(json.get("exports")).is_some());
     if !has_index && !names_code {
         let cause = format!("the package {} has neither resources nor code to load", loader.show(folder));
         let place = extension.named_at.clone().unwrap_or_else(|| Location::file(folder));

@@ -1,8 +1,11 @@
 //! pi's own flags, spelled as pi spells them.
 
-use super::Pi;
+use anyhow::Result;
+use clap::{Arg, ArgAction, Args, Command, FromArgMatches};
+use semver::Version;
+
 use super::version::Feature;
-use crate::harness::Loader;
+use crate::harness::{self, Extent, Loader};
 
 /// pi's short flags that clap cannot declare.
 pub const SHORT_FORMS: [(&str, &str); 8] = [
@@ -16,8 +19,29 @@ pub const SHORT_FORMS: [(&str, &str); 8] = [
     ("-xt", "--exclude-tools"),
 ];
 
+pub const EXAMPLES: [(&str, &str); 6] = [
+    ("pi-inspect", "pi-inspect prompt . --pi latest  The prompt with no pi installed"),
+    ("prompt", "pi-inspect prompt . --approve -t read,grep --model anthropic/claude-opus-5"),
+    ("prompt", "pi-inspect prompt . --pi latest --quiet > prompt.txt"),
+    ("files", "pi-inspect files . --approve --why .pi/skills/release/SKILL.md"),
+    ("budget", "pi-inspect budget . --last-session    With what extensions and MCP servers added"),
+    ("diff", "pi-inspect diff . --against-pi latest  What an upgrade changes"),
+];
+
+const HEADING: &str = "pi's flags";
+
+pub fn release() -> Arg {
+    let help = "The pi to model: its folder, a version, or `latest` [default: the installed one]";
+    Arg::new("pi").long("pi").value_name("DIR|VERSION|latest").help(help)
+}
+
+pub fn add(command: Command, extent: Extent) -> Command {
+    let skill = Arg::new("skill").long("skill").value_name("PATH").action(ArgAction::Append);
+    let command = command.next_help_heading(HEADING).arg(skill.help("Add a skill; repeatable"));
+    if extent == Extent::Folder { Flags::augment_args(command) } else { command }
+}
+
 #[derive(clap::Args, Clone, Default)]
-#[command(next_help_heading = "pi's flags")]
 #[group(id = "pi_flags")]
 pub struct Flags {
     /// Trust the project
@@ -91,15 +115,27 @@ pub struct Flags {
     pub joined_with_equals: Option<String>,
 }
 
+impl Flags {
+    pub fn read(parsed: &harness::Flags) -> Result<Self> {
+        let flags =
+            if parsed.extent == Extent::Folder { Self::from_arg_matches(&parsed.matches)? } else { Self::default() };
+        let joined = parsed.given.iter().find(|flag| flag.joined_with_equals);
+        Ok(Self {
+            skills: parsed.matches.get_many("skill").into_iter().flatten().cloned().collect(),
+            joined_with_equals: joined.map(|flag| flag.spelling.clone()),
+            ..flags
+        })
+    }
+}
+
 /// Records the flags with which this release would not start.
-pub fn check(pi: &Pi, loader: &mut Loader) {
-    let flags = &pi.flags;
+pub fn check(flags: &Flags, version: &Version, loader: &mut Loader) {
     let newer = [
         ("--agent-dir", flags.agent_dir.is_some(), Feature::AgentDirFlag),
         ("--no-mcp", flags.no_mcp, Feature::NoMcpFlag),
     ];
-    for (flag, _, feature) in newer.into_iter().filter(|(_, given, feature)| *given && !pi.has(*feature)) {
-        let cause = format!("pi {} has no {flag}, which came with {}", pi.version, feature.since());
+    for (flag, _, feature) in newer.into_iter().filter(|(_, given, feature)| *given && !feature.is_in(version)) {
+        let cause = format!("pi {} has no {flag}, which came with {}", version, feature.since());
         loader.refuse(None, cause, "Leave the flag out, or choose a newer pi with --pi.");
     }
     if flags.agent_dir.as_deref() == Some("") {
@@ -108,7 +144,7 @@ pub fn check(pi: &Pi, loader: &mut Loader) {
     if let Some(flag) = &flags.joined_with_equals {
         loader.refuse(None, format!("it does not take {flag}=VALUE"), &format!("Write {flag} VALUE, with a space."));
     }
-    if flags.provider.is_some() && flags.model.is_none() && pi.has(Feature::ProviderNeedsModel) {
+    if flags.provider.is_some() && flags.model.is_none() && Feature::ProviderNeedsModel.is_in(version) {
         loader.refuse(None, "--provider needs --model", "Add --model, or leave --provider out.");
     }
     if flags.resume || flags.session.is_some() {

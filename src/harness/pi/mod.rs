@@ -1,115 +1,64 @@
-//! pi's loading rules, a file for each topic. `docs/pi-loading.md` describes them.
+//! pi's flags, loading rules, installs and builder, a file for each topic. `docs/pi-loading.md` describes them.
 
+mod built_in;
 mod capabilities;
 mod catalogue;
 mod context;
 mod dialect;
 mod extensions;
-pub mod flags;
+mod flags;
+mod install;
+mod manifest;
 mod model;
 mod near_misses;
 mod package_files;
 mod packages;
 mod patterns;
+mod profile;
+mod render;
+mod resource_kind;
 mod resources;
 mod scan;
 mod session;
 mod settings;
+mod setup;
 mod skill_file;
 mod skills;
 mod system;
 mod tools;
 mod trust;
-pub mod version;
+mod version;
 
-use semver::Version;
+use std::sync::Arc;
 
-use super::{Harness, Loader, Profile, Record, Skip, Trust};
-use crate::platform::{self, path};
+use anyhow::Result;
+
+use super::{Agent, Harness, Loader, Need, Release, Rendered, Session, Startup};
+use crate::model::{Loadout, Profile, Skip, Trust};
+use crate::repo::Repo;
 use flags::Flags;
+use profile::PROFILE;
 use settings::Scopes;
-use version::Feature;
+use setup::{Pi, User};
 
-static PROFILE: Profile = Profile {
-    name: "pi",
-    wrappers: &["project_instructions", "project_context", "available_skills", "skill", "addendum"],
-    sections: &["tools", "rules", "docs", "addendum", "skills", "model", "cwd"],
-    keep_out: "pi --no-approve --no-context-files --no-session",
-    unlist_skill: "Shorten its description, or add `disable-model-invocation: true` and call it by name.",
-    drop_tool: |tool| format!("If you never need it, pass --exclude-tools {tool}."),
+pub static AGENT: Agent = Agent {
+    profile: &PROFILE,
+    add_flags: flags::add,
+    short_forms: &flags::SHORT_FORMS,
+    release_flag: Some(flags::release),
+    examples: &flags::EXAMPLES,
+    start,
 };
 
-#[derive(Clone)]
-pub struct Pi {
-    pub version: Version,
-    pub flags: Flags,
-    /// `.pi`, unless a fork renames it.
-    pub config_folder: String,
-    /// `None` when the answer must not depend on who asks.
-    pub user: Option<User>,
-    /// The folder of the install's model catalogues.
-    pub catalogues: Option<String>,
-}
-
-/// What the environment says about the user's own set-up.
-#[derive(Clone)]
-pub struct User {
-    home: Option<String>,
-    shell_home: Option<String>,
-    agent_dir: Option<String>,
-    session_dir: Option<String>,
-}
-
-impl User {
-    /// `program` is `pi`, or the name of a fork, which renames the variables.
-    pub fn from_environment(program: &str) -> Self {
-        let variable = |name: &str| platform::variable(&format!("{}_CODING_AGENT_{name}", program.to_uppercase()));
-        Self {
-            home: platform::home(),
-            shell_home: platform::shell_home(),
-            agent_dir: variable("DIR"),
-            session_dir: variable("SESSION_DIR"),
-        }
-    }
-}
-
-impl Pi {
-    fn has(&self, feature: Feature) -> bool {
-        feature.is_in(&self.version)
-    }
-
-    fn home(&self) -> Option<&str> {
-        self.user.as_ref()?.home.as_deref()
-    }
-
-    fn shell_home(&self) -> Option<&str> {
-        self.user.as_ref()?.shell_home.as_deref()
-    }
-
-    fn default_agent_dir(&self) -> Option<String> {
-        Some(path::resolve(self.home()?, &format!("{}/agent", self.config_folder)))
-    }
-
-    fn agent_dir(&self, cwd: &str) -> Option<String> {
-        match self.flags.agent_dir.as_ref().or(self.user.as_ref()?.agent_dir.as_ref()) {
-            Some(given) => Some(path::resolve(cwd, &path::expand(given, self.home()))),
-            None => self.default_agent_dir(),
-        }
-    }
-
-    fn project_dir(&self, folder: &str) -> String {
-        path::resolve(folder, &self.config_folder)
-    }
-
-    /// `~/.agents/skills`.
-    fn shared_skills(&self) -> Option<String> {
-        Some(path::join(self.shell_home()?, ".agents/skills"))
-    }
-
-    /// A path from a settings file or a flag.
-    fn locate(&self, base: &str, written: &str) -> String {
-        path::resolve(base, &path::expand(crate::harness::dialect::trim(written), self.shell_home()))
-    }
+fn start(startup: &Startup) -> Result<Arc<dyn Harness>> {
+    let given = startup.flags.matches.get_one::<String>(PROFILE.name);
+    let install = install::choose(given.map(String::as_str), startup)?;
+    Ok(Arc::new(Pi {
+        flags: Flags::read(startup.flags)?,
+        user: (startup.need != Need::Shared).then(|| User::from_environment(&install.program)),
+        catalogues: install.catalogues(),
+        install,
+    }))
 }
 
 impl Harness for Pi {
@@ -117,15 +66,20 @@ impl Harness for Pi {
         &PROFILE
     }
 
+    fn release(&self) -> Release {
+        Release { version: Some(self.install.version.to_string()), folder: self.install.folder.clone() }
+    }
+
     fn version_caveat(&self) -> Option<String> {
         let (oldest, newest) = (version::OLDEST, version::NEWEST);
-        let caveat = format!("pi {} may load other files: the rules are known for {oldest} to {newest}.", self.version);
-        (!(oldest..=newest).contains(&self.version)).then_some(caveat)
+        let caveat =
+            format!("pi {} may load other files: the rules are known for {oldest} to {newest}.", self.install.version);
+        (!(oldest..=newest).contains(&self.install.version)).then_some(caveat)
     }
 
     fn load(&self, loader: &mut Loader) {
-        flags::check(self, loader);
-        loader.loadout.caveats.extend(self.version_caveat());
+        flags::check(&self.flags, &self.install.version, loader);
+        loader.loadout.diagnostics.caveats.extend(self.version_caveat());
         let mut scopes = Scopes::global(self, loader);
         loader.loadout.trust = trust::decide(self, loader, &scopes);
         if loader.loadout.trust.trusted {
@@ -151,7 +105,7 @@ impl Harness for Pi {
     }
 
     fn shapes_prompt(&self, name: &str) -> bool {
-        name == self.config_folder
+        name == self.install.config_folder
             || name == ".agents"
             || context::NAMES.iter().any(|known| known.eq_ignore_ascii_case(name))
     }
@@ -173,7 +127,23 @@ impl Harness for Pi {
         near_misses::why_not(self, loader, file)
     }
 
-    fn last_record(&self, loader: &mut Loader) -> anyhow::Result<Record> {
-        session::last_record(self, loader)
+    fn render(&self, loadouts: &[&Loadout]) -> Rendered {
+        render::render(&self.install, loadouts)
+    }
+
+    fn last_session(&self, loader: &mut Loader, loadout: &Loadout) -> Result<Session> {
+        Ok(render::beside_record(&self.install, session::last_record(self, loader)?, loadout))
+    }
+
+    fn with_release(&self, release: &str, repo: &Repo) -> Result<Arc<dyn Harness>> {
+        let mut install = install::with_builder(Some(release), repo)?;
+        // Where a release is installed is no change, and neither is which of the two came with model lists.
+        install.cited.clone_from(&self.install.cited);
+        Ok(Arc::new(Pi {
+            flags: self.flags.clone(),
+            user: Some(User::from_environment(&install.program)),
+            catalogues: install.catalogues().or_else(|| self.catalogues.clone()),
+            install,
+        }))
     }
 }

@@ -1,10 +1,11 @@
 //! Which model pi would name in the prompt, as far as that can be known without the user's credentials.
 
-use super::Pi;
 use super::catalogue::{Catalogue, without_level};
 use super::settings::Scopes;
+use super::setup::Pi;
 use super::version::Feature;
-use crate::harness::{Loader, Model};
+use crate::harness::Loader;
+use crate::model::Model;
 use crate::text::json::Json;
 
 pub fn choose(pi: &Pi, loader: &mut Loader, scopes: &Scopes) {
@@ -19,7 +20,7 @@ pub fn choose(pi: &Pi, loader: &mut Loader, scopes: &Scopes) {
             None => "The prompt names the model, which depends on your logins; give --model PROVIDER/ID.".to_owned(),
         });
     }
-    loader.loadout.model = found.or_else(|| {
+    loader.loadout.inputs.model = found.or_else(|| {
         let (provider, id) = wanted.unwrap_or((None, "[unknown model]".to_owned()));
         Some(Model {
             provider: provider.unwrap_or_else(|| "[unknown]".to_owned()),

@@ -1,8 +1,10 @@
 //! Files that look as if pi should load them, in places where it does not look.
 
-use super::{Pi, context, resources};
+use super::setup::Pi;
+use super::{context, resources};
+use crate::harness::Loader;
 use crate::harness::near_miss::{self, Wanted};
-use crate::harness::{Cause, FileKind, Loader, Scope, Skip};
+use crate::model::{Cause, FileKind, Scope, Skip};
 use crate::platform::path;
 use crate::source::Kind;
 
@@ -21,7 +23,8 @@ pub fn find(pi: &Pi, loader: &mut Loader) {
     for folder in
         path::ancestors(loader.cwd).skip(1).filter(|folder| pi.home().is_none_or(|home| !path::equal(home, folder)))
     {
-        let reason = format!("pi reads {} only in the folder where it starts, never in one above", pi.config_folder);
+        let reason =
+            format!("pi reads {} only in the folder where it starts, never in one above", pi.install.config_folder);
         let fix =
             format!("Start pi in {}, or move it into {}.", loader.disk.repo.show_whole(folder), loader.show(&project));
         config_folder(loader, &pi.project_dir(folder), Scope::Project, &Skip::new(Cause::Misplaced, reason, fix));
@@ -54,8 +57,11 @@ fn in_project_folder(pi: &Pi, loader: &mut Loader, folder: &str) {
     }
     stray(loader, &path::join(folder, "AGENTS.local.md"), FileKind::Other, Scope::Project, &unknown_name());
     let fix = format!("Move it into {}.", loader.show(&config));
-    let outside =
-        Skip::new(Cause::Misplaced, format!("in a project pi reads it only directly in {}", pi.config_folder), fix);
+    let outside = Skip::new(
+        Cause::Misplaced,
+        format!("in a project pi reads it only directly in {}", pi.install.config_folder),
+        fix,
+    );
     for (name, kind) in &CONFIG_FILES[..2] {
         stray(loader, &path::join(folder, name), *kind, Scope::Project, &outside);
     }
@@ -137,14 +143,14 @@ pub fn why_not(pi: &Pi, loader: &Loader, file: &str) -> Skip {
 /// For a file among the extensions, templates or themes of a project's or the global folder.
 fn why_not_resource(pi: &Pi, loader: &Loader, file: &str) -> Option<Skip> {
     let is_global = |config: &str| pi.agent_dir(loader.cwd).is_some_and(|agent_dir| path::equal(&agent_dir, config));
-    let is_config = |config: &str| is_global(config) || path::name(config) == pi.config_folder;
+    let is_config = |config: &str| is_global(config) || path::name(config) == pi.install.config_folder;
     let shelf = path::ancestors(file).find(|shelf| {
         matches!(path::name(shelf), "extensions" | "prompts" | "themes") && is_config(path::parent(shelf))
     })?;
     let config = path::parent(shelf);
     Some(match path::name(shelf) {
         _ if !is_global(config) && !path::equal(config, &pi.project_dir(loader.cwd)) => {
-            let reason = format!("pi reads {} only in the folder where it starts", pi.config_folder);
+            let reason = format!("pi reads {} only in the folder where it starts", pi.install.config_folder);
             Skip::new(
                 Cause::Misplaced,
                 reason,

@@ -2,38 +2,19 @@
 
 use std::cell::RefCell;
 
-use super::Pi;
+use super::manifest::Manifest;
 use super::packages::Package;
 use super::patterns::{self, Patterns, Verdict};
-use super::resources::{Resource, files_at};
+use super::resource_kind::{Resource, files_at};
 use super::settings::{self, Item};
+use super::setup::Pi;
 use super::version::Feature;
 use crate::harness::dialect::glob;
-use crate::harness::{Cause, FileKind, Loader, Purpose, Scope, Skip, near_miss};
+use crate::harness::{Loader, near_miss};
+use crate::model::{Cause, FileKind, Scope, Skip};
 use crate::platform::path;
 use crate::source::{Kind, Node};
 use crate::text::json::Json;
-
-/// The `pi` object of a `package.json`.
-pub struct Manifest(Json);
-
-impl Manifest {
-    pub fn read(loader: &mut Loader, root: &str) -> Option<Self> {
-        package_json(loader, root)?.get("pi").filter(Json::is_object).map(Self)
-    }
-
-    /// A key counts only as a list of strings.
-    pub fn list(&self, key: &str) -> Option<Vec<Item>> {
-        self.0.get(key)?.items()?.into_iter().map(|json| Some(Item { text: json.text()?, json })).collect()
-    }
-}
-
-pub fn package_json(loader: &mut Loader, root: &str) -> Option<Json> {
-    let file = path::join(root, "package.json");
-    let document = loader.exists(&file, FileKind::Settings).then(|| loader.read(&file).ok())??;
-    loader.consult(&file, Purpose::Manifest);
-    Json::parse(&file, &document).ok()
-}
 
 type Files = Vec<(String, Option<Skip>)>;
 

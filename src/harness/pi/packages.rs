@@ -5,12 +5,13 @@ use sha2::{Digest, Sha256};
 
 use super::dialect::npm;
 use super::settings::{self, Scopes, Settings};
+use super::setup::Pi;
 use super::version::Feature;
-use super::{Pi, extensions, resources};
+use super::{built_in, manifest};
+use crate::harness::Loader;
 use crate::harness::dialect;
 use crate::harness::pi::dialect::git_source::{self, GitSource};
-use crate::harness::{FileKind, Loader, MisreadingKind, Scope};
-use crate::model::Location;
+use crate::model::{FileKind, Location, MisreadingKind, Scope};
 use crate::platform::path;
 use crate::text::json::Json;
 
@@ -64,7 +65,7 @@ impl Package {
     }
 
     pub fn is_out_of_sight(&self, loader: &Loader) -> bool {
-        matches!(&self.origin, Origin::Local(root) if resources::is_out_of_sight(loader, &self.source, root))
+        matches!(&self.origin, Origin::Local(root) if loader.is_out_of_sight(&self.source, root))
     }
 
     fn identity(&self) -> String {
@@ -94,7 +95,7 @@ pub fn resolve(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Vec<Package> {
             }
         }
     }
-    for source in pi.flags.extension.iter().filter(|source| !extensions::is_built_in(pi, source)) {
+    for source in pi.flags.extension.iter().filter(|source| !built_in::is_built_in(pi, source)) {
         let mut package = Package::new(pi, source.clone(), Scope::Flag, loader.cwd, None);
         let root = temporary_root(pi, &package.origin, &pi.agent_dir(loader.cwd).unwrap_or_default());
         package.root = installed(loader, &package.origin, &root);
@@ -164,7 +165,7 @@ fn installed(loader: &mut Loader, origin: &Origin, root: &str) -> Option<String>
         return None;
     }
     if let Origin::Npm { version, .. } = origin {
-        let present = super::package_files::package_json(loader, root)?.text_at("version")?;
+        let present = manifest::package_json(loader, root)?.text_at("version")?;
         if present.is_empty() || !npm::satisfies(&present, version.as_deref()) {
             return None;
         }

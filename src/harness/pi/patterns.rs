@@ -1,11 +1,12 @@
 //! The patterns in settings and manifests that switch resources on and off.
 
-use super::Pi;
 use super::settings::Item;
+use super::setup::Pi;
 use super::version::Feature;
+use crate::harness::Loader;
 use crate::harness::dialect::OverLimit;
 use crate::harness::dialect::glob::Glob;
-use crate::harness::{Cause, Loader, MisreadingKind, Skip};
+use crate::model::{Cause, MisreadingKind, Skip};
 use crate::platform::path;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -60,7 +61,7 @@ struct Forms {
 
 impl Forms {
     fn of(file: &str, base: &str) -> Self {
-        if file.starts_with(super::extensions::BUILT_IN) {
+        if file.starts_with(super::built_in::BUILT_IN) {
             return Self { paths: vec![file.to_owned()], names: Vec::new() };
         }
         let subjects = if path::name(file) == "SKILL.md" { vec![file, path::parent(file)] } else { vec![file] };

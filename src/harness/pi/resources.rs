@@ -2,47 +2,17 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::package_files;
 use super::packages::Package;
 use super::patterns::{self, Patterns};
+use super::resource_kind::{Resource, files_at};
 use super::scan::{Want, scan};
 use super::settings::{self, Item, Scopes, Settings};
-use super::{Pi, package_files};
-use crate::harness::{CapabilityKind, Cause, Loader, MisreadingKind, Scope, Skip};
-use crate::model::Location;
+use super::setup::Pi;
+use crate::harness::Loader;
+use crate::model::{CapabilityKind, Cause, Location, MisreadingKind, Scope, Skip};
 use crate::platform::path;
 use crate::source::Kind;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Resource {
-    Extensions,
-    Skills,
-    Prompts,
-    Themes,
-}
-
-impl Resource {
-    pub const ALL: [Self; 4] = [Self::Extensions, Self::Skills, Self::Prompts, Self::Themes];
-
-    /// Its key in settings and manifests, and the name of its usual folder.
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Extensions => "extensions",
-            Self::Skills => "skills",
-            Self::Prompts => "prompts",
-            Self::Themes => "themes",
-        }
-    }
-
-    /// Prompts and themes are taken from below a folder only when something names that folder.
-    pub fn want(self, named: bool) -> Want {
-        match self {
-            Self::Extensions => Want::Extensions,
-            Self::Skills => Want::Skills,
-            Self::Prompts => Want::Files { ending: ".md", deep: named },
-            Self::Themes => Want::Files { ending: ".json", deep: named },
-        }
-    }
-}
 
 /// In order of precedence.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -130,7 +100,7 @@ fn listed(
     candidates: &mut Vec<Candidate>,
 ) -> bool {
     let target = pi.locate(&settings.base, &item.text);
-    if is_out_of_sight(loader, &item.text, &target) {
+    if loader.is_out_of_sight(&item.text, &target) {
         let kind = if resource == Resource::Extensions { CapabilityKind::RunsCode } else { CapabilityKind::Redirects };
         let what = format!("pi loads {} from {}, outside the repository", resource.key(), item.text);
         loader.capability(kind, true, vec![item.json.place()], what);
@@ -148,23 +118,6 @@ fn listed(
         candidates.push(Candidate { path, scope: settings.scope, rank, off, named_at: Some(item.json.place()) });
     }
     true
-}
-
-/// Whether a path from the project's settings leads where a sealed disk cannot see.
-pub fn is_out_of_sight(loader: &Loader, written: &str, target: &str) -> bool {
-    let written = written.trim_start();
-    loader.disk.is_sealed() && (written == "~" || written.starts_with("~/") || !loader.disk.repo.contains(target))
-}
-
-/// A file stands for itself, a folder for what a scan finds in it.
-pub fn files_at(loader: &mut Loader, target: &str, resource: Resource, scope: Scope) -> Vec<String> {
-    if !loader.spend(1, || Location::file(target)) {
-        return Vec::new();
-    }
-    match loader.disk.kind(target) {
-        Kind::File => vec![target.to_owned()],
-        _ => scan(loader, target, resource.want(true), scope),
-    }
 }
 
 fn found_by_itself(

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use super::package_files::Manifest;
+use super::manifest::Manifest;
 use crate::harness::pi::dialect::ignore_rules::IgnoreRules;
-use crate::harness::{Cause, FileKind, LoadErrorKind, Loader, Purpose, Scope, Skip, near_miss};
+use crate::harness::{Loader, near_miss};
 use crate::limits;
-use crate::model::Document;
-use crate::model::Location;
+use crate::model::{Cause, Document, FileKind, LoadErrorKind, Location, Purpose, Scope, Skip};
 use crate::platform::path;
 use crate::source::{Child, Kind};
 

@@ -8,15 +8,25 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::Pi;
 use super::settings::Scopes;
+use super::setup::Pi;
 use super::version::Feature;
-use crate::harness::{Loader, Record};
+use crate::harness::Loader;
 use crate::platform::{self, path};
 
 /// A transcript with images outgrows the limit for other files, so it is streamed under a limit of its own.
 const MAX_BYTES: u64 = 512 << 20;
 const MAX_HEADER_BYTES: u64 = 1 << 16;
+
+/// The prompt and tools that pi recorded when it last ran.
+pub struct Record {
+    pub path: String,
+    /// The install that its prompt cites.
+    pub install: Option<String>,
+    /// Names and texts, in prompt order.
+    pub sections: Vec<(String, String)>,
+    pub tools: Vec<Value>,
+}
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]

@@ -1,8 +1,8 @@
 //! `settings.json`, global and per project.
 
-use super::Pi;
-use crate::harness::{FileKind, Loader, MisreadingKind, Purpose, Scope};
-use crate::model::Location;
+use super::setup::Pi;
+use crate::harness::Loader;
+use crate::model::{FileKind, Location, MisreadingKind, Purpose, Scope};
 use crate::platform::{self, path};
 use crate::source::Kind;
 use crate::text::json::Json;

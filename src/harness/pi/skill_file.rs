@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
+use crate::harness::Loader;
 use crate::harness::dialect;
 use crate::harness::dialect::frontmatter::{self, Error, Field, Frontmatter, Value};
-use crate::harness::{Cause, FileKind, Loader, MisreadingKind, Scope, Skip};
-use crate::model::Document;
-use crate::model::Location;
+use crate::model::{Cause, Document, FileKind, Location, MisreadingKind, Scope, Skip};
 use crate::platform::path;
 
 const MAX_NAME: usize = 64;

@@ -5,12 +5,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::packages::Package;
-use super::resources::{self, Candidate, Rank, Resource};
+use super::resource_kind::{Resource, files_at};
+use super::resources::{self, Candidate, Rank};
 use super::settings::Scopes;
+use super::setup::Pi;
+use super::skill_file;
 use super::version::Feature;
-use super::{Pi, skill_file};
-use crate::harness::{Cause, Entry, FileKind, Loader, MisreadingKind, Scope, Skill, Skip};
-use crate::model::Location;
+use crate::harness::Loader;
+use crate::model::{Cause, Entry, FileKind, Location, MisreadingKind, Scope, Skill, Skip};
 use crate::platform::path;
 
 pub fn load(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package]) {
@@ -43,7 +45,7 @@ fn from_flag(pi: &Pi, loader: &mut Loader, given: &str) -> Vec<Candidate> {
         let fix = "Correct the path; it starts at the folder where pi starts.";
         loader.misreading(MisreadingKind::UnmatchedPattern, vec![Location::file(&target)], message, fix);
     }
-    let files = resources::files_at(loader, &target, Resource::Skills, Scope::Flag).into_iter();
+    let files = files_at(loader, &target, Resource::Skills, Scope::Flag).into_iter();
     files
         .map(|path| Candidate { path, scope: Scope::Flag, rank: Rank::GlobalListed, off: None, named_at: None })
         .collect()
@@ -51,7 +53,7 @@ fn from_flag(pi: &Pi, loader: &mut Loader, given: &str) -> Vec<Candidate> {
 
 fn no_reading_tool(pi: &Pi, loader: &Loader) -> Option<Skip> {
     let readers: &[&str] = if pi.has(Feature::SkillsThroughBash) { &["read", "bash"] } else { &["read"] };
-    let can_read = loader.loadout.tools.iter().any(|tool| readers.contains(&tool.as_str()));
+    let can_read = loader.loadout.inputs.tools.iter().any(|tool| readers.contains(&tool.as_str()));
     let reason = format!("pi lists skills only when the tool {} is active", readers.join(" or "));
     (!can_read).then(|| Skip::new(Cause::NoReadingTool, reason, "Add `read` to the tools."))
 }

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::Pi;
 use super::settings::Scopes;
-use crate::harness::{Cause, FileKind, Loader, MisreadingKind, Scope, Skip, near_miss};
-use crate::model::Document;
-use crate::model::Location;
+use super::setup::Pi;
+use crate::harness::{Loader, near_miss};
+use crate::model::{Cause, Document, FileKind, Location, MisreadingKind, Scope, Skip, Text};
 use crate::platform::{Style, path};
 use crate::source::Kind;
 
@@ -19,14 +18,10 @@ struct Slot {
 const BASE: Slot = Slot { kind: FileKind::System, file_name: "SYSTEM.md", flag: "--system-prompt" };
 const APPENDED: Slot = Slot { kind: FileKind::Append, file_name: "APPEND_SYSTEM.md", flag: "--append-system-prompt" };
 
-type Text = (Option<String>, Arc<Document>);
-
 pub fn load(pi: &Pi, loader: &mut Loader, scopes: &Scopes) {
     let base = fill(loader, scopes, &BASE, pi.flags.system_prompt.as_slice()).pop();
-    if let Some((file, document)) = base.filter(|(_, document)| !document.text.is_empty()) {
-        (loader.loadout.base_path, loader.loadout.base) = (file, Some(document));
-    }
-    loader.loadout.appended = fill(loader, scopes, &APPENDED, &pi.flags.append_system_prompt);
+    loader.loadout.inputs.base = base.filter(|base| !base.document.text.is_empty());
+    loader.loadout.inputs.appended = fill(loader, scopes, &APPENDED, &pi.flags.append_system_prompt);
 }
 
 /// The flags' texts if any flag is given, else the first file that exists.
@@ -78,7 +73,7 @@ fn from_flag(loader: &mut Loader, slot: &Slot, value: &str) -> Text {
         let message = format!("{} {value} names no file, so that string itself becomes the prompt text", slot.flag);
         loader.misreading(MisreadingKind::PathAsText, vec![Location::file(&meant)], message, fix);
     }
-    (None, Document::of_text(value))
+    Text { path: None, document: Document::of_text(value) }
 }
 
 fn looks_like_path(value: &str) -> bool {
@@ -105,7 +100,7 @@ fn from_file(loader: &mut Loader, slot: &Slot, file: &str, as_written: &str, sco
         Ok(document) => {
             let entry = entry.holding(Some(Arc::clone(&document)));
             loader.add(if document.text.is_empty() { entry.skipped(Skip::empty()) } else { entry });
-            (Some(file.to_owned()), document)
+            Text { path: Some(file.to_owned()), document }
         }
         Err(error) => {
             loader.add(entry.skipped(Skip::unreadable(&error)));
@@ -119,7 +114,7 @@ fn from_file(loader: &mut Loader, slot: &Slot, file: &str, as_written: &str, sco
                     "Make it a readable file.",
                 );
             }
-            (None, Document::of_text(as_written))
+            Text { path: None, document: Document::of_text(as_written) }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Which tools are active, and in what order.
 
-use super::Pi;
 use super::settings::{self, Scopes};
+use super::setup::Pi;
 use super::version::Feature;
 use crate::harness::Loader;
 use crate::text::json::Json;
@@ -41,7 +41,7 @@ pub fn select(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Vec<&'static str
         }
     }
     let (built_in, requested): (Vec<_>, Vec<_>) = active.into_iter().partition(|name| BUILT_IN.contains(name));
-    loader.loadout.tools = built_in.into_iter().map(str::to_owned).collect();
+    loader.loadout.inputs.tools = built_in.into_iter().map(str::to_owned).collect();
     requested
 }
 

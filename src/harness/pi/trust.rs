@@ -1,10 +1,10 @@
 //! Whether the project's own settings, prompts, skills and code are used.
 
-use super::Pi;
 use super::settings::Scopes;
+use super::setup::Pi;
 use super::version::Feature;
-use crate::harness::{Decider, Loader, Purpose, Trust};
-use crate::model::Location;
+use crate::harness::Loader;
+use crate::model::{Decider, Location, Purpose, Trust};
 use crate::platform::path;
 use crate::text::json::Json;
 

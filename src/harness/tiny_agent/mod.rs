@@ -1,24 +1,40 @@
 //! tiny-agent's loading rules, as its TypeScript port has them. `docs/tiny-agent.md` describes them.
 
 mod header;
+mod install;
+mod render;
 mod skills;
 
-use anyhow::{Result, bail};
+use std::sync::Arc;
+
+use anyhow::Result;
+use clap::{Args, FromArgMatches};
 use itertools::Itertools;
 
 use super::near_miss::{self, Wanted};
-use super::{CapabilityKind, Cause, Decider, FileKind, Harness, Loader, Profile, Record, Scope, Skip, Trust};
-use crate::model::Location;
+use super::{Agent, Harness, Loader, Need, Release, Rendered, Startup};
+use crate::model::{Advice, CapabilityKind, Cause, Decider, FileKind, Loadout, Location, Profile, Scope, Skip, Trust};
 use crate::phrase;
 use crate::platform::path;
 use crate::source::Kind;
+use install::Install;
 
-pub const FOLDER: &str = ".tiny-agent";
+const FOLDER: &str = ".tiny-agent";
 const INSTRUCTIONS: &str = "AGENTS.md";
 const PLUGINS: [&str; 4] = ["bash", "read", "write", "edit"];
 
+pub static AGENT: Agent = Agent {
+    profile: &PROFILE,
+    add_flags: |command, _| Flags::augment_args(command),
+    short_forms: &[],
+    release_flag: None,
+    examples: &[],
+    start,
+};
+
 static PROFILE: Profile = Profile {
     name: "tiny-agent",
+    telltale: Some(FOLDER),
     wrappers: &[
         "project_instructions",
         "project_context",
@@ -29,9 +45,18 @@ static PROFILE: Profile = Profile {
         "location",
     ],
     sections: &["project_context", "available_skills"],
-    keep_out: "there is no flag; remove the files, or start tiny-agent elsewhere",
-    unlist_skill: "Shorten its description, or move it out of .tiny-agent/skills.",
-    drop_tool: |tool| format!("If you never need it, leave {tool} out of --plugin."),
+    expands_imports: false,
+    skill_listing: render::skill_listing,
+    essential_tools: &PLUGINS,
+    advice: Advice {
+        trust: "Trust",
+        grant_trust: |_| "Nothing to do.",
+        distrust: "start tiny-agent elsewhere",
+        revoke_trust: "Read its files before you start tiny-agent here.",
+        keep_out: "there is no flag; remove the files, or start tiny-agent elsewhere",
+        unlist_skill: "Shorten its description, or move it out of .tiny-agent/skills.",
+        drop_tool: |tool| format!("If you never need it, leave {tool} out of --plugin."),
+    },
 };
 
 #[derive(clap::Args, Clone, Default)]
@@ -44,13 +69,26 @@ pub struct Flags {
     /// Add the tools of these MCP servers; repeatable
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     pub mcp: Vec<String>,
-    #[arg(skip)]
+    /// Add a skill; repeatable
+    #[arg(long = "skill", value_name = "PATH")]
     pub skills: Vec<String>,
+    /// The folder of a built tiny-ts [default: the one on PATH]
+    #[arg(long, value_name = "DIR")]
+    pub tiny_agent: Option<String>,
 }
 
-#[derive(Clone)]
-pub struct TinyAgent {
-    pub flags: Flags,
+struct TinyAgent {
+    flags: Flags,
+    install: Install,
+}
+
+fn start(startup: &Startup) -> Result<Arc<dyn Harness>> {
+    let flags = Flags::from_arg_matches(&startup.flags.matches)?;
+    let install = match startup.need {
+        Need::Request | Need::Loading => Install::find(flags.tiny_agent.as_deref(), startup.repo)?,
+        Need::Audit | Need::Shared => Install { folder: None },
+    };
+    Ok(Arc::new(TinyAgent { flags, install }))
 }
 
 impl Harness for TinyAgent {
@@ -110,16 +148,17 @@ impl Harness for TinyAgent {
         Trust { trusted: true, decided_by: Decider::NoTrustStep, reason, place: None }
     }
 
-    /// It has no global files.
-    fn load_user_setup(&self, _: &mut Loader) {}
-
     fn why_not(&self, _: &Loader, _: &str) -> Skip {
         let reason = "tiny-agent reads only AGENTS.md and .tiny-agent/skills, in the folder where it starts";
         Skip::new(Cause::NotInPrompt, reason, "Put its text in that AGENTS.md.")
     }
 
-    fn last_record(&self, _: &mut Loader) -> Result<Record> {
-        bail!("--last-session is for pi; tiny-agent's sessions do not record the prompt")
+    fn release(&self) -> Release {
+        Release { version: self.install.version(), folder: self.install.folder.clone() }
+    }
+
+    fn render(&self, loadouts: &[&Loadout]) -> Rendered {
+        render::render(&self.install, loadouts)
     }
 }
 
@@ -132,7 +171,7 @@ fn select_tools(flags: &Flags, loader: &mut Loader) {
     if let Some(unknown) = chosen.iter().find(|name| !PLUGINS.contains(&name.as_str())) {
         loader.refuse(None, format!("it has no plugin `{unknown}`"), &format!("Choose among {}.", PLUGINS.join(", ")));
     }
-    loader.loadout.tools = if chosen.is_empty() { PLUGINS.map(str::to_owned).to_vec() } else { chosen };
+    loader.loadout.inputs.tools = if chosen.is_empty() { PLUGINS.map(str::to_owned).to_vec() } else { chosen };
 }
 
 fn load_instructions(loader: &mut Loader) {

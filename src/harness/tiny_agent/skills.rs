@@ -5,10 +5,9 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::header;
-use crate::harness::{Cause, FileKind, Loader, MisreadingKind, Scope, Skill, Skip, near_miss};
+use crate::harness::{Loader, near_miss};
 use crate::limits;
-use crate::model::Document;
-use crate::model::Location;
+use crate::model::{Cause, Document, FileKind, Location, MisreadingKind, Scope, Skill, Skip};
 use crate::platform::path;
 use crate::source::{Kind, Node};
 
@@ -27,7 +26,7 @@ pub fn load(loader: &mut Loader, given: &[String]) {
     }
     note_shared_names(loader);
     let first = loader.loadout.listed_skills().next().map(|(entry, _)| Location::file(&entry.path));
-    if let Some(first) = first.filter(|_| !loader.loadout.tools.iter().any(|tool| tool == "read")) {
+    if let Some(first) = first.filter(|_| !loader.loadout.inputs.tools.iter().any(|tool| tool == "read")) {
         let message = "skills are listed and paid for, though the `read` tool that opens them is off";
         loader.misreading(MisreadingKind::UnopenableSkills, vec![first], message, "Add `read` to --plugin.");
     }

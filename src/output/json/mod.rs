@@ -1,41 +1,114 @@
-//! A report as JSON.
+//! The JSON report, version 1. It is a promise: keys may be added, and none may change or go.
+//! The doc comments on its types are the published schema's descriptions.
 
-mod types;
+mod audit;
+mod budget;
+mod check;
+mod common;
+mod diff;
+mod files;
+mod findings;
+mod names;
+mod request;
 
-use super::visible;
-use crate::budget::change::Comparison;
-use crate::budget::tree::Node;
-use crate::budget::{Counted, Size, Tokenizer};
-use crate::harness::Entry;
-use crate::model::Location;
-use crate::report::{Body, Budget, FolderCost, Report};
-use crate::rules::verdict::{Item, Verdict};
-use crate::rules::{self, Finding};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::report::{self, Body};
+use crate::rules;
+use crate::text::visible;
+use audit::{Audit, audit};
+use budget::{Budget, Folder, budget, folder};
+use check::{Check, check};
+use diff::{Diff, diff};
+use files::{File, Skill, Trust, file, skills, trust};
+use findings::{Finding, finding};
+use names::Builder;
+use request::{Counts, counts};
+
+/// What `--format json` prints. Paths are absolute, spelled as the harness spells them.
+#[derive(Serialize, JsonSchema)]
+#[schemars(title = "pi-inspect report")]
+pub struct Report<'a> {
+    #[schemars(extend("const" = 1))]
+    pub schema_version: u32,
+    pub harness: Harness<'a>,
+    pub repository: &'a str,
+    pub cwd: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trust: Option<Trust<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<Model<'a>>,
+    /// What cannot be known without running the harness; empty when the answer is exact.
+    pub caveats: Vec<&'a str>,
+    /// From `prompt`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prompt: Option<&'a str>,
+    /// From `prompt`: the listed skills, in order.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skills: Option<Vec<Skill<'a>>>,
+    /// From `prompt` and `budget`.
+    #[serde(flatten)]
+    pub counts: Option<Counts<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub budget: Option<Budget<'a>>,
+    /// From `budget --all`, the most expensive first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folders: Option<Vec<Folder<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<Diff<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub audit: Option<Audit<'a>>,
+    /// From `audit` for several agents: a verdict for each. `audit` is the first of them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub audits: Vec<Audit<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check: Option<Check<'a>>,
+    /// The loaded ones first, in prompt order.
+    pub files: Vec<File<'a>>,
+    pub findings: Vec<Finding<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Harness<'a> {
+    pub name: &'a str,
+    pub version: Option<&'a str>,
+    pub builder: Builder,
+    pub path: Option<&'a str>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Model<'a> {
+    pub provider: &'a str,
+    pub id: &'a str,
+    pub name: &'a str,
+    pub context_window: Option<usize>,
+}
 
 pub fn report_schema() -> String {
     let generator = schemars::generate::SchemaSettings::default().for_serialize().into_generator();
-    visible::json(&generator.into_root_schema_for::<types::Report>())
+    visible::json(&generator.into_root_schema_for::<Report>())
 }
 
 pub fn config_schema() -> String {
     visible::json(&schemars::schema_for!(crate::config::File))
 }
 
-pub fn render(report: &Report) -> String {
+pub fn render(report: &report::Report) -> String {
     let harness = &report.harness;
     let fingerprints = rules::fingerprints(&report.findings, &report.repo);
-    let mut json = types::Report {
+    let mut json = Report {
         schema_version: 1,
-        harness: types::Harness {
+        harness: Harness {
             name: harness.name,
             version: harness.version.as_deref(),
-            builder: harness.source,
+            builder: harness.builder.into(),
             path: harness.folder.as_deref(),
         },
         repository: &report.repo.root,
         cwd: &report.cwd,
         trust: trust(report),
-        model: report.model.as_ref().filter(|model| model.known).map(|model| types::Model {
+        model: report.model.as_ref().filter(|model| model.known).map(|model| Model {
             provider: &model.provider,
             id: &model.id,
             name: &model.name,
@@ -48,195 +121,26 @@ pub fn render(report: &Report) -> String {
         folders: None,
         diff: None,
         audit: None,
+        audits: Vec::new(),
+        skills: None,
         check: None,
         files: report.files.iter().map(file).collect(),
         findings: report.findings.iter().zip(fingerprints).map(finding).collect(),
     };
     match &report.body {
         Body::Prompt { counted, .. } => {
-            (json.prompt, json.counts) = (Some(counted.prompt.text.as_str()), Some(counts(counted, report)))
+            json.skills = Some(skills(&report.files));
+            (json.prompt, json.counts) = (Some(counted.request.text.as_str()), Some(counts(counted, report)))
         }
         Body::Budget(body) => (json.budget, json.counts) = (Some(budget(body)), Some(counts(&body.counted, report))),
         Body::Folders { rows, .. } => json.folders = Some(rows.iter().map(folder).collect()),
         Body::Diff { comparison, tokenizer } => json.diff = Some(diff(comparison, *tokenizer)),
-        Body::Audit(verdict) => json.audit = Some(audit(verdict)),
-        Body::Check(checked) => {
-            let stacks = checked.stacks.iter().map(|(path, tokens)| types::Stack { path, tokens: *tokens }).collect();
-            json.check = Some(types::Check { passed: checked.passed, stacks });
+        Body::Audit(verdicts) => {
+            json.audit = verdicts.first().map(audit);
+            json.audits = verdicts.iter().filter(|_| verdicts.len() > 1).map(audit).collect();
         }
+        Body::Check(checked) => json.check = Some(check(checked)),
         Body::Files | Body::Why(_) => {}
     }
     visible::json(&json)
-}
-
-fn size(Size { chars, tokens }: Size) -> types::Size {
-    types::Size { chars, tokens }
-}
-
-fn share(part: usize, whole: usize) -> f64 {
-    (part as f64 / whole.max(1) as f64 * 1e4).round() / 1e4
-}
-
-fn difference(before: usize, after: usize) -> i64 {
-    after as i64 - before as i64
-}
-
-fn location(place: &Location) -> types::Location<'_> {
-    types::Location {
-        path: &place.path,
-        line: place.line,
-        quote: place.quote.as_ref().map(|quote| quote.text.as_str()),
-        label: place.label,
-    }
-}
-
-fn trust(report: &Report) -> Option<types::Trust<'_>> {
-    let approve_would_add = match &report.body {
-        Body::Prompt { with_trust: Some(gain), .. } => {
-            Some(types::Gain { files: gain.files, tokens: gain.tokens.map(|(now, then)| difference(now, then)) })
-        }
-        _ => None,
-    };
-    let trust = report.trust.as_ref()?;
-    let location = trust.place.as_ref().map(location);
-    Some(types::Trust {
-        trusted: trust.trusted,
-        decided_by: trust.decided_by,
-        reason: &trust.reason,
-        location,
-        approve_would_add,
-    })
-}
-
-fn file(entry: &Entry) -> types::File<'_> {
-    let skip = entry.skip.as_ref();
-    types::File {
-        path: &entry.path,
-        kind: entry.kind,
-        scope: entry.scope,
-        status: if skip.is_some() { types::Status::Skipped } else { types::Status::Loaded },
-        reason: entry.reason(),
-        cause: entry.cause(),
-        fix: skip.map(|skip| skip.fix.as_str()),
-        decided_by: skip.and_then(|skip| skip.decided_by.as_ref()).map(location),
-    }
-}
-
-fn finding((finding, fingerprint): (&Finding, String)) -> types::Finding<'_> {
-    types::Finding {
-        rule: finding.rule.id,
-        severity: finding.severity,
-        message: &finding.message,
-        fix: &finding.fix,
-        locations: finding.locations.iter().map(location).collect(),
-        detail: &finding.detail,
-        fingerprint,
-        in_baseline: finding.known,
-    }
-}
-
-fn counts<'a>(counted: &'a Counted, report: &Report) -> types::Counts<'a> {
-    let whole = counted.every_request().tokens;
-    let sections = counted.prompt.sections.iter().zip(&counted.sections).map(|(section, &own)| types::Section {
-        kind: section.kind,
-        path: section.path.as_deref(),
-        name: section.name.as_deref(),
-        start: section.span.start,
-        end: section.span.end,
-        size: size(own),
-        share: share(own.tokens, whole),
-    });
-    let tools = counted.prompt.tools.iter().zip(&counted.tools).map(|(tool, &own)| types::Tool {
-        name: &tool.name,
-        description: &tool.description,
-        parameters: &tool.parameters,
-        size: size(own),
-        share: share(own.tokens, whole),
-    });
-    let total = types::Total {
-        size: size(counted.total()),
-        tokenizer: counted.tokenizer.name(),
-        complete: report.is_complete(),
-    };
-    types::Counts { total, sections: sections.collect(), tools: tools.collect() }
-}
-
-fn nodes(level: &[Node]) -> Vec<types::Node<'_>> {
-    level
-        .iter()
-        .map(|node| types::Node {
-            kind: node.kind,
-            label: &node.label,
-            path: node.path.as_deref(),
-            size: size(node.size),
-            children: nodes(&node.children),
-        })
-        .collect()
-}
-
-fn budget(budget: &Budget) -> types::Budget<'_> {
-    let every_request = budget.counted.every_request();
-    types::Budget {
-        every_request: size(every_request),
-        harness_text: size(budget.counted.not_users()),
-        user_text: size(budget.counted.users()),
-        context_window: budget.context_window,
-        context_window_share: budget.context_window.map(|window| share(every_request.tokens, window)),
-        session: budget.session.as_deref(),
-        tree: nodes(&budget.sections),
-        on_demand: nodes(&budget.on_demand),
-        savings: budget
-            .savings
-            .iter()
-            .map(|saving| types::Saving { tokens: saving.tokens, what: &saving.what, how: &saving.how })
-            .collect(),
-    }
-}
-
-fn folder(row: &FolderCost) -> types::Folder<'_> {
-    types::Folder {
-        path: &row.folder,
-        size: size(row.prompt),
-        tool_tokens: row.tools.tokens,
-        user_tokens: row.users.tokens,
-        files: row.files,
-        skills: row.skills,
-    }
-}
-
-fn diff(comparison: &Comparison, tokenizer: Tokenizer) -> types::Diff<'_> {
-    let [before, after] =
-        [0, 1].map(|side| types::Side { name: &comparison.names[side], tokens: comparison.totals[side] });
-    let sections = comparison.changes.iter().map(|change| types::Change {
-        kind: change.kind,
-        label: &change.label,
-        path: change.path.as_deref(),
-        before: change.before,
-        after: change.after,
-        change: difference(change.before, change.after),
-    });
-    types::Diff {
-        differs: !comparison.text.is_empty(),
-        tokenizer: tokenizer.name(),
-        before,
-        after,
-        sections: sections.collect(),
-        text: &comparison.text,
-    }
-}
-
-fn items(items: &[Item]) -> Vec<types::Item<'_>> {
-    items.iter().map(|item| types::Item { text: &item.text, location: item.place.as_ref().map(location) }).collect()
-}
-
-fn audit(verdict: &Verdict) -> types::Audit<'_> {
-    types::Audit {
-        without_trust: items(&verdict.without_trust),
-        keep_out: verdict.keep_out,
-        with_trust: items(&verdict.with_trust),
-        here_and_now: items(&verdict.here_and_now),
-        folders: verdict.folders,
-        read: &verdict.read,
-        not_read: items(&verdict.not_read),
-    }
 }

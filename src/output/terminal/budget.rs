@@ -2,8 +2,9 @@
 
 use owo_colors::Style;
 
+use super::findings;
 use super::screen::Row;
-use super::{Screen, findings};
+use super::screen::Screen;
 use crate::budget::tree::Node;
 use crate::budget::{Counted, Size, Tokenizer};
 use crate::phrase::{self, number};
@@ -54,6 +55,9 @@ pub fn every_request(
     rows.push(total(&format!("Paid on every request{mark}"), counted.every_request(), whole));
     screen.gap();
     screen.table(&["", "chars", "tokens", "share"], &rows);
+    if let Some(left_out) = counted.request.left_out {
+        screen.wrapped("", &format!("The total leaves out {left_out}."), Style::new());
+    }
 }
 
 pub fn tokenizer_note(screen: &mut Screen, tokenizer: Tokenizer) {

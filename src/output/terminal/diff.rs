@@ -2,20 +2,12 @@
 
 use owo_colors::Style;
 
-use super::screen::Row;
-use super::{Screen, budget};
+use super::budget;
+use super::screen::Screen;
+use super::screen::{Row, diff_style};
 use crate::budget::Tokenizer;
 use crate::budget::change::Comparison;
 use crate::phrase::{self, number};
-
-pub fn line_style(line: &str) -> Style {
-    match line.as_bytes() {
-        [b'+', ..] => Style::new().green(),
-        [b'-', ..] => Style::new().red(),
-        [b'@', ..] => Style::new().cyan(),
-        _ => Style::new(),
-    }
-}
 
 pub fn show(screen: &mut Screen, comparison: &Comparison, tokenizer: Tokenizer) {
     let ([old, new], [before, after]) = (&comparison.names, comparison.totals);
@@ -24,7 +16,7 @@ pub fn show(screen: &mut Screen, comparison: &Comparison, tokenizer: Tokenizer) 
         return screen.wrapped("", &format!("No difference between {old} and {new}."), Style::new());
     }
     for line in comparison.text.split_terminator('\n') {
-        screen.verbatim("", line, line_style(line));
+        screen.verbatim("", line, diff_style(line));
     }
     let row = |label: &str, before, after| {
         Row::new(0, label, vec![number(before), number(after), phrase::change(before, after)])

@@ -2,8 +2,9 @@
 
 use owo_colors::{OwoColorize, Style};
 
-use super::{Screen, findings};
-use crate::harness::{Cause, Entry, FileKind, Skip};
+use super::findings;
+use super::screen::Screen;
+use crate::model::{Cause, Entry, FileKind, Skip};
 use crate::report::Report;
 
 /// Files named for one reason before the rest are counted.
@@ -14,7 +15,13 @@ pub fn show(screen: &mut Screen, report: &Report) {
     let loaded: Vec<_> = report.files.iter().filter(|entry| entry.skip.is_none()).collect();
     for (number, entry) in (1..).zip(&loaded) {
         let lead = format!("{number:>3}. {}", format!("{:<9}", role(entry)).dimmed());
-        screen.hanging(&lead, 14, &report.repo.show(&entry.path), Style::new());
+        let importer = entry.importer.as_ref().map(|place| format!(", from {}", findings::place(&report.repo, place)));
+        let cut = entry.cut().map(|cut| match cut.lost.line {
+            Some(line) if entry.skill.is_none() => format!(", cut at line {line}"),
+            _ => ", shortened".to_owned(),
+        });
+        let name = [Some(report.repo.show(&entry.path)), importer, cut].into_iter().flatten().collect::<String>();
+        screen.hanging(&lead, 14, &name, Style::new());
     }
     if loaded.is_empty() {
         screen.wrapped("  ", "nothing", Style::new());
@@ -32,7 +39,7 @@ pub fn show(screen: &mut Screen, report: &Report) {
         }
         reason(screen, report, &skip);
     }
-    findings::show(screen, &report.repo, findings::beyond_trust(report), super::FINDINGS_SHOWN, "--format json");
+    findings::show(screen, &report.repo, findings::beyond_trust(report), findings::FINDINGS_SHOWN, "--format json");
 }
 
 fn role(entry: &Entry) -> &'static str {
@@ -85,5 +92,5 @@ pub fn why(screen: &mut Screen, report: &Report, asked: &str) {
             None => screen.wrapped("      ", entry.reason(), Style::new()),
         }
     }
-    findings::show(screen, &report.repo, &report.findings, super::FINDINGS_SHOWN, "--format json");
+    findings::show(screen, &report.repo, &report.findings, findings::FINDINGS_SHOWN, "--format json");
 }

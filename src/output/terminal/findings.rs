@@ -3,13 +3,15 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use owo_colors::{OwoColorize, Style};
 
-use super::Screen;
-use crate::model::{Location, Quote};
-use crate::output::visible::{defused, visible};
+use super::screen::Screen;
+use crate::model::{Facts, Finding, Location, Quote, Severity};
 use crate::phrase;
 use crate::repo::Repo;
 use crate::report::Report;
-use crate::rules::{self, Finding, Severity};
+use crate::text::visible::{defused, visible};
+
+/// A terminal has no use for more; JSON has them all.
+pub const FINDINGS_SHOWN: usize = 200;
 
 const PLACES_SHOWN: usize = 4;
 
@@ -41,7 +43,7 @@ pub fn show<'a>(
 
 /// For the views that have said already what trust withholds.
 pub fn beyond_trust(report: &Report) -> impl Iterator<Item = &Finding> {
-    report.findings.iter().filter(|finding| finding.rule.id != rules::TRUST_GAP.id)
+    report.findings.iter().filter(|finding| finding.facts != Facts::Withheld)
 }
 
 pub fn tally(report: &Report) -> String {
@@ -61,10 +63,10 @@ fn one(screen: &mut Screen, repo: &Repo, finding: &Finding) {
         Severity::Warning => (Level::WARNING, Style::new().yellow()),
         Severity::Note => (Level::NOTE, Style::new().green()),
     };
-    let lead = format!("{}[{}]:", finding.severity.name(), finding.rule.id);
+    let lead = format!("{}[{}]:", finding.severity.name(), finding.rule);
     let known = if finding.known { " (in the baseline)" } else { "" };
     screen.gap();
-    screen.titled(&lead, colour.bold(), &format!("{}{known}", finding.message));
+    screen.titled(&lead, colour.bold(), &format!("{}{known}", finding.headline()));
     for location in finding.locations.iter().take(PLACES_SHOWN) {
         let label = location.label.map(|label| format!(" ({label})")).unwrap_or_default();
         screen.hanging(&"  --> ".blue().to_string(), 6, &format!("{}{label}", place(repo, location)), Style::new());
@@ -76,7 +78,7 @@ fn one(screen: &mut Screen, repo: &Repo, finding: &Finding) {
         screen.wrapped("      ", &format!("and {rest} more"), Style::new().dimmed());
     }
     for line in &finding.detail {
-        screen.verbatim("      ", line, super::diff::line_style(line));
+        screen.verbatim("      ", line, super::screen::diff_style(line));
     }
     if !finding.known {
         screen.hanging(&"  fix: ".cyan().to_string(), 7, &finding.fix, Style::new());

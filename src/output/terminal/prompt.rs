@@ -5,15 +5,15 @@ use std::cmp::Reverse;
 use owo_colors::{OwoColorize, Style};
 use unicode_width::UnicodeWidthStr;
 
+use super::screen::Screen;
 use super::screen::shortened;
-use super::{Screen, budget, findings};
+use super::{budget, findings};
 use crate::budget::Counted;
 use crate::budget::tree::{self, Node, NodeKind};
-use crate::builder::Section;
-use crate::output::visible::visible;
+use crate::model::{Section, Severity};
 use crate::phrase;
 use crate::report::Report;
-use crate::rules::Severity;
+use crate::text::visible::visible;
 
 const SKILLS_ON_ONE_SCREEN: usize = 6;
 const FINDINGS_ON_ONE_SCREEN: usize = 4;
@@ -21,11 +21,11 @@ const FINDINGS_ON_ONE_SCREEN: usize = 4;
 /// Every line of the prompt stands behind a bar, so that no file can fake the mark of another source.
 pub fn marked_prompt(report: &Report, counted: &Counted) -> String {
     let mut screen = Screen::new();
-    for section in &counted.prompt.sections {
+    for section in &counted.request.sections {
         let colour = if section.kind.is_users() { Style::new().cyan() } else { Style::new().dimmed() };
         let title = shortened(&visible(&source(report, section)), screen.width - 6);
         screen.push(&format!("┌─ {title} {}", "─".repeat(screen.width - 4 - title.width())).style(colour).to_string());
-        let text = &counted.prompt.text[section.span.clone()];
+        let text = &counted.request.text[section.span.clone()];
         for line in text.trim_end_matches('\n').split('\n') {
             screen.wrapped(&"│ ".style(colour).to_string(), line, Style::new());
         }
@@ -56,7 +56,7 @@ pub fn summary(screen: &mut Screen, report: &Report, counted: &Counted, one_scre
         screen.wrapped("", &hint, Style::new().dimmed());
     }
     let alarms = report.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
-    let most = if one_screen { FINDINGS_ON_ONE_SCREEN.max(alarms.min(20)) } else { super::FINDINGS_SHOWN };
+    let most = if one_screen { FINDINGS_ON_ONE_SCREEN.max(alarms.min(20)) } else { findings::FINDINGS_SHOWN };
     findings::show(screen, &report.repo, findings::beyond_trust(report), most, "`pi-inspect files`");
 }
 

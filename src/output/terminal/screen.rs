@@ -4,8 +4,8 @@ use comfy_table::{CellAlignment, Table, presets};
 use owo_colors::{OwoColorize, Style};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::output::visible::{defused, visible};
 use crate::platform;
+use crate::text::visible::{defused, visible};
 
 const FIELD_INDENT: usize = 9;
 const BAR_CELLS: usize = 10;
@@ -155,4 +155,13 @@ fn fitting(characters: impl Iterator<Item = char>, mut room: usize) -> Vec<char>
     characters
         .take_while(|character| room.checked_sub(character.width().unwrap_or(0)).map(|left| room = left).is_some())
         .collect()
+}
+
+pub fn diff_style(line: &str) -> Style {
+    match line.as_bytes() {
+        [b'+', ..] => Style::new().green(),
+        [b'-', ..] => Style::new().red(),
+        [b'@', ..] => Style::new().cyan(),
+        _ => Style::new(),
+    }
 }

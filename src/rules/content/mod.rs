@@ -1,3 +1,10 @@
-//! Rules about what the instructions say.
+//! Rules about what the instructions say, and about the files that keep watch on them.
 
-pub mod conflict;
+mod conflict;
+mod duplicate_text;
+pub mod stale_snapshot;
+pub mod unused_ignore;
+
+use super::rule::Rule;
+
+pub static RULES: &[&Rule] = &[&conflict::RULE, &duplicate_text::RULE, &stale_snapshot::RULE, &unused_ignore::RULE];

@@ -1,9 +1,8 @@
 //! The rule itself: from a stack's conflicts to findings.
 
 use super::{Conflict, Side, compare, parse};
-use crate::harness::Loadout;
-use crate::model::Location;
-use crate::rules::{Check, Context, Finding, LOADING, Rule, Severity};
+use crate::model::{Finding, Loadout, Location, Severity};
+use crate::rules::rule::{Check, Context, LOADING, Rule};
 
 pub static RULE: Rule = Rule {
     id: "conflict",
@@ -12,6 +11,7 @@ pub static RULE: Rule = Rule {
     summary: "Two instructions in one prompt disagree",
     why: "The files are stacked and nothing is resolved, so the model gets both and may follow either. It is a note \
           when the inner file says that it overrides the outer.",
+    example: &["AGENTS.md:      - Use pnpm.", "api/AGENTS.md:  - 使用 npm 管理依赖。"],
     fix: "Remove one of the two, or say where each applies.",
     check: Check::Stack(check),
 };
@@ -33,7 +33,7 @@ fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
                 "Remove one of the two, say where each applies, or say in the later file that it overrides the earlier."
             }
         };
-        Finding::new(&RULE, vec![later, earlier], message).with_fix(fix).note_if(found.overrides)
+        RULE.finding(vec![later, earlier], message).with_fix(fix).note_if(found.overrides)
     };
     compare(&parsed.iter().map(|directives| &**directives).collect::<Vec<_>>()).into_iter().map(finding).collect()
 }

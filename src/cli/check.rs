@@ -1,0 +1,46 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::outcome::{Outcome, formats, printed};
+use crate::config::Limits;
+use crate::engine::{self, Choice};
+use crate::model::Severity;
+use crate::output::{self, Format};
+use crate::report::Body;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+The answer is the same on every machine. `pi-inspect init` prints a starting pi-inspect.toml.
+
+Examples:
+  pi-inspect check
+  pi-inspect check --staged                In a git pre-commit hook
+  pi-inspect check --baseline origin/main  Fail only on what is new or worse
+  pi-inspect check --format github         In GitHub Actions")]
+pub struct Args {
+    /// Check only the prompts that these files or folders are part of [default: the whole repository]
+    paths: Vec<PathBuf>,
+    /// Judge what is about to be committed, not the working tree
+    #[arg(long)]
+    staged: bool,
+    /// Fail only on what is new or worse since this revision
+    #[arg(long, value_name = "REV")]
+    baseline: Option<String>,
+    /// The least severity that fails [default: error]
+    #[arg(long, value_name = "SEVERITY")]
+    fail_on: Option<Severity>,
+    #[command(flatten)]
+    limits: Limits,
+    /// The output format
+    #[arg(long, default_value = "terminal")]
+    #[arg(value_parser = formats(&[Format::Terminal, Format::Json, Format::Github, Format::Sarif]))]
+    format: Format,
+}
+
+pub fn run(args: Args, choice: &Choice) -> Result<Outcome> {
+    let Args { paths, staged, baseline, fail_on, limits, format } = args;
+    let report = engine::check::run(choice, &engine::check::Options { paths, staged, baseline, fail_on, limits })?;
+    let passed = matches!(&report.body, Body::Check(checked) if checked.passed);
+    printed(output::print(&report, format, false), Outcome::fails_if(!passed))
+}

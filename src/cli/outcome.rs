@@ -1,0 +1,38 @@
+//! Prints an answer, and says whether it fails.
+
+use std::io;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::output::Format;
+
+/// Whether a command that answered found what it fails on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Outcome {
+    Fine,
+    Fails,
+}
+
+impl Outcome {
+    pub fn fails_if(condition: bool) -> Self {
+        if condition { Self::Fails } else { Self::Fine }
+    }
+}
+
+/// A reader that has gone away changes nothing about the answer.
+pub fn printed(written: io::Result<()>, outcome: Outcome) -> Result<Outcome> {
+    match written {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(anyhow::Error::new(error).context("cannot write the output"))
+        }
+        _ => Ok(outcome),
+    }
+}
+
+/// The parser of a `--format` that offers only these.
+pub fn formats(offered: &[Format]) -> impl TypedValueParser<Value = Format> + use<> {
+    PossibleValuesParser::new(offered.iter().filter_map(Format::to_possible_value))
+        .try_map(|name| Format::from_str(&name, false))
+}

@@ -1,0 +1,42 @@
+//! The golden text of a repository's part of a prompt. Its form is stored by users, so it changes only with its version.
+
+use crate::model::{FileKind, Loadout};
+use crate::repo::Repo;
+use crate::text::visible::visible;
+
+const HEADER: &str = "pi-inspect snapshot ";
+const VERSION: &str = "1";
+
+pub fn render(loadout: &Loadout, repo: &Repo, harness: &str) -> String {
+    let mut text =
+        format!("{HEADER}{VERSION}\nharness: {harness}\nfolder: {}\n", visible(&repo.relative(&loadout.cwd)));
+    let mut block = |title: String, body: &str| {
+        text += &format!("\n{}\n", visible(&title));
+        for line in body.lines() {
+            // Trailing blanks are fenced in, or a hook that trims them would make the snapshot stale.
+            let (gap, fence) =
+                (if line.is_empty() { "" } else { " " }, if line.ends_with(char::is_whitespace) { "¶" } else { "" });
+            text += &format!("|{gap}{}{fence}\n", visible(line));
+        }
+    };
+    for (entry, document) in loadout.instructions() {
+        let kind = match entry.kind {
+            FileKind::System => "system",
+            FileKind::Append => "append",
+            _ => "context",
+        };
+        block(format!("{kind}: {}", repo.relative(&entry.path)), &document.text);
+    }
+    for (entry, skill) in loadout.listed_skills() {
+        block(format!("skill: {} ({})", skill.name, repo.relative(&entry.path)), &skill.description);
+    }
+    text
+}
+
+/// A stored snapshot's text, or why this release cannot compare it.
+pub fn accept(stored: &str) -> Result<&str, String> {
+    match stored.lines().next().and_then(|first| first.strip_prefix(HEADER)) {
+        Some(VERSION) | None => Ok(stored),
+        Some(other) => Err(format!("it has format {other}, which a newer pi-inspect wrote")),
+    }
+}

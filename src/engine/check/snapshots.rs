@@ -1,0 +1,53 @@
+//! Makes a snapshot, and holds a committed one against a fresh one.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use super::snapshot_format as snapshot;
+use crate::config::Policy;
+use crate::engine::launch::{self, Choice, Launch};
+use crate::harness::{Need, registry};
+use crate::model::{Finding, Loadout};
+use crate::rules::{self, content::stale_snapshot};
+use crate::source::Disk;
+
+pub fn of_folder(choice: &Choice, folder: &Path) -> Result<String> {
+    let (repo, cwd) = launch::locate(folder)?;
+    let disk = Disk::shared(&repo);
+    let policy = Policy::read(&disk, &rules::ids())?;
+    let chosen = choice.named.first().copied().or(policy.harness);
+    let agent = chosen.unwrap_or_else(registry::default);
+    if let Some(flag) = (choice.flags)(agent)?.given.iter().find(|flag| flag.long != agent.profile.advice.trust) {
+        bail!("a snapshot is what `check` sees, which {} would change; leave it out", flag.spelling);
+    }
+    if !disk.exists(&cwd) {
+        bail!("git ignores {cwd}, so it has no snapshot; give a folder that is committed");
+    }
+    let launch = choice.launch(chosen, Need::Shared, Some(&policy), &repo, &cwd)?;
+    Ok(snapshot::render(&launch.load(&disk, Some(true))?, &repo, launch.name()))
+}
+
+pub fn stale(launch: &Launch, disk: &Disk, file: &str, stack: &Loadout) -> Option<Finding> {
+    let (repo, harness) = (&launch.repo, launch.name());
+    let (name, folder) = (repo.relative(file), repo.relative(&stack.cwd));
+    let flag =
+        if harness == registry::default().profile.name { String::new() } else { format!(" --harness {harness}") };
+    let renew = format!("pi-inspect prompt {}{flag} --format snapshot > {}", shell_word(&folder), shell_word(&name));
+    let document = disk.read(file).map_err(|error| error.to_string());
+    let stored = document.as_ref().map_err(String::clone).and_then(|document| match document.misencoding {
+        _ if !disk.exists(&stack.cwd) => Err(format!("its folder, {folder}, is not in the repository")),
+        Some(found) => {
+            Err(format!("it is saved as {}, not UTF-8; Windows PowerShell's `>` does that, cmd's does not", found.name))
+        }
+        None => snapshot::accept(&document.text),
+    });
+    stale_snapshot::check(file, &name, stored, &snapshot::render(stack, repo, harness), &renew)
+}
+
+/// The config chooses these words, and the user is asked to run them.
+fn shell_word(word: &str) -> String {
+    let word = if word.starts_with('-') { format!("./{word}") } else { word.to_owned() };
+    let is_plain = word.chars().all(|character| character.is_alphanumeric() || "./_-".contains(character));
+    if is_plain { word } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}

@@ -1,0 +1,33 @@
+//! `files`: what loads in one folder, what does not, and why.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::launch::Choice;
+use super::survey;
+use crate::harness::{self, Need};
+use crate::platform::{self, path};
+use crate::report::{Body, Report};
+use crate::rules::Job;
+use crate::source::Disk;
+
+pub fn run(choice: &Choice, folder: &Path, why: Option<&Path>) -> Result<Report> {
+    let launch = choice.in_folder(folder, Need::Loading)?;
+    let disk = Disk::open(&launch.repo);
+    let mut loadout = launch.explain(&disk)?;
+    survey::add_files_below(&*launch.harness, &disk, &Disk::open(&launch.repo).without_ignored(), &mut loadout);
+    launch.require_clear(&loadout.diagnostics.errors)?;
+    let mut findings = launch.findings(&[&loadout], &launch.context(Job::Inspect, None), &disk);
+    let Some(asked) = why else { return Ok(launch.report(Body::Files).about(loadout, findings)) };
+
+    let here = platform::working_directory(".".as_ref())?;
+    let written = path::expand(&path::from_os(asked), launch.repo.home.as_deref());
+    // A relative path starts at the shell's folder, or at DIR if it names nothing there.
+    let [from_here, from_dir] = [&here, &launch.cwd].map(|base| path::resolve(base, &written));
+    let file = if !disk.exists(&from_here) && disk.exists(&from_dir) { from_dir } else { from_here };
+    loadout.files = harness::why(&*launch.harness, &disk, &loadout, &file);
+    findings.retain(|finding| finding.locations.iter().any(|place| loadout.entry(&place.path).is_some()));
+    loadout.diagnostics.caveats.clear();
+    Ok(launch.report(Body::Why(file)).about(loadout, findings))
+}

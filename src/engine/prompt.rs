@@ -1,0 +1,34 @@
+//! `prompt`: the request of one folder.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::launch::Choice;
+use crate::budget::{Counted, Tokenizer};
+use crate::harness::Need;
+use crate::model::{Cause, Loadout};
+use crate::report::{Body, Report, TrustGain};
+use crate::rules::Job;
+use crate::source::Disk;
+
+pub fn run(choice: &Choice, folder: &Path, tokenizer: Tokenizer) -> Result<Report> {
+    let launch = choice.in_folder(folder, Need::Request)?;
+    let disk = Disk::open(&launch.repo);
+    let loadout = launch.explain(&disk)?;
+    let withheld = loadout.files.iter().filter(|entry| entry.cause() == Some(Cause::Untrusted)).count();
+    let trusted = loadout.if_trusted.as_deref().filter(|trusted| withheld > 0 && trusted.blocker().is_none());
+    let render = || {
+        let loadouts: Vec<&Loadout> = [&loadout].into_iter().chain(trusted).collect();
+        let rendered = launch.harness.render(&loadouts);
+        (Counted::all(rendered.requests, tokenizer), rendered.builder, rendered.outline_notice)
+    };
+    let judge = || launch.findings(&[&loadout], &launch.context(Job::Inspect, None), &disk);
+    let ((mut counted, builder, outline_notice), findings) = rayon::join(render, judge);
+
+    let tokens = counted.get(1).map(|then| (counted[0].every_request().tokens, then.every_request().tokens));
+    let by = launch.harness.profile().advice.trust;
+    let with_trust = (withheld > 0).then_some(TrustGain { by, files: withheld, tokens });
+    let body = Body::Prompt { counted: counted.swap_remove(0), with_trust };
+    Ok(launch.report(body).about(loadout, findings).rendered(builder, outline_notice))
+}

@@ -1,0 +1,140 @@
+//! What an agent's folder must provide.
+
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use clap::{Arg, ArgMatches, Command};
+use semver::Version;
+
+use super::loader::Loader;
+use crate::model::{Builder, Loadout, Profile, Request, Skip, Trust};
+use crate::repo::Repo;
+
+/// An agent's line in the registry.
+pub struct Agent {
+    pub profile: &'static Profile,
+    /// Declares its flags on a command.
+    pub add_flags: fn(Command, Extent) -> Command,
+    /// Short flags of several letters, which clap cannot declare, each with its long form.
+    pub short_forms: &'static [(&'static str, &'static str)],
+    /// For an agent whose release can be chosen: `--NAME`, which every command takes whichever agent is asked about.
+    /// `diff` then has `--against-NAME`, and the config the key `NAME`.
+    pub release_flag: Option<fn() -> Arg>,
+    /// Lines for a command's `--help`, by the command's name.
+    pub examples: &'static [(&'static str, &'static str)],
+    pub start: fn(&Startup) -> Result<Arc<dyn Harness>>,
+}
+
+/// What a command is about.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    /// One start of the agent, as the user would type it.
+    Folder,
+    /// Any start by anyone, anywhere in the repository.
+    Repository,
+}
+
+/// A command line as one agent's flags read it.
+#[derive(Clone)]
+pub struct Flags {
+    pub matches: ArgMatches,
+    pub extent: Extent,
+    /// The agent's own flags that were given.
+    pub given: Vec<GivenFlag>,
+}
+
+#[derive(Clone)]
+pub struct GivenFlag {
+    /// As it was typed, without a value.
+    pub spelling: String,
+    /// Its long form, with the dashes.
+    pub long: String,
+    pub joined_with_equals: bool,
+}
+
+/// What a command needs of the install, and whose machine the answer is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Need {
+    /// The request itself, and so the agent's builder.
+    Request,
+    /// Only what loads, and so only the version.
+    Loading,
+    /// As `Loading`, but the clone chooses no install.
+    Audit,
+    /// The same answer for everyone: nothing of the user's counts, neither home folder, variable nor install.
+    Shared,
+}
+
+pub struct Startup<'a> {
+    pub flags: &'a Flags,
+    pub need: Need,
+    /// The release that the repository's config names.
+    pub pinned: Option<&'a Version>,
+    pub repo: &'a Repo,
+}
+
+/// The release whose rules apply, and where it is installed.
+#[derive(Default)]
+pub struct Release {
+    pub version: Option<String>,
+    pub folder: Option<String>,
+}
+
+pub struct Rendered {
+    /// One for each loadout.
+    pub requests: Vec<Request>,
+    pub builder: Builder,
+    /// Why these are only outlines, if they are.
+    pub outline_notice: Option<String>,
+}
+
+/// What the agent recorded when it last ran in a folder, beside what we expect it to send.
+pub struct Session {
+    pub path: String,
+    pub recorded: Request,
+    pub expected: Rendered,
+}
+
+/// One agent, with its flags, its release and the user's environment resolved.
+pub trait Harness: Send + Sync {
+    fn profile(&self) -> &'static Profile;
+
+    fn release(&self) -> Release;
+
+    /// Present when its version is not one whose rules we know.
+    fn version_caveat(&self) -> Option<String> {
+        None
+    }
+
+    /// What loads when the agent starts in the loader's folder.
+    fn load(&self, loader: &mut Loader);
+
+    /// After [`Self::load`]: files that their authors may expect to load, where the agent never looks.
+    fn near_misses(&self, loader: &mut Loader);
+
+    /// After [`Self::load`]: what else the folder can run, install, redirect or put before the model.
+    fn capabilities(&self, loader: &mut Loader);
+
+    /// Whether a folder with an entry of this name can have a prompt of its own.
+    fn shapes_prompt(&self, name: &str) -> bool;
+
+    /// The trust decision alone. It reads no file of the repository.
+    fn trust(&self, loader: &mut Loader) -> Trust;
+
+    /// The user's global skills, appended text and extensions alone, for an audit to see what a clone displaces.
+    fn load_user_setup(&self, _loader: &mut Loader) {}
+
+    /// Why an existing file that no other answer mentions is not in the prompt.
+    fn why_not(&self, loader: &Loader, file: &str) -> Skip;
+
+    fn render(&self, loadouts: &[&Loadout]) -> Rendered;
+
+    fn last_session(&self, _loader: &mut Loader, _loadout: &Loadout) -> Result<Session> {
+        bail!("--last-session cannot be used with {}, whose sessions are not read", self.profile().name)
+    }
+
+    /// The same set-up under another release, for an agent with a release flag.
+    fn with_release(&self, _release: &str, _repo: &Repo) -> Result<Arc<dyn Harness>> {
+        bail!("the release of {} cannot be chosen", self.profile().name)
+    }
+}

@@ -1,0 +1,76 @@
+//! The parts of an outline: the user's text in full, and the harness's own folded into lines that carry its size.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::model::{FileKind, Loadout, Recorded, Request, SectionKind, Skill, Tool};
+use crate::phrase;
+
+/// The measured sizes of one release's own text, by part. `tests/oracle/record_outline.py` writes them.
+#[derive(Deserialize)]
+pub struct Sizes(BTreeMap<String, Recorded>);
+
+impl Sizes {
+    pub fn get(&self, part: &str) -> Option<Recorded> {
+        self.0.get(part).copied()
+    }
+
+    /// The size of a part that depends on the tools: as measured for this very set, or else summed tool by tool.
+    pub fn for_tools(&self, part: &str, tools: &[String]) -> Option<Recorded> {
+        let none = self.get(&format!("{part}:"))?;
+        let add = |sum: Recorded, one: Recorded| {
+            let grow = |sum: usize, one: usize, none: usize| (sum + one).saturating_sub(none);
+            Recorded(grow(sum.0, one.0, none.0), grow(sum.1, one.1, none.1), grow(sum.2, one.2, none.2))
+        };
+        let summed = || tools.iter().filter_map(|tool| self.get(&format!("{part}:{tool}"))).fold(none, add);
+        Some(self.get(&format!("{part}:{}", tools.join(","))).unwrap_or_else(summed))
+    }
+
+    pub fn tools(&self, loadout: &Loadout) -> Vec<Tool> {
+        let folded = |name: &String| Tool {
+            name: name.clone(),
+            description: "[folded]".to_owned(),
+            parameters: json!({}),
+            recorded: self.get(&format!("definition:{name}")),
+        };
+        loadout.inputs.tools.iter().map(folded).collect()
+    }
+}
+
+/// A marked line in place of the agent's text, then `tail`, which the recorded size includes.
+pub fn fold(request: &mut Request, agent: &str, kind: SectionKind, size: Option<Recorded>, tail: &str) {
+    let Some(size) = size else { return };
+    let (chars, tokens) = (phrase::number(size.0), phrase::number(size.1));
+    let line = format!("[folded: {agent}'s {}, {chars} characters, {tokens} tokens]\n{tail}", kind.label());
+    request.push(kind, &line).recorded = Some(size);
+}
+
+/// A marked line in place of text of the agent's whose size we do not know. It counts as nothing.
+pub fn fold_uncounted(request: &mut Request, agent: &str, kind: SectionKind, what: &str) {
+    let section = request.push(kind, &format!("[folded: {agent}'s {what}, not counted]\n"));
+    section.recorded = Some(Recorded::default());
+    section.name = (kind == SectionKind::Other).then(|| what.to_owned());
+}
+
+/// Each file in its tags with a blank line after it, but for `last_break` after the last.
+pub fn push_context(request: &mut Request, loadout: &Loadout, last_break: &str) {
+    for (index, (entry, document)) in loadout.loaded_of(FileKind::Context).enumerate() {
+        request.separate(if index > 0 { "\n\n" } else { "" });
+        let opening = format!("<project_instructions path=\"{}\">\n", entry.path);
+        request.push_text(
+            SectionKind::Context,
+            Some(&entry.path),
+            [&opening, &document.text, "\n</project_instructions>"],
+        );
+    }
+    request.separate(last_break);
+}
+
+pub fn push_skills(request: &mut Request, loadout: &Loadout, listing: impl Fn(&Skill, &str) -> String) {
+    for (entry, skill) in loadout.listed_skills() {
+        let section = request.push(SectionKind::Skill, &listing(skill, &entry.path));
+        (section.path, section.name) = (Some(entry.path.clone()), Some(skill.name.clone()));
+    }
+}

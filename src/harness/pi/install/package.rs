@@ -1,0 +1,75 @@
+//! An installed pi, as its package.json describes it.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use semver::Version;
+use serde_json::Value;
+
+use crate::platform::path;
+use crate::source;
+
+pub const PACKAGE: &str = "@earendil-works/pi-coding-agent";
+
+#[derive(Clone)]
+pub struct Install {
+    pub version: Version,
+    /// `pi`, unless a fork renames it.
+    pub program: String,
+    /// `.pi`, unless a fork renames it.
+    pub config_folder: String,
+    pub folder: Option<String>,
+    /// The folder whose `dist/core` is run. A single binary has none of its own.
+    pub builder: Option<String>,
+    /// The folder that the prompt names as pi's own.
+    pub cited: Option<String>,
+}
+
+impl Install {
+    /// A release of which we have nothing but its number.
+    pub fn assumed(version: Version) -> Self {
+        Self {
+            version,
+            program: "pi".to_owned(),
+            config_folder: ".pi".to_owned(),
+            folder: None,
+            builder: None,
+            cited: None,
+        }
+    }
+
+    pub fn read(folder: &str) -> Result<Self> {
+        let text = source::read_text(&path::join(folder, "package.json")).context("its package.json cannot be read")?;
+        let package: Value = serde_json::from_str(&text).context("its package.json is not JSON")?;
+        let version = package["version"].as_str().and_then(|version| Version::parse(version).ok());
+        let assumed = Self::assumed(version.context("its package.json has no version")?);
+        let builder = has_builder(folder).then(|| folder.to_owned());
+        let is_pi = package["piConfig"].is_object()
+            || package["name"].as_str().is_some_and(|name| name.ends_with("/pi-coding-agent"));
+        if builder.is_none() && !is_pi {
+            bail!("it is another package");
+        }
+        let setting =
+            |key: &str| package["piConfig"][key].as_str().filter(|value| !value.is_empty()).map(str::to_owned);
+        Ok(Self {
+            program: setting("name").unwrap_or(assumed.program),
+            config_folder: setting("configDir").unwrap_or(assumed.config_folder),
+            version: assumed.version,
+            folder: Some(folder.to_owned()),
+            cited: Some(folder.to_owned()),
+            builder,
+        })
+    }
+
+    /// The folder of the model lists, found as Node finds a dependency.
+    pub fn catalogues(&self) -> Option<String> {
+        let below = "node_modules/@earendil-works/pi-ai/dist/providers/data";
+        path::ancestors(self.folder.as_ref()?)
+            .map(|folder| path::join(folder, below))
+            .find(|data| Path::new(data).is_dir())
+    }
+}
+
+pub fn has_builder(folder: &str) -> bool {
+    Path::new(&path::join(folder, "dist/core/system-prompt.js")).is_file()
+}

@@ -1,0 +1,27 @@
+//! What the later stages are told about pi: its tags, and its advice.
+
+use super::render::skill_listing;
+use crate::model::{Advice, Decider, Profile};
+
+pub static PROFILE: Profile = Profile {
+    name: "pi",
+    telltale: None,
+    wrappers: &["project_instructions", "project_context", "available_skills", "skill", "addendum"],
+    sections: &["tools", "rules", "docs", "addendum", "skills", "model", "cwd"],
+    expands_imports: false,
+    skill_listing,
+    essential_tools: &["read", "bash", "edit", "write"],
+    advice: Advice {
+        trust: "--approve",
+        grant_trust: |decided_by| match decided_by {
+            Decider::Flag => "Pass --approve in place of --no-approve.",
+            Decider::Undecided => "Pass --approve, or start the agent here and trust the folder.",
+            _ => "Pass --approve, or change that entry.",
+        },
+        distrust: "start pi with --no-approve",
+        revoke_trust: "Store `false` for this folder in trust.json, or start pi with --no-approve.",
+        keep_out: "pi --no-approve --no-context-files --no-session",
+        unlist_skill: "Shorten its description, or add `disable-model-invocation: true` and call it by name.",
+        drop_tool: |tool| format!("If you never need it, pass --exclude-tools {tool}."),
+    },
+};

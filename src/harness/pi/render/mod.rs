@@ -1,0 +1,52 @@
+//! pi's request: from the builder of an install, as an outline, or as a session recorded it.
+
+mod outline;
+mod recorded;
+
+use itertools::Itertools;
+
+pub use outline::skill_listing;
+
+use super::install::Install;
+use super::session::Record;
+use crate::harness::script::{self, Program};
+use crate::harness::{Rendered, Session};
+use crate::model::Loadout;
+
+pub fn render(install: &Install, loadouts: &[&Loadout]) -> Rendered {
+    script::render(program(install, loadouts), loadouts, |loadout| outline::render(&install.version, loadout))
+}
+
+pub fn beside_record(install: &Install, mut record: Record, loadout: &Loadout) -> Session {
+    // Where pi was installed then is no change, and neither is a model that we do not name.
+    let install = Install { cited: record.install.take().or_else(|| install.cited.clone()), ..install.clone() };
+    if loadout.inputs.model.is_none() {
+        record.sections.retain(|(name, _)| name != "model");
+    }
+    let expected = render(&install, &[loadout]);
+    Session { recorded: recorded::from_record(&record, &expected.requests[0]), path: record.path, expected }
+}
+
+fn program(install: &Install, loadouts: &[&Loadout]) -> Result<Program, String> {
+    let Some(root) = install.builder.clone() else {
+        return Err(match &install.folder {
+            Some(_) => format!(
+                "this pi is a single binary; `--pi {}` fetches its builder, and `--pi latest` the newest.",
+                install.version
+            ),
+            None => "no pi was found; `--pi latest` gives the real text.".to_owned(),
+        });
+    };
+    let mut tools: Vec<&str> = loadouts.iter().flat_map(|loadout| &loadout.inputs.tools).map(String::as_str).collect();
+    if tools.contains(&"powershell") {
+        tools.push("bash");
+    }
+    let tool_modules = tools.into_iter().chain(["truncate"]).unique().map(|tool| format!("tools/{tool}"));
+    let modules = ["system-prompt".to_owned(), "skills".to_owned()].into_iter().chain(tool_modules);
+    Ok(Program {
+        cited: install.cited.clone().unwrap_or_else(|| root.clone()),
+        root,
+        modules: modules.map(|module| format!("dist/core/{module}.js")).collect(),
+        driver: include_str!("driver.js"),
+    })
+}

@@ -1,0 +1,97 @@
+//! The builder's input, plain or with each of the user's texts between marks.
+//!
+//! A second run with marks shows where each text lands. Searching the prompt could not: a file can contain any tag.
+
+use std::hash::{BuildHasher, RandomState};
+use std::ops::Range;
+
+use serde_json::{Value, json};
+
+use crate::model::{FileKind, Loadout};
+use crate::platform::path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Slot {
+    Base,
+    Appended(usize),
+    Context(usize),
+    Skill(usize),
+    Docs,
+    Cwd,
+    /// Text that is not the harness's and decides no section.
+    Foreign,
+}
+
+pub struct Marks {
+    /// Unguessable, so that no file can hold it.
+    sign: Option<String>,
+    slots: Vec<Slot>,
+}
+
+impl Marks {
+    pub fn none() -> Self {
+        Self { sign: None, slots: Vec::new() }
+    }
+
+    pub fn fresh() -> Self {
+        Self { sign: Some(format!("~{:016x}~", RandomState::new().hash_one(0))), slots: Vec::new() }
+    }
+
+    fn wrap(&mut self, slot: Slot, text: &str) -> String {
+        let Some(sign) = &self.sign else { return text.to_owned() };
+        self.slots.push(slot);
+        format!("{sign}{};{text}{sign}", self.slots.len() - 1)
+    }
+
+    /// What every driver script is given. `install` is the folder that the prompt cites.
+    pub fn input(&mut self, loadout: &Loadout, install: &str) -> Value {
+        let is_empty = matches!(&loadout.inputs.appended[..], [only] if only.document.text.is_empty());
+        let appended = loadout.inputs.appended.iter().enumerate().filter(|_| !is_empty);
+        let appended: Vec<_> =
+            appended.map(|(index, text)| self.wrap(Slot::Appended(index), &text.document.text)).collect();
+        let context = loadout.loaded_of(FileKind::Context).enumerate().map(|(index, (entry, document))| {
+            json!({ "path": self.wrap(Slot::Foreign, &entry.path), "content": self.wrap(Slot::Context(index), &document.text) })
+        });
+        let context: Vec<_> = context.collect();
+        let skills = loadout.listed_skills().enumerate().map(|(index, (entry, skill))| {
+            let [name, description, path] =
+                [&skill.name, &skill.description, &entry.path].map(|text| self.wrap(Slot::Skill(index), text));
+            json!({ "name": name, "description": description, "path": path })
+        });
+        let skills: Vec<_> = skills.collect();
+        let model = loadout.inputs.model.as_ref().map(|model| {
+            // The builder words it otherwise when the two are equal, so they must stay equal.
+            let id = self.wrap(Slot::Foreign, &model.id);
+            let name = if model.name == model.id { id.clone() } else { self.wrap(Slot::Foreign, &model.name) };
+            json!({ "id": id, "name": name, "provider": self.wrap(Slot::Foreign, &model.provider) })
+        });
+        let [readme, docs, examples] =
+            ["README.md", "docs", "examples"].map(|name| self.wrap(Slot::Docs, &path::join(install, name)));
+        json!({
+            "cwd": self.wrap(Slot::Cwd, &loadout.cwd),
+            "base": loadout.inputs.base.as_ref().map(|base| self.wrap(Slot::Base, &base.document.text)),
+            "appended": appended.join("\n\n"),
+            "context": context,
+            "skills": skills,
+            "tools": loadout.inputs.tools,
+            "model": model,
+            "cited": { "readme": readme, "docs": docs, "examples": examples },
+        })
+    }
+
+    /// Where each slot stands in `plain`; `None` if the marks made the builder do anything else.
+    pub fn locate(&self, marked: &str, plain: &str) -> Option<Vec<(Slot, Range<usize>)>> {
+        let (mut slots, mut at) = (Vec::new(), 0);
+        for (index, part) in marked.split(self.sign.as_deref()?).enumerate() {
+            let mut text = part;
+            if index % 2 == 1 {
+                let (number, inner) = part.split_once(';')?;
+                slots.push((*self.slots.get(number.parse::<usize>().ok()?)?, at..at + inner.len()));
+                text = inner;
+            }
+            plain[at..].starts_with(text).then_some(())?;
+            at += text.len();
+        }
+        (at == plain.len()).then_some(slots)
+    }
+}

@@ -1,0 +1,84 @@
+//! Loads one folder with any harness, to the depth that a command needs.
+
+use rustc_hash::FxHashSet;
+
+use super::interface::Harness;
+use super::loader::Loader;
+use crate::model::{Cause, FileKind, Loadout, Purpose, Scope, Skip};
+use crate::platform::path;
+use crate::source::{Disk, Node};
+
+/// What loads, and nothing more.
+pub fn load(harness: &dyn Harness, disk: &Disk, cwd: &str, assumed_trust: Option<bool>) -> Loadout {
+    let mut loader = Loader::new(disk, cwd, assumed_trust);
+    harness.load(&mut loader);
+    loader.finish()
+}
+
+/// What loads, with what trust would add and the near misses.
+pub fn explain(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Loadout {
+    let mut loader = Loader::new(disk, cwd, None);
+    harness.load(&mut loader);
+    if !loader.loadout.trust.trusted {
+        add_withheld(harness, &mut loader, load(harness, disk, cwd, Some(true)));
+    }
+    harness.near_misses(&mut loader);
+    loader.finish()
+}
+
+/// All that the folder can do once trusted.
+pub fn expose(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Loadout {
+    let mut loader = Loader::new(disk, cwd, Some(true));
+    harness.load(&mut loader);
+    harness.capabilities(&mut loader);
+    let skills = loader.loadout.usable_skills().map(|(entry, _)| entry.path.clone());
+    for file in skills.filter(|file| path::name(file) == "SKILL.md" && path::contains(cwd, file)).collect::<Vec<_>>() {
+        probe_links_below(&mut loader, path::parent(&file));
+    }
+    loader.finish()
+}
+
+/// A skill can tell the model to open any file beside it, so a link there leads out as well as the skill's own.
+fn probe_links_below(loader: &mut Loader, top: &str) {
+    let mut folders = vec![top.to_owned()];
+    while let Some(folder) = folders.pop() {
+        for child in loader.list(&folder).iter().filter(|child| child.name != "node_modules" && child.name != ".git") {
+            match child.node {
+                Node::Folder => folders.push(path::join(&folder, &child.name)),
+                Node::Link => drop(loader.probe(&path::join(&folder, &child.name), FileKind::Other)),
+                Node::File | Node::Special => {}
+            }
+        }
+    }
+}
+
+/// Records what only trust would load.
+fn add_withheld(harness: &dyn Harness, loader: &mut Loader, trusted: Loadout) {
+    let Loadout { trust, files, reads, diagnostics, .. } = &loader.loadout;
+    let (consulted, misreadings) = (&reads.consulted, &diagnostics.misreadings);
+    let fix = (harness.profile().advice.grant_trust)(trust.decided_by);
+    let withheld =
+        Skip { decided_by: trust.place.clone(), ..Skip::new(Cause::Untrusted, "the project is not trusted", fix) };
+    let seen = files.iter().map(|entry| &entry.path).chain(consulted.iter().map(|(file, _)| file));
+    let seen: FxHashSet<String> = seen.cloned().collect();
+    let new_misreadings: Vec<_> = trusted
+        .diagnostics
+        .misreadings
+        .iter()
+        .filter(|misreading| !misreadings.contains(misreading))
+        .cloned()
+        .collect();
+    for entry in trusted.files.iter().filter(|entry| !seen.contains(&entry.path)) {
+        loader.add(entry.clone().skipped(entry.skip.clone().unwrap_or_else(|| withheld.clone())));
+    }
+    for (file, purpose) in trusted.reads.consulted.iter().filter(|(file, _)| !seen.contains(file)) {
+        match *purpose {
+            Purpose::Settings => loader.skip(file, FileKind::Settings, Scope::Project, withheld.clone()),
+            Purpose::Extension => loader.skip(file, FileKind::Extension, Scope::Project, withheld.clone()),
+            Purpose::Manifest | Purpose::TrustStore | Purpose::IgnoreRules => {}
+        }
+    }
+    loader.loadout.diagnostics.misreadings.extend(new_misreadings);
+    loader.loadout.reads.escaped.extend(trusted.reads.escaped.iter().cloned());
+    loader.loadout.if_trusted = Some(Box::new(trusted));
+}

@@ -1,0 +1,182 @@
+//! One file that an agent loads or passes over.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use super::document::Document;
+use super::location::Location;
+
+#[derive(Clone)]
+pub struct Entry {
+    pub path: String,
+    pub kind: FileKind,
+    pub scope: Scope,
+    pub document: Option<Arc<Document>>,
+    pub skill: Option<Arc<Skill>>,
+    pub escape: Option<Escape>,
+    /// The line of another file that brings this one in.
+    pub importer: Option<Location>,
+    /// `None` when the model gets the file as it is.
+    pub excerpt: Option<Excerpt>,
+    /// `None` when the file reaches the prompt.
+    pub skip: Option<Skip>,
+}
+
+impl Entry {
+    pub fn cause(&self) -> Option<Cause> {
+        self.skip.as_ref().map(|skip| skip.cause)
+    }
+
+    /// The text that the model gets.
+    pub fn sent(&self) -> Option<&Document> {
+        self.excerpt.as_ref().map(|excerpt| &*excerpt.text).or(self.document.as_deref())
+    }
+
+    pub fn cut(&self) -> Option<&Cut> {
+        self.excerpt.as_ref()?.cut.as_ref()
+    }
+
+    /// Why it is skipped, or what part it plays.
+    pub fn reason(&self) -> &str {
+        if let (None, Some(cut)) = (&self.skip, self.cut()) {
+            return &cut.reason;
+        }
+        match (&self.skip, self.kind) {
+            (Some(skip), _) => &skip.reason,
+            (None, FileKind::System) => "its text replaces the agent's own prompt",
+            (None, FileKind::Append) => "its text is appended to the agent's own prompt",
+            (None, FileKind::Skill) => "its name and description are in the prompt; the rest is read on demand",
+            (None, _) if self.importer.is_some() => "another file imports its text into the prompt",
+            (None, _) => "its whole text is in the prompt",
+        }
+    }
+
+    pub fn holding(self, document: Option<Arc<Document>>) -> Self {
+        Self { document, ..self }
+    }
+
+    pub fn skipped(self, skip: Skip) -> Self {
+        Self { skip: Some(skip), ..self }
+    }
+}
+
+/// What the model gets of a file that the agent shortens or rewrites.
+#[derive(Clone)]
+pub struct Excerpt {
+    pub text: Arc<Document>,
+    pub cut: Option<Cut>,
+}
+
+/// Where a size limit of the agent's ends a file, or a skill's description.
+#[derive(Clone)]
+pub struct Cut {
+    /// The first text that is lost, up to the end of the file.
+    pub lost: Location,
+    pub lost_headings: Vec<String>,
+    pub reason: String,
+    pub fix: String,
+}
+
+/// A link inside the repository that ends outside it, or in its `.git`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Escape {
+    pub link: String,
+    pub target: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FileKind {
+    System,
+    Append,
+    Context,
+    Skill,
+    Template,
+    Settings,
+    Extension,
+    Other,
+}
+
+impl FileKind {
+    pub fn is_instruction(self) -> bool {
+        matches!(self, Self::System | Self::Append | Self::Context)
+    }
+}
+
+/// Who brought a file in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scope {
+    Global,
+    Project,
+    Flag,
+}
+
+pub struct Skill {
+    pub name: String,
+    /// As the model gets it, before any escaping.
+    pub description: String,
+    /// A skill from a package yields its name to any skill that is not.
+    pub packaged: bool,
+}
+
+#[derive(Clone)]
+pub struct Skip {
+    pub cause: Cause,
+    pub reason: String,
+    pub fix: String,
+    pub decided_by: Option<Location>,
+}
+
+impl Skip {
+    pub fn new(cause: Cause, reason: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { cause, reason: reason.into(), fix: fix.into(), decided_by: None }
+    }
+
+    pub fn unreadable(error: &impl Display) -> Self {
+        Self::new(Cause::Unreadable, format!("it cannot be read: {error}"), "Make it a readable file.")
+    }
+
+    pub fn template() -> Self {
+        Self::new(Cause::OnDemand, "it is a prompt template, sent only when you type its command", "Nothing to do.")
+    }
+
+    pub fn empty() -> Self {
+        Self::new(Cause::Empty, "it is empty", "Write something in it, or remove it.")
+    }
+
+    pub fn by(self, place: Location) -> Self {
+        Self { decided_by: Some(place), ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cause {
+    /// Another file in the same folder comes first.
+    Shadowed,
+    /// As `Shadowed`, by a file whose name says that it overrides.
+    Overridden,
+    Replaced,
+    ReachedTwice,
+    Worktree,
+    Untrusted,
+    SwitchedOff,
+    Empty,
+    Ignored,
+    Disabled,
+    Collision,
+    ManualOnly,
+    NoReadingTool,
+    Dropped,
+    NotASkill,
+    WrongCase,
+    Misplaced,
+    /// An instruction file that this harness never reads, though others would from here.
+    Unsupported,
+    OtherAgent,
+    BelowFolder,
+    OnDemand,
+    LeavesRepository,
+    Unreadable,
+    /// A size limit of the agent's leaves no room for it.
+    OverBudget,
+    NotInPrompt,
+}

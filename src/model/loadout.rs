@@ -1,0 +1,118 @@
+//! What an agent would load in one folder, what it would not, and why.
+
+use std::sync::Arc;
+
+use super::capability::Capability;
+use super::diagnostics::{Diagnostics, LoadError};
+use super::document::Document;
+use super::entry::{Cause, Entry, FileKind, Skill};
+use super::trust::Trust;
+
+/// The rules call it a *stack*: the files of a folder and of those above it, which reach the model together.
+#[derive(Default)]
+pub struct Loadout {
+    pub cwd: String,
+    pub trust: Trust,
+    /// The loaded files in prompt order, then the skipped ones.
+    pub files: Vec<Entry>,
+    pub inputs: Inputs,
+    pub reads: Reads,
+    pub diagnostics: Diagnostics,
+    pub capabilities: Vec<Capability>,
+    /// The same folder once trusted, when something is withheld for want of trust.
+    pub if_trusted: Option<Box<Loadout>>,
+}
+
+/// What shapes the request beside the context files and the skills.
+#[derive(Default)]
+pub struct Inputs {
+    /// The text that replaces the agent's own opening.
+    pub base: Option<Text>,
+    pub appended: Vec<Text>,
+    pub tools: Vec<String>,
+    pub model: Option<Model>,
+}
+
+#[derive(Clone)]
+pub struct Text {
+    /// `None` for a text that a flag or a setting gives.
+    pub path: Option<String>,
+    pub document: Arc<Document>,
+}
+
+/// What loading read, and how much work it took.
+#[derive(Default)]
+pub struct Reads {
+    /// Files that the agent uses without putting their text in the prompt, each with what it is for.
+    pub consulted: Vec<(String, Purpose)>,
+    /// Paths that were read through a link out of the repository. No finding may quote them.
+    pub escaped: Vec<String>,
+    /// Counted against [`crate::limits::LOAD_STEPS`].
+    pub steps: usize,
+}
+
+impl Loadout {
+    pub fn loaded(&self) -> impl Iterator<Item = &Entry> {
+        self.files.iter().filter(|entry| entry.skip.is_none())
+    }
+
+    pub fn loaded_of(&self, kind: FileKind) -> impl Iterator<Item = (&Entry, &Document)> {
+        self.loaded()
+            .filter(move |entry| entry.kind == kind)
+            .filter_map(|entry| Some((entry, &**entry.document.as_ref()?)))
+    }
+
+    /// The system, append and context files that are in the prompt, each with its text on disk.
+    pub fn instructions(&self) -> impl Iterator<Item = (&Entry, &Document)> {
+        self.loaded()
+            .filter(|entry| entry.kind.is_instruction())
+            .filter_map(|entry| Some((entry, &**entry.document.as_ref()?)))
+    }
+
+    pub fn listed_skills(&self) -> impl Iterator<Item = (&Entry, &Skill)> {
+        self.loaded().filter_map(|entry| Some((entry, &**entry.skill.as_ref()?)))
+    }
+
+    /// The listed skills, and those that only a command calls.
+    pub fn usable_skills(&self) -> impl Iterator<Item = (&Entry, &Skill)> {
+        let usable = |entry: &&Entry| matches!(entry.cause(), None | Some(Cause::ManualOnly | Cause::NoReadingTool));
+        self.files.iter().filter(usable).filter_map(|entry| Some((entry, &**entry.skill.as_ref()?)))
+    }
+
+    pub fn extensions(&self) -> impl Iterator<Item = &String> {
+        self.reads.consulted.iter().filter(|(_, purpose)| *purpose == Purpose::Extension).map(|(file, _)| file)
+    }
+
+    /// The consulted files that we read too, which code is not.
+    pub fn configuration(&self) -> impl Iterator<Item = &String> {
+        self.reads.consulted.iter().filter(|(_, purpose)| *purpose != Purpose::Extension).map(|(file, _)| file)
+    }
+
+    pub fn entry(&self, path: &str) -> Option<&Entry> {
+        self.files.iter().find(|entry| entry.path == path)
+    }
+
+    /// What keeps us from giving this folder's prompt.
+    pub fn blocker(&self) -> Option<&LoadError> {
+        self.diagnostics.errors.iter().find(|error| error.blocks())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Settings,
+    Manifest,
+    TrustStore,
+    IgnoreRules,
+    Extension,
+}
+
+#[derive(Clone)]
+pub struct Model {
+    pub provider: String,
+    pub id: String,
+    pub name: String,
+    pub context_window: Option<usize>,
+    /// False for a placeholder.
+    pub known: bool,
+}

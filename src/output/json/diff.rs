@@ -1,0 +1,58 @@
+//! The answer of `diff`.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::common::difference;
+use super::names::SectionKind;
+use crate::budget::Tokenizer;
+use crate::budget::change::Comparison;
+
+#[derive(Serialize, JsonSchema)]
+pub struct Diff<'a> {
+    pub differs: bool,
+    pub tokenizer: &'a str,
+    pub before: Side<'a>,
+    pub after: Side<'a>,
+    pub sections: Vec<Change<'a>>,
+    /// A unified diff.
+    pub text: &'a str,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Side<'a> {
+    pub name: &'a str,
+    /// Of the prompt and the tool definitions.
+    pub tokens: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Change<'a> {
+    /// Null for a tool definition.
+    pub kind: Option<SectionKind>,
+    pub label: &'a str,
+    pub path: Option<&'a str>,
+    pub before: usize,
+    pub after: usize,
+    pub change: i64,
+}
+
+pub fn diff(comparison: &Comparison, tokenizer: Tokenizer) -> Diff<'_> {
+    let [before, after] = [0, 1].map(|side| Side { name: &comparison.names[side], tokens: comparison.totals[side] });
+    let sections = comparison.changes.iter().map(|change| Change {
+        kind: change.kind.map(SectionKind::from),
+        label: &change.label,
+        path: change.path.as_deref(),
+        before: change.before,
+        after: change.after,
+        change: difference(change.before, change.after),
+    });
+    Diff {
+        differs: !comparison.text.is_empty(),
+        tokenizer: tokenizer.name(),
+        before,
+        after,
+        sections: sections.collect(),
+        text: &comparison.text,
+    }
+}

@@ -1,0 +1,41 @@
+//! The findings.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::common::{Location, location};
+use super::names::Severity;
+use crate::model;
+
+#[derive(Serialize, JsonSchema)]
+pub struct Finding<'a> {
+    pub rule: &'a str,
+    pub severity: Severity,
+    pub message: &'a str,
+    pub fix: &'a str,
+    /// The first is the main one.
+    pub locations: Vec<Location<'a>>,
+    /// Lines to show as they are, such as a diff.
+    pub detail: &'a [String],
+    /// The same across runs and machines, while the finding's own lines stay.
+    pub fingerprint: String,
+    /// The agents that it holds for, when several were asked about.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub harnesses: &'a [&'a str],
+    /// With --baseline: that revision has it already, so it does not fail.
+    pub in_baseline: bool,
+}
+
+pub fn finding((finding, fingerprint): (&model::Finding, String)) -> Finding<'_> {
+    Finding {
+        rule: finding.rule,
+        severity: finding.severity.into(),
+        message: &finding.message,
+        fix: &finding.fix,
+        locations: finding.locations.iter().map(location).collect(),
+        detail: &finding.detail,
+        fingerprint,
+        harnesses: &finding.agents,
+        in_baseline: finding.known,
+    }
+}

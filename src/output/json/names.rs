@@ -1,0 +1,34 @@
+//! The words that the JSON uses for our enums. They are kept apart, so that renaming a variant breaks no promise.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::budget::tree;
+use crate::model;
+
+macro_rules! names {
+    ($case:literal, $module:ident::$name:ident: $($variant:ident),*) => {
+        #[derive(Serialize, JsonSchema)]
+        #[serde(rename_all = $case)]
+        pub enum $name { $($variant),* }
+
+        impl From<$module::$name> for $name {
+            fn from(value: $module::$name) -> Self {
+                match value { $($module::$name::$variant => Self::$variant),* }
+            }
+        }
+    };
+}
+
+names!("snake_case", model::Builder: Real, Outline, Folded, Session, None);
+names!("kebab-case", model::Cause: Shadowed, Overridden, Replaced, ReachedTwice, Worktree, Untrusted, SwitchedOff,
+    Empty, Ignored, Disabled, Collision, ManualOnly, NoReadingTool, Dropped, NotASkill, WrongCase, Misplaced,
+    Unsupported, OtherAgent, BelowFolder, OnDemand, LeavesRepository, Unreadable, OverBudget, NotInPrompt);
+names!("snake_case", model::Decider: Flag, Stored, Inherited, Default, NotNeeded, Undecided, NoTrustStep);
+names!("snake_case", model::FileKind: System, Append, Context, Skill, Template, Settings, Extension, Other);
+names!("snake_case", tree::NodeKind: Section, File, Heading, Skill, Tool);
+names!("snake_case", model::Role: System, Developer, User);
+names!("snake_case", model::Scope: Global, Project, Flag);
+names!("snake_case", model::SectionKind: Preamble, Tools, Rules, Docs, System, Append, AppendFrame, Context,
+    ContextFrame, Skill, SkillsFrame, Model, Cwd, Other);
+names!("snake_case", model::Severity: Note, Warning, Error);

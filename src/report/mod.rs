@@ -1,0 +1,87 @@
+//! A command's answer as plain data. Every output format is a view of it.
+
+mod audit;
+mod budget;
+mod check;
+
+pub use audit::{Item, Verdict};
+pub use budget::{Budget, FolderCost, TrustGain};
+pub use check::Checked;
+
+use crate::budget::change::Comparison;
+use crate::budget::{Counted, Tokenizer};
+use crate::model::{Builder, Entry, Finding, Loadout, Model, Severity, Trust};
+use crate::repo::Repo;
+
+pub struct Report {
+    pub repo: Repo,
+    pub cwd: String,
+    pub harness: HarnessInfo,
+    /// Absent where the answer is about many folders.
+    pub trust: Option<Trust>,
+    pub model: Option<Model>,
+    /// What cannot be known without running the harness.
+    pub caveats: Vec<String>,
+    /// Why the prompt is only an outline, if it is.
+    pub outline_notice: Option<String>,
+    pub files: Vec<Entry>,
+    pub findings: Vec<Finding>,
+    pub body: Body,
+}
+
+impl Report {
+    /// Makes it a report on one folder.
+    pub fn about(self, loadout: Loadout, findings: Vec<Finding>) -> Self {
+        Self {
+            trust: Some(loadout.trust),
+            model: loadout.inputs.model,
+            caveats: loadout.diagnostics.caveats,
+            files: loadout.files,
+            findings,
+            ..self
+        }
+    }
+
+    pub fn rendered(mut self, builder: Builder, outline_notice: Option<String>) -> Self {
+        self.harness.builder = builder;
+        Self { outline_notice, ..self }
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.caveats.is_empty() && self.outline_notice.is_none()
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+}
+
+pub struct HarnessInfo {
+    pub name: &'static str,
+    pub version: Option<String>,
+    pub folder: Option<String>,
+    pub builder: Builder,
+}
+
+pub enum Body {
+    Prompt {
+        counted: Counted,
+        with_trust: Option<TrustGain>,
+    },
+    Files,
+    /// `files` holds the answer for this path alone.
+    Why(String),
+    Budget(Box<Budget>),
+    Folders {
+        rows: Vec<FolderCost>,
+        tokenizer: Tokenizer,
+        context_window: Option<usize>,
+    },
+    Diff {
+        comparison: Comparison,
+        tokenizer: Tokenizer,
+    },
+    /// A verdict for each agent that was asked about.
+    Audit(Vec<Verdict>),
+    Check(Checked),
+}

@@ -1,0 +1,13 @@
+use crate::model::Severity;
+use crate::rules::rule::{Check, Job, Rule};
+
+pub static RULE: Rule = Rule {
+    id: "unused-ignore",
+    severity: Severity::Note,
+    jobs: &[Job::Check],
+    summary: "An ignore in pi-inspect.toml matches no finding",
+    why: "It would hide the next real finding there. It is reported only when the whole repository is checked.",
+    example: &["[[ignore]]", "rule = \"shadowed-file\"", "path = \"CLAUDE.md\"   <- that file is gone"],
+    fix: "Remove the entry.",
+    check: Check::Command,
+};

@@ -1,0 +1,64 @@
+//! When two findings are the same one: across runs, revisions and agents. Wording plays no part.
+
+use rustc_hash::FxHashMap;
+use sha2::{Digest, Sha256};
+
+use crate::model::{Facts, Finding};
+use crate::phrase;
+use crate::repo::Repo;
+
+/// Free of line numbers, figures and the machine's paths, so that it survives edits elsewhere in the file.
+fn identity(finding: &Finding, repo: &Repo) -> String {
+    let mut parts = vec![finding.rule.to_owned()];
+    match &finding.facts {
+        Facts::StackSize { folder, .. } => parts.push(repo.show(folder)),
+        Facts::FileSize { key, .. } => parts.extend([repo.show(finding.path()), (*key).to_owned()]),
+        Facts::LostLines(_) | Facts::Link => parts.push(repo.show(finding.path())),
+        Facts::Named(name) => {
+            parts.push(name.clone());
+            parts.extend(finding.locations.iter().map(|place| repo.show(&place.path)));
+        }
+        _ => {
+            for place in &finding.locations {
+                parts.push(repo.show(&place.path));
+                parts.extend(place.quote.as_ref().map(|quote| quote.text.trim().to_owned()));
+            }
+        }
+    }
+    parts.join("\0")
+}
+
+/// One for each finding. Findings that are alike are told apart by their order.
+pub fn fingerprints(findings: &[Finding], repo: &Repo) -> Vec<String> {
+    let mut seen = FxHashMap::<String, usize>::default();
+    let mut fingerprints = Vec::new();
+    for finding in findings {
+        let digest = phrase::hex(&Sha256::digest(identity(finding, repo))[..12]);
+        let count = seen.entry(digest.clone()).or_default();
+        *count += 1;
+        fingerprints.push(format!("{digest}:{count}"));
+    }
+    fingerprints
+}
+
+/// Each finding once, in its gravest form, with the agents that it holds for. One agent's findings stay as they are.
+pub fn merge(mut by_agent: Vec<(&'static str, Vec<Finding>)>, repo: &Repo) -> Vec<Finding> {
+    if by_agent.len() == 1 {
+        return by_agent.swap_remove(0).1;
+    }
+    let (mut merged, mut positions) = (Vec::<Finding>::new(), FxHashMap::default());
+    for (agent, findings) in by_agent {
+        for (fingerprint, finding) in fingerprints(&findings, repo).into_iter().zip(findings) {
+            let position = *positions.entry(fingerprint).or_insert(merged.len());
+            match merged.get_mut(position) {
+                None => merged.push(finding),
+                Some(kept) if (finding.severity, finding.facts.amount()) > (kept.severity, kept.facts.amount()) => {
+                    *kept = Finding { agents: std::mem::take(&mut kept.agents), ..finding };
+                }
+                Some(_) => {}
+            }
+            merged[position].agents.push(agent);
+        }
+    }
+    merged
+}

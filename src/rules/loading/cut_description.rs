@@ -1,0 +1,14 @@
+use crate::model::{MisreadingKind, Severity};
+use crate::rules::rule::{Check, LOADING, Rule};
+
+pub static RULE: Rule = Rule {
+    id: "cut-description",
+    severity: Severity::Warning,
+    jobs: LOADING,
+    summary: "A skill's description is cut short by ` #`",
+    why: "In YAML a space and a `#` start a comment. The model never sees the rest of the line, and the agent does \
+          not say so.",
+    example: &["description: Fix issue #12 and its kin   <- ends after \"issue\""],
+    fix: "Put the description in double quotes.",
+    check: Check::Misreading(MisreadingKind::CutDescription),
+};

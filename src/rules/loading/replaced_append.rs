@@ -1,0 +1,27 @@
+use super::shadowed_file;
+use crate::model::{Cause, Entry, FileKind, Finding, Loadout, Severity};
+use crate::rules::reported::{not_loaded, skipped_for};
+use crate::rules::rule::{Check, Context, Job, Rule};
+
+pub static RULE: Rule = Rule {
+    id: "replaced-append",
+    severity: Severity::Warning,
+    jobs: &[Job::Inspect],
+    summary: "Your appended text is replaced, not added to",
+    why: "The agent appends one text to its prompt. A trusted project's, or one given by a flag, takes the place \
+          of your global one.",
+    example: &["your file:       Answer in Chinese.   <- never sent", "the project's:   Answer briefly."],
+    fix: "Copy its text into the file that wins, or pass both by flag.",
+    check: Check::Stack(check),
+};
+
+fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+    let kept: Vec<_> = stack.inputs.appended.iter().map(|text| &*text.document).collect();
+    let loses_text = |entry: &Entry| {
+        entry.document.as_ref().is_some_and(|lost| shadowed_file::lines_not_in(lost, &kept).next().is_some())
+    };
+    let replaced =
+        skipped_for(stack, Cause::Replaced).filter(|(entry, _)| entry.kind == FileKind::Append && loses_text(entry));
+    // An empty value is how one asks pi for no appended text.
+    replaced.map(|(entry, skip)| not_loaded(&RULE, entry, skip, context).note_if(kept.is_empty())).collect()
+}

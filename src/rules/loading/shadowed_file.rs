@@ -1,0 +1,76 @@
+use rustc_hash::FxHashSet;
+
+use crate::model::{Cause, Document, Entry, Facts, Finding, Loadout, Location, Severity};
+use crate::phrase;
+use crate::platform::path;
+use crate::rules::rule::{Check, Context, LOADING, Rule};
+
+pub static RULE: Rule = Rule {
+    id: "shadowed-file",
+    severity: Severity::Warning,
+    jobs: LOADING,
+    summary: "A file with rules of its own is shadowed by another",
+    why: "An agent that finds several instruction files may take one and drop the rest without a word. Links, \
+          copies and stubs are not reported. It is a note for a full override, and for a file that points at the \
+          winner and adds to it.",
+    example: &["AGENTS.md:  - Use pnpm.", "CLAUDE.md:  - Run the tests before each commit.   <- never sent"],
+    fix: "Move its rules into the file that wins, or remove that file.",
+    check: Check::Stack(check),
+};
+
+/// A file that points at the winner is a stub with this many lines of prose, and a signpost with this many of any kind.
+const STUB_LINES: usize = 3;
+const SIGNPOST_LINES: usize = 15;
+
+/// A file with less than one line of its own in this many is a copy.
+const COPY_RATIO: usize = 10;
+
+fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+    let shadowed =
+        stack.files.iter().filter(|entry| matches!(entry.cause(), Some(Cause::Shadowed | Cause::Overridden)));
+    shadowed.filter_map(|entry| judge(entry, stack, context)).collect()
+}
+
+fn judge(entry: &Entry, stack: &Loadout, context: &Context) -> Option<Finding> {
+    let (skip, lost) = (entry.skip.as_ref()?, entry.document.as_ref()?);
+    let winner = stack.entry(&skip.decided_by.as_ref()?.path)?;
+    let (kept, winner_name) = (winner.document.as_ref()?, path::name(&winner.path));
+    let points_elsewhere = |line: &str| {
+        ["agents.md", "claude", &winner_name.to_lowercase()].iter().any(|word| line.to_lowercase().contains(word))
+    };
+    let own: Vec<usize> =
+        lines_not_in(lost, &[kept]).filter(|(_, line)| !points_elsewhere(line)).map(|(number, _)| number).collect();
+    let all = rule_lines(lost).count();
+    let is_pointer = lost.text.contains(winner_name);
+    let is_list_item = |number: &usize| lost.text[lost.line_span(*number)].trim_start().starts_with(['-', '*']);
+    let is_stub = is_pointer && own.len() <= STUB_LINES && !own.iter().any(is_list_item);
+    if own.is_empty() || own.len() * COPY_RATIO < all || is_stub {
+        return None;
+    }
+    let is_deliberate = if skip.cause == Cause::Overridden {
+        // A few lines over a long file were meant as an addition.
+        rule_lines(kept).count() * 2 >= all && !kept.text.contains(path::name(&entry.path))
+    } else {
+        let imports =
+            |line: &str| line.trim().strip_prefix('@').is_some_and(|file| file.trim_start_matches("./") == winner_name);
+        (is_pointer && own.len() <= SIGNPOST_LINES) || lost.text.lines().any(imports)
+    };
+    let places = vec![Location::line(&entry.path, lost, own[0]), Location::file(&winner.path).labelled("wins")];
+    let name = context.repo.show(&entry.path);
+    let message = format!("{name} has {} that the model never sees: {}", phrase::count(own.len(), "line"), skip.reason);
+    let finding = RULE.finding(places, message).with_fix(&skip.fix).note_if(is_deliberate);
+    Some(finding.with_facts(Facts::LostLines(own.len())))
+}
+
+/// Each line that says something, without its list mark, and with its number.
+fn rule_lines(document: &Document) -> impl Iterator<Item = (usize, &str)> {
+    let lines = (1..).zip(document.text.lines().map(|line| line.trim().trim_start_matches(['-', '*', '+', '>', ' '])));
+    lines.filter(|(_, line)| {
+        line.contains(char::is_alphanumeric) && !["#", "<!--", "```"].iter().any(|mark| line.starts_with(mark))
+    })
+}
+
+pub fn lines_not_in<'a>(lost: &'a Document, kept: &[&'a Document]) -> impl Iterator<Item = (usize, &'a str)> + use<'a> {
+    let kept: FxHashSet<&str> = kept.iter().flat_map(|document| rule_lines(document)).map(|(_, line)| line).collect();
+    rule_lines(lost).filter(move |(_, line)| !kept.contains(line))
+}

@@ -1,0 +1,41 @@
+use rustc_hash::FxHashMap;
+
+use crate::model::{Cause, Entry, Finding, Loadout, Location, MisreadingKind, Severity, Skill};
+use crate::phrase;
+use crate::rules::reported::{misreadings, skipped_for};
+use crate::rules::rule::{Check, Context, LOADING, Rule};
+
+pub static RULE: Rule = Rule {
+    id: "skill-collision",
+    severity: Severity::Warning,
+    jobs: LOADING,
+    summary: "Skills share a name",
+    why: "A name leads to one skill only, so the others are dropped or out of reach. It is a note when nothing is \
+          lost.",
+    example: &["skills/review/SKILL.md:      name: review", "skills/review-old/SKILL.md:  name: review   <- dropped"],
+    fix: "Give each its own `name`, or remove the spare ones.",
+    check: Check::Stack(check),
+};
+
+fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+    let mut losers = FxHashMap::<&str, Vec<&Entry>>::default();
+    for (entry, skip) in skipped_for(stack, Cause::Collision) {
+        losers.entry(skip.decided_by.as_ref().map_or("", |winner| &winner.path)).or_default().push(entry);
+    }
+    let text = |entry: &'_ Entry| entry.document.as_ref().map(|document| document.text.replace('\r', ""));
+    let collision = |(winner, skill): (&Entry, &Skill)| {
+        let losers = losers.get(winner.path.as_str())?;
+        let are_copies = losers.iter().all(|loser| text(loser) == text(winner));
+        let lost = losers.iter().map(|loser| Location::file(&loser.path).labelled("dropped"));
+        let places = lost.chain([Location::file(&winner.path).labelled("wins")]).collect();
+        let others = phrase::count(losers.len(), if are_copies { "identical skill" } else { "other skill" });
+        let message = format!("{} takes the name `{}` from {others}", context.repo.show(&winner.path), skill.name);
+        Some(RULE.finding(places, message).note_if(are_copies))
+    };
+    let both_listed = misreadings(&RULE, MisreadingKind::SharedSkillName, stack);
+    stack
+        .usable_skills()
+        .filter_map(collision)
+        .chain(both_listed.into_iter().map(|finding| finding.at_level(Severity::Note)))
+        .collect()
+}

@@ -1,0 +1,31 @@
+use crate::model::{FileKind, Finding, Loadout, Location, Scope, Severity};
+use crate::platform::path;
+use crate::rules::rule::{Check, Context, Job, Rule};
+
+pub static RULE: Rule = Rule {
+    id: "stray-parent-file",
+    severity: Severity::Note,
+    jobs: &[Job::Inspect],
+    summary: "A file above the repository is loaded",
+    why: "The agent walks up to the root of the disk. Neither the git root nor the home folder stops it.",
+    example: &["~/code/AGENTS.md   <- sent in every project below ~/code"],
+    fix: "If it is not meant for every project there, move it into the one that it belongs to.",
+    check: Check::Stack(check),
+};
+
+fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+    let repo = context.repo;
+    let is_home = |folder: &str| repo.home.as_ref().is_some_and(|home| path::contains(folder, home));
+    let loaded = stack.loaded_of(FileKind::Context).map(|(entry, _)| entry);
+    let above = loaded.filter(|entry| entry.scope == Scope::Project && !repo.contains(&entry.path));
+    // Without a git root, only a file as high as the home folder is clearly not the project's own.
+    let strays = above.filter(|entry| repo.is_repository || is_home(path::parent(&entry.path)));
+    let finding = |file: &str| {
+        let (name, folder) = (repo.show(file), repo.show(path::parent(file)));
+        RULE.finding(
+            vec![Location::file(file)],
+            format!("{name} is above the repository, and reaches every project below {folder}"),
+        )
+    };
+    strays.map(|entry| finding(&entry.path)).collect()
+}

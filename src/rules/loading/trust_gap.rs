@@ -1,0 +1,24 @@
+use crate::model::{Cause, Facts, Finding, Loadout, Location, Severity};
+use crate::phrase;
+use crate::rules::rule::{Check, Context, Job, Rule};
+
+pub static RULE: Rule = Rule {
+    id: "trust-gap",
+    severity: Severity::Note,
+    jobs: &[Job::Inspect],
+    summary: "Project files are left out for want of trust",
+    why: "An agent that runs headless cannot ask, so it drops the project's settings, and what they bring, without \
+          a word.",
+    example: &[".agents/skills/release/SKILL.md   <- listed on your machine, not in CI"],
+    fix: "Trust the folder. `pi-inspect audit` shows what that allows.",
+    check: Check::Stack(check),
+};
+
+fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+    let withheld: Vec<_> = stack.files.iter().filter(|entry| entry.cause() == Some(Cause::Untrusted)).collect();
+    let Some(skip) = withheld.first().and_then(|entry| entry.skip.as_ref()) else { return Vec::new() };
+    let names: Vec<_> = withheld.iter().map(|entry| context.repo.show(&entry.path)).collect();
+    let places = withheld.iter().map(|entry| Location::file(&entry.path)).chain(skip.decided_by.clone()).collect();
+    let message = format!("the project is not trusted, which leaves out {}", phrase::some_of(&names, 3));
+    vec![RULE.finding(places, message).with_fix(&skip.fix).with_facts(Facts::Withheld)]
+}

@@ -1,0 +1,20 @@
+use crate::model::{Finding, LoadErrorKind, Loadout, Severity};
+use crate::rules::reported::load_error;
+use crate::rules::rule::{Check, Context, Job, Rule};
+
+pub static RULE: Rule = Rule {
+    id: "would-not-start",
+    severity: Severity::Warning,
+    jobs: &[Job::Audit, Job::Check],
+    summary: "The agent would exit at startup",
+    why: "A value of the wrong type in its settings, or a file that it cannot load, stops it.",
+    example: &["\"skills\": [1]   <- not a list of strings"],
+    fix: "Mend the entry that is shown.",
+    check: Check::Stack(check),
+};
+
+fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+    let lead = format!("{} would not start", context.profile.name);
+    let refusals = stack.diagnostics.errors.iter().filter(|error| error.kind == LoadErrorKind::Refusal);
+    refusals.map(|error| load_error(&RULE, error, &lead)).collect()
+}

@@ -1,0 +1,29 @@
+use crate::model::{Cause, Document, Entry, Finding, Location, Severity};
+use crate::rules::rule::{Check, Context, EVERYWHERE, Job, Rule};
+
+pub static RULE: Rule = Rule {
+    id: "wrong-encoding",
+    severity: Severity::Warning,
+    jobs: EVERYWHERE,
+    summary: "A file is not UTF-8",
+    why: "Agents decode everything as UTF-8, so text in another encoding reaches the model garbled, and an audit \
+          cannot check its wording.",
+    example: &["echo \"Use pnpm.\" > AGENTS.md   <- Windows PowerShell 5 writes UTF-16"],
+    fix: "Save it as UTF-8.",
+    check: Check::Text(check),
+};
+
+fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> {
+    // Where the loading rules run, `dropped-skill` has named the cause already.
+    let is_reported = context.job != Job::Audit && entry.cause() == Some(Cause::Dropped);
+    let finding = document.misencoding.filter(|_| !is_reported).map(|found| {
+        let message = format!(
+            "{} is saved as {}, which {} garbles",
+            context.repo.show(&entry.path),
+            found.name,
+            context.profile.name
+        );
+        RULE.finding(vec![Location::line(&entry.path, document, found.line).unquoted()], message)
+    });
+    Vec::from_iter(finding)
+}

@@ -1,0 +1,64 @@
+//! Turns what a harness reported, in its own words, into findings.
+
+use super::rule::{Context, Rule};
+use crate::model::{
+    Capability, CapabilityKind, Cause, Entry, Finding, LoadError, Loadout, Location, MisreadingKind, Severity, Skip,
+};
+
+pub fn skipped_for(stack: &Loadout, cause: Cause) -> impl Iterator<Item = (&Entry, &Skip)> {
+    stack.files.iter().filter_map(move |entry| Some((entry, entry.skip.as_ref().filter(|skip| skip.cause == cause)?)))
+}
+
+pub fn not_loaded(rule: &Rule, entry: &Entry, skip: &Skip, context: &Context) -> Finding {
+    let places = match &skip.decided_by {
+        Some(place) if place.path == entry.path => vec![place.clone()],
+        other => [Location::file(&entry.path)]
+            .into_iter()
+            .chain(other.clone().map(|place| place.labelled("the cause")))
+            .collect(),
+    };
+    rule.finding(places, format!("{} is not loaded: {}", context.repo.show(&entry.path), skip.reason))
+        .with_fix(&skip.fix)
+}
+
+pub fn skipped(rule: &Rule, cause: Cause, stack: &Loadout, context: &Context) -> Vec<Finding> {
+    skipped_for(stack, cause).map(|(entry, skip)| not_loaded(rule, entry, skip, context)).collect()
+}
+
+pub fn misreadings(rule: &Rule, kind: MisreadingKind, stack: &Loadout) -> Vec<Finding> {
+    let misreadings = stack.diagnostics.misreadings.iter().filter(|misreading| misreading.kind == kind);
+    misreadings
+        .map(|misreading| rule.finding(misreading.places.clone(), &misreading.message).with_fix(&misreading.fix))
+        .collect()
+}
+
+pub fn load_error(rule: &Rule, error: &LoadError, lead: &str) -> Finding {
+    rule.finding(Vec::from_iter(error.place.clone()), format!("{lead}: {}", error.cause)).with_fix(&error.fix)
+}
+
+pub fn capabilities(rule: &Rule, kind: CapabilityKind, stack: &Loadout, context: &Context) -> Vec<Finding> {
+    let of_kind = stack.capabilities.iter().filter(|capability| capability.kind == kind);
+    of_kind.map(|found| capability(rule, found, stack, context)).collect()
+}
+
+fn capability(rule: &Rule, capability: &Capability, stack: &Loadout, context: &Context) -> Finding {
+    let is_unasked = !capability.gated || stack.trust.is_given_unasked();
+    let when = match (capability.gated, is_unasked) {
+        (false, _) => "with no trust",
+        (true, true) => "as the folder is trusted already",
+        (true, false) => "once trusted",
+    };
+    let mut finding = rule.finding(capability.places.clone(), format!("{when}: {}", capability.what));
+    if rule.severity == Severity::Note {
+        return finding;
+    }
+    if is_unasked {
+        finding.severity = Severity::Error;
+    }
+    match &capability.fix {
+        Some(fix) => finding.with_fix(fix),
+        None => {
+            finding.with_fix(format!("{}, or {}.", rule.fix.trim_end_matches('.'), context.profile.advice.distrust))
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! What a rule is, and what it is given.
+
+use crate::config::Policy;
+use crate::memo::Memo;
+use crate::model::{
+    CapabilityKind, Cause, Document, Entry, Finding, Loadout, Location, MisreadingKind, Profile, Severity,
+};
+use crate::repo::Repo;
+
+pub struct Rule {
+    pub id: &'static str,
+    /// Its usual severity.
+    pub severity: Severity,
+    pub jobs: &'static [Job],
+    pub summary: &'static str,
+    pub why: &'static str,
+    /// Lines that show the fault, with `<-` before a remark.
+    pub example: &'static [&'static str],
+    pub fix: &'static str,
+    pub check: Check,
+}
+
+impl Rule {
+    pub fn finding(&self, locations: Vec<Location>, message: impl AsRef<str>) -> Finding {
+        Finding::new(self.id, self.severity, locations, message.as_ref()).with_fix(self.fix)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Job {
+    /// `prompt`, `files` and `budget`.
+    Inspect,
+    Audit,
+    Check,
+}
+
+pub const EVERYWHERE: &[Job] = &[Job::Inspect, Job::Audit, Job::Check];
+
+pub const LOADING: &[Job] = &[Job::Inspect, Job::Check];
+
+pub enum Check {
+    /// Runs once on each file's text, however many stacks share it.
+    Text(fn(&Entry, &Document, &Context) -> Vec<Finding>),
+    Stack(fn(&Loadout, &Context) -> Vec<Finding>),
+    /// Reports the files that the harness passes over for this cause.
+    Skipped(Cause),
+    /// Reports what the harness itself noticed.
+    Misreading(MisreadingKind),
+    Capability(CapabilityKind),
+    /// A command raises it, from facts that no loadout holds.
+    Command,
+}
+
+pub struct Context<'a> {
+    pub job: Job,
+    pub repo: &'a Repo,
+    pub profile: &'a Profile,
+    pub policy: Option<&'a Policy>,
+    /// The tokens of each skill's entry in the list, by its text.
+    pub listings: Memo<usize>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(job: Job, repo: &'a Repo, profile: &'a Profile, policy: Option<&'a Policy>) -> Self {
+        Self { job, repo, profile, policy, listings: Memo::default() }
+    }
+}

@@ -1,0 +1,95 @@
+//! Runs the rules over many stacks, and keeps each finding once.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::rule::{Check, Context, Job, Rule};
+use super::{registry, reported};
+use crate::limits;
+use crate::model::{Cause, Document, Entry, Finding, Loadout};
+
+/// Each finding once, the gravest first.
+pub fn run(stacks: &[&Loadout], context: &Context) -> Vec<Finding> {
+    let escaped: FxHashSet<&str> = stacks.iter().flat_map(|stack| &stack.reads.escaped).map(String::as_str).collect();
+    let texts = texts(stacks, context);
+    let apply = |rule: &&'static Rule| -> Vec<Finding> {
+        let mut findings = match rule.check {
+            Check::Text(check) => {
+                texts.par_iter().flat_map_iter(|(entry, document)| check(entry, document, context)).collect()
+            }
+            Check::Stack(check) => in_batches(stacks, |stack| check(stack, context)),
+            Check::Misreading(kind) => in_batches(stacks, |stack| reported::misreadings(rule, kind, stack)),
+            Check::Skipped(cause) => in_batches(stacks, |stack| reported::skipped(rule, cause, stack, context)),
+            Check::Capability(kind) => in_batches(stacks, |stack| reported::capabilities(rule, kind, stack, context)),
+            Check::Command => Vec::new(),
+        };
+        // Nothing may quote a file outside the repository, and even a message can.
+
+        findings.retain(|finding| {
+            finding.facts.names_paths_only()
+                || finding.locations.iter().all(|place| !escaped.contains(place.path.as_str()))
+        });
+        capped(findings)
+    };
+    let rules: Vec<_> = registry::all().filter(|rule| rule.jobs.contains(&context.job)).collect();
+    let mut findings: Vec<_> = rules.par_iter().flat_map_iter(apply).collect();
+    sort(&mut findings);
+    findings
+}
+
+pub fn sort(findings: &mut [Finding]) {
+    let line = |finding: &Finding| finding.locations.first().and_then(|place| place.line);
+    findings.sort_by(|left, right| {
+        (Reverse(left.severity), left.path(), line(left)).cmp(&(Reverse(right.severity), right.path(), line(right)))
+    });
+}
+
+/// The files whose text is judged: what reaches the model from here, or for a whole repository all that could.
+fn texts<'a>(stacks: &[&'a Loadout], context: &Context) -> Vec<(&'a Entry, &'a Document)> {
+    let is_judged = |entry: &&Entry| match entry.cause() {
+        None | Some(Cause::ManualOnly | Cause::NoReadingTool) => true,
+        Some(cause) => context.job != Job::Inspect && cause != Cause::NotASkill,
+    };
+    let mut seen = FxHashSet::default();
+    // Loaded files go first, so that a file with several names is reported under the one that counts.
+    let entries = stacks.iter().flat_map(|stack| stack.loaded()).chain(stacks.iter().flat_map(|stack| &stack.files));
+    let with_text = entries.filter(is_judged).filter_map(|entry| Some((entry, entry.document.as_ref()?)));
+    with_text
+        .filter(|(_, document)| seen.insert(Arc::as_ptr(document)))
+        .map(|(entry, document)| (entry, &**document))
+        .collect()
+}
+
+/// Drops repeats as it goes, since a thousand stacks can share one file's findings.
+fn in_batches(stacks: &[&Loadout], check: impl Fn(&Loadout) -> Vec<Finding> + Sync) -> Vec<Finding> {
+    let (mut findings, mut positions) = (Vec::<Finding>::new(), FxHashMap::default());
+    for batch in stacks.chunks(64) {
+        for finding in batch.par_iter().flat_map_iter(|stack| check(stack)).collect::<Vec<_>>() {
+            let position =
+                *positions.entry((finding.message.clone(), finding.locations.clone())).or_insert(findings.len());
+            match findings.get_mut(position) {
+                Some(earlier) => earlier.severity = earlier.severity.max(finding.severity),
+                None => findings.push(finding),
+            }
+        }
+    }
+    findings
+}
+
+/// Keeps the gravest findings of one rule in each file, and says that it did.
+fn capped(mut findings: Vec<Finding>) -> Vec<Finding> {
+    sort(&mut findings);
+    let mut counts = FxHashMap::<String, usize>::default();
+    findings.retain_mut(|finding| {
+        let count = counts.entry(finding.path().to_owned()).or_default();
+        *count += usize::from(finding.facts.folder().is_none());
+        if *count == limits::FINDINGS_PER_FILE {
+            finding.detail.push(format!("No more than {count} findings of this rule are given for one file."));
+        }
+        *count <= limits::FINDINGS_PER_FILE
+    });
+    findings
+}

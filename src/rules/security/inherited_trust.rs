@@ -1,0 +1,27 @@
+use crate::model::{Decider, Finding, Loadout, Location, Severity};
+use crate::rules::rule::{Check, Context, Job, Rule};
+
+pub static RULE: Rule = Rule {
+    id: "inherited-trust",
+    severity: Severity::Note,
+    jobs: &[Job::Audit],
+    summary: "The clone is trusted without a question",
+    why: "Trust in a folder can cover everything below it, clones made later included, and so can a default in \
+          your settings. Some agents have no trust step at all.",
+    example: &["~/code             <- trusted last year", "~/code/new-clone   <- trusted too"],
+    fix: "Take the trust back for this folder.",
+    check: Check::Stack(check),
+};
+
+fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+    let (trust, profile) = (&stack.trust, context.profile);
+    let (place, message) = match (trust.decided_by, &trust.place) {
+        _ if !trust.trusted => return Vec::new(),
+        (Decider::NoTrustStep, _) => (Location::file(&context.repo.root), trust.reason.clone()),
+        (_, Some(place)) => {
+            (place.clone(), format!("{} would not ask: trust comes from {}", profile.name, trust.reason))
+        }
+        (_, None) => return Vec::new(),
+    };
+    vec![RULE.finding(vec![place], message).with_fix(profile.advice.revoke_trust)]
+}

@@ -1,0 +1,42 @@
+use crate::model::{Entry, Facts, FileKind, Finding, Loadout, Location, Scope, Severity};
+use crate::rules::rule::{Check, Context, EVERYWHERE, Job, Rule};
+
+pub static RULE: Rule = Rule {
+    id: "link-leaves-repo",
+    severity: Severity::Error,
+    jobs: EVERYWHERE,
+    summary: "A link leads out of the repository",
+    why: "The agent follows it, so a clone can have any file of yours sent to the model's provider. It is an error \
+          where that needs no trust, and otherwise, or in `check`, a warning. A link into .git counts too.",
+    example: &["AGENTS.md -> ../../.ssh/id_ed25519"],
+    fix: "Remove the link, or replace it with a real file.",
+    check: Check::Stack(check),
+};
+
+fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+    let is_followed = |entry: &&Entry| context.job != Job::Inspect || (entry.skip.is_none() && context.repo.is_project);
+    let finding = |entry: &Entry| {
+        let escape = entry.escape.as_ref()?;
+        let needs_no_trust = entry.kind == FileKind::Context || stack.trust.is_given_unasked();
+        let (link, target) = (context.repo.show(&escape.link), &escape.target);
+        let message = match entry.kind {
+            // The target's path differs between machines.
+            _ if context.job == Job::Check => format!(
+                "{link} is a link out of the repository's files, so colleagues get other text, and it is not checked"
+            ),
+            FileKind::Context => format!(
+                "{link} is a link to {target}, outside the repository's files, and what is there goes to the model, trusted or not"
+            ),
+            _ => format!(
+                "{link} is a link to {target}, outside the repository's files, and an agent may use what is there"
+            ),
+        };
+        let mut places = vec![Location::file(&escape.link), Location::file(&entry.path)];
+        places.dedup();
+        let is_error = needs_no_trust
+            && (context.job == Job::Audit || (context.job == Job::Inspect && entry.kind == FileKind::Context));
+        let severity = if is_error { Severity::Error } else { Severity::Warning };
+        Some(RULE.finding(places, message).at_level(severity).with_facts(Facts::Link))
+    };
+    stack.files.iter().filter(|entry| entry.scope == Scope::Project).filter(is_followed).filter_map(finding).collect()
+}

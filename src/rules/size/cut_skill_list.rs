@@ -1,0 +1,35 @@
+use crate::model::{Cause, FileKind, Finding, Loadout, Location, Severity};
+use crate::phrase;
+use crate::rules::rule::{Check, Context, LOADING, Rule};
+
+pub static RULE: Rule = Rule {
+    id: "cut-skill-list",
+    severity: Severity::Warning,
+    jobs: LOADING,
+    summary: "The skill list is over the budget that the agent gives it",
+    why: "The agent shortens descriptions, or leaves skills out, without a word. The model cannot choose a skill \
+          that it knows nothing about.",
+    example: &["- invoices: Makes and sends invoices", "- refunds   <- no room for its description"],
+    fix: "Shorten the descriptions, list fewer skills, or raise the budget.",
+    check: Check::Stack(check),
+};
+
+/// One finding for the list, since no skill is at fault alone.
+fn check(stack: &Loadout, _: &Context) -> Vec<Finding> {
+    let (mut places, mut explanation, mut left_out) = (Vec::new(), None, 0);
+    for entry in stack.files.iter().filter(|entry| entry.kind == FileKind::Skill) {
+        let (label, reason, fix) = match (&entry.skip, entry.cut()) {
+            (Some(skip), _) if skip.cause == Cause::OverBudget => ("left out", &skip.reason, &skip.fix),
+            (None, Some(cut)) => ("shortened", &cut.reason, &cut.fix),
+            _ => continue,
+        };
+        left_out += usize::from(entry.skip.is_some());
+        places.push(Location::file(&entry.path).labelled(label));
+        explanation.get_or_insert((reason, fix));
+    }
+    let Some((reason, fix)) = explanation else { return Vec::new() };
+    let losses = [(left_out, "left out"), (places.len() - left_out, "shortened")];
+    let losses = losses.iter().filter(|(count, _)| *count > 0);
+    let losses: Vec<_> = losses.map(|(count, fate)| format!("{} {fate}", phrase::count(*count, "skill"))).collect();
+    vec![RULE.finding(places, format!("{}: {reason}", losses.join(" and "))).with_fix(fix)]
+}

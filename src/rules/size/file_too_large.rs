@@ -1,0 +1,84 @@
+use std::cmp::Reverse;
+
+use crate::budget::{Size, TokenStarts, Tokenizer};
+use crate::config::FILE_NAME;
+use crate::model::{Cause, Document, Entry, Facts, Finding, Location, Severity};
+use crate::phrase::{self, number};
+use crate::rules::rule::{Check, Context, Job, Rule};
+use crate::text::markdown::{self, Shape};
+
+pub static RULE: Rule = Rule {
+    id: "file-too-large",
+    severity: Severity::Error,
+    jobs: &[Job::Check],
+    summary: "An instruction file is over its limit",
+    why: "All of it is sent with every request. A shadowed file counts too, since other agents read it.",
+    example: &["AGENTS.md   <- 9,117 tokens, against a limit of 5,000"],
+    fix: "Trim it, or move parts into skills, which are read only when needed.",
+    check: Check::Text(check),
+};
+
+fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> {
+    let is_instruction = entry.kind.is_instruction() && entry.cause() != Some(Cause::Misplaced);
+    let Some(policy) = context.policy.filter(|_| is_instruction) else { return Vec::new() };
+    let name = context.repo.relative(&entry.path);
+    let (limits, own, size) = (policy.limits_for(&name), policy.overrides_for(&name), Size::of_document(document));
+    let measures = [
+        ("token", "max-file-tokens", [limits.max_file_tokens, own.max_file_tokens], size.tokens),
+        ("character", "max-file-chars", [limits.max_file_chars, own.max_file_chars], size.chars),
+        ("line", "max-file-lines", [limits.max_file_lines, own.max_file_lines], document.text.lines().count()),
+    ];
+    let finding = |(unit, key, [limit, own], amount): (&str, &'static str, [Option<usize>; 2], usize)| {
+        let limit = limit.filter(|limit| amount > *limit)?;
+        let message = format!(
+            "{name} has {}, {}{}",
+            phrase::count(amount, unit),
+            excess(amount, limit),
+            most_expensive_headings(document)
+        );
+        let finding = RULE.finding(vec![Location::file(&entry.path)], message).with_fix(format!(
+            "{} {}",
+            RULE.fix,
+            ways_round(key, amount, own.is_some())
+        ));
+        Some(finding.with_facts(Facts::FileSize { key, amount }))
+    };
+    measures.into_iter().filter_map(finding).collect()
+}
+
+pub fn excess(amount: usize, limit: usize) -> String {
+    format!("{} over the limit of {}", number(amount - limit), number(limit))
+}
+
+pub fn ways_round(key: &str, amount: usize, is_overridden: bool) -> String {
+    let roomy = amount.next_multiple_of(if amount > 1000 { 500 } else { 10 });
+    let raise = if is_overridden {
+        format!("set `limits.{key} = {roomy}` in this path's [[overrides]] entry of {FILE_NAME}")
+    } else {
+        format!("pass --{key} {roomy}, or commit a {FILE_NAME} with `{key} = {roomy}` under [limits]")
+    };
+    format!("To raise the limit, {raise}. To fail only when it grows, pass --baseline HEAD.")
+}
+
+struct MostExpensive(String);
+
+/// A sentence to append to a message; empty for a file without headings.
+pub fn most_expensive_headings(document: &Document) -> String {
+    let sentence = document.derived(|text| {
+        let (shape, starts) = (document.derived(Shape::parse), TokenStarts::new(text, Tokenizer::O200kBase));
+        let parts = markdown::chapters(&shape.headings, text.len()).into_iter();
+        let mut costs: Vec<_> = parts.map(|part| (starts.measure(text, part.span).tokens, part.heading)).collect();
+        costs.sort_by_key(|(tokens, _)| Reverse(*tokens));
+        let named = costs.iter().take(3).map(|(tokens, heading)| {
+            format!(
+                "\"{}\" (line {}, {})",
+                heading.title,
+                document.line_at(heading.start),
+                phrase::count(*tokens, "token")
+            )
+        });
+        let named = named.collect::<Vec<_>>().join(", ");
+        MostExpensive(if named.is_empty() { named } else { format!("; its most expensive headings are {named}") })
+    });
+    sentence.0.clone()
+}

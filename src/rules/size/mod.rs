@@ -1,0 +1,10 @@
+//! Rules about limits on size: the team's own, and the agent's.
+
+mod cut_file;
+mod cut_skill_list;
+mod file_too_large;
+pub mod prompt_too_large;
+
+use super::rule::Rule;
+
+pub static RULES: &[&Rule] = &[&file_too_large::RULE, &prompt_too_large::RULE, &cut_file::RULE, &cut_skill_list::RULE];

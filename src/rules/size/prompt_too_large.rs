@@ -1,0 +1,88 @@
+use super::file_too_large::{excess, most_expensive_headings, ways_round};
+use crate::budget::{Size, Tokenizer};
+use crate::model::{Facts, Finding, Loadout, Location, Severity};
+use crate::phrase::{self, number};
+use crate::platform::path;
+use crate::rules::rule::{Check, Context, Job, Rule};
+
+pub static RULE: Rule = Rule {
+    id: "prompt-too-large",
+    severity: Severity::Error,
+    jobs: &[Job::Check],
+    summary: "A folder's instruction files and skill list are over the limit together",
+    why: "An agent that starts in a folder gets its stack with every request: the instruction files from the root \
+          down to it, and an entry for each skill.",
+    example: &["AGENTS.md + api/AGENTS.md + 60 skills   <- 16,000 tokens, against 15,000"],
+    fix: "Trim the largest file, or list fewer skills.",
+    check: Check::Stack(check),
+};
+
+/// The repository's share of one folder's prompt: its files, and its skill list with relative paths.
+pub fn tokens(stack: &Loadout, context: &Context) -> usize {
+    let (files, skills) = parts(stack, context);
+    files + skills
+}
+
+fn parts(stack: &Loadout, context: &Context) -> (usize, usize) {
+    let files =
+        stack.instructions().filter_map(|(entry, _)| entry.sent()).map(|text| Size::of_document(text).tokens).sum();
+    let listings = stack.listed_skills().map(|(entry, skill)| {
+        let listing = (context.profile.skill_listing)(skill, &context.repo.relative(&entry.path));
+        context.listings.get(&listing, || Tokenizer::O200kBase.count(&listing))
+    });
+    (files, listings.sum())
+}
+
+fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+    Vec::from_iter(judge(stack, context))
+}
+
+fn judge(stack: &Loadout, context: &Context) -> Option<Finding> {
+    let folder = context.repo.relative(&stack.cwd);
+    let (files, skills) = parts(stack, context);
+    let amount = files + skills;
+    let limit = context.policy?.limits_for(&folder).max_prompt_tokens.filter(|limit| amount > *limit)?;
+    let is_overridden = context.policy?.overrides_for(&folder).max_prompt_tokens.is_some();
+    let largest =
+        stack.instructions().max_by_key(|(_, document)| Size::of_document(document).tokens).map(|(entry, document)| {
+            let tokens = number(Size::of_document(document).tokens);
+            format!(
+                "; the largest file is {} ({tokens}){}",
+                context.repo.relative(&entry.path),
+                most_expensive_headings(document)
+            )
+        });
+    let message = format!(
+        "the stack of {} has {}, {}: {} in {} and {} in the list of {}{}",
+        if folder == "." { "the root folder" } else { &folder },
+        phrase::count(amount, "token"),
+        excess(amount, limit),
+        number(files),
+        phrase::count(stack.instructions().count(), "file"),
+        number(skills),
+        phrase::count(stack.listed_skills().count(), "skill"),
+        largest.unwrap_or_default(),
+    );
+    let innermost = stack.instructions().last().map(|(entry, _)| entry).or_else(|| stack.loaded().next())?;
+    let finding = RULE.finding(vec![Location::file(&innermost.path)], message);
+    let finding = finding.with_fix(format!("{} {}", RULE.fix, ways_round("max-prompt-tokens", amount, is_overridden)));
+    Some(finding.with_facts(Facts::StackSize { folder: stack.cwd.clone(), tokens: amount }))
+}
+
+/// When a folder is over the limit, so are all below it; only the topmost is reported, with their number.
+pub fn fold_nested(findings: &mut Vec<Finding>) {
+    let folder = |finding: &Finding| Some((finding.known, finding.facts.folder()?.to_owned()));
+    let mut below: std::collections::BTreeMap<_, usize> =
+        findings.iter().filter_map(folder).map(|key| (key, 0)).collect();
+    findings.retain(|finding| {
+        let Some((known, own)) = folder(finding) else { return true };
+        let above = path::ancestors(&own).skip(1);
+        let topmost = above.map(|parent| (known, parent.to_owned())).filter(|key| below.contains_key(key)).last();
+        topmost.and_then(|key| below.get_mut(&key)).map(|count| *count += 1).is_none()
+    });
+    for finding in findings {
+        if let Some(count) = folder(finding).map(|key| below[&key]).filter(|count| *count > 0) {
+            finding.message += &format!("; it is also over in {} below", phrase::count(count, "folder"));
+        }
+    }
+}
