@@ -114,7 +114,8 @@ pub fn with_agent(mut program: Command, commands: &[Takes], agent: &Agent) -> Co
         );
         let names = PossibleValuesParser::new(registry::names().chain(all));
         let harness = Arg::new(HARNESS).long(HARNESS).value_name("HARNESS").value_parser(names).help(help);
-        let releases = registry::AGENTS.iter().filter_map(|agent| agent.release_flag).map(|flag| flag());
+        let releases =
+            registry::AGENTS.iter().filter_map(|agent| agent.release_flag.as_ref()).map(|flag| (flag.declare)());
         program = program.mut_subcommand(name, |command| {
             // Flags that are derived from a struct bring its doc comment along.
             let about = command.get_about().cloned().unwrap_or_default();

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use semver::Version;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -123,14 +124,15 @@ fn drop_nulls(schema: &mut Schema) {
     schemars::transform::transform_subschemas(&mut drop_nulls, schema);
 }
 
-/// The keys that pin an agent's release are the agents' names, so [`File`] has no field for them.
-pub fn release_keys() -> impl Iterator<Item = &'static str> {
-    registry::AGENTS.iter().filter(|agent| agent.release_flag.is_some()).map(|agent| agent.profile.name)
+/// The keys that pin an agent's release are the agents' names, so [`File`] has no field for them. Each comes
+/// with the newest release that we know.
+pub fn release_keys() -> impl Iterator<Item = (&'static str, &'static Version)> {
+    registry::AGENTS.iter().filter_map(|agent| Some((agent.profile.name, &agent.release_flag.as_ref()?.newest)))
 }
 
 fn add_release_keys(schema: &mut Schema) {
     let Some(properties) = schema.get_mut("properties") else { return };
-    for name in release_keys() {
+    for (name, _) in release_keys() {
         let description =
             format!("The whole version of {name} to model. The default is the newest that pi-inspect knows.");
         properties[name] = serde_json::json!({ "description": description, "type": "string" });

@@ -107,8 +107,9 @@ fn quoted_agents() -> String {
 
 /// A commented config to start from.
 pub fn starter() -> String {
-    let pins: Vec<_> =
-        file::release_keys().map(|name| format!("# {name} = \"X.Y.Z\"  # the version of {name} to model")).collect();
+    let pins: Vec<_> = file::release_keys()
+        .map(|(name, newest)| format!("# {name} = \"{newest}\"  # the version of {name} to model"))
+        .collect();
     include_str!("starter.toml")
         .replace("DEFAULT_AGENT", registry::default().profile.name)
         .replace("ALL_AGENTS", &quoted_agents())
@@ -156,10 +157,12 @@ impl Source<'_> {
 
     fn take_releases(&self, table: &mut DeTable) -> Result<BTreeMap<&'static str, Version>> {
         let mut releases = BTreeMap::new();
-        for name in file::release_keys() {
+        for (name, newest) in file::release_keys() {
             let Some(written) = table.remove(name) else { continue };
             let Some(version) = written.get_ref().as_str().and_then(|text| Version::parse(text).ok()) else {
-                return Err(self.error(written.span(), &format!("`{name}` takes a whole version, such as \"1.10.0\"")));
+                return Err(
+                    self.error(written.span(), &format!("`{name}` takes a whole version, such as \"{newest}\""))
+                );
             };
             releases.insert(name, version);
         }

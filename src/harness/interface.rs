@@ -17,12 +17,17 @@ pub struct Agent {
     pub add_flags: fn(Command, Extent) -> Command,
     /// Short flags of several letters, which clap cannot declare, each with its long form.
     pub short_forms: &'static [(&'static str, &'static str)],
-    /// For an agent whose release can be chosen: `--NAME`, which every command takes whichever agent is asked about.
-    /// `diff` then has `--against-NAME`, and the config the key `NAME`.
-    pub release_flag: Option<fn() -> Arg>,
+    pub release_flag: Option<ReleaseFlag>,
     /// Lines for a command's `--help`, by the command's name.
     pub examples: &'static [(&'static str, &'static str)],
     pub start: fn(&Startup) -> Result<Arc<dyn Harness>>,
+}
+
+/// For an agent whose release can be chosen: `--NAME`, which every command takes whichever agent is asked about.
+/// `diff` then has `--against-NAME`, and the config the key `NAME`.
+pub struct ReleaseFlag {
+    pub declare: fn() -> Arg,
+    pub newest: Version,
 }
 
 /// What a command is about.

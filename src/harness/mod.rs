@@ -16,7 +16,7 @@ mod tiny_agent;
 mod user_setup;
 mod why;
 
-pub use interface::{Agent, Extent, Flags, GivenFlag, Harness, Need, Release, Rendered, Session, Startup};
+pub use interface::{Agent, Extent, Flags, GivenFlag, Harness, Need, Release, ReleaseFlag, Rendered, Session, Startup};
 pub use loader::Loader;
 pub use stack::{explain, expose, load};
 pub use user_setup::UserSetup;

@@ -43,7 +43,7 @@ fn ordinary_resources_are_notes_and_it_never_says_safe() {
     ]);
     let report = tree.json(&["audit"]);
     assert_eq!(report.findings().iter().filter(|finding| finding.starts_with("note project-resource")).count(), 3);
-    assert!(report["prompt"].is_null());
+    assert!(report.get("prompt").is_none());
     assert!(!tree.run(&["audit"]).expect(0).says("node_modules: passed over").out.contains("safe"));
 }
 

@@ -82,3 +82,11 @@ fn its_folder_brings_a_hint_until_a_harness_is_chosen() {
     tree.run(&["prompt"]).says("--harness tiny-agent");
     assert!(tree.json(&["prompt", "--harness", "pi"]).findings().is_empty());
 }
+
+#[test]
+fn check_counts_its_skills_in_its_own_format() {
+    let tree = Tree::new(&[("repo/.tiny-agent/skills/a/SKILL.md", "---\nname: a\ndescription: Q&A <now>\n---\n")]);
+    let listing = "<skill>\n<name>a</name>\n<description>Q&A <now></description>\n<location>.tiny-agent/skills/a/SKILL.md</location>\n</skill>\n";
+    let tokens = tiktoken_rs::o200k_base_singleton().encode_ordinary(listing).len();
+    assert_eq!(tree.json(&["check", "--harness", "tiny-agent"])["check"]["stacks"][0]["tokens"], tokens);
+}

@@ -33,7 +33,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Agent, Harness, Loader, Need, Release, Rendered, Session, Startup};
+use super::{Agent, Harness, Loader, Need, Release, ReleaseFlag, Rendered, Session, Startup};
 use crate::model::{Loadout, Profile, Skip, Trust};
 use crate::repo::Repo;
 use flags::Flags;
@@ -45,7 +45,7 @@ pub static AGENT: Agent = Agent {
     profile: &PROFILE,
     add_flags: flags::add,
     short_forms: &flags::SHORT_FORMS,
-    release_flag: Some(flags::release),
+    release_flag: Some(ReleaseFlag { declare: flags::release, newest: version::NEWEST }),
     examples: &flags::EXAMPLES,
     start,
 };
