@@ -1,0 +1,48 @@
+//! What pi's session files say about this folder. Nothing that was said in a session leaves this module.
+
+mod entry;
+mod replay;
+mod store;
+
+use std::io::{Read, Seek, SeekFrom};
+
+use anyhow::{Context, Result, bail};
+
+pub use replay::Record;
+
+use super::setup::Pi;
+use super::version::Feature;
+use crate::harness::Loader;
+use store::Store;
+
+/// How much of a file's end, and then of its start, is searched for the model.
+const MODEL_BYTES: u64 = 256 << 10;
+
+pub fn last_record(pi: &Pi, loader: &Loader) -> Result<Record> {
+    let store = Store::open(pi, loader)?;
+    let file = store.newest()?;
+    let record = replay::whole(file).with_context(|| format!("cannot read {file}"))?;
+    if record.sections.is_empty() {
+        bail!("{file} records no prompt; pi does that from {} on, once a message is sent", Feature::Sections.since());
+    }
+    Ok(record)
+}
+
+/// The provider and the id of the model that the newest session used last.
+pub fn last_model(pi: &Pi, loader: &Loader) -> Option<(String, String)> {
+    let store = Store::open(pi, loader).ok()?;
+    let (mut handle, size) = store::open(store.newest().ok()?).ok()?;
+    let mut model = None;
+    for start in [size.saturating_sub(MODEL_BYTES), 0] {
+        handle.seek(SeekFrom::Start(start)).ok()?;
+        let keep_last = |entry: entry::Entry| {
+            model = entry.model().or(model.take());
+            true
+        };
+        store::each_entry((&handle).take(MODEL_BYTES), keep_last).ok()?;
+        if model.is_some() {
+            break;
+        }
+    }
+    model
+}

@@ -1,0 +1,158 @@
+//! Replays a session's system entries, which hold the prompt and the tools that pi really sent.
+
+use std::io::Read;
+
+use anyhow::{Result, bail};
+use rustc_hash::FxHashMap;
+use serde_json::{Map, Value};
+
+use super::entry::Message;
+use super::store;
+use crate::platform::path;
+
+/// A transcript with images outgrows the limit for other files, so it is streamed under a limit of its own.
+pub const MAX_BYTES: u64 = 512 << 20;
+/// How far into a file the first answer is looked for.
+const OPENING_BYTES: u64 = 4 << 20;
+
+/// The prompt and tools that pi recorded.
+pub struct Record {
+    pub path: String,
+    /// Names and texts, in prompt order.
+    pub sections: Vec<(String, String)>,
+    pub tools: Vec<Value>,
+    /// When pi last changed them, in milliseconds since 1970.
+    pub written_at: Option<u64>,
+    pub install: Option<String>,
+}
+
+impl Record {
+    pub fn section(&self, name: &str) -> Option<&str> {
+        self.sections.iter().find(|(known, _)| known == name).map(|(_, text)| text.as_str())
+    }
+
+    /// The install that the prompt cites.
+    fn cited_install(&self) -> Option<String> {
+        let mut files = self.section("docs")?.lines().filter_map(|line| Some(line.split_once(": ")?.1));
+        files.find(|file| path::name(file) == "README.md").map(|readme| path::parent(readme).to_owned())
+    }
+}
+
+/// What one system entry changes.
+struct Patch {
+    content: Value,
+    sections: Map<String, Value>,
+    tools_added: Vec<Value>,
+    tools_removed: Vec<Value>,
+    written_at: Option<u64>,
+}
+
+impl From<Message<'_>> for Patch {
+    fn from(message: Message) -> Self {
+        Self {
+            content: message.content.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default(),
+            sections: message.sections.unwrap_or_default(),
+            tools_added: message.tools_added,
+            tools_removed: message.tools_removed,
+            written_at: message.timestamp.as_u64(),
+        }
+    }
+}
+
+/// The request as it stood at the session's end.
+pub fn whole(file: &str) -> Result<Record> {
+    let (handle, size) = store::open(file)?;
+    if size > MAX_BYTES {
+        bail!("it is over the limit of {} MiB", MAX_BYTES >> 20);
+    }
+    // Entries form a tree; the branch that ends in the last one is the conversation as it stands.
+    let (mut entries, mut leaf) = (FxHashMap::default(), None);
+    store::each_entry(handle.take(MAX_BYTES), |entry| {
+        let Some(id) = entry.id else { return true };
+        let is_checkpoint = entry.system_message.is_some();
+        let system = entry.system_message.or(entry.message.filter(|message| message.role == "system"));
+        entries.insert(id.clone(), (entry.parent_id, system.map(|message| Box::new(message.into())), is_checkpoint));
+        leaf = Some(id);
+        true
+    })?;
+    let mut patches = Vec::new();
+    while let Some((parent, patch, is_checkpoint)) = leaf.and_then(|id| entries.remove(&id)) {
+        patches.extend(patch.map(|patch| *patch));
+        leaf = parent.filter(|_| !is_checkpoint);
+    }
+    patches.reverse();
+    Ok(apply(file, patches))
+}
+
+/// The first request, and the provider's count of it. Reading stops at the first answer.
+pub fn opening(file: &str) -> Result<(Record, Option<usize>)> {
+    let (mut patches, mut counted) = (Vec::new(), None);
+    store::each_entry(store::open(file)?.0.take(OPENING_BYTES), |entry| {
+        match entry.message {
+            Some(message) if message.role == "system" => patches.push(message.into()),
+            Some(message) if message.role == "assistant" => {
+                counted = message.input_tokens();
+                return false;
+            }
+            _ => {}
+        }
+        true
+    })?;
+    Ok((apply(file, patches), counted))
+}
+
+fn apply(file: &str, patches: Vec<Patch>) -> Record {
+    let (mut texts, mut sections, mut tools) = (Vec::new(), Ordered::default(), Ordered::default());
+    let mut written_at = None;
+    for patch in patches {
+        let blocks = patch.content.as_array().into_iter().flatten().map(|block| &block["text"]);
+        for text in blocks.chain([&patch.content]).filter_map(Value::as_str) {
+            texts.push(("content".to_owned(), text.to_owned()));
+        }
+        for (name, text) in patch.sections {
+            match text {
+                Value::String(text) => sections.set(name.clone(), (name, text)),
+                _ => sections.remove(&name),
+            }
+        }
+        for tool in patch.tools_removed {
+            tools.remove(&tool["name"].to_string());
+        }
+        for tool in patch.tools_added {
+            tools.set(tool["name"].to_string(), tool);
+        }
+        written_at = patch.written_at;
+    }
+    texts.extend(sections.values());
+    texts.retain(|(_, text)| !text.is_empty());
+    let record =
+        Record { path: file.to_owned(), sections: texts, tools: tools.values().collect(), written_at, install: None };
+    Record { install: record.cited_install(), ..record }
+}
+
+/// Values in the order in which their names came. Removal leaves a hole, so that every change takes constant time.
+#[derive(Default)]
+struct Ordered<T> {
+    slots: Vec<Option<T>>,
+    positions: FxHashMap<String, usize>,
+}
+
+impl<T> Ordered<T> {
+    fn set(&mut self, name: String, value: T) {
+        let position = *self.positions.entry(name).or_insert(self.slots.len());
+        match self.slots.get_mut(position) {
+            Some(slot) => *slot = Some(value),
+            None => self.slots.push(Some(value)),
+        }
+    }
+
+    fn remove(&mut self, name: &str) {
+        if let Some(position) = self.positions.remove(name) {
+            self.slots[position] = None;
+        }
+    }
+
+    fn values(self) -> impl Iterator<Item = T> {
+        self.slots.into_iter().flatten()
+    }
+}

@@ -1,0 +1,95 @@
+//! Finds the session files of one folder, and streams their entries.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+
+use anyhow::{Context, Result, bail};
+
+use super::entry::Entry;
+use crate::harness::Loader;
+use crate::harness::pi::settings::Scopes;
+use crate::harness::pi::setup::Pi;
+use crate::platform::{self, path};
+use crate::repo::Repo;
+
+const HEADER_BYTES: u64 = 64 << 10;
+
+pub struct Store<'a> {
+    pub folder: String,
+    /// The newest first.
+    files: Vec<String>,
+    repo: &'a Repo,
+    cwd: &'a str,
+}
+
+impl<'a> Store<'a> {
+    pub fn open(pi: &Pi, loader: &Loader<'a>) -> Result<Self> {
+        let (disk, cwd) = (loader.disk, loader.cwd);
+        let folder =
+            folder(pi, loader).context("there is no home folder to look for sessions in; pass --session-dir")?;
+        if disk.repo.supplies(&folder) {
+            bail!(
+                "the sessions in {folder} are inside the repository, which could have written them; they are not read"
+            );
+        }
+        let mut files = Vec::new();
+        for child in disk.list(&folder).unwrap_or_default().iter().filter(|child| child.name.ends_with(".jsonl")) {
+            files.push(path::join(&folder, &child.name));
+        }
+        files.sort_by_cached_key(|file| std::fs::metadata(file).and_then(|metadata| metadata.modified()).ok());
+        files.reverse();
+        Ok(Self { folder, files, repo: &disk.repo, cwd })
+    }
+
+    /// This folder's sessions, the newest first. A store that the user chose holds those of other folders too.
+    pub fn sessions(&self) -> impl Iterator<Item = &String> {
+        self.files.iter().filter(|file| !self.repo.supplies(file) && started_in(file, self.cwd))
+    }
+
+    pub fn newest(&self) -> Result<&String> {
+        let missing = || format!("{} has no session for this folder; send pi one message here first", self.folder);
+        self.sessions().next().with_context(missing)
+    }
+}
+
+/// The project's `sessionDir` is passed over: only the user's own store counts.
+fn folder(pi: &Pi, loader: &Loader) -> Option<String> {
+    let variable = pi.user.as_ref()?.session_dir.clone();
+    // A loader of its own, so that what is wrong with the settings is not reported twice.
+    let global = Scopes::global(pi, &mut Loader::new(loader.disk, loader.cwd, None));
+    let chosen = [pi.flags.session_dir.clone(), variable, global.get("sessionDir").and_then(|value| value.text())];
+    if let Some(chosen) = chosen.into_iter().flatten().find(|chosen| !chosen.is_empty()) {
+        return Some(path::resolve(loader.cwd, &path::expand(&chosen, pi.home())));
+    }
+    let name = loader.cwd.strip_prefix(['/', '\\']).unwrap_or(loader.cwd).replace(['/', '\\', ':'], "-");
+    Some(path::join(&pi.agent_dir(loader.cwd)?, &format!("sessions/--{name}--")))
+}
+
+fn started_in(file: &str, cwd: &str) -> bool {
+    let Ok((handle, _)) = open(file) else { return false };
+    let Some(Ok(header)) = BufReader::new(handle.take(HEADER_BYTES)).lines().next() else { return false };
+    let recorded = serde_json::from_str::<Entry>(&header).ok().and_then(|entry| entry.cwd);
+    recorded.is_some_and(|recorded| path::equal(&recorded, cwd))
+}
+
+/// The file and its size.
+pub fn open(file: &str) -> Result<(File, u64)> {
+    let handle = platform::open_without_blocking(file)?;
+    let metadata = handle.metadata()?;
+    if !metadata.is_file() {
+        bail!("it is not a regular file");
+    }
+    Ok((handle, metadata.len()))
+}
+
+/// Calls `visit` on each entry until it returns false. As in pi, a line that a crash cut short is passed over.
+pub fn each_entry(source: impl Read, mut visit: impl FnMut(Entry) -> bool) -> Result<()> {
+    let (mut reader, mut line) = (BufReader::with_capacity(64 << 10, source), Vec::new());
+    while reader.read_until(b'\n', &mut line)? > 0 {
+        if serde_json::from_slice(&line).is_ok_and(|entry| !visit(entry)) {
+            break;
+        }
+        line.clear();
+    }
+    Ok(())
+}
