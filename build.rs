@@ -47,7 +47,8 @@ fn write_vocabulary(stem: &Path, encoding: &CoreBPE) -> Result<(), Box<dyn Error
 
 /// A DFA has no look-ahead, so plain white space is a second pattern that the tokenizer shortens itself.
 fn write_splitter(file: &Path, piece: &str) -> Result<(), Box<dyn Error>> {
-    let config = dense::Config::new().start_kind(StartKind::Anchored).minimize(true);
+    // Not minimised: in a build script, which is not optimised, that takes most of a minute and saves under 1 MB.
+    let config = dense::Config::new().start_kind(StartKind::Anchored);
     let dfa = dense::Builder::new().configure(config).build_many(&[piece, r"\s+"])?;
     let big_endian = env::var("CARGO_CFG_TARGET_ENDIAN")? == "big";
     let (bytes, padding) = if big_endian { dfa.to_bytes_big_endian() } else { dfa.to_bytes_little_endian() };
