@@ -61,9 +61,12 @@ fn wanted(pi: &Pi, scopes: &Scopes) -> Option<(Option<String>, String)> {
             .collect(),
     };
     let covers = |entry: &String, (provider, id): &(String, String)| {
-        let glob = crate::harness::dialect::glob::Glob::new(&without_level(entry).to_lowercase());
+        let work = crate::harness::dialect::Work::default();
+        let glob = crate::harness::dialect::glob::Glob::new(&without_level(entry).to_lowercase(), &work);
         glob.is_ok_and(|glob| {
-            [id.clone(), format!("{provider}/{id}")].iter().any(|form| glob.matches(&form.to_lowercase()) == Ok(true))
+            [id.clone(), format!("{provider}/{id}")]
+                .iter()
+                .any(|form| glob.matches(&form.to_lowercase(), &work) == Ok(true))
         })
     };
     match saved.filter(|saved| scope.is_empty() || scope.iter().take(256).any(|entry| covers(entry, saved))) {

@@ -9,7 +9,7 @@ use super::resource_kind::{Resource, files_at};
 use super::settings::{self, Item};
 use super::setup::Pi;
 use super::version::Feature;
-use crate::harness::dialect::glob;
+use crate::harness::dialect::{Work, glob};
 use crate::harness::{Loader, near_miss};
 use crate::model::{Cause, FileKind, Scope, Skip};
 use crate::platform::path;
@@ -118,6 +118,10 @@ impl Contents<'_> {
         if !patterns::has_wildcard(&item.text) {
             return vec![path::resolve(self.root, &item.text)];
         }
+        if loader.is_exhausted() {
+            return Vec::new();
+        }
+        let work = Work::default();
         let shared = RefCell::new(&mut *loader);
         let list = |folder: &str| {
             let (folder, mut loader) = (path::resolve(self.root, folder), shared.borrow_mut());
@@ -129,7 +133,8 @@ impl Contents<'_> {
             };
             children.iter().map(entry).collect()
         };
-        let matches = glob::expand(&item.text, &path::forward_slashes(self.root), &list);
+        let matches = glob::expand(&item.text, &path::forward_slashes(self.root), &list, &work);
+        loader.spend(work.load_steps(), || item.json.place());
         let matches = matches.inspect_err(|cost| patterns::too_costly_pattern(loader, item, cost)).unwrap_or_default();
         matches.iter().map(|target| path::resolve(self.root, target)).collect()
     }

@@ -4,8 +4,8 @@ use super::settings::Item;
 use super::setup::Pi;
 use super::version::Feature;
 use crate::harness::Loader;
-use crate::harness::dialect::OverLimit;
 use crate::harness::dialect::glob::Glob;
+use crate::harness::dialect::{OverLimit, Work};
 use crate::model::{Cause, MisreadingKind, Skip};
 use crate::platform::path;
 
@@ -96,7 +96,10 @@ impl Pattern {
             }
             _ if !loader.spend(1, || item.json.place()) => Test::TooCostly,
             Sign::Only | Sign::Not => {
-                Glob::new(&expand(text)).map_or_else(|cost| too_costly(loader, &item, &cost), Test::Glob)
+                let work = Work::default();
+                let glob = Glob::new(&expand(text), &work);
+                loader.spend(work.load_steps(), || item.json.place());
+                glob.map_or_else(|cost| too_costly(loader, &item, &cost), Test::Glob)
             }
         };
         Self { sign, test, item, matched: None }
@@ -106,13 +109,18 @@ impl Pattern {
         if !loader.spend(1, || self.item.json.place()) {
             return false;
         }
+        let work = Work::default();
         let found = match &self.test {
-            Test::Glob(glob) => {
-                forms.paths.iter().chain(&forms.names).map(|form| glob.matches(form)).find(|found| *found != Ok(false))
-            }
+            Test::Glob(glob) => forms
+                .paths
+                .iter()
+                .chain(&forms.names)
+                .map(|form| glob.matches(form, &work))
+                .find(|found| *found != Ok(false)),
             Test::Exact(exact) => Some(Ok(forms.paths.contains(exact))),
             Test::TooCostly => None,
         };
+        loader.spend(work.load_steps(), || self.item.json.place());
         if let Some(Err(cost)) = &found {
             self.test = too_costly(loader, &self.item, cost);
         }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::manifest::Manifest;
+use crate::harness::dialect::Work;
 use crate::harness::pi::dialect::ignore_rules::IgnoreRules;
 use crate::harness::{Loader, near_miss};
 use crate::limits;
@@ -143,8 +144,12 @@ impl Scan<'_, '_> {
         }
     }
 
-    fn ignored(&self, way: &str) -> Option<Skip> {
-        let rule = self.rules.ignored(way)?;
+    fn ignored(&mut self, way: &str) -> Option<Skip> {
+        let (first_file, _) = self.ignore_files.first().filter(|_| !self.loader.is_exhausted())?;
+        let work = Work::default();
+        let rule = self.rules.ignored(way, &work);
+        self.loader.spend(work.load_steps(), || Location::file(first_file));
+        let rule = rule?;
         let (file, document) = &self.ignore_files[rule.file];
         let reason = format!("`{}` in {}:{} hides it", rule.pattern, self.loader.show(file), rule.line);
         let fix = "Remove that line; .git/info/exclude keeps a file out of git without hiding it from pi.";

@@ -35,6 +35,11 @@ pub(super) struct Class {
 }
 
 impl Class {
+    /// The comparisons that one character can take.
+    pub(super) fn size(&self) -> usize {
+        self.ranges.len() + self.named.len() + self.complements.len()
+    }
+
     /// Reads the class whose `[` precedes `text`, and returns what follows it. `None`: the `[` is never closed.
     pub(super) fn parse(text: &str) -> Option<(Self, &str)> {
         let body = text.strip_prefix(['!', '^']).unwrap_or(text);

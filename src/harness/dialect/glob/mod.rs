@@ -7,7 +7,7 @@ mod class;
 mod name;
 mod walk;
 
-use super::OverLimit;
+use super::{OverLimit, Work};
 use name::NamePattern;
 pub use walk::{Entry, expand};
 
@@ -17,6 +17,7 @@ const MAX_EXPANDED_BYTES: usize = 256 * 1024;
 const MAX_NESTING: usize = 32;
 /// For one path. An everyday pattern takes a few hundred steps.
 const MAX_MATCH_STEPS: usize = 4_000_000;
+const STEPS_PER_PARSED_BYTE: usize = 100;
 
 /// A parsed minimatch pattern.
 #[derive(Debug)]
@@ -26,12 +27,12 @@ pub struct Glob {
 }
 
 impl Glob {
-    pub fn new(pattern: &str) -> Result<Self, OverLimit> {
+    pub fn new(pattern: &str, work: &Work) -> Result<Self, OverLimit> {
         if pattern.starts_with('#') {
             return Ok(Self { negated: false, alternatives: Vec::new() });
         }
         let positive = pattern.trim_start_matches('!');
-        let alternatives = braces::expand(positive)?
+        let alternatives = alternatives(positive, work)?
             .iter()
             .map(|text| simplify(split_path(text)).into_iter().map(Segment::parse).collect())
             .collect::<Result<_, _>>()?;
@@ -39,17 +40,30 @@ impl Glob {
     }
 
     /// Whether `path`, written with forward slashes, matches.
-    pub fn matches(&self, path: &str) -> Result<bool, OverLimit> {
-        let names = split_path(path);
+    pub fn matches(&self, path: &str, work: &Work) -> Result<bool, OverLimit> {
         let mut steps = Steps::default();
+        let found = self.has_alternative_for(&split_path(path), &mut steps);
+        work.add(steps.0);
+        Ok(found? != self.negated)
+    }
+
+    fn has_alternative_for(&self, names: &[&str], steps: &mut Steps) -> Result<bool, OverLimit> {
         let mut reached = Vec::new();
         for segments in &self.alternatives {
-            if path_matches(segments, &names, &mut reached, &mut steps)? {
-                return Ok(!self.negated);
+            if path_matches(segments, names, &mut reached, steps)? {
+                return Ok(true);
             }
         }
-        Ok(self.negated)
+        Ok(false)
     }
+}
+
+/// Expands braces. What comes out is parsed and kept, which costs far more than comparing it.
+fn alternatives(pattern: &str, work: &Work) -> Result<Vec<String>, OverLimit> {
+    let expanded = braces::expand(pattern);
+    let bytes = expanded.as_ref().map_or(MAX_EXPANDED_BYTES, |texts| texts.iter().map(|text| text.len() + 8).sum());
+    work.add(bytes * STEPS_PER_PARSED_BYTE);
+    expanded
 }
 
 /// The part of a pattern between two slashes.

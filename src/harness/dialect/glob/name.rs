@@ -25,6 +25,10 @@ enum Part {
 }
 
 impl Part {
+    fn size(&self) -> usize {
+        if let Self::Class(class) = self { class.size() } else { 1 }
+    }
+
     fn accepts(&self, c: char) -> bool {
         match self {
             Self::Char(expected) => c == *expected,
@@ -120,7 +124,7 @@ impl NamePattern {
         // Only a literal matches the dot that starts a name, or any part of `.` and `..`.
         let guarded = if matches!(name, "." | "..") { usize::MAX } else { usize::from(name.starts_with('.')) };
         if self.groups.is_empty() && guarded == 0 {
-            steps.take(self.parts.len().saturating_mul(name.len()))?;
+            steps.take(self.parts.iter().map(Part::size).sum::<usize>() * name.len())?;
             return Ok(wildcard::matches(&self.parts, name.chars(), |part| matches!(part, Part::Star), Part::accepts));
         }
         let name = name.chars().collect();
@@ -151,6 +155,7 @@ impl Search<'_> {
         let mut reached = self.no_positions()?;
         reached[start] = true;
         for part in parts {
+            self.steps.take(part.size().saturating_sub(1) * self.name.len())?;
             let mut next = self.no_positions()?;
             for at in positions(&reached) {
                 match part {

@@ -26,7 +26,11 @@ fn list(folder: &str) -> Vec<Entry> {
 }
 
 fn is_match(pattern: &str, path: &str) -> Result<bool, OverLimit> {
-    Glob::new(pattern)?.matches(path)
+    Glob::new(pattern, &Work::default())?.matches(path, &Work::default())
+}
+
+fn expand(pattern: &str, root: &str, list: &dyn Fn(&str) -> Vec<Entry>) -> Result<Vec<String>, OverLimit> {
+    super::expand(pattern, root, list, &Work::default())
 }
 
 #[test]

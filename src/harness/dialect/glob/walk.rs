@@ -6,11 +6,13 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{OverLimit, Segment, Steps, braces, simplify, split_path};
+use super::{OverLimit, Segment, Steps, Work, alternatives, simplify, split_path};
 
 /// Directory entries compared with a segment, over the whole expansion.
 const MAX_COMPARISONS: usize = 2_000_000;
 const MAX_WALK_STEPS: usize = 200_000_000;
+/// What it costs to visit an entry, whatever the pattern.
+const STEPS_PER_ENTRY: usize = 50;
 /// Node decides this by platform, not by file system, and only for segments with a wildcard.
 const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
 
@@ -26,9 +28,14 @@ pub struct Entry {
 /// The absolute paths that `pattern` names from `root`, in pi's order and without those below a dot-name.
 ///
 /// `list` gives the entries of an absolute folder, and nothing if it cannot be read.
-pub fn expand(pattern: &str, root: &str, list: &dyn Fn(&str) -> Vec<Entry>) -> Result<Vec<String>, OverLimit> {
-    let mut walk = Walk { list, listings: FxHashMap::default(), found: Vec::new(), comparisons: 0, steps: 0 };
-    for alternative in braces::expand(&pattern.replace('\\', "/"))? {
+pub fn expand(
+    pattern: &str,
+    root: &str,
+    list: &dyn Fn(&str) -> Vec<Entry>,
+    work: &Work,
+) -> Result<Vec<String>, OverLimit> {
+    let mut walk = Walk { list, work, listings: FxHashMap::default(), found: Vec::new(), comparisons: 0, steps: 0 };
+    for alternative in alternatives(&pattern.replace('\\', "/"), work)? {
         let (start, relative) = starting_point(&alternative, root);
         let mut names = split_path(relative);
         // A final `.` asks for a folder, as a trailing slash does.
@@ -98,6 +105,7 @@ struct Visit {
 
 struct Walk<'a> {
     list: &'a dyn Fn(&str) -> Vec<Entry>,
+    work: &'a Work,
     listings: FxHashMap<String, Rc<[Entry]>>,
     found: Vec<String>,
     comparisons: usize,
@@ -190,16 +198,17 @@ impl Walk<'_> {
     }
 
     fn compare(&mut self, segment: &Segment, name: &str) -> Result<bool, OverLimit> {
-        let mut steps = Steps::default();
+        let mut steps = Steps(STEPS_PER_ENTRY);
         let accepted = match segment {
-            Segment::Pattern(_) if IGNORES_CASE => segment.accepts(&name.to_lowercase(), &mut steps)?,
-            _ => segment.accepts(name, &mut steps)?,
+            Segment::Pattern(_) if IGNORES_CASE => segment.accepts(&name.to_lowercase(), &mut steps),
+            _ => segment.accepts(name, &mut steps),
         };
+        self.work.add(steps.0);
         self.comparisons += 1;
         self.steps += steps.0;
         OverLimit::check(self.comparisons, MAX_COMPARISONS, "it looks at", "folder entries")?;
         OverLimit::check(self.steps, MAX_WALK_STEPS, "expanding it takes", "steps")?;
-        Ok(accepted)
+        accepted
     }
 }
 

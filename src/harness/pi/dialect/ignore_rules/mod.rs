@@ -7,7 +7,7 @@ mod pattern;
 
 use rustc_hash::FxHashMap;
 
-use crate::harness::dialect::{OverLimit, javascript};
+use crate::harness::dialect::{OverLimit, Work, javascript};
 use pattern::{Pattern, SLASH, fold_case};
 
 const MAX_RULES: usize = 500_000;
@@ -80,7 +80,7 @@ impl IgnoreRules {
     }
 
     /// What excludes `relative_path`, in which a folder ends in a slash. An excluded folder takes all below it along.
-    pub fn ignored(&self, relative_path: &str) -> Option<IgnoredBy> {
+    pub fn ignored(&self, relative_path: &str, work: &Work) -> Option<IgnoredBy> {
         if self.folders.is_empty() {
             return None;
         }
@@ -93,7 +93,7 @@ impl IgnoreRules {
             folder_end += name.len() + 1;
             let is_folder = depth + 1 < names.len();
             let matching = in_force.iter().filter_map(|&(from, rules)| {
-                rules.iter().rfind(|rule| rule.pattern.matches(&names[from..=depth], is_folder))
+                rules.iter().rfind(|rule| rule.pattern.matches(&names[from..=depth], is_folder, work))
             });
             if let Some(rule) = matching.max_by_key(|rule| rule.order).filter(|rule| !rule.negated) {
                 return Some(rule.origin.clone());

@@ -2,11 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use crate::harness::dialect::wildcard;
+use crate::harness::dialect::{Work, wildcard};
 
 pub(super) const SLASH: u16 = b'/' as u16;
 /// Looking no further for the end of a `[:name:]` keeps parsing linear.
 const MAX_CLASS_NAME: usize = 32;
+/// What it costs to try a rule that fails at once.
+const STEPS_PER_RULE: usize = 3;
 
 type ByteTest = fn(&u8) -> bool;
 
@@ -83,25 +85,30 @@ impl Pattern {
         Some((folder, Self { segments, folders_only }))
     }
 
-    pub(super) fn matches(&self, names: &[&[u16]], is_folder: bool) -> bool {
+    pub(super) fn matches(&self, names: &[&[u16]], is_folder: bool, work: &Work) -> bool {
+        work.add(STEPS_PER_RULE);
         let is_globstar = |segment: &Segment| matches!(segment, Segment::AnyFolders);
         // The last name alone rejects most rules.
         let (Some((last, above)), Some((name, folders))) = (self.segments.split_last(), names.split_last()) else {
             return false;
         };
         (is_folder || !self.folders_only)
-            && last.accepts(name)
-            && wildcard::matches(above, folders.iter().copied(), is_globstar, Segment::accepts)
+            && last.accepts(name, work)
+            && wildcard::matches(above, folders.iter().copied(), is_globstar, |segment, name| {
+                segment.accepts(name, work)
+            })
     }
 }
 
 impl Segment {
-    fn accepts(&self, name: &[u16]) -> bool {
+    fn accepts(&self, name: &[u16], work: &Work) -> bool {
+        work.add(1);
         let Self::Name(tokens) = self else { return true };
         // A literal ending rejects most names at once.
         if matches!(tokens.last(), Some(Token::Unit(unit)) if name.last() != Some(unit)) {
             return false;
         }
+        work.add(tokens.iter().map(Token::size).sum::<usize>() * name.len());
         let (mut tokens, mut name) = (tokens.as_slice(), name);
         while let Some(token) = tokens.first().filter(|token| !matches!(token, Token::Star)) {
             tokens = &tokens[1..];
@@ -119,6 +126,11 @@ impl Segment {
 }
 
 impl Token {
+    /// The comparisons that one unit can take.
+    fn size(&self) -> usize {
+        if let Self::Class(class) = self { class.ranges.len() } else { 1 }
+    }
+
     fn accepts(&self, unit: u16) -> bool {
         match self {
             Self::Unit(expected) => unit == *expected,
