@@ -5,6 +5,9 @@ pub const FILE_BYTES: u64 = 4 << 20;
 /// All files of one run together.
 pub const TOTAL_BYTES: u64 = 128 << 20;
 
+/// The instruction files that load together in one folder. No model takes this much.
+pub const STACK_BYTES: usize = 6 << 20;
+
 /// Folder entries in one walk over a repository.
 pub const WALKED_ENTRIES: usize = 2_000_000;
 
@@ -25,6 +28,15 @@ pub const NEAR_MISS_ENTRIES: usize = 5_000;
 
 /// Lines in one `.gitignore`.
 pub const IGNORE_LINES: usize = 10_000;
+
+/// All `.gitignore` files together. A plain pattern is one step, and one with a wildcard a step for each byte.
+pub const IGNORE_STEPS: usize = 400_000;
+
+/// Git's index, and the names that it unpacks to.
+pub const INDEX_BYTES: u64 = 256 << 20;
+
+/// Names looked up in the targets of links, in all.
+pub const LINK_STEPS: usize = 1_000_000;
 
 /// Headings that a budget tells apart in one file; the last one takes the rest.
 pub const HEADINGS: usize = 5_000;

@@ -11,17 +11,28 @@ pub struct Repo {
     pub home: Option<String>,
     /// False when `root` is the home folder or above it, so that what it holds is the user's own.
     pub is_project: bool,
-    /// Whether `root` has a `.git`.
+    /// Whether `root` is the top of a git working tree.
     pub is_repository: bool,
+    /// The git folder, when `GIT_DIR` names it in place of a `.git`.
+    pub git_dir: Option<String>,
 }
 
 impl Repo {
     pub fn around(folder: &str, home: Option<String>) -> Self {
         let real_home = home.as_deref().map(real);
         let is_project = |folder: &str| real_home.as_ref().is_none_or(|home| !path::contains(folder, home));
-        let holder = path::ancestors(folder).find(|folder| Path::new(folder).join(".git").exists());
+        let mut holder = path::ancestors(folder).find(|folder| Path::new(folder).join(".git").exists());
+        let mut git_dir = None;
+        if let Some((named, work_tree)) = named_by_variables(holder.is_some())
+            && let Some(top) = path::ancestors(folder).find(|above| path::equal(above, &work_tree))
+            && holder.is_none_or(|holder| holder.len() <= top.len())
+            && (is_project(top) || top == folder)
+        {
+            (holder, git_dir) = (Some(top), Some(named));
+        }
         let root = holder.filter(|holder| is_project(holder)).unwrap_or(folder);
-        Self { root: root.to_owned(), is_project: is_project(root), is_repository: holder == Some(root), home }
+        let is_repository = holder == Some(root);
+        Self { root: root.to_owned(), is_project: is_project(root), is_repository, git_dir, home }
     }
 
     pub fn contains(&self, file: &str) -> bool {
@@ -54,6 +65,15 @@ impl Repo {
             None => file.to_owned(),
         }
     }
+}
+
+/// The git folder and the top of the working tree, as git passes them to a hook. With `GIT_DIR` alone the top is the
+/// working directory; but a hook may have changed that, so a `.git` is the surer sign.
+fn named_by_variables(has_dot_git: bool) -> Option<(String, String)> {
+    let git_dir = platform::variable("GIT_DIR")?;
+    let work_tree = platform::variable("GIT_WORK_TREE").or_else(|| (!has_dot_git).then(|| ".".to_owned()))?;
+    let absolute = |folder: &str| platform::working_directory(Path::new(folder)).ok();
+    Some((absolute(&git_dir)?, absolute(&work_tree)?))
 }
 
 fn real(file: &str) -> String {

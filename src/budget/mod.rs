@@ -41,7 +41,7 @@ impl Size {
 
     /// A file by itself in o200k_base, counted once however many stacks share it.
     pub fn of_document(document: &Document) -> Self {
-        *document.derived(|text| Self::of(text, Tokenizer::O200kBase))
+        *document.derived(|_| Self::of(&document.text, Tokenizer::O200kBase))
     }
 
     fn recorded(Recorded(chars, o200k, cl100k): Recorded, tokenizer: Tokenizer) -> Self {

@@ -70,10 +70,10 @@ impl Policy {
     /// `rule_ids` are those that the file may name.
     pub fn read(disk: &Disk, rule_ids: &[&'static str]) -> Result<Self> {
         let file = path::join(&disk.repo.root, FILE_NAME);
-        if disk.kind(&file) == Kind::Missing {
+        if disk.kind(&file) == Kind::Missing && disk.failure(&file).is_none() {
             return Ok(Self::default());
         }
-        let document = disk.read(&file).with_context(|| format!("cannot read {file}"))?;
+        let document = disk.read_ours(&file).with_context(|| format!("cannot read {file}"))?;
         Source { file, document, repo: &disk.repo, rule_ids }.policy()
     }
 
@@ -91,7 +91,7 @@ impl Policy {
 /// The harness alone, for the commands that have no use for the rest of the policy and must not fail on it.
 pub fn named_harness(repo: &Repo) -> Result<Option<&'static Agent>> {
     let file = path::join(&repo.root, FILE_NAME);
-    let table = Disk::sealed(repo).read(&file).ok().and_then(|document| document.text.parse::<toml::Table>().ok());
+    let table = Disk::sealed(repo).read_ours(&file).ok().and_then(|document| document.text.parse::<toml::Table>().ok());
     let Some(named) = table.and_then(|mut table| table.remove("harness")) else { return Ok(None) };
     let agent = named.as_str().and_then(registry::find);
     agent.map(Some).ok_or_else(|| anyhow!("{file}: {}; correct it, or pass --harness", unknown_agent()))
@@ -126,7 +126,7 @@ struct Source<'a> {
 impl Source<'_> {
     fn policy(&self) -> Result<Policy> {
         if let Some(found) = self.document.misencoding {
-            return Err(anyhow!("{}:{}: it is saved as {}; save it as UTF-8", self.file, found.line, found.name));
+            return Err(anyhow!("{}: it is {found}; save it as UTF-8", self.file));
         }
         let invalid = |error: toml::de::Error| self.error(error.span().unwrap_or(0..0), &explain(error.message()));
         let mut table = DeTable::parse(&self.document.text).map_err(invalid)?;

@@ -29,12 +29,31 @@ impl<'disk> Loader<'disk> {
 
     /// Puts the loaded files first, and keeps one entry for each path that was skipped.
     pub fn finish(mut self) -> Loadout {
+        self.limit_instructions();
         let (mut files, skipped): (Vec<_>, Vec<_>) =
             self.loadout.files.into_iter().partition(|entry| entry.skip.is_none());
         let mut seen: FxHashSet<String> = files.iter().map(|entry| entry.path.clone()).collect();
         files.extend(skipped.into_iter().filter(|entry| seen.insert(entry.path.clone())));
         self.loadout.files = files;
         self.loadout
+    }
+
+    /// Rules go over each stack, so nested files would otherwise cost the square of their size.
+    fn limit_instructions(&mut self) {
+        let cause = format!("the instructions of one folder are over the limit of {} MiB", limits::STACK_BYTES >> 20);
+        let (mut bytes, mut left_out) = (0, Vec::new());
+        for entry in self.loadout.files.iter_mut().filter(|entry| entry.skip.is_none() && entry.kind.is_instruction()) {
+            let size = entry.sent().map_or(0, |document| document.text.len());
+            if bytes + size <= limits::STACK_BYTES {
+                bytes += size;
+                continue;
+            }
+            (entry.document, entry.excerpt, entry.skip) = (None, None, Some(Skip::unreadable(&cause)));
+            left_out.push(Location::file(&entry.path));
+        }
+        for place in left_out {
+            self.over_limit(place, &cause, "Shrink this file or those above it.");
+        }
     }
 
     pub fn show(&self, file: &str) -> String {
@@ -75,9 +94,15 @@ impl<'disk> Loader<'disk> {
         self.loadout.reads.consulted.push((file.to_owned(), purpose));
     }
 
-    /// What is at a path that the harness looks at. A link that a sealed disk will not follow is recorded.
+    /// What is at a path that the harness looks at. A link that a sealed disk will not follow is recorded, and so is
+    /// any failure but "not found".
     pub fn probe(&mut self, file: &str, role: FileKind) -> Kind {
         let kind = self.disk.kind(file);
+        if let Some(error) = self.disk.failure(file) {
+            // Everything below a folder that cannot be reached fails with it, which is one finding.
+            let first = path::ancestors(file).take_while(|above| self.disk.failure(above).is_some()).last();
+            self.unread(first.unwrap_or(file), &error, true);
+        }
         if let Some(escape) = self.disk.escape(file).filter(|_| kind == Kind::Outside) {
             let reason = format!("it is a link to {}, outside the repository's files", escape.target);
             let role = if self.disk.is_link(file) { role } else { FileKind::Other };
@@ -119,17 +144,15 @@ impl<'disk> Loader<'disk> {
     }
 
     fn unread(&mut self, file: &str, error: &ReadError, needed: bool) {
-        let (blocks, hang, fix) = match error {
+        let (blocks, hang) = match error {
             ReadError::Outside => return,
-            ReadError::Failed(_) => (false, "", "Make it a readable file, or remove it."),
-            ReadError::Special if needed => (true, "; the agent would hang reading it", "Remove it."),
-            ReadError::Special => (false, "", "Remove it."),
-            ReadError::TooLarge | ReadError::TooMuchInAll => (needed, "", "Shrink or remove it."),
-            ReadError::IgnoreRules(_) => (needed, "", "Simplify that .gitignore."),
-            ReadError::Unavailable(_) => (needed, "", "Fetch the missing objects, then try again."),
+            // The agent fails in the same way and goes on, so its prompt is still known.
+            ReadError::Failed(_) => (false, ""),
+            ReadError::Special if needed => (true, "; the agent would hang reading it"),
+            _ => (needed, ""),
         };
         let kind = if blocks { LoadErrorKind::Limit } else { LoadErrorKind::Unread };
-        self.load_error(kind, Some(Location::file(file)), format!("{error}{hang}"), fix);
+        self.load_error(kind, Some(Location::file(file)), format!("{error}{hang}"), error.fix());
     }
 
     /// The entries of a folder that the harness scans, up to the limit on work.

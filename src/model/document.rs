@@ -28,6 +28,13 @@ impl Document {
         Self { text, had_bom: unmarked.is_some(), misencoding: encoding::diagnose(body), ..Self::default() }
     }
 
+    /// Decoded as its byte order mark says, and as UTF-8 if it has none.
+    pub fn decode_by_mark(bytes: &[u8]) -> Self {
+        let (text, _, is_garbled) = encoding_rs::UTF_8.decode(bytes);
+        let misencoding = encoding::diagnose(bytes).filter(|_| is_garbled);
+        Self { text: text.into_owned(), misencoding, ..Self::default() }
+    }
+
     pub fn of_text(text: &str) -> Arc<Self> {
         Arc::new(Self { text: text.to_owned(), ..Self::default() })
     }
@@ -39,7 +46,8 @@ impl Document {
         if self.had_bom { Arc::new(marked()) } else { Arc::clone(self) }
     }
 
-    /// The value of type `T` for this file, worked out once however many stacks share the file.
+    /// The value of type `T` for this file, worked out once however many stacks share the file. `derive` gets
+    /// [`Self::lf_text`]; what depends on the exact bytes must read `text` instead.
     pub fn derived<T: Any + Send + Sync>(&self, derive: impl FnOnce(&str) -> T) -> Arc<T> {
         let slot = {
             let mut slots = self.derived.lock().unwrap_or_else(PoisonError::into_inner);
@@ -49,7 +57,7 @@ impl Document {
             });
             Arc::clone(&slots[index].1)
         };
-        let value = Arc::clone(slot.get_or_init(|| Arc::new(derive(&self.text))));
+        let value = Arc::clone(slot.get_or_init(|| Arc::new(derive(self.lf_text()))));
         value.downcast().expect("a slot holds the type that it is filed under")
     }
 

@@ -76,7 +76,7 @@ pub fn working_directory(folder: &std::path::Path) -> io::Result<String> {
 }
 
 /// Opens without waiting, in case the file became a pipe since we looked.
-pub fn open_without_blocking(file: &str) -> io::Result<File> {
+pub fn open_without_blocking(file: impl AsRef<std::path::Path>) -> io::Result<File> {
     let mut options = OpenOptions::new();
     options.read(true);
     #[cfg(unix)]

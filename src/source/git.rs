@@ -6,21 +6,38 @@ use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
-use super::ReadError;
+use super::{ReadError, index, names, process};
 use crate::limits;
 use crate::platform::{self, path};
 use crate::repo::Repo;
-use crate::source::process;
 
 const TIME_LIMIT: Duration = Duration::from_secs(20);
 const OUTPUT_LIMIT: u64 = 256 << 20;
 
-/// A file, link or submodule in a tree or in the index.
+/// The names of the empty blob and the empty tree, under SHA-1 and under SHA-256.
+const EMPTY_OBJECTS: [(&str, &str); 2] = [
+    ("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", "4b825dc642cb6eb9a060e54bf8d69288fbee4904"),
+    (
+        "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
+        "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
+    ),
+];
+
+/// An entry of a tree or of the index.
 pub struct Tracked {
     pub path: String,
-    pub mode: String,
+    pub mode: Mode,
     pub object: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    File,
+    Link,
+    Submodule,
 }
 
 pub struct Git {
@@ -39,6 +56,9 @@ impl Git {
     fn command(&self, arguments: &[&str]) -> Result<Command> {
         let mut command = process::command("git", &self.repo).context("no git is on PATH; install git")?;
         command.current_dir(&self.repo.root).env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
+        if let Some(git_dir) = &self.repo.git_dir {
+            command.env("GIT_DIR", git_dir).env("GIT_WORK_TREE", &self.repo.root);
+        }
         // A partial clone would fetch missing objects through a program that its config names.
         command.envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "none"), ("GIT_OPTIONAL_LOCKS", "0")]);
         // In a hook this names the index that is about to be committed, from the hook's own folder.
@@ -55,21 +75,49 @@ impl Git {
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 
+    /// The output of a command that was given `-z`.
+    fn records(&self, arguments: &[&str]) -> Result<Vec<String>> {
+        let bytes = process::output(&mut self.command(arguments)?, TIME_LIMIT, OUTPUT_LIMIT)?;
+        Ok(bytes.split(|&byte| byte == 0).filter(|record| !record.is_empty()).map(names::from_bytes).collect())
+    }
+
     pub fn tree(&self, revision: &str) -> Result<Vec<Tracked>> {
         let object = self
             .output(&["rev-parse", "--verify", "--end-of-options", revision])
             .with_context(|| format!("git cannot find the revision `{revision}`; give a commit, branch or tag"))?;
         let listing = self
-            .output(&["ls-tree", "-r", "-z", "--full-tree", "--end-of-options", object.trim()])
+            .records(&["ls-tree", "-r", "-z", "--full-tree", "--end-of-options", object.trim()])
             .with_context(|| format!("git cannot list the revision `{revision}`"))?;
-        Ok(records(&listing).map(|([mode, _, object], path)| tracked(path, mode, object)).collect())
+        Ok(fields(&listing).map(|([mode, _, object], path)| tracked(path, mode, object)).collect())
     }
 
+    /// What a commit would hold now.
     pub fn index(&self) -> Result<Vec<Tracked>> {
-        let listing = self.output(&["ls-files", "--stage", "-z"]).context("git cannot list the staged files")?;
+        // Git would unpack a crafted index whatever its size, so ours looks first.
+        index::tracked_paths(&self.repo)?;
+        let listing = self.records(&["ls-files", "--stage", "-z"]).context("git cannot list the staged files")?;
         // Stage 2 is our side of a merge that is not settled yet.
-        let ours = records(&listing).filter(|([.., stage], _)| matches!(*stage, "0" | "2"));
-        Ok(ours.map(|([mode, object, _], path)| tracked(path, mode, object)).collect())
+        let ours = fields(&listing).filter(|([.., stage], _)| matches!(*stage, "0" | "2"));
+        let mut entries: Vec<_> = ours.map(|([mode, object, _], path)| tracked(path, mode, object)).collect();
+        // `git add -N` leaves an entry that looks like an empty file, but is not committed.
+        for (empty_blob, empty_tree) in EMPTY_OBJECTS {
+            if entries.iter().any(|entry| entry.object == empty_blob) {
+                let added = ["diff-index", "--cached", "--ita-invisible-in-index", "--name-only", "-z", empty_tree];
+                let added = FxHashSet::from_iter(self.records(&added).context("git cannot list the staged files")?);
+                entries.retain(|entry| entry.object != empty_blob || added.contains(&entry.path));
+            }
+        }
+        Ok(entries)
+    }
+
+    pub fn checks_out_links(&self) -> bool {
+        !self.output(&["config", "--type=bool", "--get", "core.symlinks"]).is_ok_and(|value| value.trim() == "false")
+    }
+
+    /// Whether a path from the root has the attribute `ident`.
+    pub fn expands_ids(&self, name: &str) -> Result<bool> {
+        let answer = self.records(&["check-attr", "-z", "ident", "--", &names::lossy(name.to_owned())])?;
+        Ok(answer.last().is_some_and(|state| state == "set"))
     }
 
     /// Whether the current branch has no commit yet.
@@ -91,15 +139,20 @@ impl Git {
     }
 }
 
-fn records(listing: &str) -> impl Iterator<Item = ([&str; 3], &str)> {
-    listing.split('\0').filter_map(|record| {
+fn fields(listing: &[String]) -> impl Iterator<Item = ([&str; 3], &str)> {
+    listing.iter().filter_map(|record| {
         let (fields, path) = record.split_once('\t')?;
-        Some((fields.split(' ').collect::<Vec<_>>().try_into().ok()?, path))
+        Some((fields.split(' ').collect_array()?, path))
     })
 }
 
 fn tracked(path: &str, mode: &str, object: &str) -> Tracked {
-    Tracked { path: path.to_owned(), mode: mode.to_owned(), object: object.to_owned() }
+    let mode = match mode {
+        "120000" => Mode::Link,
+        "160000" => Mode::Submodule,
+        _ => Mode::File,
+    };
+    Tracked { path: path.to_owned(), mode, object: object.to_owned() }
 }
 
 /// One `git cat-file` for all blobs, read on a thread of its own so that waiting can time out.

@@ -1,80 +1,158 @@
 //! Follows links as the system does, so that they work inside a git revision too and we see where they lead.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
-use super::{Disk, Kind, Node};
+use super::real::Real;
+use super::{Disk, Kind, Node, ReadError, names};
+use crate::limits;
 use crate::model::Escape;
 use crate::platform::{MAX_LINKS, MAX_PATH, Style, path};
 
+/// Looking up a name costs one step, and one more for each so many bytes of its path.
+const PATH_BYTES_PER_STEP: usize = 128;
+
 #[derive(Clone)]
 pub(super) struct Resolved {
+    /// Has no links in it. It may be of any length, and have names that are not Unicode.
     pub real: String,
     pub kind: Kind,
     pub escape: Option<Escape>,
+    /// Why the path leads nowhere, unless it is simply that nothing is there.
+    pub failure: Option<ReadError>,
+    /// Links followed so far. The system counts them over the whole path.
     links: usize,
+}
+
+impl Resolved {
+    /// The real path, if a regular file is there.
+    pub fn regular_file(&self) -> Result<&str, ReadError> {
+        let failed = |cause: &str| ReadError::Failed(cause.to_owned());
+        match self.kind {
+            Kind::File => Ok(&self.real),
+            Kind::Special => Err(ReadError::Special),
+            Kind::Outside => Err(ReadError::Outside),
+            Kind::Folder => Err(failed("it is a folder")),
+            Kind::Missing => Err(self.failure.clone().unwrap_or_else(|| failed("it does not exist"))),
+        }
+    }
 }
 
 impl Disk {
     pub(super) fn resolve(&self, file: &str) -> Arc<Resolved> {
-        let unresolved = |kind| Arc::new(Resolved { real: file.to_owned(), kind, escape: None, links: 0 });
-        if file.len() > MAX_PATH {
-            return unresolved(Kind::Missing);
+        let as_written = |kind| Resolved { real: file.to_owned(), kind, escape: None, failure: None, links: 0 };
+        // The system refuses such a path before it looks at the disk.
+        if file.len() > MAX_PATH || file.contains('\0') {
+            return Arc::new(as_written(Kind::Missing));
         }
         self.resolved.get(file, || match Style::NATIVE.split(file) {
             Some((folder, name)) => Arc::new(self.step(&self.resolve(folder), name)),
-            None => unresolved(Kind::Folder),
+            None => Arc::new(as_written(Kind::Folder)),
         })
     }
 
+    /// Goes from a resolved folder to one name in it.
     fn step(&self, folder: &Resolved, name: &str) -> Resolved {
         let mut at = folder.clone();
+        // The names still to go through, the next one last.
         let mut pending = vec![name.to_owned()];
-        while let Some(name) = pending.pop() {
-            if at.kind != Kind::Folder {
-                // Nothing is there, but a dangling link still has a target to name.
-                pending.push(name);
-                pending.reverse();
-                (at.real, at.kind) = (path::resolve(&at.real, &format!("./{}", pending.join("/"))), Kind::Missing);
-                break;
-            }
-            match name.as_str() {
-                "" | "." => {}
-                ".." => at.real = path::parent(&at.real).to_owned(),
-                _ => self.enter(&mut at, &name, &mut pending),
+        while at.kind == Kind::Folder
+            && let Some(name) = pending.pop()
+        {
+            let is_in_link = at.links > folder.links;
+            if let Err(error) = self.enter(&mut at, &name, is_in_link, &mut pending) {
+                (at.kind, at.failure) = (Kind::Missing, Some(error));
             }
         }
-        if at.links > folder.links && at.escape.is_none() {
-            let link = path::join(&folder.real, name);
-            let in_git_folder = path::contains(&path::join(&self.real_root, ".git"), &at.real);
-            if self.is_inside(&link) && (!self.is_inside(&at.real) || in_git_folder) {
-                at.escape = Some(Escape { link, target: at.real.clone() });
-            }
+        let was_unseen = at.kind == Kind::Outside;
+        if !pending.is_empty() {
+            // Nothing is there, but a dangling link still has a target to name.
+            pending.reverse();
+            (at.real, at.kind) = (self.spell_out(&at.real, &pending.join("/"), was_unseen), Kind::Missing);
+        }
+        // Where the links before this one used up the count, as in a folder that links to itself, this one is sound.
+        if at.links > MAX_LINKS && folder.links == 0 {
+            at.failure = Some(ReadError::Failed(format!("its links loop, or are more than {MAX_LINKS} in a row")));
+        }
+        let link = path::join(&folder.real, name);
+        let leaves = || was_unseen || !self.is_inside(&at.real) || self.is_in_git_folder(&at.real);
+        if at.links > folder.links && at.escape.is_none() && self.is_inside(&link) && leaves() {
+            at.escape = Some(Escape { link: names::lossy(link), target: names::lossy(at.real.clone()) });
         }
         if self.sealed && at.escape.is_some() {
-            at.kind = Kind::Outside;
+            (at.kind, at.failure) = (Kind::Outside, None);
+        } else if at.kind == Kind::Outside {
+            at.kind = Kind::Missing;
         }
         at
     }
 
-    fn enter(&self, at: &mut Resolved, name: &str, pending: &mut Vec<String>) {
-        let file = path::join(&at.real, name);
-        let node = self.node(&file);
-        let target = (node == Some(Node::Link) && at.links < MAX_LINKS).then(|| self.link_target(&file)).flatten();
-        let Some(target) = target else {
-            at.real = file;
-            at.kind = match node {
-                Some(Node::File) => Kind::File,
-                Some(Node::Folder) => Kind::Folder,
-                Some(Node::Special) => Kind::Special,
-                Some(Node::Link) | None => Kind::Missing,
-            };
-            return;
+    /// Moves `at` on by one name. A link adds the names of its target to `pending` instead.
+    fn enter(
+        &self,
+        at: &mut Resolved,
+        name: &str,
+        is_in_link: bool,
+        pending: &mut Vec<String>,
+    ) -> Result<(), ReadError> {
+        if is_in_link {
+            let steps = 1 + at.real.len() / PATH_BYTES_PER_STEP;
+            if self.link_steps.fetch_add(steps, Ordering::Relaxed) > limits::LINK_STEPS {
+                return Err(ReadError::TooManyLinks);
+            }
+        }
+        let file = match name {
+            "" | "." => return Ok(()),
+            ".." => {
+                at.real.truncate(path::parent(&at.real).len());
+                return Ok(());
+            }
+            _ => path::join(&at.real, name),
         };
+        if !self.may_see(&file) {
+            (at.real, at.kind) = (file, Kind::Outside);
+            return Ok(());
+        }
+        at.kind = match self.node(&file)? {
+            Some(Node::Link) => return self.follow(at, &file, pending),
+            Some(Node::File) => Kind::File,
+            Some(Node::Folder) => Kind::Folder,
+            Some(Node::Special) => Kind::Special,
+            None => Kind::Missing,
+        };
+        at.real = file;
+        Ok(())
+    }
+
+    fn follow(&self, at: &mut Resolved, link: &str, pending: &mut Vec<String>) -> Result<(), ReadError> {
         at.links += 1;
+        let target = match at.links {
+            ..=MAX_LINKS => self.layer(link).unwrap_or(&Real).link_target(link)?,
+            _ => String::new(),
+        };
+        if target.is_empty() {
+            (at.real, at.kind) = (link.to_owned(), Kind::Missing);
+            return Ok(());
+        }
+        if target.len() > 3 * MAX_PATH {
+            return Err(ReadError::Failed("its target is longer than a link can hold".to_owned()));
+        }
         let (root, rest) = Style::NATIVE.split_root(&target);
         if !root.is_empty() {
             at.real = path::resolve(&at.real, root);
         }
         pending.extend(rest.rsplit(|character| Style::NATIVE.is_separator(character)).map(str::to_owned));
+        Ok(())
+    }
+
+    /// A way that passed a place we may not see keeps its dots: it only seems to come back into the repository.
+    fn spell_out(&self, reached: &str, rest: &str, was_unseen: bool) -> String {
+        let collapsed = path::resolve(reached, &format!("./{rest}"));
+        if was_unseen && self.is_inside(&collapsed) { path::join(reached, rest) } else { collapsed }
+    }
+
+    /// Any `.git` counts, in any letter case: a nested clone has credentials too, and some disks ignore case.
+    fn is_in_git_folder(&self, real: &str) -> bool {
+        path::relative(&self.real_root, real).split('/').any(|name| name.eq_ignore_ascii_case(".git"))
     }
 }

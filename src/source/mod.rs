@@ -1,32 +1,42 @@
 //! Reads files: capped, regular files only, from this machine or from a git revision. It never writes.
 
+mod checkout;
+mod error;
 pub mod git;
+mod ignores;
 mod index;
+mod inventory;
 mod links;
+#[cfg(unix)]
+mod long_path;
+mod names;
+mod overlay;
 pub mod process;
 mod real;
 mod revision;
 mod unignored;
 
-use std::fmt;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
+pub use error::ReadError;
 pub use revision::Revision;
 
 use crate::limits;
 use crate::memo::Memo;
 use crate::model::{Document, Escape};
-use crate::platform::{self, path};
+use crate::platform::{self, MAX_PATH, path};
 use crate::repo::Repo;
+use ignores::Ignores;
 use links::Resolved;
-
+use overlay::Overlay;
 use real::Real;
 use unignored::Unignored;
 
 /// What a path is once links are followed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
+    /// Nothing is there, or it cannot be reached: [`Disk::failure`] tells which.
     Missing,
     File,
     Folder,
@@ -51,47 +61,11 @@ pub struct Child {
     pub node: Node,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum ReadError {
-    TooLarge,
-    TooMuchInAll,
-    Special,
-    Outside,
-    /// The files that git ignores in this folder cannot be worked out.
-    IgnoreRules(String),
-    /// Git could not supply the file, so what it holds is unknown.
-    Unavailable(String),
-    Failed(String),
-}
-
-impl From<std::io::Error> for ReadError {
-    fn from(error: std::io::Error) -> Self {
-        Self::Failed(error.kind().to_string())
-    }
-}
-
-impl fmt::Display for ReadError {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::TooLarge => write!(out, "it is over the limit of {} MiB a file", limits::FILE_BYTES >> 20),
-            Self::TooMuchInAll => {
-                write!(out, "the files to read are over the limit of {} MiB in all", limits::TOTAL_BYTES >> 20)
-            }
-            Self::Special => out.write_str("it is a pipe or a device, not a regular file"),
-            Self::Outside => out.write_str("it lies behind a link that leaves the repository"),
-            Self::IgnoreRules(cause) => write!(out, "its .gitignore cannot be used: {cause}"),
-            Self::Unavailable(cause) => write!(out, "git could not supply it: {cause}"),
-            Self::Failed(cause) => out.write_str(cause),
-        }
-    }
-}
-
-impl std::error::Error for ReadError {}
-
-/// A source for the repository's files. Paths are real: links have been followed.
+/// A source for the repository's files. Its paths have no links in them, and are spelled as [`names`] says.
 trait Layer: Send + Sync {
-    fn node(&self, file: &str) -> Option<Node>;
-    fn link_target(&self, link: &str) -> Option<String>;
+    /// `None` only when it is certain that nothing is there.
+    fn node(&self, file: &str) -> Result<Option<Node>, ReadError>;
+    fn link_target(&self, link: &str) -> Result<String, ReadError>;
     /// In byte order of their names.
     fn children(&self, folder: &str) -> Result<Vec<Child>, ReadError>;
     fn bytes(&self, file: &str) -> Result<Vec<u8>, ReadError>;
@@ -101,13 +75,17 @@ pub struct Disk {
     pub repo: Repo,
     real_root: String,
     repository: Box<dyn Layer>,
+    ignores: Arc<Ignores>,
     /// Nothing outside the repository is visible, and links out of it are not followed.
     sealed: bool,
+    shows_ignored: bool,
     unix_line_ends: bool,
     bytes_read: AtomicU64,
+    link_steps: AtomicUsize,
     resolved: Memo<Arc<Resolved>>,
     listings: Memo<Result<Arc<[Child]>, ReadError>>,
     documents: Memo<Result<Arc<Document>, ReadError>>,
+    all_files: OnceLock<Result<Vec<String>, ReadError>>,
 }
 
 impl Disk {
@@ -117,14 +95,19 @@ impl Disk {
             repo: repo.clone(),
             real_root: repo.root.clone(),
             repository: Box::new(Real),
+            ignores: Arc::new(Ignores::new(repo.clone())),
             sealed: false,
+            shows_ignored: true,
             unix_line_ends: false,
             bytes_read: AtomicU64::new(0),
+            link_steps: AtomicUsize::new(0),
             resolved: Memo::default(),
             listings: Memo::default(),
             documents: Memo::default(),
+            all_files: OnceLock::new(),
         };
         disk.real_root = disk.real(&repo.root);
+        disk.ignores = Arc::new(Ignores::new(Repo { root: disk.real_root.clone(), ..repo.clone() }));
         disk
     }
 
@@ -139,12 +122,15 @@ impl Disk {
     }
 
     pub fn without_ignored(self) -> Self {
-        Self { repository: Box::new(Unignored::new(&self.real_root, !self.sealed)), ..self }
+        let repository = Box::new(Unignored::new(Arc::clone(&self.ignores), !self.sealed));
+        Self { repository, shows_ignored: false, ..self }
     }
 
     /// Takes the repository's files from git instead. Unless the disk is sealed, ignored files stay as they are.
     pub fn at(self, revision: Revision) -> Self {
-        Self { repository: Box::new(revision.laid_over(&self.real_root, !self.sealed)), ..self }
+        let shows_ignored = !self.sealed;
+        let overlay = Overlay::new(revision, &self.real_root, shows_ignored.then(|| Arc::clone(&self.ignores)));
+        Self { repository: Box::new(overlay), shows_ignored, ..self }
     }
 
     pub fn is_sealed(&self) -> bool {
@@ -159,9 +145,17 @@ impl Disk {
         !matches!(self.kind(file), Kind::Missing | Kind::Outside)
     }
 
-    /// The path with its links resolved, or as it is if nothing is there.
+    /// Why a path counts as missing, when the reason is anything but "not found".
+    pub fn failure(&self, file: &str) -> Option<ReadError> {
+        self.resolve(file).failure.clone()
+    }
+
+    /// The path with its links resolved. It stays as it is if nothing is there, or if an agent could not open the
+    /// resolved one.
     pub fn real(&self, file: &str) -> String {
-        if self.exists(file) { self.resolve(file).real.clone() } else { file.to_owned() }
+        let real = &self.resolve(file).real;
+        let is_usable = self.exists(file) && real.len() <= MAX_PATH && names::is_unicode(real);
+        if is_usable { real.clone() } else { file.to_owned() }
     }
 
     pub fn escape(&self, file: &str) -> Option<Escape> {
@@ -169,7 +163,8 @@ impl Disk {
     }
 
     pub fn is_link(&self, file: &str) -> bool {
-        self.node(&path::join(&self.real(path::parent(file)), path::name(file))) == Some(Node::Link)
+        let folder = self.resolve(path::parent(file));
+        folder.kind == Kind::Folder && self.node(&path::join(&folder.real, path::name(file))) == Ok(Some(Node::Link))
     }
 
     /// A folder's entries in byte order; none if it is no folder.
@@ -177,61 +172,76 @@ impl Disk {
         let resolved = self.resolve(folder);
         match resolved.kind {
             Kind::Folder => self.listings.get(&resolved.real, || self.children(&resolved.real).map(Arc::from)),
-            _ => Ok(Arc::default()),
+            _ => resolved.failure.clone().map_or(Ok(Arc::default()), Err),
         }
     }
 
     /// Lists a folder that is reached through no link below the root, and keeps nothing: a walk visits it once.
     pub fn list_once(&self, folder: &str) -> Result<Vec<Child>, ReadError> {
-        self.children(&path::resolve(&self.real_root, &path::relative(&self.repo.root, folder)))
+        if folder.len() > MAX_PATH {
+            return Err(ReadError::Failed("its path is longer than the system allows".to_owned()));
+        }
+        self.children(&self.below_real_root(folder))
     }
 
+    /// A file as the agents decode it: as UTF-8, whatever it is.
     pub fn read(&self, file: &str) -> Result<Arc<Document>, ReadError> {
         let resolved = self.resolve(file);
-        match resolved.kind {
-            Kind::File => self.documents.get(&resolved.real, || self.document(&resolved.real)),
-            Kind::Special if resolved.real == platform::NULL_DEVICE => Ok(Arc::default()),
-            Kind::Special => Err(ReadError::Special),
-            Kind::Outside => Err(ReadError::Outside),
-            Kind::Folder => Err(ReadError::Failed("it is a folder".to_owned())),
-            Kind::Missing => Err(ReadError::Failed("it does not exist".to_owned())),
+        if resolved.kind == Kind::Special && resolved.real == platform::NULL_DEVICE {
+            return Ok(Arc::default());
         }
+        let real = resolved.regular_file()?;
+        self.documents.get(real, || Ok(self.finish(Document::decode(&self.bytes(real)?))))
     }
 
-    fn document(&self, real: &str) -> Result<Arc<Document>, ReadError> {
+    /// Our own config or a snapshot, in the encoding that its byte order mark names: PowerShell's `>` writes UTF-16.
+    pub fn read_ours(&self, file: &str) -> Result<Arc<Document>, ReadError> {
+        Ok(self.finish(Document::decode_by_mark(&self.bytes(self.resolve(file).regular_file()?)?)))
+    }
+
+    fn bytes(&self, real: &str) -> Result<Vec<u8>, ReadError> {
         if self.bytes_read.load(Ordering::Relaxed) > limits::TOTAL_BYTES {
             return Err(ReadError::TooMuchInAll);
         }
         let bytes = self.layer(real).ok_or(ReadError::Outside)?.bytes(real)?;
         self.bytes_read.fetch_add(bytes.len() as u64, Ordering::Relaxed);
-        let mut document = Document::decode(&bytes);
+        Ok(bytes)
+    }
+
+    fn finish(&self, mut document: Document) -> Arc<Document> {
         if self.unix_line_ends && document.text.contains('\r') {
             document.text = document.text.replace("\r\n", "\n");
         }
-        Ok(Arc::new(document))
+        Arc::new(document)
+    }
+
+    fn below_real_root(&self, file: &str) -> String {
+        path::resolve(&self.real_root, &path::relative(&self.repo.root, file))
     }
 
     fn is_inside(&self, real: &str) -> bool {
         path::contains(&self.real_root, real)
     }
 
+    /// A sealed disk sees the repository, and the folders on the way to it.
+    fn may_see(&self, real: &str) -> bool {
+        self.layer(real).is_some() || path::contains(real, &self.repo.root) || path::contains(real, &self.real_root)
+    }
+
     fn layer(&self, real: &str) -> Option<&dyn Layer> {
         if self.is_inside(real) { Some(&*self.repository) } else { (!self.sealed).then_some(&Real) }
     }
 
-    fn node(&self, real: &str) -> Option<Node> {
-        if path::contains(real, &self.repo.root) {
+    fn node(&self, real: &str) -> Result<Option<Node>, ReadError> {
+        if path::contains(real, &self.repo.root) || path::contains(real, &self.real_root) {
             return Real.node(real);
         }
-        if path::contains(real, &self.real_root) { Some(Node::Folder) } else { self.layer(real)?.node(real) }
-    }
-
-    fn link_target(&self, link: &str) -> Option<String> {
-        self.layer(link).unwrap_or(&Real).link_target(link)
+        self.layer(real).map_or(Ok(None), |layer| layer.node(real))
     }
 
     fn children(&self, real: &str) -> Result<Vec<Child>, ReadError> {
-        self.layer(real).map_or(Ok(Vec::new()), |layer| layer.children(real))
+        let children = self.layer(real).map_or(Ok(Vec::new()), |layer| layer.children(real))?;
+        Ok(children.into_iter().map(|child| Child { name: names::lossy(child.name), ..child }).collect())
     }
 }
 

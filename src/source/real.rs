@@ -1,17 +1,73 @@
 //! The files as they are on this machine.
 
-use std::fs;
-use std::io::Read;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
 
 use walkdir::WalkDir;
 
-use super::{Child, Layer, Node, ReadError};
+#[cfg(unix)]
+use super::long_path;
+use super::{Child, Layer, Node, ReadError, names};
 use crate::limits;
-use crate::platform::{self, path};
+use crate::platform::{self, Style};
 
 pub struct Real;
 
-fn node(file_type: fs::FileType) -> Node {
+impl Layer for Real {
+    fn node(&self, file: &str) -> Result<Option<Node>, ReadError> {
+        match node(file) {
+            Ok(node) => Ok(Some(node)),
+            Err(error) if means_absent(&error) => Ok(None),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    fn link_target(&self, link: &str) -> Result<String, ReadError> {
+        #[cfg(unix)]
+        if long_path::is_long(link) {
+            return Ok(long_path::link_target(link)?);
+        }
+        let target = fs::read_link(names::to_os(link)?)?;
+        Ok(Style::NATIVE.plain(&names::from_bytes(target.as_os_str().as_encoded_bytes())))
+    }
+
+    fn children(&self, folder: &str) -> Result<Vec<Child>, ReadError> {
+        let mut children = children(folder)?;
+        children.sort_by(|left, right| left.name.cmp(&right.name));
+        children.dedup_by(|left, right| left.name == right.name);
+        Ok(children)
+    }
+
+    fn bytes(&self, file: &str) -> Result<Vec<u8>, ReadError> {
+        read(file, limits::FILE_BYTES)
+    }
+}
+
+/// Reads a regular file of at most `limit` bytes.
+pub fn read(file: &str, limit: u64) -> Result<Vec<u8>, ReadError> {
+    let handle = open(file)?;
+    let metadata = handle.metadata()?;
+    if !metadata.is_file() {
+        return Err(ReadError::Special);
+    }
+    if metadata.len() > limit {
+        return Err(ReadError::TooLarge);
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    // A file can hold more than its size says, as those under /proc do.
+    handle.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit { Err(ReadError::TooLarge) } else { Ok(bytes) }
+}
+
+/// The last two are names that no file can have: too long, or with a forbidden character.
+fn means_absent(error: &io::Error) -> bool {
+    matches!(
+        error.kind(),
+        ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename | ErrorKind::InvalidInput
+    )
+}
+
+fn node_of(file_type: fs::FileType) -> Node {
     match file_type {
         _ if file_type.is_symlink() => Node::Link,
         _ if file_type.is_dir() => Node::Folder,
@@ -20,48 +76,38 @@ fn node(file_type: fs::FileType) -> Node {
     }
 }
 
-impl Layer for Real {
-    fn node(&self, file: &str) -> Option<Node> {
-        fs::symlink_metadata(file).ok().map(|metadata| node(metadata.file_type()))
+fn node(file: &str) -> io::Result<Node> {
+    #[cfg(unix)]
+    if long_path::is_long(file) {
+        return long_path::node(file);
     }
+    Ok(node_of(fs::symlink_metadata(names::to_os(file)?)?.file_type()))
+}
 
-    fn link_target(&self, link: &str) -> Option<String> {
-        fs::read_link(link).ok().map(|target| path::from_os(&target))
+fn open(file: &str) -> io::Result<File> {
+    #[cfg(unix)]
+    if long_path::is_long(file) {
+        return long_path::open(file);
     }
+    platform::open_without_blocking(&*names::to_os(file)?)
+}
 
-    fn children(&self, folder: &str) -> Result<Vec<Child>, ReadError> {
-        let mut children = Vec::new();
-        for entry in WalkDir::new(folder).min_depth(1).max_depth(1) {
-            match entry {
-                Ok(entry) => {
-                    let name = entry.file_name().to_string_lossy().into_owned();
-                    children.push(Child { name, node: node(entry.file_type()) });
-                }
-                // A child that cannot be opened is still a child; the error comes again when it is entered.
-                Err(error) => match error.path().filter(|_| error.depth() > 0).and_then(|file| file.file_name()) {
-                    Some(name) => {
-                        children.push(Child { name: name.to_string_lossy().into_owned(), node: Node::Folder })
-                    }
-                    None => return Err(std::io::Error::from(error).into()),
-                },
-            }
-        }
-        children.sort_unstable_by(|left, right| left.name.cmp(&right.name));
-        children.dedup_by(|left, right| left.name == right.name);
-        Ok(children)
+fn children(folder: &str) -> io::Result<Vec<Child>> {
+    #[cfg(unix)]
+    if long_path::is_long(folder) {
+        return long_path::children(folder);
     }
-
-    fn bytes(&self, file: &str) -> Result<Vec<u8>, ReadError> {
-        let handle = platform::open_without_blocking(file)?;
-        let metadata = handle.metadata()?;
-        if !metadata.is_file() {
-            return Err(ReadError::Special);
+    let child = |name: &std::ffi::OsStr, node| Child { name: names::from_bytes(name.as_encoded_bytes()), node };
+    let mut children = Vec::new();
+    for entry in WalkDir::new(names::to_os(folder)?).min_depth(1).max_depth(1) {
+        match entry {
+            Ok(entry) => children.push(child(entry.file_name(), node_of(entry.file_type()))),
+            // A child that cannot be opened is still a child; the error comes again when it is entered.
+            Err(error) => match error.path().filter(|_| error.depth() > 0).and_then(|file| file.file_name()) {
+                Some(name) => children.push(child(name, Node::Folder)),
+                None => return Err(error.into()),
+            },
         }
-        let mut bytes = Vec::new();
-        if metadata.len() <= limits::FILE_BYTES {
-            bytes.reserve(metadata.len() as usize + 1);
-            handle.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
-        }
-        if metadata.len().max(bytes.len() as u64) > limits::FILE_BYTES { Err(ReadError::TooLarge) } else { Ok(bytes) }
     }
+    Ok(children)
 }

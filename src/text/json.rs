@@ -113,10 +113,7 @@ fn explain(path: &str, document: &Document, error: &serde_json::Error) -> Syntax
     let comma = before.trim_end().strip_suffix(',').filter(|_| after.starts_with(['}', ']']));
     let place = Location::span(path, document, comma.map_or(at..line.end, |kept| kept.len()..kept.len() + 1));
     if let Some(misencoding) = document.misencoding.filter(|found| found.is_wide()) {
-        return SyntaxError {
-            cause: format!("it is saved as {}, not UTF-8", misencoding.name),
-            place: place.unquoted(),
-        };
+        return SyntaxError { cause: format!("it is {misencoding}, not UTF-8"), place: place.unquoted() };
     }
     let cause = match after.chars().next() {
         _ if comma.is_some() => "JSON allows no trailing comma".to_owned(),

@@ -106,3 +106,154 @@ fn a_submodule_is_in_no_snapshot_and_its_bump_is_a_caveat() {
     bump();
     tree.run(&["diff", "--rev", "HEAD~1"]).says("were at another commit: .agents/skills");
 }
+
+const TOO_LARGE: [&str; 1] = ["error file-too-large repo/gen/AGENTS.md"];
+
+/// An oversized file that git both tracks and ignores.
+fn tracked_and_ignored(init: &[&str]) -> Tree {
+    let tree =
+        Tree::new(&[("repo/.gitignore", "gen/\n"), ("repo/gen/AGENTS.md", &words(6000))]).with_programs(&["git"]);
+    tree.git(&[&["init", "-q"], init].concat());
+    tree.git(&["add", "-f", "."]);
+    tree
+}
+
+#[test]
+fn a_split_index_is_read_with_its_shared_part() {
+    for (version, format) in [("2", "sha1"), ("4", "sha1"), ("2", "sha256")] {
+        let tree = tracked_and_ignored(&["--object-format", format]);
+        (0..200).for_each(|number| tree.write(&format!("repo/a/{number}"), ""));
+        tree.git(&["add", "."]);
+        tree.git(&["config", "splitIndex.maxPercentChange", "100"]);
+        tree.git(&["update-index", "--index-version", version, "--split-index"]);
+        assert_eq!(tree.json(&["check"]).findings(), TOO_LARGE);
+        // A changed entry stands in the small file without its name, and a removed one as a bit.
+        tree.write("repo/gen/AGENTS.md", &words(6001));
+        tree.git(&["add", "-f", "gen"]);
+        tree.git(&["rm", "-rqf", "a"]);
+        assert_eq!(tree.json(&["check"]).findings(), TOO_LARGE);
+        assert_eq!(tree.json(&["check", "--staged"]).findings(), TOO_LARGE);
+        tree.git(&["rm", "-qf", "--cached", "gen/AGENTS.md"]);
+        tree.run(&["check"]).expect(0);
+    }
+}
+
+#[test]
+fn a_sparse_index_is_read() {
+    let tree = tracked_and_ignored(&[]);
+    tree.write("repo/far/AGENTS.md", "Small.");
+    tree.commit();
+    tree.git(&["sparse-checkout", "set", "--cone", "--sparse-index", "gen"]);
+    assert!(tree.git(&["ls-files", "--sparse"]).contains("far/\n"));
+    assert_eq!(tree.json(&["check"]).findings(), TOO_LARGE);
+    assert_eq!(tree.json(&["check", "--staged"]).findings(), TOO_LARGE);
+}
+
+#[track_caller]
+fn assert_index_unread(tree: &Tree, cause: &str) {
+    tree.run(&["check"]).expect(1).says("error[unread-file]").says("git's index cannot be read").says(cause);
+    tree.run(&["check", "--staged"]).expect(2).says("git's index cannot be read");
+}
+
+#[test]
+fn an_index_that_cannot_be_read_is_not_an_empty_one() {
+    let tree = tracked_and_ignored(&[]);
+    let whole = std::fs::read(tree.path("repo/.git/index")).unwrap();
+    for damaged in [&whole[..whole.len() - 30], b"", b"not an index, though it is long enough"] {
+        tree.write_bytes("repo/.git/index", damaged);
+        assert_index_unread(&tree, "damaged");
+    }
+    tree.remove("repo/.git/index");
+    assert!(std::process::Command::new("mkfifo").arg(tree.path("repo/.git/index")).status().unwrap().success());
+    assert_index_unread(&tree, "a pipe");
+
+    let tree = tracked_and_ignored(&[]);
+    tree.git(&["update-index", "--split-index"]);
+    tree.remove(&format!("repo/{}", tree.git(&["rev-parse", "--shared-index-path"]).trim()));
+    assert_index_unread(&tree, "sharedindex");
+}
+
+#[test]
+fn an_index_that_unpacks_to_far_more_than_its_size_is_refused() {
+    // Each entry of version 4 keeps most of the name before it: 7 MB stand for 400 MB of names.
+    let count: u32 = 100_000;
+    let mut index = [b"DIRC".as_slice(), &4u32.to_be_bytes(), &count.to_be_bytes()].concat();
+    for number in 0..count {
+        let (dropped, start) = if number == 0 { (0, "d/".repeat(2000)) } else { (6, String::new()) };
+        index.extend([0; 60].into_iter().chain([0x0F, 0xFF, dropped]).chain(format!("{start}{number:06}\0").bytes()));
+    }
+    index.extend([0; 20]);
+    let tree = tracked_and_ignored(&[]);
+    tree.write_bytes("repo/.git/index", &index);
+    assert_index_unread(&tree, "unpack");
+}
+
+#[test]
+fn a_file_that_is_only_announced_is_not_staged() {
+    for format in ["sha1", "sha256"] {
+        let tree = Tree::new(&[("repo/AGENTS.md", "Small."), ("repo/CLAUDE.md", "Other.")]).with_programs(&["git"]);
+        tree.git(&["init", "-q", "--object-format", format]);
+        let loaded = || tree.json(&["check", "--staged"]).with_status("loaded");
+        tree.git(&["add", "CLAUDE.md"]);
+        tree.git(&["add", "-N", "AGENTS.md"]);
+        assert_eq!(loaded(), ["repo/CLAUDE.md"]);
+        tree.write("repo/AGENTS.md", "");
+        tree.git(&["add", "AGENTS.md"]);
+        assert_eq!(loaded(), ["repo/AGENTS.md"]);
+    }
+}
+
+#[test]
+fn the_hook_works_when_the_git_folder_is_elsewhere() {
+    let mut tree = with_hook(&[("repo/.gitignore", "gen/\n"), ("repo/gen/AGENTS.md", "Small.")]);
+    tree.rename("repo/.git", "store.git");
+    tree.set("GIT_DIR", "{ROOT}/store.git");
+    tree.set("GIT_WORK_TREE", "{ROOT}/repo");
+    tree.git(&["add", "-f", "."]);
+    tree.commit();
+    tree.write("repo/gen/AGENTS.md", &words(6000));
+    tree.cwd = tree.path("repo/gen");
+    tree.try_git(&["commit", "-am", "Grow"]).expect(1).says("over the limit");
+    assert_eq!(tree.json(&["check"]).findings(), TOO_LARGE);
+    tree.run(&["check", "--staged", "--baseline", "HEAD"]).expect(0);
+}
+
+#[test]
+fn a_linked_exclude_file_is_read_and_a_linked_gitignore_is_not() {
+    let tree = Tree::new(&[("repo/gen/AGENTS.md", &words(6000)), ("home/exclude", "gen/\n")]);
+    tree.link("repo/.gitignore", "{ROOT}/home/exclude");
+    assert_eq!(tree.json(&["check"]).findings(), TOO_LARGE);
+    tree.link("repo/.git/info/exclude", "{ROOT}/home/exclude");
+    tree.run(&["check"]).expect(0);
+}
+
+fn differs_from_head(tree: &Tree) -> bool {
+    tree.run(&["diff", "--rev", "HEAD"]).out.contains("@@")
+}
+
+#[test]
+fn an_id_that_git_fills_in_is_no_change() {
+    let tree = Tree::new(&[("repo/.gitattributes", "*.md ident eol=crlf\n"), ("repo/AGENTS.md", "$Id$\nUse tabs.\n")]);
+    let tree = tree.with_git();
+    tree.commit();
+    assert!(!differs_from_head(&tree));
+    tree.remove("repo/AGENTS.md");
+    tree.git(&["checkout", "-q", "."]);
+    assert!(tree.run(&["prompt"]).out.contains("$Id: ") && !differs_from_head(&tree));
+    tree.write("repo/.gitattributes", "*.md eol=crlf\n");
+    assert!(differs_from_head(&tree));
+}
+
+#[test]
+fn a_link_checked_out_as_text_is_no_change() {
+    let tree = Tree::new(&[("repo/rules.md", "Use tabs.\n")]).with_git();
+    tree.link("repo/AGENTS.md", "rules.md");
+    tree.commit();
+    tree.git(&["config", "core.symlinks", "false"]);
+    assert!(!differs_from_head(&tree));
+    tree.remove("repo/AGENTS.md");
+    tree.git(&["checkout", "-q", "."]);
+    assert!(!tree.run(&["prompt"]).out.contains("Use tabs.") && !differs_from_head(&tree));
+    tree.write("repo/AGENTS.md", "Use spaces.");
+    assert!(differs_from_head(&tree));
+}

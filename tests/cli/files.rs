@@ -93,7 +93,6 @@ fn editing_the_deciding_line_loads_the_skill() {
         (SKILL, "---\ndescription:\u{a0}Helps.\n---", &good, "dropped :2", "ordinary space"),
         (SKILL, "---\nname: a\n---", &good, "dropped :1", "Add a line `description"),
         (SKILL, &format!("\n{good}"), &good, "dropped :1", "Remove what stands before"),
-        (SKILL, &good.replace("", "\0")[1..], &good, "dropped :1", "UTF-8"),
     ] {
         let tree = Tree::new(&[(SKILL, &good), (file, before)]);
         assert_skipped(&tree, &[], SKILL, &told.replace(':', &format!("{file}:")), fix);
@@ -231,15 +230,14 @@ fn each_mistake_has_its_finding() {
 }
 
 #[test]
-fn chinese_encodings_are_garbled_as_pi_garbles_them_and_named() {
-    for (encoding, words, name) in
-        [(encoding_rs::GBK, "请使用中文回答。", "GBK"), (encoding_rs::BIG5, "請使用中文回答。", "Big5")]
+fn other_encodings_are_garbled_as_pi_garbles_them_and_not_guessed_at() {
+    for (encoding, words) in
+        [(encoding_rs::GBK, "#\n请使用中文回答。"), (encoding_rs::WINDOWS_1252, "#\nGrößen prüfen.")]
     {
         let (tree, bytes) = (Tree::new(&[]), encoding.encode(words).0);
         tree.write_bytes("repo/AGENTS.md", &bytes);
-        tree.run(&["prompt"])
-            .says(&format!("saved as {name}, which pi garbles"))
-            .says(&String::from_utf8_lossy(&bytes));
+        let run = tree.run(&["prompt"]).says("is not UTF-8 at line 2, so pi garbles it");
+        assert!(run.out.contains(&*String::from_utf8_lossy(&bytes)));
     }
 }
 

@@ -9,6 +9,7 @@ mod diff;
 mod files;
 mod golden;
 mod installs;
+mod links;
 mod prompt;
 mod reference;
 mod rough;

@@ -34,13 +34,11 @@ pub fn stale(launch: &Launch, disk: &Disk, file: &str, stack: &Loadout) -> Optio
     let flag =
         if harness == registry::default().profile.name { String::new() } else { format!(" --harness {harness}") };
     let renew = format!("pi-inspect prompt {}{flag} --format snapshot > {}", shell_word(&folder), shell_word(&name));
-    let document = disk.read(file).map_err(|error| error.to_string());
+    let document = disk.read_ours(file).map_err(|error| error.to_string());
     let stored = document.as_ref().map_err(String::clone).and_then(|document| match document.misencoding {
         _ if !disk.exists(&stack.cwd) => Err(format!("its folder, {folder}, is not in the repository")),
-        Some(found) => {
-            Err(format!("it is saved as {}, not UTF-8; Windows PowerShell's `>` does that, cmd's does not", found.name))
-        }
-        None => snapshot::accept(&document.text),
+        Some(found) => Err(format!("it is {found}")),
+        None => snapshot::accept(document.lf_text()),
     });
     stale_snapshot::check(file, &name, stored, &snapshot::render(stack, repo, harness), &renew)
 }

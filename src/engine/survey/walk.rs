@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::limits;
 use crate::model::{LoadError, LoadErrorKind, Location};
 use crate::platform::path;
-use crate::source::{Child, Disk, Node};
+use crate::source::{Child, Disk, Node, ReadError};
 
 const VENDORED: &str = "node_modules";
 
@@ -45,9 +45,14 @@ impl Walk {
             let mut next = Vec::new();
             for batch in level.chunks(BATCH) {
                 let listings: Vec<_> = batch.par_iter().map(|folder| disk.list_once(folder)).collect();
+                // Which folder passes a limit on the sum is a race between threads, so the whole walk is refused.
+                if listings.iter().any(|listing| matches!(listing, Err(ReadError::TooManyIgnoreRules))) {
+                    walk.unread(top, &ReadError::TooManyIgnoreRules);
+                    level.clear();
+                    break 'levels;
+                }
                 for (folder, listing) in batch.iter().zip(listings) {
-                    let children =
-                        listing.inspect_err(|error| walk.unread(folder, error.to_string())).unwrap_or_default();
+                    let children = listing.inspect_err(|error| walk.unread(folder, error)).unwrap_or_default();
                     entries += children.len();
                     if entries > limits::WALKED_ENTRIES {
                         walk.over_limit(
@@ -88,11 +93,11 @@ impl Walk {
         }
     }
 
-    fn unread(&mut self, folder: &str, cause: String) {
+    fn unread(&mut self, folder: &str, error: &ReadError) {
         let (cause, fix) = if folder.contains('\u{fffd}') {
             ("its name is not valid Unicode, so it cannot be opened".to_owned(), "Rename it.")
         } else {
-            (cause, "Make the folder readable, or remove it.")
+            (error.to_string(), error.fix())
         };
         self.errors.push(LoadError {
             kind: LoadErrorKind::Unread,

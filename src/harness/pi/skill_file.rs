@@ -108,7 +108,7 @@ fn sentence(advice: &str) -> String {
 
 fn why_no_description(document: &Document, frontmatter: &Frontmatter) -> (String, &'static str, usize) {
     if let Some(misencoding) = document.misencoding.filter(|found| found.is_wide()) {
-        return (format!("it is saved as {}, so pi finds no frontmatter", misencoding.name), "Save it as UTF-8.", 1);
+        return (format!("it is {misencoding}, so pi finds no frontmatter"), "Save it as UTF-8.", 1);
     }
     let (reason, fix, line) = match frontmatter.get("description") {
         Some(field) if matches!(field.value, Value::Null | Value::Text(_)) => (

@@ -53,7 +53,7 @@ fn judge(entry: &Entry, stack: &Loadout, context: &Context) -> Option<Finding> {
     } else {
         let imports =
             |line: &str| line.trim().strip_prefix('@').is_some_and(|file| file.trim_start_matches("./") == winner_name);
-        (is_pointer && own.len() <= SIGNPOST_LINES) || lost.text.lines().any(imports)
+        (is_pointer && own.len() <= SIGNPOST_LINES) || lost.lf_text().lines().any(imports)
     };
     let places = vec![Location::line(&entry.path, lost, own[0]), Location::file(&winner.path).labelled("wins")];
     let name = context.repo.show(&entry.path);
@@ -64,7 +64,8 @@ fn judge(entry: &Entry, stack: &Loadout, context: &Context) -> Option<Finding> {
 
 /// Each line that says something, without its list mark, and with its number.
 fn rule_lines(document: &Document) -> impl Iterator<Item = (usize, &str)> {
-    let lines = (1..).zip(document.text.lines().map(|line| line.trim().trim_start_matches(['-', '*', '+', '>', ' '])));
+    let lines =
+        (1..).zip(document.lf_text().lines().map(|line| line.trim().trim_start_matches(['-', '*', '+', '>', ' '])));
     lines.filter(|(_, line)| {
         line.contains(char::is_alphanumeric) && !["#", "<!--", "```"].iter().any(|mark| line.starts_with(mark))
     })

@@ -22,7 +22,7 @@ fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
     for (entry, skip) in skipped_for(stack, Cause::Collision) {
         losers.entry(skip.decided_by.as_ref().map_or("", |winner| &winner.path)).or_default().push(entry);
     }
-    let text = |entry: &'_ Entry| entry.document.as_ref().map(|document| document.text.replace('\r', ""));
+    let text = |entry: &'_ Entry| entry.document.as_ref().map(|document| document.lf_text().replace('\r', ""));
     let collision = |(winner, skill): (&Entry, &Skill)| {
         let losers = losers.get(winner.path.as_str())?;
         let are_copies = losers.iter().all(|loser| text(loser) == text(winner));

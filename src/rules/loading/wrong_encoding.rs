@@ -16,14 +16,7 @@ pub static RULE: Rule = Rule {
 fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> {
     // Where the loading rules run, `dropped-skill` has named the cause already.
     let is_reported = context.job != Job::Audit && entry.cause() == Some(Cause::Dropped);
-    let finding = document.misencoding.filter(|_| !is_reported).map(|found| {
-        let message = format!(
-            "{} is saved as {}, which {} garbles",
-            context.repo.show(&entry.path),
-            found.name,
-            context.profile.name
-        );
-        RULE.finding(vec![Location::line(&entry.path, document, found.line).unquoted()], message)
-    });
-    Vec::from_iter(finding)
+    let Some(found) = document.misencoding.filter(|_| !is_reported) else { return Vec::new() };
+    let message = format!("{} is {found}, so {} garbles it", context.repo.show(&entry.path), context.profile.name);
+    vec![RULE.finding(vec![Location::line(&entry.path, document, found.line()).unquoted()], message)]
 }

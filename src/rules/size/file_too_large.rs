@@ -26,7 +26,7 @@ fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> 
     let measures = [
         ("token", "max-file-tokens", [limits.max_file_tokens, own.max_file_tokens], size.tokens),
         ("character", "max-file-chars", [limits.max_file_chars, own.max_file_chars], size.chars),
-        ("line", "max-file-lines", [limits.max_file_lines, own.max_file_lines], document.text.lines().count()),
+        ("line", "max-file-lines", [limits.max_file_lines, own.max_file_lines], document.lf_text().lines().count()),
     ];
     let finding = |(unit, key, [limit, own], amount): (&str, &'static str, [Option<usize>; 2], usize)| {
         let limit = limit.filter(|limit| amount > *limit)?;
@@ -65,7 +65,7 @@ struct MostExpensive(String);
 /// A sentence to append to a message; empty for a file without headings.
 pub fn most_expensive_headings(document: &Document) -> String {
     let sentence = document.derived(|text| {
-        let (shape, starts) = (document.derived(Shape::parse), TokenStarts::new(text, Tokenizer::O200kBase));
+        let (shape, starts) = (document.derived(Shape::parse), TokenStarts::new(&document.text, Tokenizer::O200kBase));
         let parts = markdown::chapters(&shape.headings, text.len()).into_iter();
         let mut costs: Vec<_> = parts.map(|part| (starts.measure(text, part.span).tokens, part.heading)).collect();
         costs.sort_by_key(|(tokens, _)| Reverse(*tokens));

@@ -79,7 +79,8 @@ pub fn parse(text: &str) -> Result<Frontmatter, Error> {
 
 fn read_fields(yaml: &str, first_line: usize) -> Result<Vec<(String, Field)>, Error> {
     OverLimit::check(yaml.len(), MAX_HEADER_BYTES, "its frontmatter has", "bytes").map_err(Error::OverLimit)?;
-    let (yaml, line_ends) = with_line_feeds(yaml);
+    let yaml = with_line_feeds(yaml);
+    let line_ends: Vec<_> = memchr_iter(b'\n', yaml.as_bytes()).collect();
     let line_of = |at: usize| first_line + line_ends.partition_point(|&end| end < at);
     let entries = block::document(&yaml).and_then(|root| resolve::top_level_entries(&root));
     let entries = entries.map_err(|fault| fault.problem.into_error(line_of(fault.at)))?;
@@ -90,14 +91,8 @@ fn read_fields(yaml: &str, first_line: usize) -> Result<Vec<(String, Field)>, Er
     Ok(entries.into_iter().map(field).collect())
 }
 
-/// The text with CRLF and CR turned into LF, and the offsets in it of the line ends that had an LF before.
-fn with_line_feeds(text: &str) -> (Cow<'_, str>, Vec<usize>) {
-    let line_ends = |text: &str| memchr_iter(b'\n', text.as_bytes()).collect();
-    if !text.contains('\r') {
-        return (Cow::Borrowed(text), line_ends(text));
-    }
-    let text = text.replace("\r\n", "\n");
-    (Cow::Owned(text.replace('\r', "\n")), line_ends(&text))
+fn with_line_feeds(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') { Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n")) } else { Cow::Borrowed(text) }
 }
 
 fn comment_after(rest: &str) -> Option<String> {
@@ -122,7 +117,7 @@ impl<'a> Header<'a> {
         let skipped = if inside.starts_with("\r\n") { 2 } else { inside.chars().next().map_or(0, char::len_utf8) };
         Some(Self {
             yaml: &inside[skipped..],
-            first_line: 1 + usize::from(inside[..skipped].ends_with('\n')),
+            first_line: 1 + usize::from(inside[..skipped].ends_with(['\n', '\r'])),
             body_start: FENCE.len() + line_end + 1 + FENCE.len(),
         })
     }

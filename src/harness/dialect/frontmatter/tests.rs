@@ -66,7 +66,7 @@ fn locates_the_body() {
 #[test]
 fn counts_lines_by_line_feeds() {
     for (text, line) in
-        [("---\r\na: |\r\n  x\r\n\r\nb: 1\r\n---", 5), ("---\na: 1\rb: 1\n---", 2), ("--- b: 1\n---", 1)]
+        [("---\r\na: |\r\n  x\r\n\r\nb: 1\r\n---", 5), ("---\ra: 1\rb: 1\r---", 3), ("--- b: 1\n---", 1)]
     {
         assert_eq!(parse(text).unwrap().get("b").unwrap().line, line, "{text:?}");
     }

@@ -1,0 +1,72 @@
+//! Why a file or folder could not be read.
+
+use std::{fmt, io};
+
+use crate::limits;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ReadError {
+    TooLarge,
+    TooMuchInAll,
+    TooManyLinks,
+    Special,
+    Outside,
+    /// One file of ignore rules cannot be used.
+    IgnoreRules {
+        file: String,
+        cause: String,
+    },
+    TooManyIgnoreRules,
+    /// Git's index cannot be read, so which files it tracks is unknown.
+    Index(String),
+    /// Git could not supply the file, so what it holds is unknown.
+    Unavailable(String),
+    /// The system refused, as it would refuse the agent.
+    Failed(String),
+}
+
+impl ReadError {
+    pub fn fix(&self) -> &'static str {
+        match self {
+            Self::TooLarge | Self::TooMuchInAll => "Shrink or remove it.",
+            Self::TooManyLinks | Self::Outside => "Replace the link with a real file.",
+            Self::Special => "Remove it.",
+            Self::IgnoreRules { .. } => "Simplify that file.",
+            Self::TooManyIgnoreRules => "Remove or simplify the largest .gitignore files.",
+            Self::Index(_) => "Rebuild the index: delete it, then run `git reset`. That unstages your changes.",
+            Self::Unavailable(_) => "Fetch the missing objects, then try again.",
+            Self::Failed(_) => "Make it readable, or remove it.",
+        }
+    }
+}
+
+impl From<io::Error> for ReadError {
+    fn from(error: io::Error) -> Self {
+        Self::Failed(error.kind().to_string())
+    }
+}
+
+impl fmt::Display for ReadError {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::TooLarge => write!(out, "it is over the limit of {} MiB a file", limits::FILE_BYTES >> 20),
+            Self::TooMuchInAll => {
+                write!(out, "the files to read are over the limit of {} MiB in all", limits::TOTAL_BYTES >> 20)
+            }
+            Self::TooManyLinks => {
+                write!(out, "following links is over the limit of {} steps in all", limits::LINK_STEPS)
+            }
+            Self::Special => out.write_str("it is a pipe or a device, not a regular file"),
+            Self::Outside => out.write_str("it lies behind a link that leaves the repository"),
+            Self::IgnoreRules { file, cause } => write!(out, "{file} cannot be used: {cause}"),
+            Self::TooManyIgnoreRules => {
+                write!(out, "the .gitignore files are over the limit of {} steps in all", limits::IGNORE_STEPS)
+            }
+            Self::Index(cause) => write!(out, "git's index cannot be read: {cause}"),
+            Self::Unavailable(cause) => write!(out, "git could not supply it: {cause}"),
+            Self::Failed(cause) => out.write_str(cause),
+        }
+    }
+}
+
+impl std::error::Error for ReadError {}
