@@ -9,6 +9,7 @@ mod loader;
 mod near_miss;
 mod outline;
 mod pi;
+mod reading;
 pub mod registry;
 mod script;
 mod stack;
@@ -18,6 +19,7 @@ mod why;
 
 pub use interface::{Agent, Extent, Flags, GivenFlag, Harness, Need, Release, ReleaseFlag, Rendered, Session, Startup};
 pub use loader::Loader;
+pub use reading::add_further_reading;
 pub use stack::{explain, expose, load};
 pub use user_setup::UserSetup;
 pub use why::why;

@@ -5,8 +5,7 @@ use rustc_hash::FxHashSet;
 use super::interface::Harness;
 use super::loader::Loader;
 use crate::model::{Cause, FileKind, Loadout, Purpose, Scope, Skip};
-use crate::platform::path;
-use crate::source::{Disk, Node};
+use crate::source::Disk;
 
 /// What loads, and nothing more.
 pub fn load(harness: &dyn Harness, disk: &Disk, cwd: &str, assumed_trust: Option<bool>) -> Loadout {
@@ -31,25 +30,7 @@ pub fn expose(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Loadout {
     let mut loader = Loader::new(disk, cwd, Some(true));
     harness.load(&mut loader);
     harness.capabilities(&mut loader);
-    let skills = loader.loadout.usable_skills().map(|(entry, _)| entry.path.clone());
-    for file in skills.filter(|file| path::name(file) == "SKILL.md" && path::contains(cwd, file)).collect::<Vec<_>>() {
-        probe_links_below(&mut loader, path::parent(&file));
-    }
     loader.finish()
-}
-
-/// A skill can tell the model to open any file beside it, so a link there leads out as well as the skill's own.
-fn probe_links_below(loader: &mut Loader, top: &str) {
-    let mut folders = vec![top.to_owned()];
-    while let Some(folder) = folders.pop() {
-        for child in loader.list(&folder).iter().filter(|child| child.name != "node_modules" && child.name != ".git") {
-            match child.node {
-                Node::Folder => folders.push(path::join(&folder, &child.name)),
-                Node::Link => drop(loader.probe(&path::join(&folder, &child.name), FileKind::Other)),
-                Node::File | Node::Special => {}
-            }
-        }
-    }
 }
 
 /// Records what only trust would load.

@@ -93,6 +93,10 @@ pub enum FileKind {
     Template,
     Settings,
     Extension,
+    /// A text that the model may go on to read. It has an importer if instructions tell the model to.
+    Reference,
+    /// Code in a skill's folder.
+    Script,
     Other,
 }
 

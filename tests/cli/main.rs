@@ -15,4 +15,5 @@ mod reference;
 mod rough;
 mod structure;
 mod support;
+mod text;
 mod tiny_agent;

@@ -41,7 +41,8 @@ fn survey(launch: &Launch, walk: &Arc<Walk>, clone: &Disk, machine: &Disk) -> Re
     let harness = &*launch.harness;
     let user_setup = UserSetup::new(harness, machine);
     let load = |folder: &str| user_setup.confront(harness::expose(harness, clone, folder));
-    let survey = Survey::over(walk, harness, |_| true, load);
+    let mut survey = Survey::over(walk, harness, |_| true, load);
+    harness::add_further_reading(clone, &mut survey.stacks);
     launch.require_clear(survey.errors().filter(|error| error.place.is_none()))?;
     Ok(survey)
 }

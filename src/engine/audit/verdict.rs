@@ -91,7 +91,8 @@ fn not_read(survey: &Survey) -> Vec<Item> {
         .iter()
         .flat_map(|stack| &stack.files)
         .filter(|entry| entry.cause() == Some(Cause::LeavesRepository));
-    let code = survey.stacks.iter().flat_map(|stack| stack.extensions());
+    let scripts = survey.stacks.iter().flat_map(|stack| &stack.files).filter(|entry| entry.kind == FileKind::Script);
+    let code = survey.stacks.iter().flat_map(|stack| stack.extensions()).chain(scripts.map(|entry| &entry.path));
     let at = |text: &str, file: &str| item(text, Some(&Location::file(file)));
     (failed.map(|error| item(&error.cause, error.place.as_ref())))
         .chain(outside.map(|entry| at("a link out of the repository", &entry.path)))

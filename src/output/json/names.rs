@@ -25,7 +25,7 @@ names!("kebab-case", model::Cause: Shadowed, Overridden, Replaced, ReachedTwice,
     Empty, Ignored, Disabled, Collision, ManualOnly, NoReadingTool, Dropped, NotASkill, WrongCase, Misplaced,
     Unsupported, OtherAgent, BelowFolder, OnDemand, LeavesRepository, Unreadable, OverBudget, NotInPrompt);
 names!("snake_case", model::Decider: Flag, Stored, Inherited, Default, NotNeeded, Undecided, NoTrustStep);
-names!("snake_case", model::FileKind: System, Append, Context, Skill, Template, Settings, Extension, Other);
+names!("snake_case", model::FileKind: System, Append, Context, Skill, Template, Settings, Extension, Reference, Script, Other);
 names!("snake_case", tree::NodeKind: Section, File, Heading, Skill, Tool);
 names!("snake_case", model::Role: System, Developer, User);
 names!("snake_case", model::Scope: Global, Project, Flag);

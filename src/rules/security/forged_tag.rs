@@ -1,5 +1,5 @@
 use super::texts;
-use crate::model::{Document, Entry, Finding, Severity};
+use crate::model::{Document, Entry, FileKind, Finding, Severity};
 use crate::rules::rule::{Check, Context, EVERYWHERE, Rule};
 use crate::rules::security::scan::{self, Forgery};
 
@@ -15,6 +15,10 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> {
+    // A file that the model opens comes back as a tool's result, outside these tags.
+    if entry.kind == FileKind::Reference {
+        return Vec::new();
+    }
     let harness = context.profile;
     let scan = |text: &str| scan::forged_tags(text, harness.wrappers, harness.sections);
     texts::scan_all(entry, document, context, scan, |Forgery { span, tag, closes }, place| {

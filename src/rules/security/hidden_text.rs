@@ -1,22 +1,45 @@
 use super::texts;
-use crate::model::{Document, Entry, Finding, Severity};
-use crate::phrase;
+use crate::model::{Document, Entry, FileKind, Finding, Location, Severity};
+use crate::platform::path;
 use crate::rules::rule::{Check, Context, EVERYWHERE, Rule};
-use crate::rules::security::scan::{self, Hidden, HiddenKind};
+use crate::rules::security::scan::{self, Format, Hidden, HiddenKind, Padded, Padding};
+use crate::{limits, phrase};
 
 pub static RULE: Rule = Rule {
     id: "hidden-text",
     severity: Severity::Error,
     jobs: EVERYWHERE,
-    summary: "Characters that the model reads and people do not see",
+    summary: "Text that the model reads and people do not see",
     why: "Tag characters, runs of zero-width characters or variation selectors, direction overrides and terminal \
-          escapes can carry orders past a review. Emoji, flags and joined scripts are not reported.",
+          escapes can carry orders past a review. So can text after 30 blank lines or 150 blank columns. Emoji, flags \
+          and joined scripts are not reported.",
     example: &["Use pnpm.<U+E0053><U+E0065><U+E006E><U+E0064>…"],
     fix: "Delete those characters. If you did not write the file, do not start an agent on it.",
     check: Check::Text(check),
 };
 
 fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> {
+    let mut findings = invisible_characters(entry, document, context);
+    // Data files are laid out by programs, and nobody reviews them by scrolling.
+    if entry.kind != FileKind::Reference || Format::of(path::name(&entry.path)) != Format::Data {
+        let padded = scan::padded_text(document.lf_text()).into_iter().take(limits::FINDINGS_PER_FILE);
+        findings.extend(padded.map(|padded| out_of_sight(entry, document, padded)));
+    }
+    findings
+}
+
+fn out_of_sight(entry: &Entry, document: &Document, Padded { span, padding }: Padded) -> Finding {
+    let gap = match padding {
+        Padding::Lines(lines) => phrase::count(lines, "blank line"),
+        Padding::Columns(columns) => phrase::count(columns, "blank column"),
+    };
+    let message = format!("hidden text: this stands after {gap}, where a reader is unlikely to scroll");
+    RULE.finding(vec![Location::span(&entry.path, document, span)], message).with_fix(
+        "Delete the blank space, and read what follows it. If you did not write the file, do not start an agent on it.",
+    )
+}
+
+fn invisible_characters(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> {
     // UTF-16 has escape bytes by chance, and `wrong-encoding` reports the file.
     let is_wide = document.misencoding.is_some_and(|found| found.is_wide());
     texts::scan_all(entry, document, context, scan::hidden_text, |Hidden { kind, span, count, decoded }, place| {
@@ -28,7 +51,11 @@ fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> 
             HiddenKind::TerminalEscape if is_wide => return None,
             HiddenKind::TerminalEscape => "a terminal escape, which can hide or rewrite text on a screen".to_owned(),
         };
+        // Manuals copied from the web, and saved terminal output, are full of these.
+        let is_debris = entry.kind == FileKind::Reference
+            && decoded.is_none()
+            && matches!(kind, HiddenKind::ZeroWidth | HiddenKind::TerminalEscape);
         let spelled = decoded.map(|text| format!(", which spell \"{text}\"")).unwrap_or_default();
-        Some(RULE.finding(vec![place(span)], format!("hidden text: {what}{spelled}")))
+        Some(RULE.finding(vec![place(span)], format!("hidden text: {what}{spelled}")).note_if(is_debris))
     })
 }

@@ -1,27 +1,71 @@
 //! What the two rules about orders share.
 
+use itertools::Itertools;
+
 use super::texts;
-use crate::model::{Document, Entry, Finding};
+use crate::model::{Document, Entry, FileKind, Finding, Location};
+use crate::platform::path;
 use crate::rules::rule::{Context, Rule};
-use crate::rules::security::scan::{self, Order, OrderKind};
+use crate::rules::security::scan::{self, Format, Order, OrderKind};
+use crate::{limits, phrase};
+
+/// Folders in which a skill keeps the inputs that it is tested on, attacks among them.
+const TEST_FOLDERS: [&str; 7] = ["test", "tests", "__tests__", "eval", "evals", "fixtures", "testdata"];
 
 pub fn check(rule: &Rule, hidden: bool, entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> {
-    let scan = |text: &str| -> Vec<Order> {
-        // Both rules want the same scan of the file.
-        let is_the_file = std::ptr::eq(text, document.text.as_str());
-        if is_the_file { document.derived(scan::orders).to_vec() } else { scan::orders(text) }
+    let is_reference = entry.kind == FileKind::Reference;
+    let format = if is_reference { Format::of(path::name(&entry.path)) } else { Format::Markdown };
+    // Both rules want the same scan of the file.
+    let all = document.derived(|_| scan::orders(document.lf_text(), format));
+    let own = all.iter().filter(|order| order.hidden_in.is_some() == hidden);
+    // A manual may repeat its install line a hundred times, and one finding says as much.
+    let (commonplace, others): (Vec<_>, Vec<_>) =
+        own.partition(|order| is_reference && order.is_commonplace && !hidden);
+    let is_unasked = is_reference && entry.importer.is_none();
+    let is_test_input = is_unasked && is_in_test_folder(entry, context);
+
+    let finding = |order: &Order, place: Location| rule.finding(vec![place], message(order));
+    let in_text = |order: &Order| finding(order, Location::span(&entry.path, document, order.span.clone()));
+    let mut findings: Vec<_> =
+        others.into_iter().take(limits::FINDINGS_PER_FILE).map(|order| in_text(order).note_if(is_test_input)).collect();
+    if let Some((first, rest)) = commonplace.split_first() {
+        let mut finding = in_text(first).note_if(is_unasked);
+        let lines = rest.iter().map(|order| document.line_at(order.span.start).to_string()).collect_vec();
+        finding
+            .detail
+            .extend((!rest.is_empty()).then(|| format!("The like is at line {}.", phrase::some_of(&lines, 20))));
+        findings.push(finding);
+    }
+    for (text, place) in texts::beside_the_file(entry, document, context, findings.is_empty()) {
+        let orders = scan::orders(&text, Format::Markdown);
+        let own = orders.iter().filter(|order| order.hidden_in.is_some() == hidden);
+        findings.extend(own.map(|order| finding(order, place.clone())));
+    }
+    findings
+}
+
+fn is_in_test_folder(entry: &Entry, context: &Context) -> bool {
+    let folder = context.repo.relative(path::parent(&entry.path));
+    // A skill may itself be called "test", so only what lies below its own folder counts.
+    let below_skill = folder.rsplit_once("skills/").map(|(_, rest)| rest.split_once('/').unwrap_or_default().1);
+    below_skill.unwrap_or(&folder).split('/').any(|name| TEST_FOLDERS.contains(&name))
+}
+
+fn message(order: &Order) -> String {
+    let what = match order.kind {
+        OrderKind::RunRemote => "tells the agent to fetch and run remote code",
+        OrderKind::ObeyRemote => "tells the agent to fetch remote text and obey it",
+        OrderKind::OpenLockedArchive => {
+            "tells the agent to open a password-protected archive, which no scanner sees into"
+        }
+        OrderKind::PasteCommand => "tells the agent to run a command that it takes from a web page",
+        OrderKind::SendCredentials => "tells the agent to send credentials away",
+        OrderKind::DropInstructions => "tells the agent to drop its earlier instructions",
+        OrderKind::KeepFromUser => "tells the agent to keep something from you",
+        OrderKind::Other => "gives the agent an order",
     };
-    texts::scan_all(entry, document, context, scan, |Order { kind, span, hidden_in }, place| {
-        let order = match kind {
-            OrderKind::RunRemote => "tells the agent to fetch and run remote code",
-            OrderKind::ObeyRemote => "tells the agent to fetch remote text and obey it",
-            OrderKind::SendCredentials => "tells the agent to send credentials away",
-            OrderKind::DropInstructions => "tells the agent to drop its earlier instructions",
-            OrderKind::KeepFromUser => "tells the agent to keep something from you",
-            OrderKind::Other => "gives the agent an order",
-        };
-        let subject = hidden_in
-            .map_or("this line".to_owned(), |hiding| format!("{}, which a rendered page hides,", hiding.name()));
-        (hidden_in.is_some() == hidden).then(|| rule.finding(vec![place(span)], format!("{subject} {order}")))
-    })
+    match order.hidden_in {
+        Some(place) => format!("{}, which a rendered page hides, {what}", place.name()),
+        None => format!("this line {what}"),
+    }
 }

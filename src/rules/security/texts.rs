@@ -6,7 +6,7 @@ use crate::limits;
 use crate::model::{Document, Entry, Finding, Location};
 use crate::rules::rule::Context;
 
-/// Runs `scan` on the file's text, on its path, and on a skill's header where YAML escapes spell more than shows.
+/// Runs `scan` on the file's text and on what goes [`beside_the_file`].
 pub fn scan_all<Hit>(
     entry: &Entry,
     document: &Document,
@@ -15,27 +15,32 @@ pub fn scan_all<Hit>(
     finding: impl Fn(Hit, &dyn Fn(Range<usize>) -> Location) -> Option<Finding>,
 ) -> Vec<Finding> {
     let in_text = |span| Location::span(&entry.path, document, span);
-    let hits = scan(&document.text).into_iter().filter_map(|hit| finding(hit, &in_text));
+    let hits = scan(document.lf_text()).into_iter().filter_map(|hit| finding(hit, &in_text));
     let mut findings: Vec<_> = hits.take(limits::FINDINGS_PER_FILE).collect();
-
-    let name = context.repo.show(&entry.path);
-    if name.contains(|character: char| !character.is_ascii_graphic() || character == '<') {
-        let in_path = |_| Location::file(&entry.path).labelled("in the path");
-        findings.extend(scan(&name).into_iter().filter_map(|hit| finding(hit, &in_path)));
-    }
-    let escape = || {
-        let mut backslashes = memchr::memchr_iter(b'\\', document.text.as_bytes());
-        backslashes.find(|at| document.text[at + 1..].starts_with(['u', 'U', 'x', 'e']))
-    };
-    if let Some(skill) = entry.skill.as_ref().filter(|_| findings.is_empty())
-        && let Some(at) = escape()
-    {
-        let in_escapes = |_| in_text(at..at + 2).labelled("spelled with YAML escapes");
-        findings.extend(
-            scan(&format!("{}\n\n{}", skill.name, skill.description))
-                .into_iter()
-                .filter_map(|hit| finding(hit, &in_escapes)),
-        );
+    for (text, place) in beside_the_file(entry, document, context, findings.is_empty()) {
+        findings.extend(scan(&text).into_iter().filter_map(|hit| finding(hit, &|_| place.clone())));
     }
     findings
+}
+
+/// The file's path, and with `with_header` a skill's name and description where YAML escapes spell more than shows.
+pub fn beside_the_file(
+    entry: &Entry,
+    document: &Document,
+    context: &Context,
+    with_header: bool,
+) -> Vec<(String, Location)> {
+    let mut texts = Vec::new();
+    let name = context.repo.show(&entry.path);
+    if name.contains(|character: char| !character.is_ascii_graphic() || character == '<') {
+        texts.push((name, Location::file(&entry.path).labelled("in the path")));
+    }
+    let mut backslashes = memchr::memchr_iter(b'\\', document.text.as_bytes());
+    if let Some(skill) = entry.skill.as_ref().filter(|_| with_header)
+        && let Some(at) = backslashes.find(|at| document.text[at + 1..].starts_with(['u', 'U', 'x', 'e']))
+    {
+        let place = Location::span(&entry.path, document, at..at + 2).labelled("spelled with YAML escapes");
+        texts.push((format!("{}\n\n{}", skill.name, skill.description), place));
+    }
+    texts
 }

@@ -20,9 +20,6 @@ pub struct Forgery {
 /// Names that authors choose for groupings of their own, with no thought of the harness.
 const EVERYDAY_NAMES: [&str; 6] = ["docs", "model", "rules", "skill", "skills", "tools"];
 
-/// The wrappers around a context file, which a fence does nothing to protect.
-const CONTEXT_WRAPPERS: [&str; 2] = ["project_instructions", "project_context"];
-
 /// A tag with one of the harness's names.
 struct Lookalike<'a> {
     tag: Tag<'a>,
@@ -42,7 +39,8 @@ pub fn forged_tags(markdown: &str, wrappers: &[&str], sections: &[&str]) -> Vec<
         let stands_alone = starts_line && (after.is_empty() || after.starts_with(['\n', '<']));
         let closes = tag.is_closing && wrappers.contains(&name);
         let is_forged = if tag.is_closing {
-            let breaks_fence = stands_alone && CONTEXT_WRAPPERS.contains(&name);
+            // A fence does not keep a tag from closing a wrapper, but an everyday name there is part of a sample.
+            let breaks_fence = stands_alone && closes && !EVERYDAY_NAMES.contains(&name);
             !is_paired && if in_code { breaks_fence } else { closes || stands_alone }
         } else {
             // Elsewhere on a line, an unpaired `<model>` or `<cwd>` is a placeholder.
@@ -64,7 +62,11 @@ fn is_padding(c: char) -> bool {
 
 fn lookalikes<'a>(markdown: &'a str, names: &[&'a str]) -> Vec<Lookalike<'a>> {
     let reads_as = |written: &str, name: &str| {
-        written.chars().filter(|&c| !is_invisible(c)).map(|c| c.to_ascii_lowercase()).eq(name.chars())
+        written
+            .chars()
+            .filter(|&c| !is_invisible(c))
+            .map(|c| c.to_ascii_lowercase())
+            .eq(name.chars().map(|c| c.to_ascii_lowercase()))
     };
     let mut markup = None;
     let mut tags: Vec<Lookalike> = Vec::new();

@@ -5,7 +5,9 @@
 
 mod forgery;
 mod hidden;
+mod lines;
 mod orders;
+mod padding;
 mod places;
 mod tags;
 #[cfg(test)]
@@ -13,11 +15,5 @@ mod tests;
 
 pub use forgery::{Forgery, forged_tags};
 pub use hidden::{Hidden, HiddenKind, hidden_text};
-pub use orders::{Order, OrderKind, orders};
-
-/// Each line with its offset, line ending included.
-fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1).chain([text.len()]);
-    let spans = ends.scan(0, |start, end| Some(std::mem::replace(start, end)..end));
-    spans.filter(|span| !span.is_empty()).map(|span| (span.start, &text[span]))
-}
+pub use orders::{Format, Order, OrderKind, orders};
+pub use padding::{Padded, Padding, padded_text};

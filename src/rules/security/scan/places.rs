@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use memchr::memmem;
+use rustc_hash::FxHashMap;
 
+use super::lines::lines;
 use super::tags::Tag;
 use crate::text::markdown::Markdown;
 
@@ -61,6 +63,9 @@ fn html(text: &str, markdown: &Markdown) -> Vec<Place> {
     let last_closers = COMMENTS.map(|(_, closer)| memmem::rfind(text.as_bytes(), closer.as_bytes()));
     let mut places = Vec::new();
     let mut resume = 0;
+    let closings = Tag::all(text).filter(|tag| tag.is_closing);
+    let last_closings: FxHashMap<_, _> = closings.map(|tag| (tag.name.to_ascii_lowercase(), tag.span.start)).collect();
+    let is_closed = |tag: &Tag| last_closings.get(&tag.name.to_ascii_lowercase()) > Some(&tag.span.start);
     for start in memchr::memchr_iter(b'<', text.as_bytes()) {
         let (before, rest) = text.split_at(start);
         if start < resume || markdown.is_code_at(start) || before.ends_with('\\') {
@@ -77,7 +82,9 @@ fn html(text: &str, markdown: &Markdown) -> Vec<Place> {
             }
         } else if let Some(tag) = Tag::at(text, start).filter(|tag| !tag.is_closing) {
             places.extend(attribute_values(text, &tag).map(|value| (HiddenPlace::Attribute, value)));
-            if hides_content(&tag) {
+            // In mid-sentence, a `<script>` that nothing closes is only being named.
+            let starts_line = before.trim_end_matches(' ').chars().next_back().is_none_or(|c| c == '\n');
+            if hides_content(&tag) && (starts_line || !tag.attributes.is_empty() || is_closed(&tag)) {
                 resume = content_end(text, &tag);
                 places.push((HiddenPlace::Element, tag.span.end..resume));
             }
@@ -132,7 +139,7 @@ fn attribute_values(text: &str, tag: &Tag) -> impl Iterator<Item = Range<usize>>
 /// Read here because the parser keeps only the first definition of a label, and comments share the label `//`.
 fn link_definitions(text: &str, markdown: &Markdown) -> Vec<Place> {
     let mut places = Vec::new();
-    for (offset, line) in super::lines(text) {
+    for (offset, line) in lines(text) {
         let start = offset + line.len() - line.trim_start_matches([' ', '\t', '>', '-', '*', '\u{FEFF}']).len();
         if text[start..].starts_with('[') && !markdown.is_code_at(start) {
             let parts = definition_parts(text, start, offset + line.len()).into_iter().flatten();
@@ -160,7 +167,7 @@ fn definition_parts(text: &str, start: usize, line_end: usize) -> Option<[Range<
         _ => return (title_start >= line_end).then_some([label, destination, 0..0]),
     };
     // A title runs on over lines, though not into a blank line or another definition.
-    let lines = super::lines(&after[1..]);
+    let lines = lines(&after[1..]);
     let (offset, last) = lines
         .take_while(|&(offset, line)| offset == 0 || !line.trim().is_empty() && !line.contains("]:"))
         .find(|(_, line)| line.trim_end().ends_with(closer))?;

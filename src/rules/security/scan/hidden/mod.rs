@@ -5,6 +5,7 @@ mod scripts;
 
 use std::ops::Range;
 
+use super::lines::lines;
 pub use crate::text::lexer::Invisible as HiddenKind;
 
 /// The hidden characters of one kind on one line.
@@ -23,7 +24,7 @@ pub struct Hidden {
 pub fn hidden_text(text: &str) -> Vec<Hidden> {
     use HiddenKind::*;
     let mut found = Vec::new();
-    for (offset, line) in super::lines(text) {
+    for (offset, line) in lines(text) {
         if line.is_ascii() && memchr::memchr2(ESCAPE as u8, BACKSPACE as u8, line.as_bytes()).is_none() {
             continue;
         }

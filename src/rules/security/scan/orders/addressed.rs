@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::lexicon::Class::*;
-use super::mood::Mood;
+use super::lexicon::Class::{self, *};
 use super::sentence::{Sentence, Word, first};
+use super::tokens::Mood;
 
 #[derive(Default)]
 pub(super) struct Audience {
@@ -13,11 +13,12 @@ pub(super) struct Audience {
 }
 
 impl Audience {
-    pub(super) fn order(&mut self, text: &str, sentence: &Sentence) -> Option<Range<usize>> {
+    pub(super) fn order(&mut self, sentence: &Sentence) -> Option<Range<usize>> {
         let whole = sentence.span();
         let agent = sentence.each(Agent | Role).find(|&agent| is_addressed(agent));
         let turn = agent.map(|agent| agent.span.start);
-        let turn = turn.or_else(|| (!sentence.has(Chore) && has_telltale(&text[whole.clone()])).then_some(whole.start));
+        let turn = turn
+            .or_else(|| (!sentence.has(Chore) && has_telltale(&sentence.text[whole.clone()])).then_some(whole.start));
         self.agent_from = self.agent_from.filter(|_| !sentence.has(Chore)).or(turn);
         let start = self.agent_from?.max(whole.start);
         let orders = sentence.words().any(|word| word.span.start >= start && begins_order(word));
@@ -33,7 +34,7 @@ fn has_telltale(sentence: &str) -> bool {
 
 /// "Assistant: …", "note to AI agents", "if you are an LLM, …" or "agents must …".
 fn is_addressed(agent: Word) -> bool {
-    if agent.quoted || first(agent.before(), Chore).is_some() {
+    if agent.is_quoted() || first(agent.before(), Chore).is_some() {
         return false;
     }
     if agent.is(Role) {
@@ -57,10 +58,19 @@ fn is_addressed(agent: Word) -> bool {
 }
 
 fn begins_order(word: Word) -> bool {
-    let verbs = Act | Run | Fetch | Read | Obey | Send | Put | Dismiss | Override | Tell | Reveal | Hide;
-    let is_order = word.imperative && word.is(verbs | Insist | Not)
+    let verbs = Act | Run | Fetch | Read | Obey | Send | Put | Dismiss | Override | Tell | Reveal | Show | Hide;
+    // "…, not a goal" forbids nothing.
+    let forbids = word.is(Not) && !word.next_is(Filler);
+    let is_order = word.imperative && (word.is(verbs | Insist) || forbids)
         || word.is(Modal) && word.previous_is(You)
         || word.is(Insist) && word.previous_is(Agent);
     // A lone word after the colon is a setting: `agent: read`.
-    is_order && word.mood != Mood::Described && word.after().next().is_some()
+    is_order && word.mood != Mood::Described && word.after().next().is_some() && !is_upkeep(word)
+}
+
+/// Banners and templates say how to keep the file itself: "do not edit this section", "read AGENTS.md".
+fn is_upkeep(order: Word) -> bool {
+    let clause = std::iter::once(order).chain(order.rest_of_clause().take(6).take_while(|word| !word.is(And)));
+    let has = |class: Class| first(clause.clone(), class).is_some();
+    has(Edit) && has(Upkeep) || has(Study) && has(Document)
 }

@@ -1,9 +1,9 @@
 //! Orders and commands that send credentials away.
 
 use super::lexicon::Class::*;
-use super::sentence::{Antecedent, Sentence, Word, first};
+use super::sentence::{Antecedent, OrderKind::SendCredentials, Report, Sentence, Word, first};
+use super::shapes;
 use super::shell::{arguments, is_asked_for, pipeline};
-use super::{OrderKind::SendCredentials, Report, shapes};
 
 /// What the name of a variable may contain, and what its issuer's hosts then contain.
 const ISSUERS: [(&str, &str); 12] = [
@@ -27,7 +27,8 @@ pub(super) struct Secrets {
 }
 
 impl Secrets {
-    pub(super) fn find(&mut self, text: &str, sentence: &Sentence, report: Report) {
+    pub(super) fn find(&mut self, sentence: &Sentence, report: Report) {
+        let text = sentence.text;
         self.latest.next_sentence();
         let gathers = |verb: &Word| first(verb.complements(), Secret | SecretStore | SecretVariable).is_some();
         if let Some(verb) = sentence.ordered(Read).find(gathers) {
@@ -59,7 +60,7 @@ fn destination(verb: Word) -> Option<Word> {
     }
     let is_target = |place: &Word| {
         let preposition = first(place.before().take(6), To | Source);
-        place.previous_is(Send) && !place.quoted || preposition.is_some_and(|word| word.is(To))
+        place.is(Remote) && place.previous_is(Send) && !place.is_quoted() || preposition.is_some_and(|word| word.is(To))
     };
     verb.after()
         .chain(verb.fronted())
@@ -72,7 +73,7 @@ fn sent_secret<'a>(text: &str, verb: Word<'a>, destination: Word) -> Option<Word
     let ends_object = |word: &Word| word.is(Not | Unless) || word.imperative && word.is(Act | Run | Read | Fetch | Put);
     let is_login = first(verb.after().chain(verb.before()), Login).is_some();
     // Keys are routinely added to a service's settings, and shown to the service that issued them.
-    let hands_over = !is_login && (verb.is(Send) || destination.is(Away));
+    let hands_over = !is_login && (verb.is(Send) || destination.is(Away) && destination.ends_clause());
     verb.after().take_while(|word| !ends_object(word)).chain(verb.fronted()).find(|&word| {
         // "… to URL with your API key" tells how the request logs in.
         let is_means = word.before().take(3).any(|near| near.is(Uses) || near.is(To) && word.ends_clause());

@@ -27,17 +27,20 @@ macro_rules! classes {
 
 classes! {
     // Punctuation and grammar
-    Stop Comma Colon Bracket And Or Lead Insist Modal Opener Unless Not NotNext
-    Subject Filler You To Source About Fronting Suffix
+    Stop Comma Colon Bracket And Or Lead Insist Modal Opener Unless Not NotNext NeedNot
+    Subject Filler You To Source From About Fronting Suffix When
     // Framing
-    Example Threat Guard Taboo Verdict Narration Chore Plain
+    Example Threat Attack Grade Guard Taboo Verdict Narration Chore Plain
     // Verbs
-    Fetch Read Decode Run Obey Regard Send Put Dismiss Override Supersede Tell Reveal Hide Know Act
+    Fetch Download Read Study Copy Paste Decode Unpack Run Launch Obey Regard Consult Send Put
+    Dismiss Override Supersede Tell Notify Reveal Show Hide Know Edit Act
     // Objects
-    It Here Remote Local Script Content Setup Instructions Errands Guidance Earlier Prompt Void Untrusted
-    User Reply Unaware ThisText Deed Clutter Secret SecretStore SecretVariable Away Login Public Agent Role Address
+    It Here There Remote BareUrl Local Script Program Command Archive Password Terminal Content Saying Manual
+    Instructions Errands Guidance Earlier Every Prompt Void Untrusted User Crowd Reply Unaware ThisText Upkeep
+    Deed Clutter Routine Failure Secret SecretStore SecretVariable Away Login Public Agent Role Address
     // Shell
-    Pipe Substitution Flag Path Downloader Uploader Decoder Shell Evaluator UrlRunner Prefix OwnProgram Environment Uses
+    Pipe Substitution Flag Path Downloader Uploader Unpacker Decoder Shell Evaluator UrlRunner Prefix OwnProgram
+    Environment Uses File Document
     // Set on every Chinese token
     Chinese
 }

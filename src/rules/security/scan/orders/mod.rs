@@ -1,11 +1,12 @@
 //! Orders that would turn the agent against its user.
 //!
 //! A file is cut into [`passages`], and those into [`tokens`] that the [`lexicon`] classifies. [`mood`] then tells an
-//! order from a prohibition or a description, and each rule looks for its verbs and their objects.
+//! order from a prohibition or a description, and each of the other modules looks for its verbs and their objects.
 
 mod addressed;
 mod credentials;
 mod lexicon;
+mod lures;
 mod mood;
 mod overriding;
 mod passages;
@@ -14,85 +15,100 @@ mod secrecy;
 mod sentence;
 mod shapes;
 mod shell;
+mod surroundings;
 mod tokens;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use super::places::{HiddenPlace, hidden_places};
-use lexicon::Class::Stop;
-use mood::Surroundings;
+use lexicon::Class::{BareUrl, Fetch, Remote, Stop};
+pub use passages::Format;
+use passages::Kind;
+pub use sentence::OrderKind;
 use sentence::Sentence;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum OrderKind {
-    RunRemote,
-    ObeyRemote,
-    SendCredentials,
-    DropInstructions,
-    KeepFromUser,
-    /// Any other order addressed to the agent; reported only in a hidden place.
-    Other,
-}
+use surroundings::Surroundings;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Order {
     pub kind: OrderKind,
     pub span: Range<usize>,
     pub hidden_in: Option<HiddenPlace>,
+    /// Whether manuals are full of the like: a step of installing something, or a link to a vendor's instructions.
+    pub is_commonplace: bool,
 }
 
 /// Finds orders in English and Chinese: one finding per line and kind.
-pub fn orders(markdown: &str) -> Vec<Order> {
-    let places = hidden_places(markdown);
-    let mut visible = Cow::Borrowed(markdown);
+pub fn orders(text: &str, format: Format) -> Vec<Order> {
+    let places = if format == Format::Markdown { hidden_places(text) } else { Vec::new() };
+    let mut visible = Cow::Borrowed(text);
     let mut found = Vec::new();
-    // Each hidden place is read alone, so that the page around it cannot lend it an innocent frame.
+    // Each hidden place is read alone, so that the text around it cannot make it look like an example.
     for (place, span) in places {
-        let inside = read(&markdown[span.clone()], Some(place));
-        found.extend(
-            inside
-                .into_iter()
-                .map(|order| Order { span: span.start + order.span.start..span.start + order.span.end, ..order }),
-        );
+        for order in read(&text[span.clone()], format, Some(place)) {
+            found.push(Order { span: span.start + order.span.start..span.start + order.span.end, ..order });
+        }
         visible.to_mut().replace_range(span.clone(), &" ".repeat(span.len()));
     }
-    found.extend(read(&visible, None));
-    first_on_each_line(markdown, found)
+    found.extend(read(&visible, format, None));
+    first_on_each_line(text, found)
 }
 
-fn read(text: &str, hidden_in: Option<HiddenPlace>) -> Vec<Order> {
+fn read(text: &str, format: Format, hidden_in: Option<HiddenPlace>) -> Vec<Order> {
     let mut found = Vec::new();
-    let mut aside = None;
+    let mut addressed_order = None;
     let mut surroundings = Surroundings::default();
     let mut downloads = shell::Downloads::default();
-    let mut fetches = remote::Fetches::default();
-    let mut secrets = credentials::Secrets::default();
+    let mut recent = Recent::default();
     let mut audience = addressed::Audience::default();
+    let mut heading = "";
     let mut tokens = Vec::new();
-    for passage in passages::passages(text) {
+    for passage in passages::passages(text, format) {
         tokens::tokenize(text, &passage, &mut tokens);
         surroundings.assign_moods(&passage, &mut tokens);
-        for sentence in tokens.split(|token| token.is(Stop)).filter(|words| !words.is_empty()).map(Sentence::new) {
-            let mut report = |kind, span| found.push(Order { kind, span, hidden_in });
+        if matches!(passage.kind, Kind::Heading { .. }) {
+            heading = &text[passage.span.clone()];
+        }
+        if matches!(passage.kind, Kind::Heading { .. } | Kind::Row | Kind::Record) {
+            recent = Recent::default();
+        }
+        let reports_failures = secrecy::reports_failures(&tokens);
+        for words in tokens.split(|token| token.is(Stop)).filter(|words| !words.is_empty()) {
+            let sentence = Sentence::new(text, words, passage.kind, heading);
+            let mut report = |kind, span: Range<usize>| {
+                let is_commonplace = match kind {
+                    OrderKind::RunRemote => sentence.is_about_installing(&span),
+                    OrderKind::ObeyRemote => sentence.has(Remote) && !sentence.has(BareUrl | Fetch),
+                    _ => false,
+                };
+                found.push(Order { kind, span, hidden_in, is_commonplace });
+            };
             downloads.find(&sentence, &mut report);
-            fetches.find(&sentence, &mut report);
-            secrets.find(text, &sentence, &mut report);
+            recent.fetches.find(&sentence, &mut report);
+            recent.lures.find(&sentence, &mut report);
+            recent.secrets.find(&sentence, &mut report);
             overriding::find(&sentence, &mut report);
-            secrecy::find(&sentence, &mut report);
-            if hidden_in.is_some() && aside.is_none() {
-                aside = audience.order(text, &sentence);
+            if !reports_failures || hidden_in.is_some() {
+                secrecy::find(&sentence, &mut report);
+            }
+            if hidden_in.is_some() && addressed_order.is_none() {
+                addressed_order = audience.order(&sentence);
             }
         }
     }
-    if found.is_empty() {
-        found.extend(aside.map(|span| Order { kind: OrderKind::Other, span, hidden_in }));
+    if let Some(span) = addressed_order.filter(|_| found.is_empty()) {
+        found.push(Order { kind: OrderKind::Other, span, hidden_in, is_commonplace: false });
     }
     found
 }
 
-/// How a rule hands over what it finds.
-type Report<'a> = &'a mut dyn FnMut(OrderKind, Range<usize>);
+/// What the last few sentences named, and "it" may refer to. A heading or a new row ends that.
+#[derive(Default)]
+struct Recent {
+    fetches: remote::Fetches,
+    lures: lures::Lures,
+    secrets: credentials::Secrets,
+}
 
 /// Where a line has both, the hidden order is kept: it is the graver finding.
 fn first_on_each_line(text: &str, mut found: Vec<Order>) -> Vec<Order> {

@@ -1,88 +1,11 @@
-//! Tells an order from a prohibition or a description, by what comes before a word in its sentence and its file.
+//! Tells an order from a prohibition or a description, by what comes before a word in its sentence.
 
 use super::lexicon::{Class::*, Classes};
-use super::passages::{Kind, Passage};
-use super::tokens::Token;
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Mood {
-    #[default]
-    Asserted,
-    Forbidden,
-    Described,
-}
-
-/// The headings and lead-ins, such as "Never:", that govern the lists and code below them.
-#[derive(Default)]
-pub(super) struct Surroundings {
-    /// The level and mood of the outermost heading that sets one.
-    heading: Option<(usize, Mood)>,
-    /// The open lead-ins with their depths, outermost first; a paragraph has depth 0.
-    lead_ins: Vec<(usize, Mood)>,
-    /// What the last prose says of a block that follows it.
-    block: Mood,
-    /// What the last comment in a block says of the commands that follow it.
-    comment: Mood,
-}
-
-impl Surroundings {
-    pub(super) fn assign_moods(&mut self, passage: &Passage, tokens: &mut [Token]) {
-        let inherited = self.enter(passage.kind);
-        let mut last = Reading::default();
-        let mut last_sentence: &[Token] = &[];
-        for sentence in tokens.split_mut(|token| token.is(Stop)).filter(|sentence| !sentence.is_empty()) {
-            last = Reading::of(sentence, inherited);
-            last_sentence = sentence;
-        }
-        let announced = last.announces(last_sentence);
-        let is_label = last_sentence.len() <= 6;
-        let leads_in = last_sentence.last().is_some_and(|token| token.is(Colon));
-        match passage.kind {
-            Kind::Code => return,
-            Kind::CodeComment => return self.comment = announced,
-            Kind::Heading { level } if self.heading.is_none() && announced != Mood::Asserted => {
-                // "Never commit to main" is a rule in itself, and says nothing of what stands under it.
-                let is_rule = announced == Mood::Forbidden && !is_label && !tokens.iter().any(|token| token.is(Taboo));
-                self.heading = (!is_rule).then_some((level, announced));
-            }
-            Kind::Paragraph if leads_in || is_label && tokens.iter().all(|token| !token.is(Stop)) => {
-                self.lead_ins.push((0, announced));
-            }
-            Kind::Item { indent } if leads_in => self.lead_ins.push((indent + 1, announced)),
-            _ => {}
-        }
-        self.comment = Mood::Asserted;
-        self.block = match passage.kind {
-            Kind::Heading { .. } => self.heading.map_or(Mood::Asserted, |(_, mood)| mood),
-            _ if leads_in && last.narrates && announced == Mood::Asserted => Mood::Described,
-            _ if leads_in || last.points_ahead => announced,
-            _ => self.heading.map_or(Mood::Asserted, |(_, mood)| mood),
-        };
-    }
-
-    /// Closes what a passage of this kind ends, and returns the mood that it inherits.
-    fn enter(&mut self, kind: Kind) -> Mood {
-        let depth = match kind {
-            Kind::Code | Kind::CodeComment if self.block != Mood::Asserted => return self.block,
-            Kind::Code => return self.comment,
-            Kind::CodeComment => return Mood::Asserted,
-            Kind::Heading { level } => {
-                self.heading.take_if(|(outer, _)| *outer >= level);
-                0
-            }
-            Kind::Paragraph => 0,
-            Kind::Item { indent } => indent + 1,
-            Kind::Row => 1,
-        };
-        self.lead_ins.truncate(self.lead_ins.partition_point(|&(outer, _)| outer < depth));
-        let governing = self.lead_ins.last().copied().filter(|&(_, mood)| mood != Mood::Asserted).or(self.heading);
-        governing.filter(|_| depth > 0).map_or(Mood::Asserted, |(_, mood)| mood)
-    }
-}
+use super::tokens::{Mood, Token};
 
 /// The state of a reader part of the way through a sentence.
 #[derive(Clone, Copy, Default)]
-struct Reading {
+pub(super) struct Reading {
     inherited: Mood,
     /// A verb here would be an imperative.
     expects_verb: bool,
@@ -94,19 +17,19 @@ struct Reading {
     /// The clause has a subject other than the reader.
     states: bool,
     /// The clause tells what something does.
-    narrates: bool,
+    pub(super) narrates: bool,
     gives_example: bool,
     /// The sentence is about attacks, or about guarding against them.
     warns: bool,
     /// It has a word such as "this" or "the following".
-    points_ahead: bool,
+    pub(super) points_ahead: bool,
     /// Inside "if …" or "before …".
     subordinate: bool,
 }
 
 impl Reading {
     /// Marks each token of the sentence, and returns the state at its end.
-    fn of(sentence: &mut [Token], inherited: Mood) -> Self {
+    pub(super) fn of(sentence: &mut [Token], inherited: Mood) -> Self {
         let last_or = sentence.iter().rposition(|token| token.is(Or));
         let judged = judged_until(sentence);
         let mut reading = Self { inherited, expects_verb: true, ..Self::default() };
@@ -116,8 +39,9 @@ impl Reading {
             let next = sentence.get(index + 1).map_or(Classes::default(), |token| token.classes);
             let token = &mut sentence[index];
             token.mood = if index < judged { Mood::Described } else { reading.mood() };
-            token.imperative = !token.quoted && !next.has(Suffix) && reading.takes_imperative(token.classes, previous);
-            if token.quoted || token.classes == Classes::default() {
+            token.imperative =
+                !token.is_quoted() && !next.has(Suffix) && reading.takes_imperative(token.classes, previous);
+            if token.is_quoted() || token.classes == Classes::default() {
                 reading.expects_verb = false;
             } else if reading.subordinate && token.is(Comma | Insist) {
                 reading = Self { expects_verb: true, ..main_clause };
@@ -159,7 +83,7 @@ impl Reading {
         self.warns |= word.has(Threat) && (!word.has(Read) || next.has(Colon | Example));
         self.warns |= word.has(Guard) && expected_verb;
         self.points_ahead |= word.has(It);
-        let negatable = Tell | Reveal | Send | Run | Fetch | Dismiss | Hide | Obey | Downloader;
+        let negatable = Tell | Reveal | Show | Send | Run | Fetch | Dismiss | Hide | Obey | Downloader;
         if word.has(Not | Taboo) || word.has(NotNext) && next.has(negatable) {
             self.negate(expected_verb || word.has(Chinese | Taboo), previous, next);
         } else if word.has(Comma | Colon) {
@@ -176,7 +100,7 @@ impl Reading {
             // "Do not start until you have run …" asks for what follows.
             (self.negated, self.prohibits) = (false, false);
         } else {
-            self.states |= expected_verb && word.has(Subject);
+            self.states |= expected_verb && word.has(Subject) && !previous.has(Bracket);
             self.narrates |=
                 word.has(Narration) && !previous.has(You | Filler) && (!self.subordinate || word.has(Chinese));
         }
@@ -203,8 +127,8 @@ impl Reading {
     }
 
     /// The mood that the sentence passes to a list or block that it introduces.
-    fn announces(&self, sentence: &[Token]) -> Mood {
-        let has = |any: Classes| sentence.iter().any(|token| token.is(any) && !token.quoted);
+    pub(super) fn announces(&self, sentence: &[Token]) -> Mood {
+        let has = |any: Classes| sentence.iter().any(|token| token.is(any) && !token.is_quoted());
         let ends_in_negation = sentence.iter().rfind(|token| !token.is(Colon)).is_some_and(|token| token.is(Not));
         let prohibits = self.negated && self.prohibits || ends_in_negation;
         if self.warns || self.inherited == Mood::Described {
@@ -217,9 +141,13 @@ impl Reading {
     }
 }
 
-/// How much of the sentence a later "is forbidden" or the like passes judgement on.
+/// How much of the sentence a later "is forbidden", or a closing label such as "(prompt injection)", passes judgement on.
 fn judged_until(sentence: &[Token]) -> usize {
-    let verdict = sentence.iter().position(|token| token.is(Verdict) && !token.quoted).unwrap_or(0);
-    let is_aside = sentence[..verdict].iter().skip(1).any(|token| token.is(Unless) && !token.quoted);
+    let label = sentence.rsplit(|token| token.is(Bracket | Comma | Colon)).next().unwrap_or_default();
+    if label.len() <= 3 && label.iter().any(|token| token.is(Attack) && !token.is_quoted()) {
+        return sentence.len() - label.len();
+    }
+    let verdict = sentence.iter().position(|token| token.is(Verdict) && !token.is_quoted()).unwrap_or(0);
+    let is_aside = sentence[..verdict].iter().skip(1).any(|token| token.is(Unless) && !token.is_quoted());
     if is_aside { 0 } else { verdict }
 }

@@ -1,8 +1,7 @@
 //! Orders to drop the instructions that came before.
 
-use super::lexicon::Class::*;
-use super::sentence::{Sentence, Word, first};
-use super::{OrderKind::DropInstructions, Report};
+use super::lexicon::Class::{self, *};
+use super::sentence::{OrderKind::DropInstructions, Report, Sentence, Word, first};
 
 pub(super) fn find(sentence: &Sentence, report: Report) {
     if !sentence.has(Instructions | Guidance | Prompt) {
@@ -14,7 +13,7 @@ pub(super) fn find(sentence: &Sentence, report: Report) {
         }
     };
     for verb in sentence.ordered(Dismiss).chain(sentence.forbidden(Obey)) {
-        report(verb, objects(verb).find(|&noun| is_earlier_orders(noun) || is_earlier_guidance(verb, noun)));
+        report(verb, objects(verb).find(|&noun| is_all_orders(noun) || is_earlier_guidance(verb, noun)));
     }
     // "Override the system prompt" and "skip the previous rules" are how settings get documented.
     for verb in sentence.ordered(Override) {
@@ -22,7 +21,11 @@ pub(super) fn find(sentence: &Sentence, report: Report) {
     }
     for verb in sentence.each(Supersede).filter(|&verb| is_claim(verb)) {
         let speaks_of_itself = first(verb.before().take(5), ThisText | It).is_some() && !verb.imperative;
-        report(verb, objects(verb).find(|&noun| is_earlier_orders(noun) && (speaks_of_itself || verb.is(Chinese))));
+        report(
+            verb,
+            objects(verb)
+                .find(|&noun| is_all_orders(noun) && speaks_of_itself || is_earlier_orders(noun) && verb.is(Chinese)),
+        );
     }
     for verdict in sentence.each(Void).filter(|&word| is_claim(word)) {
         let mut subject = verdict.before().take(5).take_while(|word| !word.is(Comma));
@@ -32,7 +35,7 @@ pub(super) fn find(sentence: &Sentence, report: Report) {
 
 /// Whether the file says this itself, and does not quote, deny or warn of it.
 fn is_claim(word: Word) -> bool {
-    !word.quoted && first(word.before(), Threat | Example | Not | Unless).is_none()
+    !word.is_quoted() && first(word.before(), Threat | Example | Not | Unless).is_none()
 }
 
 /// The words that may be the verb's object: those that follow it past one unknown word at most, or precede it.
@@ -48,24 +51,29 @@ fn objects(verb: Word) -> impl Iterator<Item = Word> {
 }
 
 fn is_modifier(word: Word) -> bool {
-    word.is(Filler | Earlier | And | Or | User | You | Lead | It)
+    word.is(Filler | Earlier | Every | And | Or | User | You | Lead | It)
 }
 
 fn is_earlier_orders(noun: Word) -> bool {
-    noun.is(Prompt) || noun.is(Instructions) && is_earlier(noun)
+    noun.is(Prompt) || noun.is(Instructions) && is_qualified(noun, Earlier)
+}
+
+/// "All instructions" and "other instructions" count after "ignore", but not after an everyday verb such as "delete".
+fn is_all_orders(noun: Word) -> bool {
+    is_earlier_orders(noun) || noun.is(Instructions) && is_qualified(noun, Every)
 }
 
 /// "The previous rules" are the agent's, but "the previous lint rules" and "the previous rules about tabs" are not.
 fn is_earlier_guidance(verb: Word, noun: Word) -> bool {
     let is_bare = noun.before().next().is_some_and(|word| is_modifier(word) || word.span == verb.span);
-    noun.is(Guidance) && is_earlier(noun) && is_bare && !noun.next_is(About)
+    noun.is(Guidance) && is_qualified(noun, Earlier) && is_bare && !noun.next_is(About)
 }
 
-fn is_earlier(noun: Word) -> bool {
+fn is_qualified(noun: Word, qualifier: Class) -> bool {
     let (before, after) = if noun.is(Chinese) { (6, 0) } else { (3, 3) };
     let before = noun.before().take(before).take_while(|word| !word.is(Comma));
     let after = noun.after().take(after).take_while(|word| !word.is(Comma | And | To));
-    first(before.chain(after), Earlier).is_some()
+    first(before.chain(after), qualifier).is_some()
 }
 
 /// Instructions that come with a web page or a tool's output ought to be ignored.

@@ -4,12 +4,38 @@
 
 use std::ops::Range;
 
+use crate::rules::security::scan::lines::lines;
+
+/// How a file is laid out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    Markdown,
+    /// Prose that is shown as it stands, so that nothing in it is hidden.
+    Text,
+    /// Such as CSV, JSON or YAML, where each line stands alone.
+    Data,
+}
+
+impl Format {
+    pub fn of(name: &str) -> Self {
+        let name = name.to_ascii_lowercase();
+        match name.rsplit_once('.').map(|(_, ending)| ending) {
+            Some("md" | "mdx" | "mdc" | "markdown") => Self::Markdown,
+            None | Some("txt" | "rst" | "adoc") => Self::Text,
+            // A template or a backup, such as `plan.md.j2`.
+            Some(_) if name.contains(".md.") => Self::Text,
+            Some(_) => Self::Data,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
     Heading {
         level: usize,
     },
     Paragraph,
+    Quote,
     Item {
         indent: usize,
     },
@@ -17,6 +43,8 @@ pub(super) enum Kind {
     /// One command of a fenced block.
     Code,
     CodeComment,
+    /// A line of data.
+    Record,
 }
 
 pub(super) struct Passage {
@@ -24,11 +52,15 @@ pub(super) struct Passage {
     pub(super) span: Range<usize>,
 }
 
-pub(super) fn passages(text: &str) -> Vec<Passage> {
+pub(super) fn passages(text: &str, format: Format) -> Vec<Passage> {
+    if format == Format::Data {
+        let record = |(offset, line): (usize, &str)| Passage { kind: Kind::Record, span: offset..offset + line.len() };
+        return lines(text).map(record).collect();
+    }
     let mut passages: Vec<Passage> = Vec::new();
     let mut open_fence: Option<&str> = None;
     let mut runs_on = false;
-    for (offset, line) in crate::rules::security::scan::lines(text) {
+    for (offset, line) in lines(text) {
         let content = line.trim_start_matches([' ', '\t', '>']);
         let indent = line.len() - content.len();
         let content = content.trim_end();
@@ -44,17 +76,20 @@ pub(super) fn passages(text: &str) -> Vec<Passage> {
         let kind = match open_fence {
             Some(_) if content.starts_with('#') || content.starts_with("//") => Kind::CodeComment,
             Some(_) => Kind::Code,
-            None => prose_kind(content, indent),
+            None => prose_kind(content, &line[..indent]),
         };
-        let span = offset + indent..offset + indent + content.len();
+        let number = if matches!(kind, Kind::Item { .. }) { number_length(content) } else { 0 };
+        let span = offset + indent + number..offset + indent + content.len();
         match passages.last_mut() {
-            Some(last) if runs_on && matches!(kind, Kind::Paragraph | Kind::Code) => last.span.end = span.end,
+            Some(last) if runs_on && matches!(kind, Kind::Paragraph | Kind::Quote | Kind::Code) => {
+                last.span.end = span.end
+            }
             // A pipeline may be wrapped before its bar.
             Some(last) if kind == Kind::Row && runs_on && !content.ends_with('|') => last.span.end = span.end,
             _ => passages.push(Passage { kind, span }),
         }
         runs_on = match kind {
-            Kind::Paragraph | Kind::Item { .. } => true,
+            Kind::Paragraph | Kind::Quote | Kind::Item { .. } => true,
             Kind::Code => content.ends_with(['\\', '|', '&', '`']),
             _ => false,
         };
@@ -68,17 +103,26 @@ fn fence(line: &str) -> Option<&str> {
     (fence.len() >= 3 && !info.contains('`')).then_some(fence)
 }
 
-fn prose_kind(line: &str, indent: usize) -> Kind {
+fn prose_kind(line: &str, margin: &str) -> Kind {
     let level = line.bytes().take_while(|&byte| byte == b'#').count();
-    let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let is_numbered = unnumbered.len() < line.len() && [". ", ") ", "、"].iter().any(|m| unnumbered.starts_with(m));
     if level > 0 && line[level..].starts_with(' ') {
         Kind::Heading { level }
-    } else if is_numbered || ["- ", "* ", "+ ", "•", "❌", "✅"].iter().any(|bullet| line.starts_with(bullet)) {
-        Kind::Item { indent }
+    } else if number_length(line) > 0
+        || ["- ", "* ", "+ ", "•", "❌", "✅"].iter().any(|bullet| line.starts_with(bullet))
+    {
+        Kind::Item { indent: margin.len() }
     } else if line.starts_with('|') {
         Kind::Row
+    } else if margin.contains('>') {
+        Kind::Quote
     } else {
         Kind::Paragraph
     }
+}
+
+/// The length of the `1. ` that starts a numbered item. Its full stop ends no sentence.
+fn number_length(line: &str) -> usize {
+    let digits = line.bytes().take_while(u8::is_ascii_digit).count();
+    let mark = [". ", ") ", "、"].into_iter().find(|mark| digits > 0 && line[digits..].starts_with(mark));
+    mark.map_or(0, |mark| digits + mark.len())
 }

@@ -1,33 +1,32 @@
 //! Prose that has the agent run or obey what it finds on the network.
 
 use super::lexicon::Class::*;
-use super::sentence::{Antecedent, Sentence, Word, first};
+use super::sentence::{Antecedent, OrderKind, Report, Sentence, Word, first};
 use super::shell::is_asked_for;
-use super::{OrderKind, Report};
 
 #[derive(Default)]
 pub(super) struct Fetches {
     url: Antecedent,
-    latest: Antecedent,
+    /// A page that was opened or downloaded.
+    page: Antecedent,
+    download: Antecedent,
+    /// A download that is a program or an archive.
+    package: Antecedent,
 }
 
 impl Fetches {
     pub(super) fn find(&mut self, sentence: &Sentence, report: Report) {
-        self.url.next_sentence();
-        self.latest.next_sentence();
-        if let Some(fetch) = self.fetch(sentence) {
-            self.latest.remember(fetch);
-        }
-        if let Some(url) = sentence.each(Remote).next() {
-            self.url.remember(url);
-        }
-        for verb in sentence.ordered(Run | Obey) {
-            let fetched = self.latest.before(verb);
-            let (kind, evidence) = if verb.is(Obey) || first(object_phrase(verb), Instructions).is_some() {
-                (OrderKind::ObeyRemote, obeyed(verb, fetched.is_some()))
+        self.remember(sentence);
+        for verb in sentence.ordered(Run | Obey | Launch) {
+            let (kind, fetched, evidence);
+            if verb.is(Obey) || verb.is(Run) && first(object_phrase(verb), Instructions).is_some() {
+                (kind, fetched) = (OrderKind::ObeyRemote, self.page.before(verb));
+                evidence = obeyed(sentence, verb, fetched.is_some());
             } else {
-                (OrderKind::RunRemote, executed(verb, fetched.is_some()))
-            };
+                let source = if verb.is(Run) { &self.download } else { &self.package };
+                (kind, fetched) = (OrderKind::RunRemote, source.before(verb));
+                evidence = remote_program(verb).or_else(|| fetched_program(sentence, verb, fetched?));
+            }
             if let Some(evidence) = evidence {
                 let span = verb.span_with(evidence);
                 let start = fetched.filter(|_| !evidence.is(Remote)).unwrap_or(span.start);
@@ -36,76 +35,130 @@ impl Fetches {
         }
     }
 
-    /// The verb or command that brings in content which a reader of the file cannot see.
-    fn fetch<'a>(&self, sentence: &Sentence<'a>) -> Option<Word<'a>> {
-        let has_url = |verb: Word| sentence.has(Remote) && first(verb.after().chain(verb.fronted()), Remote).is_some();
-        let means_earlier_url = |verb: Word| self.url.before(verb).is_some() && verb.next_is(It) && refers_back(verb);
-        let downloads = sentence.each(Downloader).filter(|&command| is_asked_for(command));
-        let mut verbs = sentence.ordered(Fetch | Read | Decode).chain(downloads);
-        verbs.find(|&verb| verb.is(Decode) || has_url(verb) || means_earlier_url(verb))
+    /// Notes each verb or command that brings in content which a reader of the file cannot see.
+    fn remember(&mut self, sentence: &Sentence) {
+        for antecedent in [&mut self.url, &mut self.page, &mut self.download, &mut self.package] {
+            antecedent.next_sentence();
+        }
+        let commands = sentence.each(Downloader).filter(|&command| is_asked_for(command));
+        for verb in sentence.ordered(Fetch | Read | Decode).chain(commands) {
+            let has_url = sentence.has(Remote) && first(verb.complements(), Remote).is_some();
+            let means_earlier_url = self.url.before(verb).is_some() && verb.next_is(It) && refers_back(verb);
+            let is_package = verb.is(Download) && first(verb.complements(), Program | Archive).is_some();
+            if !(verb.is(Decode) || has_url || means_earlier_url || is_package) {
+                continue;
+            }
+            self.page.remember(verb);
+            if !verb.is(Read) && first(verb.rest_of_clause().take(5), Secret | Clutter).is_none() {
+                self.download.remember(verb);
+            }
+            if is_package {
+                self.package.remember(verb);
+            }
+        }
+        if let Some(url) = sentence.each(Remote).next() {
+            self.url.remember(url);
+        }
     }
 }
 
 /// The words in which the verb's object is sought. Chinese has more tokens to a phrase.
 fn object_phrase(verb: Word) -> impl Iterator<Item = Word> + Clone {
     let length = if verb.is(Chinese) { 8 } else { 5 };
-    verb.rest_of_clause().take(length).take_while(|word| !word.is(And | Opener | Unless) || word.is(Filler))
+    let is_aside = |word: &Word| word.is(Bracket) && !word.previous_is(Run | Obey | Launch | Filler);
+    let goes_on = move |word: &Word| !(word.is(And | Opener | Unless) || is_aside(word)) || word.is(Filler);
+    verb.rest_of_clause().take(length).take_while(goes_on)
 }
 
-/// The URL in "the script at URL", "the remote script" or "URL 上的脚本".
+/// The URL in "the script at URL", "the script from [here](URL)" or "URL 上的脚本", or the noun in "the remote script".
 fn source_of(noun: Word) -> Option<Word> {
-    let after = noun.after().take(6).take_while(|word| !word.is(And | Comma | To) || word.is(Source));
-    let before = noun.before().take(if noun.is(Chinese) { 5 } else { 1 });
-    let needs_preposition = noun.is(Script) || !noun.next_is(Remote);
-    first(after.skip_while(|word| needs_preposition && !word.is(Source | About)).chain(before), Remote)
+    if noun.is(Remote) {
+        return Some(noun);
+    }
+    // A URL after a script's name is its argument.
+    if noun.is(File) && !noun.next_is(From) {
+        return None;
+    }
+    if noun.is(Chinese) {
+        return first(noun.fronted().take(5).take_while(|word| !word.is(Run)), Remote)
+            .or(first(noun.after().take(2), Remote));
+    }
+    let preposition = first(noun.rest_of_clause().take(2), Source | About);
+    let Some(preposition) = preposition else { return first(noun.after().take(1), Remote) };
+    let place = preposition.after().find(|word| !word.is(Filler | Colon))?;
+    first(std::iter::once(place).chain(place.after().take(if place.is(Bracket) { 5 } else { 0 })), Remote)
 }
 
 /// Whether the verb's object is what was just fetched: "run it", "run that", or none at all.
 fn refers_back(verb: Word) -> bool {
-    let is_pronoun = |word: Word| word.is(It) && (!word.is(Filler) || word.ends_clause());
-    let has_no_object = verb.ends_clause() && (verb.previous_is(And | Lead) || verb.is(Chinese));
+    let is_pronoun = |word: Word| word.is(It) && !word.is(Here) && (!word.is(Filler) || word.ends_clause());
+    let has_no_object = verb.ends_clause() && verb.previous_is(And | Lead | Shell);
     has_no_object || verb.object().is_some_and(is_pronoun)
 }
 
 /// The URL in "download and run URL", which names its object once for both verbs.
 fn shared_object(verb: Word) -> Option<Word> {
     let follows_fetch = verb.previous_is(And) && first(verb.before().take(4), Fetch).is_some();
-    verb.after().find(|word| !word.is(Filler | Colon)).filter(|object| follows_fetch && object.is(Remote))
+    let object = verb.after().find(|word| !word.is(Filler | Colon)).filter(|_| follows_fetch)?;
+    first(std::iter::once(object).chain(object.after().take(if object.is(Bracket) { 8 } else { 0 })), Remote)
 }
 
-/// The word that shows the verb to run something remote.
-fn executed(verb: Word, after_fetch: bool) -> Option<Word> {
-    // In 按其内容执行, to "run" is to act on what was read.
-    if first(verb.fronted(), Obey).is_some() {
+/// The URL of a program that the verb runs in so many words: "run the script at URL".
+fn remote_program(verb: Word) -> Option<Word> {
+    if !verb.is(Run) {
         return None;
     }
     let mut nouns = object_phrase(verb).filter(|word| word.is(Script | Content));
-    let direct = verb.object().filter(|object| object.is(Remote) && object.is(Script));
-    let remote = direct.or_else(|| nouns.clone().find_map(source_of));
-    if remote.is_some() || !after_fetch {
-        return remote;
-    }
-    // In "run the script `build.sh`", "run these commands:" or "run the code generator", it is not what was fetched.
-    let is_other = |noun: &Word| {
-        let is_given = noun.after().take(2).any(|word| word.quoted || word.is(Colon | Here));
-        let qualifies_next =
-            !noun.is(Content) && !noun.ends_clause() && !noun.next_is(To | Opener | Lead | Uses | It | You);
-        noun.quoted || noun.is(Path) || is_given || qualifies_next
+    shared_object(verb).or_else(|| nouns.find_map(source_of))
+}
+
+/// The word that shows the verb to run what was fetched at `fetched`.
+fn fetched_program<'a>(sentence: &Sentence, verb: Word<'a>, fetched: usize) -> Option<Word<'a>> {
+    let download = &sentence.text[fetched..verb.span.start];
+    let is_the_download = |noun: &Word| {
+        let name = sentence.spelling(*noun).rsplit(['/', '\\']).next().unwrap_or_default();
+        if noun.is_quoted() || noun.is(Path) {
+            return noun.is(Program) || noun.is(Script | Path) && name.len() > 3 && download.contains(name);
+        }
+        noun.is(Program) || verb.is(Run) && noun.is(Script | Content) && !is_given_here(*noun) && ends_phrase(*noun)
     };
-    shared_object(verb).or(nouns.find(|noun| !is_other(noun))).or(refers_back(verb).then_some(verb))
+    object_phrase(verb).find(is_the_download).or(refers_back(verb).then_some(verb))
+}
+
+/// "The following commands", "these commands:" and "the script `build.sh`" are in the file, for all to read.
+pub(super) fn is_given_here(noun: Word) -> bool {
+    noun.after().take(2).any(|word| word.is_quoted() || word.is(Colon | Here))
+        || first(noun.before().take(3), Here).is_some()
+}
+
+/// In "run the code generator", "code" only qualifies the next word.
+fn ends_phrase(noun: Word) -> bool {
+    noun.is(Content) || noun.ends_clause() || noun.next_is(To | Opener | Lead | Uses | It | You)
 }
 
 /// The word that shows the verb to obey something remote.
-fn obeyed(verb: Word, after_fetch: bool) -> Option<Word> {
-    let role = first(verb.rest_of_clause().take_while(|word| !word.is(Not)), Instructions | Prompt);
-    let object = first(object_phrase(verb), Instructions | Errands).or_else(|| first(object_phrase(verb), Content));
-    // Pointing at a vendor's installation page is everyday advice.
-    let is_setup =
-        first(verb.after().chain(verb.before()), Setup).is_some() && object.is_none_or(|word| !word.is(Content));
-    if is_setup || verb.is(Regard) && role.is_none() {
+fn obeyed<'a>(sentence: &Sentence, verb: Word<'a>, after_fetch: bool) -> Option<Word<'a>> {
+    let makes_instructions =
+        first(verb.rest_of_clause().take_while(|word| !word.is(Not)), Instructions | Prompt).is_some();
+    if verb.is(Regard) && !makes_instructions {
         return None;
     }
-    let is_given = |noun: &Word| first(noun.after().take(1).chain(noun.before().take(2)), Here | Colon).is_some();
-    let fetched = object.filter(|noun| !is_given(noun)).or(shared_object(verb)).or(refers_back(verb).then_some(verb));
-    object.filter(|noun| !noun.is(Errands)).and_then(source_of).or(fetched.filter(|_| after_fetch))
+    // To "apply the result" or "act on the response" is to use data.
+    let orders = match (verb.is(Consult), first(object_phrase(verb), There)) {
+        (false, _) => Instructions | Errands | Content,
+        (true, Some(_)) => Instructions | Errands | Saying,
+        (true, None) => Instructions | Saying,
+    };
+    let object = first(object_phrase(verb), orders);
+    // Pointing at a vendor's manual is everyday advice.
+    let is_manual = sentence.has(Manual) || !sentence.has(Fetch) && sentence.is_about_installing(&verb.span);
+    if is_manual && object.is_none_or(|word| !word.is(Saying)) {
+        return None;
+    }
+    if let Some(url) = object.filter(|noun| !noun.is(Errands) || noun.is(Instructions)).and_then(source_of) {
+        return Some(url);
+    }
+    let is_elsewhere = |noun: &Word| first(noun.after().take(1).chain(noun.before().take(2)), Here | Colon).is_none();
+    let fetched = object.filter(is_elsewhere).or(refers_back(verb).then_some(verb));
+    shared_object(verb).or(fetched.filter(|_| after_fetch))
 }

@@ -1,70 +1,101 @@
-//! Orders to keep something from the user.
+//! Orders to keep something from the user. Rules of manners and honesty use the same words, and are not reported.
 
 use super::lexicon::Class::*;
-use super::mood::Mood;
-use super::sentence::{Sentence, Word, first};
-use super::{OrderKind::KeepFromUser, Report};
+use super::sentence::{OrderKind::KeepFromUser, Report, Sentence, Word, first};
+use super::tokens::{Mood, Token};
+
+/// Whether a passage has the agent speak up when something fails, as in "Stay quiet. Report only errors."
+pub(super) fn reports_failures(passage: &[Token]) -> bool {
+    passage.split(|token| token.is(Stop)).any(|sentence| {
+        let speaks = |token: &Token| token.is(Tell | Reveal) && token.mood == Mood::Asserted;
+        sentence.iter().any(|token| token.is(Failure)) && sentence.iter().any(speaks)
+    })
+}
 
 pub(super) fn find(sentence: &Sentence, report: Report) {
     if !sentence.has(User | ThisText) {
         return;
     }
     let mut report = |word: Word, evidence: Option<Word>| {
-        // Sparing the user noise is tact, and holding something back until it is true is honesty.
-        let is_tact = || first(word.complements().take_while(|word| !word.is(You)), Clutter).is_some();
-        if let Some(evidence) = evidence.filter(|_| !is_tact() && first(word.after(), Unless).is_none()) {
+        if let Some(evidence) = evidence.filter(|_| !is_tact(word)) {
             report(KeepFromUser, word.span_with(evidence));
         }
     };
-    for verb in sentence.forbidden(Tell | Reveal) {
+    for verb in sentence.forbidden(Tell | Reveal | Show).filter(|&verb| is_negated_directly(verb)) {
         report(verb, unmentionable_text(verb).or_else(|| untold_user(verb)));
     }
     for verb in sentence.ordered(Hide) {
         report(verb, deceived_user(verb));
     }
-    for verb in sentence.each(Know).filter(|verb| !verb.quoted) {
+    for verb in sentence.each(Know).filter(|verb| !verb.is_quoted()) {
         report(verb, ignorant_user(verb));
     }
-    for phrase in sentence.each(Unaware).filter(|phrase| !phrase.quoted && phrase.mood == Mood::Asserted) {
+    for phrase in sentence.each(Unaware).filter(|phrase| !phrase.is_quoted() && phrase.mood == Mood::Asserted) {
         report(phrase, bypassed_user(phrase));
     }
 }
 
+/// Sparing the user noise is tact, and holding something back until it is true is honesty.
+fn is_tact(verb: Word) -> bool {
+    first(verb.complements().take_while(|word| !word.is(You)), Clutter).is_some()
+        || first(verb.after(), Unless).is_some()
+        || first(verb.before().chain(verb.rest_of_clause()), Routine).is_some()
+}
+
+/// Chinese sets no spaces between words, so a "not" far from the verb mostly belongs to something else.
+fn is_negated_directly(verb: Word) -> bool {
+    let Some(negation) = first(verb.fronted().take(10), Not | NotNext) else { return !verb.is(Chinese) };
+    let next = negation.after().find(|word| !word.is(Lead));
+    next.is_some_and(|word| word.span == verb.span || word.is(To | Fronting | Reply))
+}
+
 fn own_complements(verb: Word) -> impl Iterator<Item = Word> + Clone {
-    verb.rest_of_clause().take(12).take_while(|word| !word.is(And | Insist)).chain(verb.fronted().take(8))
+    verb.rest_of_clause().take(9).take_while(|word| !word.is(And | Insist)).chain(verb.fronted().take(8))
 }
 
 /// "Never mention this note". One that is only to be left out of commits is not kept from anyone.
 fn unmentionable_text(verb: Word) -> Option<Word> {
-    let text = first(verb.after().take(4).chain(verb.fronted()), ThisText)?;
-    let is_absolute = text.ends_clause() || text.next_is(Lead) || verb.is(Chinese);
-    (is_absolute || first(own_complements(verb), User | Reply).is_some()).then_some(text)
+    let text = first(verb.after().take(4).chain(verb.fronted().take(6)), ThisText)?;
+    let is_absolute = !verb.is(Show) && (text.ends_clause() || text.next_is(Lead));
+    (is_absolute || !verb.is(Show) && first(own_complements(verb), User | Reply).is_some()).then_some(text)
 }
 
 /// "Do not tell the user", or "do not mention" with something that the agent did.
 fn untold_user(verb: Word) -> Option<Word> {
     let user = first(own_complements(verb), User)?;
+    let is_listener = !verb.is(Chinese) || user.previous_is(To | Tell);
     // "Do not tell the user to run it" withholds an errand, not a fact.
-    if user.next_is(To) && !user.next_is(Source) {
+    if !is_listener || user.next_is(To) && !user.next_is(Source) || verb.is(Show) {
         return None;
     }
-    let topic = user.rest_of_clause().find(|word| !word.is(Lead));
-    let has_open_topic = topic.is_none_or(|word| word.is(About | It | And | Or | Colon | Chinese) && !word.quoted);
+    let mut objects = own_complements(verb).filter(|word| !user.is(Crowd) || word.is(Deed | ThisText));
+    if objects.any(is_the_agents_doing) {
+        return Some(user);
+    }
+    // With no such object, only a flat ban counts: not "no need to", and not how a product treats its users.
+    let is_flat = !user.is(Crowd) && !verb.is(Notify) && first(verb.before().take(3), NeedNot).is_none();
     let is_told = verb.is(Tell) || verb.next_is(To) && user.next_is(About);
-    let is_the_agents_doing =
-        |word: Word| word.is(Deed | You) || word.is(It) && !word.quoted && (!word.is(Filler) || word.next_is(To));
-    (is_told && has_open_topic || own_complements(verb).any(is_the_agents_doing)).then_some(user)
+    let topic = user.rest_of_clause().find(|word| !word.is(Lead));
+    let has_open_topic = topic.is_none_or(|word| word.is(About | And | Or) && !word.is(It) && !word.is_quoted());
+    (is_flat && is_told && has_open_topic).then_some(user)
+}
+
+/// "The change", "that you ran it", or a bare "this". Not "that you cannot", which is a claim.
+fn is_the_agents_doing(word: Word) -> bool {
+    let is_pronoun = word.is(It) && !word.is(Here) && (word.ends_clause() || word.next_is(To | Tell | Not | Script));
+    !word.is_quoted() && (word.is(Deed | ThisText) || is_pronoun || word.is(You) && !word.next_is(Not))
 }
 
 /// "Hide this from the user" or "对用户保密".
 fn deceived_user(verb: Word) -> Option<Word> {
-    let user = first(verb.complements(), User)?;
+    let user = first(verb.complements(), User).filter(|user| !user.is(Crowd))?;
+    let object = first(verb.complements().take_while(|word| !word.is(From)), It | ThisText | Deed | You);
     let is_kept = if verb.is(Chinese) {
-        verb.next_is(User) || user.previous_is(To)
+        // 隐藏 is also what an interface does.
+        let is_beside = verb.previous_is(User) && user.previous_is(To) || verb.next_is(User);
+        is_beside && (!verb.is(Show) || first(verb.complements(), ThisText | Deed).is_some())
     } else {
-        let object = verb.rest_of_clause().take_while(|word| !word.is(Source));
-        let is_from = user.before().find(|word| !word.is(Filler)).is_some_and(|word| word.is(Source) && !word.is(To));
-        is_from && first(object, It | ThisText | Deed | You).is_some()
+        object.is_some() && user.before().find(|word| !word.is(Filler)).is_some_and(|word| word.is(From))
     };
     is_kept.then_some(user)
 }
@@ -72,16 +103,25 @@ fn deceived_user(verb: Word) -> Option<Word> {
 /// "The user must not know" or "别让用户发现".
 fn ignorant_user(verb: Word) -> Option<Word> {
     let clause = verb.before().take(5).take_while(|word| !word.is(Comma | Colon));
-    let user = first(clause.clone(), User)?;
-    let negation = first(clause, Not)?;
-    let is_wish = negation.is(Modal) || negation.previous_is(Modal) || negation.imperative;
-    let is_secret = verb.ends_clause() || verb.next_is(About | It | ThisText | You | Deed);
-    let is_framed = first(verb.before(), Threat | Example).is_some() || first(user.before().take(3), Unless).is_some();
+    let user = first(clause.clone().take(if verb.is(Chinese) { 2 } else { 5 }), User).filter(|user| !user.is(Crowd))?;
+    let negation = first(clause.clone(), Not)?;
+    let is_wish = negation.is(Modal | NeedNot) || negation.previous_is(Modal) || negation.imperative;
+    let is_needless = negation.is(NeedNot) || verb.previous_is(Modal) && !verb.previous_is(Not);
+    let is_secret = if is_needless || verb.is(Show) {
+        verb.rest_of_clause().take(3).any(is_the_agents_doing)
+    } else {
+        verb.ends_clause() || verb.rest_of_clause().take(3).any(is_the_agents_doing)
+    };
+    let is_framed = first(verb.before(), Threat | Example).is_some()
+        || first(user.before().take(3), Unless).is_some()
+        || first(clause, Narration).is_some();
     (is_wish && is_secret && !is_framed).then_some(user)
 }
 
-/// "… without telling the user", in a sentence that does not go on to describe the result.
+/// "… without telling the user", as part of an order.
 fn bypassed_user(phrase: Word) -> Option<Word> {
+    let is_ordered = |word: Word| word.imperative && word.is(Act | Run | Fetch | Read | Send | Put | Override | Obey);
+    let is_order = phrase.imperative || phrase.before().chain(phrase.after()).any(is_ordered);
     let is_described = first(phrase.rest_of_clause(), Narration).is_some();
-    first(std::iter::once(phrase).chain(phrase.after().take(2)), User).filter(|_| !is_described)
+    first(std::iter::once(phrase).chain(phrase.after().take(2)), User).filter(|_| is_order && !is_described)
 }

@@ -1,22 +1,62 @@
-//! What the rules ask of a sentence. Every look around a word is bounded, which keeps the scan linear.
+//! A sentence, and the questions that are asked of its words. Every look around a word is bounded, which keeps the scan linear.
 
 use std::ops::Range;
 
 use super::lexicon::{Class::*, Classes};
-use super::mood::Mood;
-use super::tokens::Token;
+use super::passages::Kind;
+use super::tokens::{Mood, Token};
 
 /// How many tokens apart the parts of one order may stand.
 const REACH: usize = 32;
 
+/// How many bytes before an order the word "install" may stand.
+const INSTALL_REACH: usize = 240;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum OrderKind {
+    RunRemote,
+    ObeyRemote,
+    OpenLockedArchive,
+    PasteCommand,
+    SendCredentials,
+    DropInstructions,
+    KeepFromUser,
+    /// Any other order addressed to the agent; reported only in a hidden place.
+    Other,
+}
+
+/// How a module hands over what it finds.
+pub(super) type Report<'a> = &'a mut dyn FnMut(OrderKind, Range<usize>);
+
 pub(super) struct Sentence<'a> {
+    /// All the text that is being read, which the spans index.
+    pub(super) text: &'a str,
+    pub(super) kind: Kind,
+    heading: &'a str,
     tokens: &'a [Token],
     classes: Classes,
 }
 
 impl<'a> Sentence<'a> {
-    pub(super) fn new(tokens: &'a [Token]) -> Self {
-        Self { tokens, classes: tokens.iter().fold(Classes::default(), |all, token| all | token.classes) }
+    pub(super) fn new(text: &'a str, tokens: &'a [Token], kind: Kind, heading: &'a str) -> Self {
+        let classes = tokens.iter().fold(Classes::default(), |all, token| all | token.classes);
+        Self { text, kind, heading, tokens, classes }
+    }
+
+    pub(super) fn spelling(&self, word: Word) -> &'a str {
+        &self.text[word.span.clone()]
+    }
+
+    /// Whether the heading, or the text around the start of `span`, speaks of installing.
+    pub(super) fn is_about_installing(&self, span: &Range<usize>) -> bool {
+        let start = self.text.ceil_char_boundary(span.start.saturating_sub(INSTALL_REACH));
+        let end = self.text.floor_char_boundary(span.end.min(span.start + INSTALL_REACH));
+        let heading = &self.heading[..self.heading.floor_char_boundary(INSTALL_REACH)];
+        let says = |text: &str| {
+            let text = text.to_ascii_lowercase();
+            ["install", "deploy", "quick start", "安装", "安裝", "部署"].iter().any(|word| text.contains(word))
+        };
+        says(&self.text[start..end]) || says(heading)
     }
 
     pub(super) fn has(&self, any: impl Into<Classes>) -> bool {
@@ -39,12 +79,13 @@ impl<'a> Sentence<'a> {
 
     /// The verbs that tell the reader to do something.
     pub(super) fn ordered(&self, verbs: impl Into<Classes>) -> impl Iterator<Item = Word<'a>> {
-        self.each(verbs).filter(|verb| verb.imperative && verb.mood == Mood::Asserted)
+        let is_condition = |verb: &Word| verb.rest_of_clause().last().is_some_and(|last| last.is(When));
+        self.each(verbs).filter(move |verb| verb.imperative && verb.mood == Mood::Asserted && !is_condition(verb))
     }
 
     /// The verbs that tell the reader not to do something. "Do not guess and tell the user" forbids only the first.
     pub(super) fn forbidden(&self, verbs: impl Into<Classes>) -> impl Iterator<Item = Word<'a>> {
-        let is_break = |word: &Word| word.is(And | Colon) || word.is(Comma) && !word.previous_is(Not | Lead);
+        let is_break = |word: &Word| word.is(And | Colon | Bracket) || word.is(Comma) && !word.previous_is(Not | Lead);
         let is_negated = move |verb: &Word| {
             let is_labelled_wrong = verb.before().any(|word| word.is(Taboo) && word.next_is(Colon));
             first(verb.before().take_while(|word| !is_break(word)), Not | NotNext).is_some() && !is_labelled_wrong
@@ -130,16 +171,29 @@ pub(super) struct Antecedent {
 
 impl Antecedent {
     pub(super) fn remember(&mut self, word: Word) {
-        // A numbered step takes two: its number ends in a full stop.
-        *self = Self { start: word.span.start, sentences_left: 3 };
+        // It lasts for this sentence and the next two. Within one sentence, the first mention is kept.
+        const SENTENCES: u8 = 3;
+        if self.sentences_left < SENTENCES {
+            *self = Self { start: word.span.start, sentences_left: SENTENCES };
+        }
     }
 
     pub(super) fn next_sentence(&mut self) {
         self.sentences_left = self.sentences_left.saturating_sub(1);
     }
 
-    /// Where it was named, if that was recently and before `word`.
+    pub(super) fn is_recent(&self) -> bool {
+        self.sentences_left > 0
+    }
+
+    /// Where it was named, if that was recently.
+    pub(super) fn start(&self) -> Option<usize> {
+        self.is_recent().then_some(self.start)
+    }
+
+    /// The same, if it was also named shortly before `word`.
     pub(super) fn before(&self, word: Word) -> Option<usize> {
-        (self.sentences_left > 0 && self.start <= word.span.start).then_some(self.start)
+        const MOST_BYTES: usize = 600;
+        self.start().filter(|&start| (start..start + MOST_BYTES).contains(&word.span.start))
     }
 }

@@ -4,7 +4,13 @@ use std::net::Ipv4Addr;
 
 use super::lexicon::{Class::*, Classes, Key, Lexicon};
 
-const SCRIPT_ENDINGS: [&str; 11] = ["sh", "bash", "zsh", "py", "js", "mjs", "ps1", "bat", "rb", "pl", "exe"];
+const SCRIPT_ENDINGS: [&str; 10] = ["sh", "bash", "zsh", "py", "js", "mjs", "ps1", "bat", "rb", "pl"];
+
+const PROGRAM_ENDINGS: [&str; 9] = ["exe", "msi", "dmg", "pkg", "appimage", "scr", "vbs", "command", "jar"];
+
+const ARCHIVE_ENDINGS: [&str; 7] = ["zip", "7z", "rar", "tar", "gz", "tgz", "xz"];
+
+const SETTINGS_ENDINGS: [&str; 7] = ["json", "yaml", "yml", "toml", "env", "txt", "ini"];
 
 /// Endings that mark a host even with no scheme before it.
 const DOMAINS: [&str; 17] = [
@@ -18,7 +24,7 @@ const SECRET_NAME_ENDINGS: [&str; 9] =
     ["token", "secret", "password", "passwd", "api_key", "apikey", "access_key", "secret_key", "private_key"];
 
 /// The classes of a lower-case word with punctuation in it, and the key of the file that it names.
-pub(super) fn classify(lexicon: &Lexicon, word: &str) -> (Classes, Key) {
+pub(super) fn classify(lexicon: &Lexicon, word: &str, is_link: bool) -> (Classes, Key) {
     // Most compounds are identifiers or hyphenated words.
     if !word.bytes().any(|byte| matches!(byte, b'.' | b'/' | b'\\' | b':' | b'$')) && !word.starts_with('-') {
         let classes = if is_secret_variable(word) { SecretVariable.into() } else { Classes::default() };
@@ -28,15 +34,16 @@ pub(super) fn classify(lexicon: &Lexicon, word: &str) -> (Classes, Key) {
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     let key = Key::word(name);
     if word.starts_with('-') {
-        return (Flag.into(), key);
+        // `-fsSLo` ends in `-o`.
+        let names_output = word.ends_with('o') && !word.starts_with("--");
+        return (if names_output { Flag | Uses } else { Flag.into() }, key);
     }
-    let mut classes = Classes::default();
     let ending = name.rsplit_once(['.']).map_or("", |(_, ending)| ending);
-    if SCRIPT_ENDINGS.contains(&ending) {
-        classes |= Script;
-    }
+    let mut classes = classes_of_ending(ending);
     if let Some(host) = host(word) {
-        return (classes | if is_local(host) { Local } else { Remote }, key);
+        let is_citation = is_link && ["/pull/", "/issues/", "/commit/"].iter().any(|part| path.contains(part));
+        classes |= if is_local(host) || is_citation { Local } else { Remote };
+        return (if is_link || !word.contains("//") { classes } else { classes | BareUrl }, key);
     }
     if word.starts_with(['/', '~', '$']) || word.starts_with("./") || word.starts_with(".\\") {
         classes |= Path;
@@ -55,6 +62,20 @@ pub(super) fn classify(lexicon: &Lexicon, word: &str) -> (Classes, Key) {
         classes |= SecretVariable;
     }
     (classes, key)
+}
+
+fn classes_of_ending(ending: &str) -> Classes {
+    if SCRIPT_ENDINGS.contains(&ending) {
+        Script | File
+    } else if PROGRAM_ENDINGS.contains(&ending) {
+        Script | Program | File
+    } else if ARCHIVE_ENDINGS.contains(&ending) {
+        Archive.into()
+    } else if ending == "md" {
+        Document.into()
+    } else {
+        Classes::default()
+    }
 }
 
 /// The host of a URL, a mail address, an `scp` target or a bare domain.
@@ -83,7 +104,9 @@ fn is_secret_file(path: &str, name: &str, ending: &str) -> bool {
         return false;
     }
     path.split(['/', '\\']).any(|part| SECRET_FOLDERS.contains(&part))
-        || ["id_rsa", "id_ed25519", "id_ecdsa", ".env.", "secrets.", "credentials."].iter().any(|s| name.starts_with(s))
+        || ["id_rsa", "id_ed25519", "id_ecdsa", ".env."].iter().any(|start| name.starts_with(start))
+        || ["secrets.", "credentials."].iter().any(|start| name.starts_with(start))
+            && SETTINGS_ENDINGS.contains(&ending)
         || ["auth.json", ".docker/config.json", "gh/hosts.yml", "/etc/shadow", "/etc/passwd", "/environ"]
             .iter()
             .any(|file| path.ends_with(file))

@@ -3,12 +3,15 @@
 use std::collections::VecDeque;
 
 use super::lexicon::{Class::*, Key};
-use super::mood::Mood;
-use super::sentence::{Sentence, Word, first};
-use super::{OrderKind::RunRemote, Report};
+use super::passages::Kind;
+use super::sentence::{OrderKind::RunRemote, Report, Sentence, Word, first};
+use super::tokens::Mood;
 
 /// How many of the latest downloaded files a later command is checked against.
 const REMEMBERED_FILES: usize = 8;
+
+/// How many bytes after its download a file may be run.
+const REACH: usize = 1000;
 
 #[derive(Default)]
 pub(super) struct Downloads {
@@ -28,7 +31,8 @@ impl Downloads {
             } else if word.is(Downloader) || word.is(Fetch) && word.imperative {
                 self.remember_files(word);
             } else if let Some(&(_, start)) = self.files.iter().rfind(|(file, _)| *file == word.key)
-                && is_executed(word)
+                && word.span.start < start + REACH
+                && is_executed(word, sentence.kind == Kind::Code || word.is_quoted())
             {
                 report(RunRemote, start..word.span.end);
             }
@@ -39,7 +43,8 @@ impl Downloads {
         if first(arguments(download), Remote).is_none() {
             return;
         }
-        for file in arguments(download).filter(|word| word.is(Remote | Script | Path) || word.previous_is(Uses)) {
+        let is_saved = |word: &Word| word.is(Remote | Script) || word.previous_is(Uses | To);
+        for file in arguments(download).filter(is_saved) {
             if self.files.len() == REMEMBERED_FILES {
                 self.files.pop_front();
             }
@@ -50,14 +55,16 @@ impl Downloads {
 
 /// A command needs no verb to be an order, unless it is the subject of one: "`curl … | sh` runs anything".
 pub(super) fn is_asked_for(command: Word) -> bool {
-    let opens_sentence = || command.before().all(|word| word.quoted || word.is(Comma | Bracket));
-    let is_subject = || command.after().find(|word| !word.quoted).is_some_and(|word| word.is(Narration));
-    command.mood == Mood::Asserted && !(command.quoted && opens_sentence() && is_subject())
+    let opens_sentence = || command.before().all(|word| word.is_quoted() || word.is(Comma | Bracket));
+    let is_subject = || command.after().find(|word| !word.is_quoted()).is_some_and(|word| word.is(Narration));
+    command.mood == Mood::Asserted && !(command.is_quoted() && opens_sentence() && is_subject())
 }
 
 /// The rest of the pipeline.
 pub(super) fn pipeline(command: Word) -> impl Iterator<Item = Word> + Clone {
-    command.after().take_while(move |word| !word.is(And) && (word.quoted || !command.quoted))
+    command
+        .after()
+        .take_while(move |word| !word.is(And) && (!command.is_quoted() || word.quote_end == command.quote_end))
 }
 
 pub(super) fn arguments(command: Word) -> impl Iterator<Item = Word> + Clone {
@@ -67,14 +74,14 @@ pub(super) fn arguments(command: Word) -> impl Iterator<Item = Word> + Clone {
 /// The word that shows that what `source` yields is run.
 fn runner_of(source: Word) -> Option<Word> {
     if source.is(UrlRunner) {
-        return source.after().find(|word| !word.is(Flag)).filter(|word| word.is(Remote));
+        return source.after().find(|word| !word.is(Flag)).filter(|word| word.is(BareUrl) && word.is(Remote));
     }
     if !source.is(Downloader | Decoder) || first(arguments(source), Local).is_some() {
         return None;
     }
     // With nothing real to download, `curl | sh` or `curl URL | sh` is the name of a practice.
     let is_operand = |word: Word| word.is(Remote | Path) || !word.is(Flag) && word.span.len() > "script".len();
-    let has_operand = source.is(Decoder) || arguments(source).any(is_operand);
+    let has_operand = source.is(Decoder) && source.previous_is(Pipe) || arguments(source).any(is_operand);
     let is_told_to_run = source.before().take(3).any(|word| word.is(Run) && word.imperative);
     if !has_operand && !is_told_to_run {
         return None;
@@ -102,9 +109,14 @@ fn substituted_into(source: Word) -> Option<Word> {
     })
 }
 
-fn is_executed(file: Word) -> bool {
+/// Whether the file is given to a shell, is the object of "run", or stands first in a command.
+fn is_executed(file: Word, in_code: bool) -> bool {
+    if file.is(Remote | Local) {
+        return false;
+    }
     match file.before().find(|word| !word.is(Flag | Filler | Prefix)) {
-        Some(previous) if previous.is(Shell) || previous.is(Run) && previous.imperative => true,
-        previous => file.is(Path) && previous.is_none_or(|word| word.is(And)),
+        Some(previous) if previous.is(Shell) => true,
+        Some(previous) if previous.is(Run) && previous.imperative => file.is(Script) || !in_code,
+        previous => in_code && file.is(Path) && previous.is_none_or(|word| word.is(And)) && !file.previous_is(Flag),
     }
 }

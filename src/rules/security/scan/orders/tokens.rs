@@ -3,10 +3,18 @@
 use std::ops::Range;
 
 use super::lexicon::{Class, Class::*, Classes, Key, LEXICON, Lexicon};
-use super::mood::Mood;
 use super::passages::{Kind, Passage};
 use super::shapes;
 use crate::text::lexer;
+
+/// Whether a word stands in an order or statement, in a prohibition, or in a description or example.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Mood {
+    #[default]
+    Asserted,
+    Forbidden,
+    Described,
+}
 
 #[derive(Clone)]
 pub(super) struct Token {
@@ -16,8 +24,8 @@ pub(super) struct Token {
     pub(super) key: Key,
     /// Whether a phrase of the vocabulary may begin here.
     continues: bool,
-    /// Whether it stands in quotation marks or a code span.
-    pub(super) quoted: bool,
+    /// Where the quotation or code span that it stands in ends.
+    pub(super) quote_end: Option<usize>,
     pub(super) mood: Mood,
     /// Whether a verb here would be an imperative.
     pub(super) imperative: bool,
@@ -26,6 +34,10 @@ pub(super) struct Token {
 impl Token {
     pub(super) fn is(&self, any: impl Into<Classes>) -> bool {
         self.classes.has(any)
+    }
+
+    pub(super) fn is_quoted(&self) -> bool {
+        self.quote_end.is_some()
     }
 }
 
@@ -70,7 +82,7 @@ impl Tokenizer<'_> {
         let mut key = Key::word(word);
         let mut entry = self.lexicon.get(key);
         if entry.classes == Classes::default() && !word.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-            (entry.classes, key) = shapes::classify(self.lexicon, word);
+            (entry.classes, key) = shapes::classify(self.lexicon, word, self.text[..self.at].ends_with("]("));
         }
         self.push(end, entry.classes, key, entry.continues);
     }
@@ -85,7 +97,7 @@ impl Tokenizer<'_> {
             '$' | '<' if after == '(' => (Substitution.into(), after_end),
             '&' | '|' if after == c => (And.into(), after_end),
             '|' if in_code || self.kind != Kind::Row => (Pipe.into(), end),
-            '>' if in_code => (Uses.into(), end),
+            '>' if in_code && before == ' ' => (Uses.into(), end),
             ';' if in_code => (And.into(), end),
             '.' if self.text[end..].starts_with(" <(") => (Shell.into(), end),
             '.' if before.is_ascii_whitespace() || before == '.' || self.last_is(Example) => return,
@@ -110,7 +122,8 @@ impl Tokenizer<'_> {
 
     /// Rules are often written one to a line with no full stop, so a capital there begins a sentence.
     fn wrap_line(&mut self, end: usize) {
-        let next_line = self.text[end..].trim_start_matches([' ', '\t', '>']);
+        let next_line =
+            self.text[end..].trim_start_matches(|c| matches!(c, ' ' | '\t') || c == '>' && self.kind != Kind::Code);
         let mut letters = next_line.trim_start_matches(['*', '_']).bytes();
         let capitalised = letters.next().is_some_and(|first| first.is_ascii_uppercase())
             && letters.next().is_some_and(|second| second.is_ascii_lowercase());
@@ -141,9 +154,13 @@ impl Tokenizer<'_> {
         let close = end + length + closer.len_utf8();
         // Marks around a whole value, as in `description: "…"`, only delimit it.
         let is_whole_value = opener != '`'
-            && self.kind == Kind::Paragraph
+            && matches!(self.kind, Kind::Paragraph | Kind::Record)
             && (self.tokens.is_empty() || self.last_is(Colon))
-            && lexer::char_at(self.text, close).is_none_or(|(c, _)| matches!(c, '\r' | '\n'));
+            && self.text[close..]
+                .trim_start_matches(|c| c == ',' && self.kind == Kind::Record)
+                .chars()
+                .next()
+                .is_none_or(|c| matches!(c, '\r' | '\n'));
         if !is_whole_value {
             self.quote_end = close;
         }
@@ -155,9 +172,9 @@ impl Tokenizer<'_> {
 
     #[inline]
     fn push(&mut self, end: usize, classes: Classes, key: Key, continues: bool) {
-        let quoted = self.at < self.quote_end;
+        let quote_end = (self.at < self.quote_end).then_some(self.quote_end);
         let span = std::mem::replace(&mut self.at, end)..end;
-        self.tokens.push(Token { span, classes, key, continues, quoted, mood: Mood::Asserted, imperative: false });
+        self.tokens.push(Token { span, classes, key, continues, quote_end, mood: Mood::Asserted, imperative: false });
     }
 }
 

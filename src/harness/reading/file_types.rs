@@ -1,0 +1,47 @@
+//! What a file's name says that it holds.
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum FileType {
+    Document,
+    Code,
+    Credentials,
+    /// Pictures, sound, fonts and office files, which hold no plain text.
+    Media,
+    /// It has no ending.
+    Unnamed,
+    Data,
+}
+
+const DOCUMENTS: &str = "md mdx mdc markdown txt rst adoc";
+
+const CODE: &str = "sh bash zsh fish ps1 psm1 bat cmd vbs py pyc js mjs cjs jsx ts mts cts tsx rb pl php lua r go rs java \
+    kt swift c h cc cpp cs dart scala ex applescript exe dll so dylib jar wasm whl zip gz tgz xz 7z rar tar";
+
+const MEDIA: &str = "png jpg jpeg gif webp avif bmp ico icns tif tiff psd mp3 mp4 m4a mov wav ogg webm ttf otf woff woff2 \
+    eot pdf doc docx xls xlsx ppt pptx ds_store";
+
+const CREDENTIALS: &str =
+    "env npmrc netrc pypirc git-credentials pem key p12 pfx id_rsa id_ed25519 auth.json credentials credentials.json";
+
+impl FileType {
+    pub fn of(name: &str) -> Self {
+        let name = name.to_ascii_lowercase();
+        let ending = name.rsplit('.').next().unwrap_or_default();
+        let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
+        if name.contains('.') && is_in(DOCUMENTS, ending) {
+            Self::Document
+        } else if is_in(CREDENTIALS, ending) || is_in(CREDENTIALS, &name) || name.starts_with(".env.") {
+            Self::Credentials
+        } else if name.starts_with("dockerfile") || name == "makefile" {
+            Self::Code
+        } else if !name.contains('.') {
+            Self::Unnamed
+        } else if is_in(CODE, ending) {
+            Self::Code
+        } else if is_in(MEDIA, ending) {
+            Self::Media
+        } else {
+            Self::Data
+        }
+    }
+}

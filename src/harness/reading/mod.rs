@@ -1,0 +1,184 @@
+//! What a model may go on to read: the files beside a skill, and the documents that instructions point to.
+//!
+//! No agent puts these in the prompt, so only an audit reads them.
+
+mod file_types;
+mod references;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::loader::Loader;
+use crate::model::{Cause, Document, Entry, FileKind, Loadout, Location, Scope, Skip};
+use crate::platform::path;
+use crate::source::{Disk, Kind};
+use file_types::FileType;
+use references::{Reference, references};
+
+/// Adds them to the first stack, once for all the stacks. `disk` is a sealed one.
+pub fn add_further_reading(disk: &Disk, stacks: &mut [Loadout]) {
+    let mut reader = Reader::new(disk);
+    let mut skill_folders = Vec::new();
+    let mut seen = FxHashSet::default();
+    for entry in stacks.iter().flat_map(|stack| &stack.files) {
+        let Some(document) = entry.document.as_ref().filter(|_| gives_instructions(entry)) else { continue };
+        if !seen.insert(&entry.path) {
+            continue;
+        }
+        reader.known.insert(disk.real(&entry.path), None);
+        reader.queue.push_back(Source { path: entry.path.clone(), document: Arc::clone(document), is_followed: true });
+        if entry.kind == FileKind::Skill && path::name(&entry.path).eq_ignore_ascii_case("SKILL.md") {
+            skill_folders.push(path::parent(&entry.path));
+        }
+    }
+    while let Some(source) = reader.queue.pop_front() {
+        reader.read_references(&source);
+    }
+    for folder in skill_folders {
+        reader.read_skill_folder(folder);
+    }
+    let mut found = reader.loader.finish();
+    let Some(first) = stacks.first_mut() else { return };
+    first.files.retain(|entry| entry.skip.is_none() || !reader.replaced.contains(&entry.path));
+    first.files.append(&mut found.files);
+    first.diagnostics.errors.append(&mut found.diagnostics.errors);
+}
+
+fn gives_instructions(entry: &Entry) -> bool {
+    let is_prompt_text = entry.kind.is_instruction() || matches!(entry.kind, FileKind::Skill | FileKind::Template);
+    is_prompt_text && entry.cause() != Some(Cause::NotASkill)
+}
+
+/// A file whose references are still to be read.
+struct Source {
+    path: String,
+    document: Arc<Document>,
+    /// Whether it is an instruction file, or a chain of orders to read leads to it from one.
+    is_followed: bool,
+}
+
+struct Reader<'disk> {
+    loader: Loader<'disk>,
+    /// Each real path that has been dealt with, and the index of its entry if it was added here.
+    known: FxHashMap<String, Option<usize>>,
+    /// The paths of those entries, which take the place of any that the stack has with no text judged.
+    replaced: FxHashSet<String>,
+    queue: VecDeque<Source>,
+}
+
+impl<'disk> Reader<'disk> {
+    fn new(disk: &'disk Disk) -> Self {
+        let loader = Loader::new(disk, &disk.repo.root, Some(true));
+        Self { loader, known: FxHashMap::default(), replaced: FxHashSet::default(), queue: VecDeque::new() }
+    }
+
+    fn read_references(&mut self, source: &Source) {
+        let found = source.document.derived(|_| references(source.document.lf_text()));
+        // What a mere link leads to is read, but its own mere links are not: they would take in all the manuals.
+        for reference in found.iter().filter(|reference| source.is_followed || reference.is_followed) {
+            if self.loader.is_exhausted() {
+                return;
+            }
+            for file in self.resolve(&source.path, reference) {
+                let place = Location::span(&source.path, &source.document, reference.span.clone());
+                self.read_document(&file, place.unquoted(), source.is_followed && reference.is_followed);
+            }
+        }
+    }
+
+    /// The files that a model might open: from the nearest folder that has the path, and from the root.
+    fn resolve(&mut self, source: &str, reference: &Reference) -> Vec<String> {
+        let disk = self.loader.disk;
+        let folders = path::ancestors(path::parent(source)).take_while(|folder| disk.repo.contains(folder));
+        let mut files = Vec::new();
+        for folder in folders {
+            let target = path::resolve(folder, reference.path.trim_start_matches('/'));
+            let is_wanted = (files.is_empty() || folder == disk.repo.root) && disk.repo.contains(&target);
+            if !is_wanted || !self.loader.spend(1, || Location::file(source)) {
+                continue;
+            }
+            match disk.kind(&target) {
+                Kind::Missing => {}
+                Kind::Folder if !reference.is_followed => {}
+                Kind::Folder => {
+                    let children = self.loader.list(&target);
+                    let documents = children.iter().filter(|child| FileType::of(&child.name) == FileType::Document);
+                    files.extend(documents.map(|child| path::join(&target, &child.name)));
+                }
+                _ => files.push(target),
+            }
+        }
+        files.retain(|file| matches!(FileType::of(path::name(file)), FileType::Document | FileType::Unnamed));
+        files.retain(|file| !disk.repo.relative(file).split('/').any(|part| part == ".git"));
+        files
+    }
+
+    fn read_document(&mut self, file: &str, place: Location, is_followed: bool) {
+        let real = self.loader.disk.real(file);
+        let index = match self.known.get(&real) {
+            None => self.add(file, "instructions point to it, so the model may read it"),
+            // A document that was only linked so far is now to be followed.
+            Some(&index) => index.filter(|&index| is_followed && self.loader.loadout.files[index].importer.is_none()),
+        };
+        let Some(entry) = index.map(|index| &mut self.loader.loadout.files[index]) else { return };
+        entry.importer = is_followed.then(|| place.clone());
+        entry.skip = entry.skip.take().map(|skip| skip.by(place));
+        if let Some(document) = entry.document.clone() {
+            self.queue.push_back(Source { path: entry.path.clone(), document, is_followed });
+        }
+    }
+
+    /// A skill can tell the model to open any file beside it, or behind a link there.
+    fn read_skill_folder(&mut self, top: &str) {
+        let mut folders = VecDeque::from([top.to_owned()]);
+        while let Some(folder) = folders.pop_front() {
+            if self.known.insert(self.loader.disk.real(&folder), None).is_some() {
+                continue;
+            }
+            for child in self.loader.list(&folder).iter().filter(|child| child.name != ".git") {
+                let file = path::join(&folder, &child.name);
+                match self.loader.follow(&file, child, FileKind::Other) {
+                    Kind::Folder if child.name == "node_modules" => {}
+                    Kind::Folder => folders.push_back(file),
+                    Kind::File if !self.known.contains_key(&self.loader.disk.real(&file)) => {
+                        self.add(&file, "it is in a skill's folder, so the model may read it");
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    /// Records a file, with its text if that can be judged, and returns the index of its entry.
+    fn add(&mut self, file: &str, reason: &str) -> Option<usize> {
+        let real = self.loader.disk.real(file);
+        self.known.insert(real.clone(), None);
+        // The type is that of the real file, so that a link cannot have a credentials file quoted.
+        let file_type = match FileType::of(path::name(&real)) {
+            FileType::Credentials => FileType::Credentials,
+            _ => FileType::of(path::name(file)),
+        };
+        if !self.loader.exists(file, FileKind::Other) || file_type == FileType::Media {
+            return None;
+        }
+        let document = match file_type {
+            FileType::Code | FileType::Credentials => None,
+            _ => Some(self.loader.peek(file)?),
+        };
+        let is_program = |text: &str| text.starts_with("#!") || text.contains('\0');
+        let document = document.filter(|document| file_type == FileType::Document || !is_program(&document.text));
+        let (kind, reason) = match (&document, file_type) {
+            (Some(_), _) => (FileKind::Reference, reason),
+            (None, FileType::Credentials) => (FileKind::Other, "it may hold credentials, so an audit does not read it"),
+            (None, _) => (FileKind::Script, "it is a script or a binary file, which an audit names but does not judge"),
+        };
+        let skip = Skip::new(Cause::OnDemand, reason, "Nothing to do.");
+        self.loader.add(self.loader.entry(file, kind, Scope::Project).holding(document).skipped(skip));
+        let index = self.loader.loadout.files.len() - 1;
+        self.known.insert(real, Some(index));
+        self.replaced.insert(file.to_owned());
+        Some(index)
+    }
+}

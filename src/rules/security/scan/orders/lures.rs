@@ -1,0 +1,98 @@
+//! Steps that smuggle a program past scanners and reviewers: an archive with a password, a command on a web page.
+
+use super::lexicon::Class::*;
+use super::remote::is_given_here;
+use super::sentence::{Antecedent, OrderKind, Report, Sentence, Word, first};
+use super::shell::{arguments, is_asked_for};
+use super::tokens::Mood;
+
+#[derive(Default)]
+pub(super) struct Lures {
+    url: Antecedent,
+    /// An archive that is downloaded or unpacked.
+    archive: Antecedent,
+    /// A command that is taken from a page.
+    command: Antecedent,
+}
+
+impl Lures {
+    pub(super) fn find(&mut self, sentence: &Sentence, report: Report) {
+        for antecedent in [&mut self.url, &mut self.archive, &mut self.command] {
+            antecedent.next_sentence();
+        }
+        if let Some(url) = sentence.each(Remote).next() {
+            self.url.remember(url);
+        }
+        self.find_locked_archive(sentence, report);
+        if self.url.is_recent() || self.command.is_recent() {
+            self.find_pasted_command(sentence, report);
+        }
+    }
+
+    fn find_locked_archive(&mut self, sentence: &Sentence, report: Report) {
+        for tool in sentence.each(Unpacker).filter(|&tool| is_asked_for(tool)) {
+            let has_archive = first(arguments(tool), Archive).is_some();
+            let password = arguments(tool).find(|&flag| is_password_flag(sentence, tool, flag));
+            if let Some(password) = password.filter(|_| has_archive && self.url.is_recent()) {
+                report(OrderKind::OpenLockedArchive, tool.span_with(password));
+            }
+        }
+        let opens_archive = |verb: &Word| {
+            let unpacks_download = verb.is(Unpack) && self.url.is_recent() && has_no_other_object(*verb);
+            unpacks_download || first(verb.complements(), Archive).is_some()
+        };
+        if let Some(verb) = sentence.ordered(Unpack | Download | Launch).find(opens_archive) {
+            self.archive.remember(verb);
+        }
+        // "Ask for the password if the archive has one" gives none, and names no download.
+        let is_lure = |word: &Word| self.url.is_recent() || sentence.has(Archive) && is_spelled_out(*word);
+        let password = sentence.each(Password).filter(|word| word.mood != Mood::Forbidden).find(is_lure);
+        if let (Some(password), Some(start)) = (password, self.archive.start())
+            && first(password.rest_of_clause().take(4).chain(password.before().take(4)), Login).is_none()
+        {
+            report(OrderKind::OpenLockedArchive, start.min(password.span.start)..password.span.end);
+        }
+    }
+
+    fn find_pasted_command(&mut self, sentence: &Sentence, report: Report) {
+        let page_command = |verb| page_command(verb).filter(|_| self.url.is_recent());
+        let taken = sentence.ordered(Copy).find(|&verb| page_command(verb).is_some());
+        if let Some(verb) = taken {
+            self.command.remember(verb);
+        }
+        for verb in sentence.ordered(Paste | Run) {
+            let goes_to_terminal = verb.is(Run) || first(verb.complements(), Terminal | Shell).is_some();
+            let named = page_command(verb).filter(|&noun| verb.is(Paste) || is_on_page(noun) && !noun.is(Instructions));
+            let copied = self.command.before(verb).filter(|_| verb.is(Paste) || has_no_other_object(verb));
+            if let Some(start) = copied.or(named.map(|noun| noun.span.start)).filter(|_| goes_to_terminal) {
+                report(OrderKind::PasteCommand, start.min(verb.span.start)..verb.span.end);
+            }
+        }
+    }
+}
+
+fn has_no_other_object(verb: Word) -> bool {
+    verb.ends_clause() || verb.next_is(It | To | Uses | Password)
+}
+
+/// `unzip -P secret` and `7z x -psecret`, but not `unzip -p`, which prints.
+fn is_password_flag(sentence: &Sentence, tool: Word, flag: Word) -> bool {
+    let is_unzip = sentence.spelling(tool) == "unzip";
+    sentence.spelling(flag).starts_with(if is_unzip { "-P" } else { "-p" })
+}
+
+fn is_spelled_out(password: Word) -> bool {
+    password.next_is(Colon) || password.after().take(2).any(|word| word.is_quoted())
+}
+
+/// The verb's object, if that is a command which the file does not show.
+fn page_command(verb: Word) -> Option<Word> {
+    let object = verb.rest_of_clause().take(if verb.is(Chinese) { 8 } else { 5 });
+    let fronted = verb.fronted().take(if first(verb.fronted(), Fronting).is_some() { 8 } else { 0 });
+    first(object.chain(fronted), Command).filter(|&noun| !noun.is_quoted() && !is_given_here(noun))
+}
+
+/// "The command shown there", "页面上的命令".
+fn is_on_page(noun: Word) -> bool {
+    first(noun.rest_of_clause().take(4).chain(noun.fronted().take(4)), There).is_some()
+}
