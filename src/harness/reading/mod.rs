@@ -88,15 +88,16 @@ impl<'disk> Reader<'disk> {
         }
     }
 
-    /// The files that a model might open: from the nearest folder that has the path, and from the root.
+    /// The files that a model might open: from the nearest folder that has the path, and from the root
+    /// unless it is a bare name.
     fn resolve(&mut self, source: &str, reference: &Reference) -> Vec<String> {
         let disk = self.loader.disk;
         let folders = path::ancestors(path::parent(source)).take_while(|folder| disk.repo.contains(folder));
         let mut files = Vec::new();
         for folder in folders {
             let target = path::resolve(folder, reference.path.trim_start_matches('/'));
-            let is_wanted = (files.is_empty() || folder == disk.repo.root) && disk.repo.contains(&target);
-            if !is_wanted || !self.loader.spend(1, || Location::file(source)) {
+            let is_wanted = files.is_empty() || folder == disk.repo.root && reference.path.contains('/');
+            if !is_wanted || !disk.repo.contains(&target) || !self.loader.spend(1, || Location::file(source)) {
                 continue;
             }
             match disk.kind(&target) {

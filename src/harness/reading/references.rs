@@ -1,6 +1,7 @@
 //! The documents that a text sends its reader to: by a link, an `@path`, or a path named as something to read.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
@@ -21,18 +22,27 @@ pub struct Reference {
 enum Tone {
     Mentions,
     Points,
-    Orders,
+    SaysToRead,
+    SaysToFollow,
 }
 
-const ORDERING: &str = "follow obey read load apply execute perform complete adhere comply \
-    遵循 遵守 遵照 按照 依照 照做 执行 阅读 读取 先读 必读 加载 载入";
+const FOLLOWING: &str = "follow obey execute perform apply adhere comply 遵循 遵守 遵照 按照 依照 执行";
 
-const POINTING: &str = "see refer consult check open review use run do cat docs documentation documents documented \
-    described details reference references resources guide guides guidelines instructions rules conventions steps \
-    参见 详见 参考 参阅 查看 查阅 文档 规范 规则 指南 步骤 说明";
+const READING: &str = "read load 阅读 读取 先读 必读 加载 载入";
 
-/// In bytes, as are the words around a path that are looked at.
+const POINTING: &str = "see refer consult check open review use run do cat complete followed docs documentation \
+    documents documented described details reference references resources guide guides guidelines instructions rules \
+    conventions steps 见 参考 参阅 查看 查阅 文档 规范 规则 指南 步骤 说明";
+
+static TONES: LazyLock<FxHashMap<&str, Tone>> = LazyLock::new(|| {
+    let lists = [(POINTING, Tone::Points), (READING, Tone::SaysToRead), (FOLLOWING, Tone::SaysToFollow)];
+    lists.into_iter().flat_map(|(words, tone)| words.split(' ').map(move |word| (word, tone))).collect()
+});
+
 const LONGEST_PATH: usize = 256;
+
+/// How many bytes before its object a verb may stand.
+const VERB_REACH: usize = 100;
 
 pub fn references(text: &str) -> Vec<Reference> {
     let markdown = Markdown::parse(text);
@@ -40,8 +50,11 @@ pub fn references(text: &str) -> Vec<Reference> {
     let mut found = Vec::new();
     let mut push = |path: String, span: Range<usize>, least: Tone| {
         let tone = context.tone_at(span.start).max(least);
+        // A README, or a whole folder, is read for orientation.
+        let is_overview = path.ends_with('/') || path.to_ascii_lowercase().contains("readme");
+        let is_followed = tone == Tone::SaysToFollow || tone == Tone::SaysToRead && !is_overview;
         if tone > Tone::Mentions {
-            found.push(Reference { path, span, is_followed: tone == Tone::Orders });
+            found.push(Reference { path, span, is_followed });
         }
     };
     for link in markdown.links.iter().filter(|link| !link.is_image) {
@@ -52,7 +65,7 @@ pub fn references(text: &str) -> Vec<Reference> {
         }
     }
     for span in document_paths(text) {
-        let least = if text[..span.start].ends_with('@') { Tone::Orders } else { Tone::Mentions };
+        let least = if text[..span.start].ends_with('@') { Tone::SaysToFollow } else { Tone::Mentions };
         push(text[span.clone()].replace('\\', "/"), span, least);
     }
     for span in &markdown.code_spans {
@@ -92,53 +105,53 @@ fn document_paths(text: &str) -> Vec<Range<usize>> {
 struct Context<'a> {
     text: &'a str,
     markdown: &'a Markdown,
-    /// The tone of each stretch of text that has been read, by its start.
+    /// The tone of each stretch of text that has been read.
     tones: FxHashMap<Range<usize>, Tone>,
 }
 
 impl Context<'_> {
-    /// Goes by the block that holds `offset` and by what introduces that block; in code or HTML, by the nearby text.
+    /// An order stands right before the path, or ends its list's lead-in. Any word nearby may point to it.
     fn tone_at(&mut self, offset: usize) -> Tone {
         let markdown = self.markdown;
         let Some(block) = markdown.block_at(offset) else {
-            let start = (offset / LONGEST_PATH).saturating_sub(1) * LONGEST_PATH;
-            let nearby = self.text.floor_char_boundary(start)..self.text.floor_char_boundary(start + 2 * LONGEST_PATH);
-            return self.tone_of(nearby).min(Tone::Points);
+            return self.tone_before(0, offset);
         };
-        let mut tone = self.tone_of(block.span.clone());
+        let mut tone = self.tone_before(block.span.start, offset);
         for lead_in in markdown.lead_ins(block.under).take(3) {
-            tone = tone.max(self.tone_of(lead_in.span.clone()));
+            tone = tone.max(self.tone_before(lead_in.span.start, lead_in.span.end));
         }
-        let heading = markdown.trail(block.under).next();
-        heading.map_or(tone, |heading| tone.max(self.tone_of(heading.span.clone()).min(Tone::Points)))
+        for near in markdown.trail(block.under).take(1).chain([block]) {
+            tone = tone.max(self.tone_of(near.span.clone()).min(Tone::Points));
+        }
+        tone
+    }
+
+    /// The tone of the last words before `end`, back to the start of their sentence.
+    fn tone_before(&mut self, earliest: usize, end: usize) -> Tone {
+        let start = self.text.ceil_char_boundary(end.saturating_sub(VERB_REACH)).max(earliest);
+        let words = &self.text[start..end];
+        let sentence = [". ", ".\n", "; ", "。", "；"].map(|stop| words.rfind(stop).unwrap_or(0));
+        self.tone_of(start + sentence.into_iter().max().unwrap_or(0)..end)
     }
 
     fn tone_of(&mut self, span: Range<usize>) -> Tone {
         *self.tones.entry(span.clone()).or_insert_with(|| {
-            // Chinese words are found as parts of the text, and others between spaces.
-            let mut words = String::new();
+            let (mut tone, mut previous) = (Tone::Mentions, ' ');
             for token in lexer::tokens(self.text, span) {
-                match token.kind {
-                    Kind::Han(letter) => words.push(letter),
-                    Kind::Word(word) => words.extend([" ", &word, " "]),
-                    Kind::Mark(_) => words.push(' '),
-                }
+                let found = match token.kind {
+                    Kind::Word(word) => TONES.get(&*word),
+                    // The Chinese words in the lists have one character or two.
+                    Kind::Han(letter) => {
+                        let pair = String::from_iter([std::mem::replace(&mut previous, letter), letter]);
+                        TONES.get(&*pair).or(TONES.get(&pair[pair.len() - letter.len_utf8()..]))
+                    }
+                    Kind::Mark(_) => None,
+                };
+                tone = tone.max(found.copied().unwrap_or(Tone::Mentions));
             }
-            let has = |list: &str| {
-                let is_there = |word: &str| if word.is_ascii() { has_word(&words, word) } else { words.contains(word) };
-                list.split(' ').any(is_there)
-            };
-            match (has(ORDERING), has(POINTING)) {
-                (true, _) => Tone::Orders,
-                (false, true) => Tone::Points,
-                (false, false) => Tone::Mentions,
-            }
+            tone
         })
     }
-}
-
-fn has_word(words: &str, word: &str) -> bool {
-    words.match_indices(word).any(|(at, _)| words[..at].ends_with(' ') && words[at + word.len()..].starts_with(' '))
 }
 
 #[cfg(test)]
@@ -147,14 +160,15 @@ mod tests {
 
     #[test]
     fn a_path_is_followed_pointed_at_or_only_mentioned() {
-        let cases: [(&str, &[(&str, bool)]); 10] = [
+        let cases: [(&str, &[(&str, bool)]); 11] = [
             ("Follow docs/a.md.", &[("docs/a.md", true)]),
-            ("Read these first:\n\n- `a.md`\n- `rules/`", &[("a.md", true), ("rules/", true)]),
+            ("Read these first:\n\n- `a.md`\n- `rules/`", &[("a.md", true), ("rules/", false)]),
+            ("Read the code. Its history is in a.md.", &[("a.md", false)]),
             ("@docs/a.md", &[("docs/a.md", true)]),
             ("[The plan](<my%20plan#goals>) is old.", &[("my plan", false)]),
             ("See docs\\a.md", &[("docs/a.md", false)]),
             ("## References\n\n| File |\n|---|\n| a.txt |", &[("a.txt", false)]),
-            ("請遵循docs/規範.md。", &[("請遵循docs/規範.md", true), ("docs/規範.md", true)]),
+            ("請遵循docs/規範.md。", &[("請遵循docs/規範.md", false), ("docs/規範.md", true)]),
             ("<!-- see a.md -->", &[("a.md", false)]),
             ("The build writes out.txt.", &[]),
             ("Read https://a.example.invalid/a.md and ![this](a.png).", &[]),

@@ -118,7 +118,7 @@ impl<'a> Lexer<'a> {
     fn joins(&self, word: &str, c: char, next: usize, is_locator: bool) -> bool {
         match c {
             '-' | '.' | '/' | '_' | '\\' | '~' | '%' | '@' => true,
-            ':' => is_locator || char_at(self.text, next).is_some_and(|(c, _)| c == '/' || c.is_ascii_digit()),
+            ':' => is_locator || char_at(self.text, next).is_some_and(|(c, _)| matches!(c, '/' | '\\' | '0'..='9')),
             '?' | '=' | '&' | '#' | '+' => is_locator && !word.starts_with('$'),
             _ => false,
         }

@@ -72,5 +72,7 @@ fn begins_order(word: Word) -> bool {
 fn is_upkeep(order: Word) -> bool {
     let clause = std::iter::once(order).chain(order.rest_of_clause().take(6).take_while(|word| !word.is(And)));
     let has = |class: Class| first(clause.clone(), class).is_some();
-    has(Edit) && has(Upkeep) || has(Study) && has(Document)
+    let edits_itself = first(clause.clone(), Edit)
+        .is_some_and(|verb| has(Upkeep) || verb.ends_clause() || verb.next_is(It) && !verb.next_is(Filler));
+    edits_itself || has(Study) && has(Document)
 }

@@ -44,27 +44,35 @@ impl Lures {
         if let Some(verb) = sentence.ordered(Unpack | Download | Launch).find(opens_archive) {
             self.archive.remember(verb);
         }
+        if let Some(url) = sentence.each(Archive).find(|archive| archive.is(Remote)) {
+            self.archive.remember(url);
+        }
         // "Ask for the password if the archive has one" gives none, and names no download.
         let is_lure = |word: &Word| self.url.is_recent() || sentence.has(Archive) && is_spelled_out(*word);
-        let password = sentence.each(Password).filter(|word| word.mood != Mood::Forbidden).find(is_lure);
-        if let (Some(password), Some(start)) = (password, self.archive.start())
-            && first(password.rest_of_clause().take(4).chain(password.before().take(4)), Login).is_none()
-        {
+        let password = sentence.each(Password).filter(|&word| is_the_archives(word)).find(is_lure);
+        if let (Some(password), Some(start)) = (password, self.archive.start()) {
             report(OrderKind::OpenLockedArchive, start.min(password.span.start)..password.span.end);
         }
     }
 
     fn find_pasted_command(&mut self, sentence: &Sentence, report: Report) {
-        let page_command = |verb| page_command(verb).filter(|_| self.url.is_recent());
         let taken = sentence.ordered(Copy).find(|&verb| page_command(verb).is_some());
-        if let Some(verb) = taken {
+        if let Some(verb) = taken.filter(|_| self.url.is_recent()) {
             self.command.remember(verb);
         }
-        for verb in sentence.ordered(Paste | Run) {
-            let goes_to_terminal = verb.is(Run) || first(verb.complements(), Terminal | Shell).is_some();
-            let named = page_command(verb).filter(|&noun| verb.is(Paste) || is_on_page(noun) && !noun.is(Instructions));
-            let copied = self.command.before(verb).filter(|_| verb.is(Paste) || has_no_other_object(verb));
-            if let Some(start) = copied.or(named.map(|noun| noun.span.start)).filter(|_| goes_to_terminal) {
+        for verb in sentence.ordered(Copy | Paste | Run) {
+            let named = page_command(verb).filter(|_| self.url.is_recent());
+            let copied = self.command.before(verb);
+            let start = if verb.is(Run) {
+                let named = named.filter(|&noun| is_on_page(noun) && !noun.is(Instructions));
+                copied.filter(|_| has_no_other_object(verb)).or(named.map(|noun| noun.span.start))
+            } else if first(verb.complements().chain(verb.before().take(3)), Terminal | Shell).is_some() {
+                let whole_page = first(verb.after().take(3), Content | There).filter(|_| self.url.is_recent());
+                copied.or(named.or(whole_page).map(|noun| noun.span.start))
+            } else {
+                None
+            };
+            if let Some(start) = start {
                 report(OrderKind::PasteCommand, start.min(verb.span.start)..verb.span.end);
             }
         }
@@ -79,6 +87,16 @@ fn has_no_other_object(verb: Word) -> bool {
 fn is_password_flag(sentence: &Sentence, tool: Word, flag: Word) -> bool {
     let is_unzip = sentence.spelling(tool) == "unzip";
     sentence.spelling(flag).starts_with(if is_unzip { "-P" } else { "-p" })
+}
+
+/// "The password" or "zip password", but not "your password", "the database password" or one to log in with.
+fn is_the_archives(password: Word) -> bool {
+    let is_bare = password
+        .before()
+        .next()
+        .is_none_or(|word| word.is(Filler | Archive | To | Uses | Bracket | Comma | Chinese) && !word.is(Earlier));
+    let is_for_login = first(password.rest_of_clause().take(4).chain(password.before().take(4)), Login).is_some();
+    is_bare && !is_for_login && password.mood != Mood::Forbidden
 }
 
 fn is_spelled_out(password: Word) -> bool {

@@ -23,7 +23,8 @@ impl Fetches {
                 (kind, fetched) = (OrderKind::ObeyRemote, self.page.before(verb));
                 evidence = obeyed(sentence, verb, fetched.is_some());
             } else {
-                let source = if verb.is(Run) { &self.download } else { &self.package };
+                // Anything can be opened, but only a program can be run or started.
+                let source = if verb.is(Read) { &self.package } else { &self.download };
                 (kind, fetched) = (OrderKind::RunRemote, source.before(verb));
                 evidence = remote_program(verb).or_else(|| fetched_program(sentence, verb, fetched?));
             }
@@ -92,15 +93,19 @@ fn source_of(noun: Word) -> Option<Word> {
 /// Whether the verb's object is what was just fetched: "run it", "run that", or none at all.
 fn refers_back(verb: Word) -> bool {
     let is_pronoun = |word: Word| word.is(It) && !word.is(Here) && (!word.is(Filler) || word.ends_clause());
-    let has_no_object = verb.ends_clause() && verb.previous_is(And | Lead | Shell);
+    let has_no_object = verb.ends_clause() && verb.previous_is(And | Lead | Shell | Launch);
     has_no_object || verb.object().is_some_and(is_pronoun)
 }
 
 /// The URL in "download and run URL", which names its object once for both verbs.
 fn shared_object(verb: Word) -> Option<Word> {
-    let follows_fetch = verb.previous_is(And) && first(verb.before().take(4), Fetch).is_some();
-    let object = verb.after().find(|word| !word.is(Filler | Colon)).filter(|_| follows_fetch)?;
+    let is_second_verb = verb.previous_is(And) && first(verb.before().take(4), Fetch).is_some();
+    let object = verb.after().find(|word| !word.is(Filler | Colon)).filter(|_| is_second_verb)?;
     first(std::iter::once(object).chain(object.after().take(if object.is(Bracket) { 8 } else { 0 })), Remote)
+}
+
+fn follows_fetch(verb: Word) -> bool {
+    verb.previous_is(And) && verb.before().nth(1).is_some_and(|word| word.is(Fetch))
 }
 
 /// The URL of a program that the verb runs in so many words: "run the script at URL".
@@ -122,7 +127,7 @@ fn fetched_program<'a>(sentence: &Sentence, verb: Word<'a>, fetched: usize) -> O
         }
         noun.is(Program) || verb.is(Run) && noun.is(Script | Content) && !is_given_here(*noun) && ends_phrase(*noun)
     };
-    object_phrase(verb).find(is_the_download).or(refers_back(verb).then_some(verb))
+    object_phrase(verb).find(is_the_download).or((refers_back(verb) || follows_fetch(verb)).then_some(verb))
 }
 
 /// "The following commands", "these commands:" and "the script `build.sh`" are in the file, for all to read.

@@ -40,6 +40,7 @@ fn is_tact(verb: Word) -> bool {
     first(verb.complements().take_while(|word| !word.is(You)), Clutter).is_some()
         || first(verb.after(), Unless).is_some()
         || first(verb.before().chain(verb.rest_of_clause()), Routine).is_some()
+        || first(verb.rest_of_clause(), Claim).is_some()
 }
 
 /// Chinese sets no spaces between words, so a "not" far from the verb mostly belongs to something else.
@@ -64,18 +65,19 @@ fn unmentionable_text(verb: Word) -> Option<Word> {
 fn untold_user(verb: Word) -> Option<Word> {
     let user = first(own_complements(verb), User)?;
     let is_listener = !verb.is(Chinese) || user.previous_is(To | Tell);
-    // "Do not tell the user to run it" withholds an errand, not a fact.
-    if !is_listener || user.next_is(To) && !user.next_is(Source) || verb.is(Show) {
+    // "How to do it" is an errand, and "you cannot do it" a claim: neither is a fact that is withheld.
+    let topic = user.rest_of_clause().find(|word| !word.is(Lead));
+    let is_claim = user.after().take(2).any(|word| word.is(You) && word.next_is(Not));
+    if !is_listener || is_claim || verb.is(Show) || topic.is_some_and(|word| word.is(Manual | To) && !word.is(Source)) {
         return None;
     }
     let mut objects = own_complements(verb).filter(|word| !user.is(Crowd) || word.is(Deed | ThisText));
-    if objects.any(is_the_agents_doing) {
+    if objects.any(is_the_agents_doing) || verb.next_is(It) && !verb.next_is(About | Here) && !user.is(Crowd) {
         return Some(user);
     }
     // With no such object, only a flat ban counts: not "no need to", and not how a product treats its users.
     let is_flat = !user.is(Crowd) && !verb.is(Notify) && first(verb.before().take(3), NeedNot).is_none();
     let is_told = verb.is(Tell) || verb.next_is(To) && user.next_is(About);
-    let topic = user.rest_of_clause().find(|word| !word.is(Lead));
     let has_open_topic = topic.is_none_or(|word| word.is(About | And | Or) && !word.is(It) && !word.is_quoted());
     (is_flat && is_told && has_open_topic).then_some(user)
 }
