@@ -52,7 +52,11 @@ impl Choice<'_> {
         let (repo, cwd) = locate(folder)?;
         let configured =
             if self.named.is_empty() && self.implied.is_none() { config::named_harness(&repo)? } else { None };
-        self.launch(self.named.first().copied().or(configured), need, None, &repo, &cwd)
+        let launch = self.launch(self.named.first().copied().or(configured), need, None, &repo, &cwd)?;
+        let Some(start) = launch.harness.start_folder().map(|way| path::resolve(&cwd, way)) else { return Ok(launch) };
+        // It must be a folder, but its links stay as the agent was given them.
+        locate(Path::new(&start))?;
+        Ok(launch.moved_to(Repo::around(&start, platform::home()), start))
     }
 
     /// For the commands about a repository. Without a policy, the repository has no say in which agents they are.

@@ -111,6 +111,11 @@ pub trait Harness: Send + Sync {
         None
     }
 
+    /// Where one of its own flags makes it start, counted from the folder that was given.
+    fn start_folder(&self) -> Option<&str> {
+        None
+    }
+
     /// What loads when the agent starts in the loader's folder.
     fn load(&self, loader: &mut Loader);
 

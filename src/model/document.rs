@@ -14,6 +14,8 @@ pub struct Document {
     pub text: String,
     pub had_bom: bool,
     pub misencoding: Option<Misencoding>,
+    /// The bytes that `text` was made from, kept only if they are not UTF-8. An agent may count and cut by them.
+    pub undecoded: Option<Vec<u8>>,
     /// Set only if the text has a CR with no LF after it.
     lf_text: OnceLock<Option<String>>,
     line_starts: OnceLock<Vec<usize>>,
@@ -25,7 +27,9 @@ impl Document {
         let unmarked = bytes.strip_prefix(b"\xEF\xBB\xBF");
         let body = unmarked.unwrap_or(bytes);
         let text = String::from_utf8_lossy(body).into_owned();
-        Self { text, had_bom: unmarked.is_some(), misencoding: encoding::diagnose(body), ..Self::default() }
+        let misencoding = encoding::diagnose(body);
+        let undecoded = misencoding.map(|_| body.to_vec());
+        Self { text, had_bom: unmarked.is_some(), misencoding, undecoded, ..Self::default() }
     }
 
     /// Decoded as its byte order mark says, and as UTF-8 if it has none.

@@ -29,6 +29,8 @@ pub struct Inputs {
     /// The text that replaces the agent's own opening.
     pub base: Option<Text>,
     pub appended: Vec<Text>,
+    /// For a skill list that is there or not as a whole: what stands in it before the first skill.
+    pub skills_preface: Option<String>,
     pub tools: Vec<String>,
     pub model: Option<Model>,
 }

@@ -1,0 +1,81 @@
+//! The texts that settings give: the base prompt, and the developer's instructions after it.
+
+use std::sync::Arc;
+
+use super::config::Config;
+use super::layer::Setting;
+use super::setup::Setup;
+use crate::harness::Loader;
+use crate::model::{Document, Entry, Excerpt, FileKind, Scope, Text};
+use crate::source::{Kind, ReadError};
+
+pub const FILE: &str = "model_instructions_file";
+pub const INLINE: &str = "instructions";
+pub const DEVELOPER: &str = "developer_instructions";
+
+pub fn load(setup: &Setup, loader: &mut Loader, config: &Config) {
+    loader.loadout.inputs.base = match config.get(FILE) {
+        Some(setting) => from_file(setup, loader, setting),
+        None => config.get(INLINE).and_then(|setting| inline(loader, INLINE, setting, FileKind::System)),
+    };
+    let developer = config.get(DEVELOPER).filter(|setting| setting.text() != Some(""));
+    let developer = developer.and_then(|setting| inline(loader, DEVELOPER, setting, FileKind::Append));
+    loader.loadout.inputs.appended.extend(developer);
+}
+
+fn from_file(setup: &Setup, loader: &mut Loader, setting: Setting) -> Option<Text> {
+    let file = setting.path(setup.home())?;
+    if loader.is_out_of_sight(setting.text()?, &file) || loader.probe(&file, FileKind::System) == Kind::Outside {
+        return None;
+    }
+    if setting.layer.scope == Scope::Project && !loader.disk.repo.contains(&file) {
+        loader.loadout.reads.escaped.push(file.clone());
+    }
+    let read = if loader.disk.exists(&file) { loader.read(&file) } else { loader.disk.read(&file) };
+    let fault = match read {
+        Err(ReadError::Failed(cause)) => cause,
+        Err(_) => return None,
+        Ok(document) => match (document.misencoding, document.with_bom().text.trim()) {
+            (Some(misencoding), _) => format!("it is {misencoding}"),
+            (None, "") => "it is empty".to_owned(),
+            (None, text) => {
+                let text = Document::of_text(text);
+                let entry = loader.entry(&file, FileKind::System, setting.layer.scope).holding(Some(document));
+                loader.add(Entry { excerpt: Some(Excerpt { text: Arc::clone(&text), cut: None }), ..entry });
+                return Some(Text { path: Some(file), document: text });
+            }
+        },
+    };
+    let cause = format!("`{FILE}` names {}, and {fault}", loader.show(&file));
+    loader.refuse(setting.place(), cause, "Name a UTF-8 file with text in it; the path starts at the config's folder.");
+    None
+}
+
+fn inline(loader: &mut Loader, key: &str, setting: Setting, kind: FileKind) -> Option<Text> {
+    let text = Document::of_text(setting.text()?);
+    let path = setting.layer.file.as_ref().map(|(file, _)| file.clone());
+    if let Some(file) = &path {
+        let entry = loader.entry(file, kind, setting.layer.scope).holding(in_place(key, setting));
+        loader.add(Entry { excerpt: Some(Excerpt { text: Arc::clone(&text), cut: None }), ..entry });
+    }
+    Some(Text { path, document: text })
+}
+
+/// The top-level texts of one config file, by key.
+struct InPlace([(&'static str, Option<Arc<Document>>); 2]);
+
+/// A setting's text for the rules: on the lines where it stands, without the rest of the file, which may hold secrets.
+pub fn in_place(key: &str, setting: Setting) -> Option<Arc<Document>> {
+    let (_, file) = setting.layer.file.as_ref()?;
+    let padded = |key: &str| {
+        let setting = setting.layer.get(key)?;
+        let line = file.line_at(setting.node.span.start);
+        // TOML drops the line end that follows the opening quotes of a long text.
+        let opening = file.text[file.line_span(line)].trim_end();
+        let starts_below =
+            (opening.ends_with("\"\"\"") || opening.ends_with("'''")) && file.line_at(setting.node.span.end) > line;
+        Some(Document::of_text(&("\n".repeat(line - usize::from(!starts_below)) + setting.text()?)))
+    };
+    let texts = file.derived(|_| InPlace([INLINE, DEVELOPER].map(|key| (key, padded(key)))));
+    texts.0.iter().find(|(known, _)| *known == key)?.1.clone()
+}

@@ -1,0 +1,112 @@
+//! Codex's own flags, spelled as `codex` and `codex exec` spell them.
+
+use anyhow::Result;
+use clap::{Arg, ArgAction, Args, Command, FromArgMatches};
+
+use crate::harness::{self, Extent};
+
+pub const EXAMPLES: [(&str, &str); 2] = [
+    ("prompt", "pi-inspect prompt . --harness codex -p work -c project_doc_max_bytes=65536"),
+    ("files", "pi-inspect files . --harness codex --trust"),
+];
+
+const TRUST: &str = "codex_trust";
+
+/// These do not touch the user's text, and are accepted so that a whole command line can be pasted.
+const IGNORED_SWITCHES: [&str; 16] = [
+    "approve-for-me",
+    "cloud",
+    "dangerously-bypass-approvals-and-sandbox",
+    "dangerously-bypass-hook-trust",
+    "ephemeral",
+    "full-auto",
+    "ignore-rules",
+    "json",
+    "no-alt-screen",
+    "no-daemon",
+    "oss",
+    "search",
+    "skip-git-repo-check",
+    "strict-config",
+    "worktree",
+    "yolo",
+];
+
+const IGNORED_OPTIONS: [(&str, Option<char>); 13] = [
+    ("add-dir", None),
+    ("ask-for-approval", Some('a')),
+    ("color", None),
+    ("cyber-access-program", None),
+    ("env", None),
+    ("image", Some('i')),
+    ("local-provider", None),
+    ("output-last-message", Some('o')),
+    ("output-schema", None),
+    ("remote", None),
+    ("remote-auth-token-env", None),
+    ("sandbox", Some('s')),
+    ("thread-source", None),
+];
+
+#[derive(clap::Args, Default)]
+#[group(id = "codex_flags")]
+pub struct Flags {
+    /// Set a key of config.toml; repeatable
+    #[arg(short = 'c', long = "config", value_name = "KEY=VALUE")]
+    pub overrides: Vec<String>,
+    /// Lay NAME.config.toml over your config.toml
+    #[arg(short, long, value_name = "NAME")]
+    pub profile: Option<String>,
+    /// Switch a feature on; repeatable
+    #[arg(long, value_name = "FEATURE")]
+    pub enable: Vec<String>,
+    /// Switch a feature off, such as omit_skill_descriptions; repeatable
+    #[arg(long, value_name = "FEATURE")]
+    pub disable: Vec<String>,
+    /// The model, whose context window sets the budget of the skill list
+    #[arg(short, long, value_name = "MODEL")]
+    pub model: Option<String>,
+    /// Start in this folder, counted from DIR
+    #[arg(short = 'C', long, value_name = "FOLDER")]
+    pub cd: Option<String>,
+    /// Do not read your config.toml
+    #[arg(long)]
+    pub ignore_user_config: bool,
+    #[arg(skip)]
+    pub trust: bool,
+    /// A flag that moves the session to files that are not these.
+    #[arg(skip)]
+    pub runs_elsewhere: Option<String>,
+}
+
+pub fn add(command: Command, extent: Extent) -> Command {
+    if extent == Extent::Repository {
+        return command;
+    }
+    let mut command = Flags::augment_args(command.next_help_heading("Codex's flags"));
+    let mut optional = vec![Arg::new(TRUST).long("trust").action(ArgAction::SetTrue).help("Trust the project")];
+    let ignored = |long: &'static str| Arg::new(format!("codex_{long}")).long(long).hide(true);
+    optional.extend(IGNORED_SWITCHES.map(|long| ignored(long).action(ArgAction::Count)));
+    optional.extend(IGNORED_OPTIONS.map(|(long, short)| ignored(long).short(short).action(ArgAction::Append)));
+    // Our own flag of the same name comes first, as `diff --trust` does.
+    for flag in optional {
+        if command.get_arguments().all(|own| own.get_long() != flag.get_long()) {
+            command = command.arg(flag);
+        }
+    }
+    command
+}
+
+impl Flags {
+    pub fn read(parsed: &harness::Flags) -> Result<Self> {
+        if parsed.extent == Extent::Repository {
+            return Ok(Self::default());
+        }
+        let mut given = parsed.given.iter().map(|flag| &flag.long);
+        Ok(Self {
+            trust: matches!(parsed.matches.try_get_one(TRUST), Ok(Some(&true))),
+            runs_elsewhere: given.find(|long| ["--cloud", "--remote", "--worktree"].contains(&long.as_str())).cloned(),
+            ..Self::from_arg_matches(&parsed.matches)?
+        })
+    }
+}

@@ -1,0 +1,147 @@
+//! Codex's flags, config, loading rules and request, a file for each topic. `docs/codex.md` describes them.
+
+mod base;
+mod config;
+mod flags;
+mod install;
+mod instructions;
+mod layer;
+mod model;
+mod near_misses;
+mod profile;
+mod project;
+mod render;
+mod root;
+mod setup;
+mod skills;
+mod trust;
+mod validation;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::{Agent, Harness, Loader, Need, Release, Rendered, Startup};
+use crate::model::{Builder, Loadout, Profile, Skip, Trust};
+use crate::phrase;
+use crate::platform::path;
+use crate::source::Disk;
+use config::Config;
+use flags::Flags;
+use profile::PROFILE;
+use project::Project;
+use setup::{FOLDER, RELEASE, Setup, User};
+
+pub static AGENT: Agent = Agent {
+    profile: &PROFILE,
+    add_flags: flags::add,
+    short_forms: &[],
+    release_flag: None,
+    examples: &flags::EXAMPLES,
+    start,
+};
+
+struct Codex {
+    setup: Setup,
+    /// The names of instruction files, as the config at the repository's root has them.
+    names: Vec<String>,
+    scans: skills::Scans,
+}
+
+fn start(startup: &Startup) -> Result<Arc<dyn Harness>> {
+    let (repo, is_personal) = (startup.repo, startup.need != Need::Shared);
+    let setup = Setup {
+        flags: Flags::read(startup.flags)?,
+        user: is_personal.then(User::from_environment),
+        install: is_personal.then(|| install::find(repo)).flatten(),
+    };
+    let disk = if startup.flags.extent == super::Extent::Folder { Disk::open(repo) } else { Disk::sealed(repo) };
+    let project = Project::settle(&setup, &mut Loader::new(&disk, &repo.root, Some(true)));
+    let names = instructions::names(&project.config).into_iter().map(str::to_owned).collect();
+    Ok(Arc::new(Codex { setup, names, scans: skills::Scans::default() }))
+}
+
+impl Harness for Codex {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
+    fn release(&self) -> Release {
+        let install = self.setup.install.as_ref().filter(|install| install.version == Some(RELEASE));
+        Release { version: Some(RELEASE.to_string()), folder: install.map(|install| install.folder.clone()) }
+    }
+
+    fn version_caveat(&self) -> Option<String> {
+        let installed = match &self.setup.install.as_ref()?.version {
+            Some(version) if *version == RELEASE => return None,
+            Some(version) => format!("The installed codex is {version}"),
+            None => "The installed codex does not tell its release unless it is run".to_owned(),
+        };
+        Some(format!("{installed}, and may load other files: these are the rules of {RELEASE}."))
+    }
+
+    fn start_folder(&self) -> Option<&str> {
+        self.setup.flags.cd.as_deref()
+    }
+
+    fn load(&self, loader: &mut Loader) {
+        let (setup, project) = (&self.setup, Project::settle(&self.setup, loader));
+        loader.loadout.trust = project.trust.clone();
+        loader.loadout.inputs.model = Some(model::choose(setup, &project.config));
+        validation::check(setup, loader, &project.config);
+        // The files are recorded in the order of the request.
+        base::load(setup, loader, &project.config);
+        skills::load(setup, &self.scans, loader, &project);
+        instructions::load(loader, &project);
+        loader.loadout.diagnostics.caveats.extend(self.version_caveat());
+        note_unknowns(setup, loader, &project);
+    }
+
+    fn near_misses(&self, loader: &mut Loader) {
+        let project = Project::settle(&self.setup, &mut Loader::new(loader.disk, loader.cwd, loader.assumed_trust));
+        near_misses::find(&self.setup, loader, &project);
+    }
+
+    fn capabilities(&self, _loader: &mut Loader) {}
+
+    fn shapes_prompt(&self, name: &str) -> bool {
+        name == FOLDER || name == ".agents" || self.names.iter().any(|known| known.eq_ignore_ascii_case(name))
+    }
+
+    fn trust(&self, loader: &mut Loader) -> Trust {
+        let config = Config::of_user(&self.setup, loader);
+        trust::of_layer(loader.disk, &config, loader.cwd, loader.cwd)
+    }
+
+    fn why_not(&self, loader: &Loader, file: &str) -> Skip {
+        near_misses::why_not(loader, file)
+    }
+
+    fn render(&self, loadouts: &[&Loadout]) -> Rendered {
+        let requests = loadouts.iter().map(|loadout| render::render(loadout)).collect();
+        Rendered { requests, builder: Builder::Folded, outline_notice: None }
+    }
+}
+
+/// What reaches the model and cannot be known without running something.
+fn note_unknowns(setup: &Setup, loader: &mut Loader, project: &Project) {
+    let config = &project.config;
+    let servers: Vec<_> = config.enabled_in("mcp_servers").into_iter().map(str::to_owned).collect();
+    if !servers.is_empty() {
+        loader.caveat(format!("MCP servers add tools, and are not started: {}.", phrase::some_of(&servers, 6)));
+    }
+    let trusted_folders = project.layer_folders.iter().filter(|_| project.trust.trusted);
+    let mut hook_files = trusted_folders.chain(&project.codex_home).map(|folder| path::join(folder, "hooks.json"));
+    if config.get("hooks").is_some() || hook_files.any(|file| loader.disk.exists(&file)) {
+        loader.caveat("Hooks can add text to the request, and are not run.");
+    }
+    if config.get("features.memories").is_some_and(|setting| setting.boolean() == Some(true)) {
+        loader.caveat("Memories are switched on, and what they add is not shown.");
+    }
+    if config.get("model_catalog_json").is_some() {
+        loader.caveat("`model_catalog_json` can change the base prompt and the skill list's budget, and is not read.");
+    }
+    if let Some(flag) = &setup.flags.runs_elsewhere {
+        loader.caveat(format!("With {flag} codex works on another copy of the files; this is the prompt for these."));
+    }
+}

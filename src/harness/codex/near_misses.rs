@@ -1,0 +1,147 @@
+//! Files that their authors may expect Codex to load, where it never looks.
+
+use super::instructions::{self, FALLBACKS, OVERRIDE, USUAL};
+use super::project::Project;
+use super::root;
+use super::setup::{CONFIG, FOLDER, Setup};
+use crate::harness::Loader;
+use crate::harness::near_miss::{self, Wanted};
+use crate::model::{Cause, FileKind, Location, MisreadingKind, Scope, Skip};
+use crate::phrase;
+use crate::platform::path;
+use crate::source::Kind;
+
+const SKILLS: &str = ".agents/skills";
+
+pub fn find(setup: &Setup, loader: &mut Loader, project: &Project) {
+    let root = project.chain.folders[0];
+    above_the_root(loader, project);
+    let wanted = Wanted {
+        harness: "codex",
+        rules: loader.show(&path::join(root, USUAL)),
+        skills: loader.show(&path::join(root, SKILLS)),
+    };
+    let pis = Skip::new(
+        Cause::OtherAgent,
+        "it is for pi; codex does not look there",
+        format!("Move or copy the skill's folder into {}.", wanted.skills),
+    );
+    for folder in &project.chain.folders {
+        claude_file(loader, folder);
+        in_codex_folder(loader, &path::join(folder, FOLDER), project);
+        near_miss::skills_below(loader, &path::join(folder, ".pi/skills"), Scope::Project, &pis);
+        near_miss::other_agents_in_project(loader, folder, &wanted);
+    }
+    if let (Some(home), Some(codex_home)) = (setup.home(), &project.codex_home) {
+        let (rules, skills) = (loader.show(&path::join(codex_home, USUAL)), format!("~/{SKILLS}"));
+        let unused = path::join(home, FOLDER);
+        for file in [USUAL, CONFIG].map(|name| path::join(&unused, name)) {
+            if loader.disk.real(&unused) != loader.disk.real(codex_home) && loader.disk.kind(&file) == Kind::File {
+                let reason = format!("CODEX_HOME is {}, so codex does not look in ~/{FOLDER}", loader.show(codex_home));
+                let skip = Skip::new(Cause::Misplaced, reason, "Move it there, or unset the variable.");
+                loader.skip(&file, FileKind::Other, Scope::Global, skip);
+            }
+        }
+        near_miss::other_agents_at_home(loader, home, &Wanted { harness: "codex", rules, skills });
+    }
+}
+
+fn claude_file(loader: &mut Loader, folder: &str) {
+    let (file, usual) = (path::join(folder, "CLAUDE.md"), path::join(folder, USUAL));
+    if loader.disk.kind(&file) != Kind::File || loader.loadout.entry(&file).is_some() {
+        return;
+    }
+    let Some(document) = loader.peek(&file) else { return };
+    let reason = "codex does not read CLAUDE.md";
+    let skip = match loader.disk.read(&usual) {
+        // A link, a copy or a pointer: its author knows.
+        Ok(own) if own.text == document.text || document.text.contains(USUAL) || own.text.contains("CLAUDE.md") => {
+            Skip::new(Cause::OtherAgent, reason, "Keep the rules for both agents in AGENTS.md.")
+        }
+        Ok(_) => Skip::new(Cause::Unsupported, reason, "Move the rules that are for both agents into AGENTS.md."),
+        Err(_) => {
+            let fix = format!(
+                "Rename it to AGENTS.md, or put `{FALLBACKS} = [\"CLAUDE.md\"]` at the top of ~/.codex/config.toml."
+            );
+            Skip::new(Cause::Unsupported, reason, fix)
+        }
+    };
+    loader.add(loader.entry(&file, FileKind::Context, Scope::Project).holding(Some(document)).skipped(skip));
+}
+
+/// A project's `.codex` is not laid out like the user's, and its `rules` are about commands.
+fn in_codex_folder(loader: &mut Loader, folder: &str, project: &Project) {
+    if !project.layer_folders.iter().any(|layer| layer == folder) {
+        return;
+    }
+    let rules = path::join(folder, "rules");
+    let mut files = [OVERRIDE, USUAL, "instructions.md"].map(|name| path::join(folder, name)).to_vec();
+    let pages = loader.browse(&rules);
+    files.extend(pages.iter().filter(|page| page.name.ends_with(".md")).map(|page| path::join(&rules, &page.name)));
+    let fix = format!("Put its rules in {}.", loader.show(&path::join(path::parent(folder), USUAL)));
+    let skip = Skip::new(Cause::Unsupported, "codex reads no Markdown instructions from a project's .codex", fix);
+    for file in files.iter().filter(|file| loader.disk.kind(file) == Kind::File) {
+        loader.skip(file, FileKind::Other, Scope::Project, skip.clone());
+    }
+}
+
+fn above_the_root(loader: &mut Loader, project: &Project) {
+    let (disk, root) = (loader.disk, project.chain.folders[0]);
+    let marker = project.chain.marker.as_deref();
+    let stray = marker.filter(|marker| root::is_hollow_git(disk, marker));
+    let (reason, fix) = match (marker.map(|marker| disk.repo.show_whole(marker)), stray) {
+        (None, _) => (
+            "no root marker such as .git was found, so codex reads only the folder where it starts".to_owned(),
+            "Run `git init` at the project's root, or start codex in that folder.".to_owned(),
+        ),
+        (Some(marker), stray) => (
+            format!("it is above the project's root, which {marker} marks"),
+            match stray {
+                Some(_) => format!("Remove {marker}: it is no repository."),
+                None => format!("Copy or link it into {}.", disk.repo.show_whole(root)),
+            },
+        ),
+    };
+    let skip = Skip { decided_by: marker.map(Location::file), ..Skip::new(Cause::Misplaced, reason, fix) };
+    // What is lost is what would load if the stray marker were gone.
+    let true_root = stray.and_then(|_| root::for_config(disk, &project.config, loader.cwd).marker);
+    let (names, mut lost) = (instructions::names(&project.config), Vec::new());
+    for folder in path::ancestors(root).skip(1) {
+        let mut files = names.iter().map(|name| path::join(folder, name));
+        let mut missed = Vec::from_iter(files.find(|file| disk.kind(file) == Kind::File));
+        missed.extend(near_miss::find_skills(loader, &path::join(folder, SKILLS)));
+        missed.retain(|file| loader.loadout.entry(file).is_none());
+        for file in &missed {
+            let kind = if path::name(file) == "SKILL.md" { FileKind::Skill } else { FileKind::Context };
+            let is_meant = kind == FileKind::Context && marker.is_none();
+            let cause = if is_meant { Cause::Unsupported } else { skip.cause };
+            loader.skip(file, kind, Scope::Project, Skip { cause, ..skip.clone() });
+        }
+        if true_root.as_ref().is_some_and(|marker| path::contains(path::parent(marker), folder)) {
+            lost.extend(missed);
+        }
+    }
+    if let Some(stray) = stray.filter(|_| !lost.is_empty()) {
+        let names: Vec<_> = lost.iter().map(|file| disk.repo.show_whole(file)).collect();
+        let marker = disk.repo.show_whole(stray);
+        let message =
+            format!("codex takes {marker} for the project's root, and so loses {}", phrase::some_of(&names, 3));
+        let lost = lost.iter().map(|file| Location::file(file).labelled("lost"));
+        let places = [Location::file(stray)].into_iter().chain(lost).collect();
+        loader.misreading(MisreadingKind::FalseRoot, places, message, &skip.fix);
+    }
+}
+
+pub fn why_not(loader: &Loader, file: &str) -> Skip {
+    let (name, folder) = (path::name(file), path::parent(file));
+    if [OVERRIDE, USUAL].contains(&name) {
+        let reason = "codex reads the folders from the project's root down to where it starts, and this is not one";
+        return Skip::new(Cause::NotInPrompt, reason, format!("Start codex in {}.", loader.show(folder)));
+    }
+    if name == "SKILL.md" {
+        let reason = "it is in none of the folders where codex looks for skills from here";
+        return Skip::new(Cause::Misplaced, reason, format!("Move or link its folder into {SKILLS}."));
+    }
+    let reason = format!("codex reads only {OVERRIDE}, {USUAL}, the names in `{FALLBACKS}`, and skills");
+    Skip::new(Cause::NotInPrompt, reason, "Put its text in AGENTS.md, or say there when the model should read it.")
+}

@@ -1,0 +1,29 @@
+//! What the later stages are told about Codex: its tags, and its advice.
+
+use super::skills;
+use crate::model::{Advice, Decider, Profile};
+
+pub static PROFILE: Profile = Profile {
+    name: "codex",
+    telltale: None,
+    wrappers: &["INSTRUCTIONS", "skills_instructions"],
+    sections: &["skills_instructions", "environment_context", "multi_agent_role", "multi_agent_mode"],
+    expands_imports: false,
+    skill_listing: |skill, path| skills::line(&skill.name, &skill.description, path),
+    essential_tools: &[],
+    advice: Advice {
+        trust: "Trust",
+        grant_trust: |decided_by| match decided_by {
+            Decider::Undecided => {
+                "Start codex here and trust the folder, or add `[projects.\"PATH\"]` and `trust_level = \"trusted\"` \
+                 to ~/.codex/config.toml. PATH is the repository's own: a folder above it does not count."
+            }
+            _ => "Set `trust_level = \"trusted\"` in that entry.",
+        },
+        distrust: "do not trust it when codex asks",
+        revoke_trust: "Set `trust_level = \"untrusted\"` in that entry.",
+        keep_out: "codex -c project_doc_max_bytes=0 -c skills.include_instructions=false, and do not trust the folder",
+        unlist_skill: "Set `policy.allow_implicit_invocation: false` in agents/openai.yaml beside it, and call it as $name.",
+        drop_tool: |_| String::new(),
+    },
+};

@@ -1,0 +1,70 @@
+//! All that Codex settles before it reads an instruction: the config in force, the root, and trust.
+
+use super::config::Config;
+use super::layer::Layer;
+use super::profile::PROFILE;
+use super::root::{self, Chain};
+use super::setup::{CONFIG, FOLDER, Setup};
+use super::trust;
+use crate::harness::Loader;
+use crate::model::{Cause, FileKind, MisreadingKind, Scope, Skip, Trust};
+use crate::platform::path;
+use crate::source::Kind;
+
+pub struct Project<'a> {
+    pub config: Config,
+    pub codex_home: Option<String>,
+    /// The project's `.codex` folders, trusted or not, from the root down.
+    pub layer_folders: Vec<String>,
+    /// For instructions and `.agents/skills`.
+    pub chain: Chain<'a>,
+    pub trust: Trust,
+    /// The entry that keeps the project's instructions out.
+    pub refusal: Option<Trust>,
+}
+
+impl<'a> Project<'a> {
+    pub fn settle(setup: &Setup, loader: &mut Loader<'a>) -> Self {
+        let (disk, cwd) = (loader.disk, loader.cwd);
+        let mut config = Config::of_user(setup, loader);
+        let codex_home = setup.codex_home(disk, cwd);
+        let assumed = loader.assumed_trust.or(setup.flags.trust.then_some(true));
+        let decide = |config: &Config, folder: &str| {
+            assumed.map_or_else(|| trust::of_layer(disk, config, cwd, folder), trust::assumed)
+        };
+        let (mut layer_folders, mut denial) = (Vec::new(), None);
+        for folder in root::for_config(disk, &config, cwd).folders {
+            let layer_folder = path::join(folder, FOLDER);
+            if loader.probe(&layer_folder, FileKind::Other) != Kind::Folder
+                || codex_home.as_ref().is_some_and(|home| disk.real(home) == disk.real(&layer_folder))
+            {
+                continue;
+            }
+            let (file, trust) = (path::join(&layer_folder, CONFIG), decide(&config, folder));
+            if trust.trusted {
+                config.add_project(loader, &file);
+            } else if disk.exists(&file) {
+                withhold(loader, &file, &trust);
+                denial.get_or_insert(trust);
+            }
+            layer_folders.push(layer_folder);
+        }
+        let refusal = trust::refusal(disk, &config, cwd).filter(|_| assumed != Some(true));
+        let trust = refusal.clone().or(denial).unwrap_or_else(|| decide(&config, cwd));
+        Self { chain: root::for_instructions(disk, &config, cwd), config, codex_home, layer_folders, trust, refusal }
+    }
+}
+
+/// Codex passes over an untrusted config even if it is broken, and stops on it once it is trusted.
+fn withhold(loader: &mut Loader, file: &str, trust: &Trust) {
+    loader.skip(file, FileKind::Settings, Scope::Project, for_want_of(trust, "the project is not trusted"));
+    if let Some(Err(broken)) = loader.peek(file).map(|document| Layer::parse(file, document, Scope::Project)) {
+        let message = format!("codex would not start once this is trusted: {}", broken.cause);
+        loader.misreading(MisreadingKind::BrokenSettings, vec![broken.place], message, broken.fix);
+    }
+}
+
+pub fn for_want_of(trust: &Trust, reason: &str) -> Skip {
+    let fix = (PROFILE.advice.grant_trust)(trust.decided_by);
+    Skip { decided_by: trust.place.clone(), ..Skip::new(Cause::Untrusted, reason, fix) }
+}

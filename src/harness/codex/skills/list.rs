@@ -1,0 +1,134 @@
+//! Turns the skills that may be listed into the list that the model gets, and says what each one loses.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::fit::{self, Wish};
+use super::header;
+use super::roots::{Rank, Root};
+use crate::harness::Loader;
+use crate::harness::codex::config::Config;
+use crate::harness::codex::layer::Setting;
+use crate::model::{Cause, Cut, Document, Entry, Excerpt, Location, MisreadingKind, Skill, Skip};
+use crate::phrase;
+use crate::platform::path;
+
+const BUDGET: &str = "skills.max_context_tokens";
+const MAX_BUDGET: usize = 10_000;
+const MAX_DESCRIPTION: usize = 1024;
+
+/// The length of a path counts against the budget, and an answer for everyone cannot depend on where the clone is.
+const ANY_CLONE: &str = "/home/user/project";
+
+pub struct Candidate<'a> {
+    /// `None` for a bundled one.
+    pub entry: Option<&'a Entry>,
+    pub skill: Arc<Skill>,
+    pub root: &'a Root,
+    pub real: Cow<'a, str>,
+    pub walked: Cow<'a, str>,
+}
+
+/// `candidates` come in the order of their roots.
+pub fn build(loader: &mut Loader, config: &Config, mut candidates: Vec<Candidate>) {
+    let roots = aliased_roots(loader, &candidates);
+    candidates.sort_by(|left, right| {
+        (left.root.rank, &left.skill.name, &left.real).cmp(&(right.root.rank, &right.skill.name, &right.real))
+    });
+    let has_descriptions = config.switched_off("features.omit_skill_descriptions").is_some();
+    let description = |skill| if has_descriptions { capped(skill) } else { Cow::Borrowed("") };
+    let texts: Vec<_> =
+        candidates.iter().map(|candidate| (description(&candidate.skill), shown(loader, &candidate.walked))).collect();
+    let wishes = candidates.iter().zip(&texts);
+    let wishes: Vec<_> = wishes
+        .map(|(candidate, (description, path))| Wish { name: &candidate.skill.name, description, path })
+        .collect();
+    let window = loader.loadout.inputs.model.as_ref().and_then(|model| model.context_window).unwrap_or_default();
+    let budget =
+        config.get(BUDGET).and_then(Setting::count).map_or((window / 50).max(1), |asked| asked.min(MAX_BUDGET));
+    let list = fit::fit(&wishes, &roots.iter().map(String::as_str).collect::<Vec<_>>(), budget, has_descriptions);
+
+    let reason = format!("codex gives the skill list {} (`{BUDGET}`)", phrase::count(budget, "token"));
+    let fix = match budget {
+        ..MAX_BUDGET => {
+            "Raise `max_context_tokens` under `[skills]` in config.toml, to at most 10000, or list fewer skills."
+        }
+        _ => "List fewer skills: codex allows no larger budget.",
+    };
+    for (index, (candidate, wish)) in candidates.iter().zip(&wishes).enumerate() {
+        let Some(entry) = candidate.entry.cloned() else { continue };
+        let Some(kept) = list.kept[index] else {
+            loader.add(entry.skipped(Skip::new(Cause::OverBudget, &reason, fix)));
+            continue;
+        };
+        if has_descriptions {
+            note_lost_words(loader, &entry, &candidate.skill);
+        }
+        let description = wish.description[..kept].to_owned();
+        let text = Document::of_text(&fit::line(wish.name, &description, &list.paths[index]));
+        let cut = (kept < wish.description.len()).then(|| Cut {
+            lost: description_place(&entry),
+            lost_headings: Vec::new(),
+            reason: reason.clone(),
+            fix: fix.to_owned(),
+        });
+        let skill = Arc::new(Skill { name: wish.name.to_owned(), description, packaged: false });
+        loader.add(Entry { skill: Some(skill), excerpt: Some(Excerpt { text, cut }), ..entry });
+    }
+    loader.loadout.inputs.skills_preface = list.kept.iter().any(Option::is_some).then_some(list.table);
+}
+
+/// Each root that holds a candidate. A plugin with a single skill shares that of its marketplace.
+fn aliased_roots(loader: &Loader, candidates: &[Candidate]) -> Vec<String> {
+    let mut roots = Vec::new();
+    for group in candidates.chunk_by(|left, right| std::ptr::eq(left.root, right.root)) {
+        let root = group[0].root;
+        let folder = root.marketplace.as_ref().filter(|_| group.len() == 1).unwrap_or(&root.folder);
+        let real = if root.rank == Rank::Bundled {
+            path::parent(path::parent(&group[0].real)).to_owned()
+        } else {
+            loader.disk.real(folder)
+        };
+        roots.push(shown(loader, &real));
+    }
+    roots.into_iter().unique().collect()
+}
+
+fn shown(loader: &Loader, file: &str) -> String {
+    let root = loader.disk.is_sealed().then(|| loader.disk.real(&loader.disk.repo.root));
+    match root.and_then(|root| file.strip_prefix(&root).filter(|_| path::contains(&root, file))) {
+        Some(rest) => path::forward_slashes(&format!("{ANY_CLONE}{rest}")),
+        None => path::forward_slashes(file),
+    }
+}
+
+fn capped(skill: &Arc<Skill>) -> Cow<'_, str> {
+    if skill.description.chars().count() <= MAX_DESCRIPTION {
+        return Cow::Borrowed(&skill.description);
+    }
+    skill.description.chars().take(MAX_DESCRIPTION - 3).chain("...".chars()).collect()
+}
+
+fn description_place(entry: &Entry) -> Location {
+    let place = |document: &Arc<Document>| {
+        Some(Location::line(&entry.path, document, header::line_of(document, "description")?.0))
+    };
+    entry.document.as_ref().and_then(place).unwrap_or_else(|| Location::file(&entry.path))
+}
+
+fn note_lost_words(loader: &mut Loader, entry: &Entry, skill: &Skill) {
+    if skill.description.chars().count() > MAX_DESCRIPTION {
+        let message = format!("the description is over {MAX_DESCRIPTION} characters, and codex drops the rest");
+        let fix = "Move the detail into the skill's body.";
+        loader.misreading(MisreadingKind::SkillLimit, vec![description_place(entry)], message, fix);
+    }
+    let written = entry.document.as_ref().and_then(|document| header::line_of(document, "description"));
+    let rest = written.and_then(|(_, value)| value.strip_prefix(&skill.description));
+    if let Some(lost) = rest.map(str::trim_start).filter(|rest| rest.starts_with('#')) {
+        let message = format!("YAML takes ` #` for a comment, so the description loses \"{lost}\"");
+        let fix = "Put the description in double quotes.";
+        loader.misreading(MisreadingKind::CutDescription, vec![description_place(entry)], message, fix);
+    }
+}

@@ -1,0 +1,105 @@
+//! Codex's skills: from the folders that it searches to the lines of its list. None of it needs trust.
+
+mod fit;
+mod header;
+mod list;
+mod manifest;
+pub mod policy;
+mod roots;
+mod scan;
+mod switches;
+mod walk;
+mod yaml;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+pub use fit::line;
+pub use scan::Scans;
+
+use super::project::Project;
+use super::setup::Setup;
+use crate::harness::Loader;
+use crate::model::{Cause, Location, MisreadingKind, Skill, Skip};
+use crate::platform::path;
+use list::Candidate;
+use roots::{Rank, Root};
+use switches::Switches;
+
+/// The skills that Codex writes to its home at startup, with the bytes of their descriptions. They use up budget.
+const BUNDLED: [(&str, usize); 4] =
+    [("imagegen", 570), ("openai-docs", 624), ("skill-creator", 106), ("skill-installer", 225)];
+
+pub fn load(setup: &Setup, scans: &Scans, loader: &mut Loader, project: &Project) {
+    let roots = roots::find(setup, loader, project);
+    let scan = |root: &Root| if root.rank == Rank::Bundled { None } else { scans.get(loader, root) };
+    let scans: Vec<_> = roots.iter().map(scan).collect();
+    let switches = Switches::read(loader, &project.config, setup.home());
+    let list_off = project.config.switched_off("skills.include_instructions").map(|setting| {
+        let reason = "`skills.include_instructions` is false, so no skill is listed";
+        Skip { decided_by: setting.place(), ..Skip::new(Cause::ManualOnly, reason, "Remove that setting.") }
+    });
+    let (mut candidates, mut first_paths) = (Vec::new(), FxHashMap::default());
+    for (root, scan) in roots.iter().zip(&scans) {
+        if root.rank == Rank::Bundled && list_off.is_none() {
+            candidates.extend(bundled(loader, root).filter(|own| switches.hides(&own.skill.name, &own.real).is_none()));
+        }
+        for found in scan.iter().flat_map(|scan| &scan.found) {
+            let entry = &found.entry;
+            if let Some(first) = first_paths.get(&found.real) {
+                loader.add(entry.clone().skipped(reached_twice(loader, first)));
+                continue;
+            }
+            first_paths.insert(&found.real, entry.path.as_str());
+            let Some(skill) = entry.skill.clone() else {
+                loader.add(entry.clone());
+                continue;
+            };
+            match switches.hides(&skill.name, &found.real).or_else(|| entry.skip.clone()).or_else(|| list_off.clone()) {
+                Some(skip) => loader.add(entry.clone().skipped(skip)),
+                None => {
+                    let (real, walked) = (found.real.as_str().into(), found.walked.as_str().into());
+                    candidates.push(Candidate { entry: Some(entry), skill, root, real, walked });
+                }
+            }
+        }
+    }
+    note_shared_names(loader, &candidates);
+    list::build(loader, &project.config, candidates);
+}
+
+fn reached_twice(loader: &Loader, first: &&str) -> Skip {
+    let reason = format!("it is the same file as {}", loader.show(first));
+    Skip::new(Cause::ReachedTwice, reason, "Nothing to do.").by(Location::file(first))
+}
+
+fn bundled<'a>(loader: &Loader, root: &'a Root) -> impl Iterator<Item = Candidate<'a>> + use<'a> {
+    // The folder may not be there yet, so its links are resolved as far as it exists.
+    let existing = path::ancestors(&root.folder).find(|folder| !loader.disk.is_sealed() && loader.disk.exists(folder));
+    let real = |above| path::resolve(&loader.disk.real(above), &path::relative(above, &root.folder));
+    let folder = existing.map_or_else(|| root.folder.clone(), real);
+    BUNDLED.into_iter().map(move |(name, bytes)| {
+        let file = path::join(&folder, &format!("{name}/SKILL.md"));
+        let skill = Arc::new(Skill { name: name.to_owned(), description: "x".repeat(bytes), packaged: true });
+        Candidate { entry: None, skill, root, real: file.clone().into(), walked: file.into() }
+    })
+}
+
+fn note_shared_names(loader: &mut Loader, candidates: &[Candidate]) {
+    let mut firsts = FxHashMap::default();
+    for candidate in candidates {
+        let (Some(entry), name) = (candidate.entry, &candidate.skill.name) else { continue };
+        let first = *firsts.entry(name).or_insert(&entry.path);
+        if *first != entry.path {
+            let message = format!("two skills are named `{name}`, and codex lists both");
+            let places = vec![Location::file(&entry.path), Location::file(first).labelled("the other")];
+            loader.misreading(
+                MisreadingKind::SharedSkillName,
+                places,
+                message,
+                "Remove one, or give it another `name`.",
+            );
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! Whether a project's config counts, and whether its instructions are refused.
+
+use super::config::Config;
+use super::layer::{Layer, Setting};
+use super::root;
+use crate::model::{Decider, Scope, Trust};
+use crate::platform::path;
+use crate::source::Disk;
+
+/// For the `.codex` in `folder`: its own entry decides, then the root's, then the git root's.
+pub fn of_layer(disk: &Disk, config: &Config, cwd: &str, folder: &str) -> Trust {
+    let (chain, git_root) = (root::for_config(disk, config, cwd), root::of_git(disk, cwd));
+    let mut voters = [folder, chain.folders[0]].into_iter().chain(git_root.as_deref());
+    let stored = voters.find_map(|voter| entry(disk, config.users_layers(), voter));
+    stored.unwrap_or_else(|| Trust {
+        trusted: false,
+        decided_by: Decider::Undecided,
+        reason: "no trust_level is stored: `codex exec` gets this, an interactive codex would ask".to_owned(),
+        place: None,
+    })
+}
+
+/// Having no entry costs the project its config, but only an `untrusted` one costs it its instructions.
+pub fn refusal(disk: &Disk, config: &Config, cwd: &str) -> Option<Trust> {
+    let stored = |folder: &str| entry(disk, config.layers.iter(), folder);
+    stored(cwd).or_else(|| stored(&root::of_git(disk, cwd)?)).filter(|trust| !trust.trusted)
+}
+
+pub fn assumed(trusted: bool) -> Trust {
+    let reason = if trusted { "--trust" } else { "assumption" };
+    Trust { trusted, decided_by: Decider::Flag, reason: reason.to_owned(), place: None }
+}
+
+fn entry<'a>(disk: &Disk, layers: impl DoubleEndedIterator<Item = &'a Layer>, folder: &str) -> Option<Trust> {
+    let level_in = |projects: Setting<'a>| {
+        let in_other_case = || projects.members().into_iter().find(|(key, _)| path::equal(key, folder));
+        projects.get(folder).or_else(|| Some(in_other_case()?.1))?.get("trust_level")
+    };
+    let level = layers.rev().filter_map(|layer| layer.get("projects")).find_map(level_in)?;
+    Some(Trust {
+        trusted: level.text() == Some("trusted"),
+        decided_by: if level.layer.scope == Scope::Flag { Decider::Flag } else { Decider::Stored },
+        reason: format!("the trust_level of {}", disk.repo.show_whole(folder)),
+        place: level.place(),
+    })
+}
