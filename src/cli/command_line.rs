@@ -4,6 +4,7 @@ use std::ffi::OsString;
 
 use anyhow::{Result, bail};
 use clap::builder::PossibleValuesParser;
+use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgMatches, Command};
 
 use crate::harness::{Agent, Extent, Flags, GivenFlag, registry};
@@ -38,11 +39,13 @@ impl CommandLine {
     /// The config may name the agent, and finding the config takes the folder. So the first agent that can read the
     /// line tells us our own part of it.
     pub fn parse(&self) -> Result<Parsed, clap::Error> {
-        let error = match self.parse_as(self.hinted_agent().unwrap_or_else(registry::default)) {
+        let likeliest = self.hinted_agent().unwrap_or_else(registry::default);
+let error = match self.parse_as(likeliest) {
             Err(error) if error.use_stderr() => error,
             done => return done,
         };
-        registry::AGENTS.iter().find_map(|agent| self.parse_as(agent).ok()).ok_or(error)
+        let mut strict = registry::AGENTS.iter().filter_map(|agent| self.parse_as(agent).ok());
+        strict.next().or_else(|| self.parse_leniently(likeliest)).ok_or(error)
     }
 
     pub fn flags(&self, parsed: &Parsed, agent: &'static Agent) -> Result<Flags> {
@@ -71,18 +74,44 @@ impl CommandLine {
         registry::find(words.skip_while(|word| word.strip_prefix("--") != Some(HARNESS)).nth(1)?)
     }
 
+    /// Sets unknown long flags aside, each with its value, for the agent to judge.
+    fn parse_leniently(&self, agent: &'static Agent) -> Option<Parsed> {
+        let (mut arguments, mut unknown) = (self.arguments.clone(), Vec::new());
+        loop {
+            let error = match self.parse_words(agent, &arguments) {
+                Ok(mut parsed) => {
+                    parsed.flags.as_mut().filter(|flags| flags.extent == Extent::Folder)?.unknown.append(&mut unknown);
+                    return Some(parsed);
+                }
+                Err(error) if error.kind() != ErrorKind::UnknownArgument => return None,
+                Err(error) => error,
+            };
+            let flag = error.get(ContextKind::InvalidArg)?.to_string();
+            let is_flag = |word: &OsString| word.to_string_lossy().split('=').next() == Some(&flag);
+            let position = arguments.iter().position(is_flag).filter(|_| flag.starts_with("--"))?;
+            let has_value = arguments[position] == *flag
+                && arguments.get(position + 1).is_some_and(|next| !next.to_string_lossy().starts_with(['-', '@']));
+            arguments.drain(position..=position + usize::from(has_value));
+            unknown.push(flag);
+        }
+    }
+
     fn parse_as(&self, agent: &'static Agent) -> Result<Parsed, clap::Error> {
-        let name = self.arguments.get(1).and_then(|name| name.to_str());
+        self.parse_words(agent, &self.arguments)
+    }
+
+    fn parse_words(&self, agent: &'static Agent, arguments: &[OsString]) -> Result<Parsed, clap::Error> {
+        let name = arguments.get(1).and_then(|name| name.to_str());
         let Some(takes) = self.commands.iter().find(|takes| Some(takes.command) == name) else {
-            let matches = with_agent((self.program)(), self.commands, agent).try_get_matches_from(&self.arguments)?;
+            let matches = with_agent((self.program)(), self.commands, agent).try_get_matches_from(arguments)?;
             return Ok(Parsed { matches, agent, flags: None });
         };
         let program = with_agent((self.program)(), std::slice::from_ref(takes), agent);
-        let mut arguments = self.arguments.clone();
+        let mut arguments = arguments.to_vec();
         let command = program.find_subcommand(takes.command).expect("it is one of the program's commands");
-        let given = respell(&mut arguments[2..], command, agent, takes.extent);
+        let (given, unknown) = respell(&mut arguments[2..], command, agent, takes.extent);
         let matches = program.try_get_matches_from(arguments)?;
-        let flags = matches.subcommand().map(|(_, own)| Flags { matches: own.clone(), extent: takes.extent, given });
+        let flags = matches.subcommand().map(|(_, own)| Flags { matches: own.clone(), extent: takes.extent, given, unknown });
         Ok(Parsed { matches, agent, flags })
     }
 }
@@ -134,16 +163,22 @@ fn with_examples(command: Command, agent: &Agent) -> Command {
     command.after_help(help)
 }
 
-/// Gives short flags of several letters their long form, and lists the agent's flags as they were typed.
-fn respell(arguments: &mut [OsString], command: &Command, agent: &Agent, extent: Extent) -> Vec<GivenFlag> {
+/// Gives short flags of several letters their long form, and lists the agent's flags as they were typed. Short
+/// flags that are run together are listed apart, since not every agent takes them.
+fn respell(arguments: &mut [OsString], command: &Command, agent: &Agent, extent: Extent) -> (Vec<GivenFlag>, Vec<String>) {
     let own = (agent.add_flags)(Command::new(""), extent);
-    let mut given = Vec::new();
+    let (mut given, mut bundles) = (Vec::new(), Vec::new());
     let mut rest = arguments.iter_mut();
     while let Some(argument) = rest.next().filter(|argument| *argument != "--") {
         let written = argument.to_string_lossy().into_owned();
         let spelling = written.split('=').next().unwrap_or_default();
         let long = agent.short_forms.iter().find(|(short, _)| *short == written).map(|(_, long)| *long);
         let Some(flag) = command.get_arguments().find(|flag| is_spelled(flag, long.unwrap_or(spelling))) else {
+            let has_short = |command: &Command, letter| command.get_arguments().any(|flag| flag.get_short() == Some(letter));
+            let is_partly_ours = written.chars().any(|letter| has_short(command, letter) && !has_short(&own, letter));
+            if written.len() > 2 && written.starts_with('-') && !written.starts_with("--") && !is_partly_ours {
+                bundles.push(written);
+            }
             continue;
         };
         if let Some(long) = long {
@@ -161,7 +196,7 @@ fn respell(arguments: &mut [OsString], command: &Command, agent: &Agent, extent:
             rest.next();
         }
     }
-    given
+    (given, bundles)
 }
 
 fn is_spelled(flag: &Arg, spelling: &str) -> bool {

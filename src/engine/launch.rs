@@ -79,7 +79,11 @@ impl Choice<'_> {
     ) -> Result<Launch> {
         let agent = chosen.or(self.implied).unwrap_or_else(registry::default);
         let pinned = policy.and_then(|policy| policy.releases.get(agent.profile.name));
-        let harness = (agent.start)(&Startup { flags: &(self.flags)(agent)?, need, pinned, repo })?;
+        let flags = (self.flags)(agent)?;
+        let harness = (agent.start)(&Startup { flags: &flags, need, pinned, repo })?;
+        if let Some(flag) = flags.unknown.iter().find(|flag| flag.starts_with("--") && !harness.takes_unknown_flags()) {
+            bail!("there is no flag {flag}; with --help, --harness {} lists them", agent.profile.name);
+        }
         Ok(Launch { repo: repo.clone(), cwd: cwd.to_owned(), harness, was_chosen: chosen.is_some() })
     }
 }

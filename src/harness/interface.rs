@@ -46,6 +46,8 @@ pub struct Flags {
     pub extent: Extent,
     /// The agent's own flags that were given.
     pub given: Vec<GivenFlag>,
+    /// Words that look like flags and are nobody's: unknown ones, and short flags that are run together.
+    pub unknown: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -105,6 +107,11 @@ pub trait Harness: Send + Sync {
     fn profile(&self) -> &'static Profile;
 
     fn release(&self) -> Release;
+
+    /// Whether it judges [`Flags::unknown`] itself, since its extensions can add flags.
+    fn takes_unknown_flags(&self) -> bool {
+        false
+    }
 
     /// Present when its version is not one whose rules we know.
     fn version_caveat(&self) -> Option<String> {

@@ -115,6 +115,14 @@ pub struct Model {
     pub id: String,
     pub name: String,
     pub context_window: Option<usize>,
+    pub price: Option<Price>,
     /// False for a placeholder.
     pub known: bool,
+}
+
+/// In dollars for a million tokens.
+#[derive(Clone, Copy)]
+pub struct Price {
+    pub input: f64,
+    pub cache_read: f64,
 }

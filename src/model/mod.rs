@@ -17,7 +17,7 @@ pub use diagnostics::{LoadError, LoadErrorKind, Misreading, MisreadingKind};
 pub use document::Document;
 pub use entry::{Cause, Cut, Entry, Escape, Excerpt, FileKind, Scope, Skill, Skip};
 pub use finding::{Facts, Finding, Severity};
-pub use loadout::{Loadout, Model, Purpose, Text};
+pub use loadout::{Loadout, Model, Price, Purpose, Text};
 pub use location::{Location, Quote};
 pub use profile::{Advice, Profile};
 pub use request::{Builder, Recorded, Request, Role, Section, SectionKind, Tool};

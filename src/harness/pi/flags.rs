@@ -2,10 +2,8 @@
 
 use anyhow::Result;
 use clap::{Arg, ArgAction, Args, Command, FromArgMatches};
-use semver::Version;
 
-use super::version::Feature;
-use crate::harness::{self, Extent, Loader};
+use crate::harness::{self, Extent};
 
 /// pi's short flags that clap cannot declare.
 pub const SHORT_FORMS: [(&str, &str); 8] = [
@@ -96,16 +94,36 @@ pub struct Flags {
     pub models: Option<String>,
     #[arg(long, hide = true)]
     pub session_dir: Option<String>,
-    #[arg(short = 'c', long = "continue", short_alias = 'r', alias = "resume", hide = true)]
+    #[arg(short, long, hide = true)]
+    pub r#continue: bool,
+    #[arg(short, long, hide = true)]
     pub resume: bool,
-    #[arg(long, aliases = ["session-id", "fork"], hide = true)]
+    #[arg(long, hide = true)]
     pub session: Option<String>,
-    /// These do not touch the prompt, and are accepted so that a whole command line can be pasted.
-    #[arg(long, hide = true, aliases = ["verbose", "no-session", "no-prompt-templates", "no-themes"])]
-    pub offline: bool,
-    #[arg(long, short = 'n', hide = true, allow_hyphen_values = true)]
-    #[arg(aliases = ["api-key", "mode", "name", "prompt-template", "theme", "use-theme", "tui-mode"])]
+    #[arg(long, hide = true)]
+    pub session_id: Option<String>,
+    #[arg(long, hide = true)]
+    pub fork: Option<String>,
+    #[arg(long, hide = true)]
+    pub no_session: bool,
+    #[arg(long, hide = true, allow_hyphen_values = true)]
     pub thinking: Option<String>,
+    #[arg(long, hide = true, allow_hyphen_values = true)]
+    pub api_key: Option<String>,
+    #[arg(long, short, hide = true, allow_hyphen_values = true)]
+    pub name: Option<String>,
+    #[arg(long, hide = true)]
+    pub mode: Option<String>,
+    #[arg(long, hide = true)]
+    pub tui_mode: Option<String>,
+    /// These do not touch the prompt, and are accepted so that a whole command line can be pasted.
+    #[arg(long, hide = true, aliases = ["verbose", "no-prompt-templates", "no-themes"])]
+    pub offline: bool,
+    #[arg(long, hide = true, allow_hyphen_values = true, aliases = ["prompt-template", "use-theme"])]
+    pub theme: Option<String>,
+    /// The first messages, and `@file`s to attach.
+    #[arg(hide = true)]
+    pub messages: Vec<String>,
     #[arg(long, short, hide = true, num_args = 0..=1)]
     pub print: Option<Option<String>>,
     #[arg(skip)]
@@ -113,6 +131,9 @@ pub struct Flags {
     /// A flag that was written `--flag=value`, which pi does not take.
     #[arg(skip)]
     pub joined_with_equals: Option<String>,
+    /// Flags that pi itself does not have.
+    #[arg(skip)]
+    pub unknown: Vec<String>,
 }
 
 impl Flags {
@@ -123,31 +144,9 @@ impl Flags {
         Ok(Self {
             skills: parsed.matches.get_many("skill").into_iter().flatten().cloned().collect(),
             joined_with_equals: joined.map(|flag| flag.spelling.clone()),
-            ..flags
+unknown: parsed.unknown.clone(),
+ ..flags
         })
     }
 }
 
-/// Records the flags with which this release would not start.
-pub fn check(flags: &Flags, version: &Version, loader: &mut Loader) {
-    let newer = [
-        ("--agent-dir", flags.agent_dir.is_some(), Feature::AgentDirFlag),
-        ("--no-mcp", flags.no_mcp, Feature::NoMcpFlag),
-    ];
-    for (flag, _, feature) in newer.into_iter().filter(|(_, given, feature)| *given && !feature.is_in(version)) {
-        let cause = format!("pi {} has no {flag}, which came with {}", version, feature.since());
-        loader.refuse(None, cause, "Leave the flag out, or choose a newer pi with --pi.");
-    }
-    if flags.agent_dir.as_deref() == Some("") {
-        loader.refuse(None, "--agent-dir is empty", "Give it a folder.");
-    }
-    if let Some(flag) = &flags.joined_with_equals {
-        loader.refuse(None, format!("it does not take {flag}=VALUE"), &format!("Write {flag} VALUE, with a space."));
-    }
-    if flags.provider.is_some() && flags.model.is_none() && Feature::ProviderNeedsModel.is_in(version) {
-        loader.refuse(None, "--provider needs --model", "Add --model, or leave --provider out.");
-    }
-    if flags.resume || flags.session.is_some() {
-        loader.caveat("A resumed session brings its own folder, model and tools; this is the prompt of a new one.");
-    }
-}

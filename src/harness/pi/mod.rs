@@ -2,7 +2,6 @@
 
 mod built_in;
 mod capabilities;
-mod catalogue;
 mod context;
 mod dialect;
 mod extensions;
@@ -15,6 +14,7 @@ mod package_files;
 mod packages;
 mod patterns;
 mod profile;
+mod refusals;
 mod render;
 mod resource_kind;
 mod resources;
@@ -70,6 +70,10 @@ impl Harness for Pi {
         Release { version: Some(self.install.version.to_string()), folder: self.install.folder.clone() }
     }
 
+    fn takes_unknown_flags(&self) -> bool {
+        true
+    }
+
     fn version_caveat(&self) -> Option<String> {
         let (oldest, newest) = (version::OLDEST, version::NEWEST);
         let caveat =
@@ -78,7 +82,7 @@ impl Harness for Pi {
     }
 
     fn load(&self, loader: &mut Loader) {
-        flags::check(&self.flags, &self.install.version, loader);
+        refusals::check(self, loader);
         loader.loadout.diagnostics.caveats.extend(self.version_caveat());
         let mut scopes = Scopes::global(self, loader);
         loader.loadout.trust = trust::decide(self, loader, &scopes);
@@ -93,6 +97,7 @@ impl Harness for Pi {
         context::load(self, loader);
         skills::load(self, loader, &scopes, &packages);
         extensions::note(self, loader, &scopes, &packages, &requested_tools);
+        refusals::check_unknown(&self.flags, loader);
         model::choose(self, loader, &scopes);
     }
 

@@ -1,0 +1,157 @@
+//! The models that pi knows: those that it ships, those that it fetched since, and the user's. Never `auth.json`.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use serde::Deserialize;
+
+use super::config::{Config, Cost};
+use crate::model::{Model, Price};
+use crate::platform::path;
+use crate::source::Disk;
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Listed {
+    pub provider: String,
+    pub id: String,
+    pub name: String,
+    /// The lowest is preferred among models that match a pattern alike.
+    pub rank: f64,
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    context_window: f64,
+    cost: Cost,
+}
+
+/// A provider's entry in `models-store.json`.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct Fetched {
+    last_modified: f64,
+    models: Vec<Listed>,
+}
+
+pub struct Catalogue<'a> {
+    disk: &'a Disk,
+    /// The folder of the shipped lists. Without it, no model is known not to exist.
+    shipped: Option<&'a str>,
+    config: &'a Config,
+    fetched: Arc<BTreeMap<String, Fetched>>,
+    /// Each list is read when it is first needed, since all of them take milliseconds.
+    providers: Vec<(String, OnceCell<Vec<Listed>>)>,
+}
+
+impl Listed {
+    /// An id that no list has, which pi passes on as it is.
+    pub fn custom(provider: &str, id: &str) -> Self {
+        Self { provider: provider.to_owned(), id: id.to_owned(), name: id.to_owned(), ..Self::default() }
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        self.provider == other.provider && self.id == other.id
+    }
+
+    pub fn to_model(&self) -> Model {
+        let input = self.cost.input.filter(|input| *input > 0.0);
+        Model {
+            provider: self.provider.clone(),
+            id: self.id.clone(),
+            name: self.name.clone(),
+            context_window: Some(self.context_window as usize).filter(|tokens| *tokens > 0),
+            // A list gives no price for cached input where there is no cache.
+            price: input.map(|input| Price { input, cache_read: self.cost.cache_read.filter(|price| *price > 0.0).unwrap_or(input) }),
+            known: true,
+        }
+    }
+}
+
+impl<'a> Catalogue<'a> {
+    pub fn new(disk: &'a Disk, shipped: Option<&'a str>, agent_dir: &str, config: &'a Config) -> Self {
+        let store = disk.read(&path::join(agent_dir, "models-store.json")).unwrap_or_default();
+        let fetched = store.derived(|text| serde_json::from_str::<BTreeMap<String, Fetched>>(text).unwrap_or_default());
+        let files = shipped.and_then(|folder| disk.list(folder).ok()).unwrap_or_default();
+        let built_in = files.iter().filter_map(|file| file.name.strip_suffix(".json")).filter(|name| !name.starts_with('.'));
+        let added = config.providers.iter().filter(|(_, provider)| shipped.is_none() || provider.stands_alone());
+        let names = built_in.chain(fetched.keys().chain(added.map(|(name, _)| name)).map(String::as_str));
+        let providers = names.unique().map(|name| (name.to_owned(), OnceCell::new())).collect();
+        Self { disk, shipped, config, fetched, providers }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.shipped.is_some()
+    }
+
+    pub fn providers(&self) -> impl Iterator<Item = &str> {
+        self.providers.iter().map(|(name, _)| name.as_str())
+    }
+
+    pub fn of(&self, provider: &str) -> &[Listed] {
+        let found = self.providers.iter().find(|(name, _)| name == provider);
+        found.map_or(&[], |(_, models)| models.get_or_init(|| self.compose(provider)))
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Listed> {
+        self.providers().flat_map(|provider| self.of(provider))
+    }
+
+    pub fn exact(&self, provider: &str, id: &str) -> Option<&Listed> {
+        self.of(provider).iter().find(|model| model.id == id)
+    }
+
+    fn compose(&self, provider: &str) -> Vec<Listed> {
+        let mut models = self.shipped_by(provider);
+        let mut put = |model: Listed| match models.iter().position(|known| known.id == model.id) {
+            Some(position) => models[position] = model,
+            None => models.push(model),
+        };
+        let fetched = self.fetched.get(provider).filter(|entry| entry.last_modified > self.shipped_at());
+        fetched.iter().flat_map(|entry| &entry.models).filter(|model| is_chat(model)).cloned().for_each(&mut put);
+
+        let own = self.config.providers.iter().find(|(name, _)| name == provider).map(|(_, own)| own);
+        for definition in own.iter().flat_map(|own| &own.models) {
+            let cost = definition.cost.as_ref();
+            put(Listed {
+                name: definition.name.as_ref().unwrap_or(&definition.id).0.clone(),
+                context_window: definition.context_window.unwrap_or(128_000.0),
+                cost: Cost { input: cost.map(|cost| cost.input), cache_read: cost.map(|cost| cost.cache_read) },
+                ..Listed::custom(provider, &definition.id.0)
+            });
+        }
+        for model in &mut models {
+            provider.clone_into(&mut model.provider);
+            let Some(changed) = own.and_then(|own| own.model_overrides.get(&model.id)) else { continue };
+            if let Some(name) = &changed.name {
+                model.name.clone_from(&name.0);
+            }
+            model.context_window = changed.context_window.unwrap_or(model.context_window);
+            model.cost.input = changed.cost.input.or(model.cost.input);
+            model.cost.cache_read = changed.cost.cache_read.or(model.cost.cache_read);
+        }
+        models
+    }
+
+    fn shipped_by(&self, provider: &str) -> Vec<Listed> {
+        let Some(folder) = self.shipped else { return Vec::new() };
+        let file = self.disk.read(&path::join(folder, &format!("{provider}.json"))).unwrap_or_default();
+        let by_api: BTreeMap<&str, BTreeMap<String, Listed>> = serde_json::from_str(&file.text).unwrap_or_default();
+        by_api.into_values().flat_map(BTreeMap::into_values).filter(is_chat).collect()
+    }
+
+    /// When the shipped lists were made, in milliseconds since 1970. Fetched ones count only if they are newer.
+    fn shipped_at(&self) -> f64 {
+        let made = || {
+            let manifest = self.disk.read(&path::join(self.shipped?, ".manifest.json")).ok()?;
+            let manifest: serde_json::Value = serde_json::from_str(&manifest.text).ok()?;
+            let time = humantime::parse_rfc3339(manifest["generatedAt"].as_str()?).ok()?;
+            Some(time.duration_since(std::time::UNIX_EPOCH).ok()?.as_millis() as f64)
+        };
+        made().unwrap_or(-1.0)
+    }
+}
+
+fn is_chat(model: &Listed) -> bool {
+    model.kind.as_deref().is_none_or(|kind| kind == "chat")
+}

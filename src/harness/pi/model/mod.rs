@@ -1,0 +1,162 @@
+//! Which model pi would name in the prompt. That can depend on logins, which we never read.
+
+mod catalogue;
+mod choice;
+mod config;
+mod reference;
+
+use std::sync::Arc;
+
+use super::session;
+use super::settings::Scopes;
+use super::setup::Pi;
+use super::version::Feature;
+use crate::harness::Loader;
+use crate::model::{Decider, Location, MisreadingKind, Model};
+use crate::platform::path;
+use crate::source;
+use crate::text::json::Json;
+use catalogue::{Catalogue, Listed};
+use choice::{Choice, Chooser, Wish};
+use config::Config;
+
+/// Parts of the names of the variables that can log a provider in.
+const LOGIN_VARIABLES: [&str; 5] = ["API_KEY", "_TOKEN", "AWS_", "GOOGLE_", "CLOUDFLARE_"];
+
+/// How far a choice holds.
+enum Answer {
+    Certain(Choice),
+    /// The likeliest model, and the caveat.
+    Uncertain(Option<Listed>, String),
+}
+
+pub fn choose(pi: &Pi, loader: &mut Loader, scopes: &Scopes) {
+    let Some(agent_dir) = pi.agent_dir(loader.cwd).filter(|_| !loader.disk.is_sealed()) else { return };
+    let (wish, parsed) = (wish(pi, scopes), read_config(loader, &agent_dir));
+    let none = Config::default();
+    let config = (*parsed).as_ref().unwrap_or(&none);
+    let catalogue = Catalogue::new(loader.disk, pi.catalogues.as_deref(), &agent_dir, config);
+    let chooser = Chooser { wish: &wish, catalogue: &catalogue, defaults: &|| provider_defaults(pi) };
+
+    let (model, caveat) = match answer(pi, loader, &chooser, config, &agent_dir) {
+        Answer::Certain(Choice::Model(model)) => (Some(model), None),
+        Answer::Uncertain(model, caveat) => (model, Some(caveat)),
+        Answer::Certain(Choice::Refused(cause)) if catalogue.is_whole() && !may_gain_models(pi, loader) => {
+            loader.refuse(None, cause, "Give --model PROVIDER/ID; `pi --list-models` lists them.");
+            (None, None)
+        }
+        Answer::Certain(_) => (None, Some(unknown(&wish))),
+    };
+    if let Some(caveat) = caveat.filter(|_| model.is_some() || pi.has(Feature::ModelInPrompt)) {
+        loader.caveat(caveat);
+    }
+    loader.loadout.inputs.model = Some(model.map_or_else(|| placeholder(&wish), |model| model.to_model()));
+}
+
+fn answer(pi: &Pi, loader: &mut Loader, chooser: &Chooser, config: &Config, agent_dir: &str) -> Answer {
+    let (wish, catalogue) = (chooser.wish, chooser.catalogue);
+    let mut logins: Vec<&str> = config.providers.iter().filter(|(_, own)| own.has_key()).map(|(name, _)| name.as_str()).collect();
+    if wish.model.is_some() && pi.flags.api_key.is_some() {
+        // That key goes to whichever model is chosen, and stored logins have no say.
+        return settled(chooser, chooser.choose(&|_| false));
+    }
+    if !has_other_logins(agent_dir) && (!logins.is_empty() || wish.model.is_some()) {
+        return settled(chooser, chooser.choose(&|provider| logins.contains(&provider)));
+    }
+    let last = session::last_model(pi, loader);
+    logins.extend(last.as_ref().map(|(provider, _)| provider.as_str()));
+    let with = |more: &str| chooser.choose(&|provider| provider == more || logins.contains(&provider));
+    let known = with("");
+    let is_asked_for = wish.model.is_some() || !wish.scope.is_empty() || chooser.saved().is_some();
+    if is_asked_for && known != Choice::Nothing && catalogue.providers().all(|provider| with(provider) == known) {
+        return settled(chooser, known);
+    }
+    let lead = "The model depends on your logins, which are not read";
+    let likeliest = if known == Choice::Nothing || wish.model.is_none() { chooser.choose(&|_| true) } else { known };
+    match (likeliest, last) {
+        (Choice::Model(model), _) if wish.model.is_some() || chooser.saved().is_some_and(|saved| saved.is(&model)) => {
+            let caveat = format!("{lead}; this takes you to have one for {}.", model.provider);
+            Answer::Uncertain(Some(model), caveat)
+        }
+        (_, Some((provider, id))) if wish.model.is_none() => {
+            let model = catalogue.exact(&provider, &id).cloned().unwrap_or_else(|| Listed::custom(&provider, &id));
+            Answer::Uncertain(Some(model), format!("{lead}; this is the one of the last session here."))
+        }
+        _ => Answer::Uncertain(None, unknown(wish)),
+    }
+}
+
+/// Without the shipped lists, only a model that is named exactly and that the user defines is known to be the one.
+fn settled(chooser: &Chooser, choice: Choice) -> Answer {
+    let Choice::Model(model) = &choice else { return Answer::Certain(choice) };
+    let is_listed = chooser.catalogue.exact(&model.provider, &model.id).is_some();
+    let is_named = chooser.wish.model.as_ref().map_or(chooser.saved().is_some_and(|saved| saved.is(model)), |text| text.contains(&model.id));
+    if chooser.catalogue.is_whole() || (is_listed && is_named) { Answer::Certain(choice) } else { Answer::Uncertain(None, unknown(chooser.wish)) }
+}
+
+fn wish(pi: &Pi, scopes: &Scopes) -> Wish {
+    let (flags, setting) = (&pi.flags, |key: &str| scopes.get(key)?.text());
+    let scope = match &flags.models {
+        Some(list) => list.split(',').map(str::trim).filter(|entry| !entry.is_empty()).map(str::to_owned).collect(),
+        None => scopes.get("enabledModels").and_then(|list| list.items()).iter().flatten().filter_map(Json::text).collect(),
+    };
+    Wish {
+        provider: flags.provider.clone().filter(|name| !name.is_empty()),
+        model: flags.model.clone().filter(|text| !text.is_empty()),
+        has_thinking_flag: flags.thinking.as_deref().is_some_and(|level| reference::THINKING_LEVELS.contains(&level)),
+        scope,
+        saved: setting("defaultProvider").zip(setting("defaultModel")),
+    }
+}
+
+fn read_config(loader: &mut Loader, agent_dir: &str) -> Arc<Result<Config, String>> {
+    let file = path::join(agent_dir, "models.json");
+    let Ok(document) = loader.disk.read(&file) else { return Arc::new(Ok(Config::default())) };
+    let parsed = document.derived(Config::parse);
+    if let Err(cause) = &*parsed {
+        let (message, fix) = (format!("pi ignores all of this file: {cause}"), "Mend it; pi's docs/models.md gives the format.");
+        loader.misreading(MisreadingKind::BrokenSettings, vec![Location::file(&file)], message, fix);
+    }
+    parsed
+}
+
+/// Goes by the size of the credentials file and the names of variables, and reads neither.
+fn has_other_logins(agent_dir: &str) -> bool {
+    let is_stored = std::fs::metadata(path::join(agent_dir, "auth.json")).is_ok_and(|file| file.len() > "{}\r\n".len() as u64);
+    let mut names = std::env::vars_os().map(|(name, _)| name.to_string_lossy().to_uppercase());
+    is_stored || names.any(|name| LOGIN_VARIABLES.iter().any(|part| name.contains(part)))
+}
+
+/// Extensions can add providers: those that run, and those that would once the user answers the question of trust.
+fn may_gain_models(pi: &Pi, loader: &Loader) -> bool {
+    let project = pi.project_dir(loader.cwd);
+    let is_withheld = |name: &&str| loader.disk.exists(&path::join(&project, name));
+    loader.loadout.extensions().next().is_some()
+        || (loader.loadout.trust.decided_by == Decider::Undecided && ["extensions", "settings.json"].iter().any(is_withheld))
+}
+
+/// The table changes with each release, so it is read from the user's own copy.
+fn provider_defaults(pi: &Pi) -> Vec<(String, String)> {
+    let file = pi.install.builder.as_ref().map(|root| path::join(root, "dist/core/model-resolver.js"));
+    let code = file.and_then(|file| source::read_text(&file).ok()).unwrap_or_default();
+    let rows = code.lines().skip_while(|line| !line.contains("defaultModelPerProvider = {")).take_while(|line| !line.starts_with('}'));
+    let unquoted = |text: &str| text.trim_matches([' ', '"', ',']).to_owned();
+    rows.filter_map(|row| row.split_once(": \"")).map(|(provider, id)| (unquoted(provider), unquoted(id))).collect()
+}
+
+fn unknown(wish: &Wish) -> String {
+    match &wish.model {
+        Some(text) => format!("The prompt names the model, and no catalogue here says which one `{text}` is."),
+        None => "The prompt names the model, which depends on your logins; give --model PROVIDER/ID.".to_owned(),
+    }
+}
+
+fn placeholder(wish: &Wish) -> Model {
+    let (provider, id) = match (&wish.provider, &wish.model, &wish.saved) {
+        (Some(provider), Some(text), _) => (provider.as_str(), text.as_str()),
+        (None, Some(text), _) => text.split_once('/').unwrap_or(("[unknown]", text)),
+        (_, None, Some((provider, id))) => (provider.as_str(), id.as_str()),
+        (_, None, None) => ("[unknown]", "[unknown model]"),
+    };
+    Model { known: false, ..Listed::custom(provider, id).to_model() }
+}
