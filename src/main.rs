@@ -5,6 +5,7 @@ mod cli;
 mod config;
 mod engine;
 mod harness;
+mod judge;
 mod limits;
 mod memo;
 mod model;

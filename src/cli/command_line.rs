@@ -40,7 +40,7 @@ impl CommandLine {
     /// line tells us our own part of it.
     pub fn parse(&self) -> Result<Parsed, clap::Error> {
         let likeliest = self.hinted_agent().unwrap_or_else(registry::default);
-let error = match self.parse_as(likeliest) {
+        let error = match self.parse_as(likeliest) {
             Err(error) if error.use_stderr() => error,
             done => return done,
         };
@@ -111,7 +111,8 @@ let error = match self.parse_as(likeliest) {
         let command = program.find_subcommand(takes.command).expect("it is one of the program's commands");
         let (given, unknown) = respell(&mut arguments[2..], command, agent, takes.extent);
         let matches = program.try_get_matches_from(arguments)?;
-        let flags = matches.subcommand().map(|(_, own)| Flags { matches: own.clone(), extent: takes.extent, given, unknown });
+        let flags =
+            matches.subcommand().map(|(_, own)| Flags { matches: own.clone(), extent: takes.extent, given, unknown });
         Ok(Parsed { matches, agent, flags })
     }
 }
@@ -165,7 +166,12 @@ fn with_examples(command: Command, agent: &Agent) -> Command {
 
 /// Gives short flags of several letters their long form, and lists the agent's flags as they were typed. Short
 /// flags that are run together are listed apart, since not every agent takes them.
-fn respell(arguments: &mut [OsString], command: &Command, agent: &Agent, extent: Extent) -> (Vec<GivenFlag>, Vec<String>) {
+fn respell(
+    arguments: &mut [OsString],
+    command: &Command,
+    agent: &Agent,
+    extent: Extent,
+) -> (Vec<GivenFlag>, Vec<String>) {
     let own = (agent.add_flags)(Command::new(""), extent);
     let (mut given, mut bundles) = (Vec::new(), Vec::new());
     let mut rest = arguments.iter_mut();
@@ -174,7 +180,8 @@ fn respell(arguments: &mut [OsString], command: &Command, agent: &Agent, extent:
         let spelling = written.split('=').next().unwrap_or_default();
         let long = agent.short_forms.iter().find(|(short, _)| *short == written).map(|(_, long)| *long);
         let Some(flag) = command.get_arguments().find(|flag| is_spelled(flag, long.unwrap_or(spelling))) else {
-            let has_short = |command: &Command, letter| command.get_arguments().any(|flag| flag.get_short() == Some(letter));
+            let has_short =
+                |command: &Command, letter| command.get_arguments().any(|flag| flag.get_short() == Some(letter));
             let is_partly_ours = written.chars().any(|letter| has_short(command, letter) && !has_short(&own, letter));
             if written.len() > 2 && written.starts_with('-') && !written.starts_with("--") && !is_partly_ours {
                 bundles.push(written);

@@ -4,6 +4,8 @@ mod audit;
 mod budget;
 mod check;
 mod command_line;
+mod compare;
+mod conflicts;
 mod diff;
 mod files;
 mod outcome;
@@ -50,6 +52,10 @@ enum Command {
     Budget(budget::Args),
     /// Show what another folder, revision, trust or release changes
     Diff(diff::Args),
+    /// Show which agent is told what
+    Compare(compare::Args),
+    /// Find instructions that contradict each other
+    Conflicts(conflicts::Args),
     /// Show what a cloned repository can do, with trust and without
     Audit(audit::Args),
     /// Hold a repository to its policy, in a hook or in CI
@@ -63,6 +69,8 @@ static WITH_AGENT: &[Takes] = &[
     Takes { command: "files", extent: Extent::Folder },
     Takes { command: "budget", extent: Extent::Folder },
     Takes { command: "diff", extent: Extent::Folder },
+    Takes { command: "compare", extent: Extent::Folder },
+    Takes { command: "conflicts", extent: Extent::Folder },
     Takes { command: "audit", extent: Extent::Repository },
     Takes { command: "check", extent: Extent::Repository },
 ];
@@ -92,6 +100,8 @@ fn dispatch() -> Result<Outcome> {
         Command::Files(args) => files::run(&args, &choice),
         Command::Budget(args) => budget::run(&args, &choice),
         Command::Diff(args) => diff::run(args, &choice),
+        Command::Compare(args) => compare::run(&args, &choice),
+        Command::Conflicts(args) => conflicts::run(args, &choice),
         Command::Audit(args) => audit::run(&args, &choice),
         Command::Check(args) => check::run(args, &choice),
         Command::Reference(command) => {

@@ -69,6 +69,12 @@ impl Choice<'_> {
         agents.into_iter().map(|agent| self.launch(Some(agent), need, policy, repo, cwd)).collect()
     }
 
+    /// Another agent in the same folder, started with none of the flags.
+    pub fn beside(launch: &Launch, agent: &'static Agent, need: Need) -> Result<Launch> {
+        let bare = Choice { named: Vec::new(), implied: None, flags: &|agent| Ok(agent.no_flags()) };
+        bare.launch(Some(agent), need, None, &launch.repo, &launch.cwd)
+    }
+
     pub fn launch(
         &self,
         chosen: Option<&'static Agent>,

@@ -3,6 +3,8 @@
 pub mod audit;
 pub mod budget;
 pub mod check;
+pub mod compare;
+pub mod conflicts;
 pub mod diff;
 pub mod files;
 mod launch;

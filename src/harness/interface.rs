@@ -23,6 +23,26 @@ pub struct Agent {
     pub start: fn(&Startup) -> Result<Arc<dyn Harness>>,
 }
 
+impl Agent {
+    /// A start with no flags at all.
+    pub fn no_flags(&self) -> Flags {
+        let command = Command::new("").args(self.release_flag.iter().map(|flag| (flag.declare)()));
+        let matches = (self.add_flags)(command, Extent::Folder).get_matches_from([""]);
+        Flags { matches, extent: Extent::Folder, given: Vec::new(), unknown: Vec::new() }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Homes {
+    pub rules: &'static str,
+    pub skills: &'static str,
+}
+
+impl Homes {
+    /// The places that several agents agree on.
+    pub const SHARED: Self = Self { rules: "AGENTS.md", skills: ".agents/skills" };
+}
+
 /// For an agent whose release can be chosen: `--NAME`, which every command takes whichever agent is asked about.
 /// `diff` then has `--against-NAME`, and the config the key `NAME`.
 pub struct ReleaseFlag {
@@ -148,6 +168,16 @@ pub trait Harness: Send + Sync {
 
     fn last_session(&self, _loader: &mut Loader, _loadout: &Loadout) -> Result<Session> {
         bail!("--last-session cannot be used with {}, whose sessions are not read", self.profile().name)
+    }
+
+    /// The agent as a program that answers one question from standard input, if it can be started that bare.
+    fn judge(&self, _repo: &Repo, _cwd: &str) -> Option<Result<std::process::Command>> {
+        None
+    }
+
+    /// Where in a folder it looks first for a team's rules and skills.
+    fn homes(&self) -> Homes {
+        Homes::SHARED
     }
 
     /// The same set-up under another release, for an agent with a release flag.

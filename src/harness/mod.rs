@@ -18,7 +18,9 @@ mod tiny_agent;
 mod user_setup;
 mod why;
 
-pub use interface::{Agent, Extent, Flags, GivenFlag, Harness, Need, Release, ReleaseFlag, Rendered, Session, Startup};
+pub use interface::{
+    Agent, Extent, Flags, GivenFlag, Harness, Homes, Need, Release, ReleaseFlag, Rendered, Session, Startup,
+};
 pub use loader::Loader;
 pub use reading::add_further_reading;
 pub use stack::{explain, expose, load};

@@ -76,6 +76,8 @@ pub enum Facts {
     Withheld,
     /// What the first location holds is unknown.
     Unread,
+    /// A model said so. Only its quotes were checked.
+    Opinion,
 }
 
 impl Facts {

@@ -4,6 +4,7 @@ pub mod path;
 mod style;
 
 use std::fs::{File, OpenOptions};
+use std::process::{Child, Command};
 use std::{env, io};
 
 pub use style::Style;
@@ -108,4 +109,28 @@ pub fn is_executable(file: &str) -> bool {
 pub fn terminal_width() -> Option<usize> {
     let measured = || terminal_size::terminal_size().map(|(width, _)| usize::from(width.0));
     variable("COLUMNS").and_then(|columns| columns.parse().ok()).or_else(measured)
+}
+
+/// Has the system's shell run one line.
+pub const SHELL: (&str, &str) = if cfg!(windows) { ("cmd", "/C") } else { ("/bin/sh", "-c") };
+
+/// Passes a line to [`SHELL`]. `cmd` does not undo the quoting that other programs expect.
+pub fn add_shell_line(command: &mut Command, line: &str) {
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::raw_arg(command, format!("\"{line}\""));
+    #[cfg(not(windows))]
+    command.arg(line);
+}
+
+/// Lets [`kill_process_group`] reach what the program starts.
+pub fn lead_process_group(_command: &mut Command) {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(_command, 0);
+}
+
+/// On Windows only the program itself is ended. A failure means that it has ended already.
+pub fn kill_process_group(child: &mut Child) {
+    #[cfg(unix)]
+    let _ = rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL);
+    let _ = child.kill().and_then(|()| child.wait());
 }

@@ -3,10 +3,13 @@
 mod audit;
 mod budget;
 mod check;
+pub mod compare;
+mod conflicts;
 
 pub use audit::{Item, Verdict};
 pub use budget::{Budget, FolderCost, TrustGain};
 pub use check::Checked;
+pub use conflicts::Hearing;
 
 use crate::budget::change::Comparison;
 use crate::budget::{Counted, Tokenizer};
@@ -84,4 +87,7 @@ pub enum Body {
     /// A verdict for each agent that was asked about.
     Audit(Vec<Verdict>),
     Check(Checked),
+    /// With the hearing, if a judge was named.
+    Conflicts(Option<Hearing>),
+    Compare(compare::Comparison),
 }

@@ -15,4 +15,4 @@ pub mod size;
 pub use identity::{fingerprints, merge};
 pub use registry::{all, find, ids};
 pub use rule::{Context, Job, Rule};
-pub use runner::{run, sort};
+pub use runner::{run, run_only, sort};

@@ -13,6 +13,15 @@ use crate::model::{Cause, Document, Entry, Finding, Loadout};
 
 /// Each finding once, the gravest first.
 pub fn run(stacks: &[&Loadout], context: &Context) -> Vec<Finding> {
+    let rules: Vec<_> = registry::all().filter(|rule| rule.jobs.contains(&context.job)).collect();
+    run_rules(&rules, stacks, context)
+}
+
+pub fn run_only(rule: &'static Rule, stacks: &[&Loadout], context: &Context) -> Vec<Finding> {
+    run_rules(&[rule], stacks, context)
+}
+
+fn run_rules(rules: &[&'static Rule], stacks: &[&Loadout], context: &Context) -> Vec<Finding> {
     let escaped: FxHashSet<&str> = stacks.iter().flat_map(|stack| &stack.reads.escaped).map(String::as_str).collect();
     let texts = texts(stacks, context);
     let apply = |rule: &&'static Rule| -> Vec<Finding> {
@@ -34,7 +43,6 @@ pub fn run(stacks: &[&Loadout], context: &Context) -> Vec<Finding> {
         });
         capped(findings)
     };
-    let rules: Vec<_> = registry::all().filter(|rule| rule.jobs.contains(&context.job)).collect();
     let mut findings: Vec<_> = rules.par_iter().flat_map_iter(apply).collect();
     sort(&mut findings);
     findings

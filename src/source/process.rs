@@ -64,3 +64,12 @@ fn drain(pipe: impl Read + Send + 'static, limit: u64) -> mpsc::Receiver<Vec<u8>
     });
     receiver
 }
+
+/// A line that the user typed, for the system's shell.
+pub fn shell(line: &str, repo: &Repo) -> Option<Command> {
+    let (shell, flag) = platform::SHELL;
+    let mut command =
+        Command::new(if Style::NATIVE.is_absolute(shell) { shell.to_owned() } else { find(shell, repo)? });
+    platform::add_shell_line(command.env("PATH", env::join_paths(search_path(repo)).ok()?).arg(flag), line);
+    Some(command)
+}

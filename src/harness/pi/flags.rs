@@ -144,9 +144,8 @@ impl Flags {
         Ok(Self {
             skills: parsed.matches.get_many("skill").into_iter().flatten().cloned().collect(),
             joined_with_equals: joined.map(|flag| flag.spelling.clone()),
-unknown: parsed.unknown.clone(),
- ..flags
+            unknown: parsed.unknown.clone(),
+            ..flags
         })
     }
 }
-

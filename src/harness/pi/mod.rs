@@ -7,6 +7,7 @@ mod dialect;
 mod extensions;
 mod flags;
 mod install;
+mod judge;
 mod manifest;
 mod model;
 mod near_misses;
@@ -138,6 +139,10 @@ impl Harness for Pi {
 
     fn last_session(&self, loader: &mut Loader, loadout: &Loadout) -> Result<Session> {
         Ok(render::beside_record(&self.install, session::last_record(self, loader)?, loadout))
+    }
+
+    fn judge(&self, repo: &Repo, cwd: &str) -> Option<Result<std::process::Command>> {
+        Some(judge::command(self, repo, cwd))
     }
 
     fn with_release(&self, release: &str, repo: &Repo) -> Result<Arc<dyn Harness>> {

@@ -7,7 +7,7 @@ use crate::harness::Loader;
 use crate::platform::path;
 
 pub fn check(pi: &Pi, loader: &mut Loader) {
- let (flags, version) = (&pi.flags, &pi.install.version);
+    let (flags, version) = (&pi.flags, &pi.install.version);
     let newer = [
         ("--agent-dir", flags.agent_dir.is_some(), Feature::AgentDirFlag),
         ("--no-mcp", flags.no_mcp, Feature::NoMcpFlag),
@@ -31,7 +31,10 @@ pub fn check(pi: &Pi, loader: &mut Loader) {
 }
 
 fn values(flags: &Flags, loader: &mut Loader) {
-    let choices = [("--mode", &flags.mode, ["text", "json", "rpc"].as_slice()), ("--tui-mode", &flags.tui_mode, &["regular", "fullscreen"])];
+    let choices = [
+        ("--mode", &flags.mode, ["text", "json", "rpc"].as_slice()),
+        ("--tui-mode", &flags.tui_mode, &["regular", "fullscreen"]),
+    ];
     for (flag, given, allowed) in choices {
         if let Some(value) = given.as_deref().filter(|value| !allowed.contains(value)) {
             loader.refuse(None, format!("it has no {flag} {value}"), &format!("Choose among {}.", allowed.join(", ")));
@@ -75,9 +78,13 @@ pub fn check_unknown(flags: &Flags, loader: &mut Loader) {
 }
 
 fn sessions(flags: &Flags, loader: &mut Loader) {
-    let earlier = [("--session", flags.session.is_some()), ("--continue", flags.r#continue), ("--resume", flags.resume)];
+    let earlier =
+        [("--session", flags.session.is_some()), ("--continue", flags.r#continue), ("--resume", flags.resume)];
     let earlier = earlier.into_iter().find(|(_, given)| *given).map(|(flag, _)| flag);
-    let rivals = [("--fork", &flags.fork, earlier.or(flags.no_session.then_some("--no-session"))), ("--session-id", &flags.session_id, earlier)];
+    let rivals = [
+        ("--fork", &flags.fork, earlier.or(flags.no_session.then_some("--no-session"))),
+        ("--session-id", &flags.session_id, earlier),
+    ];
     for (flag, given, rival) in rivals {
         if let (Some(_), Some(rival)) = (given, rival) {
             loader.refuse(None, format!("{flag} cannot go with {rival}"), "Leave one of the two out.");

@@ -22,6 +22,9 @@ pub struct Finding<'a> {
     /// The agents that it holds for, when several were asked about.
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     pub harnesses: &'a [&'a str],
+    /// A judge said so, and only its quotes were checked.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub opinion: bool,
     /// With --baseline: that revision has it already, so it does not fail.
     pub in_baseline: bool,
 }
@@ -36,6 +39,7 @@ pub fn finding((finding, fingerprint): (&model::Finding, String)) -> Finding<'_>
         detail: &finding.detail,
         fingerprint,
         harnesses: &finding.agents,
+        opinion: finding.facts == model::Facts::Opinion,
         in_baseline: finding.known,
     }
 }

@@ -5,6 +5,8 @@ mod audit;
 mod budget;
 mod check;
 mod common;
+mod compare;
+mod conflicts;
 mod diff;
 mod files;
 mod findings;
@@ -20,6 +22,8 @@ use crate::text::visible;
 use audit::{Audit, audit};
 use budget::{Budget, Folder, budget, folder};
 use check::{Check, check};
+use compare::{Compare, compare};
+use conflicts::{Conflicts, conflicts};
 use diff::{Diff, diff};
 use files::{File, Skill, Trust, file, skills, trust};
 use findings::{Finding, finding};
@@ -64,6 +68,10 @@ pub struct Report<'a> {
     pub audits: Vec<Audit<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub check: Option<Check<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conflicts: Option<Conflicts<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compare: Option<Compare<'a>>,
     /// The loaded ones first, in prompt order.
     pub files: Vec<File<'a>>,
     pub findings: Vec<Finding<'a>>,
@@ -124,6 +132,8 @@ pub fn render(report: &report::Report) -> String {
         audits: Vec::new(),
         skills: None,
         check: None,
+        conflicts: None,
+        compare: None,
         files: report.files.iter().map(file).collect(),
         findings: report.findings.iter().zip(fingerprints).map(finding).collect(),
     };
@@ -140,6 +150,8 @@ pub fn render(report: &report::Report) -> String {
             json.audits = verdicts.iter().filter(|_| verdicts.len() > 1).map(audit).collect();
         }
         Body::Check(checked) => json.check = Some(check(checked)),
+        Body::Conflicts(hearing) => json.conflicts = Some(conflicts(hearing.as_ref())),
+        Body::Compare(comparison) => json.compare = Some(compare(comparison)),
         Body::Files | Body::Why(_) => {}
     }
     visible::json(&json)

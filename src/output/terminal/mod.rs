@@ -3,6 +3,8 @@
 mod audit;
 mod budget;
 mod check;
+mod compare;
+mod conflicts;
 mod diff;
 mod files;
 mod findings;
@@ -19,7 +21,7 @@ use crate::report::{Body, Report};
 /// `one_screen` folds the long lists of a prompt's summary.
 pub fn render(report: &Report, one_screen: bool) -> String {
     let mut screen = Screen::new();
-    if !matches!(report.body, Body::Audit(_) | Body::Check(_)) {
+    if !matches!(report.body, Body::Audit(_) | Body::Check(_) | Body::Conflicts(_) | Body::Compare(_)) {
         frame::header(&mut screen, report);
     }
     match &report.body {
@@ -32,6 +34,8 @@ pub fn render(report: &Report, one_screen: bool) -> String {
         }
         Body::Diff { comparison, tokenizer } => diff::show(&mut screen, comparison, *tokenizer),
         Body::Audit(verdicts) => audit::show(&mut screen, report, verdicts),
+        Body::Conflicts(hearing) => conflicts::show(&mut screen, report, hearing.as_ref()),
+        Body::Compare(comparison) => compare::show(&mut screen, report, comparison),
         Body::Check(checked) => check::show(&mut screen, report, checked),
     }
     frame::caveats(&mut screen, report);

@@ -7,4 +7,7 @@ pub mod unused_ignore;
 
 use super::rule::Rule;
 
+/// A judge's opinions are findings of this rule too.
+pub static CONFLICT: &Rule = &conflict::RULE;
+
 pub static RULES: &[&Rule] = &[&conflict::RULE, &duplicate_text::RULE, &stale_snapshot::RULE, &unused_ignore::RULE];

@@ -62,7 +62,10 @@ impl Listed {
             name: self.name.clone(),
             context_window: Some(self.context_window as usize).filter(|tokens| *tokens > 0),
             // A list gives no price for cached input where there is no cache.
-            price: input.map(|input| Price { input, cache_read: self.cost.cache_read.filter(|price| *price > 0.0).unwrap_or(input) }),
+            price: input.map(|input| Price {
+                input,
+                cache_read: self.cost.cache_read.filter(|price| *price > 0.0).unwrap_or(input),
+            }),
             known: true,
         }
     }
@@ -73,7 +76,8 @@ impl<'a> Catalogue<'a> {
         let store = disk.read(&path::join(agent_dir, "models-store.json")).unwrap_or_default();
         let fetched = store.derived(|text| serde_json::from_str::<BTreeMap<String, Fetched>>(text).unwrap_or_default());
         let files = shipped.and_then(|folder| disk.list(folder).ok()).unwrap_or_default();
-        let built_in = files.iter().filter_map(|file| file.name.strip_suffix(".json")).filter(|name| !name.starts_with('.'));
+        let built_in =
+            files.iter().filter_map(|file| file.name.strip_suffix(".json")).filter(|name| !name.starts_with('.'));
         let added = config.providers.iter().filter(|(_, provider)| shipped.is_none() || provider.stands_alone());
         let names = built_in.chain(fetched.keys().chain(added.map(|(name, _)| name)).map(String::as_str));
         let providers = names.unique().map(|name| (name.to_owned(), OnceCell::new())).collect();

@@ -57,7 +57,8 @@ impl<'a> Chooser<'a> {
         }
         let providers = self.catalogue.providers().filter(|provider| is_logged_in(provider));
         let available: Vec<_> = providers.flat_map(|provider| self.catalogue.of(provider)).collect();
-        let scoped: Vec<_> = self.wish.scope.iter().take(MOST_PATTERNS).flat_map(|pattern| in_scope(pattern, &available)).collect();
+        let scoped: Vec<_> =
+            self.wish.scope.iter().take(MOST_PATTERNS).flat_map(|pattern| in_scope(pattern, &available)).collect();
         let saved = saved.filter(|saved| scoped.is_empty() || scoped.iter().any(|model| model.is(saved)));
         let usual = || {
             let defaults = (self.defaults)().into_iter().filter(|(provider, _)| is_logged_in(provider));
@@ -83,7 +84,10 @@ impl<'a> Chooser<'a> {
         }
         let named = split_provider(text, providers.iter().copied());
         // The usual case needs only one provider's list.
-        if let Some(model) = named.filter(|(provider, _)| is_logged_in(provider)).and_then(|(provider, id)| catalogue.exact(provider, id)) {
+        if let Some(model) = named
+            .filter(|(provider, _)| is_logged_in(provider))
+            .and_then(|(provider, id)| catalogue.exact(provider, id))
+        {
             return Choice::Model(model.clone());
         }
         let models: Vec<_> = providers.iter().flat_map(|provider| catalogue.of(provider)).collect();

@@ -55,7 +55,8 @@ pub fn choose(pi: &Pi, loader: &mut Loader, scopes: &Scopes) {
 
 fn answer(pi: &Pi, loader: &mut Loader, chooser: &Chooser, config: &Config, agent_dir: &str) -> Answer {
     let (wish, catalogue) = (chooser.wish, chooser.catalogue);
-    let mut logins: Vec<&str> = config.providers.iter().filter(|(_, own)| own.has_key()).map(|(name, _)| name.as_str()).collect();
+    let mut logins: Vec<&str> =
+        config.providers.iter().filter(|(_, own)| own.has_key()).map(|(name, _)| name.as_str()).collect();
     if wish.model.is_some() && pi.flags.api_key.is_some() {
         // That key goes to whichever model is chosen, and stored logins have no say.
         return settled(chooser, chooser.choose(&|_| false));
@@ -90,15 +91,25 @@ fn answer(pi: &Pi, loader: &mut Loader, chooser: &Chooser, config: &Config, agen
 fn settled(chooser: &Chooser, choice: Choice) -> Answer {
     let Choice::Model(model) = &choice else { return Answer::Certain(choice) };
     let is_listed = chooser.catalogue.exact(&model.provider, &model.id).is_some();
-    let is_named = chooser.wish.model.as_ref().map_or(chooser.saved().is_some_and(|saved| saved.is(model)), |text| text.contains(&model.id));
-    if chooser.catalogue.is_whole() || (is_listed && is_named) { Answer::Certain(choice) } else { Answer::Uncertain(None, unknown(chooser.wish)) }
+    let is_named = chooser
+        .wish
+        .model
+        .as_ref()
+        .map_or(chooser.saved().is_some_and(|saved| saved.is(model)), |text| text.contains(&model.id));
+    if chooser.catalogue.is_whole() || (is_listed && is_named) {
+        Answer::Certain(choice)
+    } else {
+        Answer::Uncertain(None, unknown(chooser.wish))
+    }
 }
 
 fn wish(pi: &Pi, scopes: &Scopes) -> Wish {
     let (flags, setting) = (&pi.flags, |key: &str| scopes.get(key)?.text());
     let scope = match &flags.models {
         Some(list) => list.split(',').map(str::trim).filter(|entry| !entry.is_empty()).map(str::to_owned).collect(),
-        None => scopes.get("enabledModels").and_then(|list| list.items()).iter().flatten().filter_map(Json::text).collect(),
+        None => {
+            scopes.get("enabledModels").and_then(|list| list.items()).iter().flatten().filter_map(Json::text).collect()
+        }
     };
     Wish {
         provider: flags.provider.clone().filter(|name| !name.is_empty()),
@@ -114,7 +125,8 @@ fn read_config(loader: &mut Loader, agent_dir: &str) -> Arc<Result<Config, Strin
     let Ok(document) = loader.disk.read(&file) else { return Arc::new(Ok(Config::default())) };
     let parsed = document.derived(Config::parse);
     if let Err(cause) = &*parsed {
-        let (message, fix) = (format!("pi ignores all of this file: {cause}"), "Mend it; pi's docs/models.md gives the format.");
+        let (message, fix) =
+            (format!("pi ignores all of this file: {cause}"), "Mend it; pi's docs/models.md gives the format.");
         loader.misreading(MisreadingKind::BrokenSettings, vec![Location::file(&file)], message, fix);
     }
     parsed
@@ -122,7 +134,8 @@ fn read_config(loader: &mut Loader, agent_dir: &str) -> Arc<Result<Config, Strin
 
 /// Goes by the size of the credentials file and the names of variables, and reads neither.
 fn has_other_logins(agent_dir: &str) -> bool {
-    let is_stored = std::fs::metadata(path::join(agent_dir, "auth.json")).is_ok_and(|file| file.len() > "{}\r\n".len() as u64);
+    let is_stored =
+        std::fs::metadata(path::join(agent_dir, "auth.json")).is_ok_and(|file| file.len() > "{}\r\n".len() as u64);
     let mut names = std::env::vars_os().map(|(name, _)| name.to_string_lossy().to_uppercase());
     is_stored || names.any(|name| LOGIN_VARIABLES.iter().any(|part| name.contains(part)))
 }
@@ -132,14 +145,18 @@ fn may_gain_models(pi: &Pi, loader: &Loader) -> bool {
     let project = pi.project_dir(loader.cwd);
     let is_withheld = |name: &&str| loader.disk.exists(&path::join(&project, name));
     loader.loadout.extensions().next().is_some()
-        || (loader.loadout.trust.decided_by == Decider::Undecided && ["extensions", "settings.json"].iter().any(is_withheld))
+        || (loader.loadout.trust.decided_by == Decider::Undecided
+            && ["extensions", "settings.json"].iter().any(is_withheld))
 }
 
 /// The table changes with each release, so it is read from the user's own copy.
 fn provider_defaults(pi: &Pi) -> Vec<(String, String)> {
     let file = pi.install.builder.as_ref().map(|root| path::join(root, "dist/core/model-resolver.js"));
     let code = file.and_then(|file| source::read_text(&file).ok()).unwrap_or_default();
-    let rows = code.lines().skip_while(|line| !line.contains("defaultModelPerProvider = {")).take_while(|line| !line.starts_with('}'));
+    let rows = code
+        .lines()
+        .skip_while(|line| !line.contains("defaultModelPerProvider = {"))
+        .take_while(|line| !line.starts_with('}'));
     let unquoted = |text: &str| text.trim_matches([' ', '"', ',']).to_owned();
     rows.filter_map(|row| row.split_once(": \"")).map(|(provider, id)| (unquoted(provider), unquoted(id))).collect()
 }

@@ -36,11 +36,12 @@ pub fn resolve<'a>(mut text: &str, models: &[&'a Listed], is_logged_in: &dyn Fn(
 
 /// `vendor/id` can be a provider's own model, or the whole id at an aggregator. A login settles which.
 fn by_id<'a>(text: &str, models: &[&'a Listed], is_logged_in: &dyn Fn(&str) -> bool) -> Vec<&'a Listed> {
-    let at_provider = split_provider(text, models.iter().map(|model| model.provider.as_str()).dedup()).and_then(|(provider, id)| {
-        let own: Vec<_> = models.iter().copied().filter(|model| model.provider == provider).collect();
-        let exact = |id: &str| own.iter().copied().find(|model| model.id.eq_ignore_ascii_case(id));
-        exact(id).or_else(|| exact(text)).or_else(|| best(&resembling(id, &own)))
-    });
+    let at_provider =
+        split_provider(text, models.iter().map(|model| model.provider.as_str()).dedup()).and_then(|(provider, id)| {
+            let own: Vec<_> = models.iter().copied().filter(|model| model.provider == provider).collect();
+            let exact = |id: &str| own.iter().copied().find(|model| model.id.eq_ignore_ascii_case(id));
+            exact(id).or_else(|| exact(text)).or_else(|| best(&resembling(id, &own)))
+        });
     let whole_id = models.iter().copied().filter(|model| model.id.eq_ignore_ascii_case(text));
     let offers: Vec<_> = at_provider.into_iter().chain(whole_id).unique_by(|model| &model.provider).collect();
     let usable: Vec<_> = offers.iter().copied().filter(|model| is_logged_in(&model.provider)).collect();
@@ -63,19 +64,27 @@ fn by_likeness<'a>(text: &str, models: &[&'a Listed], is_logged_in: &dyn Fn(&str
 
 fn resembling<'a>(text: &str, models: &[&'a Listed]) -> Vec<&'a Listed> {
     let text = text.to_lowercase();
-    let holds_it = |model: &&Listed| model.id.to_lowercase().contains(&text) || model.name.to_lowercase().contains(&text);
+    let holds_it =
+        |model: &&Listed| model.id.to_lowercase().contains(&text) || model.name.to_lowercase().contains(&text);
     models.iter().copied().filter(holds_it).collect()
 }
 
 /// The lowest rank, then an id without a date, then the id that sorts last.
 fn best<'a>(models: &[&'a Listed]) -> Option<&'a Listed> {
-    let is_dated = |id: &str| id.rsplit_once('-').is_some_and(|(_, end)| end.len() == 8 && end.bytes().all(|byte| byte.is_ascii_digit()));
+    let is_dated = |id: &str| {
+        id.rsplit_once('-').is_some_and(|(_, end)| end.len() == 8 && end.bytes().all(|byte| byte.is_ascii_digit()))
+    };
     // As a locale sorts: punctuation, then digits, then letters of either case.
     let sort_key = |id: &str| -> Vec<_> {
-        id.to_lowercase().chars().map(|character| ("_-:.@/~".find(character).unwrap_or(usize::MAX), character)).collect()
+        id.to_lowercase()
+            .chars()
+            .map(|character| ("_-:.@/~".find(character).unwrap_or(usize::MAX), character))
+            .collect()
     };
     models.iter().copied().min_by(|left, right| {
         let by_rank = left.rank.total_cmp(&right.rank);
-        by_rank.then(is_dated(&left.id).cmp(&is_dated(&right.id))).then_with(|| sort_key(&right.id).cmp(&sort_key(&left.id)))
+        by_rank
+            .then(is_dated(&left.id).cmp(&is_dated(&right.id)))
+            .then_with(|| sort_key(&right.id).cmp(&sort_key(&left.id)))
     })
 }

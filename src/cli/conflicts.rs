@@ -1,0 +1,57 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use super::outcome::{Outcome, formats, printed};
+use crate::engine::Choice;
+use crate::engine::conflicts::{self, Judge, Options};
+use crate::output::{self, Format};
+use crate::report::{Body, Hearing};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Exits with 1 when there is a conflict, and with 2 when the judge fails.
+
+Examples:
+  pi-inspect conflicts .
+  pi-inspect conflicts . --all --judge
+  pi-inspect conflicts . --judge-command 'ollama run qwen3'")]
+pub struct Args {
+    /// The folder where the agent would start
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+    /// Every folder of the repository
+    #[arg(long)]
+    all: bool,
+    /// Also send the files to your own agent's model, for conflicts of meaning
+    #[arg(long)]
+    judge: bool,
+    /// Ask this shell command instead; it gets each request on standard input
+    #[arg(long, value_name = "CMD")]
+    judge_command: Option<String>,
+    /// The time limit of one request
+    #[arg(long, value_name = "SECONDS", default_value = "120")]
+    judge_timeout: u64,
+    /// Print what a judge would be sent, and send nothing
+    #[arg(long)]
+    print_request: bool,
+    /// The output format
+    #[arg(long, default_value = "terminal")]
+    #[arg(value_parser = formats(&[Format::Terminal, Format::Json, Format::Github, Format::Sarif]))]
+    format: Format,
+}
+
+pub fn run(args: Args, choice: &Choice) -> Result<Outcome> {
+    if args.print_request {
+        return printed(output::requests(&conflicts::requests(choice, &args.dir, args.all)?), Outcome::Fine);
+    }
+    let judge = args.judge_command.map(Judge::Command).or(args.judge.then_some(Judge::Agent));
+    let options = Options { all: args.all, judge, time_limit: Duration::from_secs(args.judge_timeout) };
+    let report = conflicts::run(choice, &args.dir, &options, &output::progress)?;
+    let outcome = printed(output::print(&report, args.format, false), Outcome::fails_if(!report.findings.is_empty()))?;
+    if let Body::Conflicts(Some(Hearing { failure: Some(failure), .. })) = &report.body {
+        bail!("{failure}");
+    }
+    Ok(outcome)
+}

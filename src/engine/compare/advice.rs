@@ -1,0 +1,186 @@
+//! The smallest change that gives every agent the team's rules and skills.
+//!
+//! Rules are gathered in each folder's shared file. An agent that looks elsewhere gets an import of it, or a link.
+
+use itertools::Itertools;
+
+use super::gaps::{self, Shortfall};
+use super::view::{self, View};
+use crate::harness::Homes;
+use crate::model::{Cause, Entry};
+use crate::phrase;
+use crate::platform::path;
+use crate::report::compare::{Edit, Step};
+use crate::source::Disk;
+
+pub fn steps(shortfalls: &[Shortfall], views: &[View], disk: &Disk) -> Vec<Step> {
+    let cwd = &views[0].launch.cwd;
+    let folders: Vec<_> = path::ancestors(cwd).take_while(|folder| disk.repo.contains(folder)).collect();
+    let mut steps = Vec::new();
+    for folder in folders.iter().rev() {
+        let is_here = |shortfall: &&Shortfall| {
+            let anchor = shortfall.entry.importer.as_ref().map_or(&shortfall.entry.path, |place| &place.path);
+            folders.iter().find(|holder| path::contains(holder, anchor)) == Some(folder)
+        };
+        let (skills, rules): (Vec<_>, Vec<_>) =
+            shortfalls.iter().filter(is_here).partition(|shortfall| shortfall.entry.skill.is_some());
+        let advisor = Advisor { views, disk, folder, hub: path::join(folder, Homes::SHARED.rules) };
+        steps.extend(advisor.rules(&rules));
+        steps.extend(advisor.skills(&skills));
+    }
+    for shortfall in shortfalls {
+        for view in &shortfall.lacking {
+            let fix = own_fix(view, shortfall);
+            steps.extend(fix.map(|fix| Step { what: format!("For {}: {fix}", view.launch.name()), edits: Vec::new() }));
+        }
+    }
+    steps.into_iter().unique_by(|step| step.what.clone()).collect()
+}
+
+/// The agent's own fix, where the file is in the right place and something else keeps it out.
+fn own_fix<'a>(view: &'a View, shortfall: &Shortfall) -> Option<&'a str> {
+    let entry = view.entry(&shortfall.real)?;
+    let Some(skip) = &entry.skip else { return Some(&entry.cut()?.fix) };
+    let looks_elsewhere = view.homes().rules != Homes::SHARED.rules;
+    let is_shared_file = path::name(&entry.path) == Homes::SHARED.rules;
+    let is_in_place = match skip.cause {
+        Cause::Untrusted
+        | Cause::OverBudget
+        | Cause::Dropped
+        | Cause::Disabled
+        | Cause::Ignored
+        | Cause::SwitchedOff => true,
+        _ if entry.skill.is_some() || path::name(&entry.path) == "SKILL.md" => {
+            path::forward_slashes(&entry.path).contains(view.homes().skills)
+        }
+        _ => is_shared_file && !looks_elsewhere && path::contains(path::parent(&entry.path), &view.launch.cwd),
+    };
+    is_in_place.then_some(&skip.fix)
+}
+
+struct Advisor<'a> {
+    views: &'a [View],
+    disk: &'a Disk,
+    folder: &'a str,
+    /// The folder's shared instruction file.
+    hub: String,
+}
+
+impl Advisor<'_> {
+    fn show(&self, file: &str) -> String {
+        self.disk.repo.show(file)
+    }
+
+    fn rules(&self, shortfalls: &[&Shortfall]) -> Vec<Step> {
+        let real_hub = self.disk.real(&self.hub);
+        let needs_edit = |view: &View, shortfall: &Shortfall| own_fix(view, shortfall).is_none();
+        let strays: Vec<&Entry> = shortfalls
+            .iter()
+            .filter(|shortfall| {
+                shortfall.real != real_hub && shortfall.lacking.iter().any(|view| needs_edit(view, shortfall))
+            })
+            .map(|shortfall| shortfall.entry)
+            .collect();
+        let mut steps = Vec::from_iter(self.gather(&strays));
+        for view in self.views.iter().filter(|view| view.homes().rules != Homes::SHARED.rules) {
+            let own = path::join(self.folder, view.homes().rules);
+            let lacks_hub = shortfalls.iter().any(|shortfall| {
+                shortfall.real == real_hub
+                    && shortfall.lacking.iter().any(|other| std::ptr::eq(*other, view) && needs_edit(view, shortfall))
+            });
+            // Such an agent reads the shared file by itself only while it has none of its own anywhere.
+            let stem = view.homes().rules.trim_end_matches(".md");
+            let has_own_files = view.loadout.instructions().any(|(entry, _)| path::name(&entry.path).starts_with(stem));
+            let is_bridged = self.disk.exists(&own) && self.disk.real(&own) == real_hub;
+            if !is_bridged && (lacks_hub || (!strays.is_empty() && has_own_files)) {
+                steps.push(self.bridge(view, own));
+            }
+        }
+        steps
+    }
+
+    fn gather(&self, strays: &[&Entry]) -> Option<Step> {
+        if strays.is_empty() {
+            return None;
+        }
+        let hub_text = self.disk.read(&self.hub).unwrap_or_default();
+        let known: rustc_hash::FxHashSet<_> = hub_text.lf_text().lines().filter_map(view::gist).collect();
+        let pointers = gaps::pointers(self.views);
+        let mut edits = Vec::new();
+        for entry in strays {
+            let Some(document) = &entry.document else { continue };
+            let is_new = |line: &str| {
+                view::gist(line).is_none_or(|gist| !known.contains(gist)) && !view::is_pointer(line, &pointers)
+            };
+            let lines =
+                (1..).zip(document.lf_text().lines()).filter(|(_, line)| is_new(line)).map(|(number, _)| number);
+            edits.push(Edit::CopyLines { from: entry.path.clone(), lines: lines.collect(), to: self.hub.clone() });
+            // A document that is only imported may be there for people too.
+            edits.extend(entry.importer.is_none().then(|| Edit::Remove { path: entry.path.clone() }));
+        }
+        let names: Vec<_> = strays.iter().map(|entry| self.show(&entry.path)).collect();
+        let novelty = if self.disk.exists(&self.hub) { "" } else { "a new " };
+        let what = format!("Move the rules of {} into {novelty}{}.", phrase::some_of(&names, 3), self.show(&self.hub));
+        Some(Step { what, edits })
+    }
+
+    /// An import is lost on an agent that starts below its file, and a link on a checkout without links.
+    fn bridge(&self, view: &View, own: String) -> Step {
+        let (name, shared) = (self.show(&own), Homes::SHARED.rules);
+        if view.launch.harness.profile().expands_imports && view.launch.cwd == self.folder {
+            let what = format!("Make {name} the one line `@{shared}`.");
+            return Step { what, edits: vec![Edit::Write { path: own, text: format!("@{shared}\n") }] };
+        }
+        let what = format!("Make {name} a link to {shared}; an import would not be followed from this subfolder.");
+        Step { what, edits: vec![Edit::Link { path: own, target: shared.to_owned() }] }
+    }
+
+    fn skills(&self, shortfalls: &[&Shortfall]) -> Vec<Step> {
+        let mut steps = Vec::new();
+        for home in self.views.iter().map(|view| view.homes().skills).unique() {
+            let is_wanted = |shortfall: &&&Shortfall| {
+                shortfall.lacking.iter().any(|view| view.homes().skills == home && own_fix(view, shortfall).is_none())
+            };
+            let wanted: Vec<_> = shortfalls.iter().filter(is_wanted).map(|shortfall| shortfall.entry).collect();
+            steps.extend(self.link_skills(&path::join(self.folder, home), &wanted));
+        }
+        steps
+    }
+
+    fn link_skills(&self, home: &str, skills: &[&Entry]) -> Vec<Step> {
+        let link = |at: String, to: &str| Edit::Link { target: path::relative(path::parent(&at), to), path: at };
+        let (in_folders, loose): (Vec<&Entry>, Vec<_>) =
+            skills.iter().partition(|entry| path::name(&entry.path) == "SKILL.md");
+        let shelves: Vec<_> = in_folders.iter().map(|entry| gaps::shelf(entry)).unique().collect();
+        let mut steps = Vec::new();
+        match shelves[..] {
+            [] => {}
+            [shelf] if !self.disk.exists(home) => steps.push(Step {
+                what: format!("Make {} a link to {}.", self.show(home), path::relative(path::parent(home), shelf)),
+                edits: vec![link(home.to_owned(), shelf)],
+            }),
+            _ => {
+                let folders: Vec<_> = in_folders.iter().map(|entry| path::parent(&entry.path)).collect();
+                let names: Vec<_> = folders.iter().map(|folder| self.show(folder)).collect();
+                steps.push(Step {
+                    what: format!(
+                        "In {}, add a link to the folder of each skill: {}.",
+                        self.show(home),
+                        phrase::some_of(&names, 3)
+                    ),
+                    edits: folders.iter().map(|folder| link(path::join(home, path::name(folder)), folder)).collect(),
+                });
+            }
+        }
+        if !loose.is_empty() {
+            let names: Vec<_> = loose.iter().map(|entry| self.show(&entry.path)).collect();
+            let what = format!(
+                "To share {}, make each a SKILL.md with a description, in a folder of its own in {}.",
+                phrase::some_of(&names, 3),
+                self.show(home)
+            );
+            steps.push(Step { what, edits: Vec::new() });
+        }
+        steps
+    }
+}

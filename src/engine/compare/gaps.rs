@@ -1,0 +1,87 @@
+//! The team's rules and skills that some agents get and others do not.
+
+use itertools::Itertools;
+
+use super::view::View;
+use crate::model::{Entry, FileKind};
+use crate::phrase;
+use crate::platform::path;
+use crate::repo::Repo;
+use crate::report::compare::{Gap, Row, Status};
+use crate::source::Disk;
+
+pub struct Shortfall<'a> {
+    /// The file as an agent that gets it has it.
+    pub entry: &'a Entry,
+    pub real: String,
+    pub lacking: Vec<&'a View>,
+    /// The most lines of rules that one of them misses.
+    pub lines: usize,
+}
+
+pub fn find<'a>(views: &'a [View], rows: &[Row], disk: &Disk) -> Vec<Shortfall<'a>> {
+    let shared = Disk::shared(&disk.repo);
+    let pointers = pointers(views);
+    let mut shortfalls = Vec::new();
+    for row in rows {
+        let real = disk.real(&row.paths[0]);
+        let Some(best) = views.iter().min_by_key(|view| view.status(&real)) else { continue };
+        let Some(entry) = best.entry(&real).filter(|_| best.status(&real) <= Status::Cut) else { continue };
+        // A replaced system prompt is about one agent, and an ignored or local file about one person.
+        let is_teams = matches!(entry.kind, FileKind::Context | FileKind::Skill)
+            && disk.repo.contains(&entry.path)
+            && shared.exists(&entry.path)
+            && !entry.path.ends_with(".local.md");
+        let missed = |view: &View| match (&entry.skill, entry.sent()) {
+            (Some(skill), _) => usize::from(view.status(&real) == Status::Skipped && !view.has_skill(&skill.name)),
+            (None, Some(text)) if view.status(&real) != Status::Loaded => view.missed_rules(text, &pointers),
+            _ => 0,
+        };
+        let lacking: Vec<_> = views.iter().filter(|view| is_teams && missed(view) > 0).collect();
+        if let Some(lines) = lacking.iter().map(|view| missed(view)).max() {
+            shortfalls.push(Shortfall { entry, real, lacking, lines });
+        }
+    }
+    shortfalls
+}
+
+/// The names of the agents' instruction files.
+pub fn pointers(views: &[View]) -> Vec<&'static str> {
+    views.iter().map(|view| view.homes().rules).unique().collect()
+}
+
+/// Skills and rule files of one folder that the same agents lack are one gap.
+pub fn describe(shortfalls: &[Shortfall], repo: &Repo) -> Vec<Gap> {
+    let names = |shortfall: &Shortfall| -> Vec<_> { shortfall.lacking.iter().map(|view| view.launch.name()).collect() };
+    let key =
+        |shortfall: &&Shortfall| (shortfall.entry.skill.is_some(), shelf(shortfall.entry).to_owned(), names(shortfall));
+    let groups = shortfalls.iter().into_group_map_by(key);
+    let mut gaps = Vec::new();
+    for key in shortfalls.iter().map(|shortfall| key(&shortfall)).unique() {
+        let group = &groups[&key];
+        let (is_skill, folder, lacking) = key;
+        let lines = phrase::count(group.iter().map(|shortfall| shortfall.lines).sum(), "line");
+        let what = match &group[..] {
+            _ if is_skill => {
+                let names: Vec<_> =
+                    group.iter().filter_map(|shortfall| Some(shortfall.entry.skill.as_ref()?.name.clone())).collect();
+                format!(
+                    "{} in {} ({})",
+                    phrase::count(names.len(), "skill"),
+                    repo.show(&folder),
+                    phrase::some_of(&names, 3)
+                )
+            }
+            [only] => format!("{lines} of {}", repo.show(&only.entry.path)),
+            _ => format!("{lines} of {} in {}", phrase::count(group.len(), "file"), repo.show(&folder)),
+        };
+        gaps.push(Gap { what, paths: group.iter().map(|shortfall| shortfall.entry.path.clone()).collect(), lacking });
+    }
+    gaps
+}
+
+/// The folder that holds a file, or a skill's own folder.
+pub fn shelf(entry: &Entry) -> &str {
+    let folder = path::parent(&entry.path);
+    if path::name(&entry.path) == "SKILL.md" { path::parent(folder) } else { folder }
+}

@@ -1,0 +1,103 @@
+//! `compare`: which agent is told what in one folder.
+
+mod advice;
+mod gaps;
+mod view;
+
+use std::path::Path;
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use super::launch::{Choice, Launch};
+use crate::budget::{Size, Tokenizer};
+use crate::harness::{Loader, Need, registry};
+use crate::model::{Entry, FileKind};
+use crate::platform::path;
+use crate::report::compare::{Cell, Column, Comparison, Row, Status};
+use crate::report::{Body, Report};
+use crate::source::Disk;
+use view::View;
+
+pub fn run(choice: &Choice, folder: &Path, trusted: bool, tokenizer: Tokenizer) -> Result<Report> {
+    let chosen = choice.in_folder(folder, Need::Loading)?;
+    let disk = Disk::open(&chosen.repo);
+    let (mut views, mut caveats) = (Vec::new(), Vec::new());
+    for agent in registry::AGENTS {
+        let name = agent.profile.name;
+        let is_unused = agent.profile.telltale.is_some_and(|folder| !disk.exists(&path::join(&chosen.cwd, folder)));
+        if is_unused && name != chosen.name() {
+            continue;
+        }
+        let launch =
+            if name == chosen.name() { chosen.clone() } else { Choice::beside(&chosen, agent, Need::Loading)? };
+        let loadout = if trusted { launch.load(&disk, Some(true)) } else { launch.explain(&disk) };
+        match loadout {
+            Ok(loadout) => views.push(View::new(launch, loadout, &disk)),
+            // One agent's broken settings are no reason to say nothing about the others.
+            Err(error) => caveats.push(format!("{name} is left out: {error:#}")),
+        }
+    }
+    anyhow::ensure!(!views.is_empty(), "{}", caveats.join("; "));
+    caveats.extend(views.iter().filter_map(|view| view.launch.harness.version_caveat()));
+
+    let rows = rows(&views, &disk, tokenizer);
+    let total = |column: usize| rows.iter().map(|row| row.cells[column].tokens).sum();
+    let agents = views
+        .iter()
+        .enumerate()
+        .map(|(column, view)| Column { name: view.launch.name(), tokens: total(column) })
+        .collect();
+    let shortfalls = gaps::find(&views, &rows, &disk);
+    let (gaps, advice) = (gaps::describe(&shortfalls, &disk.repo), advice::steps(&shortfalls, &views, &disk));
+    Ok(Report { caveats, ..chosen.report(Body::Compare(Comparison { agents, rows, gaps, advice })) })
+}
+
+/// Every instruction file and skill that an agent gets, and those of the repository that none gets.
+fn rows(views: &[View], disk: &Disk, tokenizer: Tokenizer) -> Vec<Row> {
+    let is_shown = |entry: &&Entry| {
+        (entry.kind.is_instruction() || entry.kind == FileKind::Skill)
+            && (view::status(entry) != Status::Skipped || disk.repo.contains(&entry.path))
+    };
+    let entries = views.iter().flat_map(|view| &view.loadout.files).filter(is_shown);
+    let mut rows = Vec::new();
+    for (real, entries) in entries.into_group_map_by(|entry| disk.real(&entry.path)) {
+        let mut paths: Vec<_> = entries.iter().map(|entry| entry.path.clone()).unique().collect();
+        paths.sort_by_key(|file| *file != real);
+        let skill = entries.iter().find_map(|entry| Some(entry.skill.as_ref()?.name.clone()));
+        let cells = views.iter().map(|view| cell(view, &real, &entries, disk, tokenizer)).collect();
+        rows.push(Row { paths, kind: entries[0].kind, skill, cells });
+    }
+    rows.sort_by_cached_key(|row| {
+        let file = &row.paths[0];
+        (row.kind == FileKind::Skill, disk.repo.contains(file), path::ancestors(file).count(), file.clone())
+    });
+    rows
+}
+
+/// `others` are the entries of all agents for this real file.
+fn cell(view: &View, real: &str, others: &[&Entry], disk: &Disk, tokenizer: Tokenizer) -> Cell {
+    let (status, entry) = (view.status(real), view.entry(real));
+    let reason = entry.map_or_else(|| why_not(&view.launch, disk, &others[0].path), |entry| entry.reason().to_owned());
+    let tokens = match entry.filter(|_| status <= Status::Cut) {
+        Some(Entry { skill: Some(skill), path, .. }) => {
+            tokenizer.count(&(view.launch.harness.profile().skill_listing)(skill, path))
+        }
+        Some(entry) => entry.sent().map_or(0, |text| Size::of(&text.text, tokenizer).tokens),
+        None => 0,
+    };
+    let has_the_same = |other: &&Entry| match (&other.skill, other.sent()) {
+        (Some(skill), _) => view.has_skill(&skill.name),
+        (None, Some(text)) => {
+            other.skip.is_none()
+                && text.text.lines().count() > 1
+                && text.lf_text().lines().all(|line| view.has_line(line))
+        }
+        (None, None) => false,
+    };
+    Cell { status, tokens, reason, is_covered: status == Status::Skipped && others.iter().any(has_the_same) }
+}
+
+fn why_not(launch: &Launch, disk: &Disk, file: &str) -> String {
+    launch.harness.why_not(&Loader::new(disk, &launch.cwd, None), file).reason
+}

@@ -1,0 +1,84 @@
+//! What one agent gets in the folder, in the form that a comparison asks about.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::engine::launch::Launch;
+use crate::harness::Homes;
+use crate::model::{Cause, Document, Entry, FileKind, Loadout};
+use crate::report::compare::Status;
+use crate::source::Disk;
+
+pub struct View {
+    pub launch: Launch,
+    pub loadout: Loadout,
+    /// The position of the entry that gives most of each real file.
+    best: FxHashMap<String, usize>,
+    /// Every line of instructions that it is sent.
+    lines: FxHashSet<String>,
+    skills: FxHashSet<String>,
+}
+
+pub fn status(entry: &Entry) -> Status {
+    match entry.cause() {
+        None if entry.cut().is_some() => Status::Cut,
+        None => Status::Loaded,
+        Some(Cause::OnDemand | Cause::ManualOnly) => Status::OnDemand,
+        Some(_) => Status::Skipped,
+    }
+}
+
+/// A line without its list mark, if it says anything.
+pub fn gist(line: &str) -> Option<&str> {
+    Some(line.trim().trim_start_matches(['-', '*', '+', '>', ' '])).filter(|gist| gist.contains(char::is_alphanumeric))
+}
+
+impl View {
+    pub fn new(launch: Launch, loadout: Loadout, disk: &Disk) -> Self {
+        let mut best = FxHashMap::default();
+        for (position, entry) in loadout.files.iter().enumerate() {
+            let kept = best.entry(disk.real(&entry.path)).or_insert(position);
+            if status(entry) < status(&loadout.files[*kept]) {
+                *kept = position;
+            }
+        }
+        let texts = loadout.instructions().filter_map(|(entry, _)| entry.sent());
+        let lines = texts.flat_map(|text| text.lf_text().lines().filter_map(gist)).map(str::to_owned).collect();
+        let reachable =
+            loadout.files.iter().filter(|entry| entry.kind == FileKind::Skill && status(entry) != Status::Skipped);
+        let skills = reachable.filter_map(|entry| Some(entry.skill.as_ref()?.name.clone())).collect();
+        Self { launch, loadout, best, lines, skills }
+    }
+
+    pub fn homes(&self) -> Homes {
+        self.launch.harness.homes()
+    }
+
+    pub fn entry(&self, real: &str) -> Option<&Entry> {
+        self.best.get(real).map(|&position| &self.loadout.files[position])
+    }
+
+    pub fn status(&self, real: &str) -> Status {
+        self.entry(real).map_or(Status::Skipped, status)
+    }
+
+    pub fn has_skill(&self, name: &str) -> bool {
+        self.skills.contains(name)
+    }
+
+    pub fn has_line(&self, line: &str) -> bool {
+        gist(line).is_none_or(|gist| self.lines.contains(gist))
+    }
+
+    /// How many rules of a file it is never sent, from that file or from any other.
+    pub fn missed_rules(&self, text: &Document, pointers: &[&str]) -> usize {
+        let missed = text.lf_text().lines().filter(|line| !self.has_line(line));
+        missed.filter(|line| !line.starts_with('#') && !is_pointer(line, pointers)).count()
+    }
+}
+
+/// An import, or a line that only sends an agent to another instruction file or says whom the file is for.
+pub fn is_pointer(line: &str, pointers: &[&str]) -> bool {
+    let line = line.trim();
+    (line.starts_with('@') && !line.contains(' '))
+        || (!line.starts_with(['-', '*']) && pointers.iter().any(|name| line.contains(name)))
+}

@@ -1,0 +1,78 @@
+//! Runs a judge: in an empty folder outside the repository, with the question on standard input and a time limit.
+
+use std::fs::File;
+use std::io::{Read, Seek, Write};
+use std::process::{Child, Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use tempfile::TempDir;
+
+use crate::platform::{self, path};
+use crate::repo::Repo;
+
+const OUTPUT_BYTES: u64 = 4 << 20;
+const POLL: Duration = Duration::from_millis(10);
+
+pub struct Program {
+    command: Command,
+    time_limit: Duration,
+    /// An agent that starts here finds no project to obey.
+    folder: TempDir,
+}
+
+impl Program {
+    pub fn new(mut command: Command, time_limit: Duration, repo: &Repo) -> Result<Self> {
+        let folder = tempfile::tempdir().context("cannot make a temporary folder for the judge")?;
+        if repo.is_repository && repo.supplies(&path::from_os(folder.path())) {
+            bail!("the temporary folder is inside the repository, where no judge may start; set TMPDIR to another");
+        }
+        command.current_dir(&folder).env("PWD", folder.path());
+        platform::lead_process_group(&mut command);
+        Ok(Self { command, time_limit, folder })
+    }
+
+    /// Its standard output. Files stand in for pipes, so that a judge that reads or closes none cannot block us.
+    pub fn ask(&mut self, question: &str) -> Result<String> {
+        let scratch = || tempfile::tempfile_in(&self.folder);
+        let (mut input, output, errors) = (scratch()?, scratch()?, scratch()?);
+        input.write_all(question.as_bytes())?;
+        input.rewind()?;
+        self.command.stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?);
+        let mut child = self.command.spawn().context("it could not be started")?;
+        let ended = self.wait(&mut child, [&output, &errors]);
+        if ended.is_err() {
+            platform::kill_process_group(&mut child);
+        }
+        let status = ended?;
+        if !status.success() {
+            let said = text_of(errors)?;
+            let last = said.lines().rfind(|line| !line.trim().is_empty());
+            bail!("it ended with {status}{}", last.map(|line| format!(": {}", line.trim())).unwrap_or_default());
+        }
+        text_of(output)
+    }
+
+    fn wait(&self, child: &mut Child, outputs: [&File; 2]) -> Result<ExitStatus> {
+        let started = Instant::now();
+        loop {
+            if let Some(status) = child.try_wait()? {
+                return Ok(status);
+            }
+            if started.elapsed() > self.time_limit {
+                bail!("it did not answer within {} s; --judge-timeout gives it longer", self.time_limit.as_secs());
+            }
+            if outputs.iter().any(|file| file.metadata().is_ok_and(|metadata| metadata.len() > OUTPUT_BYTES)) {
+                bail!("it printed over {} MiB", OUTPUT_BYTES >> 20);
+            }
+            std::thread::sleep(POLL);
+        }
+    }
+}
+
+fn text_of(mut file: File) -> Result<String> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.take(OUTPUT_BYTES).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}

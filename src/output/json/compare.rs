@@ -1,0 +1,123 @@
+//! The answer of `compare`.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::names::FileKind;
+use crate::report::compare::{self, Comparison, Status};
+
+#[derive(Serialize, JsonSchema)]
+pub struct Compare<'a> {
+    /// The tokens of the user's text, by agent.
+    pub tokens: BTreeMap<&'a str, usize>,
+    pub files: Vec<ComparedFile<'a>>,
+    /// The team's rules and skills that only some agents get.
+    pub gaps: Vec<Gap<'a>>,
+    pub advice: Vec<Advice<'a>>,
+}
+
+/// A file that links give several names has an entry for each, with the same answers.
+#[derive(Serialize, JsonSchema)]
+pub struct ComparedFile<'a> {
+    pub path: &'a str,
+    pub kind: FileKind,
+    pub status: BTreeMap<&'a str, Reach>,
+    pub tokens: BTreeMap<&'a str, usize>,
+    pub reason: BTreeMap<&'a str, &'a str>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reach {
+    Loaded,
+    Cut,
+    OnDemand,
+    Skipped,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Gap<'a> {
+    pub what: &'a str,
+    pub paths: &'a [String],
+    /// The agents that do not get it.
+    pub lacking: &'a [&'a str],
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Advice<'a> {
+    pub what: &'a str,
+    /// In order. Empty for a step that is no change to the repository's files.
+    pub edits: Vec<Edit<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(tag = "action", rename_all = "kebab-case")]
+pub enum Edit<'a> {
+    /// Append these lines of one file to another, which is made if it is missing.
+    CopyLines {
+        from: &'a str,
+        lines: &'a [usize],
+        to: &'a str,
+    },
+    Remove {
+        path: &'a str,
+    },
+    /// In place of what is there.
+    Write {
+        path: &'a str,
+        text: &'a str,
+    },
+    /// In place of what is there.
+    Link {
+        path: &'a str,
+        target: &'a str,
+    },
+}
+
+pub fn compare(comparison: &Comparison) -> Compare<'_> {
+    let mut files = Vec::new();
+    for row in &comparison.rows {
+        let cells = || comparison.agents.iter().map(|agent| agent.name).zip(&row.cells);
+        files.extend(row.paths.iter().map(|path| ComparedFile {
+            path,
+            kind: row.kind.into(),
+            status: cells().map(|(agent, cell)| (agent, reach(cell.status))).collect(),
+            tokens: cells().map(|(agent, cell)| (agent, cell.tokens)).collect(),
+            reason: cells().map(|(agent, cell)| (agent, cell.reason.as_str())).collect(),
+        }));
+    }
+    Compare {
+        tokens: comparison.agents.iter().map(|agent| (agent.name, agent.tokens)).collect(),
+        files,
+        gaps: comparison
+            .gaps
+            .iter()
+            .map(|gap| Gap { what: &gap.what, paths: &gap.paths, lacking: &gap.lacking })
+            .collect(),
+        advice: comparison
+            .advice
+            .iter()
+            .map(|step| Advice { what: &step.what, edits: step.edits.iter().map(edit).collect() })
+            .collect(),
+    }
+}
+
+fn reach(status: Status) -> Reach {
+    match status {
+        Status::Loaded => Reach::Loaded,
+        Status::Cut => Reach::Cut,
+        Status::OnDemand => Reach::OnDemand,
+        Status::Skipped => Reach::Skipped,
+    }
+}
+
+fn edit(edit: &compare::Edit) -> Edit<'_> {
+    match edit {
+        compare::Edit::CopyLines { from, lines, to } => Edit::CopyLines { from, lines, to },
+        compare::Edit::Remove { path } => Edit::Remove { path },
+        compare::Edit::Write { path, text } => Edit::Write { path, text },
+        compare::Edit::Link { path, target } => Edit::Link { path, target },
+    }
+}

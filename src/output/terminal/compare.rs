@@ -1,0 +1,91 @@
+//! A row for each file and a column for each agent, then what differs and how to mend it.
+
+use itertools::Itertools;
+use owo_colors::Style;
+
+use super::screen::{Row, Screen};
+use crate::model::FileKind;
+use crate::phrase::{self, number};
+use crate::platform::path;
+use crate::report::Report;
+use crate::report::compare::{self, Cell, Comparison, Status};
+
+/// More files of one folder than this, which all agents treat alike, share a row.
+const ALIKE: usize = 3;
+
+pub fn show(screen: &mut Screen, report: &Report, comparison: &Comparison) {
+    screen.field("Folder", &report.repo.show_whole(&report.cwd));
+    let (skills, rules): (Vec<_>, Vec<_>) = comparison.rows.iter().partition(|row| row.kind == FileKind::Skill);
+    let mut rows = Vec::new();
+    for (title, noun, members) in [("Instructions", "file", rules), ("Skills", "skill", skills)] {
+        if !members.is_empty() {
+            rows.push(Row::new(0, title, vec![String::new(); comparison.agents.len()]).styled(Style::new().bold()));
+            rows.extend(table_rows(report, &members, noun));
+        }
+    }
+    let totals = comparison.agents.iter().map(|agent| number(agent.tokens)).collect();
+    rows.push(Row::new(0, "Your text, on every request", totals).styled(Style::new().bold()));
+    let header: Vec<_> = ["tokens"].into_iter().chain(comparison.agents.iter().map(|agent| agent.name)).collect();
+    screen.gap();
+    screen.table(&header, &rows);
+    let legend = "-: not sent. same: sent from another file. `pi-inspect files --harness NAME` says why.";
+    screen.wrapped("", legend, Style::new().dimmed());
+
+    if comparison.gaps.is_empty() {
+        screen.gap();
+        return screen.wrapped("", "All of them get the same rules and skills from this repository.", Style::new());
+    }
+    screen.heading("Told only to some");
+    for gap in &comparison.gaps {
+        screen.hanging("   - ", 5, &format!("{}: not to {}", gap.what, gap.lacking.join(" or ")), Style::new());
+    }
+    screen.heading("To tell them all");
+    for (rank, step) in (1..).zip(&comparison.advice) {
+        screen.hanging(&format!("{rank:>3}. "), 5, &step.what, Style::new());
+    }
+}
+
+fn table_rows(report: &Report, members: &[&compare::Row], noun: &str) -> Vec<Row> {
+    let subject = |row: &compare::Row| {
+        let file = &row.paths[0];
+        if path::name(file) == "SKILL.md" { path::parent(file) } else { file }.to_owned()
+    };
+    let likeness = |row: &compare::Row| {
+        let fates: Vec<_> = row.cells.iter().map(|cell| (cell.status, cell.is_covered)).collect();
+        (path::parent(&subject(row)).to_owned(), fates)
+    };
+    let mut groups = std::collections::BTreeMap::<_, Vec<_>>::new();
+    members.iter().for_each(|row| groups.entry(likeness(row)).or_default().push(*row));
+
+    let mut rows = Vec::new();
+    for row in members {
+        let (key, group) = groups.get_key_value(&likeness(row)).expect("every row has a group");
+        let (label, summed) = match group.len() {
+            ..=ALIKE => {
+                let names = row.paths.iter().skip(1).filter(|_| row.skill.is_none()).map(|file| report.repo.show(file));
+                ([report.repo.show(&subject(row))].into_iter().chain(names).join(" = "), std::slice::from_ref(row))
+            }
+            count if std::ptr::eq(group[0], *row) => {
+                (format!("{} in {}", phrase::count(count, noun), report.repo.show(&key.0)), &group[..])
+            }
+            _ => continue,
+        };
+        let figures = row
+            .cells
+            .iter()
+            .enumerate()
+            .map(|(column, cell)| figure(cell, summed.iter().map(|row| row.cells[column].tokens).sum()));
+        rows.push(Row::new(2, &label, figures.collect()));
+    }
+    rows
+}
+
+fn figure(cell: &Cell, tokens: usize) -> String {
+    match cell.status {
+        Status::Loaded => number(tokens),
+        Status::Cut => format!("cut {}", number(tokens)),
+        _ if cell.is_covered => "same".to_owned(),
+        Status::OnDemand => "on demand".to_owned(),
+        Status::Skipped => "-".to_owned(),
+    }
+}

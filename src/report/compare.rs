@@ -1,0 +1,76 @@
+//! Which agent is told what.
+
+use crate::model::FileKind;
+
+pub struct Comparison {
+    pub agents: Vec<Column>,
+    pub rows: Vec<Row>,
+    pub gaps: Vec<Gap>,
+    pub advice: Vec<Step>,
+}
+
+pub struct Column {
+    pub name: &'static str,
+    /// Of the user's text in its request.
+    pub tokens: usize,
+}
+
+/// One file, under all of its names.
+pub struct Row {
+    pub paths: Vec<String>,
+    pub kind: FileKind,
+    pub skill: Option<String>,
+    /// One for each agent.
+    pub cells: Vec<Cell>,
+}
+
+pub struct Cell {
+    pub status: Status,
+    pub tokens: usize,
+    pub reason: String,
+    /// It is skipped, but the agent gets the same from another file.
+    pub is_covered: bool,
+}
+
+/// From the most that an agent can get to the least.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Loaded,
+    Cut,
+    OnDemand,
+    Skipped,
+}
+
+/// Rules or skills of the team's that some agents get and others do not.
+pub struct Gap {
+    pub what: String,
+    pub paths: Vec<String>,
+    pub lacking: Vec<&'static str>,
+}
+
+pub struct Step {
+    pub what: String,
+    /// The step as changes to files, where it is one.
+    pub edits: Vec<Edit>,
+}
+
+pub enum Edit {
+    /// Append these lines of one file to another, which is made if it is missing.
+    CopyLines {
+        from: String,
+        lines: Vec<usize>,
+        to: String,
+    },
+    Remove {
+        path: String,
+    },
+    /// In place of what is there.
+    Write {
+        path: String,
+        text: String,
+    },
+    Link {
+        path: String,
+        target: String,
+    },
+}
