@@ -97,10 +97,6 @@ impl<'a> Catalogue<'a> {
         found.map_or(&[], |(_, models)| models.get_or_init(|| self.compose(provider)))
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Listed> {
-        self.providers().flat_map(|provider| self.of(provider))
-    }
-
     pub fn exact(&self, provider: &str, id: &str) -> Option<&Listed> {
         self.of(provider).iter().find(|model| model.id == id)
     }

@@ -2,6 +2,7 @@
 
 use super::catalogue::{Catalogue, Listed};
 use super::reference::{self, split_provider, without_level};
+use crate::harness::dialect::Work;
 use crate::harness::dialect::glob::Glob;
 use crate::phrase;
 
@@ -115,8 +116,10 @@ fn in_scope<'a>(pattern: &str, available: &[&'a Listed]) -> Vec<&'a Listed> {
         return found.find(|models| !models.is_empty()).unwrap_or_default();
     }
     let pattern = without_level(pattern).unwrap_or(pattern).to_lowercase();
-    let glob = Glob::new(&pattern).ok();
-    let matches = |form: String| form == pattern || glob.as_ref().is_some_and(|glob| glob.matches(&form) == Ok(true));
+    let work = Work::default();
+    let glob = Glob::new(&pattern, &work).ok();
+    let matches =
+        |form: String| form == pattern || glob.as_ref().is_some_and(|glob| glob.matches(&form, &work) == Ok(true));
     let is_covered = |model: &&Listed| {
         matches(model.id.to_lowercase()) || matches(format!("{}/{}", model.provider, model.id).to_lowercase())
     };

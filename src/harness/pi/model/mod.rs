@@ -53,7 +53,7 @@ pub fn choose(pi: &Pi, loader: &mut Loader, scopes: &Scopes) {
     loader.loadout.inputs.model = Some(model.map_or_else(|| placeholder(&wish), |model| model.to_model()));
 }
 
-fn answer(pi: &Pi, loader: &mut Loader, chooser: &Chooser, config: &Config, agent_dir: &str) -> Answer {
+fn answer(pi: &Pi, loader: &Loader, chooser: &Chooser, config: &Config, agent_dir: &str) -> Answer {
     let (wish, catalogue) = (chooser.wish, chooser.catalogue);
     let mut logins: Vec<&str> =
         config.providers.iter().filter(|(_, own)| own.has_key()).map(|(name, _)| name.as_str()).collect();

@@ -1,0 +1,95 @@
+//! Which model the prompt names, and the command lines that pi takes or refuses.
+
+use serde_json::json;
+
+use crate::support::{NEWEST, Tree, list, pi, text};
+
+/// The real builder, with model lists of our own.
+fn tree() -> Tree {
+    let mut tree = Tree::new(&[]);
+    tree.write("pi/package.json", &json!({ "version": NEWEST }).to_string());
+    tree.link("pi/dist", &format!("{}/dist", pi(NEWEST)));
+    let lists = [("acme", ["oak-2", "oak-3", "oak-3-20260101"]), ("hub", ["acme/oak-2", "elm-1", "oak-3"])];
+    for (provider, ids) in lists {
+        let models: serde_json::Map<_, _> =
+            ids.iter().map(|id| (id.to_string(), json!({ "id": id, "name": id }))).collect();
+        let file = format!("pi/node_modules/@earendil-works/pi-ai/dist/providers/data/{provider}.json");
+        tree.write(&file, &json!({ "api": models }).to_string());
+    }
+    tree.args = vec!["--pi".to_owned(), tree.path("pi")];
+    tree
+}
+
+fn log_in(tree: &Tree, provider: &str) {
+    tree.write("home/.pi/agent/models.json", &json!({ "providers": { provider: { "apiKey": "key" } } }).to_string());
+}
+
+/// The model, and whether it comes with a caveat.
+fn chosen(tree: &Tree, flags: &[&str]) -> (String, bool) {
+    let report = tree.json(&[&["prompt"], flags].concat());
+    let model = format!("{}/{}", text(&report["model"]["provider"]), text(&report["model"]["id"]));
+    (model, !list(&report["caveats"]).is_empty())
+}
+
+#[test]
+fn a_login_decides_between_providers() {
+    let tree = tree();
+    for (login, given, model) in [
+        ("acme", "oak:high", "acme/oak-3"),
+        ("hub", "oak-3", "hub/oak-3"),
+        ("acme", "acme/oak-2", "acme/oak-2"),
+        ("hub", "acme/oak-2", "hub/acme/oak-2"),
+        ("acme", "ACME/fir:low", "acme/fir"),
+    ] {
+        log_in(&tree, login);
+        assert_eq!(chosen(&tree, &["--model", given]), (model.to_owned(), false), "{given} at {login}");
+    }
+}
+
+#[test]
+fn stored_logins_are_not_read_so_they_give_a_caveat() {
+    let tree = tree();
+    tree.write("home/.pi/agent/auth.json", "{\"hub\": {}}");
+    assert_eq!(chosen(&tree, &["--model", "acme/oak-2"]), ("acme/oak-2".to_owned(), true));
+    assert_eq!(chosen(&tree, &["--model", "hub/elm-1"]), ("hub/elm-1".to_owned(), false));
+}
+
+#[test]
+fn a_saved_model_must_be_in_the_scope() {
+    let tree = tree();
+    log_in(&tree, "acme");
+    for (scope, model) in [("hub/elm-1,acme/oak-3", "acme/oak-3"), ("acme/oak-*", "acme/oak-2"), ("gone", "acme/oak-2")]
+    {
+        tree.write("home/.pi/agent/settings.json", r#"{"defaultProvider": "acme", "defaultModel": "oak-2"}"#);
+        assert_eq!(chosen(&tree, &["--models", scope]), (model.to_owned(), false), "{scope}");
+    }
+}
+
+#[test]
+fn what_pi_refuses_is_refused() {
+    let tree = tree();
+    for (line, cause) in [
+        ("--model fir", "knows no model `fir`"),
+        ("--model oak-3", "could be any of acme/oak-3, hub/oak-3"),
+        ("--provider acne --model oak", "did you mean `acme`?"),
+        ("--mode yaml", "no --mode yaml"),
+        ("--fork a -c", "--fork cannot go with --continue"),
+        ("--api-key k", "--api-key needs a model"),
+        ("-ac", "no flag -ac"),
+        ("--plan", "no flag --plan"),
+        ("@gone.md", "@gone.md names nothing"),
+    ] {
+        let words: Vec<_> = ["prompt", "."].into_iter().chain(line.split(' ')).collect();
+        tree.run(&words).expect(2).says("pi would not start").says(cause);
+    }
+}
+
+#[test]
+fn messages_are_taken_and_an_extension_may_add_flags_and_models() {
+    let tree = tree();
+    tree.write("repo/notes.md", "Notes.");
+    tree.run(&["prompt", ".", "-p", "Fix it", "@notes.md", "and test it", "--mode", "json"]).expect(0);
+    tree.write("home/.pi/agent/extensions/plan.ts", "");
+    tree.run(&["prompt", ".", "--plan", "deep", "--model", "fir"]).expect(0).says("only if an extension adds --plan");
+    tree.run(&["prompt", ".", "--plan", "--harness", "tiny-agent"]).expect(2).says("no flag --plan");
+}
