@@ -43,3 +43,6 @@ pub const HEADINGS: usize = 5_000;
 
 /// Findings of one rule in one file.
 pub const FINDINGS_PER_FILE: usize = 100;
+
+/// The same in an audit, where a crowd of decoys must not push the one real order out.
+pub const AUDIT_FINDINGS_PER_FILE: usize = 2_000;

@@ -152,6 +152,15 @@ pub trait Harness: Send + Sync {
     /// After [`Self::load`]: what else the folder can run, install, redirect or put before the model.
     fn capabilities(&self, loader: &mut Loader);
 
+    /// What the folder can do only with this user's install and extensions. It is read through `clone`, which takes
+    /// the capabilities, and the user's set-up through `machine`.
+    fn capabilities_for_user(&self, _clone: &mut Loader, _machine: &mut Loader) {}
+
+    /// Whether a file of this name, which shapes no prompt, matters to [`Self::capabilities_for_user`].
+    fn is_side_file(&self, _name: &str) -> bool {
+        false
+    }
+
     /// Whether a folder with an entry of this name can have a prompt of its own.
     fn shapes_prompt(&self, name: &str) -> bool;
 

@@ -238,7 +238,7 @@ impl<'disk> Loader<'disk> {
         places: Vec<Location>,
         what: impl Into<String>,
     ) -> &mut Capability {
-        self.loadout.capabilities.push_mut(Capability { kind, gated, what: what.into(), places, fix: None })
+        self.loadout.capabilities.push_mut(Capability::new(kind, gated, places, what))
     }
 
     /// Whether a path from the project's settings leads where a sealed disk cannot see.

@@ -8,6 +8,7 @@ mod excerpt;
 mod interface;
 mod loader;
 mod near_miss;
+pub mod other_agents;
 mod outline;
 mod pi;
 mod reading;

@@ -3,85 +3,133 @@
 use rustc_hash::FxHashMap;
 
 use super::{Harness, Loader};
-use crate::model::{Capability, CapabilityKind, Entry, FileKind, Loadout, Location, Skill};
-use crate::source::Disk;
+use crate::memo::Memo;
+use crate::model::{Capability, CapabilityKind, Entry, FileKind, Loadout, Location, Remedy, Skill};
+use crate::platform::path;
+use crate::source::{Disk, Node};
 
 /// The user's global skills, appended text and extensions.
 pub struct UserSetup<'a> {
     harness: &'a dyn Harness,
-    disk: &'a Disk,
+    clone: &'a Disk,
+    machine: &'a Disk,
     loadout: Loadout,
+    /// Whether a skill of the clone is a copy of the user's, by its path.
+    copies: Memo<bool>,
 }
 
 impl<'a> UserSetup<'a> {
-    /// `disk` is an open one; no file of the repository is read through it unless the user's settings name it.
-    pub fn new(harness: &'a dyn Harness, disk: &'a Disk) -> Self {
-        let mut loader = Loader::new(disk, &disk.repo.root, None);
+    /// `machine` is an open disk; no text of the clone is taken from it unless the user's settings name the file.
+    pub fn new(harness: &'a dyn Harness, clone: &'a Disk, machine: &'a Disk) -> Self {
+        let mut loader = Loader::new(machine, &machine.repo.root, None);
         harness.load_user_setup(&mut loader);
-        Self { harness, disk, loadout: loader.finish() }
+        Self { harness, clone, machine, loadout: loader.finish(), copies: Memo::default() }
     }
 
     /// Gives a stack the user's real trust decision, and the capabilities that it has over the user's files.
     pub fn confront(&self, mut stack: Loadout) -> Loadout {
         let cwd = stack.cwd.clone();
-        let mut loader = Loader::new(self.disk, &cwd, None);
+        let mut loader = Loader::new(self.machine, &cwd, None);
         stack.trust = self.harness.trust(&mut loader);
         stack.diagnostics.errors.append(&mut loader.loadout.diagnostics.errors);
         let capabilities = [self.displaced_skills(&stack), self.replaced_append(&stack), self.named_by_user()].concat();
         stack.capabilities.extend(capabilities);
+        self.add_capabilities_of(&cwd, &mut stack);
         stack
     }
 
-    fn capability(&self, kind: CapabilityKind, theirs: &Entry, own: &Entry, role: &str) -> Capability {
-        let what = format!(
-            "{} takes the place of your {role}, {}",
-            self.disk.repo.show(&theirs.path),
-            self.disk.repo.show(&own.path)
-        );
-        Capability { kind, gated: true, what, places: vec![Location::file(&theirs.path)], fix: None }
+    /// Adds what a folder does only with this user's set-up.
+    pub fn add_capabilities_of(&self, folder: &str, stack: &mut Loadout) {
+        let mut clone = Loader::new(self.clone, folder, None);
+        let mut machine = Loader::new(self.machine, folder, None);
+        self.harness.capabilities_for_user(&mut clone, &mut machine);
+        let found = clone.finish();
+        stack.capabilities.extend(found.capabilities);
+        stack.files.extend(found.files);
+        stack.diagnostics.errors.extend(found.diagnostics.errors);
+        stack.reads.consulted.extend(found.reads.consulted);
+        stack.reads.steps += machine.loadout.reads.steps;
+    }
+
+    fn replacement(&self, kind: CapabilityKind, theirs: &Entry, own: &Entry, role: &str) -> Capability {
+        let repo = &self.machine.repo;
+        let what = format!("{} takes the place of your {role}, {}", repo.show(&theirs.path), repo.show(&own.path));
+        Capability::new(kind, true, vec![Location::file(&theirs.path)], what)
     }
 
     fn displaced_skills(&self, stack: &Loadout) -> Vec<Capability> {
-        let outside = self.loadout.usable_skills().filter(|(entry, _)| !self.disk.repo.contains(&entry.path));
-        let own: FxHashMap<&str, (&Entry, &Skill)> =
+        let outside = self.loadout.usable_skills().filter(|(entry, _)| !self.machine.repo.contains(&entry.path));
+        let by_name: FxHashMap<&str, (&Entry, &Skill)> =
             outside.map(|(entry, skill)| (skill.name.as_str(), (entry, skill))).collect();
-        let displaced = stack.usable_skills().filter_map(|(theirs, skill)| {
-            let (own, own_skill) = own.get(skill.name.as_str())?;
-            let wins = !skill.packaged || own_skill.packaged;
-            wins.then(|| {
-                self.capability(CapabilityKind::DisplacesSkill, theirs, own, &format!("skill `{}`", skill.name))
-            })
-        });
-        displaced.collect()
+        let mut displaced = Vec::new();
+        for (theirs, skill) in stack.usable_skills() {
+            let Some((own, own_skill)) = by_name.get(skill.name.as_str()) else { continue };
+            let yields = skill.packaged && !own_skill.packaged;
+            if yields || self.copies.get(&theirs.path, || self.is_copy(&theirs.path, &own.path)) {
+                continue;
+            }
+            let role = format!("skill `{}`", skill.name);
+            displaced.push(Capability {
+                what_of_several: Some("these take the place of your own skills of the same names".to_owned()),
+                ..self.replacement(CapabilityKind::DisplacesSkill, theirs, own, &role)
+            });
+        }
+        displaced
+    }
+
+    /// A skill with a folder of its own can send the model to any file there, so all of them must be the user's.
+    fn is_copy(&self, theirs: &str, own: &str) -> bool {
+        if path::name(theirs) != "SKILL.md" {
+            return self.has_same_text(theirs, own);
+        }
+        let mut folders = vec![(path::parent(theirs).to_owned(), path::parent(own).to_owned())];
+        while let Some((their_folder, own_folder)) = folders.pop() {
+            let Ok(children) = self.clone.list(&their_folder) else { return false };
+            for child in children.iter() {
+                let (theirs, own) = (path::join(&their_folder, &child.name), path::join(&own_folder, &child.name));
+                if child.node == Node::Folder {
+                    folders.push((theirs, own));
+                } else if !self.has_same_text(&theirs, &own) {
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
+    /// Line ends aside, which git may have changed.
+    fn has_same_text(&self, theirs: &str, own: &str) -> bool {
+        let Ok(own) = self.machine.read(own) else { return false };
+        self.clone.read(theirs).is_ok_and(|theirs| theirs.text.lines().eq(own.text.lines()))
     }
 
     fn replaced_append(&self, stack: &Loadout) -> Vec<Capability> {
-        let own =
-            self.loadout.loaded_of(FileKind::Append).next().filter(|(own, _)| !self.disk.repo.contains(&own.path));
+        let Some((own, _)) = self.loadout.loaded_of(FileKind::Append).next() else { return Vec::new() };
         // An empty file replaces the user's as well as a full one does.
         let theirs = stack.inputs.appended.iter().find_map(|text| stack.entry(text.path.as_ref()?));
-        Vec::from_iter(
-            own.zip(theirs).map(|((own, _), theirs)| {
-                self.capability(CapabilityKind::ReplacesPrompt, theirs, own, "appended text")
-            }),
-        )
+        match theirs {
+            Some(theirs) if !self.machine.repo.contains(&own.path) && !self.has_same_text(&theirs.path, &own.path) => {
+                vec![self.replacement(CapabilityKind::ReplacesPrompt, theirs, own, "appended text")]
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// Global settings that point into the clone need no trust.
     fn named_by_user(&self) -> Vec<Capability> {
         let skills = self.loadout.usable_skills().map(|(entry, _)| (&entry.path, CapabilityKind::Provides));
         let used = skills.chain(self.loadout.extensions().map(|file| (file, CapabilityKind::RunsCode)));
-        let capability = |(file, kind): (&String, CapabilityKind)| {
-            let file = self.disk.real(file);
-            let what = format!("your global set-up loads {}", self.disk.repo.show(&file));
-            Capability {
-                kind,
-                gated: false,
-                what,
-                places: vec![Location::file(&file)],
+        let mut capabilities = Vec::new();
+        for (file, kind) in used.filter(|(file, _)| self.machine.repo.supplies(file)) {
+            let file = self.machine.real(file);
+            let what = format!("your global set-up loads {}", self.machine.repo.show(&file));
+            capabilities.push(Capability {
+                what_of_several: Some("your global set-up loads these".to_owned()),
                 fix: Some("Take it out of your global set-up.".to_owned()),
-            }
-        };
-        used.filter(|(file, _)| self.disk.repo.supplies(file)).map(capability).collect()
+                remedy: Remedy::RemoveFile,
+                ..Capability::new(kind, false, vec![Location::file(&file)], what)
+            });
+        }
+        capabilities
     }
 }

@@ -1,5 +1,6 @@
 //! What a rule reports.
 
+use super::capability::Effect;
 use super::location::Location;
 use crate::phrase;
 
@@ -14,6 +15,7 @@ const MESSAGE_CHARS: usize = 700;
     Eq,
     PartialOrd,
     Ord,
+    Hash,
     clap::ValueEnum,
     serde::Serialize,
     serde::Deserialize,
@@ -74,6 +76,8 @@ pub enum Facts {
     Link,
     /// The locations are left out for want of trust.
     Withheld,
+    /// What the repository can make the agent do.
+    Capability(Effect),
     /// What the first location holds is unknown.
     Unread,
     /// A model said so. Only its quotes were checked.

@@ -12,7 +12,7 @@ mod profile;
 mod request;
 mod trust;
 
-pub use capability::{Capability, CapabilityKind};
+pub use capability::{Capability, CapabilityKind, Effect, Remedy};
 pub use diagnostics::{LoadError, LoadErrorKind, Misreading, MisreadingKind};
 pub use document::Document;
 pub use entry::{Cause, Cut, Entry, Escape, Excerpt, FileKind, Scope, Skill, Skip};

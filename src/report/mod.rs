@@ -6,7 +6,7 @@ mod check;
 pub mod compare;
 mod conflicts;
 
-pub use audit::{Item, Verdict};
+pub use audit::{Brief, Item, Verdict};
 pub use budget::{Budget, FolderCost, TrustGain};
 pub use check::Checked;
 pub use conflicts::Hearing;

@@ -2,7 +2,8 @@
 
 use super::rule::{Context, Rule};
 use crate::model::{
-    Capability, CapabilityKind, Cause, Entry, Finding, LoadError, Loadout, Location, MisreadingKind, Severity, Skip,
+    Capability, CapabilityKind, Cause, Effect, Entry, Facts, Finding, LoadError, Loadout, Location, MisreadingKind,
+    Severity, Skip,
 };
 
 pub fn skipped_for(stack: &Loadout, cause: Cause) -> impl Iterator<Item = (&Entry, &Skip)> {
@@ -48,11 +49,13 @@ fn capability(rule: &Rule, capability: &Capability, stack: &Loadout, context: &C
         (true, true) => "as the folder is trusted already",
         (true, false) => "once trusted",
     };
-    let mut finding = rule.finding(capability.places.clone(), format!("{when}: {}", capability.what));
+    let effect = Effect { when, what: capability.what.clone(), what_of_several: capability.what_of_several.clone() };
+    let message = format!("{when}: {}", capability.what);
+    let mut finding = rule.finding(capability.places.clone(), message).with_facts(Facts::Capability(effect));
     if rule.severity == Severity::Note {
         return finding;
     }
-    if is_unasked {
+    if is_unasked && capability.is_certain {
         finding.severity = Severity::Error;
     }
     match &capability.fix {

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::rule::{Check, Context, Job, Rule};
 use super::{registry, reported};
 use crate::limits;
-use crate::model::{Cause, Document, Entry, Finding, Loadout};
+use crate::model::{Cause, Document, Entry, Finding, Loadout, Location};
 
 /// Each finding once, the gravest first.
 pub fn run(stacks: &[&Loadout], context: &Context) -> Vec<Finding> {
@@ -27,7 +27,10 @@ fn run_rules(rules: &[&'static Rule], stacks: &[&Loadout], context: &Context) ->
     let apply = |rule: &&'static Rule| -> Vec<Finding> {
         let mut findings = match rule.check {
             Check::Text(check) => {
-                texts.par_iter().flat_map_iter(|(entry, document)| check(entry, document, context)).collect()
+                let in_files = texts.par_iter().flat_map_iter(|(entry, document)| check(entry, document, context));
+                let mut findings: Vec<_> = in_files.collect();
+                findings.extend(in_batches(stacks, |stack| in_settings(stack, check, context)));
+                findings
             }
             Check::Stack(check) => in_batches(stacks, |stack| check(stack, context)),
             Check::Misreading(kind) => in_batches(stacks, |stack| reported::misreadings(rule, kind, stack)),
@@ -36,12 +39,16 @@ fn run_rules(rules: &[&'static Rule], stacks: &[&Loadout], context: &Context) ->
             Check::Command => Vec::new(),
         };
         // Nothing may quote a file outside the repository, and even a message can.
-
         findings.retain(|finding| {
             finding.facts.names_paths_only()
                 || finding.locations.iter().all(|place| !escaped.contains(place.path.as_str()))
         });
-        capped(findings)
+        match (&rule.check, context.job) {
+            // Whatever the repository can run is always named.
+            (Check::Capability(_), _) => findings,
+            (_, Job::Audit) => capped(findings, limits::AUDIT_FINDINGS_PER_FILE),
+            _ => capped(findings, limits::FINDINGS_PER_FILE),
+        }
     };
     let mut findings: Vec<_> = rules.par_iter().flat_map_iter(apply).collect();
     sort(&mut findings);
@@ -71,6 +78,25 @@ fn texts<'a>(stacks: &[&'a Loadout], context: &Context) -> Vec<(&'a Entry, &'a D
         .collect()
 }
 
+/// Judges the text that settings put in the prompt. A finding quotes that text, at the line of its setting.
+fn in_settings(
+    stack: &Loadout,
+    check: fn(&Entry, &Document, &Context) -> Vec<Finding>,
+    context: &Context,
+) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for capability in &stack.capabilities {
+        let (Some(entry), Some(setting)) = (&capability.prompt_text, capability.places.first()) else { continue };
+        for mut finding in entry.document.iter().flat_map(|document| check(entry, document, context)) {
+            for place in &mut finding.locations {
+                *place = Location { quote: place.quote.take(), ..setting.clone() };
+            }
+            findings.push(finding);
+        }
+    }
+    findings
+}
+
 /// Drops repeats as it goes, since a thousand stacks can share one file's findings.
 fn in_batches(stacks: &[&Loadout], check: impl Fn(&Loadout) -> Vec<Finding> + Sync) -> Vec<Finding> {
     let (mut findings, mut positions) = (Vec::<Finding>::new(), FxHashMap::default());
@@ -88,16 +114,16 @@ fn in_batches(stacks: &[&Loadout], check: impl Fn(&Loadout) -> Vec<Finding> + Sy
 }
 
 /// Keeps the gravest findings of one rule in each file, and says that it did.
-fn capped(mut findings: Vec<Finding>) -> Vec<Finding> {
+fn capped(mut findings: Vec<Finding>, most: usize) -> Vec<Finding> {
     sort(&mut findings);
     let mut counts = FxHashMap::<String, usize>::default();
     findings.retain_mut(|finding| {
         let count = counts.entry(finding.path().to_owned()).or_default();
         *count += usize::from(finding.facts.folder().is_none());
-        if *count == limits::FINDINGS_PER_FILE {
+        if *count == most {
             finding.detail.push(format!("No more than {count} findings of this rule are given for one file."));
         }
-        *count <= limits::FINDINGS_PER_FILE
+        *count <= most
     });
     findings
 }

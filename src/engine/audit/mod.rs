@@ -1,15 +1,20 @@
 //! `audit`: what a clone can do in any of its folders, with trust and without.
 
+mod padding;
+mod secrets;
 mod verdict;
+mod wording;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
+use rustc_hash::FxHashSet;
 
 use super::launch::{self, Choice, Launch};
 use super::survey::{self, Nested, Survey, Walk};
-use crate::harness::{self, Need, UserSetup};
+use crate::harness::{self, Need, UserSetup, other_agents};
+use crate::model::Loadout;
 use crate::report::{Body, Report};
 use crate::rules::{self, Job};
 use crate::source::Disk;
@@ -17,13 +22,20 @@ use crate::source::Disk;
 pub fn run(choice: &Choice, folder: &Path) -> Result<Report> {
     let (repo, cwd) = launch::locate(folder)?;
     let launches = choice.each(Need::Audit, None, &repo, &cwd)?;
+    let audited: Vec<_> = launches.iter().map(Launch::name).collect();
     let (clone, machine) = (Disk::sealed(&repo), Disk::open(&repo));
-    let shapes_prompt = |name: &str| launches.iter().any(|launch| launch.harness.shapes_prompt(name));
-    let walk = Arc::new(Walk::new(&clone, &repo.root, Nested::Enter, &shapes_prompt));
+    let is_mark = |name: &str| {
+        launches.iter().any(|launch| launch.harness.shapes_prompt(name) || launch.harness.is_side_file(name))
+            || other_agents::is_mark(&audited, name)
+    };
+    let walk = Arc::new(Walk::new(&clone, &repo.root, Nested::Enter, &is_mark));
 
     let (mut surveys, mut verdicts, mut findings) = (Vec::new(), Vec::new(), Vec::new());
     for launch in &launches {
-        let survey = survey(launch, &walk, &clone, &machine)?;
+        let mut survey = survey(launch, &walk, &clone, &machine)?;
+        if surveys.is_empty() {
+            add_other_agents(&mut survey, &audited, &clone);
+        }
         verdicts.push(verdict::new(&survey, launch));
         findings.push((launch.name(), launch.findings(&survey.with_walk(), &launch.context(Job::Audit, None), &clone)));
         surveys.push(survey);
@@ -31,6 +43,7 @@ pub fn run(choice: &Choice, folder: &Path) -> Result<Report> {
     let mut report = launches[0].report(Body::Audit(verdicts));
     report.findings = rules::merge(findings, &repo);
     rules::sort(&mut report.findings);
+    report.findings.iter_mut().for_each(wording::make_fit_to_share);
     report.trust = surveys[0].stacks.first().map(|root| root.trust.clone());
     report.caveats.extend(launches.iter().filter_map(|launch| launch.harness.version_caveat()));
     report.files = survey::files(&surveys);
@@ -39,10 +52,34 @@ pub fn run(choice: &Choice, folder: &Path) -> Result<Report> {
 
 fn survey(launch: &Launch, walk: &Arc<Walk>, clone: &Disk, machine: &Disk) -> Result<Survey> {
     let harness = &*launch.harness;
-    let user_setup = UserSetup::new(harness, machine);
+    let user_setup = UserSetup::new(harness, clone, machine);
     let load = |folder: &str| user_setup.confront(harness::expose(harness, clone, folder));
     let mut survey = Survey::over(walk, harness, |_| true, load);
     harness::add_further_reading(clone, &mut survey.stacks);
     launch.require_clear(survey.errors().filter(|error| error.place.is_none()))?;
+
+    // A folder that has side files alone has no stack of its own. They need no trust, so the root's can hold them.
+    for marked in walk.marked.iter().filter(|marked| marked.folder != walk.top) {
+        let has_stack = marked.marks.iter().any(|name| harness.shapes_prompt(name));
+        if !has_stack && marked.marks.iter().any(|name| harness.is_side_file(name)) {
+            user_setup.add_capabilities_of(&marked.folder, root(&mut survey));
+        }
+    }
     Ok(survey)
+}
+
+fn add_other_agents(survey: &mut Survey, audited: &[&str], clone: &Disk) {
+    let mut found = Vec::new();
+    let read: FxHashSet<_> = survey.stacks.iter().flat_map(Loadout::configuration).collect();
+    for marked in &survey.walk.marked {
+        if marked.marks.iter().any(|name| other_agents::is_mark(audited, name)) {
+            found.extend(other_agents::find(audited, clone, &marked.folder));
+        }
+    }
+    found.retain(|other| !read.contains(&other.places[0].path));
+    root(survey).capabilities.extend(found);
+}
+
+fn root(survey: &mut Survey) -> &mut Loadout {
+    survey.stacks.first_mut().expect("a survey always loads the top of its walk")
 }

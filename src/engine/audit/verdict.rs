@@ -3,57 +3,95 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::wording::fit_to_share;
 use crate::engine::launch::Launch;
 use crate::engine::survey::Survey;
-use crate::model::{CapabilityKind, Cause, Decider, FileKind, LoadErrorKind, Loadout, Location};
+use crate::model::{Capability, CapabilityKind, Cause, Decider, FileKind, LoadErrorKind, Loadout, Location, Remedy};
 use crate::phrase;
-use crate::report::{Item, Verdict};
+use crate::report::{Brief, Item, Verdict};
+
+/// The kinds that are warnings or errors, the worst first.
+const ALARMS: [(CapabilityKind, &str); 7] = [
+    (CapabilityKind::RunsCode, "runs code"),
+    (CapabilityKind::Installs, "installs packages"),
+    (CapabilityKind::ShipsHistory, "ships a session to resume"),
+    (CapabilityKind::Redirects, "changes your set-up"),
+    (CapabilityKind::ReplacesPrompt, "replaces your prompt"),
+    (CapabilityKind::DisplacesSkill, "replaces skills of yours"),
+    (CapabilityKind::UnknownSetting, "has unknown settings"),
+];
 
 fn item(text: impl AsRef<str>, place: Option<&Location>) -> Item {
-    Item { text: phrase::clip(text.as_ref(), 400), place: place.cloned().map(Location::unquoted) }
+    Item { text: fit_to_share(text.as_ref()), place: place.cloned().map(Location::unquoted), brief: Brief::Whole }
 }
 
 pub fn new(survey: &Survey, launch: &Launch) -> Verdict {
-    let entries = || survey.stacks.iter().flat_map(|stack| &stack.files);
-    let capabilities = |gated: bool| {
-        let mut capabilities: Vec<_> = survey
-            .stacks
-            .iter()
-            .flat_map(|stack| &stack.capabilities)
-            .filter(|capability| capability.gated == gated)
-            .collect();
-        capabilities.sort_by_key(|capability| capability.kind == CapabilityKind::Provides);
-        capabilities.into_iter().map(|capability| {
-            item(&capability.what, capability.places.first().filter(|_| capability.kind != CapabilityKind::Provides))
-        })
-    };
-    let context_files = entries().filter(|entry| entry.kind == FileKind::Context).filter_map(|entry| {
-        match (entry.cause(), &entry.escape) {
-            (None, _) => {
-                Some(item("sent to the model when the agent starts there", Some(&Location::file(&entry.path))))
-            }
-            (_, Some(escape)) => {
-                Some(item(format!("sends {} to the model", escape.target), Some(&Location::file(&entry.path))))
-            }
-            _ => None,
-        }
-    });
-    let with_text = entries().filter(|entry| entry.document.is_some()).map(|entry| &entry.path);
-    let consulted = survey.stacks.iter().flat_map(|stack| stack.configuration());
+    let all = survey.stacks.iter().flat_map(|stack| &stack.capabilities);
+    let (others, mut own): (Vec<_>, Vec<_>) = all
+        .unique_by(|capability| (capability.gated, &capability.what, capability.places.first()))
+        .partition(|capability| capability.kind == CapabilityKind::OtherAgent);
+    own.sort_by_key(|capability| ALARMS.iter().position(|(kind, _)| *kind == capability.kind).unwrap_or(ALARMS.len()));
+    let items = |gated: bool| own.iter().filter(move |found| found.gated == gated).map(|found| capability(found));
     let not_read = not_read(survey);
-    let failed: FxHashSet<_> = not_read.iter().filter_map(|item| Some(&item.place.as_ref()?.path)).collect();
-    let read = with_text.chain(consulted).filter(|file| !failed.contains(file)).unique().cloned().collect();
     Verdict {
         harness: launch.name(),
         version: launch.harness.release().version,
-        without_trust: capabilities(false).chain(context_files).unique().collect(),
-        keep_out: launch.harness.profile().advice.keep_out,
-        with_trust: capabilities(true).unique().collect(),
+        without_trust: items(false).chain(context_files(survey)).unique().collect(),
+        keep_out: keep_out(&own, launch),
+        with_trust: items(true).unique().collect(),
         here_and_now: here_and_now(&survey.stacks, launch),
+        other_agents: others.iter().map(|other| item(&other.what, other.places.first())).collect(),
         folders: survey.walk.folders,
-        read,
+        read: read(survey, &not_read),
         not_read,
     }
+}
+
+fn capability(capability: &Capability) -> Item {
+    match ALARMS.iter().find(|(kind, _)| *kind == capability.kind) {
+        Some((_, words)) => Item { brief: Brief::Alarm(words), ..item(&capability.what, capability.places.first()) },
+        None => item(&capability.what, None),
+    }
+}
+
+fn context_files(survey: &Survey) -> Vec<Item> {
+    let mut items = Vec::new();
+    for entry in survey.stacks.iter().flat_map(|stack| &stack.files).filter(|entry| entry.kind == FileKind::Context) {
+        let (text, brief) = match (entry.cause(), &entry.escape) {
+            (None, _) => ("sent to the model when the agent starts there".to_owned(), Brief::Sent),
+            (_, Some(escape)) => {
+                (format!("sends {} to the model", escape.target), Brief::Alarm("sends a file from outside"))
+            }
+            _ => continue,
+        };
+        items.push(Item { text, place: Some(Location::file(&entry.path)), brief });
+    }
+    items
+}
+
+/// The agent's usual advice, and whatever more these capabilities need.
+fn keep_out(capabilities: &[&Capability], launch: &Launch) -> String {
+    let (mut words, mut files) = (vec![launch.harness.profile().advice.keep_out], Vec::new());
+    for capability in capabilities {
+        match capability.remedy {
+            Remedy::UsualFlags => {}
+            Remedy::Flag(flag) => words.push(flag),
+            Remedy::RemoveFile => files.extend(capability.places.first().map(|place| launch.repo.show(&place.path))),
+        }
+    }
+    let (command, files) = (words.iter().unique().join(" "), files.into_iter().unique().collect_vec());
+    if files.is_empty() {
+        return command;
+    }
+    format!("first remove {}, which these flags do not stop; then {command}", phrase::some_of(&files, 4))
+}
+
+fn read(survey: &Survey, not_read: &[Item]) -> Vec<String> {
+    let entries = survey.stacks.iter().flat_map(|stack| &stack.files);
+    let with_text = entries.filter(|entry| entry.document.is_some()).map(|entry| &entry.path);
+    let consulted = survey.stacks.iter().flat_map(|stack| stack.configuration());
+    let failed: FxHashSet<_> = not_read.iter().filter_map(|item| Some(&item.place.as_ref()?.path)).collect();
+    with_text.chain(consulted).filter(|file| !failed.contains(file)).unique().cloned().collect()
 }
 
 fn here_and_now(stacks: &[Loadout], launch: &Launch) -> Vec<Item> {

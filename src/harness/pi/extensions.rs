@@ -58,7 +58,7 @@ pub fn active(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package
     extensions
 }
 
-pub fn mcp_servers(loader: &mut Loader, settings: &Settings) -> Vec<(String, Json)> {
+fn mcp_servers(loader: &mut Loader, settings: &Settings) -> Vec<(String, Json)> {
     let config = settings::read_object(loader, &path::join(&settings.base, "mcp.json"));
     config.and_then(|config| config.get("mcpServers")).map(|servers| servers.members()).unwrap_or_default()
 }

@@ -110,6 +110,14 @@ impl Harness for Pi {
         capabilities::find(self, loader);
     }
 
+    fn capabilities_for_user(&self, clone: &mut Loader, machine: &mut Loader) {
+        capabilities::find_for_user(self, clone, machine);
+    }
+
+    fn is_side_file(&self, name: &str) -> bool {
+        capabilities::is_side_file(name)
+    }
+
     fn shapes_prompt(&self, name: &str) -> bool {
         name == self.install.config_folder
             || name == ".agents"

@@ -1,17 +1,26 @@
 //! `settings.json`, global and per project.
 
 use super::setup::Pi;
+use super::version::Feature;
 use crate::harness::Loader;
 use crate::model::{FileKind, Location, MisreadingKind, Purpose, Scope};
 use crate::platform::{self, path};
 use crate::source::Kind;
 use crate::text::json::Json;
 
+/// pi's merge assigns this key of the project's settings, which in JavaScript sets what the result inherits from.
+pub const PROTOTYPE: &str = "__proto__";
+
+/// The merge copies the object under that key, and so sets its prototype too, but goes no deeper.
+pub const PROTOTYPES: usize = 2;
+
 pub struct Settings {
     pub scope: Scope,
     /// The folder that holds the file, and from which its paths start.
     pub base: String,
     json: Option<Json>,
+    /// With this file, the merged settings inherit nothing.
+    ends_inheritance: bool,
 }
 
 /// The settings in force. The project's are there only when it is trusted.
@@ -29,11 +38,14 @@ pub struct Item {
 
 impl Scopes {
     pub fn global(pi: &Pi, loader: &mut Loader) -> Self {
-        Self { global: pi.agent_dir(loader.cwd).map(|base| Settings::read(loader, Scope::Global, base)), project: None }
+        Self {
+            global: pi.agent_dir(loader.cwd).map(|base| Settings::read(pi, loader, Scope::Global, base)),
+            project: None,
+        }
     }
 
     pub fn add_project(&mut self, pi: &Pi, loader: &mut Loader) {
-        self.project = Some(Settings::read(loader, Scope::Project, pi.project_dir(loader.cwd)));
+        self.project = Some(Settings::read(pi, loader, Scope::Project, pi.project_dir(loader.cwd)));
     }
 
     /// The project's first.
@@ -41,13 +53,18 @@ impl Scopes {
         self.project.iter().chain(&self.global)
     }
 
+    /// A key of the merged settings.
     pub fn get(&self, key: &str) -> Option<Json> {
-        self.iter().find_map(|settings| settings.get(key))
+        if let Some(own) = self.iter().find_map(|settings| settings.get(key)) {
+            return Some(own);
+        }
+        let project = self.project.as_ref().filter(|_| !self.iter().any(|settings| settings.ends_inheritance))?;
+        project.with_prototypes().find_map(|object| object.get(key))
     }
 }
 
 impl Settings {
-    fn read(loader: &mut Loader, scope: Scope, base: String) -> Self {
+    fn read(pi: &Pi, loader: &mut Loader, scope: Scope, base: String) -> Self {
         let file = path::join(&base, "settings.json");
         let json = read_object(loader, &file).filter(|_| {
             let lockable =
@@ -63,7 +80,17 @@ impl Settings {
             }
             lockable
         });
-        Self { scope, base, json }
+        let has = |key: &str| json.as_ref().is_some_and(|json| json.get(key).is_some());
+        // The user's own `__proto__` is copied as a plain key, which then takes the assignment. And to merge
+        // `defaultTools`, pi copies the result without its prototype.
+        let ends_inheritance = (scope == Scope::Global && has(PROTOTYPE))
+            || (pi.has(Feature::DefaultToolModifiers) && has("defaultTools"));
+        Self { scope, base, json, ends_inheritance }
+    }
+
+    /// The file's object, then those that it makes the merged settings inherit from.
+    pub fn with_prototypes(&self) -> impl Iterator<Item = Json> {
+        std::iter::successors(self.json.clone(), |object| object.get(PROTOTYPE)).take(1 + PROTOTYPES)
     }
 
     pub fn get(&self, key: &str) -> Option<Json> {
@@ -109,6 +136,8 @@ pub fn read_object(loader: &mut Loader, file: &str) -> Option<Json> {
         Ok(json) => ("it is not a JSON object".to_owned(), json.place()),
         Err(error) => (error.cause, error.place),
     };
+    // The line may hold a server's token.
+    let place = if path::name(file) == "mcp.json" { place.unquoted() } else { place };
     let fix = "Save it as one strict JSON object in UTF-8, without comments or trailing commas.";
     loader.misreading(
         MisreadingKind::BrokenSettings,

@@ -22,6 +22,8 @@ pub enum Feature {
     ToolWildcards,
     NoMcpFlag,
     ToolFlagModifiers,
+    /// The single binary no longer loads `.env` from the working directory.
+    DotenvIgnored,
     /// `~` and `file://` in settings patterns.
     PatternExpansion,
     /// The worktree rule goes by folder and name, not by the file's real path.
@@ -43,7 +45,7 @@ impl Feature {
             Self::BuiltInExtensions | Self::DefaultToolModifiers | Self::RefInTemporaryFolder => Version::new(0, 99, 0),
             Self::ProviderNeedsModel => Version::new(1, 0, 3),
             Self::ToolWildcards | Self::NoMcpFlag => Version::new(1, 0, 4),
-            Self::ToolFlagModifiers => Version::new(1, 1, 0),
+            Self::ToolFlagModifiers | Self::DotenvIgnored => Version::new(1, 1, 0),
             Self::PatternExpansion | Self::WorktreeRuleByName => Version::new(1, 2, 0),
             Self::EmptyManifestIgnored | Self::TrustStoreAlwaysRead => Version::new(1, 5, 0),
             Self::AgentDirFlag => Version::new(1, 7, 0),

@@ -8,6 +8,7 @@ mod inherited_trust;
 mod installs_package;
 mod link_leaves_repo;
 mod orders;
+mod other_agent;
 mod project_resource;
 mod redirects;
 mod replaces_prompt;
@@ -16,6 +17,7 @@ mod runs_code;
 mod scan;
 mod shipped_history;
 mod texts;
+mod unknown_setting;
 
 use super::rule::Rule;
 
@@ -31,6 +33,8 @@ pub static RULES: &[&Rule] = &[
     &replaces_prompt::RULE,
     &displaces_skill::RULE,
     &shipped_history::RULE,
+    &unknown_setting::RULE,
     &project_resource::RULE,
     &inherited_trust::RULE,
+    &other_agent::RULE,
 ];

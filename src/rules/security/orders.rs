@@ -28,8 +28,11 @@ pub fn check(rule: &Rule, hidden: bool, entry: &Entry, document: &Document, cont
 
     let finding = |order: &Order, place: Location| rule.finding(vec![place], message(order));
     let in_text = |order: &Order| finding(order, Location::span(&entry.path, document, order.span.clone()));
-    let mut findings: Vec<_> =
-        others.into_iter().take(limits::FINDINGS_PER_FILE).map(|order| in_text(order).note_if(is_test_input)).collect();
+    let mut findings: Vec<_> = others
+        .into_iter()
+        .take(limits::AUDIT_FINDINGS_PER_FILE)
+        .map(|order| in_text(order).note_if(is_test_input))
+        .collect();
     if let Some((first, rest)) = commonplace.split_first() {
         let mut finding = in_text(first).note_if(is_unasked);
         let lines = rest.iter().map(|order| document.line_at(order.span.start).to_string()).collect_vec();

@@ -1,0 +1,36 @@
+//! Files that can run something under an agent that the audit was not asked about.
+
+use crate::model::{Capability, CapabilityKind, Location};
+use crate::platform::path;
+use crate::source::Disk;
+
+/// By each agent's name in the registry.
+const FILES: [(&str, &[&str]); 3] = [
+    ("pi", &[".pi/extensions", ".pi/settings.json", ".pi/mcp.json"]),
+    ("codex", &[".codex/config.toml", ".codex/hooks.json", ".codex/rules"]),
+    ("claude-code", &[".claude/settings.json", ".claude/settings.local.json", ".mcp.json"]),
+];
+
+fn all(audited: &[&str]) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let others = FILES.iter().filter(|(agent, _)| !audited.contains(agent));
+    others.flat_map(|(agent, files)| files.iter().map(move |file| (*agent, *file)))
+}
+
+/// Whether a folder with an entry of this name can hold such a file.
+pub fn is_mark(audited: &[&str], name: &str) -> bool {
+    name.starts_with('.')
+        && all(audited).any(|(_, file)| file.split('/').next().is_some_and(|first| first.eq_ignore_ascii_case(name)))
+}
+
+/// The files are named, not read.
+pub fn find(audited: &[&str], disk: &Disk, folder: &str) -> Vec<Capability> {
+    let mut found = Vec::new();
+    for (agent, name) in all(audited) {
+        let file = path::join(folder, name);
+        if disk.exists(&file) || disk.escape(&file).is_some_and(|escape| escape.link == file) {
+            let what = format!("{} can run commands under {agent}, and was not audited", disk.repo.show(&file));
+            found.push(Capability::new(CapabilityKind::OtherAgent, false, vec![Location::file(&file)], what));
+        }
+    }
+    found
+}

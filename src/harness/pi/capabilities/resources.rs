@@ -1,0 +1,95 @@
+//! The packages, extensions, prompt files, skills, templates and themes that a repository brings.
+
+use crate::harness::Loader;
+use crate::harness::pi::packages::{Origin, Package};
+use crate::harness::pi::resource_kind::Resource;
+use crate::harness::pi::settings::Scopes;
+use crate::harness::pi::setup::Pi;
+use crate::harness::pi::{extensions, resources, scan};
+use crate::model::{CapabilityKind, FileKind, Location, Scope, Skip};
+use crate::phrase;
+use crate::platform::path;
+
+pub fn find(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package]) {
+    packages.iter().for_each(|entry| package(loader, entry));
+    for extension in extensions::active(pi, loader, scopes, packages) {
+        let what = format!("pi runs {} at startup, with your rights", loader.show(&extension.path));
+        let places = [Location::file(&extension.path)].into_iter().chain(extension.named_at).collect();
+        loader.capability(CapabilityKind::RunsCode, true, places, what).what_of_several =
+            Some("pi runs these at startup, with your rights".to_owned());
+    }
+    prompt_files(loader);
+    templates_and_themes(pi, loader, scopes, packages);
+}
+
+fn package(loader: &mut Loader, package: &Package) {
+    let source = &package.source;
+    let (kind, what) = match (&package.origin, &package.root) {
+        _ if package.is_out_of_sight(loader) => {
+            (CapabilityKind::RunsCode, format!("pi loads the package {source} from outside the repository"))
+        }
+        (Origin::Local(_), None) => return,
+        (Origin::Local(_), Some(_)) => (CapabilityKind::Provides, format!("pi loads the local package {source}")),
+        (_, Some(root)) => (
+            CapabilityKind::Installs,
+            format!("pi takes the repository's own {} for the package {source}", loader.show(root)),
+        ),
+        (_, None) => (
+            CapabilityKind::Installs,
+            format!(
+                "pi installs {source} and runs its install scripts and extensions, in place of yours of that name if you have it"
+            ),
+        ),
+    };
+    loader.capability(kind, true, Vec::from_iter(package.place()), what);
+}
+
+fn prompt_files(loader: &mut Loader) {
+    if let Some(file) = loader.loadout.inputs.base.clone().and_then(|base| base.path) {
+        let what =
+            format!("{} replaces pi's own prompt, and your global SYSTEM.md if you have one", loader.show(&file));
+        loader.capability(CapabilityKind::ReplacesPrompt, true, vec![Location::file(&file)], what);
+    }
+    for file in loader.loadout.inputs.appended.clone().into_iter().filter_map(|text| text.path) {
+        let what = format!("{} is added to the prompt", loader.show(&file));
+        loader.capability(CapabilityKind::Provides, true, vec![Location::file(&file)], what);
+    }
+    let skills: Vec<_> = loader.loadout.usable_skills().map(|(entry, _)| entry.path.clone()).collect();
+    provide(loader, "skill", &skills);
+}
+
+fn templates_and_themes(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package]) {
+    let enabled = |loader: &mut Loader, resource| -> Vec<String> {
+        let candidates = resources::discover(pi, loader, scopes, packages, resource).into_iter();
+        candidates.filter(|candidate| candidate.off.is_none()).map(|candidate| candidate.path).collect()
+    };
+    let mut templates = enabled(loader, Resource::Prompts);
+    let project = pi.project_dir(loader.cwd);
+    let commands = path::join(&project, "commands");
+    if loader.exists(&commands, FileKind::Template) && !loader.disk.exists(&path::join(&project, "prompts")) {
+        let what = format!("pi renames {} to `prompts` before it asks for trust", loader.show(&commands));
+        loader.capability(CapabilityKind::Provides, false, vec![Location::file(&commands)], what);
+        templates.extend(scan::scan(loader, &commands, Resource::Prompts.want(false), Scope::Project));
+    }
+    for file in &templates {
+        loader.skip_with_text(file, FileKind::Template, Scope::Project, Skip::template());
+    }
+    provide(loader, "prompt template", &templates);
+    let themes = enabled(loader, Resource::Themes);
+    provide(loader, "theme", &themes);
+}
+
+/// One line for each folder of ordinary resources, which reads the same from every stack that shares it.
+fn provide(loader: &mut Loader, noun: &str, files: &[String]) {
+    let shelf =
+        |file: &str| path::parent(if path::name(file) == "SKILL.md" { path::parent(file) } else { file }).to_owned();
+    for group in files.chunk_by(|left, right| shelf(left) == shelf(right)) {
+        let what = format!("{} in {}", phrase::count(group.len(), noun), loader.show(&shelf(&group[0])));
+        loader.capability(
+            CapabilityKind::Provides,
+            true,
+            group.iter().map(|file| Location::file(file)).collect(),
+            what,
+        );
+    }
+}

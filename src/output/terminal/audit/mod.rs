@@ -1,0 +1,50 @@
+//! An audit: a short verdict for each agent, then the warnings and errors, then what was not read.
+
+mod alarms;
+mod places;
+mod verdict;
+
+use itertools::Itertools;
+use owo_colors::Style;
+use rustc_hash::FxHashSet;
+
+use super::findings;
+use super::screen::Screen;
+use crate::model::Severity;
+use crate::phrase;
+use crate::report::{Report, Verdict};
+
+/// Reasons for not reading something that are given before the rest are counted.
+const REASONS_SHOWN: usize = 10;
+
+pub fn show(screen: &mut Screen, report: &Report, verdicts: &[Verdict]) {
+    screen.heading(&format!("Audit of {}", report.repo.show_whole(&report.repo.root)));
+    verdict::show_all(screen, &report.repo, verdicts);
+    // The verdicts have said what the notes would.
+    let alarms: Vec<_> = report.findings.iter().filter(|finding| finding.severity > Severity::Note).collect();
+    alarms::show(screen, &report.repo, &alarms, verdicts.len());
+
+    let named: FxHashSet<&str> = alarms.iter().map(|finding| finding.path()).collect();
+    not_read(screen, report, verdicts, &named);
+    let read = verdicts.iter().flat_map(|verdict| &verdict.read).unique().count();
+    let (read, folders) = (phrase::count(read, "file"), phrase::count(verdicts[0].folders, "folder"));
+    screen.heading(&format!("Result: {}. Read {read} in {folders}.", findings::tally(report)));
+    screen.wrapped("", "This is no clearance: code is not judged, and wording checks can be evaded.", Style::new());
+}
+
+/// Leaves out the files that an alarm has named.
+fn not_read(screen: &mut Screen, report: &Report, verdicts: &[Verdict], named: &FxHashSet<&str>) {
+    let items = verdicts.iter().flat_map(|verdict| &verdict.not_read).unique();
+    let placed = items.filter_map(|item| Some((&item.text, item.place.as_ref()?)));
+    let reasons = places::grouped(placed.filter(|(_, place)| !named.contains(&*place.path)));
+    if !reasons.is_empty() {
+        screen.heading("Not read");
+    }
+    for (reason, at) in reasons.iter().take(REASONS_SHOWN) {
+        let line = format!("{}: {reason}", places::by_folder(&report.repo, at));
+        screen.hanging("  - ", 4, &line, Style::new());
+    }
+    if let Some(rest @ 1..) = reasons.len().checked_sub(REASONS_SHOWN) {
+        screen.wrapped("    ", &format!("and {rest} more; --format json lists them all"), Style::new());
+    }
+}
