@@ -1,6 +1,8 @@
-//! Counts characters and tokens. It reads no files.
+//! Counts characters and tokens, sums them by owner, and plans cuts. It reads no files.
 
 pub mod change;
+pub mod owners;
+pub mod plan;
 mod tokenizer;
 pub mod tree;
 
@@ -11,7 +13,7 @@ use rayon::prelude::*;
 
 pub use tokenizer::Tokenizer;
 
-use crate::model::{Document, Recorded, Request, Tool};
+use crate::model::{Document, Parts, Recorded, Request, Tool};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Size {
@@ -42,6 +44,10 @@ impl Size {
     /// A file by itself in o200k_base, counted once however many stacks share it.
     pub fn of_document(document: &Document) -> Self {
         *document.derived(|_| Self::of(&document.text, Tokenizer::O200kBase))
+    }
+
+    pub fn less(self, other: Self) -> Self {
+        Self { chars: self.chars.saturating_sub(other.chars), tokens: self.tokens.saturating_sub(other.tokens) }
     }
 
     fn recorded(Recorded(chars, o200k, cl100k): Recorded, tokenizer: Tokenizer) -> Self {
@@ -95,6 +101,15 @@ impl Counted {
         requests.into_par_iter().map(|request| Self::new(request, tokenizer)).collect()
     }
 
+    pub fn measure(&self, span: Range<usize>) -> Size {
+        self.starts.measure(&self.request.text, span)
+    }
+
+    pub fn of_parts(&self, parts: &Parts) -> Size {
+        let tools = parts.tools.iter().map(|&index| self.tools[index]);
+        parts.spans.iter().map(|span| self.measure(span.clone())).chain(tools).sum()
+    }
+
     pub fn total(&self) -> Size {
         self.sections.iter().copied().sum()
     }
@@ -120,8 +135,7 @@ impl Counted {
 
     /// The rest of the prompt, and the tool definitions.
     pub fn not_users(&self) -> Size {
-        let (whole, users) = (self.every_request(), self.users());
-        Size { chars: whole.chars - users.chars, tokens: whole.tokens - users.tokens }
+        self.every_request().less(self.users())
     }
 }
 

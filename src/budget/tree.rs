@@ -1,11 +1,14 @@
 //! The budget as a tree: section, then file, then heading or skill.
 
 use std::cmp::Reverse;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use super::{Counted, Size};
-use crate::model::{Loadout, Profile, Section, SectionKind};
+use crate::model::{Entry, Loadout, Scope, Section, SectionKind};
 use crate::repo::Repo;
-use crate::text::markdown::{self, Part, Shape};
+use crate::text::markdown::{self, Markdown, Part};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum NodeKind {
@@ -21,6 +24,10 @@ pub struct Node {
     pub kind: NodeKind,
     pub label: String,
     pub path: Option<String>,
+    /// That of its file. `None` for what no file gives.
+    pub scope: Option<Scope>,
+    /// Bytes of the request's text. `None` for a tool definition, and for what is paid on demand.
+    pub span: Option<Range<usize>>,
     pub size: Size,
     /// A parent's size less its children's is its frame, or the text before its first heading.
     pub children: Vec<Node>,
@@ -28,14 +35,8 @@ pub struct Node {
 
 impl Node {
     pub fn new(kind: NodeKind, label: &str, size: Size) -> Self {
-        Self { kind, label: label.to_owned(), path: None, size, children: Vec::new() }
+        Self { kind, label: label.to_owned(), path: None, scope: None, span: None, size, children: Vec::new() }
     }
-}
-
-pub struct Saving {
-    pub tokens: usize,
-    pub what: String,
-    pub how: String,
 }
 
 fn group_label(section: &Section) -> &str {
@@ -51,32 +52,48 @@ fn group_label(section: &Section) -> &str {
 /// The prompt's sections in order, with their files and skills.
 pub fn sections(counted: &Counted, repo: &Repo, with_headings: bool) -> Vec<Node> {
     let mut groups: Vec<Node> = Vec::new();
-    for (section, &size) in counted.request.sections.iter().zip(&counted.sections) {
+    for (index, section) in counted.request.sections.iter().enumerate() {
         if groups.last().is_none_or(|last| last.label != group_label(section)) {
             groups.push(Node::new(NodeKind::Section, group_label(section), Size::default()));
         }
         let Some(group) = groups.last_mut() else { continue };
-        group.size = group.size + size;
-        let (kind, label) = match (&section.path, &section.name, &section.body) {
-            (Some(_), Some(name), _) => (NodeKind::Skill, name.clone()),
-            (Some(file), None, _) => (NodeKind::File, repo.show(file)),
-            (None, _, Some(_)) => (NodeKind::File, "(text from a flag)".to_owned()),
-            (None, _, None) => continue,
-        };
-        let children = section.body.clone().filter(|_| with_headings).map_or(Vec::new(), |body| {
-            let shape = Shape::parse(&counted.request.text[body.clone()]);
-            headings(counted, section, body.start, markdown::chapters(&shape.headings, body.len()))
-        });
-        group.children.push(Node { path: section.path.clone(), children, ..Node::new(kind, &label, size) });
+        let node = of_section(counted, index, repo, with_headings);
+        group.size = group.size + node.size;
+        group.span = Some(group.span.as_ref().unwrap_or(&section.span).start..section.span.end);
+        if node.kind != NodeKind::Section {
+            group.children.push(node);
+        }
     }
     groups
 }
 
+pub fn of_section(counted: &Counted, index: usize, repo: &Repo, with_headings: bool) -> Node {
+    let section = &counted.request.sections[index];
+    let (kind, label) = match (&section.path, &section.name, &section.body) {
+        (Some(_), Some(name), _) => (NodeKind::Skill, name.clone()),
+        (Some(file), None, _) => (NodeKind::File, repo.show(file)),
+        (None, _, Some(_)) => (NodeKind::File, "(text from a flag)".to_owned()),
+        (None, _, None) => (NodeKind::Section, group_label(section).to_owned()),
+    };
+    let children = section.body.clone().filter(|_| with_headings).map_or(Vec::new(), |body| {
+        let markdown = Markdown::parse(&counted.request.text[body.clone()]);
+        headings(counted, section, body.start, markdown::chapters(&markdown.headings, body.len()))
+    });
+    let (path, span) = (section.path.clone(), Some(section.span.clone()));
+    Node { path, span, children, ..Node::new(kind, &label, counted.sections[index]) }
+}
+
 fn headings(counted: &Counted, section: &Section, offset: usize, parts: Vec<Part>) -> Vec<Node> {
     let node = |part: Part| {
-        let size = counted.starts.measure(&counted.request.text, offset + part.span.start..offset + part.span.end);
+        let span = offset + part.span.start..offset + part.span.end;
+        let size = counted.measure(span.clone());
         let children = headings(counted, section, offset, markdown::parts(part.inner, part.span.end));
-        Node { path: section.path.clone(), children, ..Node::new(NodeKind::Heading, &part.heading.title, size) }
+        Node {
+            path: section.path.clone(),
+            span: Some(span),
+            children,
+            ..Node::new(NodeKind::Heading, &part.heading.title, size)
+        }
     };
     parts.into_iter().map(node).collect()
 }
@@ -105,29 +122,22 @@ pub fn sort_by_cost(nodes: &mut [Node]) {
     nodes.iter_mut().for_each(|node| sort_by_cost(&mut node.children));
 }
 
-/// The three largest things that the user can cut. `repeats` are texts that are loaded twice.
-pub fn savings(sections: &[Node], tools: &[Node], repeats: Vec<Saving>, profile: &Profile) -> Vec<Saving> {
-    let saving = |node: &Node, what: String, how: &str| Saving { tokens: node.size.tokens, what, how: how.to_owned() };
-    let mut savings = repeats;
-    for node in sections.iter().flat_map(|section| &section.children) {
-        let how = "Trim it, or move it into a skill, which is read only when needed.";
-        match node.kind {
-            NodeKind::Skill => savings.push(saving(
-                node,
-                format!("the listing of the skill {}", node.label),
-                profile.advice.unlist_skill,
-            )),
-            _ if node.children.is_empty() => savings.push(saving(node, node.label.clone(), how)),
-            _ => savings.extend(
-                node.children.iter().map(|part| saving(part, format!("\"{}\" in {}", part.label, node.label), how)),
-            ),
+/// The scope of each file, by its path.
+pub struct Scopes<'a>(FxHashMap<&'a str, Scope>);
+
+impl<'a> Scopes<'a> {
+    pub fn of(files: &'a [Entry]) -> Self {
+        Self(files.iter().map(|entry| (entry.path.as_str(), entry.scope)).collect())
+    }
+
+    pub fn get(&self, file: &str) -> Option<Scope> {
+        self.0.get(file).copied()
+    }
+
+    pub fn mark(&self, nodes: &mut [Node]) {
+        for node in nodes {
+            node.scope = node.path.as_ref().and_then(|file| self.get(file));
+            self.mark(&mut node.children);
         }
     }
-    let is_wanted = |tool: &&Node| !profile.essential_tools.contains(&tool.label.as_str());
-    let of_tool =
-        |tool: &Node| saving(tool, format!("the tool {}", tool.label), &(profile.advice.drop_tool)(&tool.label));
-    savings.extend(tools.iter().filter(is_wanted).map(of_tool));
-    savings.sort_by_key(|saving| Reverse(saving.tokens));
-    savings.truncate(3);
-    savings
 }

@@ -5,6 +5,7 @@ use anyhow::Result;
 
 use super::outcome::{Outcome, formats, printed};
 use crate::budget::Tokenizer;
+use crate::budget::plan::Target;
 use crate::engine::{self, Choice};
 use crate::output::{self, Format};
 
@@ -19,6 +20,7 @@ enum Sort {
 #[command(after_help = "\
 Examples:
   pi-inspect budget . --sort cost
+  pi-inspect budget . --target 60%
   pi-inspect budget . --all")]
 pub struct Args {
     /// The folder where the agent would start
@@ -30,6 +32,12 @@ pub struct Args {
     /// Count what the agent recorded in this folder's newest session
     #[arg(long)]
     last_session: bool,
+    /// Count how often each skill was read and each tool called in this folder's recent sessions
+    #[arg(long, conflicts_with = "all")]
+    usage: bool,
+    /// Plan the least harmful steps down to N tokens, or to N% of today's
+    #[arg(long, value_name = "N|N%", conflicts_with = "all")]
+    target: Option<Target>,
     /// The order of the tree
     #[arg(long, value_enum, default_value = "prompt")]
     sort: Sort,
@@ -51,6 +59,8 @@ pub fn run(args: &Args, choice: &Choice) -> Result<Outcome> {
     let options = engine::budget::Options {
         all: args.all,
         last_session: args.last_session,
+        usage: args.usage,
+        target: args.target,
         by_cost: args.sort == Sort::Cost,
         depth: args.depth.get(),
         context_window: args.context_window.map(NonZeroUsize::get),

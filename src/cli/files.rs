@@ -15,8 +15,8 @@ pub struct Args {
     /// The folder where the agent would start
     #[arg(default_value = ".")]
     dir: PathBuf,
-    /// Answer for this file or folder alone
-    #[arg(long, value_name = "PATH")]
+    /// Answer for this file, folder or skill alone
+    #[arg(long, value_name = "PATH|SKILL")]
     why: Option<PathBuf>,
     /// The output format
     #[arg(long, default_value = "terminal", value_parser = formats(&[Format::Terminal, Format::Json]))]

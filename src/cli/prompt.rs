@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::outcome::{Outcome, formats, printed};
 use crate::budget::Tokenizer;
@@ -13,6 +13,7 @@ Piped, the exact prompt goes to standard output and the summary to standard erro
 
 Examples:
   pi-inspect prompt .
+  pi-inspect prompt . --summary
   pi-inspect prompt . --format snapshot > prompt.snapshot")]
 pub struct Args {
     /// The folder where the agent would start
@@ -24,6 +25,9 @@ pub struct Args {
     /// Leave the summary out
     #[arg(short, long)]
     quiet: bool,
+    /// Print the summary alone, in 40 lines at most
+    #[arg(long, conflicts_with = "quiet")]
+    summary: bool,
     /// How to count tokens
     #[arg(long, value_enum, default_value_t)]
     tokenizer: Tokenizer,
@@ -31,8 +35,9 @@ pub struct Args {
 
 pub fn run(args: &Args, choice: &Choice) -> Result<Outcome> {
     if args.format == Format::Snapshot {
+        ensure!(!args.summary, "a snapshot has no summary; leave out --summary or --format snapshot");
         return printed(output::plain(&engine::check::snapshots::of_folder(choice, &args.dir)?), Outcome::Fine);
     }
-    let report = engine::prompt::run(choice, &args.dir, args.tokenizer)?;
+    let report = engine::prompt::run(choice, &args.dir, args.tokenizer, args.summary)?;
     printed(output::print(&report, args.format, args.quiet), Outcome::Fine)
 }

@@ -3,16 +3,18 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use itertools::Itertools;
 
 use super::launch::{Choice, Launch};
 use super::survey::{self, Survey};
-use crate::budget::tree::{self, Saving};
+use crate::budget::owners::{self, Share};
+use crate::budget::plan::{self, Target};
+use crate::budget::tree::{self, Scopes};
 use crate::budget::{Counted, Tokenizer};
-use crate::harness::{Loader, Need};
-use crate::model::{Builder, Facts, Finding, Loadout};
-use crate::report::{Body, Budget, FolderCost, Report};
+use crate::harness::{FirstRequest, Loader, Need, Session};
+use crate::model::{Builder, Cause, Entry, Loadout, Ownership, Request, Usage};
+use crate::report::{Body, Budget, Cost, FolderCost, LastSession, Report};
 use crate::rules::Job;
 use crate::source::Disk;
 
@@ -22,6 +24,8 @@ const BATCH: usize = 128;
 pub struct Options {
     pub all: bool,
     pub last_session: bool,
+    pub usage: bool,
+    pub target: Option<Target>,
     pub by_cost: bool,
     pub depth: usize,
     pub context_window: Option<usize>,
@@ -39,44 +43,107 @@ fn context_window(options: &Options, loadout: &Loadout) -> Option<usize> {
 }
 
 fn one_folder(options: &Options, launch: &Launch, disk: &Disk) -> Result<Report> {
-    let loadout = launch.explain(disk)?;
+    let mut loadout = launch.explain(disk)?;
     let (request, builder, outline_notice, session) = if options.last_session {
-        let session = launch.harness.last_session(&mut Loader::new(disk, &launch.cwd, None), &loadout)?;
+        let session = recorded(launch, disk, &mut loadout)?;
+        loadout.diagnostics.caveats = session.caveats;
         (session.recorded, Builder::Session, None, Some(session.path))
     } else {
         let mut rendered = launch.harness.render(&[&loadout]);
         (rendered.requests.swap_remove(0), rendered.builder, rendered.outline_notice, None)
     };
+    let last_session = session.is_none().then(|| last_session(launch, disk, &request, options.tokenizer)).flatten();
     let counted = Counted::new(request, options.tokenizer);
     let findings = launch.findings(&[&loadout], &launch.context(Job::Inspect, None), disk);
+    let usage = usage(options, launch, disk, &loadout)?;
+    let (owners, ownership) = owners(launch, disk, &loadout, &counted);
+    let subject = plan::Subject {
+        counted: &counted,
+        loadout: &loadout,
+        owners: &owners,
+        findings: &findings,
+        usage: usage.as_ref(),
+        repo: &launch.repo,
+    };
+    let ownership = ownership.unwrap_or_else(|| plan::by_advice(&counted.request, launch.harness.profile()));
+    let plan = plan::make(&subject, &ownership, options.target);
 
     let mut trees =
         [tree::sections(&counted, &launch.repo, true), tree::tools(&counted), tree::on_demand(&loadout, &counted)];
-    if options.by_cost {
-        trees.iter_mut().for_each(|nodes| tree::sort_by_cost(nodes));
+    let scopes = Scopes::of(&loadout.files);
+    for nodes in &mut trees {
+        scopes.mark(nodes);
+        if options.by_cost {
+            tree::sort_by_cost(nodes);
+        }
     }
     let [sections, tools, on_demand] = trees;
-    let repeats = findings.iter().filter_map(|finding| repeat(finding, options.tokenizer)).collect();
-    let savings = tree::savings(&sections, &tools, repeats, launch.harness.profile());
-    let context_window = context_window(options, &loadout);
-    let budget = Budget { counted, sections, tools, on_demand, savings, context_window, session, depth: options.depth };
+    let budget = Budget {
+        cost: cost(&loadout, counted.every_request().tokens),
+        context_window: context_window(options, &loadout),
+        depth: options.depth,
+        counted,
+        sections,
+        tools,
+        on_demand,
+        owners,
+        plan,
+        usage,
+        last_session,
+        session,
+    };
     let mut report =
         launch.report(Body::Budget(Box::new(budget))).about(loadout, findings).rendered(builder, outline_notice);
     if options.last_session {
         report.trust = None;
-        report.caveats.clear();
     }
     Ok(report)
 }
 
-/// The rule counts in o200k_base, so its figure is of use only beside others that do.
-fn repeat(finding: &Finding, tokenizer: Tokenizer) -> Option<Saving> {
-    let Facts::Repeat { what, tokens } = &finding.facts else { return None };
-    (tokenizer == Tokenizer::O200kBase).then(|| Saving {
-        tokens: *tokens,
-        what: what.clone(),
-        how: finding.fix.clone(),
-    })
+/// The newest session. If it had the project's trust, `loadout` becomes the trusted one, to be held against it.
+fn recorded(launch: &Launch, disk: &Disk, loadout: &mut Loadout) -> Result<Session> {
+    let read = |loadout: &Loadout| launch.harness.last_session(&mut Loader::new(disk, &launch.cwd, None), loadout);
+    let session = read(loadout)?;
+    if !session.unapplied_flags.is_empty() {
+        let flags = session.unapplied_flags.join(" ");
+        bail!("--last-session counts what was sent, so it cannot apply {flags}; leave one of the two out");
+    }
+    let is_withheld = |file: &String| loadout.entry(file).and_then(Entry::cause) == Some(Cause::Untrusted);
+    let had_trust = session.recorded.sections.iter().filter_map(|section| section.path.as_ref()).any(is_withheld);
+    match loadout.if_trusted.take_if(|trusted| had_trust && trusted.blocker().is_none()) {
+        Some(trusted) => {
+            *loadout = *trusted;
+            read(loadout)
+        }
+        None => Ok(session),
+    }
+}
+
+pub fn last_session(launch: &Launch, disk: &Disk, expected: &Request, tokenizer: Tokenizer) -> Option<LastSession> {
+    let FirstRequest { request, added, provider_tokens } =
+        launch.harness.first_request(&Loader::new(disk, &launch.cwd, None), expected)?;
+    let counted = Counted::new(request, tokenizer);
+    let (tokens, added) = (counted.every_request().tokens, counted.of_parts(&added).tokens);
+    Some(LastSession { tokens, added, by_provider: provider_tokens })
+}
+
+pub fn owners(launch: &Launch, disk: &Disk, loadout: &Loadout, counted: &Counted) -> (Vec<Share>, Option<Ownership>) {
+    let ownership = launch.harness.ownership(&mut Loader::new(disk, &launch.cwd, None), loadout, &counted.request);
+    let claims = ownership.as_ref().map_or(&[][..], |ownership| &ownership.claims);
+    (owners::shares(counted, claims, loadout, &launch.repo, launch.name()), ownership)
+}
+
+/// A plan is better with the counts, but does without them.
+fn usage(options: &Options, launch: &Launch, disk: &Disk, loadout: &Loadout) -> Result<Option<Usage>> {
+    let count = || launch.harness.usage(&Loader::new(disk, &launch.cwd, None), loadout);
+    if options.usage { count().map(Some) } else { Ok(options.target.and_then(|_| count().ok())) }
+}
+
+fn cost(loadout: &Loadout, tokens: usize) -> Option<Cost> {
+    let price = loadout.inputs.model.as_ref()?.price.filter(|price| price.input > 0.0)?;
+    // A price is for a million tokens, and a cost for a thousand requests.
+    let at = |rate: f64| tokens as f64 * rate / 1000.0;
+    Some(Cost { uncached: at(price.input), cached: (price.cache_read > 0.0).then(|| at(price.cache_read)) })
 }
 
 fn all_folders(options: &Options, launch: &Launch, disk: &Disk) -> Result<Report> {

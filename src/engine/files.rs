@@ -26,8 +26,10 @@ pub fn run(choice: &Choice, folder: &Path, why: Option<&Path>) -> Result<Report>
     // A relative path starts at the shell's folder, or at DIR if it names nothing there.
     let [from_here, from_dir] = [&here, &launch.cwd].map(|base| path::resolve(base, &written));
     let file = if !disk.exists(&from_here) && disk.exists(&from_dir) { from_dir } else { from_here };
-    loadout.files = harness::why(&*launch.harness, &disk, &loadout, &file);
+    let named = harness::skills_named(&loadout, &written);
+    let is_name = !named.is_empty() && !loadout.files.iter().any(|entry| path::contains(&file, &entry.path));
+    loadout.files = if is_name { named } else { harness::why(&*launch.harness, &disk, &loadout, &file) };
     findings.retain(|finding| finding.locations.iter().any(|place| loadout.entry(&place.path).is_some()));
     loadout.diagnostics.caveats.clear();
-    Ok(launch.report(Body::Why(file)).about(loadout, findings))
+    Ok(launch.report(Body::Why(if is_name { String::new() } else { file })).about(loadout, findings))
 }

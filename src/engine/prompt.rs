@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::budget;
 use super::launch::Choice;
 use crate::budget::{Counted, Tokenizer};
 use crate::harness::Need;
@@ -12,7 +13,7 @@ use crate::report::{Body, Report, TrustGain};
 use crate::rules::Job;
 use crate::source::Disk;
 
-pub fn run(choice: &Choice, folder: &Path, tokenizer: Tokenizer) -> Result<Report> {
+pub fn run(choice: &Choice, folder: &Path, tokenizer: Tokenizer, summary_only: bool) -> Result<Report> {
     let launch = choice.in_folder(folder, Need::Request)?;
     let disk = Disk::open(&launch.repo);
     let loadout = launch.explain(&disk)?;
@@ -21,14 +22,17 @@ pub fn run(choice: &Choice, folder: &Path, tokenizer: Tokenizer) -> Result<Repor
     let render = || {
         let loadouts: Vec<&Loadout> = [&loadout].into_iter().chain(trusted).collect();
         let rendered = launch.harness.render(&loadouts);
-        (Counted::all(rendered.requests, tokenizer), rendered.builder, rendered.outline_notice)
+        let last_session = budget::last_session(&launch, &disk, &rendered.requests[0], tokenizer);
+        (Counted::all(rendered.requests, tokenizer), last_session, rendered.builder, rendered.outline_notice)
     };
     let judge = || launch.findings(&[&loadout], &launch.context(Job::Inspect, None), &disk);
-    let ((mut counted, builder, outline_notice), findings) = rayon::join(render, judge);
+    let ((mut counted, last_session, builder, outline_notice), findings) = rayon::join(render, judge);
 
     let tokens = counted.get(1).map(|then| (counted[0].every_request().tokens, then.every_request().tokens));
     let by = launch.harness.profile().advice.trust;
     let with_trust = (withheld > 0).then_some(TrustGain { by, files: withheld, tokens });
-    let body = Body::Prompt { counted: counted.swap_remove(0), with_trust };
+    let counted = counted.swap_remove(0);
+    let summary = summary_only.then(|| budget::owners(&launch, &disk, &loadout, &counted).0);
+    let body = Body::Prompt { counted, with_trust, last_session, summary };
     Ok(launch.report(body).about(loadout, findings).rendered(builder, outline_notice))
 }

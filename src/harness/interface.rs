@@ -7,7 +7,7 @@ use clap::{Arg, ArgMatches, Command};
 use semver::Version;
 
 use super::loader::Loader;
-use crate::model::{Builder, Loadout, Profile, Request, Skip, Trust};
+use crate::model::{Builder, Loadout, Ownership, Parts, Profile, Request, Skip, Trust, Usage};
 use crate::repo::Repo;
 
 /// An agent's line in the registry.
@@ -120,6 +120,19 @@ pub struct Session {
     pub path: String,
     pub recorded: Request,
     pub expected: Rendered,
+    /// Flags that were given, and that would have changed the request.
+    pub unapplied_flags: Vec<&'static str>,
+    /// Where the record is not what the agent would send today.
+    pub caveats: Vec<String>,
+}
+
+/// The first request of the folder's newest session.
+pub struct FirstRequest {
+    pub request: Request,
+    /// What extensions and MCP servers put in it.
+    pub added: Parts,
+    /// The provider's count, which includes the first message.
+    pub provider_tokens: Option<usize>,
 }
 
 /// One agent, with its flags, its release and the user's environment resolved.
@@ -187,6 +200,21 @@ pub trait Harness: Send + Sync {
     /// Where in a folder it looks first for a team's rules and skills.
     fn homes(&self) -> Homes {
         Homes::SHARED
+    }
+
+    /// Reads only the start of a session, so that it is always quick.
+    fn first_request(&self, _loader: &Loader, _expected: &Request) -> Option<FirstRequest> {
+        None
+    }
+
+    /// How often the loadout's skills, and any tools, were used in the folder's recent sessions.
+    fn usage(&self, _loader: &Loader, _loadout: &Loadout) -> Result<Usage> {
+        bail!("--usage cannot be used with {}, whose sessions are not read", self.profile().name)
+    }
+
+    /// Who owns the parts of a request, and the exact edits that cut it. Without it, the profile's advice is given.
+    fn ownership(&self, _loader: &mut Loader, _loadout: &Loadout, _request: &Request) -> Option<Ownership> {
+        None
     }
 
     /// The same set-up under another release, for an agent with a release flag.

@@ -20,10 +20,11 @@ mod user_setup;
 mod why;
 
 pub use interface::{
-    Agent, Extent, Flags, GivenFlag, Harness, Homes, Need, Release, ReleaseFlag, Rendered, Session, Startup,
+    Agent, Extent, FirstRequest, Flags, GivenFlag, Harness, Homes, Need, Release, ReleaseFlag, Rendered, Session,
+    Startup,
 };
 pub use loader::Loader;
 pub use reading::add_further_reading;
 pub use stack::{explain, expose, load};
 pub use user_setup::UserSetup;
-pub use why::why;
+pub use why::{skills_named, why};

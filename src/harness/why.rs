@@ -1,7 +1,7 @@
 //! Answers for one path, whatever it is.
 
 use super::{Harness, Loader};
-use crate::model::{Cause, Entry, FileKind, Loadout, Misreading, MisreadingKind, Purpose, Scope, Skip};
+use crate::model::{Cause, Entry, FileKind, Loadout, Misreading, MisreadingKind, Scope, Skip};
 use crate::platform::path;
 use crate::source::{Disk, Kind};
 
@@ -16,10 +16,40 @@ pub fn why(harness: &dyn Harness, disk: &Disk, loadout: &Loadout, file: &str) ->
         .or_else(|| matching(&|other| path::contains(&real, &disk.real(other))));
     known.unwrap_or_else(|| {
         let mut loader = Loader::new(disk, &loadout.cwd, None);
+        if let Some(skip) = why_extension(&loader, loadout, &real) {
+            return vec![loader.entry(file, FileKind::Extension, scope_of(disk, file)).skipped(skip)];
+        }
         loader.loadout.trust = loadout.trust.clone();
         let skip = why_unlisted(&loader, loadout, file).unwrap_or_else(|| harness.why_not(&loader, file));
-        vec![loader.entry(file, FileKind::Other, Scope::Project).skipped(skip)]
+        vec![loader.entry(file, FileKind::Other, scope_of(disk, file)).skipped(skip)]
     })
+}
+
+/// Every skill of this name, loaded or not. One whose header was not read goes by its folder's name.
+pub fn skills_named(loadout: &Loadout, name: &str) -> Vec<Entry> {
+    let has_name = |entry: &&Entry| match &entry.skill {
+        Some(skill) => skill.name == name,
+        None => entry.kind == FileKind::Skill && path::name(path::parent(&entry.path)) == name,
+    };
+    loadout.files.iter().filter(has_name).cloned().collect()
+}
+
+fn scope_of(disk: &Disk, file: &str) -> Scope {
+    if disk.repo.contains(file) { Scope::Project } else { Scope::Global }
+}
+
+/// For an extension that runs, a file of it, or a folder that holds it.
+fn why_extension(loader: &Loader, loadout: &Loadout, real: &str) -> Option<Skip> {
+    let is_related = |extension: &&String| {
+        let extension = loader.disk.real(extension);
+        path::contains(real, &extension) || path::contains(&extension, real)
+    };
+    let extension = loadout.extensions().find(is_related).filter(|_| loader.disk.exists(real))?;
+    let reason = format!(
+        "the extension {} runs, and may add tools and text; `pi-inspect budget --last-session` shows what it added",
+        loader.show(extension)
+    );
+    Some(Skip::new(Cause::NotInPrompt, reason, "Nothing to do."))
 }
 
 fn why_unlisted(loader: &Loader, loadout: &Loadout, file: &str) -> Option<Skip> {
@@ -34,13 +64,10 @@ fn why_unlisted(loader: &Loader, loadout: &Loadout, file: &str) -> Option<Skip> 
     let is_beside = |skill: &str| path::name(skill) == "SKILL.md" && path::contains(path::parent(skill), file);
     let skill = loadout.usable_skills().find(|(entry, _)| is_beside(&entry.path));
     let (cause, reason, fix) = match (loader.disk.kind(file), purpose, skill) {
-        (Kind::Missing, ..) => {
-            (Cause::Unreadable, "nothing is at this path".to_owned(), "Check its spelling and letter case.")
-        }
-        (_, Some(Purpose::Extension), _) => (
-            Cause::NotInPrompt,
-            "it is an extension: it runs, and may change the prompt".to_owned(),
-            "See what it added with `pi-inspect diff --last-session`.",
+        (Kind::Missing, ..) => (
+            Cause::Unreadable,
+            "nothing is at this path, and no skill has this name".to_owned(),
+            "Check its spelling and letter case.",
         ),
         (_, Some(_), _) => (
             Cause::NotInPrompt,

@@ -107,7 +107,7 @@ impl FileKind {
 }
 
 /// Who brought a file in.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scope {
     Global,
     Project,

@@ -8,6 +8,7 @@ mod entry;
 mod finding;
 mod loadout;
 mod location;
+mod ownership;
 mod profile;
 mod request;
 mod trust;
@@ -19,6 +20,7 @@ pub use entry::{Cause, Cut, Entry, Escape, Excerpt, FileKind, Scope, Skill, Skip
 pub use finding::{Facts, Finding, Severity};
 pub use loadout::{Loadout, Model, Price, Purpose, Text};
 pub use location::{Location, Quote};
+pub use ownership::{Edit, Key, Lever, LeverKind, Owner, OwnerKind, Ownership, Parts, Usage};
 pub use profile::{Advice, Profile};
 pub use request::{Builder, Recorded, Request, Role, Section, SectionKind, Tool};
 pub use trust::{Decider, Trust};

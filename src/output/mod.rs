@@ -30,7 +30,7 @@ pub fn print(report: &Report, format: Format, quiet: bool) -> io::Result<()> {
         (Format::Json, _) => plain(&json::render(report))?,
         (Format::Github, _) => plain(&github::render(report))?,
         (Format::Sarif, _) => plain(&sarif::render(report))?,
-        (_, Body::Prompt { counted, .. }) => {
+        (_, Body::Prompt { counted, summary: None, .. }) => {
             let on_terminal = io::stdout().is_terminal();
             if on_terminal { styled(&terminal::marked_prompt(report, counted)) } else { plain(&counted.request.text) }?;
             if !quiet {

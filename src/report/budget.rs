@@ -1,7 +1,10 @@
 //! What a request costs.
 
-use crate::budget::tree::{Node, Saving};
+use crate::budget::owners::Share;
+use crate::budget::plan::Plan;
+use crate::budget::tree::Node;
 use crate::budget::{Counted, Size};
+use crate::model::Usage;
 
 /// What trusting the project would change.
 pub struct TrustGain {
@@ -12,12 +15,37 @@ pub struct TrustGain {
     pub tokens: Option<(usize, usize)>,
 }
 
+/// The first request of the folder's newest session, in tokens.
+#[derive(Clone, Copy)]
+pub struct LastSession {
+    pub tokens: usize,
+    /// By extensions and MCP servers.
+    pub added: usize,
+    /// The provider's own count, which includes the first message.
+    pub by_provider: Option<usize>,
+}
+
+/// In dollars for 1,000 requests.
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub uncached: f64,
+    /// `None` when the model has no price for reading from a cache.
+    pub cached: Option<f64>,
+}
+
 pub struct Budget {
     pub counted: Counted,
     pub sections: Vec<Node>,
     pub tools: Vec<Node>,
     pub on_demand: Vec<Node>,
-    pub savings: Vec<Saving>,
+    /// The largest first. They add up to the request.
+    pub owners: Vec<Share>,
+    pub plan: Plan,
+    /// Present when sessions were counted.
+    pub usage: Option<Usage>,
+    pub cost: Option<Cost>,
+    /// Absent when the figures are a record's themselves.
+    pub last_session: Option<LastSession>,
     pub context_window: Option<usize>,
     /// The session file, when the figures are its record's.
     pub session: Option<String>,

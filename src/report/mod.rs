@@ -7,11 +7,12 @@ pub mod compare;
 mod conflicts;
 
 pub use audit::{Brief, Item, Verdict};
-pub use budget::{Budget, FolderCost, TrustGain};
+pub use budget::{Budget, Cost, FolderCost, LastSession, TrustGain};
 pub use check::Checked;
 pub use conflicts::Hearing;
 
 use crate::budget::change::Comparison;
+use crate::budget::owners::Share;
 use crate::budget::{Counted, Tokenizer};
 use crate::model::{Builder, Entry, Finding, Loadout, Model, Severity, Trust};
 use crate::repo::Repo;
@@ -70,9 +71,12 @@ pub enum Body {
     Prompt {
         counted: Counted,
         with_trust: Option<TrustGain>,
+        last_session: Option<LastSession>,
+        /// The owners, when only the summary is asked for.
+        summary: Option<Vec<Share>>,
     },
     Files,
-    /// `files` holds the answer for this path alone.
+    /// `files` holds the answer for this path alone. It is empty when a skill was asked for by name.
     Why(String),
     Budget(Box<Budget>),
     Folders {

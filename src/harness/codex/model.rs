@@ -33,6 +33,7 @@ pub fn choose(setup: &Setup, config: &Config) -> Model {
     let window = config.get("model_context_window").and_then(Setting::count).map_or(usual, |asked| asked.min(largest));
     let provider = config.users_layers().rev().find_map(|layer| layer.get("model_provider")?.text());
     Model {
+        price: None,
         provider: provider.unwrap_or("openai").to_owned(),
         id: id.to_owned(),
         name: id.to_owned(),

@@ -11,9 +11,11 @@ mod judge;
 mod manifest;
 mod model;
 mod near_misses;
+mod owners;
 mod package_files;
 mod packages;
 mod patterns;
+mod plan;
 mod profile;
 mod refusals;
 mod render;
@@ -34,8 +36,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Agent, Harness, Loader, Need, Release, ReleaseFlag, Rendered, Session, Startup};
-use crate::model::{Loadout, Profile, Skip, Trust};
+use super::{Agent, FirstRequest, Harness, Loader, Need, Release, ReleaseFlag, Rendered, Session, Startup};
+use crate::model::{Loadout, Ownership, Profile, Request, Skip, Trust, Usage};
 use crate::repo::Repo;
 use flags::Flags;
 use profile::PROFILE;
@@ -146,7 +148,29 @@ impl Harness for Pi {
     }
 
     fn last_session(&self, loader: &mut Loader, loadout: &Loadout) -> Result<Session> {
-        Ok(render::beside_record(&self.install, session::last_record(self, loader)?, loadout))
+        let record = session::last_record(self, loader)?;
+        let written_at = record.written_at;
+        let mut session = render::beside_record(&self.install, record, loadout);
+        session.unapplied_flags = session::unapplied_flags(&self.flags);
+        session.caveats = owners::stale::caveats(self, loader, loadout, &session, written_at);
+        Ok(session)
+    }
+
+    fn first_request(&self, loader: &Loader, expected: &Request) -> Option<FirstRequest> {
+        let (record, provider_tokens) = session::first_record(self, loader)?;
+        let request = render::from_record(&record, expected);
+        Some(FirstRequest { added: owners::added(&request), request, provider_tokens })
+    }
+
+    fn usage(&self, loader: &Loader, loadout: &Loadout) -> Result<Usage> {
+        session::usage(self, loader, loadout)
+    }
+
+    fn ownership(&self, loader: &mut Loader, loadout: &Loadout, request: &Request) -> Option<Ownership> {
+        let installed = owners::Installed::read(self, loader, loadout);
+        let claims = owners::claims(loader, &installed, request);
+        let levers = plan::levers(self, loader, loadout, &installed, request, &claims);
+        Some(Ownership { claims, levers, frame_needs_skills: true })
     }
 
     fn judge(&self, repo: &Repo, cwd: &str) -> Option<Result<std::process::Command>> {

@@ -1,6 +1,7 @@
 //! Files that look as if pi should load them, in places where it does not look.
 
 use super::setup::Pi;
+use super::version::Feature;
 use super::{context, resources};
 use crate::harness::Loader;
 use crate::harness::near_miss::{self, Wanted};
@@ -135,9 +136,40 @@ pub fn why_not(pi: &Pi, loader: &Loader, file: &str) -> Skip {
             format!("pi reads it only in {project} and in the global folder"),
             format!("Move it into {project}."),
         )
+    } else if is_named(&[".mcp.json", "mcp.json"]) {
+        why_not_servers(pi, loader, file)
     } else {
-        why_not_resource(pi, loader, file).unwrap_or_else(unknown_name)
+        why_not_resource(pi, loader, file).unwrap_or_else(|| if is_prose(name) { unknown_name() } else { not_prose() })
     }
+}
+
+/// Only prose belongs in an AGENTS.md. Any other file may hold a secret.
+fn is_prose(name: &str) -> bool {
+    let name = name.to_lowercase();
+    [".md", ".mdc", ".mdx", ".markdown", ".txt", ".rst", "rules"].iter().any(|ending| name.ends_with(ending))
+}
+
+fn not_prose() -> Skip {
+    Skip::new(Cause::NotInPrompt, "it is no instruction file; the model sees it only if it opens it", "Nothing to do.")
+}
+
+fn why_not_servers(pi: &Pi, loader: &Loader, file: &str) -> Skip {
+    let own = path::join(&pi.project_dir(loader.cwd), "mcp.json");
+    let global = pi.agent_dir(loader.cwd).map(|folder| path::join(&folder, "mcp.json"));
+    if !pi.has(Feature::BuiltInExtensions) {
+        let fix = format!("Use pi {} or later, or an extension that reads it.", Feature::BuiltInExtensions.since());
+        return Skip::new(Cause::NotInPrompt, "this pi starts no MCP servers itself", fix);
+    }
+    if path::equal(file, &own) && !loader.loadout.trust.trusted {
+        return Skip::new(Cause::Untrusted, "the project is not trusted", "Pass --approve.");
+    }
+    if path::equal(file, &own) || global.is_some_and(|global| path::equal(file, &global)) {
+        let fix = "Leave out --no-mcp and --no-extensions, and any `-builtin:mcp` in the settings.";
+        return Skip::new(Cause::SwitchedOff, "MCP is switched off", fix);
+    }
+    let own = loader.show(&own);
+    let reason = format!("pi takes a project's MCP servers from {own}; only an extension would read this file");
+    Skip::new(Cause::NotInPrompt, reason, format!("To use its servers, copy their entries to {own}."))
 }
 
 /// For a file among the extensions, templates or themes of a project's or the global folder.

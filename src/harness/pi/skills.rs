@@ -96,7 +96,7 @@ impl Winners {
         self.by_real_path.insert(real, file.clone());
         header.manual_only.map_or(Ok(()), |place| {
             let reason = "it is manual-only: a /skill: command loads it, but the model is not told of it";
-            Err(Skip::new(Cause::ManualOnly, reason, "Remove `disable-model-invocation` to list it.").by(place))
+            Err(Skip::new(Cause::ManualOnly, reason, "Nothing to do.").by(place))
         })
     }
 }

@@ -6,11 +6,11 @@ use super::version::Feature;
 use crate::harness::Loader;
 use crate::text::json::Json;
 
-const BUILT_IN: [&str; 8] = ["read", "bash", "powershell", "edit", "write", "grep", "find", "ls"];
+pub const BUILT_IN: [&str; 8] = ["read", "bash", "powershell", "edit", "write", "grep", "find", "ls"];
 const DEFAULT: [&str; 4] = ["read", "bash", "edit", "write"];
 
 /// Tools of built-in extensions, which stay off until something names them.
-const ON_REQUEST: [&str; 2] = ["codemode", "tool_search"];
+pub const ON_REQUEST: [&str; 2] = ["codemode", "tool_search"];
 
 /// Sets the built-in tools, and gives the active ones that an extension would supply.
 pub fn select(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Vec<&'static str> {

@@ -20,7 +20,7 @@ use crate::report::{self, Body};
 use crate::rules;
 use crate::text::visible;
 use audit::{Audit, audit};
-use budget::{Budget, Folder, budget, folder};
+use budget::{Budget, Folder, LastSession, budget, folder, last_session};
 use check::{Check, check};
 use compare::{Compare, compare};
 use conflicts::{Conflicts, conflicts};
@@ -56,6 +56,9 @@ pub struct Report<'a> {
     pub counts: Option<Counts<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub budget: Option<Budget<'a>>,
+    /// From `prompt` and `budget`, when the agent has recorded a session in this folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_session: Option<LastSession>,
     /// From `budget --all`, the most expensive first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub folders: Option<Vec<Folder<'a>>>,
@@ -126,6 +129,7 @@ pub fn render(report: &report::Report) -> String {
         prompt: None,
         counts: None,
         budget: None,
+        last_session: last_session(report),
         folders: None,
         diff: None,
         audit: None,

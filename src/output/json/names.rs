@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::budget::tree;
+use crate::budget::{plan, tree};
 use crate::model;
 
 macro_rules! names {
@@ -27,6 +27,8 @@ names!("kebab-case", model::Cause: Shadowed, Overridden, Replaced, ReachedTwice,
 names!("snake_case", model::Decider: Flag, Stored, Inherited, Default, NotNeeded, Undecided, NoTrustStep);
 names!("snake_case", model::FileKind: System, Append, Context, Skill, Template, Settings, Extension, Reference, Script, Other);
 names!("snake_case", tree::NodeKind: Section, File, Heading, Skill, Tool);
+names!("snake_case", model::OwnerKind: Agent, File, SkillFolder, Package, Extension, Server, Unknown);
+names!("snake_case", plan::Harm: Duplicate, Unused, Listing, Tools, Rules);
 names!("snake_case", model::Role: System, Developer, User);
 names!("snake_case", model::Scope: Global, Project, Flag);
 names!("snake_case", model::SectionKind: Preamble, Tools, Rules, Docs, System, Append, AppendFrame, Context,

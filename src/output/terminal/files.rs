@@ -26,20 +26,29 @@ pub fn show(screen: &mut Screen, report: &Report) {
     if loaded.is_empty() {
         screen.wrapped("  ", "nothing", Style::new());
     }
+    let manual: Vec<_> = report.files.iter().filter(|entry| entry.cause() == Some(Cause::ManualOnly)).collect();
+    if !manual.is_empty() {
+        screen.heading("Manual skills, which load when you call them");
+        names(screen, report, &manual);
+    }
     let groups = by_reason(report);
     if !groups.is_empty() {
         screen.heading("Not loaded");
     }
     for (skip, entries) in groups {
-        for entry in entries.iter().take(FILES_PER_REASON) {
-            screen.wrapped("  ", &report.repo.show(&entry.path), Style::new());
-        }
-        if let Some(rest @ 1..) = entries.len().checked_sub(FILES_PER_REASON) {
-            screen.wrapped("  ", &format!("and {rest} more; --format json lists them all"), Style::new().dimmed());
-        }
+        names(screen, report, &entries);
         reason(screen, report, &skip);
     }
     findings::show(screen, &report.repo, findings::beyond_trust(report), findings::FINDINGS_SHOWN, "--format json");
+}
+
+fn names(screen: &mut Screen, report: &Report, entries: &[&Entry]) {
+    for entry in entries.iter().take(FILES_PER_REASON) {
+        screen.wrapped("  ", &report.repo.show(&entry.path), Style::new());
+    }
+    if let Some(rest @ 1..) = entries.len().checked_sub(FILES_PER_REASON) {
+        screen.wrapped("  ", &format!("and {rest} more; --format json lists them all"), Style::new().dimmed());
+    }
 }
 
 fn role(entry: &Entry) -> &'static str {
@@ -55,6 +64,9 @@ fn role(entry: &Entry) -> &'static str {
 fn by_reason(report: &Report) -> Vec<(Skip, Vec<&Entry>)> {
     let (mut groups, mut positions) = (Vec::<(Skip, Vec<&Entry>)>::new(), rustc_hash::FxHashMap::default());
     for (entry, skip) in report.files.iter().filter_map(|entry| Some((entry, entry.skip.as_ref()?))) {
+        if skip.cause == Cause::ManualOnly {
+            continue;
+        }
         let is_plainly_below = skip.cause == Cause::BelowFolder && skip.decided_by.is_none();
         let fix = if is_plainly_below {
             format!("Start {} in the folder that it is for.", report.harness.name)
@@ -83,13 +95,18 @@ fn reason(screen: &mut Screen, report: &Report, skip: &Skip) {
 
 pub fn why(screen: &mut Screen, report: &Report, asked: &str) {
     for entry in &report.files {
-        let state = if entry.skip.is_some() { "is not loaded" } else { "is loaded" };
-        let is_alias = !crate::platform::path::contains(asked, &entry.path);
+        let state = match (entry.cause(), entry.kind) {
+            (None, _) => "is loaded",
+            (Some(Cause::ManualOnly), _) => "is a manual skill",
+            (Some(Cause::NotInPrompt), FileKind::Extension) => "is active",
+            _ => "is not loaded",
+        };
+        let is_alias = !asked.is_empty() && !crate::platform::path::contains(asked, &entry.path);
         let alias = if is_alias { format!(", which leads to {},", report.repo.show(asked)) } else { String::new() };
         screen.heading(&format!("{}{alias} {state}", report.repo.show(&entry.path)));
         match &entry.skip {
-            Some(skip) => reason(screen, report, skip),
-            None => screen.wrapped("      ", entry.reason(), Style::new()),
+            Some(skip) if state == "is not loaded" => reason(screen, report, skip),
+            _ => screen.wrapped("      ", entry.reason(), Style::new()),
         }
     }
     findings::show(screen, &report.repo, &report.findings, findings::FINDINGS_SHOWN, "--format json");

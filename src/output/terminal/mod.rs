@@ -11,6 +11,7 @@ mod findings;
 mod frame;
 mod prompt;
 mod screen;
+mod summary;
 
 pub use frame::notice;
 pub use prompt::marked_prompt;
@@ -20,12 +21,18 @@ use crate::report::{Body, Report};
 
 /// `one_screen` folds the long lists of a prompt's summary.
 pub fn render(report: &Report, one_screen: bool) -> String {
+    if let Body::Prompt { counted, last_session, summary: Some(owners), .. } = &report.body {
+        return summary::render(report, counted, owners, *last_session);
+    }
     let mut screen = Screen::new();
     if !matches!(report.body, Body::Audit(_) | Body::Check(_) | Body::Conflicts(_) | Body::Compare(_)) {
         frame::header(&mut screen, report);
     }
     match &report.body {
-        Body::Prompt { counted, .. } => prompt::summary(&mut screen, report, counted, one_screen),
+        Body::Prompt { counted, last_session, .. } => {
+            prompt::summary(&mut screen, report, counted, *last_session, one_screen);
+            return screen.finish();
+        }
         Body::Files => files::show(&mut screen, report),
         Body::Why(file) => files::why(&mut screen, report, file),
         Body::Budget(body) => budget::tree(&mut screen, report, body),

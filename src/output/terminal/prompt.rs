@@ -7,12 +7,12 @@ use unicode_width::UnicodeWidthStr;
 
 use super::screen::Screen;
 use super::screen::shortened;
-use super::{budget, findings};
+use super::{budget, findings, frame};
 use crate::budget::Counted;
 use crate::budget::tree::{self, Node, NodeKind};
-use crate::model::{Section, Severity};
+use crate::model::{Cause, Entry, Section, Severity};
 use crate::phrase;
-use crate::report::Report;
+use crate::report::{LastSession, Report};
 use crate::text::visible::visible;
 
 const SKILLS_ON_ONE_SCREEN: usize = 6;
@@ -44,20 +44,36 @@ fn source(report: &Report, section: &Section) -> String {
     format!("{}: {origin}", section.kind.label())
 }
 
-pub fn summary(screen: &mut Screen, report: &Report, counted: &Counted, one_screen: bool) {
+/// It ends on the budget, which is what stays on the screen.
+pub fn summary(
+    screen: &mut Screen,
+    report: &Report,
+    counted: &Counted,
+    session: Option<LastSession>,
+    one_screen: bool,
+) {
+    let alarms = report.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
+    let most = if one_screen { FINDINGS_ON_ONE_SCREEN.max(alarms.min(20)) } else { findings::FINDINGS_SHOWN };
+    findings::show(screen, &report.repo, findings::beyond_trust(report), most, "`pi-inspect files`");
+    frame::caveats(screen, report);
+    screen.gap();
+    not_loaded(screen, report);
     let mut sections = tree::sections(counted, &report.repo, false);
     if one_screen {
         sections.iter_mut().for_each(|section| fold_skills(&mut section.children));
     }
     budget::every_request(screen, report, counted, &sections, &tree::tools(counted), 2);
+    budget::last_session(screen, session);
     budget::tokenizer_note(screen, counted.tokenizer);
-    if let skipped @ 1.. = report.files.iter().filter(|entry| entry.skip.is_some()).count() {
+}
+
+/// A skill that was made manual is where its author wants it.
+pub fn not_loaded(screen: &mut Screen, report: &Report) {
+    let causes = report.files.iter().filter_map(Entry::cause);
+    if let skipped @ 1.. = causes.filter(|cause| *cause != Cause::ManualOnly).count() {
         let hint = format!("Not loaded: {}; `pi-inspect files` says why.", phrase::count(skipped, "file"));
         screen.wrapped("", &hint, Style::new().dimmed());
     }
-    let alarms = report.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
-    let most = if one_screen { FINDINGS_ON_ONE_SCREEN.max(alarms.min(20)) } else { findings::FINDINGS_SHOWN };
-    findings::show(screen, &report.repo, findings::beyond_trust(report), most, "`pi-inspect files`");
 }
 
 fn fold_skills(nodes: &mut Vec<Node>) {

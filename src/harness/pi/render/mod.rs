@@ -6,6 +6,7 @@ mod recorded;
 use itertools::Itertools;
 
 pub use outline::skill_listing;
+pub use recorded::from_record;
 
 use super::install::Install;
 use super::session::Record;
@@ -24,7 +25,8 @@ pub fn beside_record(install: &Install, mut record: Record, loadout: &Loadout) -
         record.sections.retain(|(name, _)| name != "model");
     }
     let expected = render(&install, &[loadout]);
-    Session { recorded: recorded::from_record(&record, &expected.requests[0]), path: record.path, expected }
+    let recorded = from_record(&record, &expected.requests[0]);
+    Session { recorded, path: record.path, expected, unapplied_flags: Vec::new(), caveats: Vec::new() }
 }
 
 fn program(install: &Install, loadouts: &[&Loadout]) -> Result<Program, String> {

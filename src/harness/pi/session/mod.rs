@@ -3,13 +3,16 @@
 mod entry;
 mod replay;
 mod store;
+mod usage;
 
 use std::io::{Read, Seek, SeekFrom};
 
 use anyhow::{Context, Result, bail};
 
 pub use replay::Record;
+pub use usage::usage;
 
+use super::flags::Flags;
 use super::setup::Pi;
 use super::version::Feature;
 use crate::harness::Loader;
@@ -26,6 +29,32 @@ pub fn last_record(pi: &Pi, loader: &Loader) -> Result<Record> {
         bail!("{file} records no prompt; pi does that from {} on, once a message is sent", Feature::Sections.since());
     }
     Ok(record)
+}
+
+/// The newest session's first request, and the provider's count of it.
+pub fn first_record(pi: &Pi, loader: &Loader) -> Option<(Record, Option<usize>)> {
+    let store = Store::open(pi, loader).ok()?;
+    replay::opening(store.newest().ok()?).ok().filter(|(record, _)| !record.sections.is_empty())
+}
+
+/// The flags that shape a request. A record cannot tell what an extension would have done under them.
+pub fn unapplied_flags(flags: &Flags) -> Vec<&'static str> {
+    let shaping = [
+        ("--no-approve", flags.no_approve),
+        ("--system-prompt", flags.system_prompt.is_some()),
+        ("--append-system-prompt", !flags.append_system_prompt.is_empty()),
+        ("--no-context-files", flags.no_context_files),
+        ("--no-skills", flags.no_skills),
+        ("--skill", !flags.skills.is_empty()),
+        ("--tools", flags.tools.is_some()),
+        ("--exclude-tools", flags.exclude_tools.is_some()),
+        ("--no-tools", flags.no_tools),
+        ("--no-builtin-tools", flags.no_builtin_tools),
+        ("--extension", !flags.extension.is_empty()),
+        ("--no-extensions", flags.no_extensions),
+        ("--no-mcp", flags.no_mcp),
+    ];
+    shaping.into_iter().filter(|(_, is_given)| *is_given).map(|(flag, _)| flag).collect()
 }
 
 /// The provider and the id of the model that the newest session used last.

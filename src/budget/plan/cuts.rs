@@ -1,0 +1,122 @@
+//! The single things that can be cut, each with its harm.
+
+use rustc_hash::FxHashMap;
+
+use crate::budget::Counted;
+use crate::budget::owners::Share;
+use crate::model::{
+    Edit, Finding, Lever, LeverKind, Loadout, Owner, Ownership, Parts, Profile, Recorded, Request, Scope, SectionKind,
+    Usage,
+};
+use crate::repo::Repo;
+
+/// What a plan is made for.
+pub struct Subject<'a> {
+    pub counted: &'a Counted,
+    pub loadout: &'a Loadout,
+    pub owners: &'a [Share],
+    pub findings: &'a [Finding],
+    pub usage: Option<&'a Usage>,
+    pub repo: &'a Repo,
+}
+
+/// What a step gives up, from the least to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Harm {
+    /// A second copy.
+    Duplicate,
+    /// What the recent sessions never used.
+    Unused,
+    /// The listing of a skill, or of a server's tools.
+    Listing,
+    Tools,
+    Rules,
+}
+
+pub struct Cut {
+    pub harm: Harm,
+    pub owner: Owner,
+    pub kind: CutKind,
+    /// A skill's name, or else a phrase.
+    pub subject: String,
+    pub advice: String,
+    pub edits: Vec<Edit>,
+    pub removes: Parts,
+    pub adds: Vec<(String, Recorded)>,
+    /// In the recent sessions, if known.
+    pub uses: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum CutKind {
+    /// Those of one owner make one step.
+    Skill,
+    Tools,
+    /// Text of the file with this section. Its edits depend on what other steps have left of it.
+    Passage(usize),
+}
+
+impl Cut {
+    /// The lower, the sooner: by harm, then the less used, and a person's rules before the team's.
+    pub fn rank(&self) -> (Harm, usize, bool) {
+        let is_the_teams = self.harm == Harm::Rules && self.owner.scope == Some(Scope::Project);
+        // Tools that can still be looked up lose nothing by being popular.
+        let is_deferred = self.harm == Harm::Listing && self.kind == CutKind::Tools;
+        (self.harm, if is_deferred { 0 } else { self.uses.unwrap_or(0) }, is_the_teams)
+    }
+}
+
+pub fn of_levers(subject: &Subject, levers: &[Lever]) -> Vec<Cut> {
+    let (mut by_start, mut by_tool) = (FxHashMap::default(), FxHashMap::default());
+    for share in subject.owners {
+        for node in &share.nodes {
+            match &node.span {
+                Some(span) => drop(by_start.insert(span.start, (&share.owner, node))),
+                None => drop(by_tool.insert(node.label.as_str(), &share.owner)),
+            }
+        }
+    }
+    let mut cuts = Vec::new();
+    for lever in levers {
+        let section = lever.removes.spans.first().and_then(|span| by_start.get(&span.start));
+        let tool = lever.tools.first().and_then(|name| by_tool.get(name.as_str()));
+        let Some(owner) = tool.copied().or(section.map(|(owner, _)| *owner)) else { continue };
+        let uses = subject.usage.and_then(|usage| match lever.kind {
+            LeverKind::UnlistsSkill => usage.skills.get(section?.1.path.as_ref()?).copied(),
+            _ if lever.tools.is_empty() => None,
+            _ => lever.tools.iter().map(|name| usage.tools.get(name)).sum(),
+        });
+        let harm = match lever.kind {
+            _ if uses == Some(0) => Harm::Unused,
+            LeverKind::UnlistsSkill | LeverKind::DefersTools => Harm::Listing,
+            LeverKind::RemovesTools => Harm::Tools,
+            LeverKind::RemovesIdleTools => continue,
+        };
+        let kind = if lever.kind == LeverKind::UnlistsSkill { CutKind::Skill } else { CutKind::Tools };
+        let Lever { subject, advice, edits, removes, adds, .. } = lever.clone();
+        cuts.push(Cut { harm, owner: owner.clone(), kind, subject, advice, edits, removes, adds, uses });
+    }
+    cuts
+}
+
+/// For a harness that gives no exact edits: its advice on each skill, and on each tool that it can do without.
+pub fn by_advice(request: &Request, profile: &Profile) -> Ownership {
+    let mut levers = Vec::new();
+    for section in request.sections.iter().filter(|section| section.kind == SectionKind::Skill) {
+        if let (Some(_), Some(name)) = (&section.path, &section.name) {
+            let removes = Parts { spans: vec![section.span.clone()], tools: Vec::new() };
+            levers.push(Lever::new(LeverKind::UnlistsSkill, name, profile.advice.unlist_skill, removes));
+        }
+    }
+    for (index, tool) in request.tools.iter().enumerate() {
+        if !profile.essential_tools.contains(&tool.name.as_str()) {
+            let (subject, advice) = (format!("the tool {}", tool.name), (profile.advice.drop_tool)(&tool.name));
+            let removes = Parts { spans: Vec::new(), tools: vec![index] };
+            levers.push(Lever {
+                tools: vec![tool.name.clone()],
+                ..Lever::new(LeverKind::RemovesTools, &subject, &advice, removes)
+            });
+        }
+    }
+    Ownership { levers, ..Ownership::default() }
+}

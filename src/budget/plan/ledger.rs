@@ -1,0 +1,71 @@
+//! What a plan has taken out of a request so far, so that nothing is saved twice.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::cuts::{Cut, CutKind};
+use crate::budget::{Counted, Size};
+use crate::model::{Parts, SectionKind};
+
+pub struct Ledger<'a> {
+    counted: &'a Counted,
+    /// The end of each span that is gone, by its start. They do not overlap.
+    spans: BTreeMap<usize, usize>,
+    tools: FxHashSet<usize>,
+    paid: FxHashSet<String>,
+    skills_left: usize,
+    /// What goes with the last skill.
+    frame: Size,
+}
+
+impl<'a> Ledger<'a> {
+    pub fn new(counted: &'a Counted, frame_needs_skills: bool) -> Self {
+        let sections = counted.request.sections.iter().zip(&counted.sections);
+        let of_kind = |kind| sections.clone().filter(move |(section, _)| section.kind == kind).map(|(_, size)| *size);
+        Self {
+            counted,
+            spans: BTreeMap::new(),
+            tools: FxHashSet::default(),
+            paid: FxHashSet::default(),
+            skills_left: of_kind(SectionKind::Skill).count(),
+            frame: if frame_needs_skills { of_kind(SectionKind::SkillsFrame).sum() } else { Size::default() },
+        }
+    }
+
+    /// What the cut would still remove.
+    pub fn left_of(&self, cut: &Cut) -> Parts {
+        Parts {
+            spans: cut.removes.spans.iter().flat_map(|span| self.gaps(span)).collect(),
+            tools: cut.removes.tools.iter().copied().filter(|tool| !self.tools.contains(tool)).collect(),
+        }
+    }
+
+    pub fn saving(&self, cut: &Cut) -> Size {
+        let frame = if cut.kind == CutKind::Skill && self.skills_left == 1 { self.frame } else { Size::default() };
+        let unpaid = cut.adds.iter().filter(|(name, _)| !self.paid.contains(name));
+        let added = unpaid.map(|(_, size)| Size::recorded(*size, self.counted.tokenizer)).sum();
+        (self.counted.of_parts(&self.left_of(cut)) + frame).less(added)
+    }
+
+    pub fn take(&mut self, cut: &Cut) {
+        let parts = self.left_of(cut);
+        self.spans.extend(parts.spans.iter().map(|span| (span.start, span.end)));
+        self.tools.extend(parts.tools);
+        self.paid.extend(cut.adds.iter().map(|(name, _)| name.clone()));
+        self.skills_left -= usize::from(cut.kind == CutKind::Skill);
+    }
+
+    fn gaps(&self, span: &Range<usize>) -> Vec<Range<usize>> {
+        let reaching_in = self.spans.range(..span.start).next_back();
+        let (mut gaps, mut from) = (Vec::new(), span.start);
+        for (&start, &end) in reaching_in.into_iter().chain(self.spans.range(span.clone())) {
+            gaps.push(from..start);
+            from = from.max(end);
+        }
+        gaps.push(from..span.end);
+        gaps.retain(|gap| !gap.is_empty());
+        gaps
+    }
+}

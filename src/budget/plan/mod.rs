@@ -1,0 +1,91 @@
+//! The least harmful steps that make a request smaller.
+
+mod cuts;
+mod ledger;
+mod passages;
+mod steps;
+mod target;
+mod wording;
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+pub use cuts::{Harm, Subject, by_advice};
+pub use steps::Step;
+pub use target::Target;
+pub use wording::{Paste, pastes};
+
+use crate::model::Ownership;
+use cuts::Cut;
+use ledger::Ledger;
+
+/// The steps of a plan without a target.
+const TOP_STEPS: usize = 3;
+
+pub struct Plan {
+    /// The least harmful first. They do not overlap. Without a target, only the top ones.
+    pub steps: Vec<Step>,
+    /// In tokens, as are the rest.
+    pub target: Option<usize>,
+    /// The request once the steps are taken.
+    pub remaining: usize,
+}
+
+impl Plan {
+    pub fn falls_short(&self) -> bool {
+        self.target.is_some_and(|target| self.remaining > target)
+    }
+}
+
+pub fn make(subject: &Subject, ownership: &Ownership, target: Option<Target>) -> Plan {
+    let whole = subject.counted.every_request().tokens;
+    let ledger = || Ledger::new(subject.counted, ownership.frame_needs_skills);
+    let mut cuts = cuts::of_levers(subject, &ownership.levers);
+    cuts.extend(passages::duplicates(subject));
+    cuts.extend(passages::rules(subject));
+    let untouched = ledger();
+    cuts.sort_by_cached_key(|cut| (cut.rank(), Reverse(untouched.saving(cut).tokens)));
+
+    let target = target.map(|target| target.tokens(whole));
+    let groups = match target {
+        Some(target) => steps::group(choose(&cuts, ledger(), whole.saturating_sub(target))),
+        None => top(steps::group(choose(&cuts, ledger(), usize::MAX)), &untouched),
+    };
+    let steps = steps::build(subject, &groups, ledger());
+    let saved: usize = steps.iter().map(|step| step.size.tokens).sum();
+    Plan { steps, target, remaining: whole.saturating_sub(saved) }
+}
+
+/// Takes cuts in order until enough is saved. Among equally harmful ones, the last is the smallest that will do.
+fn choose<'a>(cuts: &'a [Cut], mut ledger: Ledger, mut wanted: usize) -> Vec<&'a Cut> {
+    let mut chosen = Vec::new();
+    for equals in cuts.chunk_by(|left, right| left.rank() == right.rank()) {
+        for (index, cut) in equals.iter().enumerate() {
+            let saving = ledger.saving(cut).tokens;
+            if wanted == 0 {
+                return chosen;
+            }
+            if saving >= wanted {
+                chosen.extend(equals[index..].iter().rfind(|other| ledger.saving(other).tokens >= wanted));
+                return chosen;
+            }
+            if saving > 0 {
+                ledger.take(cut);
+                chosen.push(cut);
+                wanted -= saving;
+            }
+        }
+    }
+    chosen
+}
+
+/// The largest steps, in the plan's order. Rules are among them only when too little else is left.
+fn top<'a>(groups: Vec<Vec<&'a Cut>>, ledger: &Ledger) -> Vec<Vec<&'a Cut>> {
+    let saving = |group: &[&Cut]| group.iter().map(|cut| ledger.saving(cut).tokens).sum::<usize>();
+    let mut groups = groups.into_iter().enumerate().collect_vec();
+    groups.sort_by_cached_key(|(_, group)| (group[0].harm == Harm::Rules, Reverse(saving(group))));
+    groups.truncate(TOP_STEPS);
+    groups.sort_by_key(|(position, _)| *position);
+    groups.into_iter().map(|(_, group)| group).collect()
+}

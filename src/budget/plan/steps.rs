@@ -1,0 +1,139 @@
+//! Turns the chosen cuts into steps that can be taken one after the other.
+
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use super::cuts::{Cut, CutKind, Harm, Subject};
+use super::ledger::Ledger;
+use super::passages::Placed;
+use super::wording;
+use crate::budget::Size;
+use crate::model::{Edit, Owner, Parts};
+use crate::phrase;
+
+pub struct Step {
+    pub harm: Harm,
+    /// Whose text it cuts, with the file or folder and its scope.
+    pub owner: Owner,
+    pub what: String,
+    /// The skills that it takes off the list.
+    pub skills: Vec<String>,
+    /// What to do and what is lost. The edits follow it.
+    pub advice: String,
+    /// A setting or a flag includes what earlier steps put in it. Line numbers are today's.
+    pub edits: Vec<Edit>,
+    /// All of it as one text.
+    pub how: String,
+    pub removes: Parts,
+    /// What it saves beyond the steps before it.
+    pub size: Size,
+    /// The agent sends something else instead, whose size is known only roughly.
+    pub is_estimate: bool,
+}
+
+/// Skills of one owner that are cut in the same way, and for the same reason, make one step.
+pub fn group(cuts: Vec<&Cut>) -> Vec<Vec<&Cut>> {
+    let (mut groups, mut positions) = (Vec::<Vec<&Cut>>::new(), FxHashMap::default());
+    for cut in cuts {
+        let position = match cut.kind {
+            CutKind::Skill => *positions.entry((cut.harm, &cut.owner, &cut.advice)).or_insert(groups.len()),
+            _ => groups.len(),
+        };
+        match groups.get_mut(position) {
+            Some(group) => group.push(cut),
+            None => groups.push(vec![cut]),
+        }
+    }
+    groups
+}
+
+pub fn build(subject: &Subject, groups: &[Vec<&Cut>], mut ledger: Ledger) -> Vec<Step> {
+    let (mut steps, mut so_far, mut placed) = (Vec::new(), Vec::new(), FxHashMap::default());
+    for group in groups {
+        let first = group[0];
+        let (mut size, mut removes, mut edits) = (Size::default(), Parts::default(), Vec::new());
+        for cut in group {
+            let left = ledger.left_of(cut);
+            size = size + ledger.saving(cut);
+            ledger.take(cut);
+            removes.spans.extend(left.spans);
+            removes.tools.extend(left.tools);
+            cut.edits.iter().for_each(|edit| drop(merge(&mut edits, edit)));
+        }
+        let mut edits: Vec<_> = edits.iter().map(|edit| merge(&mut so_far, edit).clone()).collect();
+        so_far.retain(|edit| !matches!(edit, Edit::Lines { .. }));
+        if let CutKind::Passage(section) = first.kind {
+            let file = placed.entry(section).or_insert_with(|| Placed::at(subject, section));
+            edits.extend(removes.spans.iter().filter_map(|span| file.as_ref()?.deletion(span)));
+        }
+        let skills: Vec<_> =
+            group.iter().filter(|cut| cut.kind == CutKind::Skill).map(|cut| cut.subject.clone()).collect();
+        steps.push(Step {
+            harm: first.harm,
+            owner: first.owner.clone(),
+            what: what(subject, group),
+            advice: first.advice.clone(),
+            how: wording::how(&skills, &first.advice, &edits, subject.repo),
+            is_estimate: !first.adds.is_empty(),
+            skills,
+            edits,
+            removes,
+            size,
+        });
+    }
+    steps
+}
+
+fn what(subject: &Subject, group: &[&Cut]) -> String {
+    let first = group[0];
+    let thing = match (first.kind, group.len()) {
+        (CutKind::Skill, 1) => format!("the listing of the skill {}", first.subject),
+        (CutKind::Skill, count) => format!("the listings of {count} skills in {}", first.owner.name),
+        _ => first.subject.clone(),
+    };
+    let uses: Option<usize> = group.iter().map(|cut| cut.uses).sum();
+    match uses.zip(subject.usage.map(|usage| phrase::count(usage.sessions, "session"))) {
+        Some((0, sessions)) => format!("{thing}, never used in {sessions}"),
+        Some((uses, sessions)) => format!("{thing}, used {} in {sessions}", phrase::count(uses, "time")),
+        None => thing,
+    }
+}
+
+/// Adds an edit to the one for the same setting or flag, or else to the end. Gives the result.
+fn merge<'a>(edits: &'a mut Vec<Edit>, edit: &Edit) -> &'a Edit {
+    let is_same = |known: &Edit| match (known, edit) {
+        (Edit::Setting { file, keys, .. }, Edit::Setting { file: other, keys: others, .. }) => {
+            file == other && keys == others
+        }
+        (Edit::Flag { flag, .. }, Edit::Flag { flag: other, .. }) => flag == other,
+        _ => false,
+    };
+    let known = if matches!(edit, Edit::Lines { .. }) { None } else { edits.iter().position(is_same) };
+    let Some(position) = known else { return edits.push_mut(edit.clone()) };
+    match (&mut edits[position], edit) {
+        (Edit::Setting { value, .. }, Edit::Setting { value: more, .. }) => merge_values(value, more),
+        (Edit::Flag { items, .. }, Edit::Flag { items: more, .. }) => add_new(items, more),
+        _ => {}
+    }
+    &edits[position]
+}
+
+fn merge_values(value: &mut Value, more: &Value) {
+    match (value, more) {
+        (Value::Array(items), Value::Array(more)) => add_new(items, more),
+        (Value::Object(members), Value::Object(more)) => {
+            for (key, value) in more {
+                merge_values(members.entry(key).or_insert(Value::Null), value);
+            }
+        }
+        (value, more) => *value = more.clone(),
+    }
+}
+
+fn add_new<T: Clone + PartialEq>(items: &mut Vec<T>, more: &[T]) {
+    for item in more {
+        if !items.contains(item) {
+            items.push(item.clone());
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Which extension a tool or a text came from. A session does not say, so their code is searched, and never run.
+
+use std::sync::Arc;
+
+use memchr::memmem;
+
+use super::installed::Installed;
+use crate::harness::Loader;
+use crate::model::{Document, Owner};
+use crate::platform::path;
+use crate::source::{Kind, Node};
+
+/// Of each extension.
+const FILES: usize = 1000;
+const BYTES: usize = 16 << 20;
+/// Long enough to be nobody else's, and short enough to end before most escapes and joins.
+const PHRASE_BYTES: usize = 32;
+/// A record with more parts than this is no real one.
+const SEARCHES: usize = 2000;
+
+pub struct Code<'a> {
+    sources: Vec<(&'a Owner, Vec<Arc<Document>>)>,
+    searches: usize,
+}
+
+impl<'a> Code<'a> {
+    pub fn read(loader: &mut Loader, installed: &'a Installed) -> Self {
+        let sources = installed.extensions.iter().map(|(owner, entry)| (owner, files(loader, owner, entry))).collect();
+        Self { sources, searches: 0 }
+    }
+
+    /// The only owner whose code has the start of the text, or else the only one whose code has the name in quotes.
+    pub fn owner(&mut self, name: Option<&str>, text: &str) -> Option<&'a Owner> {
+        self.searches += 1;
+        if self.searches > SEARCHES {
+            return None;
+        }
+        let phrases = text.split(['\n', '"', '\'', '`', '\\']).map(str::trim).filter(|phrase| phrase.len() >= 12);
+        let phrases = phrases.take(1).map(|phrase| phrase[..phrase.floor_char_boundary(PHRASE_BYTES)].to_owned());
+        let quoted = name.into_iter().flat_map(|name| ['"', '\'', '`'].map(|quote| format!("{quote}{name}{quote}")));
+        let assigned = name.map(|name| format!("sections.{name}"));
+        self.only_holder(phrases.collect()).or_else(|| self.only_holder(quoted.chain(assigned).collect()))
+    }
+
+    fn only_holder(&self, needles: Vec<String>) -> Option<&'a Owner> {
+        let holds = |file: &Arc<Document>| {
+            needles.iter().any(|needle| memmem::find(file.text.as_bytes(), needle.as_bytes()).is_some())
+        };
+        let mut holders = self.sources.iter().filter(|(_, files)| files.iter().any(holds)).map(|(owner, _)| *owner);
+        let first = holders.next()?;
+        holders.all(|other| other == first).then_some(first)
+    }
+}
+
+/// An entry point and the code beside it that is its own: a package's, or that in the folder of an `index` file.
+fn files(loader: &mut Loader, owner: &Owner, entry: &str) -> Vec<Arc<Document>> {
+    let (mut files, mut folders) = (vec![entry.to_owned()], Vec::new());
+    if loader.disk.kind(entry) == Kind::Folder {
+        folders.extend(files.pop());
+    } else if owner.path.as_deref() != Some(entry) {
+        folders.extend(owner.path.clone());
+    } else if path::name(entry).starts_with("index.") {
+        folders.push(path::parent(entry).to_owned());
+    }
+    while let Some(folder) = folders.pop().filter(|_| files.len() < FILES) {
+        for child in
+            loader.list(&folder).iter().filter(|child| !child.name.starts_with('.') && child.name != "node_modules")
+        {
+            let is_code = [".js", ".mjs", ".cjs", ".ts"].iter().any(|ending| child.name.ends_with(ending));
+            match child.node {
+                Node::Folder => folders.push(path::join(&folder, &child.name)),
+                Node::File if is_code && !child.name.ends_with(".d.ts") => files.push(path::join(&folder, &child.name)),
+                _ => {}
+            }
+        }
+    }
+    let (mut documents, mut bytes) = (Vec::new(), 0);
+    for document in files.iter().take(FILES).filter_map(|file| loader.peek(file)) {
+        bytes += document.text.len();
+        documents.push(document);
+        if bytes > BYTES {
+            break;
+        }
+    }
+    documents
+}

@@ -1,0 +1,112 @@
+//! The packages, extensions and MCP servers that are set up today.
+
+use crate::harness::Loader;
+use crate::harness::pi::extensions;
+use crate::harness::pi::packages::{self, Origin, Package};
+use crate::harness::pi::settings::{self, Scopes};
+use crate::harness::pi::setup::Pi;
+use crate::harness::pi::version::Feature;
+use crate::model::{Loadout, Owner, OwnerKind, Scope};
+use crate::platform::path;
+use crate::text::json::Json;
+
+pub struct Installed {
+    pub scopes: Scopes,
+    pub packages: Vec<(Owner, Package)>,
+    /// The entry points, each with its package or itself as the owner.
+    pub extensions: Vec<(Owner, String)>,
+    /// The enabled ones.
+    pub servers: Vec<Server>,
+}
+
+pub struct Server {
+    pub owner: Owner,
+    /// Its entries with their files: the project's, then the global one if the project's only overrides it.
+    entries: Vec<(String, Json)>,
+}
+
+impl Installed {
+    pub fn read(pi: &Pi, loader: &mut Loader, loadout: &Loadout) -> Self {
+        let mut scopes = Scopes::global(pi, loader);
+        if loadout.trust.trusted {
+            scopes.add_project(pi, loader);
+        }
+        let packages = packages::resolve(pi, loader, &scopes);
+        let active = extensions::active(pi, loader, &scopes, &packages);
+        let servers = if pi.has(Feature::BuiltInExtensions) { servers(loader, &scopes) } else { Vec::new() };
+        let packages = packages.into_iter().map(|package| (owner_of(loader, &package), package)).collect();
+        let mut installed = Self { scopes, packages, extensions: Vec::new(), servers };
+        for extension in active {
+            let (name, file) = (loader.show(&extension.path), extension.path);
+            let own =
+                Owner { kind: OwnerKind::Extension, name, path: Some(file.clone()), scope: Some(extension.scope) };
+            let owner = installed.package_of(&file).map_or(own, |(owner, _)| owner.clone());
+            installed.extensions.push((owner, file));
+        }
+        installed
+    }
+
+    /// The innermost package that holds a file.
+    pub fn package_of(&self, file: &str) -> Option<&(Owner, Package)> {
+        let holds =
+            |(_, package): &&(Owner, Package)| package.root.as_ref().is_some_and(|root| path::contains(root, file));
+        self.packages.iter().rev().filter(holds).max_by_key(|(_, package)| package.root.as_ref().map(String::len))
+    }
+
+    /// One server's name may begin with another's.
+    pub fn server_of(&self, tool: &str) -> Option<&Server> {
+        let has_tool =
+            |server: &&Server| tool.strip_prefix(&server.namespace()).is_some_and(|rest| rest.starts_with("__"));
+        self.servers.iter().filter(has_tool).max_by_key(|server| server.owner.name.len())
+    }
+}
+
+impl Server {
+    pub fn namespace(&self) -> String {
+        format!("mcp__{}", self.owner.name.replace('-', "_"))
+    }
+
+    /// A key's value, and the file that gives it.
+    pub fn get(&self, key: &str) -> Option<(&String, Json)> {
+        self.entries.iter().find_map(|(file, entry)| Some((file, entry.get(key)?)))
+    }
+
+    pub fn exposure(&self) -> Option<String> {
+        self.get("exposure")?.1.text()
+    }
+}
+
+/// A git source goes by its host and path, since its address may hold a password.
+fn owner_of(loader: &Loader, package: &Package) -> Owner {
+    let name = match &package.origin {
+        Origin::Npm { name, .. } => format!("npm:{name}"),
+        Origin::Git(git) => format!("git:{}/{}", git.host, git.path),
+        Origin::Local(root) => loader.show(root),
+    };
+    Owner { kind: OwnerKind::Package, name, path: package.root.clone(), scope: Some(package.scope) }
+}
+
+fn servers(loader: &mut Loader, scopes: &Scopes) -> Vec<Server> {
+    let (mut servers, mut overrides) = (Vec::<Server>::new(), rustc_hash::FxHashMap::default());
+    for settings in scopes.iter() {
+        let file = path::join(&settings.base, "mcp.json");
+        let listed = settings::read_object(loader, &file).and_then(|config| config.get("mcpServers"));
+        for (name, entry) in listed.map(|listed| listed.members()).unwrap_or_default() {
+            let is_whole = ["command", "url", "type"].iter().any(|key| entry.get(key).is_some());
+            let mut entries = vec![(file.clone(), entry)];
+            if settings.scope == Scope::Project {
+                overrides.insert(name.clone(), (!is_whole).then(|| entries[0].clone()));
+            } else if let Some(project) = overrides.remove(&name) {
+                let Some(project) = project else { continue };
+                entries.insert(0, project);
+            }
+            if is_whole {
+                let owner =
+                    Owner { kind: OwnerKind::Server, name, path: Some(file.clone()), scope: Some(settings.scope) };
+                servers.push(Server { owner, entries });
+            }
+        }
+    }
+    servers.retain(|server| server.get("enabled").and_then(|(_, enabled)| enabled.boolean()) != Some(false));
+    servers
+}

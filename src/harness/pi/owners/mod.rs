@@ -1,0 +1,104 @@
+//! Which package, extension or MCP server each part of a request came from.
+
+mod code;
+mod installed;
+pub mod stale;
+
+use rustc_hash::FxHashMap;
+
+pub use installed::{Installed, Server};
+
+use super::tools::{BUILT_IN, ON_REQUEST};
+use crate::harness::Loader;
+use crate::model::{Owner, OwnerKind, Parts, Request, Section, SectionKind};
+use code::Code;
+
+/// What pi adds for all its servers together, beside the tools that search them.
+const FOR_SERVERS: [&str; 5] =
+    ["list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource", "<mcp_servers>", "<codemode>"];
+
+/// What only a recorded request has.
+pub fn added(request: &Request) -> Parts {
+    let is_guest = |index: &usize| !BUILT_IN.contains(&request.tools[*index].name.as_str());
+    Parts {
+        spans: request
+            .sections
+            .iter()
+            .filter(|section| is_added(section))
+            .map(|section| section.span.clone())
+            .collect(),
+        tools: (0..request.tools.len()).filter(is_guest).collect(),
+    }
+}
+
+fn is_added(section: &Section) -> bool {
+    let has_guests = matches!(section.kind, SectionKind::Tools | SectionKind::Rules | SectionKind::Other);
+    has_guests && section.name.as_deref().is_some_and(|name| !BUILT_IN.contains(&name))
+}
+
+pub fn claims(loader: &mut Loader, installed: &Installed, request: &Request) -> Vec<(Owner, Parts)> {
+    let added = added(request);
+    let mut finder = Finder { loader, installed, code: None };
+    let (mut claims, mut positions) = (Vec::<(Owner, Parts)>::new(), FxHashMap::default());
+    let mut claim = |owner: Owner, span, tool| {
+        let position = *positions.entry(owner.clone()).or_insert(claims.len());
+        if position == claims.len() {
+            claims.push((owner, Parts::default()));
+        }
+        claims[position].1.spans.extend(span);
+        claims[position].1.tools.extend(tool);
+    };
+    let mut by_tool = FxHashMap::default();
+    for index in added.tools {
+        let tool = &request.tools[index];
+        let owner = finder.owner(Some(&tool.name), &tool.description);
+        by_tool.insert(tool.name.as_str(), owner.clone());
+        claim(owner, None, Some(index));
+    }
+    for section in &request.sections {
+        let (name, text) = (section.name.as_deref(), &request.text[section.span.clone()]);
+        let below_title = text.split_once('\n').map_or(text, |(_, rest)| rest);
+        let owner = match (section.kind, &section.path) {
+            (SectionKind::Skill, Some(file)) => installed.package_of(file).map(|(owner, _)| owner.clone()),
+            (SectionKind::Append, None) if name.is_some() => Some(unknown()),
+            _ if !is_added(section) => None,
+            (SectionKind::Rules, _) if text.contains("codemode") => Some(finder.owner(Some("codemode"), "")),
+            (SectionKind::Rules, _) => Some(finder.owner(None, text.trim_start_matches("- "))),
+            _ => name.and_then(|name| by_tool.get(name)).cloned().or_else(|| Some(finder.owner(name, below_title))),
+        };
+        if let Some(owner) = owner {
+            claim(owner, Some(section.span.clone()), None);
+        }
+    }
+    claims
+}
+
+struct Finder<'a, 'disk> {
+    loader: &'a mut Loader<'disk>,
+    installed: &'a Installed,
+    /// Read when it is first needed.
+    code: Option<Code<'a>>,
+}
+
+impl Finder<'_, '_> {
+    fn owner(&mut self, name: Option<&str>, text: &str) -> Owner {
+        let plain = |kind, name: &str| Owner { kind, name: name.to_owned(), path: None, scope: None };
+        let known = name.unwrap_or_default();
+        if let Some(server) = self.installed.server_of(known) {
+            return server.owner.clone();
+        }
+        if let Some((server, _)) = known.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")) {
+            return plain(OwnerKind::Server, server);
+        }
+        if ON_REQUEST.contains(&known) || FOR_SERVERS.contains(&known) {
+            let has_servers = !self.installed.servers.is_empty();
+            return if has_servers { plain(OwnerKind::Server, "all servers") } else { plain(OwnerKind::Agent, "pi") };
+        }
+        let code = self.code.get_or_insert_with(|| Code::read(self.loader, self.installed));
+        code.owner(name.map(|name| name.trim_matches(['<', '>'])), text).cloned().unwrap_or_else(unknown)
+    }
+}
+
+fn unknown() -> Owner {
+    Owner { kind: OwnerKind::Unknown, name: "the record does not say whose".to_owned(), path: None, scope: None }
+}

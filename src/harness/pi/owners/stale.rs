@@ -1,0 +1,75 @@
+//! Where a session's record is not what pi would send today.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, SystemTime};
+
+use itertools::Itertools;
+
+use super::installed::{Installed, Server};
+use crate::harness::pi::setup::Pi;
+use crate::harness::{Loader, Session};
+use crate::model::{Loadout, Purpose, Request, SectionKind};
+use crate::phrase;
+
+pub fn caveats(
+    pi: &Pi,
+    loader: &mut Loader,
+    loadout: &Loadout,
+    session: &Session,
+    written_at: Option<u64>,
+) -> Vec<String> {
+    let (then, now) = (texts(&session.recorded), texts(&session.expected.requests[0]));
+    let differing = then.keys().chain(now.keys()).filter(|file| then.get(*file) != now.get(*file)).copied();
+    let since = written_at.and_then(|at| SystemTime::UNIX_EPOCH.checked_add(Duration::from_millis(at + 1)));
+    let since = since.or_else(|| modified(&session.path));
+    let is_setup = |(_, purpose): &&(String, Purpose)| !matches!(purpose, Purpose::TrustStore | Purpose::IgnoreRules);
+    let setup = loadout.reads.consulted.iter().filter(is_setup).map(|(file, _)| file.as_str());
+    let newer = setup.filter(|file| modified(file) > since);
+    let changed = newer.chain(differing).unique().map(|file| loader.show(file)).collect_vec();
+
+    let servers = Installed::read(pi, loader, loadout).servers;
+    let missing = servers.iter().filter(|server| is_missing(server, &session.recorded));
+    let missing = missing.map(|server| server.owner.name.clone()).collect_vec();
+
+    let mut caveats = Vec::new();
+    if !changed.is_empty() {
+        let files = phrase::some_of(&changed, 4);
+        caveats.push(format!("Changed since this session: {files}. Send pi one message for today's figures."));
+    }
+    if !missing.is_empty() {
+        let names = phrase::some_of(&missing, 6);
+        caveats.push(format!(
+            "These MCP servers are set up, but missing from the record, and so from the total: {names}."
+        ));
+    }
+    caveats
+}
+
+/// What the request has of each file.
+fn texts(request: &Request) -> BTreeMap<&str, &str> {
+    let mut texts = BTreeMap::new();
+    for section in &request.sections {
+        if let Some(file) = &section.path {
+            texts.insert(file.as_str(), request.text[section.body.clone().unwrap_or(section.span.clone())].trim());
+        }
+    }
+    texts
+}
+
+fn modified(file: &str) -> Option<SystemTime> {
+    std::fs::metadata(file).and_then(|metadata| metadata.modified()).ok()
+}
+
+/// A server is there by its tools, or by its name in one of pi's lists.
+fn is_missing(server: &Server, request: &Request) -> bool {
+    let namespace = server.namespace();
+    let lists =
+        request.sections.iter().filter(|section| matches!(section.kind, SectionKind::Other | SectionKind::Tools));
+    let texts = lists.map(|section| &request.text[section.span.clone()]);
+    let tools = request.tools.iter().flat_map(|tool| [tool.name.as_str(), &tool.description]);
+    let mut words =
+        texts.chain(tools).flat_map(|text| text.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+    let names_it =
+        |word: &str| word.strip_prefix(&namespace).is_some_and(|rest| rest.is_empty() || rest.starts_with("__"));
+    server.exposure().as_deref() != Some("hidden") && !words.any(names_it)
+}

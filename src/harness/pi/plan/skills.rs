@@ -1,0 +1,54 @@
+//! How to take each skill off the list.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::filter;
+use crate::harness::Loader;
+use crate::harness::pi::owners::Installed;
+use crate::harness::pi::resource_kind::Resource;
+use crate::model::{Cause, Edit, Entry, Lever, LeverKind, Loadout, Parts, Request};
+use crate::platform::path;
+
+const KEY: &str = "disable-model-invocation";
+const MANUAL: &str = "The model is no longer told; /skill:NAME still works.";
+const SWITCHED_OFF: &str = "A filter outlasts updates, but /skill:NAME goes too.";
+
+pub fn levers(loader: &mut Loader, loadout: &Loadout, installed: &Installed, request: &Request) -> Vec<Lever> {
+    let listed: FxHashMap<_, _> = loadout.listed_skills().map(|(entry, skill)| (&entry.path, (entry, skill))).collect();
+    let losers = loadout.files.iter().filter(|entry| entry.cause() == Some(Cause::Collision));
+    let contested: FxHashSet<_> = losers.filter_map(|entry| Some(&entry.skill.as_ref()?.name)).collect();
+    let mut levers = Vec::new();
+    for section in &request.sections {
+        let Some((entry, skill)) = section.path.as_ref().and_then(|file| listed.get(file)) else { continue };
+        let (advice, edit) = match make_manual(entry).filter(|_| !is_overwritten(loader, installed, entry)) {
+            Some(edit) => (MANUAL, Some(edit)),
+            // The skill of the same name that comes next would take its place.
+            None if contested.contains(&skill.name) => continue,
+            None if !skill.packaged && installed.package_of(&entry.path).is_some() => continue,
+            None => (SWITCHED_OFF, filter::switch_off(loader, installed, Resource::Skills, &entry.path, entry.scope)),
+        };
+        let Some(edit) = edit else { continue };
+        let removes = Parts { spans: vec![section.span.clone()], tools: Vec::new() };
+        levers.push(Lever { edits: vec![edit], ..Lever::new(LeverKind::UnlistsSkill, &skill.name, advice, removes) });
+    }
+    levers
+}
+
+/// Whether a package manager owns the file, also through a link.
+fn is_overwritten(loader: &Loader, installed: &Installed, entry: &Entry) -> bool {
+    let real = loader.disk.real(&entry.path);
+    entry.skill.as_ref().is_some_and(|skill| skill.packaged)
+        || path::ancestors(&real).any(|folder| path::name(folder) == "node_modules")
+        || installed.package_of(&real).is_some_and(|(_, package)| !package.is_local())
+}
+
+/// `None` for a header that is not a plain list of keys. A key that is there twice would drop the skill.
+fn make_manual(entry: &Entry) -> Option<Edit> {
+    let mut lines = entry.document.as_ref()?.lf_text().lines();
+    let header: Vec<_> = lines.by_ref().skip(1).take_while(|line| !line.starts_with("---")).collect();
+    let first = header.iter().find(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'))?;
+    let is_key = |line: &&str| line.trim_start_matches(['"', '\'']).starts_with(KEY);
+    let lines = header.iter().position(is_key).map_or(2..2, |index| index + 2..index + 3);
+    let edit = Edit::Lines { file: entry.path.clone(), lines, text: format!("{KEY}: true") };
+    first.starts_with(|letter: char| letter.is_alphabetic() || letter == '"').then_some(edit)
+}

@@ -1,0 +1,141 @@
+//! How to send fewer tool definitions.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use super::filter;
+use crate::harness::Loader;
+use crate::harness::pi::owners::{Installed, Server};
+use crate::harness::pi::resource_kind::Resource;
+use crate::harness::pi::setup::Pi;
+use crate::model::{Edit, Key, Lever, LeverKind, Owner, OwnerKind, Parts, Recorded, Request, SectionKind};
+use crate::phrase;
+
+/// What pi 1.10.0 adds for deferred servers: `tool_search` with the list's frame, and a line for each.
+const TOOL_SEARCH: Recorded = Recorded(831, 184, 183);
+const SERVER_LINE: Recorded = Recorded(30, 10, 10);
+/// The rule that sends the model to the shell when it has none of the search tools.
+const SHELL_HINT: Recorded = Recorded(49, 13, 13);
+const SEARCH_TOOLS: [&str; 3] = ["grep", "find", "ls"];
+
+fn names(request: &Request, parts: &Parts) -> Vec<String> {
+    parts.tools.iter().map(|&index| request.tools[index].name.clone()).collect()
+}
+
+pub fn of_servers(installed: &Installed, request: &Request, claims: &[(Owner, Parts)]) -> Vec<Lever> {
+    let has = |name: &str| request.tools.iter().any(|tool| tool.name == name);
+    let exposure = if has("codemode") && !has("tool_search") { "codemode" } else { "deferred" };
+    let mut levers = Vec::new();
+    for (owner, parts) in claims {
+        let Some(server) = installed.servers.iter().find(|server| server.owner == *owner) else { continue };
+        let edits = undeclare(server, exposure);
+        if edits.is_empty() {
+            continue;
+        }
+        let mut adds = vec![(server.namespace(), SERVER_LINE)];
+        if !has("codemode") && !has("tool_search") {
+            adds.push(("tool_search".to_owned(), TOOL_SEARCH));
+        }
+        let subject = format!("{} of the MCP server {}", phrase::count(parts.tools.len(), "tool"), owner.name);
+        let advice = "The model then looks them up when it needs them.";
+        let lever = Lever::new(LeverKind::DefersTools, &subject, advice, parts.clone());
+        levers.push(Lever { edits, adds, tools: names(request, parts), ..lever });
+    }
+    levers
+}
+
+/// Changes each `direct` in a server's entry. The rest of the entry may hold secrets, and is never shown.
+fn undeclare(server: &Server, exposure: &str) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for key in ["exposure", "toolExposure"] {
+        let Some((file, written)) = server.get(key) else { continue };
+        let Ok(mut value) = serde_json::from_str::<Value>(written.raw()) else { continue };
+        let choices = match &mut value {
+            Value::Object(by_tool) => by_tool.values_mut().collect(),
+            single => vec![single],
+        };
+        let direct: Vec<_> = choices.into_iter().filter(|choice| **choice == "direct").collect();
+        if !direct.is_empty() {
+            direct.into_iter().for_each(|choice| *choice = exposure.into());
+            let keys = ["mcpServers", &server.owner.name, key].map(|name| Key::Name(name.to_owned())).to_vec();
+            edits.push(Edit::Setting { file: file.clone(), keys, value });
+        }
+    }
+    edits
+}
+
+pub fn of_extensions(
+    loader: &mut Loader,
+    installed: &Installed,
+    request: &Request,
+    claims: &[(Owner, Parts)],
+) -> Vec<Lever> {
+    let section = |span: &Range<usize>| {
+        &request.sections[request.sections.partition_point(|section| section.span.end <= span.start)]
+    };
+    let mut levers = Vec::new();
+    for (owner, parts) in claims {
+        let entries = installed.extensions.iter().filter(|(known, _)| known == owner);
+        let off =
+            entries.map(|(_, file)| filter::switch_off(loader, installed, Resource::Extensions, file, owner.scope?));
+        let Some(edits) = off.collect::<Option<Vec<_>>>().filter(|edits| !edits.is_empty()) else { continue };
+        let mut removes = parts.clone();
+        removes.spans.retain(|span| section(span).kind != SectionKind::Skill);
+        // Calls say nothing of what a section of the prompt is good for.
+        let has_section = removes.spans.iter().any(|span| section(span).kind == SectionKind::Other);
+        let tools = if has_section { Vec::new() } else { names(request, parts) };
+        let of = if owner.kind == OwnerKind::Package { " of" } else { "" };
+        let subject = format!("the extension{of} {} ({})", owner.name, phrase::count(parts.tools.len(), "tool"));
+        let advice = "This switches it off, with its commands and hooks.";
+        levers.push(Lever { edits, tools, ..Lever::new(LeverKind::RemovesTools, &subject, advice, removes) });
+    }
+    levers
+}
+
+/// pi has no setting for one tool of an extension, but its flag takes any tool.
+pub fn by_flag(pi: &Pi, request: &Request, claims: &[(Owner, Parts)]) -> Vec<Lever> {
+    let lines = lines_by_tool(request);
+    let lever = |kind, advice, tools: Vec<usize>| {
+        let mut removes = Parts { spans: Vec::new(), tools };
+        let tools = names(request, &removes);
+        removes.spans.extend(tools.iter().filter_map(|name| lines.get(name.as_str()).cloned()));
+        let subject = format!("the tool{} {}", if tools.len() == 1 { "" } else { "s" }, tools.join(", "));
+        // Only the last such flag counts, so it must repeat what was given.
+        let items = pi.flags.exclude_tools.iter().chain(&tools).cloned().collect();
+        let edits = vec![Edit::Flag { flag: "--exclude-tools", items }];
+        Lever { edits, tools, ..Lever::new(kind, &subject, advice, removes) }
+    };
+    let mut levers = Vec::new();
+    let is_search = |index: &usize| SEARCH_TOOLS.contains(&request.tools[*index].name.as_str());
+    let search: Vec<_> = (0..request.tools.len()).filter(is_search).collect();
+    if !search.is_empty() && request.tools.iter().any(|tool| tool.name == "bash") {
+        let has_rules = request.sections.iter().any(|section| section.kind == SectionKind::Rules);
+        let adds = Vec::from_iter(has_rules.then(|| ("shell hint".to_owned(), SHELL_HINT)));
+        levers.push(Lever { adds, ..lever(LeverKind::RemovesTools, "The model then searches with bash.", search) });
+    }
+    let is_safe_to_paste =
+        |name: &str| name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-.".contains(letter));
+    for (_, parts) in claims.iter().filter(|(owner, _)| !matches!(owner.kind, OwnerKind::Server | OwnerKind::Agent)) {
+        for &index in parts.tools.iter().filter(|&&index| is_safe_to_paste(&request.tools[index].name)) {
+            levers.push(lever(LeverKind::RemovesIdleTools, "The rest of the extension stays.", vec![index]));
+        }
+    }
+    levers
+}
+
+/// Each tool's line in the prompt's tool list.
+fn lines_by_tool(request: &Request) -> FxHashMap<&str, Range<usize>> {
+    let mut lines = FxHashMap::default();
+    for section in request.sections.iter().filter(|section| section.kind == SectionKind::Tools) {
+        let mut start = section.span.start;
+        for line in request.text[section.span.clone()].split_inclusive('\n') {
+            if let Some((name, _)) = line.strip_prefix("- ").and_then(|item| item.split_once(": ")) {
+                lines.insert(name, start..start + line.len());
+            }
+            start += line.len();
+        }
+    }
+    lines
+}

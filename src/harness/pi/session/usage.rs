@@ -1,0 +1,146 @@
+//! Counts how often each skill was read and each tool called.
+
+use std::io::Read;
+
+use anyhow::{Context, Result};
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::entry::Message;
+use super::replay::MAX_BYTES;
+use super::store::{self, Store};
+use crate::harness::Loader;
+use crate::harness::pi::setup::Pi;
+use crate::model::{Loadout, Usage};
+use crate::platform::path;
+
+const RECENT_SESSIONS: usize = 50;
+
+/// A block of a message, or a call that a script made.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Block<'text> {
+    name: Option<String>,
+    arguments: Value,
+    #[serde(borrow)]
+    text: Option<&'text RawValue>,
+}
+
+/// pi documents this form, and writes the bare list.
+#[derive(Deserialize)]
+struct NestedCalls<'text> {
+    #[serde(borrow)]
+    calls: Vec<Block<'text>>,
+}
+
+struct Counter<'a> {
+    usage: Usage,
+    loadout: &'a Loadout,
+    home: Option<&'a str>,
+    /// Each skill's path, by the keys of its spelled and its real path.
+    skills: FxHashMap<String, &'a String>,
+}
+
+pub fn usage(pi: &Pi, loader: &Loader, loadout: &Loadout) -> Result<Usage> {
+    let store = Store::open(pi, loader)?;
+    store.newest()?;
+    let mut counter = Counter { usage: Usage::default(), loadout, home: pi.home(), skills: FxHashMap::default() };
+    for (entry, _) in loadout.usable_skills() {
+        counter.skills.extend([&entry.path, &loader.disk.real(&entry.path)].map(|file| (path::key(file), &entry.path)));
+    }
+    let mut bytes_left = MAX_BYTES;
+    for file in store.sessions().take(RECENT_SESSIONS) {
+        let (handle, size) = store::open(file).with_context(|| format!("cannot read {file}"))?;
+        // Half a session would pass for one in which the rest was never used.
+        let Some(left) = bytes_left.checked_sub(size) else { continue };
+        bytes_left = left;
+        counter.session(handle.take(size)).with_context(|| format!("cannot read {file}"))?;
+    }
+    Ok(counter.usage)
+}
+
+impl Counter<'_> {
+    fn session(&mut self, source: impl Read) -> Result<()> {
+        let mut has_record = false;
+        store::each_entry(source, |entry| {
+            let Some(message) = entry.message else { return true };
+            if message.role == "system" {
+                has_record = true;
+                self.offered(&message);
+            } else {
+                self.said(&message);
+            }
+            true
+        })?;
+        self.usage.sessions += 1;
+        // Early releases do not record what they offered.
+        if !has_record {
+            for (entry, _) in self.loadout.usable_skills() {
+                self.usage.skills.entry(entry.path.clone()).or_default();
+            }
+            for tool in &self.loadout.inputs.tools {
+                self.usage.tools.entry(tool.clone()).or_default();
+            }
+        }
+        Ok(())
+    }
+
+    /// Only what the model was offered can count as never used.
+    fn offered(&mut self, message: &Message) {
+        for name in message.tools_added.iter().filter_map(|tool| tool["name"].as_str()) {
+            self.usage.tools.entry(name.to_owned()).or_default();
+        }
+        let list = message.sections.as_ref().and_then(|sections| sections.get("skills")?.as_str()).unwrap_or_default();
+        for (file, _) in list.split("<location>").skip(1).filter_map(|rest| rest.split_once('<')) {
+            self.count_skill(&file.replace("&apos;", "'").replace("&amp;", "&"), 0);
+        }
+    }
+
+    fn said(&mut self, message: &Message) {
+        if let Some(nested) = message.nested_calls.map(RawValue::get) {
+            let wrapped = || serde_json::from_str(nested).map(|nested: NestedCalls| nested.calls);
+            let calls: Vec<Block> = serde_json::from_str(nested).or_else(|_| wrapped()).unwrap_or_default();
+            calls.iter().for_each(|call| self.call(call));
+        }
+        let Some(content) = message.content else { return };
+        let blocks = || serde_json::from_str::<Vec<Block>>(content.get()).unwrap_or_default();
+        match message.role.as_str() {
+            "assistant" => blocks().iter().for_each(|block| self.call(block)),
+            "user" => self.command(blocks().first().and_then(|block| block.text).unwrap_or(content)),
+            _ => {}
+        }
+    }
+
+    fn call(&mut self, call: &Block) {
+        let Some(name) = &call.name else { return };
+        *self.usage.tools.entry(name.clone()).or_default() += 1;
+        match (name.as_str(), call.arguments["path"].as_str(), call.arguments["command"].as_str()) {
+            ("read", Some(file), _) => self.count_skill(file.strip_prefix('@').unwrap_or(file), 1),
+            ("bash" | "powershell", _, Some(command)) => {
+                let quoted = command.split(['"', '\'']).filter(|text| text.contains(' '));
+                let words = command.split(|letter: char| letter.is_whitespace() || "\"';|&<>()".contains(letter));
+                words.chain(quoted).filter(|word| word.ends_with(".md")).for_each(|word| self.count_skill(word, 1));
+            }
+            _ => {}
+        }
+    }
+
+    /// `/skill:name` puts the skill at the start of the user's message, in a tag that has its path.
+    fn command(&mut self, text: &RawValue) {
+        if text.get().starts_with("\"<skill name=")
+            && let Ok(text) = serde_json::from_str::<String>(text.get())
+            && let Some((file, _)) = text.split_once(" location=\"").and_then(|(_, rest)| rest.split_once('"'))
+        {
+            self.count_skill(file, 1);
+        }
+    }
+
+    fn count_skill(&mut self, written: &str, reads: usize) {
+        let file = path::resolve(&self.loadout.cwd, &path::expand(written, self.home));
+        if let Some(&skill) = self.skills.get(&path::key(&file)) {
+            *self.usage.skills.entry(skill.clone()).or_default() += reads;
+        }
+    }
+}

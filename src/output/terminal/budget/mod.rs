@@ -1,0 +1,86 @@
+//! The screens of `budget`.
+
+mod plan;
+mod skills;
+mod tables;
+
+use owo_colors::Style;
+
+pub use tables::{every_request, last_session, owners, tokenizer_note};
+
+use super::findings;
+use super::screen::{Row, Screen};
+use crate::budget::Tokenizer;
+use crate::budget::tree::{Node, NodeKind};
+use crate::phrase::{self, number};
+use crate::report::{Budget, Cost, FolderCost, Report};
+use tables::percent;
+
+/// With a target, the plan takes the place of the tree.
+pub fn tree(screen: &mut Screen, report: &Report, budget: &Budget) {
+    let counted = &budget.counted;
+    if let Some(session) = &budget.session {
+        screen.field("Session", &super::screen::shortened(&report.repo.show(session), screen.width - 9));
+    }
+    plan::show(screen, report, budget);
+    owners(screen, report, counted, &budget.owners, usize::MAX);
+    if budget.plan.target.is_none() {
+        // Skills have a table of their own.
+        let mut sections: Vec<Node> = budget.sections.clone();
+        sections.iter_mut().for_each(|section| section.children.retain(|node| node.kind != NodeKind::Skill));
+        every_request(screen, report, counted, &sections, &budget.tools, budget.depth);
+        skills::show(screen, budget);
+        skills::calls(screen, budget);
+    }
+    screen.gap();
+    let whole = counted.every_request().tokens;
+    match budget.context_window {
+        Some(window) => {
+            screen.field("Window", &format!("{} of {}", percent(whole, window), phrase::count(window, "token")))
+        }
+        None => screen.field("Window", "unknown; give --model or --context-window N"),
+    }
+    if let Some(Cost { uncached, cached }) = budget.cost {
+        let cached = cached.map(|cached| format!(", or {} from the cache", dollars(cached))).unwrap_or_default();
+        screen.field("Cost", &format!("{} for 1,000 requests{cached}", dollars(uncached)));
+    }
+    last_session(screen, budget.last_session);
+    tokenizer_note(screen, counted.tokenizer);
+    if !report.findings.is_empty() {
+        screen.wrapped("", &format!("`pi-inspect files` shows {}.", findings::tally(report)), Style::new().dimmed());
+    }
+}
+
+fn dollars(amount: f64) -> String {
+    if amount < 0.005 { "under $0.01".to_owned() } else { format!("${amount:.2}") }
+}
+
+pub fn folders(
+    screen: &mut Screen,
+    report: &Report,
+    folders: &[FolderCost],
+    tokenizer: Tokenizer,
+    window: Option<usize>,
+) {
+    let request = |folder: &FolderCost| folder.prompt.tokens + folder.tools.tokens;
+    let most_expensive = folders.iter().map(request).max().unwrap_or(1).max(1);
+    let row = |folder: &FolderCost| {
+        let figures =
+            [folder.files, folder.skills, folder.users.tokens, folder.prompt.tokens, request(folder)].map(number);
+        let figures = figures.into_iter().chain(window.map(|window| percent(request(folder), window))).collect();
+        Row {
+            share: Some(request(folder) as f64 / most_expensive as f64),
+            ..Row::new(0, &report.repo.relative(&folder.folder), figures)
+        }
+    };
+    let header = ["folder", "files", "skills", "yours", "prompt", "request", "window"];
+    screen.gap();
+    screen.table(&header[..header.len() - usize::from(window.is_none())], &folders.iter().map(row).collect::<Vec<_>>());
+    screen.gap();
+    screen.wrapped(
+        "",
+        "In tokens: your own text, the whole prompt, and that with the tool definitions.",
+        Style::new().dimmed(),
+    );
+    tokenizer_note(screen, tokenizer);
+}

@@ -1,0 +1,123 @@
+//! The tables and notes that `budget` and `prompt` share.
+
+use owo_colors::Style;
+
+use crate::budget::owners::Share;
+use crate::budget::tree::{Node, NodeKind};
+use crate::budget::{Counted, Size, Tokenizer};
+use crate::model::{Builder, OwnerKind};
+use crate::output::terminal::screen::{Row, Screen};
+use crate::phrase::{self, number};
+use crate::report::{LastSession, Report};
+
+pub fn percent(part: usize, whole: usize) -> String {
+    format!("{:.1}%", part as f64 * 100.0 / whole.max(1) as f64)
+}
+
+fn row(indent: usize, label: &str, size: Size, whole: Option<usize>) -> Row {
+    let figures =
+        [number(size.chars), number(size.tokens)].into_iter().chain(whole.map(|whole| percent(size.tokens, whole)));
+    Row {
+        share: whole.map(|whole| size.tokens as f64 / whole.max(1) as f64),
+        ..Row::new(indent, label, figures.collect())
+    }
+}
+
+fn total(label: &str, size: Size, whole: Option<usize>) -> Row {
+    Row { share: None, ..row(0, label, size, whole).styled(Style::new().bold()) }
+}
+
+fn add_rows(rows: &mut Vec<Row>, nodes: &[Node], level: usize, depth: usize, whole: Option<usize>) {
+    for node in nodes.iter().filter(|_| level <= depth) {
+        rows.push(row(2 * level, &node.label, node.size, whole));
+        add_rows(rows, &node.children, level + 1, depth, whole);
+    }
+}
+
+pub fn every_request(
+    screen: &mut Screen,
+    report: &Report,
+    counted: &Counted,
+    sections: &[Node],
+    tools: &[Node],
+    depth: usize,
+) {
+    let whole = Some(counted.every_request().tokens);
+    let mark = mark(report);
+    let mut rows = vec![total(&format!("Prompt{mark}"), counted.total(), whole)];
+    add_rows(&mut rows, sections, 1, depth, whole);
+    rows.push(total("Tool definitions", counted.tools_total(), whole));
+    add_rows(&mut rows, tools, 1, depth, whole);
+    rows.push(total(&format!("Paid on every request{mark}"), counted.every_request(), whole));
+    screen.gap();
+    screen.table(&["", "chars", "tokens", "share"], &rows);
+    if let Some(left_out) = counted.request.left_out {
+        screen.wrapped("", &format!("The total leaves out {left_out}."), Style::new());
+    }
+}
+
+fn mark(report: &Report) -> &'static str {
+    match (report.caveats.is_empty(), &report.outline_notice) {
+        _ if report.harness.builder == Builder::Session => " (as recorded)",
+        (false, _) => " (incomplete)",
+        (true, Some(_)) => " (estimated)",
+        (true, None) => "",
+    }
+}
+
+/// At most `most` rows, and the total.
+pub fn owners(screen: &mut Screen, report: &Report, counted: &Counted, shares: &[Share], most: usize) {
+    let whole = Some(counted.every_request().tokens);
+    let (shown, rest) = shares.split_at(if shares.len() > most { most - 1 } else { shares.len() });
+    let mut rows: Vec<_> = shown.iter().map(|share| row(0, &owner_label(share), share.size, whole)).collect();
+    if !rest.is_empty() {
+        let label = phrase::count(rest.len(), "smaller owner");
+        rows.push(row(0, &label, rest.iter().map(|share| share.size).sum(), whole));
+    }
+    rows.push(total(&format!("Paid on every request{}", mark(report)), counted.every_request(), whole));
+    rows.iter_mut().for_each(|row| drop(row.figures.remove(0)));
+    screen.gap();
+    screen.table(&["owner", "tokens", "share"], &rows);
+}
+
+fn owner_label(share: &Share) -> String {
+    let name = &share.owner.name;
+    let name = match share.owner.kind {
+        OwnerKind::Agent => return format!("{name}'s own text and tools"),
+        OwnerKind::File | OwnerKind::SkillFolder | OwnerKind::Package => name.clone(),
+        OwnerKind::Extension => format!("extension {name}"),
+        OwnerKind::Server => format!("MCP: {name}"),
+        OwnerKind::Unknown => format!("unknown: {name}"),
+    };
+    let mut parts = Vec::new();
+    for (kind, noun) in [(NodeKind::Skill, "skill"), (NodeKind::Tool, "tool")] {
+        if let count @ 1.. = share.nodes.iter().filter(|node| node.kind == kind).count() {
+            parts.push(phrase::count(count, noun));
+        }
+    }
+    if parts.is_empty() { name } else { format!("{name} ({})", parts.join(", ")) }
+}
+
+pub fn last_session(screen: &mut Screen, session: Option<LastSession>) {
+    let Some(LastSession { tokens, added, by_provider }) = session else { return };
+    let provider =
+        by_provider.map(|tokens| format!("; the provider counted {} with your first message", number(tokens)));
+    let line = format!(
+        "The last session sent {}, {} of them from extensions and MCP{}. See `pi-inspect budget --last-session`.",
+        phrase::count(tokens, "token"),
+        number(added),
+        provider.unwrap_or_default()
+    );
+    screen.wrapped("", &line, Style::new());
+}
+
+/// `docs/budget.md` says how the ranges were measured.
+pub fn tokenizer_note(screen: &mut Screen, tokenizer: Tokenizer) {
+    let range = match tokenizer {
+        Tokenizer::O200kBase => "9% under to 14% over",
+        Tokenizer::Cl100kBase => "3% under to 59% over",
+        Tokenizer::Chars4 => "58% under to 27% over",
+    };
+    let note = format!("Counted with {}: on real files, {range} Qwen's count.", tokenizer.name());
+    screen.wrapped("", &note, Style::new().dimmed());
+}
