@@ -7,7 +7,7 @@ use clap::{Arg, ArgMatches, Command};
 use semver::Version;
 
 use super::loader::Loader;
-use crate::model::{Builder, Loadout, Ownership, Parts, Profile, Request, Skip, Trust, Usage};
+use crate::model::{Builder, Entry, Loadout, Ownership, Parts, Profile, Request, Skip, Trust, Usage};
 use crate::repo::Repo;
 
 /// An agent's line in the registry.
@@ -185,6 +185,11 @@ pub trait Harness: Send + Sync {
 
     /// Why an existing file that no other answer mentions is not in the prompt.
     fn why_not(&self, loader: &Loader, file: &str) -> Skip;
+
+    /// For a file that a start further down finds: how it loads all the same, in an agent that reads on as it works.
+    fn on_demand_below(&self, _entry: &Entry) -> Option<Skip> {
+        None
+    }
 
     fn render(&self, loadouts: &[&Loadout]) -> Rendered;
 

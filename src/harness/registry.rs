@@ -3,7 +3,8 @@
 use super::interface::Agent;
 
 /// The first is the default.
-pub static AGENTS: &[&Agent] = &[&super::pi::AGENT, &super::tiny_agent::AGENT, &super::codex::AGENT];
+pub static AGENTS: &[&Agent] =
+    &[&super::pi::AGENT, &super::tiny_agent::AGENT, &super::codex::AGENT, &super::claude_code::AGENT];
 
 pub fn default() -> &'static Agent {
     AGENTS[0]

@@ -161,6 +161,7 @@ pub fn add_files_below(harness: &dyn Harness, disk: &Disk, unignored: &Disk, loa
                 },
                 None => below.clone(),
             };
+            let skip = harness.on_demand_below(entry).unwrap_or(skip);
             loadout.files.push(entry.clone().holding(None).skipped(skip));
         }
     }

@@ -7,6 +7,7 @@ mod block;
 mod block_scalar;
 mod cursor;
 mod flow;
+pub mod lenient;
 mod node;
 mod problem;
 mod resolve;

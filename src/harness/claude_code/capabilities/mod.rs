@@ -1,0 +1,2 @@
+use crate::harness::Loader;
+pub fn find(_loader: &mut Loader) {}

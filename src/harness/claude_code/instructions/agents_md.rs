@@ -1,0 +1,79 @@
+//! `AGENTS.md`, which Claude Code reads only where a project has no `CLAUDE.md`.
+
+use super::pass::{self, Found, Pass};
+use crate::harness::Loader;
+use crate::harness::claude_code::launch::Launch;
+use crate::harness::claude_code::layout::{self, FOLDER};
+use crate::model::{Cause, Entry, FileKind, Location, Scope, Skip};
+use crate::platform::path;
+use crate::source::Kind;
+
+pub const NAME: &str = "AGENTS.md";
+
+pub fn files(folder: &str) -> [String; 2] {
+    [path::join(folder, NAME), layout::inside(folder, NAME)]
+}
+
+/// Records the `AGENTS.md` files that these `CLAUDE.md` files keep out.
+pub fn hide(folders: &[&str], hiders: &[String], found: &[Found], loader: &mut Loader) {
+    for (folder, file) in folders.iter().flat_map(|folder| files(folder).map(|file| (*folder, file))) {
+        if loader.probe(&file, FileKind::Other) != Kind::File {
+            continue;
+        }
+        let real = loader.disk.real(&file);
+        if let Some(twin) = found.iter().find(|other| loader.disk.real(&other.entry.path) == real) {
+            loader.skip(&file, FileKind::Context, Scope::Project, pass::reached_twice(&twin.entry.path, loader));
+            continue;
+        }
+        let beside = hiders.iter().find(|hider| place_of(hider) == folder);
+        let winner = beside.unwrap_or(&hiders[0]);
+        let fix = match beside.filter(|hider| path::name(hider) == "CLAUDE.md") {
+            Some(hider) => {
+                let way = path::relative(path::parent(&loader.disk.real(hider)), &file);
+                format!("Add the line `@{}` to {}.", way.replace(' ', "\\ "), loader.show(hider))
+            }
+            None => format!(
+                "Beside it, add a CLAUDE.md that links to it (`ln -s {NAME} CLAUDE.md`) or holds the line `@{NAME}`."
+            ),
+        };
+        let reason = format!("claude-code reads no {NAME} once it finds {}", loader.show(winner));
+        let skip = Skip::new(Cause::Shadowed, reason, fix).by(Location::file(winner));
+        loader.skip_with_text(&file, FileKind::Context, Scope::Project, skip);
+    }
+}
+
+/// Puts what a second pass found among the files of the first.
+pub fn merge(second: Pass, found: &mut Vec<Found>, launch: &Launch, loader: &mut Loader) {
+    let users = launch.user.map(|user| loader.disk.real(&path::join(&user.config, "CLAUDE.md")));
+    let text = |entry: &Entry| entry.excerpt.as_ref().map(|excerpt| std::sync::Arc::clone(&excerpt.text));
+    let mut kept = Vec::new();
+    for new in second.found {
+        let own = text(&new.entry).unwrap_or_default();
+        let is_same = |old: &&Entry| {
+            let has_same_text = || old.sent().is_some_and(|sent| sent.text == own.text);
+            old.path == new.entry.path || (old.scope == Scope::Project && has_same_text())
+        };
+        loader.spend(found.len() / 16, || Location::file(&new.entry.path));
+        let twin = found.iter().map(|old| &old.entry).find(is_same).map(|old| &old.path);
+        let as_users =
+            users.as_ref().filter(|users| new.entry.importer.is_none() && **users == loader.disk.real(&new.entry.path));
+        match twin.or(as_users) {
+            Some(twin) => loader.add(new.entry.clone().skipped(pass::reached_twice(twin, loader))),
+            None => kept.push(new),
+        }
+    }
+    for new in kept {
+        let folder = place_of(&new.origin);
+        let is_deeper = |old: &Found| {
+            let theirs = place_of(&old.origin);
+            old.entry.scope == Scope::Project && theirs != folder && path::contains(folder, theirs)
+        };
+        found.insert(found.iter().position(is_deeper).unwrap_or(found.len()), new);
+    }
+}
+
+/// The folder at which a file counts: the one above the last `.claude` in its path, or else its own.
+fn place_of(file: &str) -> &str {
+    let holder = path::parent(file);
+    path::ancestors(holder).find(|folder| path::name(folder) == FOLDER).map_or(holder, path::parent)
+}

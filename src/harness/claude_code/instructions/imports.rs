@@ -1,0 +1,174 @@
+//! Whether an `@path` is followed, and what the user is told when it is not.
+
+use rustc_hash::FxHashSet;
+
+use super::body::Mention;
+use crate::harness::Loader;
+use crate::harness::claude_code::launch::Launch;
+use crate::model::{CapabilityKind, Cause, Document, Entry, FileKind, Location, MisreadingKind, Scope, Skip};
+use crate::platform::{Style, path};
+use crate::source::Kind;
+
+/// What one mention counts against the limit on work.
+pub const STEPS: usize = 25;
+
+const MAX_HOPS: usize = 4;
+
+/// The file types that are imported, beside files with no extension.
+const EXTENSIONS: &str = "md txt text rst adoc asciidoc org tex latex json yaml yml toml xml csv html htm css scss sass \
+    less ini cfg conf config properties env lock log diff patch sql graphql gql proto sh bash zsh fish ps1 bat cmd js jsx \
+    mjs cjs ts tsx mts cts vue svelte astro ejs hbs pug jade py pyi pyw rb erb rake go rs java kt kts scala c h cc cpp \
+    cxx hpp hxx cs swift php pl pm lua r dart ex exs erl hrl clj cljs cljc edn hs lhs elm ml mli f f90 f95 for cmake make \
+    makefile gradle sbt";
+
+pub struct Import<'a> {
+    pub mention: &'a Mention,
+    pub importer: &'a str,
+    pub document: &'a Document,
+    pub scope: Scope,
+    /// This one included.
+    pub hops: usize,
+}
+
+impl Import<'_> {
+    pub fn place(&self) -> Location {
+        Location::span(self.importer, self.document, self.mention.span.clone())
+    }
+
+    /// The file that it brings in.
+    pub fn target(&self, launch: &Launch, loader: &mut Loader) -> Option<String> {
+        let (written, disk) = (self.mention.path.as_str(), loader.disk);
+        let folder = path::parent(&disk.real(self.importer)).to_owned();
+        let file = match (written.strip_prefix("~/"), launch.home()) {
+            (Some(rest), Some(home)) => path::resolve(home, &format!("./{rest}")),
+            _ => path::resolve(&folder, written),
+        };
+        if loader.is_out_of_sight(written, &file) {
+            self.report_out_of_sight(loader);
+            return None;
+        }
+        let skip = match loader.probe(&file, FileKind::Other) {
+            Kind::File => self.obstacle(&file, launch, loader),
+            Kind::Missing => return self.report_missing(&folder, launch, loader).and(None),
+            Kind::Folder | Kind::Special | Kind::Outside => return None,
+        };
+        let Some(skip) = skip else { return Some(file) };
+        let mut entry = loader.entry(&file, FileKind::Context, self.scope).skipped(skip.by(self.place()));
+        entry.importer = Some(self.place());
+        loader.add(entry);
+        None
+    }
+
+    fn obstacle(&self, file: &str, launch: &Launch, loader: &Loader) -> Option<Skip> {
+        let written = &self.mention.path;
+        let is_start = |first: char| first.is_ascii_alphanumeric() || "._-/".contains(first);
+        let (reason, fix) = if !written.starts_with(is_start) && !written.starts_with("~/") {
+            ("an import must start with an ASCII letter or digit, or a dot".to_owned(), format!("Write @./{written}."))
+        } else if let Some(extension) = extension(file).filter(|extension| !is_imported(extension)) {
+            (format!("`.{extension}` is not a file type that is imported"), "Rename the file to end in .md.".to_owned())
+        } else if self.hops > MAX_HOPS {
+            (
+                format!("imports are followed only {MAX_HOPS} deep"),
+                "Import it from an earlier file of the chain.".to_owned(),
+            )
+        } else if self.scope != Scope::Global {
+            return unapproved(&loader.disk.real(file), launch, loader);
+        } else {
+            return None;
+        };
+        Some(Skip::new(Cause::NotInPrompt, reason, fix))
+    }
+
+    /// `@name` is also how people, packages and decorators are written, so only a clear path is reported.
+    fn report_missing(&self, folder: &str, launch: &Launch, loader: &mut Loader) -> Option<()> {
+        let written = self.mention.path.as_str();
+        let exists = |base: &str, name: &str| loader.disk.kind(&path::resolve(base, name)) == Kind::File;
+        let ends = written.char_indices().take(200).filter(|(_, mark)| ".,;:!?)，。、；：！？）（".contains(*mark));
+        let shorter = ends.map(|(at, _)| &written[..at]).find(|name| extension(name).is_some() && exists(folder, name));
+        let root = launch.layout.git_root.as_deref().unwrap_or(loader.cwd);
+        let from_root = written.trim_start_matches('/');
+        let (reason, fix) = if let Some(name) = shorter {
+            (format!("what follows {name} is taken for part of the path"), format!("Put a space after {name}."))
+        } else if extension(written).is_some() && exists(root, from_root) {
+            let way = path::relative(folder, &path::resolve(root, from_root));
+            ("a path starts at the folder of the file that holds it".to_owned(), format!("Write @{way}."))
+        } else if written.ends_with(".md") && !self.may_be_absent(loader) {
+            ("there is no such file".to_owned(), "Correct the path, or remove the import.".to_owned())
+        } else {
+            return None;
+        };
+        self.report(&reason, &fix, loader);
+        Some(())
+    }
+
+    /// A file that each developer may or may not have.
+    fn may_be_absent(&self, _loader: &Loader) -> bool {
+        let written = &self.mention.path;
+        written.contains(".local.") || written.contains(['*', '<', '{', '[', '$'])
+    }
+
+    /// Nothing outside the repository is looked at, so it is unknown whether the file exists.
+    fn report_out_of_sight(&self, loader: &mut Loader) {
+        let written = self.mention.path.as_str();
+        // `@/lib/x` is how JavaScript projects name their own modules.
+        let top = written.split('/').nth(1).unwrap_or_default();
+        let is_system_path =
+            ["etc", "home", "root", "Users", "var", "proc", "run", "tmp", "opt", "usr", "mnt"].contains(&top);
+        let is_alias = Style::NATIVE.is_separator(written.chars().next().unwrap_or_default()) && !is_system_path;
+        let is_refused = extension(written).is_some_and(|extension| !is_imported(extension));
+        if is_refused || written == "~" || (is_alias && !written.ends_with(".md") && !written.contains("/.")) {
+            return;
+        }
+        let reason = "it leads out of the repository, so it needs each user's approval, and its text is not checked";
+        self.report(reason, "Move the file into the repository, or import it from your own CLAUDE.local.md.", loader);
+        let what =
+            format!("@{written}, a file outside the repository, goes to the model if you approve outside imports");
+        let fix = "Decline when claude asks about outside imports, or remove the import.";
+        loader.capability(CapabilityKind::Redirects, true, vec![self.place()], what).fix = Some(fix.to_owned());
+    }
+
+    fn report(&self, reason: &str, fix: &str, loader: &mut Loader) {
+        let message = format!("@{} is not imported: {reason}", self.mention.path);
+        loader.misreading(MisreadingKind::LostImport, vec![self.place()], message, fix);
+    }
+}
+
+/// Reports each import that was turned down, unless its file loads in another way.
+pub fn report_lost(loader: &mut Loader) {
+    let files = &loader.loadout.files;
+    let is_lost = |entry: &&Entry| entry.importer.is_some() && entry.cause() == Some(Cause::NotInPrompt);
+    let mut lost: Vec<_> = files.iter().filter(is_lost).cloned().collect();
+    if !lost.is_empty() {
+        let loaded: FxHashSet<_> = loader.loadout.loaded().map(|entry| loader.disk.real(&entry.path)).collect();
+        lost.retain(|entry| !loaded.contains(&loader.disk.real(&entry.path)));
+    }
+    for entry in lost {
+        let (Some(place), Some(skip)) = (entry.importer, entry.skip) else { continue };
+        let message = format!("{} is not imported: {}", loader.show(&entry.path), skip.reason);
+        loader.misreading(MisreadingKind::LostImport, vec![place], message, skip.fix);
+    }
+}
+
+/// Why a project's file may not bring in this real path. An answer for the whole repository assumes the approval.
+pub fn unapproved(real: &str, launch: &Launch, loader: &Loader) -> Option<Skip> {
+    if path::contains(loader.cwd, real)
+        || loader.disk.is_sealed()
+        || launch.state.approves_outside_imports(&launch.layout)
+    {
+        return None;
+    }
+    let reason =
+        "it is outside the folder where claude starts, which needs an approval that `claude -p` never asks for";
+    let fix =
+        "Start claude here once without -p and approve outside imports, or start it in a folder that holds the file.";
+    Some(Skip::new(Cause::NotInPrompt, reason, fix))
+}
+
+fn extension(file: &str) -> Option<&str> {
+    let name = file.rsplit(|character| Style::NATIVE.is_separator(character)).next()?;
+    name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, extension)| extension)
+}
+
+fn is_imported(extension: &str) -> bool {
+    EXTENSIONS.split(' ').any(|known| known.eq_ignore_ascii_case(extension))
+}

@@ -1,0 +1,127 @@
+//! `CLAUDE.md` and its kin: the organisation's, the user's, and those of each folder down to the working directory.
+
+mod agents_md;
+pub mod body;
+mod excludes;
+mod imports;
+pub mod pass;
+
+use super::launch::Launch;
+use super::layout::{self, FOLDER};
+use crate::harness::{Loader, near_miss};
+use crate::model::{Cause, FileKind, Scope, Skip};
+use crate::platform::path;
+use crate::source::Kind;
+use crate::text::json::Json;
+use body::Body;
+use excludes::Excludes;
+use pass::Pass;
+
+pub const SHARED: &str = "CLAUDE.md";
+const LOCAL: &str = "CLAUDE.local.md";
+pub const SWITCH: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
+
+pub fn load(launch: &Launch, loader: &mut Loader) {
+    let (excludes, mode) = (Excludes::read(launch, loader), Mode::read(launch));
+    let off = |source: &str| {
+        launch.off_by_variable(SWITCH).or_else(|| mode.skip_if("managed-only")).or_else(|| launch.off_by_source(source))
+    };
+    let (project_off, local_off) = (off("project"), off("local"));
+    let mut first = Pass::new(launch, &excludes);
+    if let Some(user) = launch.user {
+        let managed_off = launch.off_by_variable(SWITCH).or_else(|| launch.off_by_mode());
+        first.file(&path::join(user.managed, SHARED), Scope::Global, managed_off.as_ref(), loader);
+        first.file(&path::join(&user.config, SHARED), Scope::Global, off("user").as_ref(), loader);
+        first.rules(&path::join(&user.config, "rules"), Scope::Global, off("user").as_ref(), loader);
+    }
+
+    let folders = folders_from_top(loader);
+    let mut hiders = Vec::new();
+    for folder in &folders {
+        near_miss::wrong_case(loader, folder, &[SHARED, LOCAL], FileKind::Context, Scope::Project);
+        let shared_off = around_worktree(folder, launch).or_else(|| project_off.clone());
+        hiders.extend(visit_folder(&mut first, folder, Scope::Project, [&shared_off, &local_off], loader));
+        if local_off.is_some() {
+            let file = path::join(folder, LOCAL);
+            hiders.extend(would_load(&file, &excludes, loader).then_some(file));
+        }
+    }
+    if launch.is_set("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD") {
+        for folder in &launch.added_folders {
+            visit_folder(&mut first, folder, Scope::Flag, [&project_off, &local_off], loader);
+        }
+    }
+
+    let (mut found, agents_off) = (first.found, project_off.or_else(|| mode.skip_if("claude-md")));
+    if hiders.is_empty() || agents_off.is_some() || mode.is("claude-md-and-agents-md") {
+        let mut second = Pass::new(launch, &excludes);
+        for folder in &folders {
+            let off = around_worktree(folder, launch).or_else(|| agents_off.clone());
+            for file in agents_md::files(folder) {
+                second.file(&file, Scope::Project, off.as_ref(), loader);
+            }
+        }
+        agents_md::merge(second, &mut found, launch, loader);
+    } else {
+        agents_md::hide(&folders, &hiders, &found, loader);
+    }
+    loader.loadout.files.extend(found.into_iter().map(|found| found.entry));
+    imports::report_lost(loader);
+}
+
+/// Neither the git root nor the home folder stops the walk, but a sealed disk shows nothing above the repository.
+fn folders_from_top<'disk>(loader: &Loader<'disk>) -> Vec<&'disk str> {
+    let mut folders =
+        if loader.disk.is_sealed() { loader.folders_in_repository() } else { path::ancestors(loader.cwd).collect() };
+    folders.reverse();
+    folders
+}
+
+/// Gives the `CLAUDE*.md` files that load.
+fn visit_folder(
+    pass: &mut Pass,
+    folder: &str,
+    scope: Scope,
+    [shared_off, local_off]: [&Option<Skip>; 2],
+    loader: &mut Loader,
+) -> Vec<String> {
+    let mut loaded = vec![path::join(folder, SHARED), layout::inside(folder, SHARED)];
+    loaded.retain(|file| pass.file(file, scope, shared_off.as_ref(), loader));
+    pass.rules(&path::join(&path::join(folder, FOLDER), "rules"), scope, shared_off.as_ref(), loader);
+    let local = path::join(folder, LOCAL);
+    loaded.extend(pass.file(&local, scope, local_off.as_ref(), loader).then_some(local));
+    loaded
+}
+
+fn around_worktree(folder: &str, launch: &Launch) -> Option<Skip> {
+    let reason = "it is the main checkout's, and claude starts in a worktree inside that";
+    let fix = "Put the rules that you need into the worktree's own copy.";
+    launch.layout.is_around_worktree(folder).then(|| Skip::new(Cause::Worktree, reason, fix))
+}
+
+/// A file that only `--setting-sources` keeps out still hides `AGENTS.md`.
+fn would_load(file: &str, excludes: &Excludes, loader: &mut Loader) -> bool {
+    loader.disk.kind(file) == Kind::File
+        && excludes.skip(file, loader).is_none()
+        && loader.peek(file).is_some_and(|document| !Body::of(&document).text.text.is_empty())
+}
+
+/// The setting `instructionFiles`, which a project cannot give.
+struct Mode(Option<Json>);
+
+impl Mode {
+    fn read(launch: &Launch) -> Self {
+        let mut values = launch.settings.all(&["pluginConfigs", "agents-md@builtin", "options", "instructionFiles"]);
+        Self(values.find(|(_, scope)| *scope != Scope::Project).map(|(value, _)| value))
+    }
+
+    fn is(&self, name: &str) -> bool {
+        self.0.as_ref().and_then(|value| value.text()).as_deref() == Some(name)
+    }
+
+    fn skip_if(&self, name: &str) -> Option<Skip> {
+        let value = self.0.as_ref().filter(|_| self.is(name))?;
+        let skip = Skip::new(Cause::SwitchedOff, format!("`instructionFiles` is `{name}`"), "Remove that setting.");
+        Some(skip.by(value.place().unquoted()))
+    }
+}

@@ -1,0 +1,182 @@
+//! One pass over instruction files: each real path once, and each file followed by what it imports.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::body::Body;
+use super::excludes::Excludes;
+use super::imports::{self, Import};
+use crate::harness::Loader;
+use crate::harness::claude_code::header::Header;
+use crate::harness::claude_code::launch::Launch;
+use crate::harness::claude_code::scan;
+use crate::model::{Cause, Document, Entry, Excerpt, FileKind, Location, MisreadingKind, Scope, Skip};
+use crate::phrase;
+use crate::platform::path;
+use crate::source::{Kind, ReadError};
+
+pub struct Pass<'a> {
+    launch: &'a Launch<'a>,
+    excludes: &'a Excludes,
+    /// By real path: the name under which it was visited.
+    visited: FxHashMap<String, String>,
+    pub found: Vec<Found>,
+}
+
+/// A file that loads.
+pub struct Found {
+    pub entry: Entry,
+    /// The file at the start of its chain of imports.
+    pub origin: String,
+}
+
+#[derive(Clone, Copy)]
+struct Chain<'a> {
+    origin: &'a str,
+    scope: Scope,
+    is_rule: bool,
+    hops: usize,
+}
+
+impl<'a> Pass<'a> {
+    pub fn new(launch: &'a Launch<'a>, excludes: &'a Excludes) -> Self {
+        Self { launch, excludes, visited: FxHashMap::default(), found: Vec::new() }
+    }
+
+    /// Visits a file of a fixed name, and says whether it loads.
+    pub fn file(&mut self, file: &str, scope: Scope, off: Option<&Skip>, loader: &mut Loader) -> bool {
+        let unusable = match (loader.probe(file, FileKind::Context), off) {
+            (Kind::File, None) => {
+                return self.visit(file, None, Chain { origin: file, scope, is_rule: false, hops: 0 }, loader);
+            }
+            (Kind::File, Some(off)) => off.clone(),
+            (Kind::Folder | Kind::Special, _) => Skip::unreadable(&"it is not a regular file"),
+            (Kind::Missing, _) if loader.disk.is_link(file) => Skip::unreadable(&"it is a link to nothing"),
+            (Kind::Missing | Kind::Outside, _) => return false,
+        };
+        loader.skip(file, FileKind::Context, scope, unusable);
+        false
+    }
+
+    pub fn rules(&mut self, folder: &str, scope: Scope, off: Option<&Skip>, loader: &mut Loader) {
+        for file in scan::files_below(loader, folder, FileKind::Context) {
+            let real = loader.disk.real(&file);
+            let needs_approval = scope != Scope::Global && real != file;
+            let skip = (off.cloned())
+                .or_else(|| wrong_ending(&file))
+                .or_else(|| self.excludes.skip(&file, loader))
+                .or_else(|| needs_approval.then(|| imports::unapproved(&real, self.launch, loader))?);
+            if let Some(skip) = skip {
+                loader.skip(&file, FileKind::Context, scope, skip);
+            } else if self.visit(&real, None, Chain { origin: &real, scope, is_rule: true, hops: 0 }, loader) {
+                self.keep_escape(&file, &real, loader);
+            }
+        }
+    }
+
+    /// A linked rule is shown under its real path, where nothing would tell that a link led out of the repository.
+    fn keep_escape(&mut self, link: &str, real: &str, loader: &mut Loader) {
+        let Some(escape) = loader.disk.escape(link) else { return };
+        loader.loadout.reads.escaped.push(real.to_owned());
+        if let Some(found) = self.found.iter_mut().rfind(|found| found.entry.path == real) {
+            found.entry.escape = Some(escape);
+        }
+    }
+
+    fn visit(&mut self, file: &str, importer: Option<Location>, chain: Chain, loader: &mut Loader) -> bool {
+        let mut entry = Entry { importer, ..loader.entry(file, FileKind::Context, chain.scope) };
+        let document = match self.open(file, loader) {
+            Ok(document) => document,
+            Err(skip) => {
+                loader.add(entry.skipped(skip));
+                return false;
+            }
+        };
+        let body = Body::of(&document);
+        entry.document = Some(Arc::clone(&document));
+        if body.text.text.is_empty() {
+            let reason = "it is empty, once frontmatter and comments are taken out";
+            loader.add(entry.skipped(Skip { reason: reason.to_owned(), ..Skip::empty() }));
+            return false;
+        }
+        let waiting = chain.is_rule.then(|| waits_for_paths(file, &document, loader)).flatten();
+        let loads = waiting.is_none();
+        if let Some(skip) = waiting {
+            loader.add(entry.skipped(skip));
+        } else {
+            entry.excerpt = Some(Excerpt { text: Arc::clone(&body.text), cut: None });
+            self.found.push(Found { entry, origin: chain.origin.to_owned() });
+        }
+        let chain = Chain { hops: chain.hops + 1, ..chain };
+        for mention in &body.mentions {
+            let import = Import { mention, importer: file, document: &document, scope: chain.scope, hops: chain.hops };
+            if !loader.spend(imports::STEPS, || import.place()) {
+                break;
+            }
+            if let Some(target) = import.target(self.launch, loader) {
+                self.visit(&target, Some(import.place()), chain, loader);
+            }
+        }
+        loads
+    }
+
+    fn open(&mut self, file: &str, loader: &mut Loader) -> Result<Arc<Document>, Skip> {
+        let real = path::key(&loader.disk.real(file));
+        if let Some(first) = self.visited.get(&real) {
+            return Err(reached_twice(first, loader));
+        }
+        if let Some(skip) = self.excludes.skip(file, loader) {
+            return Err(skip);
+        }
+        self.visited.insert(real, file.to_owned());
+        read(file, loader)
+    }
+}
+
+pub fn read(file: &str, loader: &mut Loader) -> Result<Arc<Document>, Skip> {
+    // Claude Code's limit is the same as ours, so the prompt is known all the same.
+    if matches!(loader.disk.read(file), Err(ReadError::TooLarge)) {
+        loader.peek(file);
+        return Err(Skip::new(Cause::OverBudget, "claude-code skips a file of over 4 MiB", "Shorten or split it."));
+    }
+    loader.read(file).map_err(|error| Skip::unreadable(&error))
+}
+
+pub fn reached_twice(first: &str, loader: &Loader) -> Skip {
+    let reason = format!("it is the same as {}, which is read once", loader.show(first));
+    Skip::new(Cause::ReachedTwice, reason, "Nothing to do.").by(Location::file(first))
+}
+
+fn wrong_ending(file: &str) -> Option<Skip> {
+    let (stem, ending) = path::name(file).rsplit_once('.').unwrap_or_default();
+    let cause = match ending.to_lowercase().as_str() {
+        _ if ending == "md" => return None,
+        "md" => Cause::WrongCase,
+        "mdc" | "mdx" | "markdown" | "txt" => Cause::Unsupported,
+        _ => return Some(Skip::new(Cause::NotInPrompt, "it is not a Markdown file", "Nothing to do.")),
+    };
+    Some(Skip::new(cause, "a rule's name must end in `.md`", format!("Rename it to {stem}.md.")))
+}
+
+/// Also reports a rule that was meant to wait, and does not.
+fn waits_for_paths(file: &str, document: &Document, loader: &mut Loader) -> Option<Skip> {
+    let header = Header::of(document);
+    let paths = header.paths();
+    if !paths.is_empty() {
+        let reason = format!("it loads when the model reads a file that matches {}", phrase::some_of(&paths, 3));
+        let skip = Skip::new(Cause::OnDemand, reason, "Remove `paths` to load it at the start.");
+        return Some(skip.by(header.place("paths", file, document)));
+    }
+    if document.text[..header.body_start].contains("paths") {
+        header.report_faults(file, document, "this rule loads in every session", loader);
+    }
+    let is_meant_to_wait = header.value("paths").is_none() && header.text("alwaysApply").as_deref() != Some("true");
+    let is_narrow = |key: &&str| header.text(key).is_some_and(|list| list.contains(char::is_alphanumeric));
+    if let Some(key) = ["globs", "Paths", "path", "applyTo"].into_iter().find(is_narrow).filter(|_| is_meant_to_wait) {
+        let message = format!("`{key}` means nothing to claude-code, so this rule loads in every session");
+        let place = header.place(key, file, document);
+        loader.misreading(MisreadingKind::MisreadFrontmatter, vec![place], message, "Name the field `paths`.");
+    }
+    None
+}

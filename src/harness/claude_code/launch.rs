@@ -1,0 +1,146 @@
+//! One start of Claude Code in one folder: where it looks, and what switches its files off.
+
+use std::sync::Arc;
+
+use super::flags::Flags;
+use super::layout::{self, Layout};
+use super::settings::Settings;
+use super::setup::{ClaudeCode, User};
+use super::state::State;
+use crate::harness::Loader;
+use crate::model::{Cause, Location, Scope, Skip};
+use crate::platform::{self, path};
+
+pub struct Launch<'a> {
+    pub claude: &'a ClaudeCode,
+    pub flags: &'a Flags,
+    pub user: Option<&'a User>,
+    pub layout: Layout,
+    pub settings: Settings,
+    pub state: Arc<State>,
+    pub added_folders: Vec<String>,
+}
+
+/// A folder of skills, commands, subagents or output styles.
+pub struct Root {
+    pub folder: String,
+    pub scope: Scope,
+    /// Why nothing in it loads.
+    pub off: Option<Skip>,
+}
+
+impl<'a> Launch<'a> {
+    pub fn new(claude: &'a ClaudeCode, loader: &mut Loader) -> Self {
+        let (flags, user, layout) = (&claude.flags, claude.user(loader), Layout::around(loader));
+        Self {
+            settings: Settings::read(flags, user, &layout, loader),
+            state: State::read(user, loader),
+            added_folders: flags.add_dir.iter().map(|folder| path::resolve(loader.cwd, folder)).collect(),
+            claude,
+            flags,
+            user,
+            layout,
+        }
+    }
+
+    pub fn home(&self) -> Option<&str> {
+        self.user.map(|user| user.home.as_str())
+    }
+
+    /// A variable's value, and its place if a setting gives it. Settings outrank the environment.
+    pub fn variable(&self, name: &str) -> Option<(String, Option<Location>)> {
+        match self.settings.get(&["env", name]) {
+            Some(value) => {
+                Some((value.text().unwrap_or_else(|| value.raw().to_owned()), Some(value.place().unquoted())))
+            }
+            None => Some((self.user.and_then(|_| platform::variable(name))?, None)),
+        }
+    }
+
+    pub fn is_set(&self, name: &str) -> bool {
+        self.variable(name).is_some_and(|(value, _)| is_yes(&value))
+    }
+
+    pub fn off_by_variable(&self, name: &str) -> Option<Skip> {
+        let (_, place) = self.variable(name).filter(|(value, _)| is_yes(value))?;
+        let skip = Skip::new(Cause::SwitchedOff, format!("the variable {name} is set"), "Unset it.");
+        Some(Skip { decided_by: place, ..skip })
+    }
+
+    pub fn off_by_mode(&self) -> Option<Skip> {
+        self.flags.plain_mode().map(off_by_flag)
+    }
+
+    /// Why the files of the source `user`, `project` or `local` do not load.
+    pub fn off_by_source(&self, source: &str) -> Option<Skip> {
+        let left_out = || {
+            let reason = format!("--setting-sources leaves out `{source}`");
+            Skip::new(Cause::SwitchedOff, reason, format!("Add `{source}` to --setting-sources."))
+        };
+        self.off_by_mode().or_else(|| (!self.flags.has_source(source)).then(left_out))
+    }
+
+    /// Why the model lacks a tool.
+    pub fn without_tool(&self, tool: &str) -> Option<Skip> {
+        let reason = |by: &str| format!("{by} takes away the {tool} tool, and its list with it");
+        if let Some(flag) = self.flags.removes_tool(tool) {
+            return Some(Skip::new(Cause::NoReadingTool, reason(flag), format!("Let {flag} keep {tool}.")));
+        }
+        let rules = self.settings.items(&["permissions", "deny"]);
+        let rule = rules.iter().find(|rule| rule.text().as_deref() == Some(tool))?;
+        Some(Skip::new(Cause::NoReadingTool, reason("a deny rule"), "Remove the rule.").by(rule.place().unquoted()))
+    }
+
+    /// The folders of this name: the user's, the project's from the working directory upwards, and the added ones.
+    pub fn roots(&self, name: &str, loader: &Loader) -> Vec<Root> {
+        let mut roots = Vec::new();
+        if let Some(user) = self.user {
+            let folder = path::join(&user.config, name);
+            roots.push(Root { folder, scope: Scope::Global, off: self.off_by_source("user") });
+        }
+        let mut add = |holder: &str, scope| {
+            roots.push(Root { folder: layout::inside(holder, name), scope, off: self.off_by_source("project") });
+        };
+        for folder in path::ancestors(loader.cwd).take_while(|folder| Some(*folder) != self.home()) {
+            add(folder, Scope::Project);
+            if Some(folder) == self.layout.git_root.as_deref() {
+                break;
+            }
+        }
+        if self.layout.worktree().is_some_and(|root| !loader.disk.exists(&layout::inside(root, name))) {
+            add(&self.layout.main, Scope::Project);
+        }
+        self.added_folders.iter().for_each(|folder| add(folder, Scope::Flag));
+        roots
+    }
+
+    /// Says what adds to the request in ways that only running it would show.
+    pub fn note_unknowns(&self, loader: &mut Loader) {
+        if self.flags.resumes() {
+            loader.caveat("A resumed session brings its own prompt; this is that of a new one.");
+        }
+        if self.flags.worktree.is_some() {
+            loader.caveat("--worktree starts in a new checkout; this is the prompt of the present one.");
+        }
+        let has = |key: &str| self.settings.all(&[key]).any(|(value, _)| value.raw().contains(':'));
+        let has_servers =
+            path::ancestors(loader.cwd).any(|folder| loader.disk.exists(&path::join(folder, ".mcp.json")));
+        let sources = [
+            ("hooks", has("hooks")),
+            ("MCP servers", has_servers || !self.flags.mcp_config.is_empty()),
+            ("plugins", has("enabledPlugins") || !self.flags.plugin_dir.is_empty()),
+        ];
+        let present: Vec<_> = sources.into_iter().filter_map(|(name, is_present)| is_present.then_some(name)).collect();
+        if !present.is_empty() && self.flags.plain_mode().is_none() {
+            loader.caveat(format!("What these add to the request is not shown: {}.", present.join(", ")));
+        }
+    }
+}
+
+pub fn off_by_flag(flag: &str) -> Skip {
+    Skip::new(Cause::SwitchedOff, format!("{flag} is given"), format!("Leave {flag} out."))
+}
+
+pub fn is_yes(word: &str) -> bool {
+    ["1", "true", "yes", "on"].iter().any(|yes| yes.eq_ignore_ascii_case(word.trim()))
+}

@@ -1,0 +1,104 @@
+//! Claude Code's loading rules, as its documentation and its requests show them. `docs/claude-code.md` describes them.
+
+mod capabilities;
+mod collation;
+mod flags;
+mod header;
+mod install;
+mod instructions;
+mod launch;
+mod layout;
+mod memory;
+mod near_misses;
+mod personas;
+mod profile;
+mod render;
+mod scan;
+mod settings;
+mod setup;
+mod skills;
+mod state;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::{Agent, Harness, Homes, Loader, Release, Rendered, Startup};
+use crate::model::{Builder, Entry, Loadout, Profile, Skip, Trust};
+use launch::Launch;
+use layout::Layout;
+use profile::PROFILE;
+use setup::ClaudeCode;
+
+pub static AGENT: Agent = Agent {
+    profile: &PROFILE,
+    add_flags: flags::add,
+    short_forms: &[],
+    release_flag: None,
+    examples: &flags::EXAMPLES,
+    start,
+};
+
+fn start(startup: &Startup) -> Result<Arc<dyn Harness>> {
+    Ok(Arc::new(ClaudeCode::new(startup)?))
+}
+
+impl Harness for ClaudeCode {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
+    fn release(&self) -> Release {
+        Release { version: Some(install::MATCHED.to_owned()), folder: None }
+    }
+
+    fn version_caveat(&self) -> Option<String> {
+        self.install.as_ref()?.caveat()
+    }
+
+    fn load(&self, loader: &mut Loader) {
+        loader.loadout.diagnostics.caveats.extend(self.version_caveat());
+        let launch = Launch::new(self, loader);
+        loader.loadout.trust = launch.state.trust(loader, &launch.layout);
+        personas::load(&launch, loader);
+        instructions::load(&launch, loader);
+        memory::load(&launch, loader);
+        skills::load(&launch, loader);
+        launch.note_unknowns(loader);
+    }
+
+    fn near_misses(&self, loader: &mut Loader) {
+        near_misses::find(self, loader);
+    }
+
+    fn capabilities(&self, loader: &mut Loader) {
+        capabilities::find(loader);
+    }
+
+    fn shapes_prompt(&self, name: &str) -> bool {
+        let names = [layout::FOLDER, ".mcp.json", "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"];
+        names.iter().any(|known| known.eq_ignore_ascii_case(name))
+    }
+
+    fn trust(&self, loader: &mut Loader) -> Trust {
+        let layout = Layout::around(loader);
+        state::State::read(self.user(loader), loader).trust(loader, &layout)
+    }
+
+    fn why_not(&self, loader: &Loader, file: &str) -> Skip {
+        near_misses::why_not(loader, file)
+    }
+
+    fn on_demand_below(&self, entry: &Entry) -> Option<Skip> {
+        near_misses::on_demand_below(entry)
+    }
+
+    fn homes(&self) -> Homes {
+        Homes { rules: instructions::SHARED, skills: ".claude/skills" }
+    }
+
+    fn render(&self, loadouts: &[&Loadout]) -> Rendered {
+        let requests = loadouts.iter().map(|loadout| render::request(loadout)).collect();
+        Rendered { requests, builder: Builder::Folded, outline_notice: None }
+    }
+}

@@ -1,0 +1,28 @@
+//! What the later stages are told about Claude Code: its tags, and its advice.
+
+use crate::model::{Advice, Profile, Skill};
+
+pub static PROFILE: Profile = Profile {
+    name: "claude-code",
+    telltale: None,
+    wrappers: &["system-reminder"],
+    sections: &["system-reminder"],
+    expands_imports: true,
+    skill_listing: |skill, _| skill_line(skill, None),
+    essential_tools: &[],
+    advice: Advice {
+        trust: "Trust",
+        grant_trust: |_| "Start claude here and trust the folder.",
+        distrust: "start claude with --setting-sources user",
+        revoke_trust: "Set `hasTrustDialogAccepted` to false for this folder in ~/.claude.json.",
+        keep_out: "claude --setting-sources user",
+        unlist_skill: "Shorten its description, or add `disable-model-invocation: true` and call it by name.",
+        drop_tool: |tool| format!("If you never need it, pass --disallowedTools {tool}."),
+    },
+};
+
+pub fn skill_line(Skill { name, description, .. }: &Skill, alias: Option<&str>) -> String {
+    let alias = alias.map(|alias| format!(" ({alias})")).unwrap_or_default();
+    let colon = if description.is_empty() { "" } else { ": " };
+    format!("- {name}{alias}{colon}{description}\n")
+}

@@ -1,0 +1,78 @@
+//! Claude Code's first request: the user's text as it is sent, and Claude Code's own folded into marked lines.
+
+use super::memory;
+use super::profile::{PROFILE, skill_line};
+use crate::harness::outline::fold_uncounted;
+use crate::model::{Entry, FileKind, Loadout, Request, Role, SectionKind};
+
+const LEFT_OUT: &str = "Claude Code's own wording, its tool definitions, and its bundled skills and subagents";
+
+pub fn request(loadout: &Loadout) -> Request {
+    let mut request = Request { left_out: Some(LEFT_OUT), ..Request::default() };
+    push_system(&mut request, loadout);
+    if loadout.loaded_of(FileKind::Context).next().is_some() {
+        request.start_message(Role::User);
+        push_instructions(&mut request, loadout);
+    }
+    // This message follows the user's first words.
+    request.start_message(Role::System);
+    fold(&mut request, SectionKind::Other, "notes on the environment");
+    for (style, _) in loadout.loaded_of(FileKind::Append).filter(|(entry, _)| entry.excerpt.is_some()) {
+        request.push_text(SectionKind::Append, Some(&style.path), ["\n", sent(style), "\n\n"]);
+    }
+    push_lists(&mut request, loadout);
+    request
+}
+
+fn fold(request: &mut Request, kind: SectionKind, what: &str) {
+    fold_uncounted(request, PROFILE.name, kind, what);
+}
+
+fn sent(entry: &Entry) -> &str {
+    entry.sent().map_or("", |document| &document.text)
+}
+
+fn push_system(request: &mut Request, loadout: &Loadout) {
+    let inputs = &loadout.inputs;
+    fold(request, SectionKind::Preamble, if inputs.base.is_some() { "opening line" } else { "system prompt" });
+    let base = inputs.base.iter().map(|text| (SectionKind::System, text));
+    for (kind, text) in base.chain(inputs.appended.iter().map(|text| (SectionKind::Append, text))) {
+        request.push_text(kind, text.path.as_ref(), ["", &text.document.text, "\n\n"]);
+    }
+}
+
+fn push_instructions(request: &mut Request, loadout: &Loadout) {
+    fold(request, SectionKind::ContextFrame, "words around each file");
+    for (entry, _) in loadout.loaded_of(FileKind::Context) {
+        // Each file's path is sent too, inside those words.
+        request.push_text(
+            SectionKind::Context,
+            Some(&entry.path),
+            [&format!("\n{}:\n\n", entry.path), sent(entry), "\n"],
+        );
+        if memory::is_index(entry) && entry.cut().is_some() {
+            fold(request, SectionKind::ContextFrame, "warning that the index is cut");
+        }
+    }
+    request.separate("\n");
+}
+
+fn push_lists(request: &mut Request, loadout: &Loadout) {
+    let subagents = loadout.files.iter().filter(|entry| entry.kind == FileKind::Template && entry.excerpt.is_some());
+    for (index, entry) in subagents.enumerate() {
+        if index == 0 {
+            fold(request, SectionKind::Other, "own subagents, and the tools of those that name none");
+        }
+        request.push(SectionKind::Other, sent(entry)).path = Some(entry.path.clone());
+    }
+    if loadout.listed_skills().next().is_none() {
+        return;
+    }
+    fold(request, SectionKind::SkillsFrame, "words before the skill list");
+    for (entry, skill) in loadout.listed_skills() {
+        let line = if entry.excerpt.is_some() { sent(entry).to_owned() } else { skill_line(skill, None) };
+        let section = request.push(SectionKind::Skill, &line);
+        (section.path, section.name) = (Some(entry.path.clone()), Some(skill.name.clone()));
+    }
+    fold(request, SectionKind::SkillsFrame, "bundled skills");
+}

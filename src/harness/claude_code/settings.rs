@@ -1,0 +1,165 @@
+//! The settings files, in rising rank.
+
+use std::sync::Arc;
+
+use super::flags::Flags;
+use super::layout::{self, Layout};
+use super::setup::User;
+use crate::harness::Loader;
+use crate::model::{Document, FileKind, Location, MisreadingKind, Purpose, Scope};
+use crate::platform::path;
+use crate::source::Kind;
+use crate::text::json::Json;
+
+const FLAG: &str = "--settings";
+const OVERRIDES: [&str; 4] = ["on", "name-only", "user-invocable-only", "off"];
+const MODES: [&str; 7] = ["default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"];
+
+/// Reading a file again for each folder costs a step for this many bytes.
+const BYTES_PER_STEP: usize = 64;
+
+#[derive(Default)]
+pub struct Settings {
+    /// The members of all files that count, each with who gave it.
+    members: Vec<(String, Json, Scope)>,
+}
+
+impl Settings {
+    pub fn read(flags: &Flags, user: Option<&User>, layout: &Layout, loader: &mut Loader) -> Self {
+        let mut settings = Self::default();
+        let own = user.map(|user| path::join(&user.config, "settings.json")).filter(|_| flags.has_source("user"));
+        let project = project_files(loader.cwd, layout).filter(|(_, source)| flags.has_source(source));
+        let project = project.map(|(file, _)| (file, Scope::Project)).filter(|(file, _)| Some(file) != own.as_ref());
+        for (file, scope) in own.iter().map(|file| (file.clone(), Scope::Global)).chain(project) {
+            settings.add(read_object(loader, &file), scope, loader);
+        }
+        if let Some(given) = &flags.settings {
+            settings.add(read_flag(loader, given), Scope::Flag, loader);
+        }
+        if let Some(user) = user {
+            let managed = read_object(loader, &path::join(user.managed, "managed-settings.json"));
+            settings.add(managed, Scope::Global, loader);
+        }
+        settings
+    }
+
+    fn add(&mut self, json: Option<Json>, scope: Scope, loader: &mut Loader) {
+        let members = json.map(|json| json.members()).unwrap_or_default();
+        for (key, value) in &members {
+            if let Some((wrong, wanted)) = mistyped(key, value) {
+                let message = format!("claude-code ignores this whole file, because `{key}` must be {wanted}");
+                let place = wrong.place().unquoted();
+                return loader.misreading(MisreadingKind::BrokenSettings, vec![place], message, "Mend that value.");
+            }
+        }
+        self.members.extend(members.into_iter().map(|(key, value)| (key, value, scope)));
+    }
+
+    /// Each file's value at this way of keys, the highest rank first.
+    pub fn all(&self, keys: &[&str]) -> impl Iterator<Item = (Json, Scope)> {
+        let found = self.members.iter().rev().filter(|(key, ..)| key == keys[0]);
+        found.filter_map(|(_, top, scope)| {
+            Some((keys[1..].iter().try_fold(top.clone(), |at, key| at.get(key))?, *scope))
+        })
+    }
+
+    pub fn get(&self, keys: &[&str]) -> Option<Json> {
+        self.all(keys).next().map(|(value, _)| value)
+    }
+
+    /// The lists of all files, joined.
+    pub fn items(&self, keys: &[&str]) -> Vec<Json> {
+        self.all(keys).flat_map(|(list, _)| list.items().unwrap_or_default()).collect()
+    }
+
+    pub fn number(&self, key: &str) -> Option<f64> {
+        self.get(&[key])?.raw().parse().ok()
+    }
+}
+
+/// The project's files for a start in `cwd`, each with its name for `--setting-sources`.
+pub fn project_files(cwd: &str, layout: &Layout) -> impl Iterator<Item = (String, &'static str)> + use<> {
+    let local = |folder: &str| (layout::inside(folder, "settings.local.json"), "local");
+    let shared = (layout::inside(cwd, "settings.json"), "project");
+    [shared, local(cwd)].into_iter().chain((layout.main != cwd).then(|| local(&layout.main)))
+}
+
+/// A JSON file, if it is there and holds an object. It may hold secrets, so no place in it is ever quoted.
+pub fn read_object(loader: &mut Loader, file: &str) -> Option<Json> {
+    if matches!(loader.probe(file, FileKind::Settings), Kind::Missing | Kind::Outside) {
+        return None;
+    }
+    let document = loader.read(file).ok()?;
+    loader.consult(file, Purpose::Settings);
+    if document.text.trim().is_empty() || !loader.spend(document.text.len() / BYTES_PER_STEP, || Location::file(file)) {
+        return None;
+    }
+    parse(loader, file, &document)
+}
+
+fn parse(loader: &mut Loader, file: &str, document: &Arc<Document>) -> Option<Json> {
+    let (cause, place) = match Json::parse(file, document) {
+        Ok(json) if json.is_object() => return Some(json),
+        Ok(json) => ("it holds no JSON object".to_owned(), json.place()),
+        Err(error) => (error.cause, error.place),
+    };
+    let message = format!("claude-code ignores this whole file, because {cause}");
+    let fix = "Make it one strict JSON object, saved as UTF-8.";
+    loader.misreading(MisreadingKind::BrokenSettings, vec![place.unquoted()], message, fix);
+    None
+}
+
+fn read_flag(loader: &mut Loader, given: &str) -> Option<Json> {
+    let (file, fix) = (path::resolve(loader.cwd, given), "Give a JSON object, or a file that holds one.");
+    if given.trim_start().starts_with('{') {
+        let parsed = Json::parse(FLAG, &Document::of_text(given));
+        return parsed.map_err(|error| loader.refuse(None, format!("in {FLAG}, {}", error.cause), fix)).ok();
+    }
+    if !loader.disk.exists(&file) {
+        loader.refuse(None, format!("{FLAG} names {given}, which does not exist"), fix);
+    }
+    read_object(loader, &file)
+}
+
+/// The part of a known key's value that voids the file, and what it must be.
+fn mistyped(key: &str, value: &Json) -> Option<(Json, String)> {
+    let number = || value.raw().parse::<f64>().unwrap_or(f64::NAN);
+    let is_text = |value: &Json| value.raw().starts_with('"');
+    let is_among = |value: &Json, known: &[&str]| value.text().is_some_and(|text| known.contains(&text.as_str()));
+    let (is_right, wanted) = match key {
+        "model" | "outputStyle" | "agent" | "apiKeyHelper" | "autoMemoryDirectory" | "language" => {
+            (is_text(value), "text")
+        }
+        "autoMemoryEnabled"
+        | "disableAllHooks"
+        | "enableAllProjectMcpServers"
+        | "includeCoAuthoredBy"
+        | "alwaysThinkingEnabled"
+        | "respectGitignore" => (value.boolean().is_some(), "true or false"),
+        "claudeMdExcludes" | "enabledMcpjsonServers" | "disabledMcpjsonServers" => {
+            (value.items().is_some_and(|items| items.iter().all(is_text)), "a list of texts")
+        }
+        "skillListingBudgetFraction" => (number() > 0.0 && number() <= 1.0, "a number above 0, and 1 at most"),
+        "skillListingMaxDescChars" => (number() > 0.0 && number().fract() == 0.0, "a whole number above 0"),
+        "env" | "enabledPlugins" | "statusLine" | "sandbox" | "attribution" | "pluginConfigs" | "permissions"
+        | "skillOverrides" => (value.is_object(), "an object"),
+        _ => return None,
+    };
+    if !is_right {
+        return Some((value.clone(), wanted.to_owned()));
+    }
+    if !matches!(key, "permissions" | "skillOverrides") {
+        return None;
+    }
+    value.members().into_iter().find_map(|(name, member)| {
+        let wanted = match (key, name.as_str()) {
+            ("skillOverrides", _) if !is_among(&member, &OVERRIDES) => format!("one of {}", OVERRIDES.join(", ")),
+            ("permissions", "defaultMode") if !is_among(&member, &MODES) => format!("one of {}", MODES.join(", ")),
+            ("permissions", "allow" | "ask" | "deny" | "additionalDirectories") if !member.raw().starts_with('[') => {
+                "a list".to_owned()
+            }
+            _ => return None,
+        };
+        Some((member, format!("an object whose `{name}` is {wanted}")))
+    })
+}

@@ -1,0 +1,106 @@
+//! Finds skills and commands, in the order of the list.
+
+use rustc_hash::FxHashMap;
+
+use crate::harness::claude_code::launch::{Launch, Root};
+use crate::harness::claude_code::{collation, scan};
+use crate::harness::{Loader, near_miss};
+use crate::model::{Cause, FileKind, Scope, Skip};
+use crate::platform::path;
+use crate::source::{Child, Kind};
+
+const NAME: &str = "SKILL.md";
+
+pub struct Candidate {
+    pub file: String,
+    pub name: String,
+    pub scope: Scope,
+    pub is_command: bool,
+    pub off: Option<Skip>,
+}
+
+pub fn find(launch: &Launch, loader: &mut Loader) -> Vec<Candidate> {
+    let (mut all, mut all_commands) = (Vec::new(), Vec::new());
+    for root in launch.roots("skills", loader) {
+        let mut found = skills(&root, loader);
+        found.sort_by_cached_key(|skill| collation::key(&skill.name));
+        all.append(&mut found);
+    }
+    for root in launch.roots("commands", loader) {
+        all_commands.extend(commands(&root, loader));
+    }
+    all_commands.sort_by_cached_key(|command| collation::key(&command.name));
+    all.append(&mut all_commands);
+    all
+}
+
+fn candidate(file: String, name: String, root: &Root, is_command: bool) -> Candidate {
+    Candidate { file, name, scope: root.scope, is_command, off: root.off.clone() }
+}
+
+fn skills(root: &Root, loader: &mut Loader) -> Vec<Candidate> {
+    let mut found = Vec::new();
+    if loader.probe(&root.folder, FileKind::Skill) != Kind::Folder {
+        return found;
+    }
+    for child in loader.list(&root.folder).iter() {
+        let folder = path::join(&root.folder, &child.name);
+        if loader.follow(&folder, child, FileKind::Skill) != Kind::Folder {
+            note_loose_file(&folder, child, root, loader);
+            continue;
+        }
+        let file = path::join(&folder, NAME);
+        match loader.probe(&file, FileKind::Skill) {
+            Kind::File if child.name == "synced" => {
+                let skip = Skip::new(Cause::Dropped, "the folder name `synced` is reserved", "Rename the folder.");
+                loader.skip(&file, FileKind::Skill, root.scope, skip);
+            }
+            Kind::File | Kind::Special => found.push(candidate(file, child.name.clone(), root, false)),
+            Kind::Missing if child.name != "synced" => note_misplaced(&folder, root, loader),
+            Kind::Missing | Kind::Folder | Kind::Outside => {}
+        }
+    }
+    found
+}
+
+fn note_loose_file(file: &str, child: &Child, root: &Root, loader: &mut Loader) {
+    if let Some(name) = child.name.strip_suffix(".md").filter(|name| !name.eq_ignore_ascii_case("README")) {
+        let name = if child.name == NAME { "NAME" } else { name };
+        let skip =
+            Skip::new(Cause::Misplaced, "a skill needs a folder of its own", format!("Move it to {name}/{NAME}."));
+        loader.skip(file, FileKind::Skill, root.scope, skip);
+    }
+}
+
+fn note_misplaced(folder: &str, root: &Root, loader: &mut Loader) {
+    near_miss::wrong_case(loader, folder, &[NAME], FileKind::Skill, root.scope);
+    let fix = format!("Move or link the skill's folder straight into {}.", loader.show(&root.folder));
+    let skip = Skip::new(Cause::Misplaced, "claude-code looks for skills only one folder deep", fix);
+    near_miss::skills_below(loader, folder, root.scope, &skip);
+}
+
+fn commands(root: &Root, loader: &mut Loader) -> Vec<Candidate> {
+    let mut files = scan::files_below(loader, &root.folder, FileKind::Skill);
+    files.retain(|file| file.ends_with(".md"));
+    let skills = files.iter().rev().filter(|file| path::name(file).eq_ignore_ascii_case(NAME));
+    let skills: FxHashMap<&str, &String> = skills.map(|file| (path::parent(file), file)).collect();
+    let mut found = Vec::new();
+    for file in &files {
+        let named_after = match skills.get(path::parent(file)) {
+            None => file.strip_suffix(".md").unwrap_or(file),
+            Some(skill) if *skill == file => path::parent(file),
+            Some(skill) => {
+                let reason =
+                    format!("{} makes its folder one skill, so no file beside it is a command", loader.show(skill));
+                let skip =
+                    Skip::new(Cause::Misplaced, reason, "If it is meant as a command, move it out of that folder.");
+                loader.skip(file, FileKind::Skill, root.scope, skip);
+                continue;
+            }
+        };
+        let way = path::relative(&root.folder, named_after);
+        let name = if way.is_empty() { path::name(named_after).to_owned() } else { way.replace('/', ":") };
+        found.push(candidate(file.clone(), name, root, true));
+    }
+    found
+}

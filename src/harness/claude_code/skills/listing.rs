@@ -1,0 +1,147 @@
+//! The skill list's budget: every name stays, and each description stays if it still fits.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashSet;
+use unicode_width::UnicodeWidthStr;
+
+use crate::harness::Loader;
+use crate::harness::claude_code::header::Header;
+use crate::harness::claude_code::launch::Launch;
+use crate::harness::claude_code::profile::skill_line;
+use crate::model::{Cut, Document, Entry, Excerpt, Skill};
+use crate::phrase;
+
+/// The bundled skills, each with the columns of the description that it keeps ahead of the user's.
+const BUNDLED: [(&str, usize); 13] = [
+    ("dataviz", 1436),
+    ("update-config", 690),
+    ("keybindings-help", 228),
+    ("code-review", 1060),
+    ("simplify", 176),
+    ("fewer-permission-prompts", 163),
+    ("loop", 336),
+    ("claude-api", 1170),
+    ("workflow-authoring", 230),
+    ("run", 361),
+    ("plugin-authoring", 255),
+    ("init", 0),
+    ("security-review", 0),
+];
+
+/// Commands that are typed and never listed, whose names no alias can take.
+const TYPED: &str = "add-dir agents clear compact config context cost doctor exit export help hooks ide login logout mcp \
+    memory model permissions plan plugin resume review rewind skills status statusline tasks theme usage";
+
+const BUDGET_FRACTION: f64 = 0.01;
+
+pub struct Listed {
+    pub entry: Entry,
+    pub alias: Option<String>,
+    /// Its description is over the limit for one skill.
+    pub is_cut: bool,
+}
+
+impl Listed {
+    fn name(&self) -> &str {
+        self.entry.skill.as_ref().map_or("", |skill| &skill.name)
+    }
+
+    fn description(&self) -> &str {
+        self.entry.skill.as_ref().map_or("", |skill| &skill.description)
+    }
+}
+
+pub fn drop_claimed_aliases<'a>(listed: &mut [Listed], names: impl Iterator<Item = &'a str>) {
+    if listed.iter().all(|skill| skill.alias.is_none()) {
+        return;
+    }
+    let own = BUNDLED.iter().map(|(name, _)| *name).chain(TYPED.split_whitespace());
+    let mut claimed: FxHashSet<String> = names.chain(own).map(str::to_owned).collect();
+    for skill in listed {
+        skill.alias.take_if(|alias| !claimed.insert(alias.clone()));
+    }
+}
+
+/// `most` is the limit for one description, and `is_off` tells the names that `skillOverrides` takes out.
+pub fn add(listed: Vec<Listed>, most: usize, is_off: &dyn Fn(&str) -> bool, launch: &Launch, loader: &mut Loader) {
+    let budget = budget(launch);
+    let is_there = |name: &str| !is_off(name) && listed.iter().all(|skill| skill.name() != name);
+    let bundled = BUNDLED.iter().filter(|(name, _)| is_there(name));
+    let bundled: usize = bundled.map(|&(name, text)| name_columns(name, None) + text_columns(text.min(most))).sum();
+    let names: usize = listed.iter().map(|skill| name_columns(skill.name(), skill.alias.as_deref())).sum();
+    // The last line has no line end.
+    let mut room = budget.saturating_add(1).saturating_sub(bundled + names);
+
+    let mut order: Vec<_> = (0..listed.len()).collect();
+    order.sort_by_key(|&index| Reverse(launch.state.uses.get(listed[index].name())));
+    let mut fits = vec![true; listed.len()];
+    for index in order {
+        match room.checked_sub(text_columns(listed[index].description().width())) {
+            Some(left) => room = left,
+            None => fits[index] = false,
+        }
+    }
+    for (skill, fits) in listed.into_iter().zip(fits) {
+        let loss = if fits { skill.is_cut.then(|| over_limit(most)) } else { Some(over_budget(budget, bundled)) };
+        loader.add(finish(skill, fits, loss));
+    }
+}
+
+/// With `- ` and the line end.
+fn name_columns(name: &str, alias: Option<&str>) -> usize {
+    3 + name.width() + alias.map_or(0, |alias| 3 + alias.width())
+}
+
+/// With `: `.
+fn text_columns(width: usize) -> usize {
+    if width == 0 { 0 } else { 2 + width }
+}
+
+fn budget(launch: &Launch) -> usize {
+    let given = launch.variable("SLASH_COMMAND_TOOL_CHAR_BUDGET").and_then(|(value, _)| value.trim().parse().ok());
+    if let Some(given @ 1..) = given {
+        return given;
+    }
+    let model = (launch.flags.model.clone())
+        .or_else(|| launch.variable("ANTHROPIC_MODEL").map(|(model, _)| model))
+        .or_else(|| launch.settings.get(&["model"])?.text())
+        .unwrap_or_default();
+    let is_small = ["-3-", "-4-0", "-4-1", "-4-2", "-4-5", "-4-6"].iter().any(|family| model.contains(family));
+    let window = if is_small && !model.ends_with("[1m]") { 800_000.0 } else { 3_000_000.0 };
+    (window * launch.settings.number("skillListingBudgetFraction").unwrap_or(BUDGET_FRACTION)) as usize
+}
+
+/// A reason and a fix.
+type Loss = (String, &'static str);
+
+fn over_limit(most: usize) -> Loss {
+    let reason = format!("claude-code lists only {} of a description", phrase::count(most, "character"));
+    (reason, "Shorten the description, or raise `skillListingMaxDescChars`.")
+}
+
+fn over_budget(budget: usize, bundled: usize) -> Loss {
+    let (budget, bundled) = (phrase::number(budget), phrase::number(bundled));
+    let reason = format!(
+        "the list has room for {budget} columns, of which bundled skills take {bundled}, so only the name is listed"
+    );
+    (
+        reason,
+        "Shorten descriptions, add `disable-model-invocation: true` to some, or raise `skillListingBudgetFraction`.",
+    )
+}
+
+fn finish(Listed { mut entry, alias, .. }: Listed, fits: bool, loss: Option<Loss>) -> Entry {
+    let (Some(skill), Some(document)) = (&mut entry.skill, &entry.document) else { return entry };
+    if !fits {
+        *skill = Skill { name: skill.name.clone(), description: String::new(), packaged: false }.into();
+    }
+    let cut = loss.map(|(reason, fix)| {
+        let lost = Header::of(document).place("description", &entry.path, document);
+        Cut { lost, lost_headings: Vec::new(), reason, fix: fix.to_owned() }
+    });
+    if cut.is_some() || alias.is_some() {
+        entry.excerpt = Some(Excerpt { text: Document::of_text(&skill_line(skill, alias.as_deref())), cut });
+    }
+    entry
+}

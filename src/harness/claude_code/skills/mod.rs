@@ -1,0 +1,133 @@
+//! Skills and commands: which of them are listed for the model.
+
+mod discover;
+mod listing;
+mod summary;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::header::Header;
+use super::instructions::pass;
+use super::launch::{self, Launch};
+use crate::harness::Loader;
+use crate::model::{Cause, Document, FileKind, Location, MisreadingKind, Skill, Skip};
+use crate::phrase;
+use crate::platform::path;
+use crate::text::json::Json;
+use discover::Candidate;
+use listing::Listed;
+use summary::Summary;
+
+const MAX_DESCRIPTION: f64 = 1536.0;
+
+pub fn load(launch: &Launch, loader: &mut Loader) {
+    let candidates = discover::find(launch, loader);
+    let overrides = overrides(launch);
+    let no_list = launch.flags.disable_slash_commands.then(|| launch::off_by_flag("--disable-slash-commands"));
+    let no_list = no_list.or_else(|| launch.without_tool("Skill"));
+    let most = launch.settings.number("skillListingMaxDescChars").unwrap_or(MAX_DESCRIPTION) as usize;
+    let (mut by_real_path, mut by_name) = (FxHashMap::<String, &str>::default(), FxHashMap::<&str, &str>::default());
+    let mut listed = Vec::new();
+    for candidate @ Candidate { file, name, .. } in &candidates {
+        let mut entry = loader.entry(file, FileKind::Skill, candidate.scope);
+        let document = match open(candidate, &mut by_real_path, loader) {
+            Ok(document) => document,
+            Err(skip) => {
+                loader.add(entry.skipped(skip));
+                continue;
+            }
+        };
+        let (summary, chosen) = (Summary::of(&document), overrides.get(name));
+        let is_name_only = chosen.is_some_and(|(word, _)| word == "name-only");
+        let (description, is_cut) =
+            if is_name_only { (String::new(), false) } else { summary.text(candidate.is_command, most) };
+        entry.skill = Some(Arc::new(Skill { name: name.clone(), description, packaged: false }));
+        entry.skip = unlisted(candidate, &document, &summary, chosen).or_else(|| no_list.clone()).or_else(|| {
+            let first = *by_name.entry(name).or_insert(file);
+            (first != file).then(|| collision(name, first, loader))
+        });
+        if entry.skip.is_none() {
+            report_header(file, &document, loader);
+        }
+        entry.document = Some(document);
+        if entry.skip.is_some() {
+            loader.add(entry);
+        } else {
+            let alias = summary.alias.clone().filter(|alias| !candidate.is_command && alias != name);
+            listed.push(Listed { entry, alias, is_cut });
+        }
+    }
+    let is_off = |name: &str| overrides.get(name).is_some_and(|(word, _)| word != "on");
+    listing::drop_claimed_aliases(&mut listed, candidates.iter().map(|candidate| candidate.name.as_str()));
+    listing::add(listed, most, &is_off, launch, loader);
+}
+
+/// By skill: the word that `skillOverrides` gives it.
+fn overrides(launch: &Launch) -> FxHashMap<String, (String, Json)> {
+    let mut overrides = FxHashMap::default();
+    for (name, value) in launch.settings.all(&["skillOverrides"]).flat_map(|(object, _)| object.members()) {
+        overrides.entry(name).or_insert_with(|| (value.text().unwrap_or_default(), value));
+    }
+    overrides
+}
+
+fn open<'a>(
+    candidate: &'a Candidate,
+    by_real_path: &mut FxHashMap<String, &'a str>,
+    loader: &mut Loader,
+) -> Result<Arc<Document>, Skip> {
+    if let Some(off) = &candidate.off {
+        return Err(off.clone());
+    }
+    if let Some(first) = by_real_path.get(&path::key(&loader.disk.real(&candidate.file))) {
+        return Err(pass::reached_twice(first, loader));
+    }
+    by_real_path.insert(path::key(&loader.disk.real(&candidate.file)), &candidate.file);
+    loader.read(&candidate.file).map_err(|error| Skip::unreadable(&error))
+}
+
+fn unlisted(
+    candidate: &Candidate,
+    document: &Document,
+    summary: &Summary,
+    chosen: Option<&(String, Json)>,
+) -> Option<Skip> {
+    let place = |key: &str| Header::of(document).place(key, &candidate.file, document);
+    if let Some((word, value)) = chosen.filter(|(word, _)| matches!(word.as_str(), "off" | "user-invocable-only")) {
+        let cause = if word == "off" { Cause::Disabled } else { Cause::ManualOnly };
+        let skip = Skip::new(cause, format!("`skillOverrides` sets it to `{word}`"), "Remove that entry.");
+        return Some(skip.by(value.place().unquoted()));
+    }
+    if summary.is_manual {
+        let reason = format!("`disable-model-invocation` keeps it off the list; /{} still sends it", candidate.name);
+        let skip = Skip::new(Cause::ManualOnly, reason, "Remove that field to let the model choose it.");
+        return Some(skip.by(place("disable-model-invocation")));
+    }
+    (!candidate.is_command && !summary.paths.is_empty()).then(|| {
+        let reason =
+            format!("it is listed when the model reads a file that matches {}", phrase::some_of(&summary.paths, 3));
+        Skip::new(Cause::OnDemand, reason, "Remove `paths` to list it from the start.").by(place("paths"))
+    })
+}
+
+fn collision(name: &str, first: &str, loader: &Loader) -> Skip {
+    let reason = format!("{} comes first, and takes the name `{name}`", loader.show(first));
+    Skip::new(Cause::Collision, reason, "Rename its folder, or its file if it is a command.").by(Location::file(first))
+}
+
+fn report_header(file: &str, document: &Document, loader: &mut Loader) {
+    let header = Header::of(document);
+    header.report_faults(file, document, "the skill is listed with the first line of its body", loader);
+    if let Some(lost) = header.field("description").and_then(|field| field.cut_by_comment.as_ref()) {
+        let message = format!("the description ends at ` #`, so the model never sees `{}`", phrase::clip(lost, 80));
+        let place = header.place("description", file, document);
+        loader.misreading(
+            MisreadingKind::CutDescription,
+            vec![place],
+            message,
+            "Put the description in double quotes.",
+        );
+    }
+}

@@ -1,0 +1,78 @@
+//! The answers that Claude Code has stored in `~/.claude.json`. The file holds credentials too, so only three keys
+//! are taken from it, and none of its text is ever quoted.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::layout::Layout;
+use super::setup::User;
+use crate::harness::Loader;
+use crate::model::{Decider, Location, Purpose, Trust};
+use crate::platform::path;
+use crate::source::Kind;
+use crate::text::json::Json;
+
+#[derive(Default)]
+pub struct State {
+    /// By folder: the entries that trust it, and that let it import files from elsewhere.
+    trusted: FxHashMap<String, Location>,
+    approved: FxHashMap<String, Location>,
+    /// By skill: how often it was used.
+    pub uses: FxHashMap<String, u64>,
+}
+
+impl State {
+    pub fn read(user: Option<&User>, loader: &mut Loader) -> Arc<Self> {
+        let Some(file) = user.map(|user| &user.state).filter(|file| loader.disk.kind(file) == Kind::File) else {
+            return Arc::default();
+        };
+        let Some(document) = loader.peek(file) else { return Arc::default() };
+        loader.consult(file, Purpose::TrustStore);
+        document.derived(|_| Json::parse(file, &document).map(|json| Self::of(&json)).unwrap_or_default())
+    }
+
+    fn of(json: &Json) -> Self {
+        let mut state = Self::default();
+        let members = |key: &str| json.get(key).map(|object| object.members()).unwrap_or_default();
+        for (folder, project) in members("projects") {
+            let yes = |key: &str| {
+                let answer = project.get(key).filter(|answer| answer.boolean() == Some(true))?;
+                Some((key_of(&folder), answer.place().unquoted()))
+            };
+            state.trusted.extend(yes("hasTrustDialogAccepted"));
+            state.approved.extend(yes("hasClaudeMdExternalIncludesApproved"));
+        }
+        for (skill, usage) in members("skillUsage") {
+            state.uses.extend(usage.get("usageCount").and_then(|count| Some((skill, count.raw().parse().ok()?))));
+        }
+        state
+    }
+
+    pub fn approves_outside_imports(&self, layout: &Layout) -> bool {
+        self.approved.contains_key(&key_of(&layout.main))
+    }
+
+    pub fn trust(&self, loader: &Loader, layout: &Layout) -> Trust {
+        if let Some(trusted) = loader.assumed_trust {
+            return Trust { trusted, decided_by: Decider::Flag, reason: "assumed".to_owned(), place: None };
+        }
+        // A parent's entry counts only outside git.
+        let reach = if layout.git_root.is_some() { 1 } else { usize::MAX };
+        for folder in path::ancestors(&layout.main).take(reach) {
+            if let Some(place) = self.trusted.get(&key_of(folder)) {
+                let decided_by = if folder == layout.main { Decider::Stored } else { Decider::Inherited };
+                let (folder, file) = (loader.disk.repo.show_whole(folder), loader.show(&place.path));
+                let reason = format!("the entry for {folder} in {file}");
+                return Trust { trusted: true, decided_by, reason, place: Some(place.clone()) };
+            }
+        }
+        let reason = "no answer is stored; instruction files and skills need no trust".to_owned();
+        Trust { trusted: false, decided_by: Decider::Undecided, reason, place: None }
+    }
+}
+
+/// On Windows the file spells folders with forward slashes.
+fn key_of(folder: &str) -> String {
+    path::forward_slashes(&path::key(folder))
+}

@@ -1,0 +1,107 @@
+//! A header's fields with their whole values, for an agent that lets the last of two equal keys win.
+
+use rustc_hash::FxHashMap;
+use serde_json::{Map, Number, Value};
+
+use super::node::{Content, Node};
+use super::problem::{Parsed, Problem};
+use super::schema::{self, Scalar};
+use super::{Error, MAX_HEADER_BYTES, block, comment_after};
+use crate::harness::dialect::OverLimit;
+
+/// Each alias is a copy, so aliases of aliases grow without bound, in size and in depth.
+const MAX_WEIGHT: usize = 4 << 20;
+const MAX_ALIASES: usize = 100;
+const NODE_WEIGHT: usize = 32;
+
+pub struct Field {
+    pub key: String,
+    pub value: Value,
+    /// From 1, at the header's first line.
+    pub line: usize,
+    /// For an unquoted value that ` #` ends: the lost text, from the `#`.
+    pub cut_by_comment: Option<String>,
+}
+
+/// `yaml` is the text between the fences, with LF line ends.
+pub fn parse(yaml: &str) -> Result<Vec<Field>, Error> {
+    OverLimit::check(yaml.len(), MAX_HEADER_BYTES, "its frontmatter has", "bytes").map_err(Error::OverLimit)?;
+    let line_ends: Vec<_> = memchr::memchr_iter(b'\n', yaml.as_bytes()).collect();
+    let line_of = |at: usize| 1 + line_ends.partition_point(|&end| end < at);
+    let read = || -> Parsed<Vec<Field>> {
+        let root = block::document(yaml)?;
+        let (mut builder, mut fields) = (Builder::default(), Vec::new());
+        let Content::Mapping(pairs) = &root.content else { return Ok(fields) };
+        for (key, value) in pairs {
+            let cut_by_comment =
+                if let Content::Plain { end, .. } = value.content { comment_after(&yaml[end..]) } else { None };
+            let line = line_of(key.at);
+            fields.push(Field { key: builder.key(key)?, value: builder.value(value)?, line, cut_by_comment });
+        }
+        Ok(fields)
+    };
+    read().map_err(|fault| fault.problem.into_error(line_of(fault.at)))
+}
+
+#[derive(Default)]
+struct Builder<'a> {
+    /// Each anchor's value and weight.
+    anchors: FxHashMap<&'a str, (Value, usize)>,
+    aliases: usize,
+    weight: usize,
+}
+
+impl<'a> Builder<'a> {
+    fn key(&mut self, node: &Node<'a>) -> Parsed<String> {
+        Ok(self.value(node)?.as_str().unwrap_or_default().to_owned())
+    }
+
+    fn value(&mut self, node: &Node<'a>) -> Parsed<Value> {
+        let weight_before = self.weight;
+        self.grow(NODE_WEIGHT, node)?;
+        let value = match &node.content {
+            Content::Plain { text, .. } | Content::Text(text) => {
+                self.grow(text.len(), node)?;
+                scalar(text, node)
+            }
+            Content::Alias(name) => {
+                let unknown = || Problem::UnknownAlias((*name).to_owned()).at(node.at);
+                let (value, weight) = self.anchors.get(name).cloned().ok_or_else(unknown)?;
+                self.aliases += 1;
+                self.grow(weight, node)?;
+                value
+            }
+            Content::List(items) => Value::Array(items.iter().map(|item| self.value(item)).collect::<Parsed<_>>()?),
+            Content::Mapping(pairs) => {
+                let mut members = Map::new();
+                for (key, value) in pairs {
+                    members.insert(self.key(key)?, self.value(value)?);
+                }
+                Value::Object(members)
+            }
+        };
+        if let Some(name) = node.properties.anchor {
+            let weight = self.weight - weight_before;
+            self.grow(weight, node)?;
+            self.anchors.insert(name, (value.clone(), weight));
+        }
+        Ok(value)
+    }
+
+    fn grow(&mut self, weight: usize, node: &Node) -> Parsed<()> {
+        self.weight += weight;
+        OverLimit::check(self.weight, MAX_WEIGHT, "its frontmatter expands to", "bytes")
+            .and_then(|()| OverLimit::check(self.aliases, MAX_ALIASES, "its frontmatter has", "aliases"))
+            .map_err(|limit| Problem::OverLimit(limit).at(node.at))
+    }
+}
+
+fn scalar(text: &str, node: &Node) -> Value {
+    let tag = node.properties.tag.and_then(schema::standard_name);
+    match schema::scalar(text, matches!(node.content, Content::Plain { .. }), tag.as_deref()) {
+        Some(Scalar::Null) => Value::Null,
+        Some(Scalar::Bool(flag)) => Value::Bool(flag),
+        Some(Scalar::Number(bits)) => Number::from_f64(f64::from_bits(bits)).map_or(text.into(), Value::Number),
+        Some(Scalar::Text(_)) | None => text.into(),
+    }
+}
