@@ -175,3 +175,23 @@ fn concurrent_downloads_all_succeed() {
     });
     assert_eq!(std::fs::read_dir(tree.path("cache/pi-inspect/pi")).unwrap().count(), 1);
 }
+
+#[test]
+fn a_damaged_release_is_replaced_and_leftovers_are_removed() {
+    let tree = with_npm("");
+    tree.run(&["prompt", "-nt", "--pi", "1.6.0"]).expect(0);
+    tree.write("cache/pi-inspect/pi/1.6.0/dist/core/system-prompt.js", "export function cut(");
+    tree.write("cache/pi-inspect/pi/.partial-killed/pi.tgz", "");
+    tree.run(&["prompt", "-nt", "--pi", "1.6.0"]).expect(0).says("Stand-in for");
+    assert!(!tree.has("cache/pi-inspect/pi/.partial-killed"));
+}
+
+#[test]
+fn the_user_s_npm_settings_do_not_break_a_download() {
+    let (cache, elsewhere) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let mut command = std::process::Command::new(BINARY);
+    command.args(["prompt", "--pi", "latest"]).current_dir(&elsewhere).env("XDG_CACHE_HOME", cache.path());
+    command.env("npm_config_dry_run", "true").env("npm_config_pack_destination", elsewhere.path());
+    Run::from(command.env("PI_CODING_AGENT_DIR", elsewhere.path()).output().unwrap()).expect(0);
+    assert_eq!(std::fs::read_dir(&elsewhere).unwrap().count(), 0);
+}

@@ -45,7 +45,7 @@ pub fn with_builder(given: Option<&str>, repo: &Repo) -> Result<Install> {
         Some(Choice::Folder(folder)) => with_cached_builder(in_folder(folder)?, repo),
         Some(Choice::Latest) => Install::read(&cache::download("latest", repo)?)?,
         Some(Choice::Release(version)) => {
-            let fetch = || cache::find(&version, repo).map_or_else(|| cache::download(&version.to_string(), repo), Ok);
+            let fetch = || cache::fetch(&version, repo);
             match launcher::installed(repo).filter(|own| own.version == version) {
                 Some(own) if own.builder.is_some() => own,
                 Some(own) => Install { builder: Some(fetch()?), ..own },
