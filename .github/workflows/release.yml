@@ -3,6 +3,7 @@ name: Release
 on:
   push:
     tags: ["v*"]
+  workflow_dispatch:
 
 permissions:
   contents: read
@@ -12,54 +13,88 @@ jobs:
     strategy:
       matrix:
         include:
-          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
-          - { runner: macos-latest, target: aarch64-apple-darwin }
-          - { runner: macos-15-intel, target: x86_64-apple-darwin }
-          - { runner: windows-latest, target: x86_64-pc-windows-msvc }
+          # zig links against glibc 2.17, whatever the runner has.
+          - { runner: ubuntu-24.04, name: linux-x64, flags: --zig --compatibility manylinux2014 }
+          - { runner: ubuntu-24.04-arm, name: linux-arm64, flags: --zig --compatibility manylinux2014 }
+          - { runner: macos-latest, name: darwin-arm64 }
+          - { runner: macos-15-intel, name: darwin-x64 }
+          - { runner: windows-latest, name: win32-x64 }
     runs-on: ${{ matrix.runner }}
     defaults:
       run:
         shell: bash
     env:
-      NAME: pi-inspect-${{ github.ref_name }}-${{ matrix.target }}
+      NAME: pi-inspect-${{ github.ref_name }}-${{ matrix.name }}
     steps:
-      - uses: actions/checkout@v4
-      - run: cargo install --locked --path . --root "$NAME" --no-track
-      - name: Run the main job with the real builder
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: pip install --requirement packaging/requirements.txt
+      - run: maturin build --release --out dist ${{ matrix.flags }}
+      - run: python packaging/smoke.py dist/*.whl
+      - name: Pack the binary with its completions and man pages
         run: |
-          "$NAME/bin/pi-inspect" prompt . --pi 1.10.0 --format json > report.json
-          grep '"builder": "real"' report.json
-      - name: Pack it with its completions and man pages
-        run: |
+          python -m zipfile --extract dist/*.whl wheel
+          mkdir -p "$NAME"/{bin,completions,man}
+          install wheel/*.data/scripts/* "$NAME/bin"
           cp README.md LICENSE "$NAME"
           cd "$NAME"
-          mkdir completions man
           for shell in bash zsh fish powershell; do
             bin/pi-inspect completions "$shell" > "completions/pi-inspect.$shell"
           done
           bin/pi-inspect man > man/pi-inspect.1
-          for command in prompt files budget diff audit check; do
+          for command in prompt files budget diff compare conflicts audit check; do
             bin/pi-inspect man "$command" > "man/pi-inspect-$command.1"
           done
           cd ..
-          tar czf "$NAME.tar.gz" "$NAME"
-      - uses: actions/upload-artifact@v4
+          tar czf "dist/$NAME.tar.gz" "$NAME"
+      - uses: actions/upload-artifact@v6
         with:
-          name: ${{ matrix.target }}
-          path: "*.tar.gz"
+          name: ${{ matrix.name }}
+          path: dist
 
   publish:
+    if: github.ref_type == 'tag'
     needs: build
     runs-on: ubuntu-latest
+    environment: release
     permissions:
       contents: write
+      id-token: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v6
         with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+      - name: The tag must be the crate's version
+        run: grep --line-regexp --fixed-strings "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
+      - uses: actions/download-artifact@v7
+        with:
+          path: dist
           merge-multiple: true
       - run: |
+          python3 packaging/npm.py npm dist/*.whl
+          mkdir wheels
+          mv dist/*.whl wheels
+      - uses: pypa/gh-action-pypi-publish@release/v1
+        with:
+          packages-dir: wheels
+      - name: Publish to npm, the binaries before the package that needs them
+        run: |
+          for package in npm/pi-inspect-{linux,darwin,win32}-*.tgz "npm/pi-inspect-${GITHUB_REF_NAME#v}.tgz"; do
+            npm publish "./$package"
+          done
+      - working-directory: dist
+        run: |
           sha256sum -- *.tar.gz > SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes -- *.tar.gz SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --generate-notes -- *.tar.gz SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}
