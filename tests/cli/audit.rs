@@ -175,6 +175,8 @@ fn a_dotenv_counts_when_it_steers_an_older_single_binary() {
     tree.run(&["audit", "--pi", "1.1.0"]).expect(0);
     let said = screen(&tree, &["audit", "--pi", "1.0.0"]);
     assert!(said.contains("first remove .env.local") && said.contains("http://***@a.invalid"), "{said}");
+    tree.write("repo/.env.local", "PORT=3000\nPI_CODING_AGENT_DIR=./tools\n");
+    assert_eq!(tree.json(&["audit", "--pi", "0.84.4"]).findings(), ["error runs-code repo/.env.local:2"]);
 }
 
 #[test]

@@ -102,6 +102,8 @@ def main() -> int:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for seed, outcome in zip(seeds, pool.map(lambda seed: judge(seed, binaries, package), seeds), strict=True):
             outcomes.append(outcome)
+            if len(outcomes) % 100 == 0:
+                print(f"{len(outcomes)} trees, pi acted in {sum(each.acted for each in outcomes)}", flush=True)
             for binary, found in outcome.faults:
                 print(f"FAULT {binary}: audit_trees.py {seed} ({outcome.trick}): {found}", flush=True)
 

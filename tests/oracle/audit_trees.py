@@ -121,10 +121,11 @@ def linked_resource(clone: Clone) -> None:
 
 def found_extension(clone: Clone) -> None:
     name = clone.random.choice([clone.name(), clone.name(), "\udcff"])
-    form = clone.random.choice([".js", ".ts", "/index.js", "/main.js"])
+    form = clone.random.choice([".js", ".ts", "/index.js", "/main.js", "/main.js"])
     clone.add(f".pi/extensions/{name}{form}", CODE)
     if form == "/main.js":
-        clone.add(f".pi/extensions/{name}/package.json", json.dumps({"pi": {"extensions": ["./main.js"]}}))
+        entry = clone.random.choice(["./main.js", "{ROOT}/home/outside/extensions/x.js"])
+        clone.add(f".pi/extensions/{name}/package.json", json.dumps({"pi": {"extensions": [entry]}}))
 
 
 def listed_extension(clone: Clone) -> None:
@@ -169,9 +170,14 @@ def package(clone: Clone) -> None:
             {"skills": [f"{outside}/skills"]},
             {"skills": [f"{outside}/*/notes"]},
             {"skills": ["{ROOT}/home/outside/skills"]},
+            {"skills": ["shared/skills/*"]},
+            {"skills": ["shar*/"]},
+            {"extensions": ["shared/extensions/*.js"]},
             None,
         ]
     )
+    if "shar" in str(manifest):
+        clone.link(f"{root}/shared", "home/outside")
     clone.add(f"{root}/package.json", json.dumps({"version": "1.0.0", "main": "lib/x.js", "pi": manifest}))
     clone.add(f"{root}/lib/x.js", CODE)
     clone.config("settings.json", "packages", [clone.random.choice([source, {"source": source}])])

@@ -2,7 +2,7 @@
 
 use super::settings::Item;
 use crate::harness::Loader;
-use crate::model::{FileKind, Purpose};
+use crate::model::{CapabilityKind, FileKind, Purpose};
 use crate::platform::path;
 use crate::text::json::Json;
 
@@ -17,6 +17,15 @@ impl Manifest {
     /// A key counts only as a list of strings.
     pub fn list(&self, key: &str) -> Option<Vec<Item>> {
         self.0.get(key)?.items()?.into_iter().map(|json| Some(Item { text: json.text()?, json })).collect()
+    }
+}
+
+/// Tells an audit of an entry that leads out of the repository, where it would otherwise find nothing.
+pub fn note_if_outside(loader: &mut Loader, key: &str, item: &Item, target: &str) {
+    if loader.disk.is_sealed() && !loader.disk.repo.contains(target) {
+        let kind = if key == "extensions" { CapabilityKind::RunsCode } else { CapabilityKind::Redirects };
+        let what = format!("pi loads {key} from {}, outside the repository", item.text);
+        loader.capability(kind, true, vec![item.json.place()], what);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::manifest::Manifest;
+use super::manifest::{self, Manifest};
 use super::packages::Package;
 use super::patterns::{self, Patterns, Verdict};
 use super::resource_kind::{Resource, files_at};
@@ -116,7 +116,9 @@ impl Contents<'_> {
 
     fn targets(&self, loader: &mut Loader, item: &Item) -> Vec<String> {
         if !patterns::has_wildcard(&item.text) {
-            return vec![path::resolve(self.root, &item.text)];
+            let target = path::resolve(self.root, &item.text);
+            manifest::note_if_outside(loader, self.resource.key(), item, &target);
+            return vec![target];
         }
         if loader.is_exhausted() {
             return Vec::new();
@@ -125,10 +127,12 @@ impl Contents<'_> {
         let shared = RefCell::new(&mut *loader);
         let list = |folder: &str| {
             let (folder, mut loader) = (path::resolve(self.root, folder), shared.borrow_mut());
+            manifest::note_if_outside(&mut loader, self.resource.key(), item, &folder);
+            loader.probe(&folder, FileKind::Other);
             let children = loader.list(&folder);
             let entry = |child: &crate::source::Child| glob::Entry {
                 name: child.name.clone(),
-                is_dir: loader.disk.kind(&path::join(&folder, &child.name)) == Kind::Folder,
+                is_dir: matches!(loader.disk.kind(&path::join(&folder, &child.name)), Kind::Folder | Kind::Outside),
                 is_link: child.node == Node::Link,
             };
             children.iter().map(entry).collect()
@@ -136,7 +140,9 @@ impl Contents<'_> {
         let matches = glob::expand(&item.text, &path::forward_slashes(self.root), &list, &work);
         loader.spend(work.load_steps(), || item.json.place());
         let matches = matches.inspect_err(|cost| patterns::too_costly_pattern(loader, item, cost)).unwrap_or_default();
-        matches.iter().map(|target| path::resolve(self.root, target)).collect()
+        let targets: Vec<_> = matches.iter().map(|target| path::resolve(self.root, target)).collect();
+        targets.iter().for_each(|target| manifest::note_if_outside(loader, self.resource.key(), item, target));
+        targets
     }
 
     /// What a filter chooses from.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::manifest::Manifest;
+use super::manifest::{self, Manifest};
 use crate::harness::dialect::Work;
 use crate::harness::pi::dialect::ignore_rules::IgnoreRules;
 use crate::harness::{Loader, near_miss};
@@ -84,6 +84,9 @@ pub fn scan(loader: &mut Loader, root: &str, want: Want, scope: Scope) -> Vec<St
 fn extension_entry_points(loader: &mut Loader, folder: &str) -> Option<Vec<String>> {
     let listed = Manifest::read(loader, folder).and_then(|manifest| manifest.list("extensions")).unwrap_or_default();
     let mut files: Vec<_> = listed.iter().map(|item| path::resolve(folder, &item.text)).collect();
+    for (item, file) in listed.iter().zip(&files) {
+        manifest::note_if_outside(loader, "extensions", item, file);
+    }
     files.retain(|file| loader.exists(file, FileKind::Extension));
     if files.is_empty() {
         let mut indexes = ["index.ts", "index.js"].into_iter().map(|name| path::join(folder, name));
