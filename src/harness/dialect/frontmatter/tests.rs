@@ -142,7 +142,7 @@ proptest! {
     #[test]
     fn any_header_gets_an_answer_within_the_file(yaml in text_of(SYNTAX)) {
         if let Err(Error::Invalid { line, .. }) = header(&yaml) {
-            prop_assert!((2..=2 + yaml.matches('\n').count()).contains(&line));
+            prop_assert!((2..=2 + yaml.matches(['\n', '\r']).count()).contains(&line));
         }
     }
 
