@@ -63,7 +63,7 @@ fn read(file: &str, hash_bytes: usize) -> Result<Index, ReadError> {
     parse(&bytes.map_err(ReadError::Index)?, hash_bytes).ok_or_else(damaged)
 }
 
-pub(super) struct Index {
+pub struct Index {
     pub paths: Vec<String>,
     split: Option<Split>,
 }
@@ -76,7 +76,7 @@ struct Split {
     deleted: Vec<u8>,
 }
 
-pub(super) fn parse(index: &[u8], hash_bytes: usize) -> Option<Index> {
+pub fn parse(index: &[u8], hash_bytes: usize) -> Option<Index> {
     let mut rest = index.get(..index.len().checked_sub(hash_bytes)?)?.strip_prefix(b"DIRC")?;
     let version = take_number(&mut rest).filter(|version| (2..=4).contains(version))?;
     let mut name_bytes_left = (index.len() * NAME_BYTES_PER_BYTE).clamp(1 << 20, limits::INDEX_BYTES as usize);
@@ -129,7 +129,7 @@ fn varint(bytes: &[u8], at: &mut usize) -> Option<usize> {
 }
 
 /// The first `count` bits of an EWAH bitmap. Each marker word gives a run of equal words, then a number of literal ones.
-pub(super) fn set_bits(mut bitmap: &[u8], count: usize) -> Option<Vec<bool>> {
+pub fn set_bits(mut bitmap: &[u8], count: usize) -> Option<Vec<bool>> {
     let mut bits = Vec::new();
     if !bitmap.is_empty() {
         let (_bit_count, word_count) = (take_number(&mut bitmap)?, take_number(&mut bitmap)?);

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use super::real::Real;
 use super::{Disk, Kind, Node, ReadError, names};
 use crate::limits;
 use crate::model::Escape;
@@ -20,6 +19,9 @@ pub(super) struct Resolved {
     pub escape: Option<Escape>,
     /// Why the path leads nowhere, unless it is simply that nothing is there.
     pub failure: Option<ReadError>,
+    /// Whether Node could come to another real path: the way has a name that is not Unicode, a `..` that follows a
+    /// name in a link's target, or a part that is too long.
+    pub misleads_node: bool,
     /// Links followed so far. The system counts them over the whole path.
     links: usize,
 }
@@ -40,7 +42,14 @@ impl Resolved {
 
 impl Disk {
     pub(super) fn resolve(&self, file: &str) -> Arc<Resolved> {
-        let as_written = |kind| Resolved { real: file.to_owned(), kind, escape: None, failure: None, links: 0 };
+        let as_written = |kind| Resolved {
+            real: file.to_owned(),
+            kind,
+            escape: None,
+            failure: None,
+            misleads_node: false,
+            links: 0,
+        };
         // The system refuses such a path before it looks at the disk.
         if file.len() > MAX_PATH || file.contains('\0') {
             return Arc::new(as_written(Kind::Missing));
@@ -96,10 +105,7 @@ impl Disk {
         pending: &mut Vec<String>,
     ) -> Result<(), ReadError> {
         if is_in_link {
-            let steps = 1 + at.real.len() / PATH_BYTES_PER_STEP;
-            if self.link_steps.fetch_add(steps, Ordering::Relaxed) > limits::LINK_STEPS {
-                return Err(ReadError::TooManyLinks);
-            }
+            self.spend_on_link(&at.real)?;
         }
         let file = match name {
             "" | "." => return Ok(()),
@@ -109,6 +115,7 @@ impl Disk {
             }
             _ => path::join(&at.real, name),
         };
+        at.misleads_node |= file.len() > MAX_PATH || !names::is_unicode(name);
         if !self.may_see(&file) {
             (at.real, at.kind) = (file, Kind::Outside);
             return Ok(());
@@ -127,7 +134,7 @@ impl Disk {
     fn follow(&self, at: &mut Resolved, link: &str, pending: &mut Vec<String>) -> Result<(), ReadError> {
         at.links += 1;
         let target = match at.links {
-            ..=MAX_LINKS => self.layer(link).unwrap_or(&Real).link_target(link)?,
+            ..=MAX_LINKS => self.link_target(link)?,
             _ => String::new(),
         };
         if target.is_empty() {
@@ -141,8 +148,16 @@ impl Disk {
         if !root.is_empty() {
             at.real = path::resolve(&at.real, root);
         }
-        pending.extend(rest.rsplit(|character| Style::NATIVE.is_separator(character)).map(str::to_owned));
+        let names = rest.split(|character| Style::NATIVE.is_separator(character));
+        at.misleads_node |= names.clone().skip_while(|name| *name == "..").any(|name| name == "..");
+        pending.extend(names.rev().map(str::to_owned));
         Ok(())
+    }
+
+    pub(super) fn spend_on_link(&self, real: &str) -> Result<(), ReadError> {
+        let steps = 1 + real.len() / PATH_BYTES_PER_STEP;
+        let spent = self.link_steps.fetch_add(steps, Ordering::Relaxed);
+        if spent > limits::LINK_STEPS { Err(ReadError::TooManyLinks) } else { Ok(()) }
     }
 
     /// A way that passed a place we may not see keeps its dots: it only seems to come back into the repository.

@@ -4,7 +4,7 @@ mod checkout;
 mod error;
 pub mod git;
 mod ignores;
-mod index;
+pub mod index;
 mod inventory;
 mod links;
 #[cfg(unix)]
@@ -13,6 +13,7 @@ mod names;
 mod overlay;
 pub mod process;
 mod real;
+mod real_path;
 mod revision;
 mod unignored;
 
@@ -66,7 +67,7 @@ trait Layer: Send + Sync {
     /// `None` only when it is certain that nothing is there.
     fn node(&self, file: &str) -> Result<Option<Node>, ReadError>;
     fn link_target(&self, link: &str) -> Result<String, ReadError>;
-    /// In byte order of their names.
+    /// Sorted by name.
     fn children(&self, folder: &str) -> Result<Vec<Child>, ReadError>;
     fn bytes(&self, file: &str) -> Result<Vec<u8>, ReadError>;
 }
@@ -106,7 +107,9 @@ impl Disk {
             documents: Memo::default(),
             all_files: OnceLock::new(),
         };
-        disk.real_root = disk.real(&repo.root);
+        if disk.exists(&repo.root) {
+            disk.real_root = disk.resolve(&repo.root).real.clone();
+        }
         disk.ignores = Arc::new(Ignores::new(Repo { root: disk.real_root.clone(), ..repo.clone() }));
         disk
     }
@@ -148,14 +151,6 @@ impl Disk {
     /// Why a path counts as missing, when the reason is anything but "not found".
     pub fn failure(&self, file: &str) -> Option<ReadError> {
         self.resolve(file).failure.clone()
-    }
-
-    /// The path with its links resolved. It stays as it is if nothing is there, or if an agent could not open the
-    /// resolved one.
-    pub fn real(&self, file: &str) -> String {
-        let real = &self.resolve(file).real;
-        let is_usable = self.exists(file) && real.len() <= MAX_PATH && names::is_unicode(real);
-        if is_usable { real.clone() } else { file.to_owned() }
     }
 
     pub fn escape(&self, file: &str) -> Option<Escape> {
@@ -239,8 +234,15 @@ impl Disk {
         self.layer(real).map_or(Ok(None), |layer| layer.node(real))
     }
 
+    fn link_target(&self, link: &str) -> Result<String, ReadError> {
+        self.layer(link).unwrap_or(&Real).link_target(link)
+    }
+
     fn children(&self, real: &str) -> Result<Vec<Child>, ReadError> {
-        let children = self.layer(real).map_or(Ok(Vec::new()), |layer| layer.children(real))?;
+        let mut children = self.layer(real).map_or(Ok(Vec::new()), |layer| layer.children(real))?;
+        if children.iter().any(|child| !names::is_unicode(&child.name)) {
+            children.sort_by_cached_key(|child| names::to_bytes(&child.name));
+        }
         Ok(children.into_iter().map(|child| Child { name: names::lossy(child.name), ..child }).collect())
     }
 }

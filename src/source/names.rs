@@ -27,7 +27,7 @@ pub fn is_unicode(name: &str) -> bool {
     !name.contains(MARK)
 }
 
-fn to_bytes(name: &str) -> Vec<u8> {
+pub fn to_bytes(name: &str) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(name.len());
     let mut characters = name.chars();
     while let Some(character) = characters.next() {

@@ -101,6 +101,19 @@ fn through_a_real_path_that_is_too_long_to_name() {
     assert_eq!(loaded, ["repo/AGENTS.md", "repo/.pi/skills/far/SKILL.md"]);
 }
 
+/// Node's idea of a real path decides what pi drops as a duplicate. The answers were recorded from pi 1.10.0.
+#[test]
+fn duplicates_go_by_the_real_path_that_node_gives() {
+    let loaded = |links: &[(&[u8], &[u8])]| {
+        let tree = Tree::new(&[("AGENTS.md", "Above."), ("home/f", "Other."), ("home/other/file", "")]);
+        links.iter().for_each(|(name, target)| link_bytes(&tree, name, target));
+        tree.json(&["files"]).with_status("loaded").len()
+    };
+    assert_eq!(loaded(&[(b"AGENTS.md", b"x"), (b"x", b"../AGENTS.md")]), 1);
+    assert_eq!(loaded(&[(b"AGENTS.md", b"\xFF"), (b"\xFF", b"../AGENTS.md")]), 2);
+    assert_eq!(loaded(&[(b"AGENTS.md", b"x/../f"), (b"x", b"../home/other"), (b"f", b"../AGENTS.md")]), 1);
+}
+
 #[test]
 fn into_the_git_folder_of_a_nested_clone() {
     let tree = Tree::new(&[("repo/vendor/.git/config", SECRET)]);
