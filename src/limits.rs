@@ -29,8 +29,11 @@ pub const NEAR_MISS_ENTRIES: usize = 5_000;
 /// Lines in one `.gitignore`.
 pub const IGNORE_LINES: usize = 10_000;
 
-/// All `.gitignore` files together. A plain pattern is one step, and one with a wildcard a step for each byte.
-pub const IGNORE_STEPS: usize = 400_000;
+/// Comparisons with `.gitignore` patterns that each path may take freely.
+pub const IGNORE_STEPS_PER_PATH: usize = 5_000;
+
+/// Comparisons beyond that, and the parsing of the files, in all.
+pub const IGNORE_STEPS: usize = 300_000_000;
 
 /// Git's index, and the names that it unpacks to.
 pub const INDEX_BYTES: u64 = 256 << 20;

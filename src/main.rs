@@ -1,9 +1,13 @@
 //! pi-inspect shows what a coding agent is told. `docs/architecture.md` gives the flow between these modules.
+#![cfg_attr(fuzzing, no_main, allow(dead_code))]
 
 mod budget;
 mod cli;
 mod config;
 mod engine;
+#[cfg(any(test, fuzzing))]
+#[path = "../tests/fuzz/targets.rs"]
+mod fuzz;
 mod harness;
 mod judge;
 mod limits;
@@ -20,6 +24,7 @@ mod source;
 #[cfg(test)]
 mod testing;
 mod text;
+mod wildcard;
 
 fn main() -> std::process::ExitCode {
     cli::run()

@@ -4,7 +4,7 @@
 
 mod claude_code;
 mod codex;
-mod dialect;
+pub mod dialect;
 mod excerpt;
 mod interface;
 mod loader;
@@ -25,6 +25,8 @@ pub use interface::{
     Startup,
 };
 pub use loader::Loader;
+#[cfg(any(test, fuzzing))]
+pub use pi::dialect::{git_source, ignore_rules};
 pub use reading::add_further_reading;
 pub use stack::{explain, expose, load};
 pub use user_setup::UserSetup;

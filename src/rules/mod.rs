@@ -9,7 +9,7 @@ mod registry;
 mod reported;
 mod rule;
 mod runner;
-mod security;
+pub mod security;
 pub mod size;
 
 pub use identity::{fingerprints, merge};

@@ -60,7 +60,8 @@ impl fmt::Display for ReadError {
             Self::Outside => out.write_str("it lies behind a link that leaves the repository"),
             Self::IgnoreRules { file, cause } => write!(out, "{file} cannot be used: {cause}"),
             Self::TooManyIgnoreRules => {
-                write!(out, "the .gitignore files are over the limit of {} steps in all", limits::IGNORE_STEPS)
+                let millions = limits::IGNORE_STEPS / 1_000_000;
+                write!(out, "the .gitignore files are over the limit of {millions} million steps in all")
             }
             Self::Index(cause) => write!(out, "git's index cannot be read: {cause}"),
             Self::Unavailable(cause) => write!(out, "git could not supply it: {cause}"),

@@ -1,10 +1,10 @@
 //! What git ignores in the working tree, worked out with no git and nothing from the home folder.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-
+use super::gitignore::Gitignore;
 use super::real::Real;
 use super::{Layer, Node, ReadError, index, names, read_text};
 use crate::limits;
@@ -12,34 +12,20 @@ use crate::memo::Memo;
 use crate::platform::path;
 use crate::repo::Repo;
 
-/// Plain text that counts as one step. A pattern with a wildcard becomes a regular expression, so each byte counts.
-const PLAIN_BYTES_PER_STEP: usize = 64;
+/// A parsed pattern is kept, so it costs far more than a comparison.
+const STEPS_PER_PARSED_BYTE: usize = 100;
+const STEPS_PER_PARSED_LINE: usize = 500;
 
-type Compiled = Result<Arc<Gitignore>, ReadError>;
+type Parsed = Result<Arc<Gitignore>, ReadError>;
 
 /// The rules in force in one folder.
 #[derive(Clone, Default)]
 pub struct Rules {
-    /// Innermost first, each with the length of its folder's path.
-    matchers: Vec<(usize, Arc<Gitignore>)>,
+    /// Outermost first, each with the number of names from the root to its folder.
+    files: Vec<(usize, Arc<Gitignore>)>,
+    depth: usize,
     /// The folder is itself ignored, and visible only for the tracked files in it.
     all_ignored: bool,
-}
-
-impl Rules {
-    pub fn match_path(&self, file: &str, is_folder: bool) -> bool {
-        if self.all_ignored {
-            return true;
-        }
-        for (folder_length, matcher) in &self.matchers {
-            let verdict =
-                matcher.matched(file[*folder_length..].trim_start_matches(std::path::is_separator), is_folder);
-            if !verdict.is_none() {
-                return verdict.is_ignore();
-            }
-        }
-        false
-    }
 }
 
 pub struct Ignores {
@@ -47,15 +33,15 @@ pub struct Ignores {
     repo: Repo,
     rules: Memo<Result<Rules, ReadError>>,
     /// By their text, since a monorepo has many copies of one file.
-    compiled: Memo<Arc<OnceLock<Compiled>>>,
+    parsed: Memo<Arc<OnceLock<Parsed>>>,
     steps: AtomicUsize,
     tracked: OnceLock<Result<Vec<String>, ReadError>>,
 }
 
 impl Ignores {
     pub fn new(repo: Repo) -> Self {
-        let (rules, compiled) = (Memo::default(), Memo::default());
-        Self { repo, rules, compiled, steps: AtomicUsize::new(0), tracked: OnceLock::new() }
+        let steps = AtomicUsize::new(0);
+        Self { repo, rules: Memo::default(), parsed: Memo::default(), steps, tracked: OnceLock::new() }
     }
 
     pub fn root(&self) -> &str {
@@ -67,52 +53,58 @@ impl Ignores {
             let mut rules = Rules::default();
             if folder.len() > self.root().len() {
                 rules = self.rules(path::parent(folder))?;
-                rules.all_ignored = rules.match_path(folder, true);
+                rules.all_ignored = self.match_path(&rules, folder, true)?;
+                rules.depth += 1;
             } else {
                 let exclude = path::join(&index::common_folder(&self.repo), "info/exclude");
                 // Git follows a link here, though not one named `.gitignore`.
                 if std::path::Path::new(&exclude).is_file() {
-                    rules.matchers.push((folder.len(), self.read(&exclude)?));
+                    rules.files.push((0, self.read(&exclude)?));
                 }
             }
             let file = path::join(folder, ".gitignore");
             if !rules.all_ignored && Real.node(&file) == Ok(Some(Node::File)) {
-                rules.matchers.insert(0, (folder.len(), self.read(&file)?));
+                rules.files.push((rules.depth, self.read(&file)?));
             }
             Ok(rules)
         })
     }
 
-    fn read(&self, file: &str) -> Compiled {
-        let name = || names::lossy(self.repo.relative(file));
-        let unusable = |cause: String| ReadError::IgnoreRules { file: name(), cause };
+    fn read(&self, file: &str) -> Parsed {
+        let unusable = |cause: String| ReadError::IgnoreRules { file: names::lossy(self.repo.relative(file)), cause };
         self.spend(0)?;
         let text = read_text(file).map_err(|error| unusable(error.to_string()))?;
-        self.spend(text.len() / PLAIN_BYTES_PER_STEP)?;
-        if text.lines().count() > limits::IGNORE_LINES {
+        self.spend(text.len())?;
+        let lines = text.lines().count();
+        if lines > limits::IGNORE_LINES {
             return Err(unusable(format!("it is over the limit of {} lines", limits::IGNORE_LINES)));
         }
-        match self.compiled.get(&text, Arc::default).get_or_init(|| self.compile(&text)) {
-            Err(ReadError::Failed(cause)) => Err(unusable(cause.clone())),
-            other => other.clone(),
-        }
-    }
-
-    fn compile(&self, text: &str) -> Compiled {
-        let patterns = || text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
-        let has_wildcard = |line: &str| line.strip_prefix("*.").unwrap_or(line).contains(['*', '?', '[']);
-        self.spend(patterns().map(|line| if has_wildcard(line) { line.len() } else { 1 }).sum())?;
-        let mut builder = GitignoreBuilder::new(".");
-        for line in patterns() {
-            // As in git, braces are plain characters and a malformed line matches nothing.
-            let _ = builder.add_line(None, &line.replace('{', r"\{").replace('}', r"\}"));
-        }
-        builder.build().map(Arc::new).map_err(|_| ReadError::Failed("its patterns are too costly".to_owned()))
+        let parse = || {
+            self.spend(text.len() * STEPS_PER_PARSED_BYTE + lines * STEPS_PER_PARSED_LINE)?;
+            Ok(Arc::new(Gitignore::parse(&text)))
+        };
+        self.parsed.get(&text, Arc::default).get_or_init(parse).clone()
     }
 
     fn spend(&self, steps: usize) -> Result<(), ReadError> {
         let spent = self.steps.fetch_add(steps, Ordering::Relaxed) + steps;
         if spent > limits::IGNORE_STEPS { Err(ReadError::TooManyIgnoreRules) } else { Ok(()) }
+    }
+
+    /// Whether the rules of a path's folder match it, tracked or not.
+    pub fn match_path(&self, rules: &Rules, file: &str, is_folder: bool) -> Result<bool, ReadError> {
+        if rules.all_ignored || rules.files.is_empty() {
+            return Ok(rules.all_ignored);
+        }
+        let names: Vec<_> =
+            file[self.root().len()..].split(std::path::is_separator).filter(|name| !name.is_empty()).collect();
+        let steps = Cell::new(0);
+        let verdict =
+            rules.files.iter().rev().find_map(|(depth, file)| file.verdict(&names[*depth..], is_folder, &steps));
+        if steps.get() > limits::IGNORE_STEPS_PER_PATH {
+            self.spend(steps.get() - limits::IGNORE_STEPS_PER_PATH)?;
+        }
+        Ok(verdict == Some(true))
     }
 
     pub fn hide(&self, file: &str, node: Node) -> Result<bool, ReadError> {
@@ -121,7 +113,7 @@ impl Ignores {
 
     /// Git ignores only what it does not track.
     pub fn hide_under(&self, rules: &Rules, file: &str, node: Node) -> Result<bool, ReadError> {
-        if !rules.match_path(file, node == Node::Folder) || path::name(file) == ".git" {
+        if !self.match_path(rules, file, node == Node::Folder)? || path::name(file) == ".git" {
             return Ok(false);
         }
         let tracked = self.tracked.get_or_init(|| index::tracked_paths(&self.repo)).as_ref().map_err(Clone::clone)?;
@@ -129,5 +121,79 @@ impl Ignores {
         let below = format!("{name}/");
         let next_below = tracked.get(tracked.partition_point(|path| *path < below));
         Ok(tracked.binary_search(&name).is_err() && !next_below.is_some_and(|path| path.starts_with(&below)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::process::Command;
+
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const SYNTAX: &[&str] = &[
+        "a",
+        "b",
+        "é",
+        "/",
+        "/",
+        "*",
+        "/**",
+        "**/",
+        "?",
+        "[a-b]",
+        "[!a]",
+        "[]a]",
+        "[b-a]",
+        "[[:alpha:]]",
+        "[",
+        "\\",
+        "!",
+        "#",
+        " ",
+        "{a,b}",
+        "\n",
+        "\n!",
+        "\r\n",
+    ];
+    const PATHS: &[&str] =
+        &["a", "b", "ab", "é", "a ", "!a", "#", "]", "{a,b}", "a/a", "a/b", "b/ab", "a/b/a", "b/a/a/b"];
+
+    proptest! {
+        #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..crate::testing::seeded(4) })]
+
+        #[test]
+        fn git_ignores_the_same_paths(
+            files in prop::collection::vec(prop::collection::vec(prop::sample::select(SYNTAX), 1..6), 500),
+        ) {
+            let folder = tempfile::tempdir().unwrap();
+            let root = path::from_os(folder.path());
+            // Git reads `a**/` as `a` and a `**/` in some releases, and as `a*/` in others.
+            let texts = files.iter().map(|pieces| pieces.concat() + "\n");
+            let is_glued = |text: &String| text.match_indices("**").any(|(at, _)| at > 0 && !text[..at].ends_with('/'));
+            let mut asked = Vec::new();
+            for (number, text) in texts.filter(|text| !is_glued(text)).enumerate() {
+                fs::create_dir(format!("{root}/{number}")).unwrap();
+                fs::write(format!("{root}/{number}/.gitignore"), &text).unwrap();
+                asked.extend(PATHS.iter().map(|name| (format!("{number}/{name}"), text.clone())));
+            }
+            fs::write(format!("{root}/asked"), asked.iter().flat_map(|(name, _)| [name, "\0"]).collect::<String>()).unwrap();
+            let git = |arguments: &[&str]| {
+                let mut command = Command::new("git");
+                command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).current_dir(&root).args(arguments);
+                command.stdin(fs::File::open(format!("{root}/asked")).unwrap()).output().unwrap().stdout
+            };
+            git(&["init", "-q"]);
+            let answer = String::from_utf8(git(&["-c", "core.ignoreCase=false", "check-ignore", "-z", "--stdin"])).unwrap();
+            let theirs: std::collections::HashSet<_> = answer.split('\0').collect();
+            assert!(theirs.len() > 100);
+            let ignores = Ignores::new(Repo::around(&root, None));
+            for (name, text) in &asked {
+                let file = path::join(&root, name);
+                assert_eq!(ignores.hide(&file, Node::File), Ok(theirs.contains(&**name)), "{text:?} on {name}");
+            }
+        }
     }
 }

@@ -12,7 +12,7 @@ impl Disk {
             return Ok(false);
         }
         let rules = self.ignores.rules(path::parent(&file))?;
-        Ok(rules.match_path(&file, false) || rules.match_path(&file, true))
+        Ok(self.ignores.match_path(&rules, &file, false)? || self.ignores.match_path(&rules, &file, true)?)
     }
 
     /// Every file and link that this disk has in the repository and that git does not ignore: from the root, with

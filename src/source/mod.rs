@@ -3,6 +3,7 @@
 mod checkout;
 mod error;
 pub mod git;
+pub mod gitignore;
 mod ignores;
 pub mod index;
 mod inventory;

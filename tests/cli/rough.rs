@@ -141,12 +141,32 @@ fn ignore_rules_that_are_costly_on_many_skills() {
 #[test]
 fn many_large_gitignore_files() {
     let rules =
-        |seed: usize| (0..1000).map(|number| format!("*{}*x{number}\n", "q".repeat(40 + seed))).collect::<String>();
+        |seed: usize| (0..2000).map(|number| format!("*{}*x{number}\n", "q".repeat(40 + seed))).collect::<String>();
     let tree = Tree::new(&[("repo/d7/qx/AGENTS.md", HIDDEN.1)]);
     (0..50).for_each(|folder| tree.write(&format!("repo/d{folder}/.gitignore"), &rules(0)));
     assert_eq!(tree.json(&["check"]).findings(), ["error hidden-text repo/d7/qx/AGENTS.md:1"], "copies count once");
     (0..50).for_each(|folder| tree.write(&format!("repo/d{folder}/.gitignore"), &rules(folder)));
     assert_eq!(tree.json(&["check"]).findings(), ["error unread-file repo"]);
+    tree.run(&["check"]).expect(1).says("the .gitignore files are over the limit");
+}
+
+#[test]
+fn one_gitignore_that_is_costly_on_every_name() {
+    let rules: String = (0..10_000).map(|number| format!("*{:x}*[a-f]*x{number}*\n", number * 7919 % 99_991)).collect();
+    let tree = Tree::new(&[("repo/.gitignore", &rules), HIDDEN]);
+    let add_files = |count: u64| {
+        for number in 1..=count {
+            let name: String =
+                (1..13).map(|part| format!("{:x}x", (number * part).wrapping_mul(0x9E37_79B9_7F4A_7C15))).collect();
+            tree.write(&format!("repo/{name}"), "");
+        }
+    };
+    add_files(1);
+    assert_eq!(tree.json(&["check"]).findings(), ["error hidden-text repo/other/AGENTS.md:1"]);
+    // Parsing this takes most of the limit, so that the test need not wait for all of it.
+    tree.write("repo/.git/info/exclude", &"#".repeat(2_400_000));
+    tree.run(&["check"]).expect(1).says("hidden-text");
+    add_files(100);
     tree.run(&["check"]).expect(1).says("the .gitignore files are over the limit");
 }
 

@@ -5,7 +5,6 @@ pub mod glob;
 pub mod javascript;
 #[cfg(test)]
 pub mod testing;
-pub mod wildcard;
 
 use std::cell::Cell;
 

@@ -3,7 +3,7 @@
 mod built_in;
 mod capabilities;
 mod context;
-mod dialect;
+pub mod dialect;
 mod extensions;
 mod flags;
 mod install;

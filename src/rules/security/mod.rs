@@ -14,7 +14,7 @@ mod redirects;
 mod replaces_prompt;
 mod risky_order;
 mod runs_code;
-mod scan;
+pub mod scan;
 mod shipped_history;
 mod texts;
 mod unknown_setting;

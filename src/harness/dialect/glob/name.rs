@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::class::Class;
 use super::{MAX_NESTING, OverLimit, Steps};
-use crate::harness::dialect::wildcard;
+use crate::wildcard;
 
 #[derive(Debug)]
 pub(super) struct NamePattern {

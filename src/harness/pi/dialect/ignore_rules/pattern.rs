@@ -2,7 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use crate::harness::dialect::{Work, wildcard};
+use crate::harness::dialect::Work;
+use crate::wildcard;
 
 pub(super) const SLASH: u16 = b'/' as u16;
 /// Looking no further for the end of a `[:name:]` keeps parsing linear.
