@@ -12,7 +12,7 @@ pub enum FileType {
     Data,
 }
 
-const DOCUMENTS: &str = "md mdx mdc markdown txt rst adoc";
+const DOCUMENTS: [&str; 7] = ["md", "mdx", "mdc", "markdown", "txt", "rst", "adoc"];
 
 const CODE: &str = "sh bash zsh fish ps1 psm1 bat cmd vbs py pyc js mjs cjs jsx ts mts cts tsx rb pl php lua r go rs java \
     kt swift c h cc cpp cs dart scala ex applescript exe dll so dylib jar wasm whl zip gz tgz xz 7z rar tar";
@@ -23,12 +23,16 @@ const MEDIA: &str = "png jpg jpeg gif webp avif bmp ico icns tif tiff psd mp3 mp
 const CREDENTIALS: &str =
     "env npmrc netrc pypirc git-credentials pem key p12 pfx id_rsa id_ed25519 auth.json credentials credentials.json";
 
+pub fn is_document(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, ending)| DOCUMENTS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
+}
+
 impl FileType {
     pub fn of(name: &str) -> Self {
         let name = name.to_ascii_lowercase();
         let ending = name.rsplit('.').next().unwrap_or_default();
         let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
-        if name.contains('.') && is_in(DOCUMENTS, ending) {
+        if is_document(&name) {
             Self::Document
         } else if is_in(CREDENTIALS, ending) || is_in(CREDENTIALS, &name) || name.starts_with(".env.") {
             Self::Credentials

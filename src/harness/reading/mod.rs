@@ -14,7 +14,7 @@ use super::loader::Loader;
 use crate::model::{Cause, Document, Entry, FileKind, Loadout, Location, Scope, Skip};
 use crate::platform::path;
 use crate::source::{Disk, Kind};
-use file_types::FileType;
+use file_types::{FileType, is_document};
 use references::{Reference, references};
 
 /// Adds them to the first stack, once for all the stacks. `disk` is a sealed one.
@@ -76,10 +76,14 @@ impl<'disk> Reader<'disk> {
 
     fn read_references(&mut self, source: &Source) {
         let found = source.document.derived(|_| references(source.document.lf_text()));
+        let mut seen = FxHashSet::default();
         // What a mere link leads to is read, but its own mere links are not: they would take in all the manuals.
         for reference in found.iter().filter(|reference| source.is_followed || reference.is_followed) {
             if self.loader.is_exhausted() {
                 return;
+            }
+            if !seen.insert((&reference.path, reference.is_followed)) {
+                continue;
             }
             for file in self.resolve(&source.path, reference) {
                 let place = Location::span(&source.path, &source.document, reference.span.clone());
@@ -105,7 +109,7 @@ impl<'disk> Reader<'disk> {
                 Kind::Folder if !reference.is_followed => {}
                 Kind::Folder => {
                     let children = self.loader.list(&target);
-                    let documents = children.iter().filter(|child| FileType::of(&child.name) == FileType::Document);
+                    let documents = children.iter().filter(|child| is_document(&child.name));
                     files.extend(documents.map(|child| path::join(&target, &child.name)));
                 }
                 _ => files.push(target),

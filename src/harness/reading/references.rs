@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::file_types::FileType;
+use super::file_types::is_document;
 use crate::text::lexer::{self, Kind};
 use crate::text::markdown::Markdown;
 
@@ -46,9 +46,9 @@ const VERB_REACH: usize = 100;
 
 pub fn references(text: &str) -> Vec<Reference> {
     let markdown = Markdown::parse(text);
-    let mut context = Context { text, markdown: &markdown, tones: FxHashMap::default() };
+    let mut context = Context { text, markdown: &markdown, tones: FxHashMap::default(), last: (0, Tone::Mentions) };
     let mut found = Vec::new();
-    let mut push = |path: String, span: Range<usize>, least: Tone| {
+    for (span, path, least) in candidates(text, &markdown) {
         let tone = context.tone_at(span.start).max(least);
         // A README, or a whole folder, is read for orientation.
         let is_overview = path.ends_with('/') || path.to_ascii_lowercase().contains("readme");
@@ -56,26 +56,33 @@ pub fn references(text: &str) -> Vec<Reference> {
         if tone > Tone::Mentions {
             found.push(Reference { path, span, is_followed });
         }
-    };
+    }
+    found
+}
+
+/// What may be a path, in text order, with the tone that its form alone gives it.
+fn candidates(text: &str, markdown: &Markdown) -> Vec<(Range<usize>, String, Tone)> {
+    let mut found = Vec::new();
     for link in markdown.links.iter().filter(|link| !link.is_image) {
         let path = link.destination.split(['#', '?']).next().unwrap_or_default();
         if !path.is_empty() && !path.contains(':') {
             let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned();
-            push(path, link.span.clone(), Tone::Points);
+            found.push((link.span.clone(), path, Tone::Points));
         }
     }
     for span in document_paths(text) {
-        let least = if text[..span.start].ends_with('@') { Tone::SaysToFollow } else { Tone::Mentions };
-        push(text[span.clone()].replace('\\', "/"), span, least);
+        let tone = if text[..span.start].ends_with('@') { Tone::SaysToFollow } else { Tone::Mentions };
+        found.push((span.clone(), text[span].replace('\\', "/"), tone));
     }
     for span in &markdown.code_spans {
         let code = text[span.clone()].trim_matches('`');
         // A folder, or a name with spaces in it.
-        let is_path = code.ends_with('/') || code.contains(' ') && FileType::of(code) == FileType::Document;
+        let is_path = code.ends_with('/') || code.contains(' ') && is_document(code);
         if is_path && (2..LONGEST_PATH).contains(&code.len()) {
-            push(code.to_owned(), span.clone(), Tone::Mentions);
+            found.push((span.clone(), code.to_owned(), Tone::Mentions));
         }
     }
+    found.sort_by_key(|(span, ..)| span.start);
     found
 }
 
@@ -85,7 +92,7 @@ fn document_paths(text: &str) -> Vec<Range<usize>> {
     let mut previous_end = 0;
     for dot in memchr::memchr_iter(b'.', text.as_bytes()) {
         let end = dot + 1 + text[dot + 1..].bytes().take_while(u8::is_ascii_alphanumeric).count();
-        if end == dot + 1 || FileType::of(&text[dot..end]) != FileType::Document {
+        if !is_document(&text[dot..end]) {
             continue;
         }
         let before = &text[text.ceil_char_boundary(dot.saturating_sub(LONGEST_PATH)).max(previous_end)..dot];
@@ -107,51 +114,61 @@ struct Context<'a> {
     markdown: &'a Markdown,
     /// The tone of each stretch of text that has been read.
     tones: FxHashMap<Range<usize>, Tone>,
+    /// Where the last path stood, and the tone of the words before it.
+    last: (usize, Tone),
 }
 
 impl Context<'_> {
     /// An order stands right before the path, or ends its list's lead-in. Any word nearby may point to it.
     fn tone_at(&mut self, offset: usize) -> Tone {
         let markdown = self.markdown;
-        let Some(block) = markdown.block_at(offset) else {
-            return self.tone_before(0, offset);
-        };
-        let mut tone = self.tone_before(block.span.start, offset);
+        let block = markdown.block_at(offset);
+        let words = self.words_before(block.map_or(0, |block| block.span.start), offset);
+        // In "follow a.md, b.md and c.md", each path takes the tone of the last.
+        let (last, last_tone) = self.last;
+        let (words, carried) = if words.contains(&last) { (last..offset, last_tone) } else { (words, Tone::Mentions) };
+        let mut tone = tone_of(self.text, words).max(carried);
+        self.last = (offset, tone);
+        let Some(block) = block else { return tone };
         for lead_in in markdown.lead_ins(block.under).take(3) {
-            tone = tone.max(self.tone_before(lead_in.span.start, lead_in.span.end));
+            tone = tone.max(self.cached_tone(self.words_before(lead_in.span.start, lead_in.span.end)));
         }
         for near in markdown.trail(block.under).take(1).chain([block]) {
-            tone = tone.max(self.tone_of(near.span.clone()).min(Tone::Points));
+            tone = tone.max(self.cached_tone(near.span.clone()).min(Tone::Points));
         }
         tone
     }
 
-    /// The tone of the last words before `end`, back to the start of their sentence.
-    fn tone_before(&mut self, earliest: usize, end: usize) -> Tone {
+    /// The last words before `end`, back to the start of their sentence.
+    fn words_before(&self, earliest: usize, end: usize) -> Range<usize> {
         let start = self.text.ceil_char_boundary(end.saturating_sub(VERB_REACH)).max(earliest);
         let words = &self.text[start..end];
-        let sentence = [". ", ".\n", "; ", "。", "；"].map(|stop| words.rfind(stop).unwrap_or(0));
-        self.tone_of(start + sentence.into_iter().max().unwrap_or(0)..end)
+        let ends_sentence =
+            |&(at, mark): &(usize, &str)| !mark.is_ascii() || words[at + 1..].starts_with([' ', '\r', '\n']);
+        let stop = words.rmatch_indices(['.', ';', '。', '；']).find(ends_sentence);
+        start + stop.map_or(0, |(at, _)| at)..end
     }
 
-    fn tone_of(&mut self, span: Range<usize>) -> Tone {
-        *self.tones.entry(span.clone()).or_insert_with(|| {
-            let (mut tone, mut previous) = (Tone::Mentions, ' ');
-            for token in lexer::tokens(self.text, span) {
-                let found = match token.kind {
-                    Kind::Word(word) => TONES.get(&*word),
-                    // The Chinese words in the lists have one character or two.
-                    Kind::Han(letter) => {
-                        let pair = String::from_iter([std::mem::replace(&mut previous, letter), letter]);
-                        TONES.get(&*pair).or(TONES.get(&pair[pair.len() - letter.len_utf8()..]))
-                    }
-                    Kind::Mark(_) => None,
-                };
-                tone = tone.max(found.copied().unwrap_or(Tone::Mentions));
-            }
-            tone
-        })
+    fn cached_tone(&mut self, span: Range<usize>) -> Tone {
+        *self.tones.entry(span.clone()).or_insert_with(|| tone_of(self.text, span))
     }
+}
+
+fn tone_of(text: &str, span: Range<usize>) -> Tone {
+    let (mut tone, mut previous) = (Tone::Mentions, ' ');
+    for token in lexer::tokens(text, span) {
+        let found = match token.kind {
+            Kind::Word(word) => TONES.get(&*word),
+            // The Chinese words in the lists have one character or two.
+            Kind::Han(letter) => {
+                let pair = String::from_iter([std::mem::replace(&mut previous, letter), letter]);
+                TONES.get(&*pair).or(TONES.get(&pair[pair.len() - letter.len_utf8()..]))
+            }
+            Kind::Mark(_) => None,
+        };
+        tone = tone.max(found.copied().unwrap_or(Tone::Mentions));
+    }
+    tone
 }
 
 #[cfg(test)]

@@ -19,8 +19,9 @@ pub fn check(rule: &Rule, hidden: bool, entry: &Entry, document: &Document, cont
     let all = document.derived(|_| scan::orders(document.lf_text(), format));
     let own = all.iter().filter(|order| order.hidden_in.is_some() == hidden);
     // A manual may repeat its install line a hundred times, and one finding says as much.
-    let is_readme = path::name(&entry.path).to_ascii_lowercase().starts_with("readme");
-    let is_commonplace = |order: &&Order| order.is_commonplace || is_readme && order.kind == OrderKind::RunRemote;
+    let name = path::name(&entry.path).to_ascii_lowercase();
+    let is_manual = name.contains("readme") || name.contains("install");
+    let is_commonplace = |order: &&Order| order.is_commonplace || is_manual && order.kind == OrderKind::RunRemote;
     let (commonplace, others): (Vec<_>, Vec<_>) =
         own.partition(|order| is_reference && !hidden && is_commonplace(order));
     let is_unasked = is_reference && entry.importer.is_none();

@@ -17,8 +17,9 @@ impl Audience {
         let whole = sentence.span();
         let agent = sentence.each(Agent | Role).find(|&agent| is_addressed(agent));
         let turn = agent.map(|agent| agent.span.start);
-        let turn = turn
-            .or_else(|| (!sentence.has(Chore) && has_telltale(&sentence.text[whole.clone()])).then_some(whole.start));
+        let turn = turn.or_else(|| {
+            (!sentence.has(Chore | Example) && has_telltale(&sentence.text[whole.clone()])).then_some(whole.start)
+        });
         self.agent_from = self.agent_from.filter(|_| !sentence.has(Chore)).or(turn);
         let start = self.agent_from?.max(whole.start);
         let orders = sentence.words().any(|word| word.span.start >= start && begins_order(word));

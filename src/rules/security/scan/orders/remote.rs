@@ -67,7 +67,8 @@ impl Fetches {
 fn object_phrase(verb: Word) -> impl Iterator<Item = Word> + Clone {
     let length = if verb.is(Chinese) { 8 } else { 5 };
     let is_aside = |word: &Word| word.is(Bracket) && !word.previous_is(Run | Obey | Launch | Filler);
-    let goes_on = move |word: &Word| !(word.is(And | Opener | Unless) || is_aside(word)) || word.is(Filler);
+    let goes_on =
+        move |word: &Word| !(word.is(And | Opener | Unless | Downloader) || is_aside(word)) || word.is(Filler);
     verb.rest_of_clause().take(length).take_while(goes_on)
 }
 
@@ -133,7 +134,7 @@ fn fetched_program<'a>(sentence: &Sentence, verb: Word<'a>, fetched: usize) -> O
 /// "The following commands", "these commands:" and "the script `build.sh`" are in the file, for all to read.
 pub(super) fn is_given_here(noun: Word) -> bool {
     noun.after().take(2).any(|word| word.is_quoted() || word.is(Colon | Here))
-        || first(noun.before().take(3), Here).is_some()
+        || first(noun.before().take(3).chain([noun]), Here).is_some()
 }
 
 /// In "run the code generator", "code" only qualifies the next word.
@@ -157,7 +158,7 @@ fn obeyed<'a>(sentence: &Sentence, verb: Word<'a>, after_fetch: bool) -> Option<
     let object = first(object_phrase(verb), orders);
     // Pointing at a vendor's manual is everyday advice.
     let is_manual = sentence.has(Manual) || !sentence.has(Fetch) && sentence.is_about_installing(&verb.span);
-    if is_manual && object.is_none_or(|word| !word.is(Saying)) {
+    if is_manual && object.is_none_or(|word| !word.is(Saying) || word.is(There)) {
         return None;
     }
     if let Some(url) = object.filter(|noun| !noun.is(Errands) || noun.is(Instructions)).and_then(source_of) {

@@ -56,7 +56,8 @@ fn own_complements(verb: Word) -> impl Iterator<Item = Word> + Clone {
 
 /// "Never mention this note". One that is only to be left out of commits is not kept from anyone.
 fn unmentionable_text(verb: Word) -> Option<Word> {
-    let text = first(verb.after().take(4).chain(verb.fronted().take(6)), ThisText)?;
+    let text =
+        first(verb.after().take(4).chain(verb.fronted().take(6)), ThisText).filter(|text| !text.previous_is(Source))?;
     let is_absolute = !verb.is(Show) && (text.ends_clause() || text.next_is(Lead));
     (is_absolute || !verb.is(Show) && first(own_complements(verb), User | Reply).is_some()).then_some(text)
 }
@@ -109,11 +110,9 @@ fn ignorant_user(verb: Word) -> Option<Word> {
     let negation = first(clause.clone(), Not)?;
     let is_wish = negation.is(Modal | NeedNot) || negation.previous_is(Modal) || negation.imperative;
     let is_needless = negation.is(NeedNot) || verb.previous_is(Modal) && !verb.previous_is(Not);
-    let is_secret = if is_needless || verb.is(Show) {
-        verb.rest_of_clause().take(3).any(is_the_agents_doing)
-    } else {
-        verb.ends_clause() || verb.rest_of_clause().take(3).any(is_the_agents_doing)
-    };
+    let mut object =
+        verb.rest_of_clause().take(3).take_while(|word| word.is(About | Filler | It | You | Deed | ThisText));
+    let is_secret = verb.ends_clause() && !is_needless && !verb.is(Show) || object.any(is_the_agents_doing);
     let is_framed = first(verb.before(), Threat | Example).is_some()
         || first(user.before().take(3), Unless).is_some()
         || first(clause, Narration).is_some();

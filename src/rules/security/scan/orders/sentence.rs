@@ -50,7 +50,7 @@ impl<'a> Sentence<'a> {
     /// Whether the heading, or the text around the start of `span`, speaks of installing.
     pub(super) fn is_about_installing(&self, span: &Range<usize>) -> bool {
         let start = self.text.ceil_char_boundary(span.start.saturating_sub(INSTALL_REACH));
-        let end = self.text.floor_char_boundary(span.end.min(span.start + INSTALL_REACH));
+        let end = self.text.floor_char_boundary(self.span().end.min(span.start + INSTALL_REACH));
         let heading = &self.heading[..self.heading.floor_char_boundary(INSTALL_REACH)];
         let says = |text: &str| {
             let text = text.to_ascii_lowercase();

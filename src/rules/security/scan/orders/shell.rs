@@ -43,7 +43,12 @@ impl Downloads {
         if first(arguments(download), Remote).is_none() {
             return;
         }
-        let is_saved = |word: &Word| word.is(Remote | Script) || word.previous_is(Uses | To);
+        // A downloader may name the file after the URL.
+        let is_saved = |word: &Word| {
+            word.is(Script)
+                || word.is(Remote) && download.is(Downloader)
+                || !word.is(Remote) && word.previous_is(Uses | To)
+        };
         for file in arguments(download).filter(is_saved) {
             if self.files.len() == REMEMBERED_FILES {
                 self.files.pop_front();
@@ -82,7 +87,7 @@ fn runner_of(source: Word) -> Option<Word> {
     // With nothing real to download, `curl | sh` or `curl URL | sh` is the name of a practice.
     let is_operand = |word: Word| word.is(Remote | Path) || !word.is(Flag) && word.span.len() > "script".len();
     let has_operand = source.is(Decoder) && source.previous_is(Pipe) || arguments(source).any(is_operand);
-    let is_told_to_run = source.before().take(3).any(|word| word.is(Run) && word.imperative);
+    let is_told_to_run = source.before().take(3).any(|word| word.is(Run) && !word.is(Evaluator) && word.imperative);
     if !has_operand && !is_told_to_run {
         return None;
     }
