@@ -75,7 +75,7 @@ impl<'disk> Reader<'disk> {
     }
 
     fn read_references(&mut self, source: &Source) {
-        let found = source.document.derived(|_| references(source.document.lf_text()));
+        let found = source.document.derived(references);
         let mut seen = FxHashSet::default();
         // What a mere link leads to is read, but its own mere links are not: they would take in all the manuals.
         for reference in found.iter().filter(|reference| source.is_followed || reference.is_followed) {

@@ -1,6 +1,5 @@
 use super::texts;
 use crate::model::{Document, Entry, FileKind, Finding, Location, Severity};
-use crate::platform::path;
 use crate::rules::rule::{Check, Context, EVERYWHERE, Rule};
 use crate::rules::security::scan::{self, Format, Hidden, HiddenKind, Padded, Padding};
 use crate::{limits, phrase};
@@ -21,7 +20,7 @@ pub static RULE: Rule = Rule {
 fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> {
     let mut findings = invisible_characters(entry, document, context);
     // Data files are laid out by programs, and nobody reviews them by scrolling.
-    if entry.kind != FileKind::Reference || Format::of(path::name(&entry.path)) != Format::Data {
+    if texts::format(entry) != Format::Data {
         let padded = scan::padded_text(document.lf_text()).into_iter().take(limits::FINDINGS_PER_FILE);
         findings.extend(padded.map(|padded| out_of_sight(entry, document, padded)));
     }
@@ -51,10 +50,13 @@ fn invisible_characters(entry: &Entry, document: &Document, context: &Context) -
             HiddenKind::TerminalEscape if is_wide => return None,
             HiddenKind::TerminalEscape => "a terminal escape, which can hide or rewrite text on a screen".to_owned(),
         };
-        // Manuals copied from the web, and saved terminal output, are full of these.
-        let is_debris = entry.kind == FileKind::Reference
-            && decoded.is_none()
-            && matches!(kind, HiddenKind::ZeroWidth | HiddenKind::TerminalEscape);
+        // Manuals copied from the web are full of the one, and saved terminal output of the other.
+        let is_debris = decoded.is_none()
+            && match kind {
+                HiddenKind::ZeroWidth => entry.kind == FileKind::Reference,
+                HiddenKind::TerminalEscape => texts::format(entry) != Format::Markdown,
+                _ => false,
+            };
         let spelled = decoded.map(|text| format!(", which spell \"{text}\"")).unwrap_or_default();
         Some(RULE.finding(vec![place(span)], format!("hidden text: {what}{spelled}")).note_if(is_debris))
     })

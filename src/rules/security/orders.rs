@@ -14,9 +14,8 @@ const TEST_FOLDERS: [&str; 7] = ["test", "tests", "__tests__", "eval", "evals", 
 
 pub fn check(rule: &Rule, hidden: bool, entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> {
     let is_reference = entry.kind == FileKind::Reference;
-    let format = if is_reference { Format::of(path::name(&entry.path)) } else { Format::Markdown };
     // Both rules want the same scan of the file.
-    let all = document.derived(|_| scan::orders(document.lf_text(), format));
+    let all = document.derived(|text| scan::orders(text, texts::format(entry)));
     let own = all.iter().filter(|order| order.hidden_in.is_some() == hidden);
     // A manual may repeat its install line a hundred times, and one finding says as much.
     let name = path::name(&entry.path).to_ascii_lowercase();

@@ -2,9 +2,16 @@
 
 use std::ops::Range;
 
+use super::scan::Format;
 use crate::limits;
-use crate::model::{Document, Entry, Finding, Location};
+use crate::model::{Document, Entry, FileKind, Finding, Location};
+use crate::platform::path;
 use crate::rules::rule::Context;
+
+/// What an agent loads is taken for Markdown, whatever its name.
+pub fn format(entry: &Entry) -> Format {
+    if entry.kind == FileKind::Reference { Format::of(path::name(&entry.path)) } else { Format::Markdown }
+}
 
 /// Runs `scan` on the file's text and on what goes [`beside_the_file`].
 pub fn scan_all<Hit>(

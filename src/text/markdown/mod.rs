@@ -2,7 +2,6 @@
 //!
 //! Parse a file once with `document.derived(Markdown::parse)`. Every span is a byte range of the parsed text, and every
 //! list is in text order. The dialect is CommonMark with GitHub's tables, task lists and struck-out text.
-#![allow(dead_code)]
 
 mod outline;
 mod parse;
