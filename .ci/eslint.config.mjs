@@ -1,3 +1,8 @@
 import js from "@eslint/js";
+import globals from "globals";
 
-export default [js.configs.recommended];
+export default [
+  js.configs.recommended,
+  { files: ["**/page.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
+  { files: ["**/launcher.js"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
+];

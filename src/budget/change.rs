@@ -5,7 +5,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::Counted;
-use crate::model::SectionKind;
+use crate::model::{SectionKind, Tool};
 use crate::repo::Repo;
 
 /// After this the diff is still right, though no longer the shortest.
@@ -19,6 +19,16 @@ pub struct Change {
     pub path: Option<String>,
     pub before: usize,
     pub after: usize,
+    /// Before and after; of a file, without the agent's wrapping.
+    pub texts: [String; 2],
+    /// On one side at least, it was read through a link out of the repository.
+    pub leaves_repo: bool,
+}
+
+pub struct FolderChange {
+    pub folder: String,
+    /// Tokens of its request, before and after.
+    pub totals: [usize; 2],
 }
 
 pub struct Comparison {
@@ -29,6 +39,8 @@ pub struct Comparison {
     pub changes: Vec<Change>,
     /// A unified diff of the prompts, then of the tool definitions; empty when nothing differs.
     pub text: String,
+    /// When all folders were compared: those that differ. Each change and its diff is then given once.
+    pub folders: Option<Vec<FolderChange>>,
 }
 
 pub fn unified(before: &str, after: &str, [old, new]: [&str; 2]) -> String {
@@ -37,44 +49,53 @@ pub fn unified(before: &str, after: &str, [old, new]: [&str; 2]) -> String {
 }
 
 pub fn compare(sides: [&Counted; 2], names: [String; 2], repo: &Repo) -> Comparison {
-    let (mut rows, mut positions) = (Vec::<(Change, [String; 2])>::new(), FxHashMap::default());
-    let mut definitions = [String::new(), String::new()];
+    let [old, new] = &names;
+    let tools = sides.map(|side| side.request.tools.iter().map(definition).collect::<String>());
+    let text = unified(&sides[0].request.text, &sides[1].request.text, [old, new])
+        + &unified(&tools[0], &tools[1], [&format!("tools of {old}"), &format!("tools of {new}")]);
+    let totals = sides.map(|side| side.every_request().tokens);
+    Comparison { totals, changes: changes(sides, repo), text, names, folders: None }
+}
+
+pub fn changes(sides: [&Counted; 2], repo: &Repo) -> Vec<Change> {
+    let (mut changes, mut positions) = (Vec::<Change>::new(), FxHashMap::default());
     for (side, counted) in sides.into_iter().enumerate() {
         let mut add = |kind, label: String, path: Option<String>, text: &str, tokens: usize| {
-            let position = *positions.entry((kind, label.clone())).or_insert(rows.len());
-            if position == rows.len() {
-                rows.push((Change { kind, label, path, before: 0, after: 0 }, Default::default()));
+            let position = *positions.entry((kind, label.clone(), path.clone())).or_insert(changes.len());
+            if position == changes.len() {
+                changes.push(Change {
+                    kind,
+                    label,
+                    path,
+                    before: 0,
+                    after: 0,
+                    texts: Default::default(),
+                    leaves_repo: false,
+                });
             }
-            let (change, texts) = &mut rows[position];
+            let change = &mut changes[position];
             *[&mut change.before, &mut change.after][side] += tokens;
-            texts[side].push_str(text.trim_end());
+            change.texts[side] += text.trim_end();
+            change.texts[side].push('\n');
         };
-        for (section, size) in counted.request.sections.iter().zip(&counted.sections) {
+        let request = &counted.request;
+        for (section, size) in request.sections.iter().zip(&counted.sections) {
             let source = section.name.clone().or_else(|| section.path.as_ref().map(|file| repo.show(file)));
             let label =
-                [Some(section.kind.label().to_owned()), source].into_iter().flatten().collect::<Vec<_>>().join(" ");
-            add(
-                Some(section.kind),
-                label,
-                section.path.clone(),
-                &counted.request.text[section.span.clone()],
-                size.tokens,
-            );
+                source.map_or(section.kind.label().to_owned(), |source| format!("{} {source}", section.kind.label()));
+            let text = &request.text[section.body.as_ref().unwrap_or(&section.span).clone()];
+            add(Some(section.kind), label, section.path.clone(), text, size.tokens);
         }
-        for (tool, size) in counted.request.tools.iter().zip(&counted.tools) {
-            let mut definition = serde_json::json!(tool);
-            definition["parameters"].sort_all_objects();
-            let text = format!("{definition:#}\n");
-            add(None, format!("tool {}", tool.name), None, &text, size.tokens);
-            definitions[side].push_str(&text);
+        for (tool, size) in request.tools.iter().zip(&counted.tools) {
+            add(None, format!("tool {}", tool.name), None, &definition(tool), size.tokens);
         }
     }
-    let [old, new] = &names;
-    let text = unified(&sides[0].request.text, &sides[1].request.text, [old, new])
-        + &unified(&definitions[0], &definitions[1], [&format!("tools of {old}"), &format!("tools of {new}")]);
-    let differs = |(change, [before, after]): (Change, [String; 2])| {
-        (before != after || change.before != change.after).then_some(change)
-    };
-    let changes = rows.into_iter().filter_map(differs).collect();
-    Comparison { totals: sides.map(|side| side.every_request().tokens), changes, text, names }
+    changes.retain(|change| change.texts[0] != change.texts[1] || change.before != change.after);
+    changes
+}
+
+fn definition(tool: &Tool) -> String {
+    let mut definition = serde_json::json!(tool);
+    definition["parameters"].sort_all_objects();
+    format!("{definition:#}\n")
 }

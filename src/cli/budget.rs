@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::outcome::{Outcome, formats, printed};
+use super::outcome::{Outcome, Sharing, formats, printed};
 use crate::budget::Tokenizer;
 use crate::budget::plan::Target;
 use crate::engine::{self, Choice};
@@ -51,8 +51,10 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t)]
     tokenizer: Tokenizer,
     /// The output format
-    #[arg(long, default_value = "terminal", value_parser = formats(&[Format::Terminal, Format::Json]))]
+    #[arg(long, default_value = "terminal", value_parser = formats(&[Format::Terminal, Format::Json, Format::Markdown, Format::Html]))]
     format: Format,
+    #[command(flatten)]
+    sharing: Sharing,
 }
 
 pub fn run(args: &Args, choice: &Choice) -> Result<Outcome> {
@@ -66,6 +68,6 @@ pub fn run(args: &Args, choice: &Choice) -> Result<Outcome> {
         context_window: args.context_window.map(NonZeroUsize::get),
         tokenizer: args.tokenizer,
     };
-    let report = engine::budget::run(choice, &args.dir, &options)?;
+    let report = args.sharing.apply(engine::budget::run(choice, &args.dir, &options)?, args.format);
     printed(output::print(&report, args.format, false), Outcome::Fine)
 }

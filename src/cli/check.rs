@@ -34,7 +34,7 @@ pub struct Args {
     limits: Limits,
     /// The output format
     #[arg(long, default_value = "terminal")]
-    #[arg(value_parser = formats(&[Format::Terminal, Format::Json, Format::Github, Format::Sarif]))]
+    #[arg(value_parser = formats(&[Format::Terminal, Format::Json, Format::Github, Format::Sarif, Format::Markdown]))]
     format: Format,
 }
 

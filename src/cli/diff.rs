@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::outcome::{Outcome, formats, printed};
+use super::outcome::{Outcome, Sharing, formats, printed};
 use crate::budget::Tokenizer;
 use crate::engine::diff;
 use crate::engine::{self, Choice};
@@ -36,6 +36,7 @@ Exits with 1 when the prompts or the tools differ.
 
 Examples:
   pi-inspect diff . --rev main           What this branch did to the prompt
+  pi-inspect diff . --rev main --all     The same in every folder
   pi-inspect diff . --trust              What trusting the project adds")]
 pub struct Args {
     /// The folder where the agent would start
@@ -43,12 +44,17 @@ pub struct Args {
     dir: PathBuf,
     #[command(flatten)]
     against: Against,
+    /// Compare every folder of the repository
+    #[arg(long, conflicts_with_all = ["other", "last_session"])]
+    all: bool,
     /// How to count tokens
     #[arg(long, value_enum, default_value_t)]
     tokenizer: Tokenizer,
     /// The output format
-    #[arg(long, default_value = "terminal", value_parser = formats(&[Format::Terminal, Format::Json]))]
+    #[arg(long, default_value = "terminal", value_parser = formats(&[Format::Terminal, Format::Json, Format::Markdown]))]
     format: Format,
+    #[command(flatten)]
+    sharing: Sharing,
 }
 
 /// `against-NAME`, for each agent whose release can be chosen.
@@ -65,7 +71,8 @@ pub fn run(args: Args, choice: &Choice) -> Result<Outcome> {
         Against { last_session: true, .. } => diff::Against::LastSession,
         Against { .. } => diff::Against::Trust,
     };
-    let report = engine::diff::run(choice, &args.dir, &against, args.tokenizer)?;
+    let run = if args.all { engine::diff::folders::run } else { engine::diff::run };
+    let report = args.sharing.apply(run(choice, &args.dir, &against, args.tokenizer)?, args.format);
     let differs = matches!(&report.body, Body::Diff { comparison, .. } if !comparison.text.is_empty());
     printed(output::print(&report, args.format, false), Outcome::fails_if(differs))
 }

@@ -6,7 +6,25 @@ use anyhow::Result;
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use crate::engine;
 use crate::output::Format;
+use crate::report::Report;
+
+#[derive(clap::Args)]
+pub struct Sharing {
+    /// In Markdown and HTML, show your own files too, not only their sizes
+    #[arg(long)]
+    personal: bool,
+}
+
+impl Sharing {
+    pub fn apply(&self, mut report: Report, format: Format) -> Report {
+        if matches!(format, Format::Markdown | Format::Html) {
+            report.disclosure = engine::disclosure(&report, self.personal);
+        }
+        report
+    }
+}
 
 /// Whether a command that answered found what it fails on.
 #[derive(Clone, Copy, PartialEq)]

@@ -99,6 +99,10 @@ impl Launch {
         self.harness.profile().name
     }
 
+    pub fn release_name(&self) -> String {
+        format!("{} {}", self.name(), self.harness.release().version.unwrap_or_default())
+    }
+
     pub fn moved_to(&self, repo: Repo, cwd: String) -> Self {
         Self { repo, cwd, ..self.clone() }
     }
@@ -167,6 +171,7 @@ impl Launch {
             files: Vec::new(),
             findings: Vec::new(),
             body,
+            disclosure: Default::default(),
         }
     }
 }

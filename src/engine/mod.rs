@@ -6,9 +6,11 @@ pub mod check;
 pub mod compare;
 pub mod conflicts;
 pub mod diff;
+mod disclosure;
 pub mod files;
 mod launch;
 pub mod prompt;
 mod survey;
 
+pub use disclosure::disclosure;
 pub use launch::Choice;

@@ -4,6 +4,7 @@ mod github;
 pub mod json;
 pub mod rule_docs;
 mod sarif;
+mod shared;
 mod terminal;
 
 use std::io::{self, IsTerminal, Write};
@@ -21,6 +22,8 @@ pub enum Format {
     Github,
     Sarif,
     Snapshot,
+    Markdown,
+    Html,
 }
 
 /// `quiet` drops the summary that goes with a prompt, but never the notice that it is only an outline.
@@ -29,6 +32,8 @@ pub fn print(report: &Report, format: Format, quiet: bool) -> io::Result<()> {
     match (format, &report.body) {
         (Format::Json, _) => plain(&json::render(report))?,
         (Format::Github, _) => plain(&github::render(report))?,
+        (Format::Markdown, _) => plain(&shared::markdown(report))?,
+        (Format::Html, _) => plain(&shared::html(report))?,
         (Format::Sarif, _) => plain(&sarif::render(report))?,
         (_, Body::Prompt { counted, summary: None, .. }) => {
             let on_terminal = io::stdout().is_terminal();

@@ -31,6 +31,15 @@ pub struct Report {
     pub files: Vec<Entry>,
     pub findings: Vec<Finding>,
     pub body: Body,
+    pub disclosure: Disclosure,
+}
+
+/// What the views that get shared may show beyond sizes. By default that is the repository's own files.
+#[derive(Default)]
+pub struct Disclosure {
+    pub with_personal: bool,
+    /// Ignored files, and what the repository reaches outside itself.
+    pub withheld: rustc_hash::FxHashSet<String>,
 }
 
 impl Report {
@@ -49,6 +58,11 @@ impl Report {
     pub fn rendered(mut self, builder: Builder, outline_notice: Option<String>) -> Self {
         self.harness.builder = builder;
         Self { outline_notice, ..self }
+    }
+
+    pub fn may_share(&self, file: &str) -> bool {
+        let is_teams = self.repo.contains(file) && (self.repo.is_project || self.repo.home.is_none());
+        (is_teams || self.disclosure.with_personal) && !self.disclosure.withheld.contains(file)
     }
 
     pub fn is_complete(&self) -> bool {

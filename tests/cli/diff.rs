@@ -89,3 +89,21 @@ fn line_ends_that_a_checkout_converts_are_no_change() {
     tree.commit();
     tree.run(&["diff", "--rev", "HEAD"]).expect(0);
 }
+
+#[test]
+fn all_folders_are_compared_and_each_change_is_shown_once() {
+    let files = ["", "api/", "web/", "gone/"].map(|folder| format!("repo/{folder}AGENTS.md"));
+    let tree = Tree::new(&files.each_ref().map(|file| (file.as_str(), "- Amounts are in cents.\n"))).with_git();
+    tree.commit();
+    tree.run(&["diff", "--rev", "HEAD", "--all"]).expect(0).says("in any folder");
+    tree.write("repo/api/AGENTS.md", "- Amounts are in mills.\n");
+    tree.write("repo/api/v2/AGENTS.md", "- Version two is frozen.\n");
+    tree.remove("repo/gone/AGENTS.md");
+    tree.run(&["diff", "--rev", "HEAD"]).expect(0).says("in this folder");
+
+    let report = tree.json(&["diff", "--rev", "HEAD", "--all"]);
+    let folders: Vec<_> =
+        list(&report["diff"]["folders"]).iter().map(|folder| report.relative(&folder["path"])).collect();
+    assert_eq!((report.code, folders), (1, ["repo/api", "repo/api/v2", "repo/gone"].map(String::from).to_vec()));
+    assert_eq!(text(&report["diff"]["text"]).matches("+- Amounts are in mills.").count(), 1);
+}

@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 
 use crate::support::{NEWEST, OLDEST, Tree, case, case_names, list, number, pi, text};
 
-fn assert_golden(name: &str, content: &str) {
+pub fn assert_golden(name: &str, content: &str) {
     insta::with_settings!({ snapshot_path => "../../golden", prepend_module_to_snapshot => false, omit_expression => true }, {
         insta::assert_snapshot!(name.replace('/', "--"), content);
     });

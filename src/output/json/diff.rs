@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::common::difference;
 use super::names::SectionKind;
 use crate::budget::Tokenizer;
-use crate::budget::change::Comparison;
+use crate::budget::change::{self, Comparison};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Diff<'a> {
@@ -17,6 +17,17 @@ pub struct Diff<'a> {
     pub sections: Vec<Change<'a>>,
     /// A unified diff.
     pub text: &'a str,
+    /// With --all: the folders that differ. `before` and `after` are then the root's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folders: Option<Vec<FolderChange<'a>>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct FolderChange<'a> {
+    pub path: &'a str,
+    pub before: usize,
+    pub after: usize,
+    pub change: i64,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -54,5 +65,11 @@ pub fn diff(comparison: &Comparison, tokenizer: Tokenizer) -> Diff<'_> {
         after,
         sections: sections.collect(),
         text: &comparison.text,
+        folders: comparison.folders.as_ref().map(|folders| folders.iter().map(folder).collect()),
     }
+}
+
+fn folder(row: &change::FolderChange) -> FolderChange<'_> {
+    let [before, after] = row.totals;
+    FolderChange { path: &row.folder, before, after, change: difference(before, after) }
 }

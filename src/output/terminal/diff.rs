@@ -8,12 +8,14 @@ use super::screen::{Row, diff_style};
 use crate::budget::Tokenizer;
 use crate::budget::change::Comparison;
 use crate::phrase::{self, number};
+use crate::repo::Repo;
 
-pub fn show(screen: &mut Screen, comparison: &Comparison, tokenizer: Tokenizer) {
+pub fn show(screen: &mut Screen, repo: &Repo, comparison: &Comparison, tokenizer: Tokenizer) {
     let ([old, new], [before, after]) = (&comparison.names, comparison.totals);
     screen.gap();
     if comparison.text.is_empty() {
-        return screen.wrapped("", &format!("No difference between {old} and {new}."), Style::new());
+        let place = if comparison.folders.is_some() { "in any folder" } else { "in this folder" };
+        return screen.wrapped("", &format!("No difference between {old} and {new} {place}."), Style::new());
     }
     for line in comparison.text.split_terminator('\n') {
         screen.verbatim("", line, diff_style(line));
@@ -23,7 +25,16 @@ pub fn show(screen: &mut Screen, comparison: &Comparison, tokenizer: Tokenizer) 
     };
     let mut rows: Vec<_> =
         comparison.changes.iter().map(|change| row(&change.label, change.before, change.after)).collect();
-    rows.push(row("Paid on every request", before, after).styled(Style::new().bold()));
+    match &comparison.folders {
+        None => rows.push(row("Paid on every request", before, after).styled(Style::new().bold())),
+        Some(folders) => {
+            rows.push(Row::new(0, "Paid on every request in", vec![String::new(); 3]).styled(Style::new().bold()));
+            rows.extend(folders.iter().map(|changed| Row {
+                indent: 2,
+                ..row(&repo.relative(&changed.folder), changed.totals[0], changed.totals[1])
+            }));
+        }
+    }
     screen.gap();
     screen.table(&["tokens", "before", "after", "change"], &rows);
     budget::tokenizer_note(screen, tokenizer);

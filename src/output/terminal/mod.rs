@@ -39,7 +39,7 @@ pub fn render(report: &Report, one_screen: bool) -> String {
         Body::Folders { rows, tokenizer, context_window } => {
             budget::folders(&mut screen, report, rows, *tokenizer, *context_window)
         }
-        Body::Diff { comparison, tokenizer } => diff::show(&mut screen, comparison, *tokenizer),
+        Body::Diff { comparison, tokenizer } => diff::show(&mut screen, &report.repo, comparison, *tokenizer),
         Body::Audit(verdicts) => audit::show(&mut screen, report, verdicts),
         Body::Conflicts(hearing) => conflicts::show(&mut screen, report, hearing.as_ref()),
         Body::Compare(comparison) => compare::show(&mut screen, report, comparison),

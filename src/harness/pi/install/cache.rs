@@ -76,7 +76,8 @@ pub fn download(release: &str, repo: &Repo) -> Result<String> {
     npm.arg("--prefix").arg(scratch.path()).arg("--pack-destination").arg(scratch.path());
     process::output(npm.arg(format!("{PACKAGE}@{release}")), TIME_LIMIT, 1 << 20)
         .with_context(|| format!("npm could not fetch pi {release}; check the version and the network, {remedy}"))?;
-    let unpacked = unpack(scratch.path()).with_context(|| format!("the download of pi {release} is damaged; try again"))?;
+    let unpacked =
+        unpack(scratch.path()).with_context(|| format!("the download of pi {release} is damaged; try again"))?;
     let folder = path::join(&root, &Install::read(&unpacked)?.version.to_string());
     if !is_whole(&folder) || !Path::new(&folder).join(CHECKSUM).exists() {
         // If there is nothing to move away, or it cannot be moved, the next line says so.
@@ -91,7 +92,8 @@ fn take_turn(root: &str) -> Result<File> {
     fs::create_dir_all(root)?;
     let lock = File::create(format!("{root}.lock"))?;
     lock.lock()?;
-    for entry in fs::read_dir(root)?.flatten().filter(|entry| entry.file_name().to_string_lossy().starts_with(PARTIAL)) {
+    for entry in fs::read_dir(root)?.flatten().filter(|entry| entry.file_name().to_string_lossy().starts_with(PARTIAL))
+    {
         // One that cannot be removed harms nothing.
         let _ = fs::remove_dir_all(entry.path());
     }

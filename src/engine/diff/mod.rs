@@ -1,5 +1,7 @@
 //! `diff`: two requests side by side.
 
+pub mod folders;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -49,7 +51,8 @@ pub fn run(choice: &Choice, folder: &Path, against: &Against, tokenizer: Tokeniz
     let launch = choice.in_folder(folder, Need::Request)?;
     let [mut before, mut after] = sides(against, &launch)?;
     let counted = [&mut before, &mut after].map(|side| Counted::new(side.rendered.requests.swap_remove(0), tokenizer));
-    let comparison = change::compare(counted.each_ref(), [before.name, after.name], &launch.repo);
+    let mut comparison = change::compare(counted.each_ref(), [before.name, after.name], &launch.repo);
+    folders::mark_links(&mut comparison.changes, [&before.loadout, &after.loadout]);
     let shown = if before.rendered.outline_notice.is_some() { before.rendered } else { after.rendered };
 
     let mut report = launch.report(Body::Diff { comparison, tokenizer });
@@ -97,8 +100,7 @@ fn at_revision(launch: &Launch, revision: &str) -> Result<Side> {
 }
 
 fn of_release(launch: &Launch) -> Result<Side> {
-    let version = launch.harness.release().version.unwrap_or_default();
-    Side::here(format!("{} {version}", launch.name()), launch)?.require_real()
+    Side::here(launch.release_name(), launch)?.require_real()
 }
 
 fn with_session(launch: &Launch) -> Result<[Side; 2]> {

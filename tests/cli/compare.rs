@@ -1,0 +1,58 @@
+//! `compare`, and `--harness all`. `tests/oracle/compare.py` tries the advice on the real agents.
+
+use serde_json::json;
+
+use crate::golden::assert_golden;
+use crate::support::{Tree, case, list, skill, text};
+
+#[test]
+fn the_screen() {
+    let run = Tree::of_case(&case("compare/three-agents"));
+    let screen = run.run(&["compare", "--tokenizer", "chars4"]).expect(0).out;
+    // The folder's name wraps, and a skill's path is part of its tokens, so the root's length is fixed.
+    assert_golden("commands/compare", screen.split_once("\n\n").unwrap().1);
+}
+
+#[test]
+fn each_file_has_a_status_for_each_agent() {
+    let tree = Tree::of_case(&case("compare/three-agents"));
+    tree.write("repo/AGENTS.md", &"- Amounts are in cents.\n".repeat(2000));
+    let report = tree.json(&["compare"]);
+    let status = |name: &str| {
+        &list(&report["compare"]["files"]).iter().find(|file| report.relative(&file["path"]) == name).unwrap()["status"]
+    };
+    assert_eq!(*status("repo/AGENTS.md"), json!({ "pi": "loaded", "codex": "cut", "claude-code": "skipped" }));
+    assert_eq!(
+        *status("repo/.claude/rules/sql.md"),
+        json!({ "pi": "skipped", "codex": "skipped", "claude-code": "on-demand" })
+    );
+}
+
+#[test]
+fn links_imports_and_copies_are_no_gaps() {
+    let rules = "# Shop\n\n- Amounts are in cents.\n";
+    for claude_md in [None, Some("@AGENTS.md\n"), Some(rules)] {
+        let tree = Tree::new(&[("repo/AGENTS.md", rules), ("repo/.agents/skills/till/SKILL.md", &skill("till"))]);
+        tree.link("repo/.claude/skills", "../.agents/skills");
+        match claude_md {
+            Some(text) => tree.write("repo/CLAUDE.md", text),
+            None => tree.link("repo/CLAUDE.md", "AGENTS.md"),
+        }
+        tree.run(&["compare", "--trusted"]).expect(0).says("All of them get the same");
+        tree.run(&["compare"]).expect(0).says("(till): not to pi").says("For pi: Pass --approve");
+    }
+}
+
+#[test]
+fn under_all_agents_a_finding_is_given_once_and_names_them() {
+    let tree = Tree::new(&[("repo/AGENTS.md", &"- Amounts are in cents.\n".repeat(2000))]);
+    tree.write("repo/pi-inspect.toml", "harnesses = [\"pi\", \"codex\"]\nlimits.max-prompt-tokens = 99999\n");
+    let agents = |flags: &[&str], rule: &str| {
+        let report = tree.json(&[&["check"], flags].concat());
+        let of_rule = list(&report["findings"]).iter().filter(|finding| text(&finding["rule"]) == rule);
+        of_rule.map(|finding| finding["harnesses"].clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(agents(&[], "file-too-large"), [json!(["pi", "codex"])]);
+    assert_eq!(agents(&["--harness", "all"], "cut-file"), [json!(["codex"])]);
+    assert!(agents(&["--harness", "pi"], "cut-file").is_empty());
+}
