@@ -10,7 +10,7 @@ use crate::model::{Cause, Location, MisreadingKind, Skip};
 use crate::phrase;
 use crate::platform::{Style, path};
 
-const MAX_PATTERNS: usize = 200;
+pub const MAX_PATTERNS: usize = 200;
 const MAX_PATTERN_BYTES: usize = 512;
 
 pub struct Excludes(Vec<(Arc<GlobSet>, Location)>);
@@ -43,6 +43,14 @@ impl Excludes {
             Skip::new(Cause::Disabled, "a pattern in `claudeMdExcludes` matches it", "Remove or narrow the pattern.");
         Some(skip.by(place.clone()))
     }
+}
+
+/// Whether a pattern matches the files of a user, whoever that is.
+pub fn reaches_user(pattern: &str) -> bool {
+    let homes = ["/home/user", "/Users/user", "/root", "C:/Users/user"];
+    let mut files =
+        homes.iter().flat_map(|home| ["CLAUDE.md", "rules/a.md"].map(|name| format!("{home}/.claude/{name}")));
+    pattern.len() <= MAX_PATTERN_BYTES && compile(pattern).is_some_and(|glob| files.any(|file| glob.is_match(file)))
 }
 
 /// Unlike minimatch's, these wildcards match dot-names.

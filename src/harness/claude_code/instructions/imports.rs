@@ -14,6 +14,8 @@ pub const STEPS: usize = 25;
 
 const MAX_HOPS: usize = 4;
 
+const PUNCTUATION: &str = ".,;:!?)，。、；：！？）（";
+
 /// The file types that are imported, beside files with no extension.
 const EXTENSIONS: &str = "md txt text rst adoc asciidoc org tex latex json yaml yml toml xml csv html htm css scss sass \
     less ini cfg conf config properties env lock log diff patch sql graphql gql proto sh bash zsh fish ps1 bat cmd js jsx \
@@ -43,15 +45,24 @@ impl Import<'_> {
             (Some(rest), Some(home)) => path::resolve(home, &format!("./{rest}")),
             _ => path::resolve(&folder, written),
         };
-        if loader.is_out_of_sight(written, &file) {
-            self.report_out_of_sight(loader);
+        let is_out_of_sight = loader.is_out_of_sight(written, &file);
+        let kind = if is_out_of_sight { Kind::Missing } else { loader.probe(&file, FileKind::Other) };
+        if kind == Kind::Missing {
+            match self.slip(&folder, launch, loader) {
+                Some((reason, fix)) => self.report(&reason, &fix, loader),
+                None if is_out_of_sight => self.report_out_of_sight(loader),
+                None => self.report_missing(&file, loader),
+            }
+        }
+        if kind != Kind::File {
             return None;
         }
-        let skip = match loader.probe(&file, FileKind::Other) {
-            Kind::File => self.obstacle(&file, launch, loader),
-            Kind::Missing => return self.report_missing(&folder, launch, loader).and(None),
-            Kind::Folder | Kind::Special | Kind::Outside => return None,
-        };
+        let skip = self.obstacle(&file, launch, loader);
+        if skip.is_none() && disk.is_sealed() && holds_credentials(&disk.repo.relative(&disk.real(&file))) {
+            let what = format!("@{written} sends a file that may hold credentials to the model");
+            loader.capability(CapabilityKind::Redirects, false, vec![self.place()], what);
+            return None;
+        }
         let Some(skip) = skip else { return Some(file) };
         let mut entry = loader.entry(&file, FileKind::Context, self.scope).skipped(skip.by(self.place()));
         entry.importer = Some(self.place());
@@ -79,32 +90,32 @@ impl Import<'_> {
         Some(Skip::new(Cause::NotInPrompt, reason, fix))
     }
 
-    /// `@name` is also how people, packages and decorators are written, so only a clear path is reported.
-    fn report_missing(&self, folder: &str, launch: &Launch, loader: &mut Loader) -> Option<()> {
+    /// The reason and the fix, if the path was nearly that of a file.
+    fn slip(&self, folder: &str, launch: &Launch, loader: &Loader) -> Option<(String, String)> {
         let written = self.mention.path.as_str();
-        let exists = |base: &str, name: &str| loader.disk.kind(&path::resolve(base, name)) == Kind::File;
-        let ends = written.char_indices().take(200).filter(|(_, mark)| ".,;:!?)，。、；：！？）（".contains(*mark));
-        let shorter = ends.map(|(at, _)| &written[..at]).find(|name| extension(name).is_some() && exists(folder, name));
-        let root = launch.layout.git_root.as_deref().unwrap_or(loader.cwd);
-        let from_root = written.trim_start_matches('/');
-        let (reason, fix) = if let Some(name) = shorter {
-            (format!("what follows {name} is taken for part of the path"), format!("Put a space after {name}."))
-        } else if extension(written).is_some() && exists(root, from_root) {
+        let exists = |base: &str, name: &str| {
+            extension(name).is_some_and(is_imported) && loader.disk.kind(&path::resolve(base, name)) == Kind::File
+        };
+        let marks = written.char_indices().take(200).filter(|(_, mark)| PUNCTUATION.contains(*mark));
+        if let Some(name) = marks.map(|(at, _)| &written[..at]).take(4).find(|name| exists(folder, name)) {
+            let reason = format!("what follows {name} is taken for part of the path");
+            return Some((reason, format!("Put a space after {name}.")));
+        }
+        let (root, from_root) = (launch.layout.git_root.as_deref()?, written.trim_start_matches('/'));
+        exists(root, from_root).then(|| {
             let way = path::relative(folder, &path::resolve(root, from_root));
             ("a path starts at the folder of the file that holds it".to_owned(), format!("Write @{way}."))
-        } else if written.ends_with(".md") && !self.may_be_absent(loader) {
-            ("there is no such file".to_owned(), "Correct the path, or remove the import.".to_owned())
-        } else {
-            return None;
-        };
-        self.report(&reason, &fix, loader);
-        Some(())
+        })
     }
 
-    /// A file that each developer may or may not have.
-    fn may_be_absent(&self, _loader: &Loader) -> bool {
-        let written = &self.mention.path;
-        written.contains(".local.") || written.contains(['*', '<', '{', '[', '$'])
+    /// `@name` is also how people, packages and decorators are written, so only a Markdown file is missed, and not one
+    /// that each developer may or may not have.
+    fn report_missing(&self, file: &str, loader: &mut Loader) {
+        let is_pattern = self.mention.path.contains(['*', '<', '{', '[', '$']);
+        let is_personal = || file.ends_with(".local.md") || loader.disk.git_ignores(file).unwrap_or_default();
+        if file.ends_with(".md") && !is_pattern && !is_personal() {
+            self.report("there is no such file", "Correct the path, or remove the import.", loader);
+        }
     }
 
     /// Nothing outside the repository is looked at, so it is unknown whether the file exists.
@@ -162,6 +173,14 @@ pub fn unapproved(real: &str, launch: &Launch, loader: &Loader) -> Option<Skip> 
     let fix =
         "Start claude here once without -p and approve outside imports, or start it in a folder that holds the file.";
     Some(Skip::new(Cause::NotInPrompt, reason, fix))
+}
+
+/// Such a file is named, and never read, for output that gets shared.
+fn holds_credentials(file: &str) -> bool {
+    let name = file.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
+    let known =
+        [".npmrc", ".netrc", ".pypirc", ".git-credentials", "id_rsa", "id_ed25519", "credentials.json", "auth.json"];
+    name.ends_with(".env") || known.contains(&name.as_str()) || file.starts_with(".git/")
 }
 
 fn extension(file: &str) -> Option<&str> {

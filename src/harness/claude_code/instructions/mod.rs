@@ -2,7 +2,7 @@
 
 mod agents_md;
 pub mod body;
-mod excludes;
+pub mod excludes;
 mod imports;
 pub mod pass;
 

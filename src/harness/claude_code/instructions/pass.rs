@@ -137,7 +137,10 @@ impl<'a> Pass<'a> {
 pub fn read(file: &str, loader: &mut Loader) -> Result<Arc<Document>, Skip> {
     // Claude Code's limit is the same as ours, so the prompt is known all the same.
     if matches!(loader.disk.read(file), Err(ReadError::TooLarge)) {
-        loader.peek(file);
+        // An answer for the whole repository must not pass for having checked it.
+        if loader.disk.is_sealed() {
+            loader.peek(file);
+        }
         return Err(Skip::new(Cause::OverBudget, "claude-code skips a file of over 4 MiB", "Shorten or split it."));
     }
     loader.read(file).map_err(|error| Skip::unreadable(&error))

@@ -1,6 +1,7 @@
 //! Finds skills and commands, in the order of the list.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use unicode_width::UnicodeWidthStr;
 
 use crate::harness::claude_code::launch::{Launch, Root};
 use crate::harness::claude_code::{collation, scan};
@@ -11,12 +12,17 @@ use crate::source::{Child, Kind};
 
 const NAME: &str = "SKILL.md";
 
+/// Without the folder, which it names twice, and the skill.
+const NOTE_COLUMNS: usize = 99;
+
 pub struct Candidate {
     pub file: String,
     pub name: String,
     pub scope: Scope,
     pub is_command: bool,
     pub off: Option<Skip>,
+    /// The columns of Claude Code's note after the description of a skill that it renames.
+    pub note_columns: usize,
 }
 
 pub fn find(launch: &Launch, loader: &mut Loader) -> Vec<Candidate> {
@@ -24,6 +30,9 @@ pub fn find(launch: &Launch, loader: &mut Loader) -> Vec<Candidate> {
     for root in launch.roots("skills", loader) {
         let mut found = skills(&root, loader);
         found.sort_by_cached_key(|skill| collation::key(&skill.name));
+        if root.scope == Scope::Flag {
+            rename_taken(&mut found, &all, &root, loader);
+        }
         all.append(&mut found);
     }
     for root in launch.roots("commands", loader) {
@@ -34,8 +43,19 @@ pub fn find(launch: &Launch, loader: &mut Loader) -> Vec<Candidate> {
     all
 }
 
+/// An added folder's skill whose name is taken gets the way to that folder before it.
+fn rename_taken(added: &mut [Candidate], earlier: &[Candidate], root: &Root, loader: &Loader) {
+    let taken: FxHashSet<_> = earlier.iter().filter(|skill| skill.off.is_none()).map(|skill| &skill.name).collect();
+    let way = path::relative(loader.cwd, path::parent(path::parent(&root.folder)));
+    let way = way.trim_start_matches("../");
+    for skill in added.iter_mut().filter(|skill| taken.contains(&skill.name)) {
+        skill.note_columns = NOTE_COLUMNS + 2 * way.width() + skill.name.width();
+        skill.name = format!("{way}:{}", skill.name);
+    }
+}
+
 fn candidate(file: String, name: String, root: &Root, is_command: bool) -> Candidate {
-    Candidate { file, name, scope: root.scope, is_command, off: root.off.clone() }
+    Candidate { file, name, scope: root.scope, is_command, off: root.off.clone(), note_columns: 0 }
 }
 
 fn skills(root: &Root, loader: &mut Loader) -> Vec<Candidate> {

@@ -40,6 +40,8 @@ pub struct Listed {
     pub alias: Option<String>,
     /// Its description is over the limit for one skill.
     pub is_cut: bool,
+    /// What Claude Code adds to its description.
+    pub note_columns: usize,
 }
 
 impl Listed {
@@ -50,6 +52,10 @@ impl Listed {
     fn description(&self) -> &str {
         self.entry.skill.as_ref().map_or("", |skill| &skill.description)
     }
+}
+
+pub fn is_bundled(name: &str) -> bool {
+    BUNDLED.iter().any(|(bundled, _)| *bundled == name)
 }
 
 pub fn drop_claimed_aliases<'a>(listed: &mut [Listed], names: impl Iterator<Item = &'a str>) {
@@ -77,7 +83,7 @@ pub fn add(listed: Vec<Listed>, most: usize, is_off: &dyn Fn(&str) -> bool, laun
     order.sort_by_key(|&index| Reverse(launch.state.uses.get(listed[index].name())));
     let mut fits = vec![true; listed.len()];
     for index in order {
-        match room.checked_sub(text_columns(listed[index].description().width())) {
+        match room.checked_sub(text_columns(listed[index].description().width() + listed[index].note_columns)) {
             Some(left) => room = left,
             None => fits[index] = false,
         }
@@ -131,7 +137,7 @@ fn over_budget(budget: usize, bundled: usize) -> Loss {
     )
 }
 
-fn finish(Listed { mut entry, alias, .. }: Listed, fits: bool, loss: Option<Loss>) -> Entry {
+fn finish(Listed { mut entry, alias, note_columns, .. }: Listed, fits: bool, loss: Option<Loss>) -> Entry {
     let (Some(skill), Some(document)) = (&mut entry.skill, &entry.document) else { return entry };
     if !fits {
         *skill = Skill { name: skill.name.clone(), description: String::new(), packaged: false }.into();
@@ -140,8 +146,13 @@ fn finish(Listed { mut entry, alias, .. }: Listed, fits: bool, loss: Option<Loss
         let lost = Header::of(document).place("description", &entry.path, document);
         Cut { lost, lost_headings: Vec::new(), reason, fix: fix.to_owned() }
     });
-    if cut.is_some() || alias.is_some() {
-        entry.excerpt = Some(Excerpt { text: Document::of_text(&skill_line(skill, alias.as_deref())), cut });
+    let has_note = fits && note_columns > 0;
+    if cut.is_some() || alias.is_some() || has_note {
+        let mut line = skill_line(skill, alias.as_deref());
+        if has_note {
+            line.insert_str(line.len() - 1, " [folded: claude-code's note on its folder, not counted]");
+        }
+        entry.excerpt = Some(Excerpt { text: Document::of_text(&line), cut });
     }
     entry
 }

@@ -12,7 +12,7 @@ use super::header::Header;
 use super::instructions::pass;
 use super::launch::{self, Launch};
 use crate::harness::Loader;
-use crate::model::{Cause, Document, FileKind, Location, MisreadingKind, Skill, Skip};
+use crate::model::{Cause, Document, FileKind, Location, MisreadingKind, Scope, Skill, Skip};
 use crate::phrase;
 use crate::platform::path;
 use crate::text::json::Json;
@@ -55,8 +55,9 @@ pub fn load(launch: &Launch, loader: &mut Loader) {
         if entry.skip.is_some() {
             loader.add(entry);
         } else {
-            let alias = summary.alias.clone().filter(|alias| !candidate.is_command && alias != name);
-            listed.push(Listed { entry, alias, is_cut });
+            let Candidate { is_command, note_columns, .. } = *candidate;
+            let alias = summary.alias.clone().filter(|alias| !is_command && note_columns == 0 && alias != name);
+            listed.push(Listed { entry, alias, is_cut, note_columns });
         }
     }
     let is_off = |name: &str| overrides.get(name).is_some_and(|(word, _)| word != "on");
@@ -99,6 +100,9 @@ fn unlisted(
         let cause = if word == "off" { Cause::Disabled } else { Cause::ManualOnly };
         let skip = Skip::new(cause, format!("`skillOverrides` sets it to `{word}`"), "Remove that entry.");
         return Some(skip.by(value.place().unquoted()));
+    }
+    if candidate.scope == Scope::Flag && listing::is_bundled(&candidate.name) {
+        return Some(Skip::new(Cause::Dropped, "a bundled skill has its name", "Rename its folder."));
     }
     if summary.is_manual {
         let reason = format!("`disable-model-invocation` keeps it off the list; /{} still sends it", candidate.name);
