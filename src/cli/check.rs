@@ -27,6 +27,9 @@ pub struct Args {
     /// Fail only on what is new or worse since this revision
     #[arg(long, value_name = "REV")]
     baseline: Option<String>,
+    /// Also look for what was deleted since this revision, as --staged and --baseline do
+    #[arg(long, value_name = "REV")]
+    since: Option<String>,
     /// The least severity that fails [default: error]
     #[arg(long, value_name = "SEVERITY")]
     fail_on: Option<Severity>,
@@ -39,8 +42,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, choice: &Choice) -> Result<Outcome> {
-    let Args { paths, staged, baseline, fail_on, limits, format } = args;
-    let report = engine::check::run(choice, &engine::check::Options { paths, staged, baseline, fail_on, limits })?;
+    let Args { paths, staged, baseline, since, fail_on, limits, format } = args;
+    let report =
+        engine::check::run(choice, &engine::check::Options { paths, staged, baseline, since, fail_on, limits })?;
     let passed = matches!(&report.body, Body::Check(checked) if checked.passed);
     printed(output::print(&report, format, false), Outcome::fails_if(!passed))
 }

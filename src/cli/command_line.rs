@@ -1,6 +1,7 @@
 //! Reads the command line with our flags and one agent's. Agents spell flags alike, so each has a parser of its own.
 
 use std::ffi::OsString;
+use std::path::Path;
 
 use anyhow::{Result, bail};
 use clap::builder::PossibleValuesParser;
@@ -180,6 +181,11 @@ fn respell(
         let spelling = written.split('=').next().unwrap_or_default();
         let long = agent.short_forms.iter().find(|(short, _)| *short == written).map(|(_, long)| *long);
         let Some(flag) = command.get_arguments().find(|flag| is_spelled(flag, long.unwrap_or(spelling))) else {
+            // pre-commit passes the staged files with no `--` before them, and a file's name can start with a dash.
+            if extent == Extent::Repository && written.starts_with('-') && Path::new(argument).is_file() {
+                *argument = Path::new(".").join(&argument).into();
+                continue;
+            }
             let has_short =
                 |command: &Command, letter| command.get_arguments().any(|flag| flag.get_short() == Some(letter));
             let is_partly_ours = written.chars().any(|letter| has_short(command, letter) && !has_short(&own, letter));

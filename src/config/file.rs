@@ -26,6 +26,9 @@ pub struct File {
     /// Globs, from the repository's root, of files and folders that are not checked.
     #[schemars(with = "Vec<String>", skip_serializing)]
     pub exclude: Vec<Spanned<String>>,
+    /// Globs of folders to check, though they look like a skill's, samples, templates, fixtures or vendored code.
+    #[schemars(with = "Vec<String>", skip_serializing)]
+    pub include: Vec<Spanned<String>>,
     pub limits: Limits,
     /// Limits for given paths. A later entry wins over an earlier one.
     pub overrides: Vec<Override>,
@@ -50,7 +53,7 @@ pub struct Limits {
     /// The most lines in one instruction file
     #[arg(long, value_name = "N")]
     pub max_file_lines: Option<usize>,
-    /// The most tokens in a folder's stack of files and its skill list [default: 15000]
+    /// The most tokens that load in one folder: its files, those above it, and the skill list [default: 15000]
     #[arg(long, value_name = "N")]
     pub max_prompt_tokens: Option<usize>,
 }

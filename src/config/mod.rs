@@ -35,6 +35,7 @@ pub struct Policy {
     pub releases: BTreeMap<&'static str, Version>,
     pub fail_on: Option<Severity>,
     pub exclude: Paths,
+    pub include: Paths,
     pub limits: Limits,
     overrides: Vec<(Paths, Limits)>,
     /// `None` switches a rule off.
@@ -139,6 +140,7 @@ impl Source<'_> {
             releases,
             fail_on: file.fail_on,
             exclude: self.paths(&file.exclude)?,
+            include: self.paths(&file.include)?,
             limits: file.limits,
             overrides: file
                 .overrides

@@ -109,6 +109,7 @@ impl<'disk> Loader<'disk> {
             let skip = Skip::new(Cause::LeavesRepository, reason, "Replace the link with a real file.");
             self.skip(&escape.link, role, Scope::Project, skip);
         }
+        self.loadout.diagnostics.misreadings.extend(super::broken_link::diagnose(self.disk, file, kind, role));
         kind
     }
 
@@ -119,6 +120,8 @@ impl<'disk> Loader<'disk> {
     /// Like [`Self::probe`] for an entry of a listing, which costs nothing unless it is a link.
     pub fn follow(&mut self, file: &str, child: &Child, role: FileKind) -> Kind {
         match child.node {
+            // It may be a link that was checked out as text.
+            Node::File if role == FileKind::Skill => self.probe(file, role),
             Node::File => Kind::File,
             Node::Folder => Kind::Folder,
             Node::Special => Kind::Special,

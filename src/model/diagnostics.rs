@@ -31,6 +31,8 @@ pub enum MisreadingKind {
     MisreadFrontmatter,
     SharedSkillName,
     UnopenableSkills,
+    /// A symbolic link that leads nowhere, or that was checked out as text.
+    BrokenLink,
     /// An import that the agent does not follow.
     LostImport,
     /// Something makes the agent take a subfolder for the root of the project.

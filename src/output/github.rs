@@ -1,11 +1,17 @@
 //! Findings as GitHub Actions annotations.
 
 use crate::model::{Finding, Severity};
+use crate::phrase;
 use crate::report::Report;
 use crate::text::visible::{defused, visible};
 
 pub fn render(report: &Report) -> String {
-    report.findings.iter().map(|finding| annotation(finding, report)).collect()
+    let (known, new): (Vec<_>, Vec<_>) = report.findings.iter().partition(|finding| finding.known);
+    let mut lines: String = new.into_iter().map(|finding| annotation(finding, report)).collect();
+    if !known.is_empty() {
+        lines += &format!("Not shown: {} in the baseline too.\n", phrase::count(known.len(), "finding"));
+    }
+    lines
 }
 
 fn annotation(finding: &Finding, report: &Report) -> String {

@@ -30,9 +30,9 @@ pub fn render(report: &Report) -> String {
 fn rule(rule: &Rule) -> Value {
     json!({
         "id": rule.id,
-        "shortDescription": { "text": rule.summary },
-        "fullDescription": { "text": rule.why },
-        "help": { "text": format!("{}\n\nFix: {}", rule.why, rule.fix) },
+        "shortDescription": { "text": doubled(rule.summary) },
+        "fullDescription": { "text": doubled(rule.why) },
+        "help": { "text": doubled(&format!("{}\n\nFix: {}", rule.why, rule.fix)) },
         "defaultConfiguration": { "level": rule.severity.name() },
     })
 }
@@ -42,23 +42,44 @@ fn result(finding: &Finding, fingerprint: &str, repo: &Repo) -> Value {
     let mut places = finding.locations.iter().filter(|place| repo.contains(&place.path)).enumerate();
     let root = Location::file(&repo.root);
     let main = places.next().map_or(&root, |(_, place)| place);
-    let message = finding.headline();
-    let fix = format!("Fix: {}", finding.fix);
-    let lines: Vec<_> = [&message].into_iter().chain(&finding.detail).chain([&fix]).map(|line| literal(line)).collect();
-    json!({
+    let related: Vec<_> = places.collect();
+    let mut lines: Vec<_> =
+        [&finding.headline()].into_iter().chain(&finding.detail).map(|line| literal(line)).collect();
+    // GitHub shows a related location only if the message links to it.
+    if !related.is_empty() {
+        let links: Vec<_> = related.iter().map(|(id, place)| link(*id, place, repo)).collect();
+        lines.push(format!("See also: {}", links.join(", ")));
+    }
+    lines.push(literal(&format!("Fix: {}", finding.fix)));
+    let mut result = json!({
         "ruleId": finding.rule,
         "ruleIndex": rules::all().position(|rule| rule.id == finding.rule),
         "level": finding.severity.name(),
         "message": { "text": lines.join("\n") },
         "locations": [location(0, main, repo)],
-        "relatedLocations": places.map(|(id, place)| location(id, place, repo)).collect::<Vec<_>>(),
+        "relatedLocations": related.iter().map(|(id, place)| location(*id, place, repo)).collect::<Vec<_>>(),
         "partialFingerprints": { "piInspect/v1": fingerprint },
-    })
+    });
+    // Left out, it would count as fixed.
+    if finding.known {
+        result["baselineState"] = "unchanged".into();
+    }
+    result
 }
 
-/// In a SARIF message, brackets make links.
+fn link(id: usize, place: &Location, repo: &Repo) -> String {
+    let label = place.label.map(|label| format!(" ({label})")).unwrap_or_default();
+    format!("[{}]({id}){label}", literal(&place.cited_as(&repo.relative(&place.path))))
+}
+
+/// In a result's message, brackets make links.
 fn literal(text: &str) -> String {
-    visible(text).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]")
+    doubled(&visible(text)).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]")
+}
+
+/// In any SARIF message, a single brace starts a placeholder.
+fn doubled(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
 }
 
 fn location(id: usize, place: &Location, repo: &Repo) -> Value {

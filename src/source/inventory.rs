@@ -1,6 +1,6 @@
 //! Questions about the repository as a whole, for rules that look for files that are gone.
 
-use super::{Disk, Node, ReadError, names};
+use super::{Disk, Kind, Node, ReadError, names};
 use crate::limits;
 use crate::platform::{MAX_PATH, path};
 
@@ -13,6 +13,24 @@ impl Disk {
         }
         let rules = self.ignores.rules(path::parent(&file))?;
         Ok(self.ignores.match_path(&rules, &file, false)? || self.ignores.match_path(&rules, &file, true)?)
+    }
+
+    /// Whether a missing path is one that a colleague may have: git ignores it, it is installed, or it lies in a
+    /// submodule, which looks like an empty folder.
+    pub fn may_lie_unseen(&self, file: &str) -> bool {
+        let inside = || path::ancestors(file).take_while(|above| above.len() > self.repo.root.len());
+        let nearest = inside().find(|above| self.kind(above) != Kind::Missing);
+        let is_empty = |folder| self.kind(folder) != Kind::File && self.list(folder).unwrap_or_default().is_empty();
+        inside().any(|above| path::name(above) == "node_modules")
+            || nearest.is_some_and(is_empty)
+            || self.git_ignores(file).unwrap_or(true)
+    }
+
+    /// The link on this path that leads to nothing, and its target.
+    pub fn dangling_link<'a>(&self, file: &'a str) -> Option<(&'a str, String)> {
+        let is_lost = |path: &&str| self.resolve(path).is_lost_behind_link();
+        let link = path::ancestors(file).take_while(is_lost).last().filter(|link| self.is_link(link))?;
+        Some((link, names::lossy(self.resolve(link).real.clone())))
     }
 
     /// Every file and link that this disk has in the repository and that git does not ignore: from the root, with

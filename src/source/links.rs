@@ -27,6 +27,10 @@ pub(super) struct Resolved {
 }
 
 impl Resolved {
+    pub fn is_lost_behind_link(&self) -> bool {
+        self.kind == Kind::Missing && self.failure.is_none() && (1..=MAX_LINKS).contains(&self.links)
+    }
+
     /// The real path, if a regular file is there.
     pub fn regular_file(&self) -> Result<&str, ReadError> {
         let failed = |cause: &str| ReadError::Failed(cause.to_owned());

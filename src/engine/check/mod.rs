@@ -1,6 +1,8 @@
 //! `check`: holds a repository to its policy, with the same answer on every machine.
 
 mod paths;
+mod references;
+mod samples;
 mod selection;
 mod snapshot_format;
 pub mod snapshots;
@@ -17,18 +19,38 @@ use crate::config::{self, Limits, Policy};
 use crate::harness::{self, Need};
 use crate::model::{Finding, Severity};
 use crate::platform::path;
+use crate::repo::Repo;
 use crate::report::{Body, Checked, Report};
 use crate::rules::size::prompt_too_large;
 use crate::rules::{self, Job};
 use crate::source::{Disk, Revision};
+use references::{States, Tree};
 use selection::Selection;
 
 pub struct Options {
     pub paths: Vec<PathBuf>,
     pub staged: bool,
     pub baseline: Option<String>,
+    pub since: Option<String>,
     pub fail_on: Option<Severity>,
     pub limits: Limits,
+}
+
+/// The working tree, the index or a revision, walked once.
+struct State {
+    disk: Disk,
+    walk: Arc<Walk>,
+}
+
+impl State {
+    fn new(disk: Disk, launches: &[Launch]) -> Self {
+        let walk = Walk::new(&disk, &disk.repo.root, Nested::Skip, &|name| shapes_prompt(launches, name));
+        Self { disk, walk: Arc::new(walk) }
+    }
+
+    fn tree(&self) -> Tree<'_> {
+        Tree::new(&self.disk, &self.walk)
+    }
 }
 
 /// One state of the repository, under all the agents that were asked about.
@@ -38,6 +60,7 @@ struct Judged {
     findings: Vec<Finding>,
     /// The tokens of each folder's stack, for the agent that gets most.
     sizes: BTreeMap<String, usize>,
+    passed_over: Vec<String>,
 }
 
 pub fn run(choice: &Choice, options: &Options) -> Result<Report> {
@@ -48,11 +71,16 @@ pub fn run(choice: &Choice, options: &Options) -> Result<Report> {
     let launches = choice.each(Need::Shared, Some(&policy), &repo, &repo.root)?;
     paths::require_known(&paths, &launches, &disk)?;
 
-    let selection = Selection::new(&disk, paths, &[path::join(&repo.root, config::FILE_NAME)]);
-    let Judged { surveys, mut findings, sizes } = judge(&launches, &disk, &policy, &selection)?;
-    if let Some(revision) = &options.baseline {
-        let disk = Disk::shared(&repo).at(Revision::baseline(&repo, revision)?);
-        let earlier = judge(&launches, &disk, &policy, &Selection::Everything)?;
+    let now = State::new(disk, &launches);
+    let before = state_before(options, &repo, &launches)?;
+    let mut selection = Selection::new(&now.disk, paths, &[path::join(&repo.root, config::FILE_NAME)]);
+    if let Some(before) = &before {
+        selection.add_deleted(&before.walk, &before.disk, &now.disk, |name| shapes_prompt(&launches, name));
+    }
+    let Judged { surveys, mut findings, sizes, passed_over } =
+        judge(&launches, &now, before.as_ref(), &policy, &selection)?;
+    if let Some(baseline) = before.as_ref().filter(|_| options.baseline.is_some()) {
+        let earlier = judge(&launches, baseline, None, &policy, &Selection::Everything)?;
         rules::baseline::mark_known(&mut findings, &earlier.findings, &repo);
     }
     prompt_too_large::fold_nested(&mut findings);
@@ -60,23 +88,40 @@ pub fn run(choice: &Choice, options: &Options) -> Result<Report> {
 
     let fail_on = options.fail_on.or(policy.fail_on).unwrap_or(Severity::Error);
     let passed = findings.iter().all(|finding| finding.known || finding.severity < fail_on);
-    let mut report = launches[0].report(Body::Check(Checked { stacks: sizes.into_iter().collect(), passed }));
+    let mut report =
+        launches[0].report(Body::Check(Checked { stacks: sizes.into_iter().collect(), passed_over, passed }));
     (report.files, report.findings) = (survey::files(&surveys), findings);
     report.caveats.extend(launches.iter().filter_map(|launch| launch.harness.version_caveat()));
     Ok(report)
 }
 
-fn judge(launches: &[Launch], disk: &Disk, policy: &Policy, selection: &Selection) -> Result<Judged> {
-    let repo = &disk.repo;
-    let shapes_prompt = |name: &str| launches.iter().any(|launch| launch.harness.shapes_prompt(name));
-    let walk = Arc::new(Walk::new(disk, &repo.root, Nested::Skip, &shapes_prompt));
-    let (mut judged, mut by_agent) = (Judged::default(), Vec::new());
+fn shapes_prompt(launches: &[Launch], name: &str) -> bool {
+    launches.iter().any(|launch| launch.harness.shapes_prompt(name))
+}
+
+/// What "this change" is measured from.
+fn state_before(options: &Options, repo: &Repo, launches: &[Launch]) -> Result<Option<State>> {
+    let named = options.baseline.as_deref().or(options.since.as_deref());
+    let Some(revision) = named.or(options.staged.then_some("HEAD")) else { return Ok(None) };
+    Ok(Some(State::new(Disk::shared(repo).at(Revision::baseline(repo, revision)?), launches)))
+}
+
+fn judge(
+    launches: &[Launch],
+    state: &State,
+    before: Option<&State>,
+    policy: &Policy,
+    selection: &Selection,
+) -> Result<Judged> {
+    let (disk, repo) = (&state.disk, &state.disk.repo);
+    let (folders, passed_over) = samples::sort_out(&state.walk, disk, policy, selection);
+    let (mut judged, mut by_agent, mut unselected) =
+        (Judged { passed_over, ..Judged::default() }, Vec::new(), Vec::new());
     for launch in launches {
         let load = |folder: &str| harness::load(&*launch.harness, disk, folder, Some(true));
-        let is_checked = |folder: &str| !policy.exclude.covers(&repo.relative(folder));
-        let mut survey = Survey::over(&walk, &*launch.harness, is_checked, load);
+        let mut survey = Survey::over(&state.walk, &*launch.harness, |folder| folders.contains(folder), load);
         launch.require_clear(survey.errors().filter(|error| error.place.is_none()))?;
-        survey.stacks.retain(|stack| selection.touches(stack, disk));
+        unselected.extend(survey.stacks.extract_if(.., |stack| !selection.touches(stack, disk)));
 
         let context = launch.context(Job::Check, Some(policy));
         by_agent.push((launch.name(), launch.findings(&survey.with_walk(), &context, disk)));
@@ -87,6 +132,9 @@ fn judge(launches: &[Launch], disk: &Disk, policy: &Policy, selection: &Selectio
         judged.surveys.push(survey);
     }
     let mut findings = rules::merge(by_agent, repo);
+    let selected = judged.surveys.iter().flat_map(|survey| &survey.stacks).map(|stack| (stack, true));
+    let states = States { now: state.tree(), before: before.map(State::tree) };
+    findings.extend(references::dead(selected.chain(unselected.iter().map(|stack| (stack, false))), &states));
     findings.extend(stale_snapshots(launches, disk, policy, selection));
     judged.findings = rules::policy::apply(findings, policy, repo, matches!(selection, Selection::Everything));
     Ok(judged)

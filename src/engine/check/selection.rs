@@ -1,12 +1,22 @@
 //! Which stacks the paths given to `check` are part of.
 
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+
+use crate::engine::survey::Walk;
 use crate::model::Loadout;
 use crate::platform::path;
-use crate::source::{Disk, Kind};
+use crate::source::{Disk, Kind, Node};
 
 pub enum Selection {
     Everything,
-    Paths { files: rustc_hash::FxHashSet<String>, folders: Vec<String> },
+    Paths {
+        /// Files, and folders with all that is in them.
+        covered: FxHashSet<String>,
+        /// The folders that were given as such.
+        named_folders: FxHashSet<String>,
+    },
 }
 
 impl Selection {
@@ -15,37 +25,54 @@ impl Selection {
         if paths.is_empty() || paths.iter().any(|given| *given == disk.repo.root || global.contains(given)) {
             return Self::Everything;
         }
-        let (mut files, mut folders) = (rustc_hash::FxHashSet::default(), Vec::new());
+        let (mut covered, mut named_folders) = (FxHashSet::default(), FxHashSet::default());
         for given in paths {
-            match disk.kind(&given) {
-                Kind::Folder => folders.push(given),
-                // A file that was deleted is in no stack, but was in those of the folder above it.
-                Kind::Missing if std::path::Path::new(&given).symlink_metadata().is_err() => {
-                    folders.push(owner(disk, &given))
+            let kind = disk.kind(&given);
+            if kind == Kind::Folder {
+                named_folders.insert(given.clone());
+            }
+            let is_deleted = kind == Kind::Missing && Path::new(&given).symlink_metadata().is_err();
+            covered.insert(if is_deleted { owner(disk, &given) } else { given });
+        }
+        Self::Paths { covered, named_folders }
+    }
+
+    /// A hook is not told of deleted files, nor of the links that they leave dangling. `walk` is that of `before`.
+    pub fn add_deleted(&mut self, walk: &Walk, before: &Disk, now: &Disk, shapes_prompt: impl Fn(&str) -> bool) {
+        let Self::Paths { covered, .. } = self else { return };
+        for (folder, children) in &walk.listings {
+            let is_inside = before.repo.relative(folder).split('/').any(&shapes_prompt);
+            for child in children.iter().filter(|child| is_inside || shapes_prompt(&child.name)) {
+                let file = path::join(folder, &child.name);
+                if child.node != Node::Folder && !now.exists(&file) && before.exists(&file) {
+                    covered.insert(owner(now, &file));
                 }
-                _ => drop(files.insert(given)),
             }
         }
-        Self::Paths { files, folders }
     }
 
     pub fn covers(&self, file: &str) -> bool {
         match self {
             Self::Everything => true,
-            Self::Paths { files, folders } => {
-                files.contains(file) || folders.iter().any(|folder| path::contains(folder, file))
-            }
+            Self::Paths { covered, .. } => path::ancestors(file).any(|above| covered.contains(above)),
         }
+    }
+
+    pub fn names_folder(&self, folder: &str) -> bool {
+        matches!(self, Self::Paths { named_folders, .. } if named_folders.contains(folder))
     }
 
     pub fn touches(&self, stack: &Loadout, disk: &Disk) -> bool {
         let errors = stack.diagnostics.errors.iter().filter_map(|error| Some(&error.place.as_ref()?.path));
-        let mut parts = stack.files.iter().map(|entry| &entry.path).chain(stack.configuration()).chain(errors);
-        self.covers(&stack.cwd) || parts.any(|file| self.covers(file) || self.covers(&disk.real(file)))
+        let misread = stack.diagnostics.misreadings.iter().flat_map(|found| &found.places).map(|place| &place.path);
+        let files = stack.files.iter().map(|entry| &entry.path).chain(stack.configuration());
+        self.covers(&stack.cwd)
+            || files.chain(errors).chain(misread).any(|file| self.covers(file) || self.covers(&disk.real(file)))
     }
 }
 
-/// The folder that a file was for: the one above its outermost dot-folder, or else its own.
+/// A deleted file is in no stack, but was in those of the folder that it was for: the one above its outermost
+/// dot-folder, or else its own.
 fn owner(disk: &Disk, file: &str) -> String {
     let inside = path::ancestors(file).take_while(|part| *part != disk.repo.root);
     path::parent(inside.filter(|part| path::name(part).starts_with('.')).last().unwrap_or(file)).to_owned()

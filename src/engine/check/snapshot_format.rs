@@ -35,7 +35,7 @@ pub fn render(loadout: &Loadout, repo: &Repo, harness: &str) -> String {
 
 /// A stored snapshot's text, or why this release cannot compare it.
 pub fn accept(stored: &str) -> Result<&str, String> {
-    match stored.lines().next().and_then(|first| first.strip_prefix(HEADER)) {
+    match stored.lines().next().and_then(|first| first.trim_end().strip_prefix(HEADER)) {
         Some(VERSION) | None => Ok(stored),
         Some(other) => Err(format!("it has format {other}, which a newer pi-inspect wrote")),
     }

@@ -25,6 +25,8 @@ pub struct Walk {
     /// The folders with an entry that was asked for, sorted.
     pub marked: Vec<Marked>,
     pub folders: usize,
+    /// Each folder with its entries.
+    pub listings: Vec<(String, Vec<Child>)>,
     /// The `node_modules` folders, which are not entered.
     pub passed_over: Vec<String>,
     pub errors: Vec<LoadError>,
@@ -64,6 +66,7 @@ impl Walk {
                     }
                     if folder == top || nested == Nested::Enter || children.iter().all(|child| child.name != ".git") {
                         walk.visit(folder, &children, is_mark, &mut next);
+                        walk.listings.push((folder.clone(), children));
                     }
                 }
             }

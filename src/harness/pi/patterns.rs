@@ -1,5 +1,7 @@
 //! The patterns in settings and manifests that switch resources on and off.
 
+use itertools::Itertools;
+
 use super::settings::Item;
 use super::setup::Pi;
 use super::version::Feature;
@@ -7,6 +9,7 @@ use crate::harness::Loader;
 use crate::harness::dialect::glob::Glob;
 use crate::harness::dialect::{OverLimit, Work};
 use crate::model::{Cause, MisreadingKind, Skip};
+use crate::phrase;
 use crate::platform::path;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -196,6 +199,27 @@ impl Patterns {
             hits[0],
             if matches!(last.sign, Sign::Not | Sign::Remove) { Verdict::Off(last.skip()) } else { Verdict::On },
         ))
+    }
+
+    /// A project's pattern that would switch off the user's global skills, if only it reached them.
+    pub fn report_out_of_reach(&mut self, loader: &mut Loader, global_skills: &[&str]) {
+        let holder = |file| path::parent(if path::name(file) == "SKILL.md" { path::parent(file) } else { file });
+        let filters = self.0.iter_mut().filter(|pattern| matches!(pattern.sign, Sign::Not | Sign::Remove));
+        for pattern in filters.take(crate::limits::FINDINGS_PER_FILE) {
+            let mut meant = global_skills.to_vec();
+            meant.retain(|file| pattern.matches(loader, &Forms::of(file, path::parent(holder(file)))));
+            if meant.is_empty() {
+                continue;
+            }
+            let names: Vec<_> = meant.iter().map(|file| loader.show(file)).collect();
+            let (text, names) = (&pattern.item.text, phrase::some_of(&names, 3));
+            let message = format!("the pattern \"{text}\" does not reach global skills, so these still load: {names}");
+            let folders = meant.iter().map(|file| format!("\"{}\"", loader.disk.repo.show_whole(holder(file))));
+            let folders = folders.unique().join(", ");
+            let fix =
+                format!("List their folder too, and the project's patterns apply to it: [{folders}, \"{text}\"].");
+            loader.misreading(MisreadingKind::UnmatchedPattern, vec![pattern.item.json.place()], message, fix);
+        }
     }
 
     pub fn report_unmatched(&self, loader: &mut Loader) {

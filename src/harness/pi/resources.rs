@@ -43,7 +43,7 @@ pub fn discover(
 ) -> Vec<Candidate> {
     let mut candidates =
         from_packages(pi, loader, packages.iter().filter(|package| package.scope != Scope::Flag), resource);
-    let mut found = Vec::new();
+    let (mut found, mut skill_patterns) = (Vec::new(), Vec::new());
     for settings in scopes.iter() {
         let is_pattern = |item: &Item| patterns::has_sign(&item.text) || patterns::has_wildcard(&item.text);
         let (written, paths): (Vec<_>, Vec<_>) =
@@ -55,11 +55,25 @@ pub fn discover(
         }
         found.extend(found_by_itself(pi, loader, settings, resource, &mut patterns));
         if resource == Resource::Skills && all_visible {
-            patterns.report_unmatched(loader);
+            skill_patterns.push((settings.scope, patterns));
         }
     }
     candidates.extend(found);
-    settle(loader, candidates)
+    let candidates = settle(loader, candidates);
+    let is_users = |candidate: &&Candidate| matches!(candidate.rank, Rank::GlobalListed | Rank::GlobalFound);
+    let users_skills: Vec<_> = candidates
+        .iter()
+        .filter(is_users)
+        .filter(|skill| skill.off.is_none())
+        .map(|skill| skill.path.as_str())
+        .collect();
+    for (scope, mut patterns) in skill_patterns {
+        if scope == Scope::Project {
+            patterns.report_out_of_reach(loader, &users_skills);
+        }
+        patterns.report_unmatched(loader);
+    }
+    candidates
 }
 
 pub fn from_flags(pi: &Pi, loader: &mut Loader, packages: &[Package], resource: Resource) -> Vec<Candidate> {

@@ -8,7 +8,10 @@ use crate::report::Checked;
 #[derive(Serialize, JsonSchema)]
 pub struct Check<'a> {
     pub passed: bool,
+    /// A stack is all that loads in one folder: its instruction files, those above it, and the skill list.
     pub stacks: Vec<Stack<'a>>,
+    /// Instruction files that were not checked, since they belong to a skill, a sample, a template or the like.
+    pub passed_over: &'a [String],
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -19,5 +22,5 @@ pub struct Stack<'a> {
 
 pub fn check(checked: &Checked) -> Check<'_> {
     let stacks = checked.stacks.iter().map(|(path, tokens)| Stack { path, tokens: *tokens }).collect();
-    Check { passed: checked.passed, stacks }
+    Check { passed: checked.passed, stacks, passed_over: &checked.passed_over }
 }

@@ -64,9 +64,8 @@ fn one(screen: &mut Screen, repo: &Repo, finding: &Finding) {
         Severity::Note => (Level::NOTE, Style::new().green()),
     };
     let lead = format!("{}[{}]:", finding.severity.name(), finding.rule);
-    let known = if finding.known { " (in the baseline)" } else { "" };
     screen.gap();
-    screen.titled(&lead, colour.bold(), &format!("{}{known}", finding.headline()));
+    screen.titled(&lead, colour.bold(), &finding.headline());
     for location in finding.locations.iter().take(PLACES_SHOWN) {
         let label = location.label.map(|label| format!(" ({label})")).unwrap_or_default();
         screen.hanging(&"  --> ".blue().to_string(), 6, &format!("{}{label}", place(repo, location)), Style::new());
@@ -80,9 +79,7 @@ fn one(screen: &mut Screen, repo: &Repo, finding: &Finding) {
     for line in &finding.detail {
         screen.verbatim("      ", line, super::screen::diff_style(line));
     }
-    if !finding.known {
-        screen.hanging(&"  fix: ".cyan().to_string(), 7, &finding.fix, Style::new());
-    }
+    screen.hanging(&"  fix: ".cyan().to_string(), 7, &finding.fix, Style::new());
 }
 
 fn source(screen: &mut Screen, level: Level, quote: &Quote, line: usize) {

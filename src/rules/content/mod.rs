@@ -1,7 +1,9 @@
 //! Rules about what the instructions say, and about the files that keep watch on them.
 
 mod conflict;
+pub mod dead_reference;
 mod duplicate_text;
+mod merge_markers;
 pub mod stale_snapshot;
 pub mod unused_ignore;
 
@@ -10,4 +12,11 @@ use super::rule::Rule;
 /// A judge's opinions are findings of this rule too.
 pub static CONFLICT: &Rule = &conflict::RULE;
 
-pub static RULES: &[&Rule] = &[&conflict::RULE, &duplicate_text::RULE, &stale_snapshot::RULE, &unused_ignore::RULE];
+pub static RULES: &[&Rule] = &[
+    &conflict::RULE,
+    &duplicate_text::RULE,
+    &dead_reference::RULE,
+    &merge_markers::RULE,
+    &stale_snapshot::RULE,
+    &unused_ignore::RULE,
+];

@@ -18,8 +18,7 @@ const DIFF_LINES: usize = 60;
 /// `stored` is the file's text, or why there is none; `renew` is the command that writes `fresh` to it.
 pub fn check(file: &str, name: &str, stored: Result<&str, String>, fresh: &str, renew: &str) -> Option<Finding> {
     let (state, diff) = match stored {
-        // Editors and hooks tidy the end of a file.
-        Ok(stored) if stored.trim_end() == fresh.trim_end() => return None,
+        Ok(stored) if tidy(stored).eq(tidy(fresh)) => return None,
         Ok(stored) => ("is stale".to_owned(), change::unified(stored, fresh, [name, "now"])),
         Err(cause) => (format!("cannot be used: {cause}"), String::new()),
     };
@@ -32,4 +31,9 @@ pub fn check(file: &str, name: &str, stored: Result<&str, String>, fresh: &str, 
         ..finding
             .with_fix(format!("If the change is meant, run `{renew}` at the repository's root, and commit the file."))
     })
+}
+
+/// Editors and hooks add or trim blanks at the ends of lines and of the file. Those of the instructions are fenced in.
+fn tidy(snapshot: &str) -> impl Iterator<Item = &str> {
+    snapshot.trim_end().lines().map(str::trim_end)
 }

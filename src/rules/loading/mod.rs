@@ -1,6 +1,7 @@
 //! Rules about files and settings that do not load as their authors meant.
 
 mod broken_settings;
+mod broken_symlink;
 mod cut_description;
 mod dropped_skill;
 mod false_root;
@@ -10,6 +11,7 @@ mod misread_frontmatter;
 pub mod other_harness;
 mod path_as_text;
 mod replaced_append;
+mod rewording;
 mod shadowed_file;
 mod skill_collision;
 mod skill_limits;
@@ -28,6 +30,7 @@ use super::rule::Rule;
 
 pub static RULES: &[&Rule] = &[
     &shadowed_file::RULE,
+    &broken_symlink::RULE,
     &replaced_append::RULE,
     &stray_parent_file::RULE,
     &false_root::RULE,

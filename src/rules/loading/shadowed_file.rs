@@ -1,9 +1,11 @@
 use rustc_hash::FxHashSet;
 
+use super::rewording::Said;
 use crate::model::{Cause, Document, Entry, Facts, Finding, Loadout, Location, Severity};
 use crate::phrase;
 use crate::platform::path;
 use crate::rules::rule::{Check, Context, LOADING, Rule};
+use crate::rules::size;
 
 pub static RULE: Rule = Rule {
     id: "shadowed-file",
@@ -11,7 +13,7 @@ pub static RULE: Rule = Rule {
     jobs: LOADING,
     summary: "A file with rules of its own is shadowed by another",
     why: "An agent that finds several instruction files may take one and drop the rest without a word. Links, \
-          copies and stubs are not reported. It is a note for a full override, and for a file that points at the \
+          copies, stubs and a few lines that reword the winner are not reported. It is a note for a full override, and for a file that points at the \
           winner and adds to it.",
     example: &["AGENTS.md:  - Use pnpm.", "CLAUDE.md:  - Run the tests before each commit.   <- never sent"],
     fix: "Move its rules into the file that wins, or remove that file.",
@@ -21,6 +23,9 @@ pub static RULE: Rule = Rule {
 /// A file that points at the winner is a stub with this many lines of prose, and a signpost with this many of any kind.
 const STUB_LINES: usize = 3;
 const SIGNPOST_LINES: usize = 15;
+
+/// So few lines may be a summary of the winner in other words.
+const SUMMARY_LINES: usize = 12;
 
 /// A file with less than one line of its own in this many is a copy.
 const COPY_RATIO: usize = 10;
@@ -38,11 +43,15 @@ fn judge(entry: &Entry, stack: &Loadout, context: &Context) -> Option<Finding> {
     let points_elsewhere = |line: &str| {
         ["agents.md", "claude", &winner_name.to_lowercase()].iter().any(|word| line.to_lowercase().contains(word))
     };
-    let own: Vec<usize> =
-        lines_not_in(lost, &[kept]).filter(|(_, line)| !points_elsewhere(line)).map(|(number, _)| number).collect();
+    let mut own: Vec<_> = lines_not_in(lost, &[kept]).filter(|(_, line)| !points_elsewhere(line)).collect();
+    if (1..=SUMMARY_LINES).contains(&own.len()) {
+        let said = kept.derived(|_| Said::of(rule_lines(kept).map(|(_, line)| line)));
+        own.retain(|(_, line)| !said.is_reworded_by(line));
+    }
     let all = rule_lines(lost).count();
     let is_pointer = lost.text.contains(winner_name);
-    let is_list_item = |number: &usize| lost.text[lost.line_span(*number)].trim_start().starts_with(['-', '*']);
+    let is_list_item =
+        |(number, _): &(usize, &str)| lost.text[lost.line_span(*number)].trim_start().starts_with(['-', '*']);
     let is_stub = is_pointer && own.len() <= STUB_LINES && !own.iter().any(is_list_item);
     if own.is_empty() || own.len() * COPY_RATIO < all || is_stub {
         return None;
@@ -55,10 +64,18 @@ fn judge(entry: &Entry, stack: &Loadout, context: &Context) -> Option<Finding> {
             |line: &str| line.trim().strip_prefix('@').is_some_and(|file| file.trim_start_matches("./") == winner_name);
         (is_pointer && own.len() <= SIGNPOST_LINES) || lost.lf_text().lines().any(imports)
     };
-    let places = vec![Location::line(&entry.path, lost, own[0]), Location::file(&winner.path).labelled("wins")];
+    let places = vec![Location::line(&entry.path, lost, own[0].0), Location::file(&winner.path).labelled("wins")];
     let name = context.repo.show(&entry.path);
     let message = format!("{name} has {} that the model never sees: {}", phrase::count(own.len(), "line"), skip.reason);
-    let finding = RULE.finding(places, message).with_fix(&skip.fix).note_if(is_deliberate);
+    let added = own.iter().map(|(_, line)| *line).collect::<Vec<_>>().join("\n");
+    let fix = if size::has_room(winner, kept, &added, stack, context) {
+        skip.fix.clone()
+    } else {
+        format!(
+            "{winner_name} has no room for them under the limits, so make a skill of the rules that still hold, and delete the rest."
+        )
+    };
+    let finding = RULE.finding(places, message).with_fix(fix).note_if(is_deliberate);
     Some(finding.with_facts(Facts::LostLines(own.len())))
 }
 

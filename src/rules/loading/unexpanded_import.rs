@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
         "@docs/style.md                             <- sent as these characters",
         "Read docs/style.md before you edit code.   <- works everywhere",
     ],
-    fix: "Paste the file's text here, or say in words when the model should read it.",
+    fix: "Say in words when the model should read that file.",
     check: Check::Stack(check),
 };
 

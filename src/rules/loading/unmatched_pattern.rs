@@ -6,7 +6,7 @@ pub static RULE: Rule = Rule {
     id: "unmatched-pattern",
     severity: Severity::Warning,
     jobs: LOADING,
-    summary: "A pattern or path in the settings matches nothing",
+    summary: "A pattern or path in the settings matches nothing, or cannot reach what it matches",
     why: "The agent passes over it in silence, so what it was meant to add or switch off stays as it was. It is a \
           note where there is nothing to switch off.",
     example: &["\"skills\": [\"!reveiw\"]   <- the skill is called review"],

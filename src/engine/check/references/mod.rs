@@ -1,0 +1,78 @@
+//! Looks up what the instruction files and skills cite, and hands the rule `dead-reference` what is missing.
+
+mod paths;
+mod tasks;
+mod tree;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use tree::Tree;
+
+use crate::model::{Cause, Document, Entry, FileKind, Finding, Loadout};
+use crate::platform::path;
+use crate::rules::content::dead_reference::{self, Missing};
+use crate::text::markdown::Markdown;
+use crate::text::reference::{self, Target};
+
+/// Distinct references looked up for one file.
+const LOOKUPS: usize = 5_000;
+
+/// The repository now, and before the change if there is one.
+pub struct States<'a> {
+    pub now: Tree<'a>,
+    pub before: Option<Tree<'a>>,
+}
+
+/// `stacks` says of each whether it was selected. In the others, only what this change broke counts.
+pub fn dead<'a>(stacks: impl Iterator<Item = (&'a Loadout, bool)>, states: &States) -> Vec<Finding> {
+    let mut files = FxHashMap::<*const Document, (&Entry, &Document, bool)>::default();
+    for (stack, is_selected) in stacks.filter(|(_, is_selected)| *is_selected || states.before.is_some()) {
+        for entry in stack.files.iter().filter(|entry| is_read_by_agents(entry)) {
+            let Some(document) = &entry.document else { continue };
+            files.entry(Arc::as_ptr(document)).or_insert((entry, document, false)).2 |= is_selected;
+        }
+    }
+    let mut files: Vec<_> = files.into_values().collect();
+    files.sort_by_key(|(entry, ..)| &entry.path);
+    files
+        .par_iter()
+        .flat_map_iter(|(entry, document, is_selected)| in_file(entry, document, *is_selected, states))
+        .collect()
+}
+
+fn is_read_by_agents(entry: &Entry) -> bool {
+    (entry.kind.is_instruction() || entry.kind == FileKind::Skill)
+        && !matches!(entry.cause(), Some(Cause::NotASkill | Cause::Misplaced))
+}
+
+fn in_file(entry: &Entry, document: &Document, is_selected: bool, states: &States) -> Vec<Finding> {
+    let disk = states.now.disk;
+    // A link's target is where the text gets edited, but its paths may start at either place.
+    let real = Some(disk.real(&entry.path)).filter(|real| disk.repo.contains(real)).unwrap_or(entry.path.clone());
+    let mut seen = FxHashSet::default();
+    let above = [&real, &entry.path].into_iter().flat_map(|file| path::ancestors(file).skip(1));
+    let bases: Vec<_> = above.filter(|folder| disk.repo.contains(folder) && seen.insert(*folder)).collect();
+
+    let references = reference::references(document.lf_text(), &document.derived(Markdown::parse));
+    let mut spans = FxHashMap::<&Target, Vec<_>>::default();
+    for reference in &references {
+        if spans.len() < LOOKUPS {
+            spans.entry(&reference.target).or_default().push(reference.span.clone());
+        }
+    }
+    let mut missing = Vec::new();
+    for (target, spans) in spans {
+        let lookup = match target {
+            Target::Path(written, form) => paths::look_up(written, *form, &bases, states),
+            Target::Task(command) => tasks::look_up(command, &bases, states),
+        };
+        let lookup = lookup.filter(|lookup| is_selected || lookup.was_there);
+        missing.extend(lookup.map(|lookup| Missing { target, spans, lookup }));
+    }
+    let is_broken = missing.iter().any(|missing| missing.lookup.was_there);
+    let earlier = states.before.as_ref().filter(|_| is_broken).and_then(|before| before.disk.read(&real).ok());
+    dead_reference::check(&real, document, earlier.as_deref(), missing, &disk.repo)
+}

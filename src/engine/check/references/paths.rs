@@ -1,0 +1,124 @@
+//! Whether a cited path leads anywhere, and where it may have gone.
+
+use super::States;
+use super::tree::Tree;
+use crate::platform::path;
+use crate::rules::content::dead_reference::Lookup;
+use crate::source::{Kind, Node};
+use crate::text::reference::{Form, ending};
+
+/// Entries of a folder that are compared with a missing one.
+const SIBLINGS: usize = 2_000;
+
+/// New files whose text is compared with that of a deleted one.
+const COMPARED: usize = 20;
+
+/// Endings that count as one kind of file.
+const KINDS: [&[&str]; 2] = [&["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts"], &["c", "cc", "cpp", "h", "hpp"]];
+
+/// Two files of such a name need have nothing to do with each other.
+const COMMON_STEMS: [&str; 12] =
+    ["index", "main", "mod", "__init__", "config", "settings", "package", "readme", "skill", "agents", "claude", ""];
+
+/// `bases` are the folders where the path may start, the nearest first. `None` if it is there, or may be.
+pub fn look_up(written: &str, form: Form, bases: &[&str], states: &States) -> Option<Lookup> {
+    let (now, name) = (&states.now, written.trim_end_matches('/').rsplit('/').next()?);
+    // A plain word counts only if this change took its file away.
+    if form == Form::Word && states.before.as_ref().is_none_or(|before| before.namesakes(name).paths.is_empty()) {
+        return None;
+    }
+    if form != Form::Link && now.has_end(written) {
+        return None;
+    }
+    let places = bases.iter().map(|base| path::resolve(base, &format!("./{written}")));
+    let places: Vec<_> = places.filter(|place| now.disk.repo.contains(place)).collect();
+    if places.is_empty() || places.iter().any(|place| now.has(place)) {
+        return None;
+    }
+    let old_place = states.before.as_ref().and_then(|before| old_place(written, form, &places, before));
+    let is_short_form = written.contains('/') && !written.starts_with('.') && now.has_end(written);
+    if old_place.is_none() && (is_short_form || places.iter().any(|place| now.disk.may_lie_unseen(place))) {
+        return None;
+    }
+    if old_place.as_ref().is_some_and(|place| now.disk.git_ignores(place).unwrap_or(true)) {
+        return None;
+    }
+    if let Some((before, old_place)) = states.before.as_ref().zip(old_place) {
+        return Some(Lookup { was_there: true, new_place: moved_to(&old_place, before, now), ..Lookup::default() });
+    }
+    let among_its_kind = places.iter().find(|place| is_among_its_kind(place, now));
+    let namesake = only_namesake(name, bases, now);
+    let is_in_subfolder =
+        |file: &String| places.iter().any(|place| path::parent(place) == path::parent(path::parent(file)));
+    Some(Lookup {
+        was_there: false,
+        is_among_its_kind: among_its_kind.is_some() || namesake.as_ref().is_some_and(is_in_subfolder),
+        new_place: among_its_kind.and_then(|place| with_other_ending(place, now)).or(namesake),
+        ..Lookup::default()
+    })
+}
+
+fn old_place(written: &str, form: Form, places: &[String], before: &Tree) -> Option<String> {
+    if let Some(place) = places.iter().find(|place| before.has(place)) {
+        return Some(place.clone());
+    }
+    // A bare name that stood somewhere else may have meant any file.
+    if !written.trim_end_matches('/').contains('/') && form != Form::Code || !before.has_end(written) {
+        return None;
+    }
+    let end = format!("/{}", written.trim_start_matches("./").trim_end_matches('/'));
+    let namesakes = before.namesakes(end.rsplit('/').next()?);
+    namesakes.paths.iter().find(|file| path::forward_slashes(file).ends_with(&end)).cloned()
+}
+
+fn is_among_its_kind(place: &str, now: &Tree) -> bool {
+    let Some(own) = ending(path::name(place)) else { return false };
+    let kind = KINDS.into_iter().find(|kind| kind.contains(&own)).unwrap_or_default();
+    let is_alike = |other: &str| other == own || kind.contains(&other);
+    now.children(path::parent(place)).iter().take(SIBLINGS).any(|child| ending(&child.name).is_some_and(is_alike))
+}
+
+/// `api.ts` for `api.js`.
+fn with_other_ending(place: &str, now: &Tree) -> Option<String> {
+    let own = ending(place)?;
+    let others = KINDS[0].iter().filter(|_| KINDS[0].contains(&own));
+    others.map(|other| format!("{}{other}", &place[..place.len() - own.len()])).find(|file| now.has(file))
+}
+
+/// The one entry of this name in the nearest folder that has any.
+fn only_namesake(name: &str, bases: &[&str], now: &Tree) -> Option<String> {
+    if COMMON_STEMS.iter().any(|stem| name.split('.').next().is_some_and(|own| own.eq_ignore_ascii_case(stem))) {
+        return None;
+    }
+    let namesakes = now.namesakes(name);
+    for base in bases {
+        match namesakes.below(base) {
+            [] => {}
+            [only] => return Some(only.clone()),
+            _ => return None,
+        }
+    }
+    None
+}
+
+/// A new entry with the old one's name, or else a new file beside it with its text or much of its name.
+fn moved_to(old: &str, before: &Tree, now: &Tree) -> Option<String> {
+    let (folder, name) = (path::parent(old), path::name(old));
+    let namesakes = now.namesakes(name);
+    for above in path::ancestors(folder).take_while(|above| now.disk.repo.contains(above)) {
+        let mut new = namesakes.below(above).iter().take(COMPARED).filter(|file| !before.has(file));
+        if let Some(first) = new.next() {
+            return new.next().is_none().then(|| first.clone());
+        }
+    }
+    let (children, was_folder) = (now.children(folder), before.disk.kind(old) == Kind::Folder);
+    let alike = children.iter().take(SIBLINGS).filter(|child| (child.node == Node::Folder) == was_folder);
+    let new: Vec<_> =
+        alike.map(|child| path::join(folder, &child.name)).filter(|file| !before.has(file)).take(COMPARED).collect();
+    let old_text = (!new.is_empty()).then(|| before.disk.read(old).ok()).flatten();
+    let has_its_text = |file: &&String| {
+        old_text.as_ref().is_some_and(|old| now.disk.read(file).is_ok_and(|document| document.text == old.text))
+    };
+    let has_its_name = |file: &&String| strsim::jaro_winkler(name, path::name(file)) > 0.85;
+    new.iter().find(has_its_text).or_else(|| new.iter().find(has_its_name)).cloned()
+}

@@ -1,0 +1,92 @@
+//! Tells the folders where people start an agent from those whose instruction files are only someone's material.
+
+use rustc_hash::FxHashSet;
+
+use super::selection::Selection;
+use crate::config::Policy;
+use crate::engine::survey::Walk;
+use crate::platform::path;
+use crate::source::{Disk, Kind};
+
+/// What lies below these is a sample. An instruction file right in one is often about writing the samples.
+const COLLECTIONS: [&str; 6] = ["example", "examples", "sample", "samples", "demo", "demos"];
+
+const MATERIAL: [&str; 23] = [
+    "template",
+    "templates",
+    "boilerplate",
+    "boilerplates",
+    "scaffolds",
+    "skeleton",
+    "starters",
+    "fixture",
+    "fixtures",
+    "testdata",
+    "test-data",
+    "snapshots",
+    "golden",
+    "vendor",
+    "vendors",
+    "vendored",
+    "third-party",
+    "thirdparty",
+    "3rdparty",
+    "external",
+    "extern",
+    "site-packages",
+    "bower-components",
+];
+
+/// These also count as the last word of a name, as in `test-fixtures`.
+const LAST_WORDS: [&str; 2] = ["fixtures", "templates"];
+
+/// The dot-folders whose files a team writes itself.
+const OWN_DOT_FOLDERS: [&str; 2] = [".github", ".gitlab"];
+
+/// A folder with one of these is a package that also ships a skill.
+const MANIFESTS: [&str; 4] = ["package.json", "pyproject.toml", "Cargo.toml", "go.mod"];
+
+/// The folders to check, and the selected instruction files that are passed over.
+pub fn sort_out<'a>(
+    walk: &'a Walk,
+    disk: &Disk,
+    policy: &Policy,
+    selection: &Selection,
+) -> (FxHashSet<&'a str>, Vec<String>) {
+    let (mut folders, mut passed_over) = (FxHashSet::default(), Vec::new());
+    for marked in walk.marked.iter().filter(|marked| !policy.exclude.covers(&disk.repo.relative(&marked.folder))) {
+        let files = || marked.marks.iter().map(|name| path::join(&marked.folder, name));
+        let is_included = || files().any(|file| policy.include.covers(&disk.repo.relative(&file)));
+        // Whoever names a sample's folder on the command line wants it checked.
+        let is_named =
+            || path::ancestors(&marked.folder).any(|above| selection.names_folder(above) && is_material(disk, above));
+        if !is_material(disk, &marked.folder) || is_included() || is_named() {
+            folders.insert(marked.folder.as_str());
+        } else {
+            passed_over.extend(files().filter(|file| selection.covers(file)));
+        }
+    }
+    (folders, passed_over)
+}
+
+fn is_material(disk: &Disk, folder: &str) -> bool {
+    let mut inside = path::ancestors(folder).take_while(|above| above.len() > disk.repo.root.len());
+    inside.any(|above| has_telling_name(above, above == folder) || is_skill(disk, above))
+}
+
+fn has_telling_name(folder: &str, is_own: bool) -> bool {
+    let name = path::name(folder).to_lowercase().replace('_', "-");
+    if name.starts_with('.') {
+        return !OWN_DOT_FOLDERS.contains(&name.as_str());
+    }
+    let name = name.trim_matches('-');
+    // In `com/example/app`, it is part of a package's name.
+    let is_collection = COLLECTIONS.contains(&name) && !matches!(path::name(path::parent(folder)), "com" | "org");
+    MATERIAL.contains(&name)
+        || !is_own && (is_collection || name.rsplit('-').next().is_some_and(|last| LAST_WORDS.contains(&last)))
+}
+
+fn is_skill(disk: &Disk, folder: &str) -> bool {
+    let has = |name: &str| disk.kind(&path::join(folder, name)) == Kind::File;
+    has("SKILL.md") && (path::name(path::parent(folder)) == "skills" || !MANIFESTS.into_iter().any(has))
+}

@@ -1,0 +1,56 @@
+//! Symbolic links that leave an agent without a file or a skill: those to nothing, and those that became text.
+
+use crate::model::{FileKind, Location, Misreading, MisreadingKind};
+use crate::platform::{MAX_PATH, path};
+use crate::source::{Disk, Kind};
+
+/// `kind` is what the agent finds at `file`, where it looks for instructions or skills.
+pub fn diagnose(disk: &Disk, file: &str, kind: Kind, role: FileKind) -> Option<Misreading> {
+    match kind {
+        _ if !role.is_instruction() && role != FileKind::Skill => None,
+        Kind::Missing => dangling(disk, file),
+        Kind::File => as_text(disk, file, role),
+        _ => None,
+    }
+}
+
+fn dangling(disk: &Disk, file: &str) -> Option<Misreading> {
+    let (link, target) = disk.dangling_link(file)?;
+    // Colleagues may have it, once they have installed or built what git does not hold.
+    if disk.is_sealed() && disk.may_lie_unseen(&target) {
+        return None;
+    }
+    let (name, target) = (disk.repo.show(link), disk.repo.show(&target));
+    let message = format!("{name} is a link to {target}, which does not exist, so nothing is loaded from it");
+    Some(misreading(link, message, "Point the link at the new place, or remove it."))
+}
+
+/// Where git makes no links, as by default on Windows, it writes each one's target into a file.
+fn as_text(disk: &Disk, file: &str, role: FileKind) -> Option<Misreading> {
+    let name = path::name(file);
+    let stands_for_folder = !name.contains('.') && [name, path::name(path::parent(file))].contains(&"skills");
+    if role == FileKind::Skill && !stands_for_folder && name != "SKILL.md" {
+        return None;
+    }
+    let document = disk.read(file).ok().filter(|document| document.text.len() <= MAX_PATH)?;
+    let written = document.text.trim();
+    if written.is_empty() || written.contains(['\n', '\r']) {
+        return None;
+    }
+    let target = path::resolve(path::parent(file), written);
+    let wanted = if stands_for_folder { Kind::Folder } else { Kind::File };
+    if target == file || !(written.starts_with("../") && !written.contains(' ') || disk.kind(&target) == wanted) {
+        return None;
+    }
+    let message = format!(
+        "{} holds only the path {written}: it is a link that was checked out as text, so its target is not loaded",
+        disk.repo.show(file)
+    );
+    let fix = "Run `git config core.symlinks true` (on Windows, with Developer Mode on), delete the file and check it \
+               out again. If it is committed as text, replace it with a link or a copy.";
+    Some(misreading(file, message, fix))
+}
+
+fn misreading(file: &str, message: String, fix: &str) -> Misreading {
+    Misreading { kind: MisreadingKind::BrokenLink, message, fix: fix.to_owned(), places: vec![Location::file(file)] }
+}

@@ -1,0 +1,125 @@
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use crate::limits;
+use crate::model::{Document, Facts, Finding, Location, Severity};
+use crate::repo::Repo;
+use crate::rules::rule::{Check, Job, Rule};
+use crate::text::markdown::Markdown;
+use crate::text::reference::{self, Claim, Form, Target};
+
+pub static RULE: Rule = Rule {
+    id: "dead-reference",
+    severity: Severity::Warning,
+    jobs: &[Job::Check],
+    summary: "An instruction file or skill cites something that is gone",
+    why: "The model looks for it, and then guesses. Given a revision to compare with, any path, link, package script, \
+          make target or just recipe that the change removes is reported. Of those that were gone already, only the \
+          sure kinds are: links, source files whose folder holds others of their kind, targets and recipes. Another \
+          missing path with one namesake is a note.",
+    example: &["Fares are worked out in `src/price.ts`.   <- it is now src/fares/price.ts"],
+    fix: "Correct the line, or remove it.",
+    check: Check::Command,
+};
+
+const SOURCE_ENDINGS: [&str; 40] = [
+    "astro", "bash", "c", "cc", "cjs", "clj", "cpp", "cs", "css", "dart", "erl", "ex", "exs", "go", "h", "hpp", "hs",
+    "java", "js", "jsx", "kt", "lua", "m", "mjs", "mts", "php", "pl", "ps1", "py", "rb", "rs", "scala", "scss", "sh",
+    "svelte", "swift", "ts", "tsx", "vue", "zig",
+];
+
+/// A cited thing that the engine did not find, with each place in one file that cites it.
+pub struct Missing<'a> {
+    pub target: &'a Target,
+    pub spans: Vec<Range<usize>>,
+    pub lookup: Lookup,
+}
+
+/// What the repository has instead. Paths are absolute.
+#[derive(Default)]
+pub struct Lookup {
+    /// It was there before this change.
+    pub was_there: bool,
+    /// Its folder exists, and holds other files of its kind.
+    pub is_among_its_kind: bool,
+    pub new_place: Option<String>,
+    /// The file that should define the task.
+    pub task_file: Option<String>,
+    pub similar_task: Option<String>,
+}
+
+/// `earlier` is the file's text before the change.
+pub fn check(
+    file: &str,
+    document: &Document,
+    earlier: Option<&Document>,
+    mut missing: Vec<Missing>,
+    repo: &Repo,
+) -> Vec<Finding> {
+    let (text, markdown) = (document.lf_text(), document.derived(Markdown::parse));
+    let old_lines: FxHashSet<_> = earlier.iter().flat_map(|earlier| earlier.lf_text().lines()).collect();
+    missing.sort_by_key(|missing| (!missing.lookup.was_there, missing.spans[0].start));
+    let mut findings = Vec::new();
+    for Missing { target, spans, lookup } in &missing {
+        let Some(severity) = severity(target, lookup) else { continue };
+        let is_meant = |span: &&Range<usize>| match reference::claim(text, &markdown, span) {
+            Claim::Exists => true,
+            // The line was right until now. A new one may well tell of the removal.
+            Claim::Unclear => {
+                lookup.was_there
+                    && (earlier.is_none()
+                        || old_lines.contains(&text[document.line_span(document.line_at(span.start))]))
+            }
+            Claim::None => false,
+        };
+        for span in spans.iter().take(limits::FINDINGS_PER_FILE).filter(is_meant) {
+            findings
+                .push(finding(target, lookup, Location::span(file, document, span.clone()), repo).at_level(severity));
+        }
+        if findings.len() >= limits::FINDINGS_PER_FILE {
+            break;
+        }
+    }
+    findings.truncate(limits::FINDINGS_PER_FILE);
+    findings
+}
+
+fn severity(target: &Target, lookup: &Lookup) -> Option<Severity> {
+    let (written, form) = match target {
+        _ if lookup.was_there => return Some(Severity::Warning),
+        Target::Task(command) => return (!reference::is_placeholder(&command.name)).then_some(Severity::Warning),
+        Target::Path(written, _) if reference::is_placeholder(written) => return None,
+        Target::Path(written, form) => (written, *form),
+    };
+    let ending = reference::ending(written);
+    match form {
+        // Without an ending, or from the root, it may be the address of a page.
+        Form::Link if written.starts_with('/') => lookup.is_among_its_kind.then_some(Severity::Warning),
+        Form::Link => (ending.is_some() || written.ends_with('/')).then_some(Severity::Warning),
+        Form::Code if !written.trim_start_matches("./").contains('/') => None,
+        Form::Code if lookup.is_among_its_kind && SOURCE_ENDINGS.contains(&ending?) => Some(Severity::Warning),
+        Form::Code => (ending.is_some() && lookup.new_place.is_some()).then_some(Severity::Note),
+        Form::Word => None,
+    }
+}
+
+fn finding(target: &Target, lookup: &Lookup, place: Location, repo: &Repo) -> Finding {
+    let (name, what) = match target {
+        Target::Path(written, _) => (written, written.clone()),
+        Target::Task(command) => (&command.name, format!("the {} `{}`", command.runner.noun(), command.name)),
+    };
+    let citing = repo.show(&place.path);
+    let message = match (lookup.was_there, lookup.task_file.as_ref().map(|file| repo.show(file))) {
+        (true, Some(file)) => format!("{citing} cites {what}, which this change removes from {file}"),
+        (true, None) => format!("{citing} cites {what}, which this change removes"),
+        (false, Some(file)) => format!("{citing} cites {what}, which {file} does not have"),
+        (false, None) => format!("{citing} cites {what}, which does not exist"),
+    };
+    let finding = RULE.finding(vec![place], message).with_facts(Facts::Named(name.clone()));
+    match (&lookup.new_place, &lookup.similar_task) {
+        (Some(place), _) => finding.with_fix(format!("It may now be {}. {}", repo.show(place), RULE.fix)),
+        (_, Some(task)) => finding.with_fix(format!("It may now be `{task}`. {}", RULE.fix)),
+        _ => finding,
+    }
+}

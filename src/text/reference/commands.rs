@@ -1,0 +1,99 @@
+//! Reads the tasks that a line of shell runs.
+
+use std::ops::Range;
+
+use super::tasks::Runner;
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Command {
+    pub runner: Runner,
+    pub name: String,
+    /// The folder or package that `cd` or a flag sends it to.
+    pub folder: Option<String>,
+}
+
+/// What follows "make" or "just" in a sentence.
+const PROSE: [&str; 22] = [
+    "a", "an", "the", "it", "this", "that", "them", "sure", "changes", "sense", "use", "your", "some", "any", "no",
+    "one", "and", "or", "to", "in", "is", "like",
+];
+
+/// A package manager runs its own command of this name, whatever the scripts are.
+const BUILT_IN: [&str; 16] = [
+    "install", "i", "add", "remove", "update", "ci", "audit", "exec", "dlx", "link", "pack", "publish", "version",
+    "init", "create", "setup",
+];
+
+const FOLDER_FLAGS: [&str; 9] =
+    ["-C", "--directory", "--prefix", "--dir", "--cwd", "--filter", "-F", "--workspace", "workspace"];
+
+/// `folder` is where the last `cd` went, and is kept up to date.
+pub fn commands(line: &str, folder: &mut Option<String>) -> Vec<(Range<usize>, Command)> {
+    let mut found = Vec::new();
+    // What is quoted is no task, and may have any mark in it.
+    let line = line.split(['"', '\'']).next().unwrap_or_default();
+    let offset = |word: &str| word.as_ptr().addr() - line.as_ptr().addr();
+    for part in line.split(['&', ';', '|', '(', ')']) {
+        let mut words = part.split_whitespace().skip_while(|word| *word == "$" || word.contains('='));
+        let Some(program) = words.next() else { continue };
+        let runner = match program {
+            "cd" => {
+                *folder = words.next().map(str::to_owned);
+                continue;
+            }
+            "make" => Runner::Make,
+            "just" => Runner::Just,
+            "npm" | "pnpm" | "yarn" | "bun" => Runner::Package,
+            _ => continue,
+        };
+        let Some((names, sent_to)) = arguments(words, runner) else { continue };
+        let names = match (runner, &names[..]) {
+            (Runner::Make | Runner::Just, names) if names.iter().any(|name| PROSE.contains(name)) => continue,
+            (Runner::Make, names) => names,
+            (Runner::Just, [name, ..]) | (Runner::Package, ["run" | "run-script", name, ..]) => &[*name],
+            (Runner::Package, [name, ..]) if runs_script(program, name) => &[*name],
+            _ => continue,
+        };
+        for name in names.iter().take_while(|name| is_task_name(name, runner)) {
+            let folder = sent_to.or(folder.as_deref()).map(str::to_owned);
+            let span = offset(program)..offset(name) + name.len();
+            found.push((span, Command { runner, name: (*name).to_owned(), folder }));
+        }
+    }
+    found
+}
+
+/// The plain words, and the folder that a flag names. `None` if a flag may name another file of tasks.
+fn arguments<'a>(mut words: impl Iterator<Item = &'a str>, runner: Runner) -> Option<(Vec<&'a str>, Option<&'a str>)> {
+    let (mut plain, mut folder) = (Vec::new(), None);
+    while let Some(word) = words.next().filter(|word| *word != "--") {
+        let (flag, value) = word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));
+        if FOLDER_FLAGS.contains(&flag) {
+            folder = value.or_else(|| words.next());
+        } else if word.starts_with('-') {
+            if runner != Runner::Package && plain.is_empty() && !word.starts_with("-j") {
+                return None;
+            }
+        } else if value.is_none() {
+            plain.push(word);
+        }
+    }
+    Some((plain, folder))
+}
+
+/// Whether `PROGRAM NAME` is short for `PROGRAM run NAME`.
+fn runs_script(program: &str, name: &str) -> bool {
+    match program {
+        "npm" => matches!(name, "test" | "start"),
+        "bun" if matches!(name, "test" | "build") => false,
+        _ => !BUILT_IN.contains(&name),
+    }
+}
+
+fn is_task_name(word: &str, runner: Runner) -> bool {
+    // For make and just, a word with a dot or a colon is a file or a module.
+    let marks = if runner == Runner::Package { "-_:." } else { "-_" };
+    word.starts_with(|first: char| first.is_ascii_alphabetic())
+        && word.ends_with(|last: char| last.is_ascii_alphanumeric())
+        && word.chars().all(|next| next.is_ascii_alphanumeric() || marks.contains(next))
+}

@@ -1,0 +1,162 @@
+//! Finds what a Markdown file cites: links, paths, and the tasks of make, just and package managers.
+
+mod commands;
+mod tasks;
+#[cfg(test)]
+mod tests;
+mod wording;
+
+use std::ops::Range;
+
+use percent_encoding::percent_decode_str;
+
+pub use commands::Command;
+pub use tasks::{Runner, Tasks};
+pub use wording::{Claim, claim, is_placeholder};
+
+use super::markdown::{CodeBlock, InlineKind, Markdown};
+
+/// Anything longer is no path that someone typed.
+const PATH_BYTES: usize = 300;
+
+const SHELLS: [&str; 12] =
+    ["", "sh", "bash", "zsh", "fish", "shell", "console", "terminal", "powershell", "pwsh", "ps1", "cmd"];
+
+pub struct Reference {
+    pub span: Range<usize>,
+    pub target: Target,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub enum Target {
+    /// With forward slashes, and without a line number or a fragment.
+    Path(String, Form),
+    Task(Command),
+}
+
+/// How a path is set off from the text around it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Form {
+    Link,
+    /// It is all that stands between two backticks.
+    Code,
+    /// A word of a sentence or of a command.
+    Word,
+}
+
+/// In text order.
+pub fn references(text: &str, markdown: &Markdown) -> Vec<Reference> {
+    let mut found = Vec::new();
+    for link in &markdown.links {
+        if let Some(path) = link_path(&link.destination) {
+            found.push(Reference { span: link.span.clone(), target: Target::Path(path, Form::Link) });
+        }
+    }
+    for inline in markdown.blocks.iter().flat_map(|block| markdown.inlines(block)) {
+        // A link's text is only its label.
+        let next = markdown.links.partition_point(|link| link.span.end <= inline.span.start);
+        if markdown.links.get(next).is_some_and(|link| link.span.start <= inline.span.start) {
+            continue;
+        }
+        let span = inline.span.clone();
+        match inline.kind {
+            InlineKind::Code => read_code(text, span, &mut found),
+            // "and/or" is a word too, so only a file's name counts.
+            InlineKind::Text => read_words(text, span, |path| ending(path).is_some(), &mut found),
+            _ => {}
+        }
+    }
+    for block in markdown.code_blocks.iter().filter(|block| SHELLS.contains(&block.language.as_str())) {
+        read_script(text, block, &mut found);
+    }
+    found.sort_by_key(|reference| reference.span.start);
+    found
+}
+
+fn read_code(text: &str, span: Range<usize>, found: &mut Vec<Reference>) {
+    match path(&text[span.clone()]) {
+        Some(path) if !path.contains(' ') && !path.starts_with('/') => {
+            found.push(Reference { span, target: Target::Path(path, Form::Code) });
+        }
+        // A name with a space, or a path from the root, looks like a command or a web route.
+        whole => {
+            let whole = whole.map(|path| Target::Path(path.trim_start_matches('/').to_owned(), Form::Word));
+            match whole.filter(|_| is_one_path(&text[span.clone()])) {
+                Some(target) => found.push(Reference { span, target }),
+                None => read_command_line(text, span, &mut None, found),
+            }
+        }
+    }
+}
+
+/// Tells `docs/Release notes.md` from `./run.sh tests/a.py`.
+fn is_one_path(code: &str) -> bool {
+    let first = code.split(' ').next().unwrap_or_default();
+    first == code
+        || first.contains('/') && !first.starts_with("./") && ending(first).is_none() && ending(code).is_some()
+}
+
+fn read_script(text: &str, block: &CodeBlock, found: &mut Vec<Reference>) {
+    let (mut start, mut folder) = (block.body.start, None);
+    for line in text[block.body.clone()].split_inclusive('\n') {
+        read_command_line(text, start..start + line.len(), &mut folder, found);
+        start += line.len();
+    }
+}
+
+/// `folder` is where the last `cd` went.
+fn read_command_line(text: &str, line: Range<usize>, folder: &mut Option<String>, found: &mut Vec<Reference>) {
+    let code = text[line.clone()].split('#').next().unwrap_or_default();
+    for (span, command) in commands::commands(code, folder) {
+        found.push(Reference { span: line.start + span.start..line.start + span.end, target: Target::Task(command) });
+    }
+    read_words(text, line.start..line.start + code.len(), |_| true, found);
+}
+
+fn read_words(text: &str, range: Range<usize>, counts: fn(&str) -> bool, found: &mut Vec<Reference>) {
+    // Chinese puts no space around a path.
+    let is_gap = |next: char| !next.is_ascii() || next.is_ascii_whitespace() || "\"'(),;=".contains(next);
+    for word in text[range].split(is_gap) {
+        let word = word.trim_start_matches('@').trim_end_matches(['.', ':', '!', '?']);
+        if let Some(path) = path(word).filter(|path| counts(path) && !path.starts_with('/')) {
+            let start = word.as_ptr().addr() - text.as_ptr().addr();
+            found.push(Reference { span: start..start + word.len(), target: Target::Path(path, Form::Word) });
+        }
+    }
+}
+
+fn link_path(destination: &str) -> Option<String> {
+    let written = destination.split(['#', '?']).next()?;
+    let decoded = percent_decode_str(written).decode_utf8().ok()?.replace('\\', "/");
+    let path = without_line_number(&decoded);
+    let is_local = !path.starts_with("//") && path.chars().all(is_in_path);
+    (is_local && !path.is_empty() && path.len() <= PATH_BYTES).then(|| path.to_owned())
+}
+
+/// It has a slash or a dot in it, or a name such as `Dockerfile`.
+fn path(written: &str) -> Option<String> {
+    if written.len() > PATH_BYTES || !(written.contains(['/', '\\', '.']) || written.ends_with("file")) {
+        return None;
+    }
+    let path = without_line_number(written.trim().split('#').next()?.split("::").next()?).replace('\\', "/");
+    let is_path = path.chars().all(is_in_path) && path.contains(char::is_alphanumeric);
+    (is_path && !path.starts_with('-') && !path.contains("//")).then(|| path.trim_start_matches("@/").to_owned())
+}
+
+fn is_in_path(character: char) -> bool {
+    character.is_alphanumeric() || "/._-+@()[] ".contains(character)
+}
+
+fn without_line_number(path: &str) -> &str {
+    match path.split_once(':') {
+        Some((file, line)) if line.trim_start_matches('L').starts_with(|next: char| next.is_ascii_digit()) => file,
+        _ => path,
+    }
+}
+
+/// What follows the last dot of a file's name, if it looks like a file type.
+pub fn ending(path: &str) -> Option<&str> {
+    let (_, ending) = path.rsplit_once('.')?;
+    let is_type = ending.len() <= 8 && ending.chars().all(|next| next.is_ascii_alphanumeric());
+    (is_type && ending.starts_with(|first: char| first.is_ascii_alphabetic())).then_some(ending)
+}

@@ -1,0 +1,158 @@
+//! Tells a line that sends the reader to a thing from one that creates it, forbids it or gives it as an example.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use crate::text::lexer::{self, Kind};
+use crate::text::markdown::{Block, BlockKind, InlineKind, Markdown};
+
+/// Bytes read on each side of a reference.
+const REACH: usize = 400;
+
+/// Lead-ins and headings read above it.
+const LEVELS: usize = 3;
+
+/// Whether the words around a reference say that its target exists.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Claim {
+    Exists,
+    /// Its sentence, lead-in or heading has a word that may mean otherwise.
+    Unclear,
+    /// Such a word is about the reference itself.
+    None,
+}
+
+/// Phrases in the form that [`spell`] gives.
+struct Phrases(Vec<String>);
+
+impl Phrases {
+    fn of(section: &str) -> Self {
+        let lines = include_str!("wording.txt").lines().skip_while(|line| *line != section).skip(1);
+        let lines = lines.take_while(|line| !line.starts_with('[')).filter(|line| !line.starts_with('#'));
+        let phrases = lines.flat_map(|line| line.split('|')).filter(|phrase| !phrase.trim().is_empty());
+        Self(phrases.map(|phrase| format!(" {}", spell(phrase, 0..phrase.len()))).collect())
+    }
+
+    /// Where the last of them ends.
+    fn last_in(&self, words: &str) -> Option<usize> {
+        self.0.iter().filter_map(|phrase| Some(words.rfind(phrase)? + phrase.len())).max()
+    }
+
+    fn are_in(&self, words: &str) -> bool {
+        self.0.iter().any(|phrase| words.contains(phrase))
+    }
+}
+
+static BEFORE: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("[before]"));
+static TURNS: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("[turns]"));
+static AFTER: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("[after]"));
+static NEARBY: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("[nearby]"));
+static ABOVE: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("[above]"));
+static PLACEHOLDERS: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("[placeholders]"));
+
+pub fn claim(text: &str, markdown: &Markdown, span: &Range<usize>) -> Claim {
+    let (under, before, after) = match markdown.block_at(span.start) {
+        Some(block) => {
+            let before = prose(text, markdown, block, span.start.saturating_sub(REACH)..span.start);
+            (block.under, before, prose(text, markdown, block, span.end..span.end + REACH))
+        }
+        None => {
+            let next = markdown.code_blocks.partition_point(|code| code.span.end <= span.start);
+            let Some(code) = markdown.code_blocks.get(next) else { return Claim::Exists };
+            let (before, after) = line_around(text, span);
+            (code.under, before, after)
+        }
+    };
+    let whole = |block: &Block| prose(text, markdown, block, block.span.start..block.span.start + REACH);
+    let before = before.rsplit(" . ").next().unwrap_or_default();
+    let (mut before, after) = (format!(" {before}"), after.split(" . ").next().unwrap_or_default().to_owned() + " ");
+    let lead_ins: Vec<_> = markdown.lead_ins(under).take(LEVELS).collect();
+    // An item that starts with the reference goes on with the sentence that leads into its list.
+    if let Some(lead_in) = lead_ins.first().filter(|lead_in| lead_in.kind != BlockKind::TableHead)
+        && without_joints(&before).trim().is_empty()
+    {
+        before = whole(lead_in);
+    }
+    if governs(&before) || AFTER.0.iter().any(|phrase| after.trim_start_matches([' ', '(']).starts_with(&phrase[1..])) {
+        return Claim::None;
+    }
+    let is_near = |words: &str| BEFORE.are_in(words) || AFTER.are_in(words) || NEARBY.are_in(words);
+    let is_unclear = is_near(&before)
+        || AFTER.are_in(&after)
+        || NEARBY.are_in(&after)
+        || lead_ins.iter().map(|lead_in| whole(lead_in)).any(|words| is_near(&words) || ABOVE.are_in(&words))
+        || markdown.trail(under).take(LEVELS).any(|heading| ABOVE.are_in(&whole(heading)));
+    if is_unclear { Claim::Unclear } else { Claim::Exists }
+}
+
+/// Whether the words end in a phrase such as "never edit", with nothing after it that turns to another matter.
+fn governs(before: &str) -> bool {
+    let before = format!("{} ", without_joints(before));
+    BEFORE.last_in(&before).is_some_and(|end| !TURNS.are_in(&before[end - 1..]))
+}
+
+/// Cuts off what only joins the reference to its sentence, or to the references before it.
+fn without_joints(words: &str) -> &str {
+    let mut words = words.trim_end();
+    while let Some((rest, "," | ":" | "(" | "/" | "and" | "or" | "、" | "和" | "或")) = words.rsplit_once(' ') {
+        words = rest.trim_end();
+    }
+    words
+}
+
+/// The words of a block within a range. Code is left out, since `create_user.py` gives no order.
+fn prose(text: &str, markdown: &Markdown, block: &Block, range: Range<usize>) -> String {
+    let inlines = markdown.inlines(block);
+    let first = inlines.partition_point(|inline| inline.span.end <= range.start);
+    let mut words = " ".to_owned();
+    for inline in inlines[first..].iter().take_while(|inline| inline.span.start < range.end) {
+        match inline.kind {
+            InlineKind::Text => {
+                words += &spell(text, inline.span.start.max(range.start)..inline.span.end.min(range.end));
+            }
+            InlineKind::CellBreak => words += "; ",
+            _ => {}
+        }
+    }
+    words
+}
+
+/// In a block of code: the rest of the line, and the line above if that is a comment.
+fn line_around(text: &str, span: &Range<usize>) -> (String, String) {
+    let mut lines = text[text.ceil_char_boundary(span.start.saturating_sub(REACH))..span.start].rsplit('\n');
+    let (own, above) = (lines.next().unwrap_or_default(), lines.next().filter(|line| line.trim().starts_with('#')));
+    let before = format!("{} ; {own}", above.unwrap_or_default());
+    let after = text[span.end..text.floor_char_boundary(span.end + REACH)].lines().next().unwrap_or_default();
+    (format!(" {}", spell(&before, 0..before.len())), format!(" {}", spell(after, 0..after.len())))
+}
+
+/// Each token, folded, with a space after it. A sentence ends in ` . `.
+fn spell(text: &str, range: Range<usize>) -> String {
+    let mut words = String::new();
+    for token in lexer::tokens(text, text.ceil_char_boundary(range.start)..text.floor_char_boundary(range.end)) {
+        match token.kind {
+            Kind::Word(word) => words += &word,
+            Kind::Mark('.') if words.ends_with("e.g ") || words.ends_with("i.e ") => continue,
+            Kind::Mark('。' | '!' | '?') => words.push('.'),
+            Kind::Han(character) | Kind::Mark(character) => words.push(character),
+        }
+        words.push(' ');
+    }
+    words
+}
+
+/// Whether a path or a task's name has a part that stands for any name: `foo`, `my-tool`, `NNN`.
+pub fn is_placeholder(name: &str) -> bool {
+    let mut words = " ".to_owned();
+    let mut last = ' ';
+    for next in name.chars() {
+        if !next.is_alphanumeric() || (last.is_lowercase() && next.is_uppercase()) {
+            words.push(' ');
+        }
+        words.extend(next.to_lowercase().filter(|letter| letter.is_alphanumeric()));
+        last = next;
+    }
+    name.contains("...")
+        || name.rsplit('/').next().is_some_and(|last| last.contains('['))
+        || PLACEHOLDERS.are_in(&(words + " "))
+}

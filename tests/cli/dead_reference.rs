@@ -1,0 +1,131 @@
+//! `dead-reference`: what a change breaks, and what was dead already.
+
+use crate::support::{Tree, skill};
+
+const RULES: &str = "\
+- Read [the guide](docs/guide.md).
+- Fares are in `src/fares.ts`.
+- Deploy with `./scripts/ship.sh --all`.
+- Settings are in `config/`.
+- Run `npm run lint`.
+- Run `make verify`.
+- Run `just seed`.
+- Limits are in limits.toml.
+";
+
+fn committed() -> Tree {
+    let tree = Tree::new(&[
+        ("repo/AGENTS.md", RULES),
+        ("repo/docs/guide.md", "Guide."),
+        ("repo/src/fares.ts", "export {};"),
+        ("repo/scripts/ship.sh", ""),
+        ("repo/config/a.json", ""),
+        ("repo/limits.toml", ""),
+        ("repo/package.json", r#"{"scripts": {"lint": "x"}}"#),
+        ("repo/Makefile", "include make/*.mk\nverify:\n"),
+        ("repo/make/more.mk", ""),
+        ("repo/justfile", "seed:\n"),
+        ("repo/other.txt", ""),
+    ])
+    .with_git();
+    tree.commit();
+    tree
+}
+
+fn warnings(lines: impl IntoIterator<Item = usize>) -> Vec<String> {
+    lines.into_iter().map(|line| format!("warning dead-reference repo/AGENTS.md:{line}")).collect()
+}
+
+#[test]
+fn a_change_that_removes_anything_cited_is_reported_though_the_file_is_untouched() {
+    let tree = committed();
+    assert_eq!(tree.json(&["check", "--staged"]).findings(), warnings([]));
+    tree.git(&["rm", "-rq", "scripts", "config", "limits.toml", "justfile"]);
+    tree.rename("repo/docs/guide.md", "repo/docs/old/guide.md");
+    tree.rename("repo/src/fares.ts", "repo/src/prices.ts");
+    tree.write("repo/package.json", r#"{"scripts": {"lint:js": "x"}}"#);
+    tree.write("repo/Makefile", "include make/*.mk\n");
+    tree.git(&["add", "-A"]);
+    for args in
+        [&["check", "--staged"][..], &["check", "--baseline", "HEAD"], &["check", "--since", "HEAD", "other.txt"]]
+    {
+        assert_eq!(tree.json(args).findings(), warnings(1..=8), "{args:?}");
+    }
+    let run = tree.run(&["check", "--staged"]).expect(0).says("which this change removes from package.json");
+    run.says("It may now be docs/old/guide.md").says("It may now be src/prices.ts").says("It may now be `lint:js`");
+    // Once it is committed, only the sure kinds are left.
+    tree.commit();
+    assert_eq!(tree.json(&["check", "--staged"]).findings(), warnings(1..=2));
+    assert_eq!(tree.json(&["check", "--staged", "other.txt"]).findings(), warnings([]));
+}
+
+#[test]
+fn a_change_that_leaves_it_findable_or_tells_of_it_is_not() {
+    let tree = committed();
+    tree.rename("repo/src/fares.ts", "repo/api/src/fares.ts");
+    tree.write("repo/Makefile", "include make/*.mk\n");
+    tree.write("repo/make/more.mk", "verify:\n");
+    tree.git(&["rm", "-q", "--cached", "limits.toml", "scripts/ship.sh"]);
+    tree.write("repo/.gitignore", "limits.toml\n");
+    tree.remove("repo/scripts/ship.sh");
+    tree.write(
+        "repo/AGENTS.md",
+        &RULES.replace("Deploy with `./scripts/ship.sh --all`", "Our `scripts/ship.sh` has been retired"),
+    );
+    tree.git(&["add", "-A"]);
+    assert_eq!(tree.json(&["check", "--staged"]).findings(), warnings([]));
+}
+
+#[test]
+fn what_was_dead_already_is_reported_only_where_that_is_sure() {
+    let sure = "[Guide](docs/gone.md)\n\n`src/gone.ts`\n\n`make gone`\n\n```sh\njust gone\n```\n";
+    let unsure = [
+        "`gone.ts`",
+        "`src/gone/`",
+        "`npm run gone`",
+        "`src/gone.md`",
+        "`other/gone.ts`",
+        "`lib/deep.ts`",
+        "`src/made.ts`",
+        "`src/foo.ts`",
+        "Create `src/next.ts`.",
+        "Never use `make old`.",
+        "[Page](/about)",
+        "[Next door](../b/a.md)",
+        "[Manual](submodule/a.md)",
+        "`make web`",
+    ];
+    let tree = Tree::new(&[
+        ("repo/AGENTS.md", &format!("{sure}\n{}\n\n`old/notes.md`", unsure.join("\n\n"))),
+        ("repo/.gitignore", "made.ts\n"),
+        ("repo/src/a.js", ""),
+        ("repo/lib/a.ts", ""),
+        ("repo/web/lib/deep.ts", ""),
+        ("repo/web/notes.md", ""),
+        ("repo/web/Makefile", "web:\n"),
+        ("repo/Makefile", "all:\n"),
+        ("repo/justfile", "all:\n"),
+        ("repo/submodule/.git", "gitdir: elsewhere"),
+    ]);
+    let expected = [warnings([1, 3, 5, 8]), vec!["note dead-reference repo/AGENTS.md:39".to_owned()]].concat();
+    assert_eq!(tree.json(&["check"]).findings(), expected);
+    tree.write("repo/Makefile", "-include local.mk\n");
+    assert_eq!(tree.json(&["check"]).findings()[..3], warnings([1, 3, 8]));
+}
+
+#[test]
+fn a_skill_is_read_from_its_own_folder_and_a_shared_file_once() {
+    let tree = Tree::new(&[
+        (
+            "repo/.agents/skills/a/SKILL.md",
+            &(skill("a") + "[Kept](ref/kept.md), [root](CLAUDE.md), [lost](ref/lost.md)"),
+        ),
+        ("repo/.agents/skills/a/ref/kept.md", ""),
+        ("repo/CLAUDE.md", "# Rules\r\r[Lost](lost.md)\r"),
+        ("repo/api/AGENTS.md", "Fine."),
+    ]);
+    tree.link("repo/AGENTS.md", "CLAUDE.md");
+    let expected =
+        ["warning dead-reference repo/.agents/skills/a/SKILL.md:7", "warning dead-reference repo/CLAUDE.md:3"];
+    assert_eq!(tree.json(&["check"]).findings(), expected);
+}
