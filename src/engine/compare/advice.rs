@@ -147,40 +147,18 @@ impl Advisor<'_> {
         steps
     }
 
-    fn link_skills(&self, home: &str, skills: &[&Entry]) -> Vec<Step> {
+    fn link_skills(&self, home: &str, skills: &[&Entry]) -> Option<Step> {
         let link = |at: String, to: &str| Edit::Link { target: path::relative(path::parent(&at), to), path: at };
-        let (in_folders, loose): (Vec<&Entry>, Vec<_>) =
-            skills.iter().partition(|entry| path::name(&entry.path) == "SKILL.md");
-        let shelves: Vec<_> = in_folders.iter().map(|entry| gaps::shelf(entry)).unique().collect();
-        let mut steps = Vec::new();
-        match shelves[..] {
-            [] => {}
-            [shelf] if !self.disk.exists(home) => steps.push(Step {
-                what: format!("Make {} a link to {}.", self.show(home), path::relative(path::parent(home), shelf)),
-                edits: vec![link(home.to_owned(), shelf)],
-            }),
-            _ => {
-                let folders: Vec<_> = in_folders.iter().map(|entry| path::parent(&entry.path)).collect();
-                let names: Vec<_> = folders.iter().map(|folder| self.show(folder)).collect();
-                steps.push(Step {
-                    what: format!(
-                        "In {}, add a link to the folder of each skill: {}.",
-                        self.show(home),
-                        phrase::some_of(&names, 3)
-                    ),
-                    edits: folders.iter().map(|folder| link(path::join(home, path::name(folder)), folder)).collect(),
-                });
-            }
+        let first = gaps::shelf(skills.first()?);
+        if !self.disk.exists(home) && skills.iter().all(|entry| gaps::shelf(entry) == first) {
+            let what = format!("Make {} a link to {}.", self.show(home), path::relative(path::parent(home), first));
+            return Some(Step { what, edits: vec![link(home.to_owned(), first)] });
         }
-        if !loose.is_empty() {
-            let names: Vec<_> = loose.iter().map(|entry| self.show(&entry.path)).collect();
-            let what = format!(
-                "To share {}, make each a SKILL.md with a description, in a folder of its own in {}.",
-                phrase::some_of(&names, 3),
-                self.show(home)
-            );
-            steps.push(Step { what, edits: Vec::new() });
-        }
-        steps
+        let folders: Vec<_> = skills.iter().map(|entry| path::parent(&entry.path)).collect();
+        let names: Vec<_> = folders.iter().map(|folder| self.show(folder)).collect();
+        Some(Step {
+            what: format!("In {}, add a link to each skill's folder: {}.", self.show(home), phrase::some_of(&names, 3)),
+            edits: folders.iter().map(|folder| link(path::join(home, path::name(folder)), folder)).collect(),
+        })
     }
 }

@@ -15,8 +15,8 @@ pub struct Shortfall<'a> {
     pub entry: &'a Entry,
     pub real: String,
     pub lacking: Vec<&'a View>,
-    /// The most lines of rules that one of them misses.
-    pub lines: usize,
+    /// The fewest and the most lines of rules that one of them misses.
+    lines: (usize, usize),
 }
 
 pub fn find<'a>(views: &'a [View], rows: &[Row], disk: &Disk) -> Vec<Shortfall<'a>> {
@@ -27,8 +27,8 @@ pub fn find<'a>(views: &'a [View], rows: &[Row], disk: &Disk) -> Vec<Shortfall<'
         let real = disk.real(&row.paths[0]);
         let Some(best) = views.iter().min_by_key(|view| view.status(&real)) else { continue };
         let Some(entry) = best.entry(&real).filter(|_| best.status(&real) <= Status::Cut) else { continue };
-        // A replaced system prompt is about one agent, and an ignored or local file about one person.
-        let is_teams = matches!(entry.kind, FileKind::Context | FileKind::Skill)
+        // A replaced system prompt or a slash command is for one agent, and an ignored or local file for one person.
+        let is_teams = (entry.kind == FileKind::Context || path::name(&entry.path) == "SKILL.md")
             && disk.repo.contains(&entry.path)
             && shared.exists(&entry.path)
             && !entry.path.ends_with(".local.md");
@@ -38,7 +38,7 @@ pub fn find<'a>(views: &'a [View], rows: &[Row], disk: &Disk) -> Vec<Shortfall<'
             _ => 0,
         };
         let lacking: Vec<_> = views.iter().filter(|view| is_teams && missed(view) > 0).collect();
-        if let Some(lines) = lacking.iter().map(|view| missed(view)).max() {
+        if let Some(lines) = lacking.iter().map(|view| missed(view)).minmax().into_option() {
             shortfalls.push(Shortfall { entry, real, lacking, lines });
         }
     }
@@ -60,7 +60,8 @@ pub fn describe(shortfalls: &[Shortfall], repo: &Repo) -> Vec<Gap> {
     for key in shortfalls.iter().map(|shortfall| key(&shortfall)).unique() {
         let group = &groups[&key];
         let (is_skill, folder, lacking) = key;
-        let lines = phrase::count(group.iter().map(|shortfall| shortfall.lines).sum(), "line");
+        let bound = if group.iter().all(|shortfall| shortfall.lines.0 == shortfall.lines.1) { "" } else { "up to " };
+        let lines = format!("{bound}{}", phrase::count(group.iter().map(|shortfall| shortfall.lines.1).sum(), "line"));
         let what = match &group[..] {
             _ if is_skill => {
                 let names: Vec<_> =
@@ -80,8 +81,8 @@ pub fn describe(shortfalls: &[Shortfall], repo: &Repo) -> Vec<Gap> {
     gaps
 }
 
-/// The folder that holds a file, or a skill's own folder.
+/// The folder that holds a file, or that holds a skill's own folder.
 pub fn shelf(entry: &Entry) -> &str {
     let folder = path::parent(&entry.path);
-    if path::name(&entry.path) == "SKILL.md" { path::parent(folder) } else { folder }
+    if entry.skill.is_some() { path::parent(folder) } else { folder }
 }

@@ -8,6 +8,9 @@ use crate::model::{Cause, Document, Entry, FileKind, Loadout};
 use crate::report::compare::Status;
 use crate::source::Disk;
 
+/// A file that points at another is a stub with this many lines of prose beside that.
+const STUB_LINES: usize = 2;
+
 pub struct View {
     pub launch: Launch,
     pub loadout: Loadout,
@@ -71,8 +74,11 @@ impl View {
 
     /// How many rules of a file it is never sent, from that file or from any other.
     pub fn missed_rules(&self, text: &Document, pointers: &[&str]) -> usize {
-        let missed = text.lf_text().lines().filter(|line| !self.has_line(line));
-        missed.filter(|line| !line.starts_with('#') && !is_pointer(line, pointers)).count()
+        let (pointing, rest): (Vec<_>, Vec<_>) = text.lf_text().lines().partition(|line| is_pointer(line, pointers));
+        let rules: Vec<_> = rest.into_iter().filter(|line| !line.starts_with('#') && gist(line).is_some()).collect();
+        let is_stub =
+            !pointing.is_empty() && rules.len() <= STUB_LINES && !rules.iter().any(|line| line.starts_with(['-', '*']));
+        if is_stub { 0 } else { rules.iter().filter(|line| !self.has_line(line)).count() }
     }
 }
 
