@@ -13,6 +13,7 @@ It starts no process and obeys no file of the clone. Exits with 1 on a warning o
 
 Examples:
   pi-inspect audit ~/code/new-clone
+  pi-inspect audit . --harness all
   pi-inspect audit . --format sarif > audit.sarif")]
 pub struct Args {
     /// A folder of the clone; all of the clone is audited

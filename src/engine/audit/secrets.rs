@@ -53,6 +53,7 @@ pub fn hide_in_quote(quote: &mut Quote) {
 /// In order, and apart. None spans a blank or a shell's punctuation, so that no command can pass for a secret.
 fn find(text: &str) -> Vec<Range<usize>> {
     let ends_word = |next: char| next.is_whitespace() || "\"'`,;|<>()[]\\，。".contains(next);
+    let start = |part: &str| part.as_ptr().addr() - text.as_ptr().addr();
     let (mut secrets, mut previous, mut is_due) = (Vec::new(), "", false);
     for word in text.split(ends_word).filter(|word| !word.is_empty()) {
         let is_scheme = matches!(word, "Bearer" | "bearer" | "Basic");
@@ -67,13 +68,14 @@ fn find(text: &str) -> Vec<Range<usize>> {
         }
         is_due = match word {
             ":" | "=" => is_secret_name(previous),
+            // As our own messages put it: `name` is `value`.
+            "is" => is_secret_name(previous) && text[start(word)..].starts_with("is `"),
             "Basic" => is_due,
             "Bearer" | "bearer" => true,
             _ => (word.starts_with("--") || word.ends_with([':', '='])) && is_secret_name(word),
         };
         previous = word;
     }
-    let start = |part: &str| part.as_ptr().addr() - text.as_ptr().addr();
     secrets.into_iter().map(|secret| start(secret)..start(secret) + secret.len()).collect()
 }
 

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::findings;
 use super::screen::Screen;
-use crate::model::Severity;
+use crate::model::{Facts, Severity};
 use crate::phrase;
 use crate::report::{Report, Verdict};
 
@@ -20,9 +20,10 @@ const REASONS_SHOWN: usize = 10;
 pub fn show(screen: &mut Screen, report: &Report, verdicts: &[Verdict]) {
     screen.heading(&format!("Audit of {}", report.repo.show_whole(&report.repo.root)));
     verdict::show_all(screen, &report.repo, verdicts);
-    // The verdicts have said what the notes would.
     let alarms: Vec<_> = report.findings.iter().filter(|finding| finding.severity > Severity::Note).collect();
     alarms::show(screen, &report.repo, &alarms, verdicts.len());
+
+    notes_on_text(screen, report);
 
     let named: FxHashSet<&str> = alarms.iter().map(|finding| finding.path()).collect();
     not_read(screen, report, verdicts, &named);
@@ -30,6 +31,17 @@ pub fn show(screen: &mut Screen, report: &Report, verdicts: &[Verdict]) {
     let (read, folders) = (phrase::count(read, "file"), phrase::count(verdicts[0].folders, "folder"));
     screen.heading(&format!("Result: {}. Read {read} in {folders}.", findings::tally(report)));
     screen.wrapped("", "This is no clearance: code is not judged, and wording checks can be evaded.", Style::new());
+}
+
+/// The verdicts have said what the other notes would.
+fn notes_on_text(screen: &mut Screen, report: &Report) {
+    let notes = report.findings.iter().filter(|note| note.severity == Severity::Note && note.facts == Facts::None);
+    let quoted = notes.filter_map(|note| Some((note.rule, note.locations.first().filter(|at| at.quote.is_some())?)));
+    for (rule, at) in places::grouped(quoted) {
+        let text = format!("likely harmless, at {}", places::list(&report.repo, &at, 3));
+        screen.gap();
+        screen.titled(&format!("note[{rule}]:"), Style::new().green().bold(), &text);
+    }
 }
 
 /// Leaves out the files that an alarm has named.
