@@ -116,6 +116,7 @@ impl<'disk> Reader<'disk> {
             }
         }
         files.retain(|file| matches!(FileType::of(path::name(file)), FileType::Document | FileType::Unnamed));
+        files.retain(|file| disk.kind(file) != Kind::Folder);
         files.retain(|file| !disk.repo.relative(file).split('/').any(|part| part == ".git"));
         files
     }
