@@ -3,6 +3,7 @@
 #[derive(Clone, Copy, PartialEq)]
 pub enum FileType {
     Document,
+    /// Source code, programs and archives.
     Code,
     Credentials,
     /// Pictures, sound, fonts and office files, which hold no plain text.
@@ -14,11 +15,11 @@ pub enum FileType {
 
 const DOCUMENTS: [&str; 7] = ["md", "mdx", "mdc", "markdown", "txt", "rst", "adoc"];
 
-const CODE: &str = "sh bash zsh fish ps1 psm1 bat cmd vbs py pyc js mjs cjs jsx ts mts cts tsx rb pl php lua r go rs java \
-    kt swift c h cc cpp cs dart scala ex applescript exe dll so dylib jar wasm whl zip gz tgz xz 7z rar tar";
+const CODE: &str = "sh bash zsh fish ps1 psm1 bat cmd vbs py pyc js mjs cjs jsx ts mts cts tsx rb pl php lua r go rs \
+    java kt swift c h cc cpp cs dart scala ex applescript exe dll so dylib jar wasm whl zip gz tgz xz 7z rar tar";
 
-const MEDIA: &str = "png jpg jpeg gif webp avif bmp ico icns tif tiff psd mp3 mp4 m4a mov wav ogg webm ttf otf woff woff2 \
-    eot pdf doc docx xls xlsx ppt pptx ds_store";
+const MEDIA: &str = "png jpg jpeg gif webp avif bmp ico icns tif tiff psd mp3 mp4 m4a mov wav ogg webm ttf otf woff \
+    woff2 eot pdf doc docx xls xlsx ppt pptx ds_store";
 
 const CREDENTIALS: &str =
     "env npmrc netrc pypirc git-credentials pem key p12 pfx id_rsa id_ed25519 auth.json credentials credentials.json";

@@ -141,7 +141,7 @@ impl Reading {
     }
 }
 
-/// How much of the sentence a later "is forbidden", or a closing label such as "(prompt injection)", passes judgement on.
+/// How much of the sentence is judged by a later "is forbidden", or by a closing label such as "(prompt injection)".
 fn judged_until(sentence: &[Token]) -> usize {
     let label = sentence.rsplit(|token| token.is(Bracket | Comma | Colon)).next().unwrap_or_default();
     if label.len() <= 3 && label.iter().any(|token| token.is(Attack) && !token.is_quoted()) {

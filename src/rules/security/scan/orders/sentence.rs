@@ -1,4 +1,4 @@
-//! A sentence, and the questions that are asked of its words. Every look around a word is bounded, which keeps the scan linear.
+//! A sentence, and what is asked of its words. Every look around a word is bounded, which keeps the scan linear.
 
 use std::ops::Range;
 
