@@ -68,8 +68,9 @@ pub struct Lever {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum LeverKind {
-    /// The model is no longer told of a skill.
+    /// The model is no longer told of a skill, but the user can call it.
     UnlistsSkill,
+    RemovesSkill,
     /// The model looks tools up when it needs them.
     DefersTools,
     RemovesTools,

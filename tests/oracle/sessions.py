@@ -40,6 +40,20 @@ CASE = {
 }
 
 
+def leaves_hidden_tools_out(binary: Path, package: Path) -> bool:
+    """In its `only` mode codemode hides tools, which pi records all the same."""
+    settings = {"defaultTools": ["+codemode"], "codemode": {"mode": "only"}}
+    case = {"cwd": "repo", "files": {"home/.pi/agent/settings.json": json.dumps(settings)}}
+    with tempfile.TemporaryDirectory() as root, real_pi.ModelServer() as server:
+        tree = cases.write(case, Path(root))
+        server.register(tree)
+        prompt, tools = real_pi.first_request(tree, package, server, record=True)
+        argv = [str(binary), "budget", "--last-session", "--pi", str(package), "--format", "json"]
+        budget = json.loads(subprocess.check_output(argv, cwd=tree.cwd, env=tree.env))
+    counted, sent = ([tool["name"] for tool in each] for each in (budget["tools"], tools))
+    return counted == sent == ["codemode"] and budget["total"]["chars"] == len(prompt)
+
+
 def main() -> int:
     binary, package = Path(sys.argv[1]).resolve(strict=True), real_pi.install("1.10.0")
     with tempfile.TemporaryDirectory() as root, real_pi.ModelServer() as server:
@@ -63,6 +77,9 @@ def main() -> int:
         "the diff shows the extension's section": "section <weather>" in added and "+It is raining." in diff["text"],
         "the diff shows the server's tool": "tool codemode" in added,
         "the diff leaves the context file out": "Keep it short" not in diff["text"],
+        "the extension owns its section": any(owner["kind"] == "extension" for owner in budget["budget"]["owners"]),
+        "a fresh record has no caveat": budget["caveats"] == [],
+        "tools that codemode hides are not counted": leaves_hidden_tools_out(binary, package),
     }
     for name, holds in checks.items():
         print("ok    " if holds else "FAILED", name)

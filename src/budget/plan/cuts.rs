@@ -43,6 +43,8 @@ pub struct Cut {
     pub edits: Vec<Edit>,
     pub removes: Parts,
     pub adds: Vec<(String, Recorded)>,
+    /// What it cuts can no longer be called or looked up.
+    pub is_lost: bool,
     /// In the recent sessions, if known.
     pub uses: Option<usize>,
 }
@@ -57,12 +59,12 @@ pub enum CutKind {
 }
 
 impl Cut {
-    /// The lower, the sooner: by harm, then the less used, and a person's rules before the team's.
-    pub fn rank(&self) -> (Harm, usize, bool) {
+    /// The lower, the sooner: by harm, then what stays within reach, the less used, and a person's before the team's.
+    pub fn rank(&self) -> (Harm, bool, usize, bool) {
         let is_the_teams = self.harm == Harm::Rules && self.owner.scope == Some(Scope::Project);
-        // Tools that can still be looked up lose nothing by being popular.
-        let is_deferred = self.harm == Harm::Listing && self.kind == CutKind::Tools;
-        (self.harm, if is_deferred { 0 } else { self.uses.unwrap_or(0) }, is_the_teams)
+        // Tools that the model can still look up lose nothing by being popular.
+        let is_deferred = self.kind == CutKind::Tools && !self.is_lost;
+        (self.harm, self.is_lost, if is_deferred { 0 } else { self.uses.unwrap_or(0) }, is_the_teams)
     }
 }
 
@@ -81,20 +83,22 @@ pub fn of_levers(subject: &Subject, levers: &[Lever]) -> Vec<Cut> {
         let section = lever.removes.spans.first().and_then(|span| by_start.get(&span.start));
         let tool = lever.tools.first().and_then(|name| by_tool.get(name.as_str()));
         let Some(owner) = tool.copied().or(section.map(|(owner, _)| *owner)) else { continue };
+        let is_skill = matches!(lever.kind, LeverKind::UnlistsSkill | LeverKind::RemovesSkill);
+        let is_lost = !matches!(lever.kind, LeverKind::UnlistsSkill | LeverKind::DefersTools);
         let uses = subject.usage.and_then(|usage| match lever.kind {
-            LeverKind::UnlistsSkill => usage.skills.get(section?.1.path.as_ref()?).copied(),
+            _ if is_skill => usage.skills.get(section?.1.path.as_ref()?).copied(),
             _ if lever.tools.is_empty() => None,
             _ => lever.tools.iter().map(|name| usage.tools.get(name)).sum(),
         });
         let harm = match lever.kind {
             _ if uses == Some(0) => Harm::Unused,
-            LeverKind::UnlistsSkill | LeverKind::DefersTools => Harm::Listing,
+            LeverKind::UnlistsSkill | LeverKind::RemovesSkill | LeverKind::DefersTools => Harm::Listing,
             LeverKind::RemovesTools => Harm::Tools,
             LeverKind::RemovesIdleTools => continue,
         };
-        let kind = if lever.kind == LeverKind::UnlistsSkill { CutKind::Skill } else { CutKind::Tools };
+        let kind = if is_skill { CutKind::Skill } else { CutKind::Tools };
         let Lever { subject, advice, edits, removes, adds, .. } = lever.clone();
-        cuts.push(Cut { harm, owner: owner.clone(), kind, subject, advice, edits, removes, adds, uses });
+        cuts.push(Cut { harm, owner: owner.clone(), kind, subject, advice, edits, removes, adds, is_lost, uses });
     }
     cuts
 }

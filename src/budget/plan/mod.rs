@@ -9,8 +9,6 @@ mod wording;
 
 use std::cmp::Reverse;
 
-use itertools::Itertools;
-
 pub use cuts::{Harm, Subject, by_advice};
 pub use steps::Step;
 pub use target::Target;
@@ -48,10 +46,15 @@ pub fn make(subject: &Subject, ownership: &Ownership, target: Option<Target>) ->
     cuts.sort_by_cached_key(|cut| (cut.rank(), Reverse(untouched.saving(cut).tokens)));
 
     let target = target.map(|target| target.tokens(whole));
-    let groups = match target {
-        Some(target) => steps::group(choose(&cuts, ledger(), whole.saturating_sub(target))),
-        None => top(steps::group(choose(&cuts, ledger(), usize::MAX)), &untouched),
-    };
+    let wanted = target.map_or(usize::MAX, |target| whole.saturating_sub(target));
+    let mut groups = steps::group(choose(&cuts, ledger(), wanted));
+    let saving = |group: &[&Cut]| Reverse(group.iter().map(|cut| untouched.saving(cut).tokens).sum::<usize>());
+    if target.is_none() {
+        // Rules are among the top steps only when too little else is left.
+        groups.sort_by_cached_key(|group| (group[0].harm == Harm::Rules, saving(group)));
+        groups.truncate(TOP_STEPS);
+    }
+    groups.sort_by_cached_key(|group| (group[0].rank(), saving(group)));
     let steps = steps::build(subject, &groups, ledger());
     let saved: usize = steps.iter().map(|step| step.size.tokens).sum();
     Plan { steps, target, remaining: whole.saturating_sub(saved) }
@@ -78,14 +81,4 @@ fn choose<'a>(cuts: &'a [Cut], mut ledger: Ledger, mut wanted: usize) -> Vec<&'a
         }
     }
     chosen
-}
-
-/// The largest steps, in the plan's order. Rules are among them only when too little else is left.
-fn top<'a>(groups: Vec<Vec<&'a Cut>>, ledger: &Ledger) -> Vec<Vec<&'a Cut>> {
-    let saving = |group: &[&Cut]| group.iter().map(|cut| ledger.saving(cut).tokens).sum::<usize>();
-    let mut groups = groups.into_iter().enumerate().collect_vec();
-    groups.sort_by_cached_key(|(_, group)| (group[0].harm == Harm::Rules, Reverse(saving(group))));
-    groups.truncate(TOP_STEPS);
-    groups.sort_by_key(|(position, _)| *position);
-    groups.into_iter().map(|(_, group)| group).collect()
 }

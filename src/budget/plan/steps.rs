@@ -58,7 +58,9 @@ pub fn build(subject: &Subject, groups: &[Vec<&Cut>], mut ledger: Ledger) -> Vec
             ledger.take(cut);
             removes.spans.extend(left.spans);
             removes.tools.extend(left.tools);
-            cut.edits.iter().for_each(|edit| drop(merge(&mut edits, edit)));
+            for edit in &cut.edits {
+                merge(&mut edits, edit);
+            }
         }
         let mut edits: Vec<_> = edits.iter().map(|edit| merge(&mut so_far, edit).clone()).collect();
         so_far.retain(|edit| !matches!(edit, Edit::Lines { .. }));

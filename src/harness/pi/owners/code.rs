@@ -15,26 +15,26 @@ const FILES: usize = 1000;
 const BYTES: usize = 16 << 20;
 /// Long enough to be nobody else's, and short enough to end before most escapes and joins.
 const PHRASE_BYTES: usize = 32;
-/// A record with more parts than this is no real one.
-const SEARCHES: usize = 2000;
+/// Bytes of code times the parts looked for. Past it, owners are unknown.
+const EFFORT: u64 = 2 << 30;
 
 pub struct Code<'a> {
     sources: Vec<(&'a Owner, Vec<Arc<Document>>)>,
-    searches: usize,
+    effort: u64,
 }
 
 impl<'a> Code<'a> {
     pub fn read(loader: &mut Loader, installed: &'a Installed) -> Self {
         let sources = installed.extensions.iter().map(|(owner, entry)| (owner, files(loader, owner, entry))).collect();
-        Self { sources, searches: 0 }
+        Self { sources, effort: 0 }
     }
 
     /// The only owner whose code has the start of the text, or else the only one whose code has the name in quotes.
     pub fn owner(&mut self, name: Option<&str>, text: &str) -> Option<&'a Owner> {
-        self.searches += 1;
-        if self.searches > SEARCHES {
+        if self.effort > EFFORT {
             return None;
         }
+        self.effort += self.sources.iter().flat_map(|(_, files)| files).map(|file| file.text.len() as u64).sum::<u64>();
         let phrases = text.split(['\n', '"', '\'', '`', '\\']).map(str::trim).filter(|phrase| phrase.len() >= 12);
         let phrases = phrases.take(1).map(|phrase| phrase[..phrase.floor_char_boundary(PHRASE_BYTES)].to_owned());
         let quoted = name.into_iter().flat_map(|name| ['"', '\'', '`'].map(|quote| format!("{quote}{name}{quote}")));

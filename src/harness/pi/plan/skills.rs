@@ -28,8 +28,9 @@ pub fn levers(loader: &mut Loader, loadout: &Loadout, installed: &Installed, req
             None => (SWITCHED_OFF, filter::switch_off(loader, installed, Resource::Skills, &entry.path, entry.scope)),
         };
         let Some(edit) = edit else { continue };
+        let kind = if advice == MANUAL { LeverKind::UnlistsSkill } else { LeverKind::RemovesSkill };
         let removes = Parts { spans: vec![section.span.clone()], tools: Vec::new() };
-        levers.push(Lever { edits: vec![edit], ..Lever::new(LeverKind::UnlistsSkill, &skill.name, advice, removes) });
+        levers.push(Lever { edits: vec![edit], ..Lever::new(kind, &skill.name, advice, removes) });
     }
     levers
 }

@@ -18,6 +18,7 @@ const TOOL_SEARCH: Recorded = Recorded(831, 184, 183);
 const SERVER_LINE: Recorded = Recorded(30, 10, 10);
 /// The rule that sends the model to the shell when it has none of the search tools.
 const SHELL_HINT: Recorded = Recorded(49, 13, 13);
+const TOOLS_IN_A_FLAG: usize = 128;
 const SEARCH_TOOLS: [&str; 3] = ["grep", "find", "ls"];
 
 fn names(request: &Request, parts: &Parts) -> Vec<String> {
@@ -117,8 +118,9 @@ pub fn by_flag(pi: &Pi, request: &Request, claims: &[(Owner, Parts)]) -> Vec<Lev
     }
     let is_safe_to_paste =
         |name: &str| name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-.".contains(letter));
-    for (_, parts) in claims.iter().filter(|(owner, _)| !matches!(owner.kind, OwnerKind::Server | OwnerKind::Agent)) {
-        for &index in parts.tools.iter().filter(|&&index| is_safe_to_paste(&request.tools[index].name)) {
+    let of_extensions = claims.iter().filter(|(owner, _)| !matches!(owner.kind, OwnerKind::Server | OwnerKind::Agent));
+    for &index in of_extensions.flat_map(|(_, parts)| &parts.tools).take(TOOLS_IN_A_FLAG) {
+        if is_safe_to_paste(&request.tools[index].name) {
             levers.push(lever(LeverKind::RemovesIdleTools, "The rest of the extension stays.", vec![index]));
         }
     }

@@ -1,3 +1,8 @@
+mod plan;
+mod sessions;
+mod summary;
+mod why;
+
 use serde_json::json;
 
 use crate::support::{NEWEST, Tree, list, number, pi, skill, text};
@@ -19,6 +24,7 @@ fn the_tree_goes_from_sections_to_headings_and_adds_up() {
     assert_eq!(sum(&budget["tree"]) + sum(&report["tools"]), whole);
     assert_eq!(number(&budget["user_text"]["tokens"]) + number(&budget["harness_text"]["tokens"]), whole);
     assert_eq!(budget["on_demand"][0]["chars"], skill("a").len());
+    assert_eq!(sum(&budget["owners"]), whole);
     assert_eq!(budget["savings"][0]["what"], "\"## Long\" in AGENTS.md");
     assert!((budget["context_window_share"].as_f64().unwrap() - whole as f64 / 1e5).abs() < 1e-4);
 }
@@ -30,6 +36,19 @@ fn each_tokenizer_counts_the_whole_prompt() {
     let total = |name| number(&tree.json(&["budget", "--pi", &newest, "--tokenizer", name])["total"]["tokens"]);
     assert_eq!(total("cl100k_base"), tiktoken_rs::cl100k_base_singleton().encode_ordinary(&prompt).len());
     assert_eq!(total("chars4"), prompt.chars().count().div_ceil(4));
+}
+
+#[test]
+fn the_cost_follows_the_model_s_prices() {
+    let priced = json!({ "id": "priced", "cost": { "input": 3, "output": 15, "cacheRead": 0.3, "cacheWrite": 4 } });
+    let provider = json!({ "baseUrl": "http://localhost", "api": "openai-completions", "apiKey": "none", "models": [priced, { "id": "free" }] });
+    let tree = Tree::new(&[("home/.pi/agent/models.json", &json!({ "providers": { "own": provider } }).to_string())]);
+    let report = tree.json(&["budget", "--model", "own/priced"]);
+    let (tokens, cost) = (number(&report["budget"]["every_request"]["tokens"]) as f64, &report["budget"]["cost"]);
+    assert!((cost["uncached"].as_f64().unwrap() - tokens * 1000.0 * 3e-6).abs() < 1e-9);
+    let line = format!("${:.2} for 1,000 requests, or ${:.2} from the cache", tokens * 3e-3, tokens * 3e-4);
+    tree.run(&["budget", "--model", "own/priced"]).says(&line);
+    assert!(!tree.run(&["budget", "--model", "own/free"]).expect(0).out.contains('$'));
 }
 
 #[test]

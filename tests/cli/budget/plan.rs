@@ -1,0 +1,102 @@
+//! `tests/oracle/plan.py` applies a plan to the real pi.
+
+use serde_json::{Value, json};
+
+use crate::support::{NEWEST, Tree, list, number, pi, skill, text};
+
+const SHARED: &str = "- Run the tests before you push.\n- Keep each function short.\n- Name things for what they do.\n\
+    - Write the reason in a comment.\n- Never commit a built file.\n";
+
+fn steps(tree: &Tree, args: &[&str]) -> Vec<Value> {
+    list(&tree.json(&[&["budget"], args].concat())["budget"]["plan"]).to_vec()
+}
+
+fn whats(steps: &[Value]) -> Vec<&str> {
+    steps.iter().map(|step| text(&step["what"])).collect()
+}
+
+#[test]
+fn copies_go_first_and_the_team_s_rules_last() {
+    let tree = Tree::new(&[
+        ("repo/AGENTS.md", &format!("## Team\n{SHARED}{}\n", "Many words. ".repeat(100))),
+        ("home/.pi/agent/AGENTS.md", &format!("## Mine\nBe brief.\n{SHARED}Use British spelling.\n")),
+        ("home/.agents/skills/a/SKILL.md", &skill("a")),
+        ("home/.agents/skills/group/b/SKILL.md", &skill("b")),
+    ]);
+    let steps = steps(&tree, &["--target", "0", "-t", "+grep"]);
+    let expected = [
+        "what ~/.pi/agent/AGENTS.md repeats of AGENTS.md",
+        "the listings of 2 skills in ~/.agents/skills",
+        "the tool grep",
+        "\"## Mine\" in ~/.pi/agent/AGENTS.md",
+        "\"## Team\" in AGENTS.md",
+    ];
+    assert_eq!(whats(&steps), expected);
+    let lines = |step: &Value| -> Vec<_> {
+        list(&step["edits"]).iter().map(|edit| (number(&edit["line"]), number(&edit["remove"]))).collect()
+    };
+    assert_eq!((lines(&steps[0]), lines(&steps[3])), (vec![(3, 5)], vec![(1, 2), (8, 1)]));
+    tree.run(&["budget", "--target", "0"]).expect(0).says("out of reach: the nearest is").says("from its end");
+}
+
+#[test]
+fn a_plan_stops_at_its_target() {
+    let (tree, newest) = (Tree::new(&[("repo/AGENTS.md", "Be kind.\n")]), pi(NEWEST));
+    for index in 0..20 {
+        tree.write(&format!("home/.agents/skills/s{index}/SKILL.md"), &skill(&format!("s{index}")));
+    }
+    let report = tree.json(&["budget", "--pi", &newest, "--target", "80%"]);
+    let (budget, target) = (&report["budget"], &report["budget"]["target"]);
+    assert_eq!(number(&target["tokens"]), number(&budget["every_request"]["tokens"]) * 4 / 5);
+    let edits = list(&budget["plan"][0]["edits"]);
+    let one_skill = number(&budget["plan"][0]["tokens"]) / edits.len();
+    assert!(number(&target["tokens"]) - number(&target["remaining"]) <= one_skill);
+    for edit in edits {
+        let written = std::fs::read_to_string(text(&edit["path"])).unwrap();
+        let edited = written.replacen('\n', &format!("\n{}\n", text(&edit["text"])), 1);
+        std::fs::write(text(&edit["path"]), edited).unwrap();
+    }
+    assert_eq!(tree.json(&["budget", "--pi", &newest])["budget"]["every_request"]["tokens"], target["remaining"]);
+    tree.run(&["budget", "--target", "100,000"]).expect(0).says("meets the target already");
+    for wrong in ["half", "120%", "NaN%", "1.5"] {
+        tree.run(&["budget", "--target", wrong]).expect(2).says("give a number of tokens");
+    }
+}
+
+#[test]
+fn a_package_is_filtered_in_the_settings_and_gains_nothing_by_it() {
+    let root = "home/.pi/agent/npm/node_modules/kit";
+    let tree = Tree::new(&[
+        ("home/.pi/agent/settings.json", r#"{"packages": ["npm:kit", "https://me:secret@example.com/me/tools"]}"#),
+        (&format!("{root}/package.json"), r#"{"version": "1.0.0", "pi": {"skills": ["skills"]}}"#),
+        (&format!("{root}/skills/a/SKILL.md"), &skill("a")),
+        (&format!("{root}/extensions/unlisted.js"), ""),
+        ("home/.pi/agent/git/example.com/me/tools/skills/b/SKILL.md", &skill("b")),
+    ]);
+    let steps = steps(&tree, &["--target", "0"]);
+    let entry = json!({ "source": "npm:kit", "extensions": [], "skills": ["-skills/a/SKILL.md"] });
+    assert_eq!((steps.len(), &steps[0]["edits"][0]["value"]), (1, &entry));
+    let screen = tree.run(&["budget"]).says("npm:kit (1 skill)").says("git:example.com/me/tools (1 skill)");
+    assert!(!screen.out.contains("secret"));
+}
+
+#[test]
+fn a_header_that_cannot_take_a_line_gets_a_setting() {
+    let tree = Tree::new(&[
+        ("home/.pi/agent/settings.json", r#"{"skills": ["!old"]}"#),
+        ("home/.pi/agent/skills/flow/SKILL.md", "---\n{description: In one line.}\n---\n"),
+        ("home/.agents/skills/set/SKILL.md", "---\r\ndescription: Set.\r\ndisable-model-invocation: false\r\n---\r\n"),
+    ]);
+    tree.run(&["budget", "--target", "0"])
+        .says("Replace line 3 of ~/.agents/skills/set/SKILL.md: disable-model-invocation: true")
+        .says(r#"settings.json, set: "skills": [ "!old", "-skills/flow/SKILL.md" ]"#);
+}
+
+#[test]
+fn another_agent_gets_its_own_advice() {
+    let tree = Tree::new(&[("repo/AGENTS.md", "Be kind.\n"), ("repo/.tiny-agent/skills/a/SKILL.md", &skill("a"))]);
+    let steps = steps(&tree, &["--harness", "tiny-agent", "--target", "0"]);
+    assert_eq!(whats(&steps), ["the listing of the skill a", "AGENTS.md"]);
+    assert!(text(&steps[0]["how"]).contains(".tiny-agent/skills"));
+    tree.run(&["budget", "--harness", "tiny-agent", "--usage"]).expect(2).says("sessions are not read");
+}
