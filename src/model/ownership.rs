@@ -60,8 +60,10 @@ pub struct Lever {
     pub advice: String,
     pub edits: Vec<Edit>,
     pub removes: Parts,
-    /// About what the agent sends instead, each under a name. A name is paid for once.
+    /// What the agent sends instead, each under a name. A name is paid for once.
     pub adds: Vec<(String, Recorded)>,
+    /// What it removes or adds is known only roughly.
+    pub is_estimate: bool,
     /// The tools whose calls show that it is in use.
     pub tools: Vec<String>,
 }
@@ -116,6 +118,15 @@ impl Edit {
 impl Lever {
     pub fn new(kind: LeverKind, subject: &str, advice: &str, removes: Parts) -> Self {
         let (subject, advice) = (subject.to_owned(), advice.to_owned());
-        Self { kind, subject, advice, edits: Vec::new(), removes, adds: Vec::new(), tools: Vec::new() }
+        Self {
+            kind,
+            subject,
+            advice,
+            edits: Vec::new(),
+            removes,
+            adds: Vec::new(),
+            is_estimate: false,
+            tools: Vec::new(),
+        }
     }
 }

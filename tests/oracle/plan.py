@@ -19,7 +19,7 @@ PACKAGE = f"{AGENT}/npm/node_modules/kit"
 SHARED = "".join(f"- Rule {number} holds for every change in this code.\n" for number in range(8))
 SERVER = """import json, sys
 SCHEMA = {"type": "object", "properties": {}}
-TOOLS = [{"name": f"note{n}", "description": "Keeps a note of some kind. " * 9, "inputSchema": SCHEMA} for n in range(6)]
+TOOLS = [{"name": f"note{n}", "description": "Keeps a note of a kind. " * 9, "inputSchema": SCHEMA} for n in range(6)]
 for line in sys.stdin:
     request = json.loads(line)
     if "id" in request:
@@ -34,11 +34,12 @@ def skill(name: str, more: str = "") -> str:
     return f"---\nname: {name}\ndescription: Handles {name}, from start to end.\n{more}---\n\nSteps.\n"
 
 
-def extension(*tools: str) -> str:
+def extension(*tools: str, rules: str = "[]") -> str:
     register = """  pi.registerTool({name: "NAME", label: "NAME", description: "NAME does the work that its name says.",
-    promptSnippet: "Runs NAME", promptGuidelines: ["NAME is the one to call for that work."],
+    promptSnippet: "Runs NAME", promptGuidelines: RULES,
     parameters: {type: "object", properties: {}}, execute: async () => ({content: [{type: "text", text: "done"}]})});
 """
+    register = register.replace("RULES", rules)
     return "export default function (pi) {\n" + "".join(register.replace("NAME", tool) for tool in tools) + "}\n"
 
 
@@ -60,7 +61,7 @@ CASE = {
         f"{AGENT}/mcp.json": json.dumps({"mcpServers": {"my-notes": NOTES}}),
         f"{AGENT}/extensions/pair.js": extension("called", "uncalled"),
         f"{PACKAGE}/package.json": json.dumps(MANIFEST),
-        f"{PACKAGE}/main.js": extension("kit_tool"),
+        f"{PACKAGE}/main.js": extension("kit_tool", rules='["Prefer the kit for such work."]'),
         f"{PACKAGE}/skills/one/SKILL.md": skill("one"),
         f"{PACKAGE}/skills/two/SKILL.md": skill("two"),
     },
@@ -76,7 +77,7 @@ class CallsTools(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        reply: dict = real_pi.REPLY
+        reply: dict = {"choices": [{"index": 0, "delta": {"content": "ok"}, "finish_reason": "stop"}]}
         if self.server.first_request is None:
             self.server.first_request = body
             functions = [{"name": name, "arguments": json.dumps(arguments)} for name, arguments in CALLS]

@@ -43,6 +43,7 @@ pub struct Cut {
     pub edits: Vec<Edit>,
     pub removes: Parts,
     pub adds: Vec<(String, Recorded)>,
+    pub is_estimate: bool,
     /// What it cuts can no longer be called or looked up.
     pub is_lost: bool,
     /// In the recent sessions, if known.
@@ -97,8 +98,20 @@ pub fn of_levers(subject: &Subject, levers: &[Lever]) -> Vec<Cut> {
             LeverKind::RemovesIdleTools => continue,
         };
         let kind = if is_skill { CutKind::Skill } else { CutKind::Tools };
-        let Lever { subject, advice, edits, removes, adds, .. } = lever.clone();
-        cuts.push(Cut { harm, owner: owner.clone(), kind, subject, advice, edits, removes, adds, is_lost, uses });
+        let Lever { subject, advice, edits, removes, adds, is_estimate, .. } = lever.clone();
+        cuts.push(Cut {
+            harm,
+            owner: owner.clone(),
+            kind,
+            subject,
+            advice,
+            edits,
+            removes,
+            adds,
+            is_estimate,
+            is_lost,
+            uses,
+        });
     }
     cuts
 }

@@ -65,6 +65,7 @@ impl<'a> Placed<'a> {
             edits: Vec::new(),
             removes: Parts { spans: vec![span], tools: Vec::new() },
             adds: Vec::new(),
+            is_estimate: false,
             is_lost: true,
             uses: None,
         }

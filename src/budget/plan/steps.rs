@@ -27,7 +27,7 @@ pub struct Step {
     pub removes: Parts,
     /// What it saves beyond the steps before it.
     pub size: Size,
-    /// The agent sends something else instead, whose size is known only roughly.
+    /// Its size is known only roughly.
     pub is_estimate: bool,
 }
 
@@ -76,7 +76,7 @@ pub fn build(subject: &Subject, groups: &[Vec<&Cut>], mut ledger: Ledger) -> Vec
             what: what(subject, group),
             advice: first.advice.clone(),
             how: wording::how(&skills, &first.advice, &edits, subject.repo),
-            is_estimate: !first.adds.is_empty(),
+            is_estimate: first.is_estimate,
             skills,
             edits,
             removes,

@@ -40,13 +40,15 @@ fn heavy() -> Tree {
         "down": { "command": "x" },
         "off": { "command": "x", "enabled": false },
     } });
-    let tree = Tree::new(&[
+    let mut tree = Tree::new(&[
+        ("home/code/.git/HEAD", ""),
         ("home/.pi/agent/mcp.json", &servers.to_string()),
         (
             "home/.pi/agent/extensions/web.ts",
             "pi.registerTool({ name: 'search' }); pi.registerTool({ name: 'fetch' });",
         ),
     ]);
+    tree.cwd = tree.path("home/code");
     for name in ["read", "typed", "idle", "new"] {
         tree.write(&format!("home/.agents/skills/{name}/SKILL.md"), &skill(name));
     }
@@ -56,7 +58,7 @@ fn heavy() -> Tree {
         system(&tree, &["idle", "read", "typed"], &["read", "search", "fetch", "stray", "mcp__git_hub__issues"]),
         json!({ "role": "user", "content": [{ "type": "text", "text": typed }] }),
         call("read", json!({ "path": "~/.agents/skills/read/SKILL.md" })),
-        call("bash", json!({ "command": "cat '../home/.agents/skills/read/SKILL.md' | head" })),
+        call("bash", json!({ "command": "cat '../.agents/skills/read/SKILL.md' | head" })),
         json!({ "role": "toolResult", "content": PRIVATE, "nestedCalls": [{ "name": "search", "arguments": { "q": PRIVATE } }] }),
     ];
     record(&tree, "1", messages);
@@ -104,7 +106,7 @@ fn what_is_never_used_goes_before_what_is() {
     let steps = list(&report["budget"]["plan"]);
     let harms: Vec<_> = steps.iter().map(|step| text(&step["harm"])).collect();
     assert_eq!(harms, ["unused", "unused", "unused", "unused", "listing", "tools"]);
-    assert_eq!(steps[3]["edits"][0]["value"], "fetch,stray");
+    assert_eq!(steps[3]["edits"][0]["value"], "stray,fetch");
     let saved: usize = steps.iter().map(|step| number(&step["tokens"])).sum();
     assert_eq!(saved + number(&report["budget"]["target"]["remaining"]), report["budget"]["every_request"]["tokens"]);
 }
@@ -119,7 +121,7 @@ fn prompt_points_to_the_first_request_of_the_last_session() {
     let expected =
         json!({ "tokens": budget["every_request"]["tokens"], "added_tokens": added, "provider_tokens": 2507 });
     assert_eq!(tree.json(&["prompt"])["last_session"], expected);
-    tree.run(&["prompt", "--summary"]).says("the provider counted 2,507").says("budget --last-session");
+    tree.run(&["prompt", "--summary"]).says("provider counted 2,507").says("budget --last-session");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -10,7 +11,7 @@ use crate::harness::Loader;
 use crate::harness::pi::owners::{Installed, Server};
 use crate::harness::pi::resource_kind::Resource;
 use crate::harness::pi::setup::Pi;
-use crate::model::{Edit, Key, Lever, LeverKind, Owner, OwnerKind, Parts, Recorded, Request, SectionKind};
+use crate::model::{Edit, Key, Lever, LeverKind, Owner, OwnerKind, Parts, Recorded, Request, Section, SectionKind};
 use crate::phrase;
 
 /// What pi 1.10.0 adds for deferred servers: `tool_search` with the list's frame, and a line for each.
@@ -23,6 +24,10 @@ const SEARCH_TOOLS: [&str; 3] = ["grep", "find", "ls"];
 
 fn names(request: &Request, parts: &Parts) -> Vec<String> {
     parts.tools.iter().map(|&index| request.tools[index].name.clone()).collect()
+}
+
+fn section_at<'a>(request: &'a Request, span: &Range<usize>) -> &'a Section {
+    &request.sections[request.sections.partition_point(|section| section.span.end <= span.start)]
 }
 
 pub fn of_servers(installed: &Installed, request: &Request, claims: &[(Owner, Parts)]) -> Vec<Lever> {
@@ -42,7 +47,7 @@ pub fn of_servers(installed: &Installed, request: &Request, claims: &[(Owner, Pa
         let subject = format!("{} of the MCP server {}", phrase::count(parts.tools.len(), "tool"), owner.name);
         let advice = "The model then looks them up when it needs them.";
         let lever = Lever::new(LeverKind::DefersTools, &subject, advice, parts.clone());
-        levers.push(Lever { edits, adds, tools: names(request, parts), ..lever });
+        levers.push(Lever { edits, adds, is_estimate: true, tools: names(request, parts), ..lever });
     }
     levers
 }
@@ -73,9 +78,7 @@ pub fn of_extensions(
     request: &Request,
     claims: &[(Owner, Parts)],
 ) -> Vec<Lever> {
-    let section = |span: &Range<usize>| {
-        &request.sections[request.sections.partition_point(|section| section.span.end <= span.start)]
-    };
+    let section = |span: &Range<usize>| section_at(request, span);
     let mut levers = Vec::new();
     for (owner, parts) in claims {
         let entries = installed.extensions.iter().filter(|(known, _)| known == owner);
@@ -84,11 +87,15 @@ pub fn of_extensions(
         let Some(edits) = off.collect::<Option<Vec<_>>>().filter(|edits| !edits.is_empty()) else { continue };
         let mut removes = parts.clone();
         removes.spans.retain(|span| section(span).kind != SectionKind::Skill);
+        // A tool that codemode hides is there only as text.
+        let in_text = removes.spans.iter().map(section).filter(|section| section.kind == SectionKind::Tools);
+        let in_text = in_text.filter_map(|section| section.name.clone());
+        let tools = names(request, parts).into_iter().chain(in_text).unique().collect_vec();
+        let of = if owner.kind == OwnerKind::Package { " of" } else { "" };
+        let subject = format!("the extension{of} {} ({})", owner.name, phrase::count(tools.len(), "tool"));
         // Calls say nothing of what a section of the prompt is good for.
         let has_section = removes.spans.iter().any(|span| section(span).kind == SectionKind::Other);
-        let tools = if has_section { Vec::new() } else { names(request, parts) };
-        let of = if owner.kind == OwnerKind::Package { " of" } else { "" };
-        let subject = format!("the extension{of} {} ({})", owner.name, phrase::count(parts.tools.len(), "tool"));
+        let tools = if has_section { Vec::new() } else { tools };
         let advice = "This switches it off, with its commands and hooks.";
         levers.push(Lever { edits, tools, ..Lever::new(LeverKind::RemovesTools, &subject, advice, removes) });
     }
@@ -119,9 +126,13 @@ pub fn by_flag(pi: &Pi, request: &Request, claims: &[(Owner, Parts)]) -> Vec<Lev
     let is_safe_to_paste =
         |name: &str| name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-.".contains(letter));
     let of_extensions = claims.iter().filter(|(owner, _)| !matches!(owner.kind, OwnerKind::Server | OwnerKind::Agent));
-    for &index in of_extensions.flat_map(|(_, parts)| &parts.tools).take(TOOLS_IN_A_FLAG) {
-        if is_safe_to_paste(&request.tools[index].name) {
-            levers.push(lever(LeverKind::RemovesIdleTools, "The rest of the extension stays.", vec![index]));
+    for (_, parts) in of_extensions {
+        // A tool's rules go with it, but a record does not say which they are.
+        let is_estimate = parts.spans.iter().any(|span| section_at(request, span).kind == SectionKind::Rules);
+        let tools = parts.tools.iter().filter(|&&index| is_safe_to_paste(&request.tools[index].name));
+        for &index in tools.take(TOOLS_IN_A_FLAG) {
+            let advice = "The rest of the extension stays.";
+            levers.push(Lever { is_estimate, ..lever(LeverKind::RemovesIdleTools, advice, vec![index]) });
         }
     }
     levers

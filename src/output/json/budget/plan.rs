@@ -36,7 +36,7 @@ pub struct Step<'a> {
     /// What it saves beyond the steps before it.
     #[serde(flatten)]
     pub size: Size,
-    /// The agent sends something else instead, whose size is known only roughly.
+    /// Its size is known only roughly.
     pub estimate: bool,
     pub harm: Harm,
     pub owner: Owner<'a>,

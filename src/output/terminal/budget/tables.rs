@@ -100,15 +100,10 @@ fn owner_label(share: &Share) -> String {
 
 pub fn last_session(screen: &mut Screen, session: Option<LastSession>) {
     let Some(LastSession { tokens, added, by_provider }) = session else { return };
-    let provider =
-        by_provider.map(|tokens| format!("; the provider counted {} with your first message", number(tokens)));
-    let line = format!(
-        "The last session sent {}, {} of them from extensions and MCP{}. See `pi-inspect budget --last-session`.",
-        phrase::count(tokens, "token"),
-        number(added),
-        provider.unwrap_or_default()
-    );
-    screen.wrapped("", &line, Style::new());
+    let provider = by_provider.map(|tokens| format!("; provider counted {}", number(tokens))).unwrap_or_default();
+    let (tokens, added) = (phrase::count(tokens, "token"), number(added));
+    screen.wrapped("", &format!("Last session: {tokens} (extensions and MCP {added}){provider}"), Style::new().bold());
+    screen.wrapped("", "`pi-inspect budget --last-session` breaks that down.", Style::new().dimmed());
 }
 
 /// `docs/budget.md` says how the ranges were measured.
