@@ -5,6 +5,7 @@ mod budget;
 mod cases;
 mod check;
 mod check_git;
+mod codex;
 mod compare;
 mod dead_reference;
 mod diff;

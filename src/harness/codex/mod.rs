@@ -1,6 +1,7 @@
 //! Codex's flags, config, loading rules and request, a file for each topic. `docs/codex.md` describes them.
 
 mod base;
+mod capabilities;
 mod config;
 mod flags;
 mod install;
@@ -43,8 +44,10 @@ pub static AGENT: Agent = Agent {
 
 struct Codex {
     setup: Setup,
-    /// The names of instruction files, as the config at the repository's root has them.
+    /// The names of instruction files, as the user's config and that at the repository's root have them.
     names: Vec<String>,
+    /// For the user's config, which the sealed disk of an audit does not show.
+    machine: Disk,
     scans: skills::Scans,
 }
 
@@ -55,10 +58,18 @@ fn start(startup: &Startup) -> Result<Arc<dyn Harness>> {
         user: is_personal.then(User::from_environment),
         install: is_personal.then(|| install::find(repo)).flatten(),
     };
-    let disk = if startup.flags.extent == super::Extent::Folder { Disk::open(repo) } else { Disk::sealed(repo) };
-    let project = Project::settle(&setup, &mut Loader::new(&disk, &repo.root, Some(true)));
-    let names = instructions::names(&project.config).into_iter().map(str::to_owned).collect();
-    Ok(Arc::new(Codex { setup, names, scans: skills::Scans::default() }))
+    let (open, sealed) = (Disk::open(repo), Disk::sealed(repo));
+    let users = Config::of_user(&setup, &mut Loader::new(&open, &repo.root, None));
+    let projects = Project::settle(&setup, &mut Loader::new(&sealed, &repo.root, Some(true))).config;
+    let names = [&users, &projects].into_iter().flat_map(instructions::names).map(str::to_owned).collect();
+    Ok(Arc::new(Codex { setup, names, machine: open, scans: skills::Scans::default() }))
+}
+
+impl Codex {
+    /// Settled again after a load, which has recorded what there was to record.
+    fn project<'a>(&self, loader: &Loader<'a>) -> Project<'a> {
+        Project::settle(&self.setup, &mut Loader::new(loader.disk, loader.cwd, loader.assumed_trust))
+    }
 }
 
 impl Harness for Codex {
@@ -98,11 +109,17 @@ impl Harness for Codex {
     }
 
     fn near_misses(&self, loader: &mut Loader) {
-        let project = Project::settle(&self.setup, &mut Loader::new(loader.disk, loader.cwd, loader.assumed_trust));
+        let project = self.project(loader);
         near_misses::find(&self.setup, loader, &project);
     }
 
-    fn capabilities(&self, _loader: &mut Loader) {}
+    fn capabilities(&self, loader: &mut Loader) {
+        let project = self.project(loader);
+        capabilities::find(&self.setup, loader, &project);
+        let users = Config::of_user(&self.setup, &mut Loader::new(&self.machine, loader.cwd, None));
+        let refusal = trust::refusal(&self.machine, &users, loader.cwd);
+        capabilities::sort_instructions(loader, Project { config: users, codex_home: None, refusal, ..project });
+    }
 
     fn shapes_prompt(&self, name: &str) -> bool {
         name == FOLDER || name == ".agents" || self.names.iter().any(|known| known.eq_ignore_ascii_case(name))

@@ -1,0 +1,103 @@
+//! `.codex/rules/*.rules`: Starlark that can approve commands in advance. We read plain calls, and run nothing.
+
+use super::common;
+use crate::harness::Loader;
+use crate::model::{CapabilityKind, Location};
+use crate::{limits, phrase};
+
+/// The words, strings and marks of one statement, each with its offset. A string keeps its quotes.
+type Statement<'a> = Vec<(usize, &'a str)>;
+
+pub fn judge(loader: &mut Loader, file: &str) {
+    let Some(document) = common::read_side_file(loader, file) else { return };
+    let (mut approved, mut places, mut unknown) = (Vec::new(), Vec::new(), Vec::new());
+    for statement in statements(&document.text) {
+        let (start, name) = statement[0];
+        let place = || Location::span(file, &document, start..start + name.len()).unquoted();
+        let tokens: Vec<_> = statement.iter().map(|(_, token)| *token).collect();
+        match (name, argument(&tokens, "decision")) {
+            _ if !is_plain_call(&tokens) => unknown.push((name.to_owned(), vec![place()])),
+            ("prefix_rule", Some([decision])) if ["prompt", "forbidden"].contains(&unquoted(decision)) => {}
+            // A rule with no decision allows.
+            ("prefix_rule", _) => {
+                let pattern = argument(&tokens, "pattern").unwrap_or(&tokens[1..]);
+                let words: Vec<_> =
+                    pattern.iter().filter(|token| is_string(token)).map(|word| unquoted(word)).collect();
+                approved.push(format!("`{}`", phrase::clip(&words.join(" "), 80)));
+                places.extend((places.len() < limits::FINDINGS_PER_FILE).then(place));
+            }
+            _ => unknown.push((name.to_owned(), vec![place()])),
+        }
+    }
+    common::unknown(loader, unknown);
+    if !approved.is_empty() {
+        let what =
+            format!("commands that start with {} run unasked, outside the sandbox", phrase::some_of(&approved, 8));
+        loader.capability(CapabilityKind::Redirects, true, places, what);
+    }
+}
+
+fn is_string(token: &str) -> bool {
+    token.starts_with(['"', '\''])
+}
+
+fn unquoted(token: &str) -> &str {
+    if is_string(token) { token.trim_matches(['"', '\'']) } else { "" }
+}
+
+/// `name(…)` with no other call in it or after it.
+fn is_plain_call(tokens: &[&str]) -> bool {
+    matches!(tokens, [_, "(", inside @ .., ")"] if !inside.contains(&"("))
+}
+
+/// The tokens of the value of `name = …`.
+fn argument<'a>(tokens: &'a [&'a str], name: &str) -> Option<&'a [&'a str]> {
+    let value = &tokens[tokens.windows(2).position(|pair| pair == [name, "="])? + 2..];
+    let mut depth = 0;
+    let is_end = |token: &&str| {
+        depth += i32::from(*token == "[") - i32::from(*token == "]");
+        depth == 0 && [",", ")"].contains(token)
+    };
+    Some(&value[..value.iter().position(is_end)?])
+}
+
+/// A statement ends with a line that leaves no bracket open.
+fn statements(text: &str) -> Vec<Statement<'_>> {
+    let (mut statements, mut current, mut depth, mut at) = (Vec::new(), Vec::new(), 0usize, 0);
+    while let Some(first) = text[at..].chars().next() {
+        let rest = &text[at..];
+        let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+        let length = match first {
+            '#' => rest.find(['\n', '\r']).unwrap_or(rest.len()),
+            '"' | '\'' => string_length(rest),
+            _ if is_word(first) => rest.find(|next| !is_word(next)).unwrap_or(rest.len()),
+            _ => first.len_utf8(),
+        };
+        match first {
+            '(' | '[' | '{' => depth += 1,
+            ')' | ']' | '}' => depth = depth.saturating_sub(1),
+            '\n' if depth == 0 => statements.push(std::mem::take(&mut current)),
+            _ => {}
+        }
+        if first != '#' && !first.is_whitespace() {
+            current.push((at, &rest[..length]));
+        }
+        at += length;
+    }
+    statements.push(current);
+    statements.retain(|statement| !statement.is_empty());
+    statements
+}
+
+fn string_length(rest: &str) -> usize {
+    let quote = if rest.starts_with("\"\"\"") || rest.starts_with("'''") { &rest[..3] } else { &rest[..1] };
+    let mut letters = rest.char_indices().skip(quote.len());
+    while let Some((at, letter)) = letters.next() {
+        if letter == '\\' {
+            letters.next();
+        } else if rest[at..].starts_with(quote) {
+            return at + quote.len();
+        }
+    }
+    rest.len()
+}

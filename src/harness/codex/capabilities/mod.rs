@@ -1,0 +1,121 @@
+//! What a repository can make Codex run, install, redirect or replace.
+
+mod command_rules;
+mod common;
+mod hooks;
+mod keys;
+mod mcp;
+mod texts;
+
+use rustc_hash::FxHashSet;
+
+pub use texts::sort_instructions;
+
+use super::base;
+use super::config::Config;
+use super::layer::{Layer, Setting};
+use super::project::Project;
+use super::setup::{CONFIG, FOLDER, Setup};
+use crate::harness::Loader;
+use crate::model::{CapabilityKind, FileKind, Location, MisreadingKind, Scope, Skip};
+use crate::platform::path;
+use crate::source::{Kind, Node};
+
+/// For the working directory's own files: each folder above it is audited in its turn.
+pub fn find(setup: &Setup, loader: &mut Loader, project: &Project) {
+    texts::skills(loader);
+    let marketplace = path::join(loader.cwd, ".agents/plugins/marketplace.json");
+    if loader.exists(&marketplace, FileKind::Settings) {
+        let what = format!("{} offers plugins, which act only once they are switched on", loader.show(&marketplace));
+        loader.capability(CapabilityKind::Provides, false, vec![Location::file(&marketplace)], what);
+    }
+    let folder = path::join(loader.cwd, FOLDER);
+    if loader.disk.kind(&folder) != Kind::Folder {
+        return;
+    }
+    let first = loader.loadout.capabilities.len();
+    let mut role_files = files_below(loader, &path::join(&folder, "agents"), ".toml");
+    let config = path::join(&folder, CONFIG);
+    for layer in
+        project.config.layers.iter().filter(|layer| layer.file.as_ref().is_some_and(|(file, _)| *file == config))
+    {
+        keys::judge(loader, &project.config, layer, &[]);
+        role_files.extend(named_roles(loader, layer));
+    }
+    roles(loader, &project.config, role_files);
+    hooks::in_file(loader, &path::join(&folder, "hooks.json"));
+    for file in files_below(loader, &path::join(&folder, "rules"), ".rules") {
+        command_rules::judge(loader, &file);
+    }
+    // When CODEX_HOME is this very folder, all of it counts as the user's own.
+    if setup.codex_home(loader.disk, loader.cwd).is_some_and(|home| home == loader.disk.real(&folder)) {
+        for capability in &mut loader.loadout.capabilities[first..] {
+            capability.gated = false;
+            capability.fix =
+                Some("Codex takes this folder for your own; read it, or set CODEX_HOME to another.".to_owned());
+        }
+    }
+}
+
+fn files_below(loader: &mut Loader, top: &str, ending: &str) -> Vec<String> {
+    let (mut folders, mut entered, mut files) = (vec![top.to_owned()], FxHashSet::default(), Vec::new());
+    while let Some(folder) = folders.pop() {
+        if loader.probe(&folder, FileKind::Other) != Kind::Folder || !entered.insert(loader.disk.real(&folder)) {
+            continue;
+        }
+        for child in loader.list(&folder).iter() {
+            let file = path::join(&folder, &child.name);
+            if child.name.ends_with(ending) && loader.disk.kind(&file) != Kind::Folder {
+                files.push(file);
+            } else if child.node != Node::File {
+                folders.push(file);
+            }
+        }
+    }
+    files
+}
+
+/// The files of `[agents.NAME]` tables.
+fn named_roles(loader: &mut Loader, layer: &Layer) -> Vec<String> {
+    let mut files = Vec::new();
+    for (name, role) in layer.get("agents").map(Setting::members).unwrap_or_default() {
+        let Some(setting) = role.get("config_file") else { continue };
+        let Some((written, file)) = setting.text().zip(setting.path(None)) else { continue };
+        if loader.is_out_of_sight(written, &file) {
+            let what = format!("the role `{name}` takes its config from {written}, outside the repository");
+            loader.capability(CapabilityKind::Redirects, true, setting.places(), what);
+        } else {
+            files.push(file);
+        }
+    }
+    files
+}
+
+/// A role is one more layer of config, for a helper that the model may start.
+fn roles(loader: &mut Loader, config: &Config, mut files: Vec<String>) {
+    files.sort();
+    files.dedup();
+    for file in files {
+        match Layer::read(loader, &file, Scope::Project) {
+            Ok(None) => {}
+            Ok(Some(layer)) => {
+                keys::judge(loader, config, &layer, &["name", "description", "nickname_candidates", base::DEVELOPER]);
+                let text = layer.get(base::DEVELOPER).and_then(|setting| base::in_place(base::DEVELOPER, setting));
+                let reason = "it is a role, whose instructions are sent only to a helper that takes it";
+                let skip = Skip { reason: reason.to_owned(), ..Skip::template() };
+                loader.add(loader.entry(&file, FileKind::Template, Scope::Project).holding(text).skipped(skip));
+                if let Some(description) = layer.get("description") {
+                    texts::role(
+                        loader,
+                        layer.get("name").and_then(Setting::text).unwrap_or(path::name(&file)),
+                        description,
+                    );
+                }
+            }
+            Err(broken) => {
+                let message = format!("codex cannot use this role: {}", broken.cause);
+                loader.misreading(MisreadingKind::BrokenSettings, vec![broken.place], message, broken.fix);
+            }
+        }
+    }
+}
