@@ -92,6 +92,7 @@ fn check_finds_the_cut_once_and_its_fix_works() {
         let report = tree.json(&["check"]);
         list(&report["findings"]).iter().filter(|finding| finding["rule"] == "cut-file").cloned().collect::<Vec<_>>()
     };
+    tree.run(&["check"]).expect(1);
     let found = cuts();
     assert_eq!(found.len(), 3);
     assert!(

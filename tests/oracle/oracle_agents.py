@@ -45,7 +45,7 @@ def mismatch(case: dict, binary: Path, harness: str, agent: ModuleType) -> str |
     with tempfile.TemporaryDirectory() as root:
         tree = cases.write(case, Path(root))
         before = tree.snapshot()
-        command = [binary, "prompt", ".", "--format", "json", "--harness", harness, *tree.args]
+        command = [str(binary), "prompt", ".", "--format", "json", "--harness", harness, *tree.args]
         ours = subprocess.run(command, cwd=tree.cwd, env=tree.env, capture_output=True, timeout=60, check=False)
         if tree.snapshot() != before:
             return "pi-inspect wrote to the tree"

@@ -1,7 +1,7 @@
 use crate::model::{Cause, Cut, Entry, Facts, FileKind, Finding, Loadout, Severity};
 use crate::phrase;
 use crate::rules::reported::not_loaded;
-use crate::rules::rule::{Check, Context, LOADING, Rule};
+use crate::rules::rule::{Check, Context, Job, LOADING, Rule};
 
 pub static RULE: Rule = Rule {
     id: "cut-file",
@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     jobs: LOADING,
     summary: "The agent cuts an instruction file short, or has no room left for it",
     why: "It has a hard limit on size. What lies past the limit is dropped, and the model is not told which rules \
-          it lacks.",
+          it lacks. `check` makes it an error.",
     example: &["AGENTS.md       <- 40 KiB, of which the first 32 are sent", "api/AGENTS.md   <- not sent at all"],
     fix: "Shorten the files, or raise the limit.",
     check: Check::Stack(check),
@@ -26,7 +26,8 @@ fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
             _ => {}
         }
     }
-    findings
+    let severity = if context.job == Job::Check { Severity::Error } else { Severity::Warning };
+    findings.into_iter().map(|finding| finding.at_level(severity)).collect()
 }
 
 fn cut_short(entry: &Entry, cut: &Cut, context: &Context) -> Finding {
