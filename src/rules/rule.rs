@@ -42,6 +42,8 @@ pub enum Check {
     /// Runs once on each file's text, however many stacks share it.
     Text(fn(&Entry, &Document, &Context) -> Vec<Finding>),
     Stack(fn(&Loadout, &Context) -> Vec<Finding>),
+    /// Runs once, for a fault that many stacks suffer from in different ways.
+    AllStacks(fn(&[&Loadout], &Context) -> Vec<Finding>),
     /// Reports the files that the harness passes over for this cause.
     Skipped(Cause),
     /// Reports what the harness itself noticed.

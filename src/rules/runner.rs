@@ -33,6 +33,7 @@ fn run_rules(rules: &[&'static Rule], stacks: &[&Loadout], context: &Context) ->
                 findings
             }
             Check::Stack(check) => in_batches(stacks, |stack| check(stack, context)),
+            Check::AllStacks(check) => check(stacks, context),
             Check::Misreading(kind) => in_batches(stacks, |stack| reported::misreadings(rule, kind, stack)),
             Check::Skipped(cause) => in_batches(stacks, |stack| reported::skipped(rule, cause, stack, context)),
             Check::Capability(kind) => in_batches(stacks, |stack| reported::capabilities(rule, kind, stack, context)),

@@ -85,7 +85,7 @@ fn a_config_that_stops_codex_is_named_with_its_line() {
 #[test]
 fn check_finds_the_cut_once_and_its_fix_works() {
     let rules = format!("{}# Last\n", "Keep it so.\n".repeat(2800));
-    let tree = codex(&[("repo/AGENTS.md", &rules), ("repo/a/AGENTS.md", "One."), ("repo/b/AGENTS.md", "Two.")]);
+    let tree = codex(&[("repo/AGENTS.md", &rules), ("repo/a/AGENTS.md", "One."), ("repo/b/AGENTS.md", &rules)]);
     // Nothing of the user's counts.
     tree.write("home/.codex/config.toml", "project_doc_max_bytes = 100000");
     let cuts = || {
@@ -94,12 +94,11 @@ fn check_finds_the_cut_once_and_its_fix_works() {
     };
     tree.run(&["check"]).expect(1);
     let found = cuts();
-    assert_eq!(found.len(), 3);
-    assert!(
-        text(&found[0]["message"]).starts_with("AGENTS.md is cut at line 2731")
-            && text(&found[0]["message"]).contains("\"Last\"")
-    );
-    tree.write(CONFIG, text(&found[0]["fix"]).split('`').nth(1).unwrap());
+    let [finding] = &found[..] else { panic!("{found:#?}") };
+    for words in ["AGENTS.md is cut at line 2731", "Last", "no room is left for a/AGENTS.md, b/AGENTS.md"] {
+        assert!(text(&finding["message"]).contains(words), "{finding:#}");
+    }
+    tree.write(CONFIG, text(&finding["fix"]).split('`').nth(1).unwrap());
     assert!(cuts().is_empty());
 }
 

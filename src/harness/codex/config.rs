@@ -3,7 +3,7 @@
 use super::layer::{Layer, Setting};
 use super::setup::{CONFIG, Setup};
 use crate::harness::Loader;
-use crate::model::Scope;
+use crate::model::{Location, Scope};
 use crate::platform::path;
 use crate::source::Kind;
 
@@ -86,6 +86,7 @@ fn read(loader: &mut Loader, file: &str, scope: Scope) -> Option<Layer> {
 fn require_named_home(setup: &Setup, loader: &mut Loader, home: &str) {
     let is_named = setup.user.as_ref().is_some_and(|user| user.codex_home_variable.is_some());
     if is_named && !loader.disk.is_sealed() && loader.disk.kind(home) != Kind::Folder {
-        loader.refuse(None, format!("CODEX_HOME is {home}, which is no folder"), "Create it, or unset the variable.");
+        let cause = "CODEX_HOME names it, and it is no folder";
+        loader.refuse(Some(Location::file(home)), cause, "Create it, or unset the variable.");
     }
 }

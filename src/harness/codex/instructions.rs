@@ -4,12 +4,13 @@ use itertools::Itertools;
 
 use super::config::Config;
 use super::layer::Setting;
-use super::project::{self, Project};
+use super::project::Project;
+use super::trust;
 use crate::harness::{Loader, excerpt, near_miss};
 use crate::model::{Cause, Document, Entry, Excerpt, FileKind, Location, MisreadingKind, Scope, Skip};
 use crate::phrase;
 use crate::platform::path;
-use crate::source::Kind;
+use crate::source::{Kind, ReadError};
 
 pub const OVERRIDE: &str = "AGENTS.override.md";
 pub const USUAL: &str = "AGENTS.md";
@@ -50,7 +51,7 @@ pub fn load(loader: &mut Loader, project: &Project) {
     let max_bytes = limit.and_then(Setting::count).unwrap_or(DEFAULT_MAX_BYTES);
     let decided_by = limit.and_then(Setting::place);
     let all_skipped = if let Some(trust) = &project.refusal {
-        Some(project::for_want_of(trust, "the project is marked untrusted, which keeps out its instructions"))
+        Some(trust::withholds(trust, "the project is marked untrusted, which keeps out its instructions"))
     } else if max_bytes == 0 {
         Some(Skip {
             decided_by,
@@ -107,29 +108,29 @@ fn choose(loader: &mut Loader, folder: &str, names: &[&str], failed: &mut Option
             }
             continue;
         }
-        let failure = loader.disk.failure(&file);
-        let skip = match kind {
+        let error = match kind {
             Kind::Outside => continue,
             Kind::File => match loader.read(&file) {
                 Ok(document) => {
                     winner = Some(loader.entry(&file, FileKind::Context, Scope::Project).holding(Some(document)));
                     continue;
                 }
-                Err(error) => Skip::unreadable(&error),
+                Err(error) => Some(error),
             },
-            Kind::Missing => match &failure {
-                Some(error) => Skip::unreadable(error),
-                None if loader.disk.is_link(&file) => Skip::unreadable(&"it is a link to nothing"),
-                None => continue,
-            },
-            Kind::Folder | Kind::Special => {
-                loader.peek(&file);
-                Skip::unreadable(&"it is no regular file")
-            }
+            Kind::Missing => loader.disk.failure(&file),
+            Kind::Folder => None,
+            // Codex passes over a pipe, but the loader should note that we did not read it.
+            Kind::Special => loader.peek(&file).and(None),
         };
-        if kind == Kind::File || failure.is_some() {
+        if matches!(error, Some(ReadError::Failed(_))) {
             failed.get_or_insert(file.clone());
         }
+        let skip = match error {
+            Some(error) => Skip::unreadable(&error),
+            None if kind != Kind::Missing => Skip::unreadable(&"it is no regular file"),
+            None if loader.disk.is_link(&file) => Skip::unreadable(&"it is a link to nothing"),
+            None => continue,
+        };
         loader.skip(&file, FileKind::Context, Scope::Project, skip);
     }
     winner
@@ -177,8 +178,9 @@ fn share_bytes(loader: &mut Loader, entries: Vec<Entry>, max_bytes: usize, decid
             continue;
         }
         let fix = format!(
-            "Take {} bytes out of it{}, or put `{MAX_BYTES} = {}` at the top of {}.",
+            "Take {} bytes out of {}{}, or put `{MAX_BYTES} = {}` at the top of {}.",
             phrase::number(needed - max_bytes),
+            loader.show(&entry.path),
             if used > 0 { " and the files above it" } else { "" },
             needed.next_multiple_of(16 << 10),
             decided_by.as_ref().map_or("the root's .codex/config.toml, which needs trust".to_owned(), |place| loader

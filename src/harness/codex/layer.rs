@@ -12,7 +12,8 @@ use crate::model::{Document, FileKind, Location, Purpose, Scope};
 use crate::platform::path;
 use crate::source::{Kind, ReadError};
 
-#[derive(Clone)]
+const BYTES_PER_STEP: usize = 32;
+
 pub struct Layer {
     /// `None` for a flag.
     pub file: Option<(String, Arc<Document>)>,
@@ -38,7 +39,6 @@ pub enum Value {
 }
 
 /// Why Codex cannot use a file.
-#[derive(Clone)]
 pub struct Broken {
     pub place: Location,
     pub cause: String,
@@ -56,6 +56,8 @@ impl Layer {
         }
         loader.consult(file, Purpose::Settings);
         match loader.read(file) {
+            // Each stack goes over its layers again.
+            Ok(document) if !loader.spend(document.text.len() / BYTES_PER_STEP, || Location::file(file)) => Ok(None),
             Ok(document) => Self::parse(file, document, scope).map(Some),
             Err(ReadError::Failed(cause)) => broken(Location::file(file), cause, "Make it a readable file."),
             Err(_) => Ok(None),

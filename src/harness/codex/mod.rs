@@ -21,6 +21,7 @@ mod validation;
 use std::sync::Arc;
 
 use anyhow::Result;
+use rustc_hash::FxHashSet;
 
 use super::{Agent, Harness, Loader, Need, Release, Rendered, Startup};
 use crate::model::{Builder, Loadout, Profile, Skip, Trust};
@@ -45,7 +46,7 @@ pub static AGENT: Agent = Agent {
 struct Codex {
     setup: Setup,
     /// The names of instruction files, as the user's config and that at the repository's root have them.
-    names: Vec<String>,
+    names: FxHashSet<String>,
     /// For the user's config, which the sealed disk of an audit does not show.
     machine: Disk,
     scans: skills::Scans,
@@ -122,7 +123,10 @@ impl Harness for Codex {
     }
 
     fn shapes_prompt(&self, name: &str) -> bool {
-        name == FOLDER || name == ".agents" || self.names.iter().any(|known| known.eq_ignore_ascii_case(name))
+        name == FOLDER
+            || name == ".agents"
+            || self.names.contains(name)
+            || name.eq_ignore_ascii_case(instructions::USUAL)
     }
 
     fn trust(&self, loader: &mut Loader) -> Trust {

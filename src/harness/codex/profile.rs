@@ -1,7 +1,7 @@
 //! What the later stages are told about Codex: its tags, and its advice.
 
-use super::skills;
-use crate::model::{Advice, Decider, Profile};
+use super::{skills, trust};
+use crate::model::{Advice, Profile};
 
 pub static PROFILE: Profile = Profile {
     name: "codex",
@@ -13,13 +13,7 @@ pub static PROFILE: Profile = Profile {
     essential_tools: &[],
     advice: Advice {
         trust: "Trust",
-        grant_trust: |decided_by| match decided_by {
-            Decider::Undecided => {
-                "Start codex here and trust the folder, or add `[projects.\"PATH\"]` and `trust_level = \"trusted\"` \
-                 to ~/.codex/config.toml. PATH is the repository's own: a folder above it does not count."
-            }
-            _ => "Set `trust_level = \"trusted\"` in that entry.",
-        },
+        grant_trust: trust::how_to_grant,
         distrust: "do not trust it when codex asks",
         revoke_trust: "Set `trust_level = \"untrusted\"` in that entry.",
         keep_out: "codex -c project_doc_max_bytes=0 -c skills.include_instructions=false, and do not trust the folder",

@@ -2,12 +2,11 @@
 
 use super::config::Config;
 use super::layer::Layer;
-use super::profile::PROFILE;
 use super::root::{self, Chain};
 use super::setup::{CONFIG, FOLDER, Setup};
 use super::trust;
 use crate::harness::Loader;
-use crate::model::{Cause, FileKind, MisreadingKind, Scope, Skip, Trust};
+use crate::model::{FileKind, MisreadingKind, Scope, Trust};
 use crate::platform::path;
 use crate::source::Kind;
 
@@ -57,14 +56,9 @@ impl<'a> Project<'a> {
 
 /// Codex passes over an untrusted config even if it is broken, and stops on it once it is trusted.
 fn withhold(loader: &mut Loader, file: &str, trust: &Trust) {
-    loader.skip(file, FileKind::Settings, Scope::Project, for_want_of(trust, "the project is not trusted"));
+    loader.skip(file, FileKind::Settings, Scope::Project, trust::withholds(trust, "the project is not trusted"));
     if let Some(Err(broken)) = loader.peek(file).map(|document| Layer::parse(file, document, Scope::Project)) {
         let message = format!("codex would not start once this is trusted: {}", broken.cause);
         loader.misreading(MisreadingKind::BrokenSettings, vec![broken.place], message, broken.fix);
     }
-}
-
-pub fn for_want_of(trust: &Trust, reason: &str) -> Skip {
-    let fix = (PROFILE.advice.grant_trust)(trust.decided_by);
-    Skip { decided_by: trust.place.clone(), ..Skip::new(Cause::Untrusted, reason, fix) }
 }

@@ -3,7 +3,7 @@
 use super::config::Config;
 use super::layer::{Layer, Setting};
 use super::root;
-use crate::model::{Decider, Scope, Trust};
+use crate::model::{Cause, Decider, Scope, Skip, Trust};
 use crate::platform::path;
 use crate::source::Disk;
 
@@ -29,6 +29,19 @@ pub fn refusal(disk: &Disk, config: &Config, cwd: &str) -> Option<Trust> {
 pub fn assumed(trusted: bool) -> Trust {
     let reason = if trusted { "--trust" } else { "assumption" };
     Trust { trusted, decided_by: Decider::Flag, reason: reason.to_owned(), place: None }
+}
+
+pub fn how_to_grant(decided_by: Decider) -> &'static str {
+    if decided_by != Decider::Undecided {
+        return "Set `trust_level = \"trusted\"` in that entry.";
+    }
+    "Start codex here and trust the folder, or add `[projects.'PATH']` and `trust_level = \"trusted\"` to \
+     ~/.codex/config.toml. PATH is the repository's own: a folder above it does not count."
+}
+
+/// For a file that is left out for want of trust.
+pub fn withholds(trust: &Trust, reason: &str) -> Skip {
+    Skip { decided_by: trust.place.clone(), ..Skip::new(Cause::Untrusted, reason, how_to_grant(trust.decided_by)) }
 }
 
 fn entry<'a>(disk: &Disk, layers: impl DoubleEndedIterator<Item = &'a Layer>, folder: &str) -> Option<Trust> {

@@ -1,6 +1,7 @@
-use crate::model::{Cause, Cut, Entry, Facts, FileKind, Finding, Loadout, Severity};
+use std::collections::BTreeMap;
+
+use crate::model::{Cause, Cut, Entry, Facts, FileKind, Finding, Loadout, Location, Severity};
 use crate::phrase;
-use crate::rules::reported::not_loaded;
 use crate::rules::rule::{Check, Context, Job, LOADING, Rule};
 
 pub static RULE: Rule = Rule {
@@ -12,32 +13,77 @@ pub static RULE: Rule = Rule {
           it lacks. `check` makes it an error.",
     example: &["AGENTS.md       <- 40 KiB, of which the first 32 are sent", "api/AGENTS.md   <- not sent at all"],
     fix: "Shorten the files, or raise the limit.",
-    check: Check::Stack(check),
+    check: Check::AllStacks(check),
 };
 
-fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for entry in stack.files.iter().filter(|entry| entry.kind != FileKind::Skill) {
-        match (&entry.skip, entry.cut()) {
-            (Some(skip), _) if skip.cause == Cause::OverBudget => {
-                findings.push(not_loaded(&RULE, entry, skip, context))
-            }
-            (None, Some(cut)) => findings.push(cut_short(entry, cut, context)),
-            _ => {}
-        }
-    }
-    let severity = if context.job == Job::Check { Severity::Error } else { Severity::Warning };
-    findings.into_iter().map(|finding| finding.at_level(severity)).collect()
+/// All that is lost from one file on. Folders further down share that file, and are not reported one by one.
+struct Loss<'a> {
+    first: &'a Entry,
+    /// The files after it for which no room is left, each with its number of lines.
+    left_out: BTreeMap<&'a str, usize>,
+    /// The bytes of the largest stack, and its fix, which is enough for the others too.
+    largest: (usize, &'a str),
 }
 
-fn cut_short(entry: &Entry, cut: &Cut, context: &Context) -> Finding {
-    let line = cut.lost.line.unwrap_or(1);
-    let mut message = format!("{} is cut at line {line}: {}", context.repo.show(&entry.path), cut.reason);
-    if !cut.lost_headings.is_empty() {
-        let titles: Vec<_> = cut.lost_headings.iter().map(|title| format!("\"{title}\"")).collect();
-        message += &format!("; the model never sees {}", phrase::some_of(&titles, 5));
+fn check(stacks: &[&Loadout], context: &Context) -> Vec<Finding> {
+    let mut losses = BTreeMap::<&str, Loss>::new();
+    for stack in stacks {
+        // The file that the later ones have no room after, and the bytes from it on.
+        let (mut first, mut bytes) = (None, 0);
+        for (entry, fix) in stack.files.iter().filter_map(|entry| Some((entry, fix(entry)?))) {
+            if entry.skip.is_none() {
+                (first, bytes) = (None, 0);
+            }
+            let first = *first.get_or_insert(entry);
+            let loss =
+                losses.entry(&first.path).or_insert(Loss { first, left_out: BTreeMap::new(), largest: (0, fix) });
+            bytes += entry.document.as_ref().map_or(0, |document| document.text.len());
+            loss.largest = loss.largest.max((bytes, fix));
+            if entry.path != first.path {
+                loss.left_out.insert(&entry.path, lines_from(entry, 1));
+            }
+        }
     }
-    let lost_lines =
-        entry.document.as_ref().map_or(0, |document| document.line_at(document.text.len()).saturating_sub(line));
-    RULE.finding(vec![cut.lost.clone()], message).with_fix(&cut.fix).with_facts(Facts::LostLines(lost_lines))
+    losses.values().map(|loss| finding(loss, context)).collect()
+}
+
+/// `None` for a file that is sent whole, or is left out for another reason.
+fn fix(entry: &Entry) -> Option<&str> {
+    match (&entry.skip, entry.cut()) {
+        _ if entry.kind == FileKind::Skill => None,
+        (Some(skip), _) => (skip.cause == Cause::OverBudget).then_some(&skip.fix),
+        (None, cut) => Some(&cut?.fix),
+    }
+}
+
+fn lines_from(entry: &Entry, line: usize) -> usize {
+    entry.document.as_ref().map_or(0, |document| document.line_at(document.text.len()).saturating_sub(line))
+}
+
+fn finding(Loss { first, left_out, largest }: &Loss, context: &Context) -> Finding {
+    let (mut message, mut places) = match (&first.skip, first.cut()) {
+        (None, Some(cut)) => (cut_short(first, cut, context), vec![cut.lost.clone()]),
+        _ => (
+            format!("{} is not loaded: {}", context.repo.show(&first.path), first.reason()),
+            vec![Location::file(&first.path)],
+        ),
+    };
+    if !left_out.is_empty() {
+        let names: Vec<_> = left_out.keys().map(|file| context.repo.show(file)).collect();
+        message += &format!("; no room is left for {}", phrase::some_of(&names, 3));
+    }
+    places.extend(left_out.keys().map(|file| Location::file(file).labelled("left out")));
+    let lost_lines = lines_from(first, places[0].line.unwrap_or(1)) + left_out.values().sum::<usize>();
+    let severity = if context.job == Job::Check { Severity::Error } else { Severity::Warning };
+    RULE.finding(places, message).with_fix(largest.1).with_facts(Facts::LostLines(lost_lines)).at_level(severity)
+}
+
+fn cut_short(entry: &Entry, cut: &Cut, context: &Context) -> String {
+    let line = cut.lost.line.unwrap_or(1);
+    let message = format!("{} is cut at line {line}: {}", context.repo.show(&entry.path), cut.reason);
+    if cut.lost_headings.is_empty() {
+        return message;
+    }
+    let titles: Vec<_> = cut.lost_headings.iter().map(|title| format!("\"{}\"", phrase::clip(title, 60))).collect();
+    format!("{message}; the model never sees {}", phrase::some_of(&titles, 5))
 }

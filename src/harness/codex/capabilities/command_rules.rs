@@ -12,6 +12,9 @@ pub fn judge(loader: &mut Loader, file: &str) {
     let Some(document) = common::read_side_file(loader, file) else { return };
     let (mut approved, mut places, mut unknown) = (Vec::new(), Vec::new(), Vec::new());
     for statement in statements(&document.text) {
+        if !loader.spend(1, || Location::file(file)) {
+            break;
+        }
         let (start, name) = statement[0];
         let place = || Location::span(file, &document, start..start + name.len()).unquoted();
         let tokens: Vec<_> = statement.iter().map(|(_, token)| *token).collect();
