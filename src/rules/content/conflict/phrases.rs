@@ -1,144 +1,153 @@
-//! The table from phrases to meanings. It is built at every start-up, so it is kept small and half of it is put off.
-
-use std::sync::OnceLock;
+//! The phrases of the data files, as an automaton that is walked along a sentence.
+//!
+//! Each phrase is a chain of states from the root, so building takes time in proportion to the files.
 
 use rustc_hash::FxHashMap;
 
-use super::marker::Marker;
-use super::words::{Shape, Word, ascii_stem_key, extend_key, is_han, words};
+use super::words::{BREAK, CUES, NUMBER, PATH, Symbol, Word, push_symbols};
 
-/// Room for the phrases of the data files in either language.
-const CAPACITY: usize = 7000;
-const BEGINNING_WORDS: usize = 1024;
+/// The most words that `...` stands for. A Chinese character counts as one.
+const LONGEST_GAP: usize = 5;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Meaning {
-    Marker(Marker),
-    /// An index into the vocabulary's concepts.
-    Concept(u16),
-    Number(u16),
-    /// A marker and a concept in one: "untracked" is to omit committing.
-    Compound(Marker, u16),
+type Index = u32;
+const ROOT: Index = 0;
+
+pub struct Phrases<T> {
+    states: Vec<State<T>>,
+    /// The last edge that leaves a state on a symbol.
+    last_edges: FxHashMap<(Index, Symbol), Index>,
+    edges: Vec<Edge>,
+    /// The cues that `...` does not pass over.
+    barriers: u64,
 }
 
-struct Table {
-    meanings: FxHashMap<u32, Meaning>,
-    /// A bit for each beginning of a longer phrase. A collision only costs one look-up in vain.
-    beginnings: Vec<u64>,
+struct State<T> {
+    meaning: Option<T>,
+    is_end: bool,
+    after_gap: Option<Index>,
 }
 
-pub(super) struct Phrases {
-    english: Table,
-    /// Built from `chinese_source` at the first Han character, which most prompts never reach.
-    chinese: OnceLock<Table>,
-    chinese_source: Vec<(&'static str, Meaning)>,
+struct Edge {
+    target: Index,
+    /// Another edge from the same state on the same symbol.
+    previous: Option<Index>,
 }
 
-impl Default for Phrases {
-    fn default() -> Self {
-        Self {
-            english: Table::with_capacity(CAPACITY),
-            chinese: OnceLock::new(),
-            chinese_source: Vec::with_capacity(CAPACITY),
-        }
-    }
+/// The lines of a data file that are neither blank nor comments, as key and value. An indented line adds to the key
+/// before it, and a `[title]` has the key `[`.
+pub fn entries(file: &str) -> impl Iterator<Item = (&str, &str)> {
+    let mut key = "";
+    file.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(move |line| {
+        let value;
+        (key, value) = match line.as_bytes()[0] {
+            b' ' => (key, line),
+            b'[' => ("[", line.trim_matches(['[', ']'])),
+            _ => line.split_once(": ").unwrap_or((line, "")),
+        };
+        (key, value.trim())
+    })
 }
 
-impl Phrases {
-    pub(super) fn insert(&mut self, phrase: &'static str, meaning: Meaning) {
-        if phrase.starts_with(is_han) {
-            self.chinese_source.push((phrase, meaning));
-        } else {
-            self.english.insert(phrase, meaning);
-        }
-    }
-
-    /// The concept that an English phrase names. If it names none, it now names `fresh`.
-    pub(super) fn concept_or(&mut self, phrase: &str, fresh: u16) -> u16 {
-        let key = self.english.add_beginnings(phrase);
-        let meaning = self.english.meanings.entry(key).or_insert(Meaning::Concept(fresh));
-        if let Meaning::Concept(known) = *meaning {
-            return known;
-        }
-        *meaning = Meaning::Concept(fresh);
-        fresh
+impl<T: Copy> Phrases<T> {
+    pub fn new(barriers: u64, capacity: usize) -> Self {
+        let last_edges = FxHashMap::with_capacity_and_hasher(capacity, Default::default());
+        let (states, edges) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
+        let mut phrases = Self { states, last_edges, edges, barriers };
+        phrases.new_state();
+        phrases
     }
 
-    /// The meaning of the longest phrase that `words` starts with, and its length in words.
-    pub(super) fn longest_match(&self, words: &[Word], is_name: bool) -> Option<(Meaning, usize)> {
-        let table = if words.first()?.shape == Shape::Han { self.chinese() } else { &self.english };
-        let (mut key, mut longest) = (0, None);
-        for (index, word) in words.iter().enumerate() {
-            key = extend_key(key, word.key);
-            let sense = |as_name| table.meanings.get(&short_key(key, as_name));
-            if let Some(&meaning) = is_name.then(|| sense(true)).flatten().or_else(|| sense(false)) {
-                longest = Some((meaning, index + 1));
+    /// Adds a list of phrases, written as `docs/conflicts.md` says. `cues` names what may follow an `@`.
+    pub fn add(&mut self, list: &str, meaning: T, cues: &[&str]) {
+        let (mut ends, mut symbols) = (Vec::new(), Vec::new());
+        for phrase in list.split(',') {
+            ends.push(ROOT);
+            for step in phrase.split_ascii_whitespace() {
+                let optional = step.strip_suffix('?').filter(|choices| !choices.is_empty());
+                let target = self.new_state();
+                for &end in &ends {
+                    self.states[end as usize].is_end = false;
+                    if step == "..." {
+                        self.states[end as usize].after_gap = Some(target);
+                        continue;
+                    }
+                    for choice in optional.unwrap_or(step).split('|') {
+                        spell(choice, cues, &mut symbols);
+                        self.connect(end, &symbols, target);
+                    }
+                }
+                if optional.is_none() {
+                    ends.clear();
+                }
+                ends.push(target);
             }
-            let (at, bit) = beginning_bit(key);
-            if table.beginnings[at] & bit == 0 {
-                break;
+            for end in ends.drain(..) {
+                self.states[end as usize].meaning = Some(meaning);
             }
         }
-        longest
     }
 
-    fn chinese(&self) -> &Table {
-        self.chinese.get_or_init(|| {
-            let mut table = Table::with_capacity(self.chinese_source.len());
-            self.chinese_source.iter().for_each(|&(phrase, meaning)| table.insert(phrase, meaning));
-            table
-        })
-    }
-}
-
-impl Table {
-    fn with_capacity(capacity: usize) -> Self {
-        let meanings = FxHashMap::with_capacity_and_hasher(capacity, Default::default());
-        Self { meanings, beginnings: vec![0; BEGINNING_WORDS] }
+    fn new_state(&mut self) -> Index {
+        self.states.push(State { meaning: None, is_end: true, after_gap: None });
+        self.states.len() as Index - 1
     }
 
-    fn insert(&mut self, phrase: &str, meaning: Meaning) {
-        let key = self.add_beginnings(phrase);
-        self.meanings.insert(key, meaning);
-    }
-
-    /// Notes each beginning of the phrase, and returns the key of the whole.
-    fn add_beginnings(&mut self, phrase: &str) -> u32 {
-        let name = phrase.strip_prefix('^');
-        let mut key = 0;
-        for_each_word_key(name.unwrap_or(phrase), |next| {
-            let (at, bit) = beginning_bit(key);
-            self.beginnings[at] |= bit;
-            key = extend_key(key, next);
-        });
-        short_key(key, name.is_some())
-    }
-}
-
-/// Half a key halves the table. A word written as a name has a key of its own: `Black` is not "black".
-fn short_key(key: u64, as_name: bool) -> u32 {
-    (key >> 32) as u32 ^ u32::from(as_name)
-}
-
-fn beginning_bit(key: u64) -> (usize, u64) {
-    ((key >> 48) as usize % BEGINNING_WORDS, 1 << (key >> 58))
-}
-
-/// Nearly every entry is plain words or Simplified characters, and needs less than [`words`] does.
-fn for_each_word_key(phrase: &str, mut visit: impl FnMut(u64)) {
-    let mut rest = phrase;
-    while let Some(first) = rest.chars().next() {
-        if is_han(first) {
-            visit(u64::from(first));
-            rest = &rest[first.len_utf8()..];
-            continue;
+    fn connect(&mut self, mut from: Index, symbols: &[Symbol], to: Index) {
+        for (at, &symbol) in symbols.iter().enumerate() {
+            let target = if at + 1 == symbols.len() { to } else { self.new_state() };
+            let previous = self.last_edges.insert((from, symbol), self.edges.len() as Index);
+            self.edges.push(Edge { target, previous });
+            self.states[from as usize].is_end = false;
+            from = target;
         }
-        let length = rest.bytes().position(|byte| !byte.is_ascii_alphabetic()).unwrap_or(rest.len());
-        if length == 0 || rest.as_bytes().get(length).is_some_and(|&byte| byte != b' ') {
-            words(rest, 0..rest.len()).for_each(|word| visit(word.key));
-            break;
+    }
+
+    /// Calls `found` with the meaning and the end of each phrase that starts at `start`.
+    pub fn find(&self, words: &[Word], start: usize, found: &mut impl FnMut(T, usize)) {
+        self.walk(ROOT, words, start, found);
+    }
+
+    fn walk(&self, index: Index, words: &[Word], at: usize, found: &mut impl FnMut(T, usize)) {
+        let state = &self.states[index as usize];
+        if let Some(meaning) = state.meaning {
+            found(meaning, at);
         }
-        visit(ascii_stem_key(&rest.as_bytes()[..length]).0);
-        rest = rest.get(length + 1..).unwrap_or_default();
+        let Some(word) = words.get(at).filter(|_| !state.is_end) else { return };
+        if let Some(next) = state.after_gap {
+            let is_open = |word: &&Word| word.symbol != BREAK && word.cues & self.barriers == 0;
+            for skipped in 0..=words[at..].iter().take(LONGEST_GAP).take_while(is_open).count() {
+                self.walk(next, words, at + skipped, found);
+            }
+        }
+        let mut follow = |symbol, end| {
+            let mut next = self.last_edges.get(&(index, symbol)).copied();
+            while let Some(edge) = next.map(|edge| &self.edges[edge as usize]) {
+                self.walk(edge.target, words, end, found);
+                next = edge.previous;
+            }
+        };
+        follow(word.symbol, at + 1);
+        if word.number.is_some() {
+            follow(NUMBER, at + 1);
+        }
+        let mut cues = word.cues;
+        while cues != 0 {
+            follow(CUES + Symbol::from(cues.trailing_zeros()), at + word.length);
+            cues &= cues - 1;
+        }
+    }
+}
+
+fn spell(choice: &str, cues: &[&str], symbols: &mut Vec<Symbol>) {
+    symbols.clear();
+    match choice {
+        "$" => symbols.push(BREAK),
+        "#" => symbols.push(NUMBER),
+        "PATH" => symbols.push(PATH),
+        _ if choice.starts_with('@') => {
+            let cue = cues.iter().position(|&name| name == &choice[1..]);
+            symbols.push(CUES + cue.unwrap_or_else(|| panic!("{choice} is not a cue")) as Symbol);
+        }
+        _ => push_symbols(symbols, choice),
     }
 }

@@ -1,39 +1,83 @@
-//! The rule itself: from a stack's conflicts to findings.
+//! The rule itself: from the conflicts in a stack to findings.
 
-use super::{Conflict, Side, compare, parse};
-use crate::model::{Finding, Loadout, Location, Severity};
+use std::sync::Arc;
+
+use super::compare::{self, Conflict, Side};
+use super::reading::Reading;
+use crate::model::{Document, Entry, Facts, Finding, Loadout, Location, Severity};
 use crate::rules::rule::{Check, Context, LOADING, Rule};
+use crate::text::markdown::Markdown;
 
 pub static RULE: Rule = Rule {
     id: "conflict",
     severity: Severity::Warning,
     jobs: LOADING,
     summary: "Two instructions in one prompt disagree",
-    why: "The files are stacked and nothing is resolved, so the model gets both and may follow either. It is a note \
-          when the inner file says that it overrides the outer.",
+    why: "The files are stacked and nothing is resolved, so the model gets both and may follow either. The rule knows \
+          everyday settings, such as the package manager, and plain negation. It is a note when the inner file says \
+          that it overrides the outer.",
     example: &["AGENTS.md:      - Use pnpm.", "api/AGENTS.md:  - 使用 npm 管理依赖。"],
     fix: "Remove one of the two, or say where each applies.",
     check: Check::Stack(check),
 };
 
+/// Nobody reads further, and the search stops there.
+const MOST_FINDINGS: usize = 100;
+
+struct File<'a> {
+    entry: &'a Entry,
+    document: &'a Document,
+    reading: Arc<Reading>,
+}
+
 fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
-    let files: Vec<_> = stack.instructions().collect();
-    let parsed: Vec<_> = files.iter().map(|(_, document)| document.derived(parse)).collect();
-    let place = |side: Side| Location::span(&files[side.file].0.path, files[side.file].1, side.span);
-    let finding = |found: Conflict| {
-        let in_one_file = found.earlier.file == found.later.file;
-        let (earlier, later) =
-            (place(found.earlier).labelled("earlier"), place(found.later).labelled("later in the prompt"));
-        let [first, last] = [&earlier, &later].map(|place| place.cited_as(&context.repo.show(&place.path)));
-        let message = format!("{first} and {last} disagree on {}; {last} comes later", found.subject);
-        let fix = match (found.overrides, in_one_file) {
-            (true, _) => "Nothing to do, if the override is meant.",
-            (false, true) => RULE.fix,
-            (false, false) => {
-                "Remove one of the two, say where each applies, or say in the later file that it overrides the earlier."
+    let mut files: Vec<File> = Vec::new();
+    let mut findings = Vec::new();
+    for (entry, document) in stack.instructions() {
+        let text = document.lf_text();
+        let reading = document.derived(|_| Reading::new(text, &document.derived(|_| Markdown::parse(text))));
+        let later = File { entry, document, reading };
+        for earlier in files.iter().chain([&later]) {
+            let conflicts = if Arc::ptr_eq(&earlier.reading, &later.reading) {
+                compare::within(&later.reading, text)
+            } else {
+                compare::between(&earlier.reading, &later.reading, text)
+            };
+            for conflict in conflicts {
+                findings.push(finding(conflict, earlier, &later, context));
+                if findings.len() == MOST_FINDINGS {
+                    return findings;
+                }
             }
-        };
-        RULE.finding(vec![later, earlier], message).with_fix(fix).note_if(found.overrides)
+        }
+        files.push(later);
+    }
+    findings
+}
+
+fn finding(conflict: Conflict, outer: &File, inner: &File, context: &Context) -> Finding {
+    let (later, later_ban) = places(inner, &conflict.later, "later in the prompt");
+    let (earlier, earlier_ban) = places(outer, &conflict.earlier, "earlier");
+    let [first, last] = [&earlier, &later].map(|place| place.cited_as(&context.repo.show(&place.path)));
+    let Conflict { setting, earlier: Side { value: a, .. }, later: Side { value: b, .. } } = conflict;
+    let message = format!("{first} and {last} disagree on {setting}: {a} or {b}; {last} comes later");
+    let in_one_file = outer.entry.path == inner.entry.path;
+    let overrides = inner.reading.overrides_outer && !in_one_file;
+    let fix = match (overrides, in_one_file) {
+        (true, _) => "Nothing to do, if the override is meant.",
+        (false, true) => RULE.fix,
+        (false, false) => {
+            "Remove one of the two, say where each applies, or say in the later file that it overrides the earlier."
+        }
     };
-    compare(&parsed.iter().map(|directives| &**directives).collect::<Vec<_>>()).into_iter().map(finding).collect()
+    let places = [Some(later), Some(earlier), later_ban, earlier_ban].into_iter().flatten().collect();
+    RULE.finding(places, message).with_fix(fix).with_facts(Facts::Named(setting)).note_if(overrides)
+}
+
+/// The side's sentence, and its ban of the other value if that is on another line.
+fn places(file: &File, side: &Side, label: &'static str) -> (Location, Option<Location>) {
+    let place = |span| Location::span(&file.entry.path, file.document, span);
+    let main = place(side.span.clone()).labelled(label);
+    let ban = side.ban.clone().map(|span| place(span).labelled("also")).filter(|ban| ban.line != main.line);
+    (main, ban)
 }

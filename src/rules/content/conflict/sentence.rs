@@ -1,191 +1,159 @@
-//! Builds the directives of one sentence, each from a clause and what surrounds it.
+//! Cuts prose into sentences, and answers questions of grammar about one.
 
 use std::ops::Range;
 
-use super::afterthought::afterthoughts;
-use super::choosing::choices;
-use super::clauses::Clause;
-use super::description::only_describes;
-use super::directive::{Directive, Reach, Term};
-use super::force::{Force, action_of, deed_of, marked_force, unmarked_force};
-use super::lead_in::Lent;
-use super::markdown::Block;
-use super::marker::Marker;
-use super::naming::named;
-use super::quantity::quantity;
-use super::roles::{Part, Role};
-use super::terms::TermList;
-use super::tokens::{Kind, Spelling, Token};
+use super::catalogue::{CATALOGUE, Kind, Match, Role};
+use super::cues::{self, AND, BANNED, FILLER, MAY, MUST, NOT, OR, TURN, USE, VERB};
+use super::words::{BREAK, STOP, Symbol, Word, push_words};
+use crate::text::lexer::is_han;
+use crate::text::markdown::{Inline, InlineKind};
 
-/// In a longer block, a sentence with no sign of force is nearly always a description.
-const MOST_STATEMENT_TOKENS: usize = 32;
-/// One step of many says what comes next, not what always holds.
-const MOST_UNMARKED_CLAUSES: usize = 4;
-/// A longer heading is a sentence, and its "only" is its own.
-const MOST_HEADER_TOKENS: usize = 6;
+/// A longer sentence is not read, which bounds the work on each.
+const MOST_WORDS: usize = 120;
 
-pub(super) struct Sentence<'a> {
-    pub text: &'a str,
-    pub block: &'a Block<'a>,
+pub struct Sentence {
+    /// The first and the last are breaks.
+    pub words: Vec<Word>,
+    pub matches: Vec<Match>,
     pub span: Range<usize>,
-    pub clauses: &'a [Clause<'a>],
-    /// The clauses of the sentence before.
-    pub previous: &'a [Clause<'a>],
-    /// The tokens of the sentence after.
-    pub next: &'a [Token],
-    pub lent: Option<&'a Lent<'a>>,
+    pub cues: u64,
 }
 
-impl Sentence<'_> {
-    pub(super) fn directive(&self, index: usize) -> Option<Directive> {
-        let clause = &self.clauses[index];
-        let (force, lead_in) = self.force(index)?;
-        let mut list = TermList::new(self.text);
-        let mut action = None;
-        let referents: Vec<Clause> = self.referents(index, force).map(Clause::antecedent).collect();
-        for source in lead_in.into_iter().chain([clause]).chain(&referents) {
-            action = action.or(action_of(source, force));
-            list.share_with_all_items();
-            list.push_clause(source, action);
+pub fn sentences(text: &str, inlines: &[Inline]) -> Vec<Sentence> {
+    let mut words = Vec::new();
+    for Inline { kind, span } in inlines {
+        match kind {
+            InlineKind::Text | InlineKind::Code => {
+                push_words(&mut words, text, span.clone(), *kind == InlineKind::Code)
+            }
+            InlineKind::CellBreak => words.push(Word { symbol: BREAK, span: span.clone(), ..Word::default() }),
+            InlineKind::LineBreak if ends_sentence(text, span) => words.push(Word { symbol: STOP, ..Word::default() }),
+            InlineKind::LineBreak | InlineKind::StruckOut => {}
         }
-        if !force.is_permission() && !list.terms.iter().any(Term::is_main) {
+    }
+    // A question ends a sentence too, but stays in it as a cue.
+    let is_question_mark = |word: &Word| word.symbol == Symbol::from('?') && !word.is_code;
+    let pieces = words.split(|word| word.symbol == STOP).flat_map(|piece| piece.split_inclusive(is_question_mark));
+    pieces.filter_map(Sentence::new).collect()
+}
+
+/// A line break is only wrapping, except after Chinese and before a bold label or a mark such as ❌.
+fn ends_sentence(text: &str, line_break: &Range<usize>) -> bool {
+    let next = text[line_break.end..].trim_start_matches([' ', '>']);
+    let is_label = next.strip_prefix("**").is_some_and(|rest| !rest.starts_with(char::is_lowercase));
+    is_label || next.starts_with(['❌', '✅']) || text[..line_break.start].ends_with(is_han) || next.starts_with(is_han)
+}
+
+impl Sentence {
+    pub fn new(inner: &[Word]) -> Option<Self> {
+        let span = inner.first()?.span.start..inner.last()?.span.end;
+        if inner.len() > MOST_WORDS {
             return None;
         }
-        self.push_surroundings(&mut list, index);
-
-        let heading = self.block.leads.iter().rfind(|lead| lead.is_heading()).and_then(|lead| lead.tokens.first());
-        let is_one_more = clause.main().any(|token| token.kind == Kind::Marker(Marker::Also));
-        let named = named(clause, self.text).filter(|_| !clause.is_negative() && !is_one_more);
-        Some(Directive {
-            force,
-            reach: self.reach(clause),
-            action,
-            deed: deed_of(clause).filter(|_| action.is_none()),
-            choices: if is_one_more { Vec::new() } else { choices(&list.terms, action, named.as_ref()) },
-            afterthoughts: afterthoughts(self, index, force, &list.terms),
-            terms: list.terms,
-            quantity: quantity(clause, force == Force::Forbid, self.text),
-            named,
-            lead_in: lead_in.and_then(|lead| lead.parts().first()).map(|(token, _)| token.span.start),
-            is_contrast: clause.is_contrast(),
-            has_negative_condition: self.clauses.first().is_some_and(Clause::opens_with_negative_condition),
-            span: self.span.clone(),
-            section: heading.map_or(0, |token| token.span.start),
-        })
+        let edge = [Word { symbol: BREAK, ..Word::default() }];
+        let mut words = [&edge, inner, &edge].concat();
+        words.dedup_by(|a, b| a.symbol == BREAK && b.symbol == BREAK);
+        cues::mark(&mut words);
+        let cues = words.iter().fold(0, |cues, word| cues | word.cues);
+        Some(Self { matches: CATALOGUE.matches(&words), words, span, cues })
     }
 
-    /// The force of a clause that is a rule, and the lead-in if it comes from there.
-    fn force(&self, index: usize) -> Option<(Force, Option<&Clause<'_>>)> {
-        let clause = &self.clauses[index];
-        let contrasts_description = clause.is_contrast() && index > 0 && !self.clauses[index - 1].is_order();
-        if only_describes(clause, self.lent.is_some()) || is_unfinished(clause) || contrasts_description {
-            return None;
-        }
-        let hedges =
-            |&(token, role): &Part| token.is(Marker::Without) || (token.is(Marker::Only) && role < Role::Aside);
-        let is_hedged = || clause.parts().iter().any(hedges);
-        match (marked_force(clause), self.lent) {
-            // "Never ship without tests" asks for tests, and "don't only fix the symptom" for more: neither forbids.
-            (Some(Force::Forbid), _) if is_hedged() => None,
-            (Some(force), _) => Some((force, None)),
-            // Under "Never", whatever is not a bare item is a remedy or a reason.
-            (None, Some(lent)) if !lent.force.is_in_favour() && !self.is_bare_item(clause) => None,
-            (None, Some(lent)) => Some((lent.force, Some(&lent.clause))),
-            (None, None) if self.clauses.len() > MOST_UNMARKED_CLAUSES => None,
-            (None, None) => {
-                let force = unmarked_force(clause)?;
-                (force != Force::State || self.block.tokens.len() <= MOST_STATEMENT_TOKENS).then_some((force, None))
+    pub fn all(&self) -> Range<usize> {
+        0..self.words.len()
+    }
+
+    pub fn cues_in(&self, range: Range<usize>) -> u64 {
+        self.words[range].iter().fold(0, |cues, word| cues | word.cues)
+    }
+
+    pub fn scope_in(&self, range: Range<usize>) -> u64 {
+        self.words[range].iter().fold(0, |scope, word| scope | word.scope)
+    }
+
+    /// The length of the text of some words.
+    pub fn bytes(&self, range: Range<usize>) -> usize {
+        let mut words = self.words.get(range).unwrap_or_default().iter().filter(|word| word.symbol != BREAK);
+        let Some(first) = words.next() else { return 0 };
+        words.next_back().unwrap_or(first).span.end - first.span.start
+    }
+
+    /// The actions that may need permission.
+    pub fn actions(&self) -> impl Iterator<Item = &Match> {
+        let needs_permission = |found: &Match| CATALOGUE.settings[found.setting].kind == Kind::Permission;
+        self.matches.iter().filter(move |found| matches!(found.role, Role::Value(_)) && needs_permission(found))
+    }
+
+    /// The cues of the first word.
+    pub fn opening(&self) -> u64 {
+        self.cues_in(0..self.words.len().min(2))
+    }
+
+    /// The clauses that hold these words, with the break or the "but" before them.
+    pub fn clause(&self, words: &Range<usize>) -> Range<usize> {
+        let is_edge = |word: &Word| word.symbol == BREAK || word.cues & TURN != 0;
+        let start = self.words[..words.start].iter().rposition(is_edge).unwrap_or(0);
+        let length = self.words[words.end..].iter().position(is_edge).unwrap_or(0);
+        start..words.end + length
+    }
+
+    /// Whether the sentence says no to these words.
+    pub fn negates(&self, words: &Range<usize>) -> bool {
+        let clause = self.clause(words);
+        self.is_negated_within(clause.start..words.start)
+            || self.bans_afterwards(words)
+            || words.start <= clause.start + 4 && self.continues_a_ban(clause)
+    }
+
+    /// "Semicolons are banned".
+    pub fn bans_afterwards(&self, words: &Range<usize>) -> bool {
+        let end = self.clause(words).end;
+        self.cues_in(words.end..end) & BANNED != 0 || self.answers_no(end)
+    }
+
+    /// Two negations cancel, as in "never omit". A later "and" starts a new order, as in "skip the branch and push".
+    fn is_negated_within(&self, before: Range<usize>) -> bool {
+        let mut negation = None;
+        for at in before {
+            let (cues, next) = (self.words[at].cues, self.words[at + 1].cues);
+            if cues & (NOT | BANNED) != 0 {
+                negation = if negation.is_some() { None } else { Some(at) };
+            } else if cues & AND != 0 && next & (VERB | USE | MUST) != 0 && negation.is_some_and(|start| at > start + 2)
+                || cues & (AND | OR) != 0 && next & NOT != 0
+            {
+                negation = None;
             }
         }
+        negation.is_some()
     }
 
-    /// The clauses that say what "no need to ask" or "never commit it" is about.
-    fn referents(&self, index: usize, force: Force) -> impl Iterator<Item = &Clause<'_>> {
-        let clause = &self.clauses[index];
-        let telling = clause.parts().iter().filter(|(token, _)| token.is_telling()).count();
-        let earlier = if index > 0 { &self.clauses[..index] } else { self.previous };
-        let referents = if force.is_permission() && telling == 0 {
-            if self.clauses.len() > 1 { self.clauses } else { self.previous }
-        } else if (clause.has(Marker::It) && telling <= 1)
-            || (index > 0 && clause.has(Marker::Never) && clause.has(Marker::Use) && !clause.has_content())
-        {
-            &earlier[earlier.len().saturating_sub(1)..]
-        } else {
-            &[]
-        };
-        referents.iter().filter(move |other| !std::ptr::eq(*other, clause))
-    }
-
-    fn is_bare_item(&self, clause: &Clause) -> bool {
-        let opens_block = clause.parts().first().is_some_and(|part| std::ptr::eq(part.0, &self.block.tokens[0]));
-        let is_english_use = |token: &Token| token.is(Marker::Use) && token.spelling != Spelling::Han;
-        let has_subject = clause.has(Marker::Is) || (clause.main().any(is_english_use) && !clause.opens_with_verb());
-        let names_remedy =
-            self.clauses.iter().flat_map(Clause::parts).filter_map(|(token, _)| token.marker()).any(Marker::negates);
-        opens_block && !has_subject && !names_remedy && !clause.has(Marker::Colon)
-    }
-
-    /// Also hears the "and nothing else" that follows a rule, and the "only" in the header of its table.
-    fn reach(&self, clause: &Clause) -> Reach {
-        let is_remark =
-            |other: &&Clause| other.has(Marker::Only) && other.main().filter(|token| token.is_telling()).count() <= 1;
-        let own = self.clauses.iter().filter(is_remark).chain([clause]).flat_map(|source| source.parts());
-        let lead = self
-            .block
-            .leads
-            .last()
-            .filter(|lead| lead.tokens.len() <= MOST_HEADER_TOKENS)
-            .into_iter()
-            .flat_map(|lead| &lead.tokens);
-        let counts = |&&(token, role): &&Part| role < Role::Aside && !widens_condition(token, clause);
-        let mut tokens = own.filter(counts).map(|(token, _)| *token).chain(lead).chain(self.remark_after()).peekable();
-        let mut reach = Reach::Plain;
-        while let Some(token) = tokens.next() {
-            // "Only for releases" limits the occasion, and leaves other tools free.
-            let names_occasion = tokens
-                .peek()
-                .is_some_and(|next| matches!(next.marker(), Some(Marker::Place | Marker::If | Marker::After)));
-            reach = reach.max(match token.marker() {
-                Some(Marker::Only | Marker::Alone) if !names_occasion => Reach::Sole,
-                Some(Marker::Always | Marker::Every) => Reach::Universal,
-                Some(Marker::Must) => Reach::Firm,
-                _ => Reach::Plain,
-            });
+    /// Whether the clause after `edge` is a bare no, as in "Semicolons: never" or the heading "Don't".
+    pub fn answers_no(&self, edge: usize) -> bool {
+        let mut at = edge + 1;
+        let mut cues = 0;
+        while let Some(word) = self.words.get(at).filter(|word| word.cues & (NOT | BANNED | USE | MUST | FILLER) != 0) {
+            cues |= word.cues;
+            at += word.length.max(1);
         }
-        reach
+        cues & (NOT | BANNED) != 0 && self.words.get(at).is_some_and(|word| word.symbol == BREAK)
     }
 
-    /// The "no other" of a next sentence that only says "There is no other way".
-    fn remark_after(&self) -> Option<&Token> {
-        let is_remark = !self.next.iter().any(Token::is_telling);
-        self.next.iter().find(|token| is_remark && token.is(Marker::Only))
-    }
-
-    /// Adds the rest of the sentence and the headings. A condition on the first clause governs the later ones.
-    fn push_surroundings(&self, list: &mut TermList, own: usize) {
-        for (index, other) in self.clauses.iter().enumerate().filter(|(index, _)| *index != own) {
-            let seen_from_here = |role| if index == 0 && role == Role::Condition { role } else { Role::Aside };
-            // What a neighbour forbids is no part of this rule.
-            let kept = other.parts().iter().filter(|(_, role)| {
-                *role != Role::Core || !other.is_negative() || self.clauses[own].has(Marker::Approval)
-            });
-            list.push_context(kept.map(|&(token, role)| (token, seen_from_here(role))));
+    /// "Never use npm, Yarn or Bun" and "Never: npm" ban all that they list. "No semicolons, single quotes" does not.
+    fn continues_a_ban(&self, mut clause: Range<usize>) -> bool {
+        const OWN_FORCE: u64 = MUST | USE | MAY | NOT | TURN;
+        let mut rest = self.words[clause.start..].iter().take_while(|word| word.cues & OWN_FORCE == 0);
+        let mut is_list = rest.any(|word| word.cues & OR != 0 && word.symbol != Symbol::from('/'));
+        while clause.start > 0 && self.cues_in(clause.clone()) & OWN_FORCE == 0 {
+            let is_order = self.words[clause.start + 1].cues & VERB != 0;
+            is_list |= self.words[clause.start + 1..clause.end].iter().all(|word| word.is_code);
+            clause = self.clause(&(clause.start..clause.start));
+            if clause.start == 0 && self.answers_no(0) || is_list && !is_order && self.is_negated_within(clause.clone())
+            {
+                return true;
+            }
+            if clause.len() > 5 {
+                break;
+            }
         }
-        for (distance, lead) in self.block.leads.iter().rev().enumerate() {
-            let role = if distance == 0 { Role::Heading } else { Role::Title };
-            list.push_context(lead.tokens.iter().map(|token| (token, role)));
-        }
+        false
     }
-}
-
-/// The "any" of "if any check fails" does not make the rule universal.
-fn widens_condition(token: &Token, clause: &Clause) -> bool {
-    let before = clause.parts().iter().rev().skip_while(|part| part.0.span.start >= token.span.start);
-    token.is(Marker::Every) && before.take_while(|part| part.1 == Role::Condition).any(|part| part.0.is(Marker::If))
-}
-
-/// "Run the tests with:" leaves its point to the lines below.
-fn is_unfinished(clause: &Clause) -> bool {
-    let is_whole_ban = clause.is_negative() && clause.main().filter(|token| token.is_telling()).count() > 1;
-    clause.parts().last().is_some_and(|(token, _)| token.is(Marker::Colon)) && !is_whole_ban
 }

@@ -1,71 +1,57 @@
-//! Puts into words what two rules have in common.
+//! Finds what a value is said of: in "comments in Chinese, commits in English", each language has its own subject.
 
-use super::directive::{Pair, Term};
-use super::naming::with_backticks;
-use super::roles::Role;
-use super::tokens::Spelling;
-use super::topic::Topic;
-use super::vocabulary::VOCABULARY;
-use super::words::is_han;
+use std::ops::Range;
 
-const MOST_WORDS: usize = 6;
+use super::catalogue::Role;
+use super::claim::Claim;
+use super::cues::{AND, OR};
+use super::words::BREAK;
 
-/// "fakes in tests: forbidden or required"
-pub(super) fn subject(a: &Topic, b: &Topic, earlier: &str, later: &str) -> String {
-    let shortest = [excerpt(a, b), excerpt(b, a)].into_iter().flatten().min_by_key(String::len);
-    let thing = shortest.or_else(|| keywords(a, b)).or_else(|| keywords(b, a));
-    format!("{}: {earlier} or {later}", thing.as_deref().unwrap_or("one setting"))
+/// The subjects named nearest to the value, a bit for each. `Some(0)` if they are not what the setting is about.
+pub fn nearest(claim: &Claim) -> Option<u32> {
+    in_sentence(claim).or_else(|| {
+        claim.context.previous.iter().chain(&claim.context.titles).find_map(|lead| {
+            named(lead.matches.iter().filter(|(setting, _)| *setting == claim.found.setting).map(|&(_, role)| role))
+        })
+    })
 }
 
-pub(super) fn opposite_forces(pair: Pair, a: &Topic, b: &Topic) -> String {
-    let (earlier, later) = pair.directives();
-    subject(a, b, earlier.force.describe(), later.force.describe())
+fn named(roles: impl Iterator<Item = Role>) -> Option<u32> {
+    let bits = roles.filter_map(|role| match role {
+        Role::Subject(index) => Some(1 << index),
+        Role::OtherSubject => Some(0),
+        _ => None,
+    });
+    bits.reduce(|a, b| a | b)
 }
 
-/// Source text on one line, without emphasis marks.
-pub(super) fn tidy(source: &str) -> String {
-    source.replace("**", "").split_whitespace().collect::<Vec<_>>().join(" ")
-}
+fn in_sentence(claim: &Claim) -> Option<u32> {
+    let (sentence, value) = (claim.sentence, &claim.found.words);
+    let within = |range: Range<usize>| {
+        named(claim.matches.iter().filter(|found| range.contains(&found.words.start)).map(|found| found.role))
+    };
+    let rivals = || claim.matches.iter().filter(|found| found.role.is_value() && found.role != claim.found.role);
+    let previous = rivals().map(|found| &found.words).rfind(|rival| rival.end <= value.start);
+    let next = rivals().map(|found| &found.words).find(|rival| rival.start >= value.end);
 
-/// The rule's own words from its first shared term to its last, if they are few and English.
-fn excerpt(ours: &Topic, theirs: &Topic) -> Option<String> {
-    let shared = || shared_terms(ours, theirs).filter(|term| term.role < Role::Aside);
-    let first = shared().min_by_key(|term| term.span.start)?;
-    let end = shared().map(|term| term.span.end).max()?;
-    let is_one_sentence = first.span.start >= ours.directive().span.start;
-    // "Port 3000 for the API" would take sides.
-    let is_value = |term: &Term| (first.span.start..end).contains(&term.span.start) && !ours.has(term.id);
-    let is_quotable = is_one_sentence && !ours.directive().terms.iter().any(is_value);
-    let source = &ours.rule.text[is_quotable.then(|| with_backticks(ours.rule.text, first.span.start..end))?];
-    let mut phrase = tidy(source);
-    // "Secrets out of logs: forbidden" would say the opposite of its rule.
-    let holds_force = phrase.contains(" out of ");
-    if holds_force
-        || phrase.split(' ').count() > MOST_WORDS
-        || phrase.contains(|letter| is_han(letter) || ":|,(".contains(letter))
-    {
-        return None;
+    // Two values in one clause part at the last "and" between them.
+    let is_joint = |at: &usize| sentence.words[*at].cues & (AND | OR) != 0;
+    let mut own = claim.clause.clone();
+    if let Some(rival) = previous.filter(|rival| rival.end > own.start) {
+        own.start = (rival.end..value.start).rfind(is_joint).unwrap_or(rival.end);
     }
-    // Only the start of a sentence gave "Commit" its capital; "CSV" and "Python" keep theirs.
-    let is_ordinary = VOCABULARY.concept(first.id).is_some_and(|concept| concept.name.starts_with(char::is_lowercase));
-    if let Some(initial) = phrase.get_mut(..1).filter(|_| is_ordinary && first.spelling == Spelling::Plain) {
-        initial.make_ascii_lowercase();
+    if let Some(rival) = next.filter(|rival| rival.start < own.end) {
+        own.end = (value.end..rival.start).rfind(is_joint).unwrap_or(rival.start);
     }
-    Some(phrase)
-}
-
-/// The shared terms by their English names, where the vocabulary has them.
-fn keywords(ours: &Topic, theirs: &Topic) -> Option<String> {
-    let mut words: Vec<&str> = Vec::new();
-    for term in shared_terms(ours, theirs).filter(|term| term.role < Role::Title) {
-        let word = VOCABULARY.concept(term.id).map_or(&ours.rule.text[term.span.clone()], |concept| concept.name);
-        if words.len() < MOST_WORDS && !words.contains(&word) {
-            words.push(word);
-        }
+    // In "each component has a kebab-case folder", only the folder is meant. Chinese puts a verb there, as in 用英文写.
+    let is_adjective = sentence.words[value.end].symbol > BREAK && within(value.end..value.end + 1).is_some();
+    if is_adjective {
+        return within(value.end..own.end);
     }
-    (!words.is_empty()).then(|| words.join(" "))
-}
-
-fn shared_terms<'a>(ours: &Topic<'a>, theirs: &Topic) -> impl Iterator<Item = &'a Term> {
-    ours.up_to(Role::Title).filter(|term| theirs.has(term.id) && term.spelling != Spelling::Stray)
+    // Subjects that come before their value may be the end of a list: "Code, comments and docs in English".
+    if within(own.start..value.start).is_some() {
+        let list_start = previous.map_or(0, |rival| sentence.clause(rival).end);
+        return within(list_start.min(own.start)..own.end);
+    }
+    within(own.clone()).or_else(|| within(0..own.start)).or_else(|| within(own.end..sentence.words.len()))
 }

@@ -1,201 +1,179 @@
-//! Cuts text into the smallest pieces that the vocabulary is keyed on: stemmed words, numerals, Han characters, signs.
+//! Reduces the lexer's tokens to what phrases are matched on: stems, numbers and the breaks between clauses.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Shape {
-    Word,
-    Numeral,
-    Han,
-    Sign(char),
-}
+use crate::text::lexer::{self, Kind};
 
-/// The English ending that stemming took off.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Ending {
-    None,
-    S,
-    Ed,
-    Ing,
-}
+/// A character, the hash of a stem, or one of the constants below, which lie past the last character.
+pub type Symbol = u64;
 
-#[derive(Clone, Debug)]
-pub(super) struct Word {
-    /// The same for every spelling of the word: any case, any ending, Traditional or Simplified.
-    pub key: u64,
-    pub shape: Shape,
-    pub ending: Ending,
+pub const BREAK: Symbol = 0x11_0000;
+pub const STOP: Symbol = BREAK + 1;
+pub const NUMBER: Symbol = BREAK + 2;
+pub const PATH: Symbol = BREAK + 3;
+/// A word that no phrase matches.
+pub const BLANK: Symbol = BREAK + 4;
+/// The symbol of the first cue. The others follow it.
+pub const CUES: Symbol = BREAK + 5;
+
+#[derive(Clone, Default)]
+pub struct Word {
+    pub symbol: Symbol,
     pub span: Range<usize>,
+    pub number: Option<Number>,
+    pub is_code: bool,
+    /// What the phrase of `cues.txt` that starts here means, and how many words it has.
+    pub cues: u64,
+    pub length: usize,
+    /// The cues of the phrase that holds this word, wherever it starts.
+    pub cover: u64,
+    /// The languages and the parts of a project that are named here.
+    pub scope: u64,
 }
 
-/// Longer words are told apart by their first bytes alone.
-const LONGEST_WORD: usize = 32;
-
-static SIMPLIFIED: LazyLock<FxHashMap<char, char>> = LazyLock::new(|| {
-    let lines = include_str!("data/traditional.txt").lines().filter(|line| !line.starts_with('#'));
-    let pairs = lines.flat_map(str::split_ascii_whitespace).map(str::chars);
-    let mut table = FxHashMap::with_capacity_and_hasher(800, Default::default());
-    table.extend(pairs.filter_map(|mut pair| pair.next().zip(pair.next())));
-    table
-});
-
-/// The key of a phrase, given the key of its beginning (0 if there is none) and of its next word.
-pub(super) fn extend_key(key: u64, next: u64) -> u64 {
-    (key.rotate_left(23) ^ next).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+/// The numbers that a text allows, in thousandths: `3.12` is 3012, and `3` is 3000 to 3999.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Number {
+    pub least: u32,
+    pub most: u32,
 }
 
-/// The words of `text[range]`. Hyphens, dots and underscores inside a word only separate, like spaces.
-pub(super) fn words(text: &str, range: Range<usize>) -> impl Iterator<Item = Word> {
-    let (text, mut at) = (&text[..range.end], range.start);
-    std::iter::from_fn(move || {
-        loop {
-            at += usize::from(text.as_bytes().get(at) == Some(&b' '));
-            let start = at;
-            let first = text[at..].chars().next()?;
-            at += first.len_utf8();
-            let (key, shape, ending) = if first.is_whitespace() || joins_words(text.as_bytes(), start) {
-                continue;
-            } else if first.is_ascii_digit() {
-                at = numeral_end(text.as_bytes(), at);
-                (key_of(&text.as_bytes()[start..at]), Shape::Numeral, Ending::None)
-            } else if is_han(first) {
-                (u64::from(*SIMPLIFIED.get(&first).unwrap_or(&first)), Shape::Han, Ending::None)
-            } else if first.is_alphabetic() {
-                at = word_end(text, at);
-                let (key, ending) = stem_key(&text[start..at]);
-                (key, Shape::Word, ending)
-            } else {
-                (u64::from(first), Shape::Sign(first), Ending::None)
-            };
-            return Some(Word { key, shape, ending, span: start..at });
-        }
-    })
-}
-
-/// The key of "extract" for "extraction", and of "relative" for "relatively".
-pub(super) fn root_key(word: &str) -> Option<u64> {
-    const SHORTEST_ROOT: usize = 5;
-    let singular = word.strip_suffix('s').unwrap_or(word);
-    let root = ["ion", "ment", "ly"].into_iter().find_map(|suffix| singular.strip_suffix(suffix))?;
-    (root.len() >= SHORTEST_ROOT).then(|| stem_key(root).0)
-}
-
-pub(super) fn is_han(letter: char) -> bool {
-    matches!(letter, '\u{3400}'..='\u{9FFF}')
-}
-
-fn joins_words(bytes: &[u8], at: usize) -> bool {
-    matches!(bytes[at], b'-' | b'_' | b'.') && bytes.get(at + 1).is_some_and(u8::is_ascii_alphanumeric)
-}
-
-/// Takes in the dots of `3.12.1` and the comma of `10,000`.
-fn numeral_end(bytes: &[u8], mut at: usize) -> usize {
-    let digits_from = |from: usize| bytes[from..].iter().take(4).take_while(|byte| byte.is_ascii_digit()).count();
-    while match bytes.get(at) {
-        Some(b'0'..=b'9') => true,
-        Some(b'.') => digits_from(at + 1) > 0,
-        Some(b',') => digits_from(at + 1) == 3,
-        _ => false,
-    } {
-        at += 1;
+impl Number {
+    pub fn parse(word: &str) -> Option<Self> {
+        let digits = match word {
+            "two" | "两" | "二" => "2",
+            "four" | "四" => "4",
+            "eight" | "八" => "8",
+            _ => word.strip_prefix('v').unwrap_or(word),
+        };
+        let mut parts = digits.split('.');
+        let whole = u32::from(parts.next()?.parse::<u16>().ok()?) * 1000;
+        Some(match parts.next().and_then(|part| part.parse::<u8>().ok()) {
+            Some(minor) => Self { least: whole + u32::from(minor), most: whole + u32::from(minor) },
+            None => Self { least: whole, most: whole + 999 },
+        })
     }
-    at
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.least <= other.most && other.least <= self.most
+    }
 }
 
-fn word_end(text: &str, mut at: usize) -> usize {
-    loop {
-        at += text.as_bytes()[at..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
-        let mut rest = text[at..].chars();
-        match rest.next() {
-            Some(' ') => return at,
-            Some(mark @ ('\'' | '’')) if rest.next().is_some_and(|next| next.is_ascii_alphabetic()) => {
-                at += mark.len_utf8()
+impl std::fmt::Display for Number {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let (number, bound) = match (self.least, self.most) {
+            (0, most) => (most, "at most "),
+            (least, u32::MAX) => (least, "at least "),
+            (least, _) => (least, ""),
+        };
+        match number % 1000 {
+            0 | 999 => write!(out, "{bound}{}", number / 1000),
+            minor => write!(out, "{bound}{}.{minor}", number / 1000),
+        }
+    }
+}
+
+/// Appends the symbols of a phrase in a data file. Most are one plain word or plain Chinese, and need no lexer.
+pub fn push_symbols(symbols: &mut Vec<Symbol>, phrase: &str) {
+    if phrase.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-') {
+        symbols.extend(phrase.split('-').filter(|part| !part.is_empty()).map(|part| hash(stem(part))));
+    } else if phrase.chars().all(lexer::is_han) {
+        symbols.extend(phrase.chars().map(Symbol::from));
+    } else {
+        let mut words = Vec::new();
+        push_words(&mut words, phrase, 0..phrase.len(), true);
+        symbols.extend(words.iter().map(|word| word.symbol));
+    }
+}
+
+/// Whether a phrase begins and ends where written words do, unlike "vite" in `vite.config.ts`.
+pub fn is_whole(words: &[Word], phrase: Range<usize>) -> bool {
+    let is_glued = |at: usize| at > 0 && words.get(at).is_some_and(|word| word.span == words[at - 1].span);
+    !is_glued(phrase.start) && !is_glued(phrase.end)
+}
+
+/// Appends the words of `text[range]`. In code, punctuation is a word like any other.
+pub fn push_words(words: &mut Vec<Word>, text: &str, range: Range<usize>, is_code: bool) {
+    for token in lexer::tokens(text, range) {
+        let span = token.span;
+        let word = |symbol, number| Word { symbol, span: span.clone(), number, is_code, ..Word::default() };
+        match token.kind {
+            Kind::Han(c) => words.push(word(c.into(), Number::parse(c.encode_utf8(&mut [0; 4])))),
+            Kind::Mark(c) if is_code => words.push(word(c.into(), None)),
+            Kind::Mark(c) => words.extend(punctuation(c, &text[..span.start]).map(|symbol| word(symbol, None))),
+            // The verb has a capital only at the start of a sentence.
+            Kind::Word(_)
+                if &text[span.clone()] == "Go"
+                    && text[..span.start].trim_end_matches(' ').ends_with(char::is_alphabetic) =>
+            {
+                words.push(word(hash("golang"), None));
             }
-            Some(letter) if !is_han(letter) && letter.is_alphabetic() => at += letter.len_utf8(),
-            _ => return at,
+            Kind::Word(path) if is_path(&path, &text[span.end..], is_code) => words.push(word(PATH, None)),
+            Kind::Word(list) => {
+                for (index, compound) in list.split('/').enumerate() {
+                    if index > 0 {
+                        words.push(Word { span: span.start..span.start, ..word('/'.into(), None) });
+                    }
+                    for part in compound.split(['-', '_', '@', ':']) {
+                        split_at_dots(part, &mut |symbol, number| words.push(word(symbol, number)));
+                    }
+                }
+            }
         }
     }
 }
 
-pub(super) fn key_of(bytes: &[u8]) -> u64 {
-    bytes.iter().fold(0xCBF2_9CE4_8422_2325, |key, &byte| (key ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3))
-}
-
-fn stem_key(word: &str) -> (u64, Ending) {
-    if word.is_ascii() {
-        return ascii_stem_key(word.as_bytes());
+fn punctuation(mark: char, before: &str) -> Option<Symbol> {
+    match mark {
+        '.' if ["e.g", "i.e", " vs", "etc"].iter().any(|short| before.ends_with(short)) => None,
+        '.' | '!' | '。' | ';' => Some(STOP),
+        ',' | ':' | '(' | ')' | '—' | '–' | '|' | '→' => Some(BREAK),
+        '+' if before.ends_with(|c: char| c.is_ascii_digit()) => Some('≥'.into()),
+        '-' | '+' | '·' if before.ends_with(' ') => Some(BREAK),
+        '"' | '\'' | '“' | '”' | '‘' | '’' | '「' | '」' | '*' | '-' | '\n' => None,
+        _ => Some(Symbol::from(mark)),
     }
-    let letters: Vec<u8> = word.chars().map(|letter| if letter == '’' { b'\'' } else { letter as u8 }).collect();
-    ascii_stem_key(&letters)
 }
 
-pub(super) fn ascii_stem_key(word: &[u8]) -> (u64, Ending) {
-    let (mut buffer, length) = ([0; LONGEST_WORD], word.len().min(LONGEST_WORD));
-    buffer.iter_mut().zip(word).for_each(|(slot, letter)| *slot = letter.to_ascii_lowercase());
-    let (mut length, ending) = strip_ending(&buffer[..length]);
-    let is_verb_form = matches!(ending, Ending::Ed | Ending::Ing);
-    match buffer[..length] {
-        // logg-ing, but not add-ing or install-ing
-        [_, _, .., a, b] if is_verb_form && a == b && !b"lsfz".contains(&b) => length -= 1,
-        // us-ing, nam-ed: short words keep their "e", or "note" would become "not"
-        [a, b] | [_, a, b] if is_verb_form && is_vowel(a) && !is_vowel(b) && !b"wx".contains(&b) => {
-            buffer[length] = b'e';
-            length += 1;
+/// `src/app.ts` and `web/` are paths, and "npm/yarn" is two words.
+fn is_path(word: &str, after: &str, is_code: bool) -> bool {
+    let ends_in_slash = after.strip_prefix('/').is_some_and(|rest| rest.starts_with(['`', ' ', '*']));
+    ends_in_slash || word.contains('/') && (is_code || word.contains('.'))
+}
+
+/// An extension is a word of its own, since it tells the language. So is the version in `python3.12`.
+fn split_at_dots(mut word: &str, push: &mut impl FnMut(Symbol, Option<Number>)) {
+    while !word.is_empty() {
+        if let Some(number) = Number::parse(word) {
+            return push(hash(word), Some(number));
         }
-        [_, _, _, _, .., b'e'] => length -= 1,
-        _ => {}
-    }
-    if let [_, _, .., last @ b'y'] = &mut buffer[..length] {
-        *last = b'i';
-    }
-    (key_of(&buffer[..length]), ending)
-}
-
-fn strip_ending(word: &[u8]) -> (usize, Ending) {
-    let has_vowel = |stem: &[u8]| stem.iter().copied().any(is_vowel);
-    match word {
-        [stem @ .., b'\'', b's'] => (stem.len(), Ending::None),
-        [] | [_] | [_, _] | [_, _, _] | [.., b's' | b'u', b's'] | [.., b'e', b'e', b'd'] => (word.len(), Ending::None),
-        [stem @ .., b'x', b'e', b's'] => (stem.len() + 1, Ending::S),
-        [stem @ .., b's'] => (strip_ending(stem).0, Ending::S),
-        [stem @ .., b'e', b'd'] if has_vowel(stem) => (stem.len(), Ending::Ed),
-        [stem @ .., b'i', b'n', b'g'] if has_vowel(stem) => (stem.len(), Ending::Ing),
-        _ => (word.len(), Ending::None),
+        let dot = word.bytes().skip(1).position(|byte| byte == b'.').map(|at| at + 1);
+        let name = dot.map_or(word, |dot| word[..dot].trim_end_matches(|c: char| c.is_ascii_digit()));
+        let name = if name.is_empty() { word } else { name };
+        push(hash(stem(name)), None);
+        word = &word[name.len()..];
     }
 }
 
-fn is_vowel(letter: u8) -> bool {
-    b"aeiouy".contains(&letter)
+fn hash(word: &str) -> Symbol {
+    FxBuildHasher.hash_one(word)
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn keys(text: &str) -> Vec<u64> {
-        words(text, 0..text.len()).map(|word| word.key).collect()
+/// Enough of a stem for "commit", "commits" and "committing" to match. Short words keep their "e": "note" is not "not".
+fn stem(word: &str) -> &str {
+    if word.len() <= 3 || !word.is_ascii() {
+        return word;
     }
-
-    #[test]
-    fn spellings_of_one_word_share_a_key() {
-        assert_eq!(keys("Using logged dependencies named fixes"), keys("use log dependency name fix"));
-        assert_eq!(keys("force-pushing don’t"), keys("force push don't"));
-        assert_eq!(keys("測試"), keys("测试"));
+    let mut stem = if word.ends_with("ss") { word } else { word.strip_suffix('s').unwrap_or(word) };
+    if let Some(root) = stem.strip_suffix("ing").or(stem.strip_suffix("ed"))
+        && root.len() >= 3
+        && root != "not"
+    {
+        let is_doubled = root.len() > 3 && matches!(root.as_bytes(), [.., a, b] if a == b && !b"lsf".contains(b));
+        stem = &root[..root.len() - usize::from(is_doubled)];
     }
-
-    #[test]
-    fn short_words_stay_apart() {
-        assert_ne!(keys("note"), keys("not"));
-        assert_ne!(keys("use"), keys("us"));
-    }
-
-    #[test]
-    fn a_version_is_one_numeral() {
-        let text = "3.12.1, 10,000ms.";
-        let pieces: Vec<_> = words(text, 0..text.len()).map(|word| &text[word.span]).collect();
-        assert_eq!(pieces, ["3.12.1", ",", "10,000", "ms", "."]);
-    }
+    if stem.len() > 4 { stem.trim_end_matches(['e', 'i', 'y']) } else { stem }
 }

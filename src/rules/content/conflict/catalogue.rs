@@ -1,0 +1,180 @@
+//! The settings on which files differ, read from `data/`. A fault in those files fails every test of the rule.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use super::cues::{self, NOT, TURN};
+use super::phrases::{Phrases, entries};
+use super::words::{BREAK, Number, Word, is_whole};
+
+const FILES: [&str; 4] = [
+    include_str!("data/tools.txt"),
+    include_str!("data/style.txt"),
+    include_str!("data/writing.txt"),
+    include_str!("data/workflow.txt"),
+];
+
+/// What it takes for a phrase to state a value.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Kind {
+    /// The phrase alone: "single quotes".
+    #[default]
+    Choice,
+    /// A name, with a word for its job or an order to use it.
+    Tool,
+    /// A name, with an order to use or to avoid it.
+    Feature,
+    /// A number. Any two differ, even two upper limits.
+    Limit,
+    /// A number, perhaps with "or later". Two differ if nothing satisfies both.
+    Version,
+    /// An action, with words on whether to ask first.
+    Permission,
+}
+
+#[derive(Default)]
+pub struct Setting {
+    /// A `*` stands for the subject.
+    pub name: &'static str,
+    pub kind: Kind,
+    pub is_by_language: bool,
+    pub is_in_code: bool,
+    pub values: Vec<&'static str>,
+    pub subjects: Vec<&'static str>,
+    /// The subjects of a sentence that names none, a bit for each.
+    pub default_subjects: u32,
+    pub numbers: Option<Number>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Value(usize),
+    /// A phrase that rejects the value, or that requires it when negated.
+    Opposite(usize),
+    /// A phrase that only looks like a value.
+    Ignored,
+    Subject(usize),
+    /// A subject that the setting is not about.
+    OtherSubject,
+    /// A word near which nothing is read.
+    Veto,
+}
+
+impl Role {
+    pub fn is_value(self) -> bool {
+        matches!(self, Self::Value(_) | Self::Opposite(_))
+    }
+
+    fn is_subject(self) -> bool {
+        matches!(self, Self::Subject(_) | Self::OtherSubject)
+    }
+}
+
+/// A phrase of the catalogue, found in a sentence.
+#[derive(Clone)]
+pub struct Match {
+    pub setting: usize,
+    pub role: Role,
+    pub words: Range<usize>,
+}
+
+pub struct Catalogue {
+    pub settings: Vec<Setting>,
+    phrases: Phrases<(usize, Role)>,
+}
+
+pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
+    let mut catalogue = Catalogue { settings: Vec::new(), phrases: Phrases::new(NOT | TURN, 7000) };
+    for (key, value) in FILES.into_iter().flat_map(entries) {
+        if key == "[" {
+            catalogue.settings.push(Setting { name: value, ..Setting::default() });
+            continue;
+        }
+        let index = catalogue.settings.len() - 1;
+        if let Some(role) = catalogue.settings[index].read(key, value) {
+            catalogue.phrases.add(if value.is_empty() { key } else { value }, (index, role), cues::NAMES);
+        }
+    }
+    catalogue
+});
+
+impl Setting {
+    /// Takes in one line, and returns the role of its phrases if it lists any.
+    fn read(&mut self, key: &'static str, value: &'static str) -> Option<Role> {
+        match key.split_once(' ').unwrap_or((key, "")) {
+            ("kind", "") => {
+                self.is_by_language = value.ends_with(" by language");
+                self.is_in_code = value.ends_with(" in code blocks too");
+                self.kind = match value.split_once(' ').map_or(value, |(kind, _)| kind) {
+                    "choice" => Kind::Choice,
+                    "tool" => Kind::Tool,
+                    "feature" => Kind::Feature,
+                    "limit" => Kind::Limit,
+                    "version" => Kind::Version,
+                    "permission" => Kind::Permission,
+                    other => panic!("{other} is not a kind of setting"),
+                };
+            }
+            ("numbers", "") => {
+                let ends = value.split_once(" to ").and_then(|(a, b)| Number::parse(a).zip(Number::parse(b)));
+                let (least, most) = ends.expect("numbers are written as in `2 to 8`");
+                self.numbers = Some(Number { least: least.least, most: most.most });
+            }
+            ("default", "") => {
+                for subject in value.split(", ") {
+                    self.default_subjects |= 1 << index_of(&mut self.subjects, subject);
+                }
+            }
+            ("about", subject) => return Some(Role::Subject(index_of(&mut self.subjects, subject))),
+            ("not", "about") => return Some(Role::OtherSubject),
+            ("not", name) => return Some(Role::Opposite(index_of(&mut self.values, name))),
+            ("ignore", "") => return Some(Role::Ignored),
+            ("unless", "") => return Some(Role::Veto),
+            _ => return Some(Role::Value(index_of(&mut self.values, key))),
+        }
+        None
+    }
+}
+
+fn index_of(names: &mut Vec<&'static str>, name: &'static str) -> usize {
+    names.iter().position(|&known| known == name).unwrap_or_else(|| {
+        names.push(name);
+        names.len() - 1
+    })
+}
+
+impl Catalogue {
+    /// The matches in a sentence, by setting and then in text order. Of two values or two subjects of one setting
+    /// that overlap, the first and longest is kept: `uv pip` is not pip.
+    pub fn matches(&self, words: &[Word]) -> Vec<Match> {
+        let mut all = Vec::new();
+        for start in 0..words.len() {
+            self.phrases.find(words, start, &mut |(setting, role), end| {
+                let is_break = |at: usize| usize::from(words[at].symbol == BREAK);
+                let mut found = start + is_break(start)..end - is_break(end - 1);
+                // "No period" may be listed for the sake of "period". Its "no" still negates.
+                if matches!(role, Role::Value(_)) && words[found.start].cues & NOT != 0 {
+                    found.start = (found.start + words[found.start].length).min(found.end - 1);
+                }
+                let is_name = matches!(self.settings[setting].kind, Kind::Tool | Kind::Feature | Kind::Version);
+                if !is_name || !matches!(role, Role::Value(_)) || is_whole(words, found.clone()) {
+                    all.push(Match { setting, role, words: found });
+                }
+            });
+        }
+        all.sort_by_key(|found| (found.setting, found.words.start, usize::MAX - found.words.end));
+        let mut kept: Vec<Match> = Vec::new();
+        for found in all {
+            let mut earlier = kept.iter().rev().take_while(|known| known.setting == found.setting);
+            let is_covered = earlier.any(|known| {
+                let is_rival = known.role != Role::Veto && known.role.is_subject() == found.role.is_subject();
+                let is_second_subject = found.role.is_subject() && known.words == found.words;
+                is_rival && !is_second_subject && found.words.start < known.words.end
+            });
+            if found.role == Role::Veto || !is_covered {
+                kept.push(found);
+            }
+        }
+        kept
+    }
+}

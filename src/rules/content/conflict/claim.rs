@@ -1,0 +1,95 @@
+//! One value in one sentence, and what the words around it say of it.
+
+use std::ops::Range;
+
+use super::catalogue::{CATALOGUE, Kind, Match, Role, Setting};
+use super::context::Context;
+use super::cues::{self, *};
+use super::sentence::Sentence;
+use super::words::BREAK;
+
+pub struct Claim<'a> {
+    pub sentence: &'a Sentence,
+    pub context: &'a Context<'a>,
+    pub setting: &'static Setting,
+    /// All the matches of the setting in the sentence.
+    pub matches: &'a [Match],
+    pub found: &'a Match,
+    pub clause: Range<usize>,
+}
+
+impl<'a> Claim<'a> {
+    pub fn new(sentence: &'a Sentence, context: &'a Context<'a>, matches: &'a [Match], found: &'a Match) -> Self {
+        let (setting, clause) = (&CATALOGUE.settings[found.setting], sentence.clause(&found.words));
+        Self { sentence, context, setting, matches, found, clause }
+    }
+
+    pub fn subjects(&self) -> impl Iterator<Item = &Match> {
+        self.matches.iter().filter(|found| matches!(found.role, Role::Subject(_)))
+    }
+
+    /// The force of the words right before the value, such as "never use". Other items of a list may come between.
+    pub fn governor(&self) -> u64 {
+        let words = &self.sentence.words;
+        let is_value = |at| self.matches.iter().any(|it| it.role.is_value() && it.words.contains(&at));
+        let mut force = 0;
+        for (at, word) in words[..self.found.words.start].iter().enumerate().rev() {
+            if force == 0 && (word.symbol == BREAK || word.is_code || is_value(at)) {
+                continue;
+            }
+            let cues = word.cover & (MUST | USE | MAY | NOT | BANNED | VERB);
+            let ends_other_clause = words[at + 1].symbol == BREAK && cues & (NOT | BANNED) == 0;
+            if ends_other_clause || cues == 0 && word.cover & (OR | FILLER | UNASKED | ROUTINE) == 0 {
+                break;
+            }
+            force |= cues;
+        }
+        force
+    }
+
+    /// Whether the sentence is something other than a rule for everyone, today.
+    pub fn is_hedged(&self) -> bool {
+        let sentence = self.sentence;
+        let hedges = self.foreign_cues(sentence.all()) & (CONDITION | EXCEPTION)
+            | self.foreign_cues(0..self.clause.end) & HISTORY
+            | self.foreign_cues(0..self.found.words.start) & EXAMPLE;
+        // "The package manager is npm" opens like a description, but is about the setting.
+        let is_narrated = sentence.opening() & NARRATOR != 0 && sentence.cues & (MUST | MAY) == 0 && !self.is_own(2);
+        hedges != 0 || is_narrated || self.context.is_hedged() || self.is_special_case()
+    }
+
+    /// "When the cache is cold" is a special case. "When committing" only says what a rule on commits is about.
+    fn is_special_case(&self) -> bool {
+        let sentence = self.sentence;
+        sentence.all().filter(|&at| self.foreign_cues(at..at + 1) & WHEN != 0).any(|at| {
+            let case = at..sentence.clause(&(at..at + 1)).end;
+            let is_general = sentence.scope_in(case.clone()) != 0 || sentence.cues_in(case.clone()) & HERE != 0;
+            !is_general && !self.subjects().any(|subject| case.contains(&subject.words.start))
+        })
+    }
+
+    /// A cue inside the setting's own phrases is part of them: "for tests" narrows most rules, but not "use Jest".
+    fn foreign_cues(&self, range: Range<usize>) -> u64 {
+        let words = &self.sentence.words;
+        range.filter(|&at| words[at].cues != 0 && !self.is_own(at)).fold(0, |cues, at| cues | words[at].cues)
+    }
+
+    fn is_own(&self, at: usize) -> bool {
+        let end = at + self.sentence.words[at].length.max(1);
+        self.matches.iter().any(|found| found.words.start < end && at < found.words.end)
+    }
+
+    /// From the clause, the words before it, the clause after it, or else the context.
+    pub fn scope(&self) -> u64 {
+        let (sentence, clause) = (self.sentence, &self.clause);
+        let next = sentence.clause(&(clause.end..clause.end + 1));
+        let is_subject = |at: &usize| self.subjects().any(|subject| subject.words.contains(at));
+        let [own, before, after] = [clause.clone(), 0..clause.start, next]
+            .map(|range| range.filter(|at| !is_subject(at)).fold(0, |scope, at| scope | sentence.words[at].scope));
+        cues::narrowest(&[own, before, after, self.context.scope])
+    }
+
+    pub fn is_name(&self) -> bool {
+        matches!(self.setting.kind, Kind::Tool | Kind::Feature)
+    }
+}

@@ -1,0 +1,182 @@
+//! Sets what two files say side by side.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::catalogue::{CATALOGUE, Kind, Setting};
+use super::cues::scopes;
+use super::reading::Reading;
+use super::stance::Stance;
+use super::statement::Statement;
+use super::strength::Strength;
+
+/// Two sentences that cannot both be followed.
+#[derive(Debug)]
+pub struct Conflict {
+    /// Such as "the package manager".
+    pub setting: String,
+    pub earlier: Side,
+    pub later: Side,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Side {
+    /// Such as "pnpm".
+    pub value: String,
+    pub span: Range<usize>,
+    /// A sentence of the same file that bans the other side's value.
+    pub ban: Option<Range<usize>>,
+}
+
+/// One conflict for each setting, and one for each plain negation, in the order of the later file.
+pub fn between(earlier: &Reading, later: &Reading, later_text: &str) -> Vec<Conflict> {
+    let mut conflicts: Vec<Conflict> = Vec::new();
+    for (key @ &(setting, subject), later_statements) in &later.statements {
+        let Some(earlier_statements) = earlier.statements.get(key) else { continue };
+        let setting = &CATALOGUE.settings[setting];
+        let outer = Position { setting, statements: earlier_statements, languages: earlier.languages() };
+        let inner = Position { setting, statements: later_statements, languages: later.languages() };
+        let Some((a, b)) = outer.firmest_clash(&inner) else { continue };
+        let sides = (outer.side(a, b), inner.side(b, a));
+        // "No emoji" is about every subject, but makes one disagreement.
+        if conflicts.last().is_none_or(|last| (&last.earlier, &last.later) != (&sides.0, &sides.1)) {
+            let name = setting.name.replace('*', setting.subjects.get(subject).unwrap_or(&""));
+            conflicts.push(Conflict { setting: name, earlier: sides.0, later: sides.1 });
+        }
+    }
+    let mut plain = negations(earlier, later, later_text);
+    let cites = |side: &Side, other: &Side| side.span == other.span || side.ban.as_ref() == Some(&other.span);
+    plain.retain(|new| !conflicts.iter().any(|old| cites(&old.earlier, &new.earlier) || cites(&old.later, &new.later)));
+    conflicts.append(&mut plain);
+    conflicts.sort_by_key(|conflict| conflict.later.span.start);
+    conflicts
+}
+
+/// Plain negations alone: a file that gives a setting two values endorses both.
+pub fn within(file: &Reading, text: &str) -> Vec<Conflict> {
+    let mut conflicts = negations(file, file, text);
+    conflicts.retain(|conflict| conflict.earlier.span.start < conflict.later.span.start);
+    conflicts.sort_by_key(|conflict| conflict.later.span.start);
+    conflicts
+}
+
+fn negations(earlier: &Reading, later: &Reading, later_text: &str) -> Vec<Conflict> {
+    let mut conflicts = Vec::new();
+    for (&(key, is_ban), b) in &later.orders {
+        let Some(a) = earlier.orders.get(&(key, !is_ban)) else { continue };
+        let says_both = earlier.orders.contains_key(&(key, is_ban)) || later.orders.contains_key(&(key, !is_ban));
+        let meets = meet(a.scope, b.scope) && meet_in(a.scope, b.scope, scopes().languages | scopes().formats);
+        if meets && (!says_both || std::ptr::eq(earlier, later)) {
+            let [earlier, later] = [a, b].map(|order| {
+                let value = if order.is_ban { "forbidden" } else { "required" };
+                Side { value: value.to_owned(), span: order.span.clone(), ban: None }
+            });
+            let topic: Vec<&str> = later_text[b.topic.clone()].split_whitespace().collect();
+            let setting = format!("\"{}\"", topic.join(" ").replace(['`', '*'], ""));
+            conflicts.push(Conflict { setting, earlier, later });
+        }
+    }
+    conflicts
+}
+
+/// What one file says on one setting.
+struct Position<'a> {
+    setting: &'a Setting,
+    statements: &'a [Statement],
+    languages: u64,
+}
+
+impl<'a> Position<'a> {
+    fn firmest_clash(&self, inner: &Self) -> Option<(&'a Statement, &'a Statement)> {
+        let mut clashes = Vec::new();
+        let theirs = inner.contested(self);
+        for a in self.contested(inner) {
+            for &b in &theirs {
+                // An inner file that bans a tool which the outer one merely runs speaks of its own part of the project.
+                let is_local = self.setting.kind == Kind::Tool && b.stance == Stance::Against;
+                let has_rule = a.strength == Strength::Rule || b.strength == Strength::Rule && !is_local;
+                if has_rule && self.meets(a, inner, b) && self.clash(a, b) {
+                    clashes.push((a, b));
+                }
+            }
+        }
+        // "Use npm" against "Use pnpm" says more than against "Never use npm".
+        clashes.into_iter().min_by_key(|(a, b)| (Reverse(a.strength.min(b.strength)), a.stance != b.stance))
+    }
+
+    /// The statements that are more than mentions, and that the other file does not also endorse.
+    fn contested(&self, other: &Self) -> Vec<&'a Statement> {
+        let theirs: Vec<_> = other.statements.iter().filter(|b| !other.disowns(b)).collect();
+        let is_endorsed = |a| theirs.iter().any(|b| self.agree(a, b) && self.meets(a, other, b));
+        let firm = self.statements.iter().filter(|a| a.strength > Strength::Mention && !self.disowns(a));
+        firm.filter(|a| !is_endorsed(a)).collect()
+    }
+
+    /// A file that bans npm does not endorse it by showing the wrong command.
+    fn disowns(&self, shown: &Statement) -> bool {
+        self.setting.kind == Kind::Tool && shown.strength == Strength::Practice && self.ban_of(shown).is_some()
+    }
+
+    fn ban_of(&self, other: &Statement) -> Option<&Statement> {
+        let mut bans =
+            self.statements.iter().filter(|it| it.strength == Strength::Rule && it.stance == Stance::Against);
+        bans.find(|ban| self.clash(ban, other))
+    }
+
+    fn meets(&self, a: &Statement, other: &Self, b: &Statement) -> bool {
+        meet(a.scope, b.scope) && (!self.setting.is_by_language || self.languages_of(a) & other.languages_of(b) != 0)
+    }
+
+    fn languages_of(&self, statement: &Statement) -> u64 {
+        let named = statement.scope & (scopes().languages | scopes().formats);
+        [named, self.languages].into_iter().find(|&languages| languages != 0).unwrap_or(scopes().languages)
+    }
+
+    fn agree(&self, a: &Statement, b: &Statement) -> bool {
+        (a.stance == Stance::Against) == (b.stance == Stance::Against) && self.same_value(a, b)
+    }
+
+    fn clash(&self, a: &Statement, b: &Statement) -> bool {
+        match (a.stance, b.stance) {
+            (Stance::Against, Stance::Against) => false,
+            (Stance::Against, _) | (_, Stance::Against) => self.setting.kind != Kind::Version && self.same_value(a, b),
+            (Stance::For, Stance::For) => !self.same_value(a, b),
+            _ => false,
+        }
+    }
+
+    /// "Chinese" takes in "Simplified Chinese".
+    fn same_value(&self, a: &Statement, b: &Statement) -> bool {
+        let [first, second] = [a, b].map(|it| self.setting.values[it.value]);
+        let narrows = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|rest| rest.ends_with(' '));
+        let is_one = a.value == b.value || self.setting.kind == Kind::Permission;
+        let numbers_overlap = a.number.zip(b.number).is_none_or(|(a, b)| a.overlaps(b));
+        numbers_overlap && (is_one || narrows(first, second) || narrows(second, first))
+    }
+
+    fn side(&self, own: &Statement, other: &Statement) -> Side {
+        let number = own.number.map(|number| number.to_string()).unwrap_or_default();
+        let name = self.setting.values[own.value].replace("{}", &number).trim().to_owned();
+        let has_rivals = self.setting.values.len() > 1 || own.number.is_some();
+        let value = match (self.setting.kind, own.stance) {
+            (Kind::Permission, Stance::Against) => "only if asked".to_owned(),
+            (Kind::Permission, _) => "unasked".to_owned(),
+            (_, Stance::Against) if has_rivals => format!("not {name}"),
+            _ if has_rivals => name,
+            (_, Stance::Against) => "forbidden".to_owned(),
+            (_, Stance::Allowed) => "allowed".to_owned(),
+            (_, Stance::For) => "required".to_owned(),
+        };
+        let ban = self.ban_of(other).filter(|_| own.stance != Stance::Against).map(|ban| ban.span.clone());
+        Side { value, span: own.span.clone(), ban }
+    }
+}
+
+/// Whether two scopes can hold the same code.
+fn meet(a: u64, b: u64) -> bool {
+    scopes().divisions.iter().all(|&division| meet_in(a, b, division))
+}
+
+fn meet_in(a: u64, b: u64, division: u64) -> bool {
+    a & division == 0 || b & division == 0 || a & b & division != 0
+}

@@ -1,0 +1,100 @@
+//! What the text around a sentence adds to it: the sentence before, the lead-ins and the headings.
+
+use rustc_hash::FxHashMap;
+
+use super::catalogue::Role;
+use super::cues::*;
+use super::sentence::Sentence;
+use crate::text::markdown::{Markdown, Under};
+
+const MOST_LEAD_INS: usize = 3;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Place {
+    #[default]
+    Prose,
+    Heading,
+    Table,
+    Code,
+}
+
+/// What a sentence passes on to the text that it introduces.
+#[derive(Default)]
+pub struct Lead {
+    /// The setting and the role of each match.
+    pub matches: Vec<(usize, Role)>,
+    pub cues: u64,
+    pub scope: u64,
+}
+
+impl Lead {
+    pub fn new(sentence: &Sentence, previous: &Self) -> Self {
+        Self {
+            matches: sentence.matches.iter().map(|found| (found.setting, found.role)).collect(),
+            cues: if sentence.answers_no(0) { sentence.cues | BAN_TITLE } else { sentence.cues },
+            scope: narrowest(&[sentence.scope_in(sentence.all()), previous.scope]),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Context<'a> {
+    pub place: Place,
+    pub previous: Option<&'a Lead>,
+    /// The lead-ins and the nearest heading, nearest first.
+    pub titles: Vec<&'a Lead>,
+    pub cues: u64,
+    pub scope: u64,
+    /// The cues by which the next sentence speaks of this one, as "No need to ask" does.
+    pub next_cues: u64,
+}
+
+impl<'a> Context<'a> {
+    /// `leads` holds the last sentence of each earlier block, by the start of the block.
+    pub fn under(under: Under, markdown: &Markdown, leads: &'a FxHashMap<usize, Lead>) -> Self {
+        let mut context = Self::default();
+        for lead in markdown.lead_ins(under).take(MOST_LEAD_INS).filter_map(|block| leads.get(&block.span.start)) {
+            context.titles.push(lead);
+            context.scope = narrowest(&[context.scope, lead.scope]);
+            context.cues |= lead.cues & (CONDITION | EXCEPTION | HISTORY | EXAMPLE | BAN_TITLE | ASK | UNASKED);
+        }
+        for (depth, heading) in markdown.trail(under).enumerate() {
+            let Some(lead) = leads.get(&heading.span.start) else { continue };
+            context.scope = narrowest(&[context.scope, lead.scope]);
+            // The outermost heading may be the file's title, which often holds its own folder.
+            if markdown.trail(heading.under).next().is_some() {
+                context.cues |= lead.cues & (CONDITION | HISTORY | ASIDE);
+            }
+            if depth == 0 {
+                context.titles.push(lead);
+                context.cues |= lead.cues & (HISTORY | ASIDE | BAN_TITLE | ASK | UNASKED);
+            }
+        }
+        context
+    }
+
+    /// The context of one sentence of a block that has this context.
+    pub fn between<'b>(&'b self, previous: &'b Lead, next: Option<&Sentence>) -> Context<'b> {
+        let passed_back = |next: &Sentence| match next.actions().next() {
+            Some(_) => next.cues & EXCEPTION,
+            None => next.cues & (EXCEPTION | ASK | UNASKED),
+        };
+        Context {
+            previous: Some(previous),
+            titles: self.titles.clone(),
+            scope: narrowest(&[previous.scope, self.scope]),
+            next_cues: next.map_or(0, passed_back),
+            ..*self
+        }
+    }
+
+    pub fn is_hedged(&self) -> bool {
+        self.cues & (CONDITION | EXCEPTION | HISTORY | EXAMPLE | ASIDE) != 0 || self.next_cues & EXCEPTION != 0
+    }
+
+    /// Whether the sentence is an item under a title such as "Never", and has no force of its own.
+    pub fn lists_as_ban(&self, sentence: &Sentence) -> bool {
+        let has_force = || sentence.words.iter().any(|word| word.cues & (MUST | NOT) != 0 && word.cues & PROVISO == 0);
+        (self.cues | sentence.opening()) & BAN_TITLE != 0 && !has_force()
+    }
+}

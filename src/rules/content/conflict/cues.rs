@@ -1,0 +1,105 @@
+//! Marks the words that tell how a sentence is meant, and what it applies to. `data/cues.txt` explains each.
+
+use std::sync::LazyLock;
+
+use super::phrases::{Phrases, entries};
+use super::words::{BLANK, BREAK, Word, is_whole};
+
+macro_rules! cues {
+    ($($constant:ident $name:literal)*) => {
+        pub const NAMES: &[&str] = &[$($name),*];
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Bit { $($constant),* }
+        $(pub const $constant: u64 = 1 << Bit::$constant as u32;)*
+    };
+}
+
+cues! {
+    MUST "must" USE "use" VERB "verb" MEANS "means" MAY "may" NOT "not" BANNED "banned" BAN_TITLE "ban-title"
+    CONDITION "condition" WHEN "when" EXCEPTION "exception" PROVISO "proviso" HISTORY "history" EXAMPLE "example" ASIDE "aside"
+    NARRATOR "narrator" HERE "here" OVERRIDE "override" ASK "ask" UNASKED "unasked" ROUTINE "routine"
+    BEFORE "before" BEFOREHAND "beforehand" AT_LEAST "at-least" AT_MOST "at-most" AND "and" OR "or" TURN "turn" FILLER "filler" IDIOM "idiom"
+}
+
+/// Programming languages, file formats and parts of a project, a bit for each.
+#[derive(Default)]
+pub struct Scopes {
+    pub languages: u64,
+    pub formats: u64,
+    /// Each is a set of parts that exclude one another, such as the front end and the back end.
+    pub divisions: Vec<u64>,
+}
+
+struct Vocabulary {
+    /// The cues and the scope of each phrase.
+    phrases: Phrases<(u64, u64)>,
+    scopes: Scopes,
+}
+
+static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
+    let (mut phrases, mut scopes) = (Phrases::new(0, 3500), Scopes::default());
+    let (mut section, mut last_key, mut bit) = ("", "", 1);
+    for (key, list) in entries(include_str!("data/cues.txt")) {
+        if key == "[" {
+            section = list;
+            scopes.divisions.push(0);
+            continue;
+        }
+        if section == "cues" {
+            let cue = NAMES.iter().position(|&name| name == key).map(|index| 1 << index);
+            assert!(cue.is_some() || key == "plain", "{key} is not a cue");
+            phrases.add(list, (cue.unwrap_or(0), 0), &[]);
+            continue;
+        }
+        if std::mem::replace(&mut last_key, key) != key {
+            bit <<= 1;
+        }
+        match (section, scopes.divisions.last_mut()) {
+            ("languages", _) => scopes.languages |= bit,
+            ("formats", _) | (_, None) => scopes.formats |= bit,
+            (_, Some(division)) => *division |= bit,
+        }
+        phrases.add(list, (0, bit), &[]);
+    }
+    Vocabulary { phrases, scopes }
+});
+
+pub fn scopes() -> &'static Scopes {
+    &VOCABULARY.scopes
+}
+
+/// The longest phrase wins, so that "no more than" holds no "no". A scope may lie inside a cue.
+pub fn mark(words: &mut [Word]) {
+    let mut free = 0;
+    for start in 0..words.len() {
+        let (mut cues, mut scope, mut end) = (0, 0, start);
+        VOCABULARY.phrases.find(words, start, &mut |meaning, found_end| {
+            scope |= meaning.1;
+            if meaning.1 == 0 && start >= free && found_end >= end && is_whole(words, start..found_end) {
+                cues = if found_end > end { meaning.0 } else { cues | meaning.0 };
+                end = found_end;
+            }
+        });
+        // The break that ends one phrase may begin the next.
+        let ends_in_break = end > start + 1 && words[end - 1].symbol == BREAK;
+        end -= usize::from(ends_in_break);
+        free = free.max(end);
+        if words[start].is_code {
+            cues &= AT_LEAST | AT_MOST | CONDITION | IDIOM;
+        }
+        for word in &mut words[start..end] {
+            word.cover = cues;
+            if cues & IDIOM != 0 {
+                word.symbol = BLANK;
+            }
+        }
+        let word = &mut words[start];
+        (word.cues, word.scope, word.length) = (cues, scope, end - start);
+    }
+}
+
+/// Takes the language, and the part in each division, from the first scope that names one.
+pub fn narrowest(nearest_first: &[u64]) -> u64 {
+    let kinds = std::iter::once(scopes().languages | scopes().formats).chain(scopes().divisions.iter().copied());
+    kinds.filter_map(|kind| nearest_first.iter().map(|scope| scope & kind).find(|&scope| scope != 0)).sum()
+}

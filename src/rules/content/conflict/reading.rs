@@ -1,0 +1,130 @@
+//! Reads one file: each sentence of its prose, and each command in its shell blocks.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::catalogue::{CATALOGUE, Kind};
+use super::claim::Claim;
+use super::context::{Context, Lead, Place};
+use super::cues::{OVERRIDE, scopes};
+use super::negation::{self, Order};
+use super::sentence::{Sentence, sentences};
+use super::statement::Statement;
+use super::words::push_words;
+use crate::text::markdown::{Block, BlockKind, Markdown};
+
+/// These bound the work on a hostile file: the bytes of a paragraph or a command, the matches of one setting in a
+/// sentence, and the distinct statements on one setting in a file.
+const LONGEST_BLOCK: usize = 32 * 1024;
+const MOST_MATCHES: usize = 16;
+const MOST_STATEMENTS: usize = 24;
+
+const SHELLS: [&str; 8] = ["", "text", "sh", "bash", "shell", "zsh", "console", "powershell"];
+
+/// What one file says.
+#[derive(Default)]
+pub struct Reading {
+    /// By setting and subject.
+    pub statements: BTreeMap<(usize, usize), Vec<Statement>>,
+    /// By key, and by whether it is a ban.
+    pub orders: FxHashMap<(u64, bool), Order>,
+    pub overrides_outer: bool,
+    /// How many sentences name each programming language.
+    mentions: BTreeMap<u64, usize>,
+}
+
+impl Reading {
+    pub fn new(text: &str, markdown: &Markdown) -> Self {
+        let mut reading = Self::default();
+        let mut leads = FxHashMap::default();
+        for block in markdown.blocks.iter().filter(|block| block.span.len() <= LONGEST_BLOCK) {
+            let context = Context { place: place(block), ..Context::under(block.under, markdown, &leads) };
+            let last = reading.add_block(text, &sentences(text, markdown.inlines(block)), &context);
+            leads.insert(block.span.start, last);
+        }
+        for code in markdown.code_blocks.iter().filter(|code| SHELLS.contains(&code.language.as_str())) {
+            let context = Context { place: Place::Code, ..Context::under(code.under, markdown, &leads) };
+            commands(text, code.body.clone()).for_each(|command| reading.add(&command, &context));
+        }
+        reading
+    }
+
+    /// The programming languages that the file is mostly about.
+    pub fn languages(&self) -> u64 {
+        let most = self.mentions.values().max().unwrap_or(&0);
+        self.mentions.iter().filter(|&(_, count)| count * 2 >= *most).map(|(language, _)| language).sum()
+    }
+
+    fn add_block(&mut self, text: &str, sentences: &[Sentence], around: &Context) -> Lead {
+        let mut previous = Lead::default();
+        for (index, sentence) in sentences.iter().enumerate() {
+            let context = around.between(&previous, sentences.get(index + 1));
+            self.add(sentence, &context);
+            if let Some(order) = negation::order(text, sentence, &context) {
+                self.orders.entry((order.key, order.is_ban)).or_insert(order);
+            }
+            self.overrides_outer |= sentence.cues & OVERRIDE != 0;
+            previous = Lead::new(sentence, &previous);
+        }
+        previous
+    }
+
+    fn add(&mut self, sentence: &Sentence, context: &Context) {
+        let mut languages = sentence.scope_in(sentence.all()) & scopes().languages;
+        while languages != 0 {
+            *self.mentions.entry(1 << languages.trailing_zeros()).or_default() += 1;
+            languages &= languages - 1;
+        }
+        for matches in sentence.matches.chunk_by(|a, b| a.setting == b.setting) {
+            let setting = &CATALOGUE.settings[matches[0].setting];
+            let is_read = context.place != Place::Code || setting.kind == Kind::Tool || setting.is_in_code;
+            if !is_read || matches.len() > MOST_MATCHES {
+                continue;
+            }
+            for found in matches.iter().filter(|found| found.role.is_value()) {
+                if let Some(statement) = Statement::read(&Claim::new(sentence, context, matches, found)) {
+                    self.keep(found.setting, &statement);
+                }
+            }
+        }
+    }
+
+    /// Of statements that say the same, the first of the strongest is kept.
+    fn keep(&mut self, setting: usize, new: &Statement) {
+        let meaning = |it: &Statement| (it.value, it.number, it.stance, it.scope);
+        for subject in (0..32).filter(|bit| new.subjects >> bit & 1 == 1) {
+            let known = self.statements.entry((setting, subject)).or_default();
+            match known.iter().position(|it| meaning(it) == meaning(new)) {
+                Some(same) if known[same].strength < new.strength => known[same] = new.clone(),
+                None if known.len() < MOST_STATEMENTS => known.push(new.clone()),
+                _ => {}
+            }
+        }
+    }
+}
+
+fn place(block: &Block) -> Place {
+    match block.kind {
+        BlockKind::Heading => Place::Heading,
+        BlockKind::TableHead | BlockKind::TableRow => Place::Table,
+        _ => Place::Prose,
+    }
+}
+
+/// The lines of a shell block, without their comments. A line of a folder tree or of a diagram is no command.
+fn commands(text: &str, body: Range<usize>) -> impl Iterator<Item = Sentence> {
+    let mut next = body.start;
+    text[body].split_inclusive('\n').filter_map(move |line| {
+        let start = next;
+        next += line.len();
+        let is_command = line.trim_start().starts_with(|c: char| c.is_ascii_alphabetic() || "$.<".contains(c));
+        if !is_command || line.len() > LONGEST_BLOCK {
+            return None;
+        }
+        let mut words = Vec::new();
+        push_words(&mut words, text, start..start + line.find(['#', '\n']).unwrap_or(line.len()), true);
+        Sentence::new(&words)
+    })
+}

@@ -1,0 +1,72 @@
+//! Whether a sentence is for or against a value.
+
+use super::catalogue::{Kind, Role};
+use super::claim::Claim;
+use super::cues::*;
+
+/// How many words may stand between a ban and the edge of its clause: "Don't commit anything yet".
+const FEW_WORDS: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stance {
+    /// For an action that may need permission, this means that it is taken unasked.
+    For,
+    Allowed,
+    Against,
+}
+
+/// `None` if the sentence takes no side.
+pub fn stance(claim: &Claim) -> Option<Stance> {
+    let (sentence, own_cues) = (claim.sentence, claim.sentence.cues_in(claim.clause.clone()));
+    let is_negated = claim.context.lists_as_ban(sentence)
+        || sentence.negates(&claim.found.words)
+        || claim.is_name() && own_cues & MUST == 0 && claim.governor() & NOT != 0;
+    let is_against = is_negated != matches!(claim.found.role, Role::Opposite(_));
+    match claim.setting.kind {
+        Kind::Permission => permission(claim, is_against),
+        // "Never exceed 100" sets the limit to 100.
+        Kind::Limit => Some(Stance::For),
+        _ if claim.is_name() && is_negated && !is_banned_outright(claim) => None,
+        _ if is_against => Some(Stance::Against),
+        _ if own_cues & MAY != 0 => Some(Stance::Allowed),
+        _ => Some(Stance::For),
+    }
+}
+
+/// Whether the value itself is banned, and not something else that is said of it, as in "never assume npm".
+fn is_banned_outright(claim: &Claim) -> bool {
+    let is_listed = claim.context.lists_as_ban(claim.sentence) && claim.found.words.start <= FEW_WORDS;
+    is_listed || claim.governor() & (NOT | BANNED) != 0 || claim.sentence.bans_afterwards(&claim.found.words)
+}
+
+fn permission(claim: &Claim, is_against: bool) -> Option<Stance> {
+    let (sentence, words) = (claim.sentence, &claim.found.words);
+    let consent = consent(claim);
+    if consent & ASK != 0 {
+        return Some(Stance::Against);
+    }
+    if consent & UNASKED != 0 {
+        return Some(if is_against { Stance::Against } else { Stance::For });
+    }
+    // "Run the linter before committing" says nothing of whether to commit.
+    let lead_up = sentence.cues_in(words.start.saturating_sub(2)..words.start + 1);
+    if lead_up & BEFORE != 0 || sentence.cues_in(words.start..words.end + 1) & BEFOREHAND != 0 {
+        return None;
+    }
+    if is_against {
+        let is_bare = sentence.cues & PROVISO == 0 && claim.clause.end <= words.end + FEW_WORDS;
+        return (is_bare && is_banned_outright(claim)).then_some(Stance::Against);
+    }
+    // The first value is the bare action. The phrases of any other order it outright.
+    let is_ordered = claim.found.role != Role::Value(0) || sentence.cues_in(0..claim.clause.end) & ROUTINE != 0;
+    is_ordered.then_some(Stance::For)
+}
+
+/// The nearest words on whether to ask. In "commit, but do not push unless asked", they are about pushing alone.
+fn consent(claim: &Claim) -> u64 {
+    let (sentence, context) = (claim.sentence, claim.context);
+    let taken = sentence.actions().fold(0, |cues, action| cues | sentence.cues_in(sentence.clause(&action.words)));
+    let nearest_first =
+        [sentence.cues_in(claim.clause.clone()), sentence.cues & !taken, context.next_cues, context.cues];
+    nearest_first.into_iter().find(|cues| cues & (ASK | UNASKED) != 0).unwrap_or(0)
+}

@@ -1,0 +1,69 @@
+//! What a sentence says of a setting: which value, for or against, how firmly, and where it applies.
+
+use std::ops::Range;
+
+use super::catalogue::{Kind, Role};
+use super::claim::Claim;
+use super::cues::{AT_LEAST, AT_MOST};
+use super::stance::{Stance, stance};
+use super::strength::{Strength, strength};
+use super::subject;
+use super::words::Number;
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub value: usize,
+    pub number: Option<Number>,
+    pub stance: Stance,
+    pub strength: Strength,
+    /// A bit for each subject of the setting that it is about.
+    pub subjects: u32,
+    pub scope: u64,
+    pub span: Range<usize>,
+}
+
+impl Statement {
+    pub fn read(claim: &Claim) -> Option<Self> {
+        let (Role::Value(value) | Role::Opposite(value)) = claim.found.role else { return None };
+        if is_vetoed(claim) {
+            return None;
+        }
+        let setting = claim.setting;
+        let number = match setting.numbers.zip(written_number(claim)) {
+            Some((known, number)) if number.least < known.least || number.most > known.most => return None,
+            numbers => numbers.map(|(_, number)| bounded(claim, number)),
+        };
+        let named = subject::nearest(claim);
+        let needs_no_subject = claim.is_name() || setting.subjects.is_empty();
+        let subjects = named.unwrap_or(setting.default_subjects | u32::from(needs_no_subject));
+        let stance = stance(claim)?;
+        let strength = strength(claim, stance, named.is_some())?;
+        Some(Self {
+            value,
+            number,
+            stance,
+            strength,
+            subjects,
+            scope: claim.scope(),
+            span: claim.sentence.span.clone(),
+        })
+    }
+}
+
+fn is_vetoed(claim: &Claim) -> bool {
+    let veto = (claim.found.setting, Role::Veto);
+    claim.matches.iter().any(|found| found.role == Role::Veto)
+        || claim.context.titles.iter().any(|title| title.matches.contains(&veto))
+}
+
+fn written_number(claim: &Claim) -> Option<Number> {
+    claim.sentence.words[claim.found.words.clone()].iter().rev().find_map(|word| word.number)
+}
+
+fn bounded(claim: &Claim, number: Number) -> Number {
+    match (claim.setting.kind, claim.sentence.cues_in(claim.clause.clone())) {
+        (Kind::Version, cues) if cues & AT_LEAST != 0 => Number { most: u32::MAX, ..number },
+        (Kind::Version, cues) if cues & AT_MOST != 0 => Number { least: 0, ..number },
+        _ => number,
+    }
+}
