@@ -42,7 +42,10 @@ impl<'a> Claim<'a> {
             if ends_other_clause || cues == 0 && word.cover & (OR | FILLER | UNASKED | ROUTINE) == 0 {
                 break;
             }
-            force |= cues;
+            // Only a ban reaches over a comma.
+            if at >= self.clause.start || (force | cues) & (NOT | BANNED) != 0 {
+                force |= cues;
+            }
         }
         force
     }
@@ -51,7 +54,7 @@ impl<'a> Claim<'a> {
     pub fn is_hedged(&self) -> bool {
         let sentence = self.sentence;
         let hedges = self.foreign_cues(sentence.all()) & (CONDITION | EXCEPTION)
-            | self.foreign_cues(0..self.clause.end) & HISTORY
+            | self.foreign_cues(0..self.clause.end.min(self.found.words.end + 3)) & HISTORY
             | self.foreign_cues(0..self.found.words.start) & EXAMPLE;
         // "The package manager is npm" opens like a description, but is about the setting.
         let is_narrated = sentence.opening() & NARRATOR != 0 && sentence.cues & (MUST | MAY) == 0 && !self.is_own(2);

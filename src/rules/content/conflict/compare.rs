@@ -28,15 +28,23 @@ pub struct Side {
     pub ban: Option<Range<usize>>,
 }
 
+/// Whose the earlier file is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    /// It is outside the repository, so what it states is meant for every project.
+    Personal,
+    Project,
+}
+
 /// One conflict for each setting, and one for each plain negation, in the order of the later file.
-pub fn between(earlier: &Reading, later: &Reading, later_text: &str) -> Vec<Conflict> {
+pub fn between(earlier: &Reading, origin: Origin, later: &Reading, later_text: &str) -> Vec<Conflict> {
     let mut conflicts: Vec<Conflict> = Vec::new();
     for (key @ &(setting, subject), later_statements) in &later.statements {
         let Some(earlier_statements) = earlier.statements.get(key) else { continue };
         let setting = &CATALOGUE.settings[setting];
         let outer = Position { setting, statements: earlier_statements, languages: earlier.languages() };
         let inner = Position { setting, statements: later_statements, languages: later.languages() };
-        let Some((a, b)) = outer.firmest_clash(&inner) else { continue };
+        let Some((a, b)) = outer.firmest_clash(&inner, origin) else { continue };
         let sides = (outer.side(a, b), inner.side(b, a));
         // "No emoji" is about every subject, but makes one disagreement.
         if conflicts.last().is_none_or(|last| (&last.earlier, &last.later) != (&sides.0, &sides.1)) {
@@ -87,21 +95,29 @@ struct Position<'a> {
 }
 
 impl<'a> Position<'a> {
-    fn firmest_clash(&self, inner: &Self) -> Option<(&'a Statement, &'a Statement)> {
+    fn firmest_clash(&self, inner: &Self, origin: Origin) -> Option<(&'a Statement, &'a Statement)> {
         let mut clashes = Vec::new();
         let theirs = inner.contested(self);
         for a in self.contested(inner) {
             for &b in &theirs {
-                // An inner file that bans a tool which the outer one merely runs speaks of its own part of the project.
-                let is_local = self.setting.kind == Kind::Tool && b.stance == Stance::Against;
-                let has_rule = a.strength == Strength::Rule || b.strength == Strength::Rule && !is_local;
-                if has_rule && self.meets(a, inner, b) && self.clash(a, b) {
+                if self.is_firm(a, b, origin) && self.meets(a, inner, b) && self.clash(a, b) {
                     clashes.push((a, b));
                 }
             }
         }
         // "Use npm" against "Use pnpm" says more than against "Never use npm".
         clashes.into_iter().min_by_key(|(a, b)| (Reverse(a.strength.min(b.strength)), a.stance != b.stance))
+    }
+
+    /// Whether a difference is more than two parts of a project, each described as it is.
+    fn is_firm(&self, outer: &Statement, inner: &Statement, origin: Origin) -> bool {
+        let firmest = outer.strength.max(inner.strength);
+        if origin == Origin::Personal {
+            return firmest >= Strength::Label;
+        }
+        // A folder may do without one of the project's tools.
+        let is_name = matches!(self.setting.kind, Kind::Tool | Kind::Feature) && self.setting.values.len() > 1;
+        firmest == Strength::Rule && !(is_name && inner.stance == Stance::Against)
     }
 
     /// The statements that are more than mentions, and that the other file does not also endorse.

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::compare::{self, Conflict, Side};
+use super::compare::{self, Conflict, Origin, Side};
 use super::reading::Reading;
-use crate::model::{Document, Entry, Facts, Finding, Loadout, Location, Severity};
+use crate::model::{Document, Entry, Facts, Finding, Loadout, Location, Scope, Severity};
 use crate::rules::rule::{Check, Context, LOADING, Rule};
 use crate::text::markdown::Markdown;
 
@@ -41,7 +41,8 @@ fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
             let conflicts = if Arc::ptr_eq(&earlier.reading, &later.reading) {
                 compare::within(&later.reading, text)
             } else {
-                compare::between(&earlier.reading, &later.reading, text)
+                let origin = if earlier.entry.scope == Scope::Project { Origin::Project } else { Origin::Personal };
+                compare::between(&earlier.reading, origin, &later.reading, text)
             };
             for conflict in conflicts {
                 findings.push(finding(conflict, earlier, &later, context));

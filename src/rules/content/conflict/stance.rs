@@ -27,6 +27,7 @@ pub fn stance(claim: &Claim) -> Option<Stance> {
         // "Never exceed 100" sets the limit to 100.
         Kind::Limit => Some(Stance::For),
         _ if claim.is_name() && is_negated && !is_banned_outright(claim) => None,
+        Kind::Tool if is_against && is_qualified(claim) => None,
         _ if is_against => Some(Stance::Against),
         _ if own_cues & MAY != 0 => Some(Stance::Allowed),
         _ => Some(Stance::For),
@@ -37,6 +38,13 @@ pub fn stance(claim: &Claim) -> Option<Stance> {
 fn is_banned_outright(claim: &Claim) -> bool {
     let is_listed = claim.context.lists_as_ban(claim.sentence) && claim.found.words.start <= FEW_WORDS;
     is_listed || claim.governor() & (NOT | BANNED) != 0 || claim.sentence.bans_afterwards(&claim.found.words)
+}
+
+/// "Don't run Vitest in watch mode" does not ban Vitest, but "never use npm for installs" does ban npm.
+fn is_qualified(claim: &Claim) -> bool {
+    let rest = claim.found.words.end..claim.clause.end;
+    let goes_on_to_its_job = claim.matches.iter().any(|found| rest.contains(&found.words.start));
+    rest.len() > 2 && !goes_on_to_its_job && claim.sentence.cues_in(rest) & (OR | BANNED | HERE) == 0
 }
 
 fn permission(claim: &Claim, is_against: bool) -> Option<Stance> {

@@ -16,6 +16,8 @@ pub enum Strength {
     Mention,
     /// A command, a table row or a list of tools. It conflicts only with a rule.
     Practice,
+    /// A bare fact, such as "Testing: Vitest". In a repository, each folder may state its own.
+    Label,
     Rule,
 }
 
@@ -43,8 +45,10 @@ fn of_phrase(claim: &Claim, stance: Stance, has_subject: bool) -> Strength {
         || has_subject && sentence.span.len() <= TERSE_SENTENCE
         || claim.context.place == Place::Code;
     match kind {
+        _ if !is_terse && sentence.span.len() <= TERSE_SENTENCE => Strength::Practice,
         _ if !is_terse => Strength::Mention,
         Kind::Version if sentence.span.len() > TERSE_CLAUSE => Strength::Practice,
+        Kind::Version => Strength::Label,
         _ => Strength::Rule,
     }
 }
@@ -66,10 +70,15 @@ fn of_name(claim: &Claim, stance: Stance, has_subject: bool) -> Option<Strength>
     let is_terse = sentence.span.len() <= TERSE_SENTENCE;
     let distance = |job: &Match| sentence.bytes(job.words.end.min(name.end)..job.words.start.max(name.start));
     if is_terse && claim.subjects().any(|job| distance(job) <= TERSE_CLAUSE) {
-        // "Format with Black" and "Formatter: Black" choose. "`npm install`: dependencies" explains a command.
-        let is_means = sentence.words[name.start - 1].cover & MEANS != 0 || sentence.cues & MUST != 0;
-        let is_label = is_tool && !(is_code(name.start) && name.len() > 1);
-        return Some(if is_means || is_label { Strength::Rule } else { Strength::Practice });
+        // "Format with Black" orders, "Formatter: Black" states, and "`npm install`: dependencies" explains a command.
+        let is_means =
+            sentence.words[name.start - 1].cover & MEANS != 0 || sentence.cues_in(claim.clause.clone()) & MUST != 0;
+        let is_label = !(is_code(name.start) && name.len() > 1);
+        return Some(match (is_means, is_label) {
+            (true, _) => Strength::Rule,
+            (false, true) => Strength::Label,
+            (false, false) => Strength::Practice,
+        });
     }
     let stands_alone = claim.clause.len() <= name.len() + 2;
     if is_tool && is_terse && (has_subject || force != 0 || is_code(name.start) || stands_alone) {

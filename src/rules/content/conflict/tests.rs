@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::catalogue::{CATALOGUE, Kind};
-use super::compare::{self, Conflict};
+use super::compare::{self, Conflict, Origin};
 use super::reading::Reading;
 use crate::text::markdown::Markdown;
 
@@ -11,7 +11,7 @@ fn read(text: &str) -> Reading {
 }
 
 fn conflicts(outer: &str, inner: &str) -> Vec<Conflict> {
-    compare::between(&read(outer), &read(inner), inner)
+    compare::between(&read(outer), Origin::Personal, &read(inner), inner)
 }
 
 fn data(name: &str) -> String {
@@ -73,6 +73,15 @@ fn a_side_is_its_sentence_and_carries_a_ban_of_the_other_value() {
     assert_eq!(found.len(), 1);
     assert_eq!(&inner[found[0].later.span.clone()], "Use pnpm");
     assert_eq!(&inner[found[0].later.ban.clone().unwrap()], "Never use npm");
+}
+
+#[test]
+fn within_a_repository_folders_may_describe_their_own_tools() {
+    let count = |outer, origin, inner| compare::between(&read(outer), origin, &read(inner), inner).len();
+    for (outer, inner) in [("Testing: Vitest", "Testing: Jest"), ("Use Zustand.", "Do not use Zustand.")] {
+        assert_eq!((count(outer, Origin::Project, inner), count(outer, Origin::Personal, inner)), (0, 1), "{inner}");
+    }
+    assert_eq!(count("Testing: Vitest", Origin::Project, "Write the tests with Jest."), 1);
 }
 
 #[test]

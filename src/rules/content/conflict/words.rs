@@ -47,6 +47,8 @@ impl Number {
             "two" | "两" | "二" => "2",
             "four" | "四" => "4",
             "eight" | "八" => "8",
+            "fifty" => "50",
+            "eighty" => "80",
             _ => word.strip_prefix('v').unwrap_or(word),
         };
         let mut parts = digits.split('.');
