@@ -44,7 +44,8 @@ fn is_banned_outright(claim: &Claim) -> bool {
 fn is_qualified(claim: &Claim) -> bool {
     let rest = claim.found.words.end..claim.clause.end;
     let goes_on_to_its_job = claim.matches.iter().any(|found| rest.contains(&found.words.start));
-    rest.len() > 2 && !goes_on_to_its_job && claim.sentence.cues_in(rest) & (OR | BANNED | HERE) == 0
+    let cues = claim.sentence.cues_in(rest.clone());
+    (rest.len() > 2 || cues & MEANS != 0) && !goes_on_to_its_job && cues & (OR | BANNED | HERE) == 0
 }
 
 fn permission(claim: &Claim, is_against: bool) -> Option<Stance> {
@@ -63,7 +64,8 @@ fn permission(claim: &Claim, is_against: bool) -> Option<Stance> {
     }
     if is_against {
         let is_bare = sentence.cues & PROVISO == 0 && claim.clause.end <= words.end + FEW_WORDS;
-        return (is_bare && is_banned_outright(claim)).then_some(Stance::Against);
+        return (is_bare && is_banned_outright(claim) || matches!(claim.found.role, Role::Opposite(_)))
+            .then_some(Stance::Against);
     }
     // The first value is the bare action. The phrases of any other order it outright.
     let is_ordered = claim.found.role != Role::Value(0) || sentence.cues_in(0..claim.clause.end) & ROUTINE != 0;

@@ -81,7 +81,7 @@ impl std::fmt::Display for Number {
 /// Appends the symbols of a phrase in a data file. Most are one plain word or plain Chinese, and need no lexer.
 pub fn push_symbols(symbols: &mut Vec<Symbol>, phrase: &str) {
     if phrase.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-') {
-        symbols.extend(phrase.split('-').filter(|part| !part.is_empty()).map(|part| hash(stem(part))));
+        symbols.extend(phrase.split(['-']).filter(|part| !part.is_empty()).map(|part| hash(stem(part))));
     } else if phrase.chars().all(lexer::is_han) {
         symbols.extend(phrase.chars().map(Symbol::from));
     } else {
@@ -115,7 +115,7 @@ pub fn push_words(words: &mut Vec<Word>, text: &str, range: Range<usize>, is_cod
             }
             Kind::Word(path) if is_path(&path, &text[span.end..], is_code) => words.push(word(PATH, None)),
             Kind::Word(list) => {
-                for (index, compound) in list.split('/').enumerate() {
+                for (index, compound) in list.split(['/']).enumerate() {
                     if index > 0 {
                         words.push(Word { span: span.start..span.start, ..word('/'.into(), None) });
                     }
