@@ -126,6 +126,10 @@ impl Setting {
                 }
             }
             ("about", subject) => return Some(Role::Subject(index_of(&mut self.subjects, subject))),
+            ("topic", "") => {
+                self.default_subjects = 1;
+                return Some(Role::Subject(index_of(&mut self.subjects, "")));
+            }
             ("not", "about") => return Some(Role::OtherSubject),
             ("not", name) => return Some(Role::Opposite(index_of(&mut self.values, name))),
             ("ignore", "") => return Some(Role::Ignored),

@@ -58,7 +58,43 @@ impl<'a> Claim<'a> {
             | self.foreign_cues(0..self.found.words.start) & EXAMPLE;
         // "The package manager is npm" opens like a description, but is about the setting.
         let is_narrated = sentence.opening() & NARRATOR != 0 && sentence.cues & (MUST | MAY) == 0 && !self.is_own(2);
-        hedges != 0 || is_narrated || self.context.is_hedged() || self.is_special_case()
+        hedges != 0
+            || is_narrated
+            || self.context.is_hedged()
+            || self.is_special_case()
+            || self.is_used_by_something_else()
+            || self.is_one_of_several()
+    }
+
+    /// In "never rewrite history (amend, rebase)", it is unclear whether a bare later clause is part of the ban.
+    pub fn trails_a_ban(&self) -> bool {
+        let sentence = self.sentence;
+        let start = sentence.words.iter().skip(1).take(3).fold(0, |cues, word| cues | word.cues);
+        let has_own_force = sentence.cues_in(self.clause.clone()) & (MUST | USE | MAY | NOT) != 0;
+        start & NOT != 0 && start & VERB != 0 && !has_own_force && self.clause.start > 0
+    }
+
+    /// "Fixtures use tabs" is about fixtures. "Strings use single quotes" and "we use tabs" are about the code.
+    fn is_used_by_something_else(&self) -> bool {
+        let sentence = self.sentence;
+        let clause = self.clause.start + 1..self.found.words.start.max(self.clause.start + 1);
+        let Some(verb) = clause.clone().find(|&at| sentence.words[at].cues & USE != 0) else { return false };
+        let user = clause.start..verb;
+        let is_unknown = user.clone().any(|at| sentence.words[at].cover == 0);
+        let is_known = sentence.cues_in(0..verb) & (OURS | HERE | MUST | VERB | NOT) != 0
+            || sentence.scope_in(user) != 0
+            || self.subjects().next().is_some();
+        is_unknown && !is_known && self.clause.start == 0
+    }
+
+    /// "With npm, pnpm or Yarn" chooses none of them.
+    fn is_one_of_several(&self) -> bool {
+        let words = &self.sentence.words;
+        let is_or = |at: usize| words[at].cover & EITHER != 0;
+        let mut values = self.matches.iter().filter(|found| found.role.is_value());
+        let first = values.next().map(|found| found.role);
+        let is_ban = (self.sentence.cues | self.context.cues) & (NOT | BANNED | BAN_TITLE) != 0;
+        !is_ban && values.any(|found| Some(found.role) != first && is_or(found.words.start - 1))
     }
 
     /// "When the cache is cold" is a special case. "When committing" only says what a rule on commits is about.
@@ -66,6 +102,10 @@ impl<'a> Claim<'a> {
         let sentence = self.sentence;
         sentence.all().filter(|&at| self.foreign_cues(at..at + 1) & WHEN != 0).any(|at| {
             let case = at..sentence.clause(&(at..at + 1)).end;
+            // A later "for" or "in" belongs to what stands right before it.
+            if sentence.words[at].symbol == BREAK && at > self.found.words.start {
+                return false;
+            }
             let is_general = sentence.scope_in(case.clone()) != 0 || sentence.cues_in(case.clone()) & HERE != 0;
             !is_general && !self.subjects().any(|subject| case.contains(&subject.words.start))
         })

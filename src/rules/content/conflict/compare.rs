@@ -106,7 +106,9 @@ impl<'a> Position<'a> {
             }
         }
         // "Use npm" against "Use pnpm" says more than against "Never use npm".
-        clashes.into_iter().min_by_key(|(a, b)| (Reverse(a.strength.min(b.strength)), a.stance != b.stance))
+        clashes.into_iter().min_by_key(|(a, b)| {
+            (Reverse(a.strength.min(b.strength)), a.stance != b.stance, Reverse((a.clarity(), b.clarity())))
+        })
     }
 
     /// Whether a difference is more than two parts of a project, each described as it is.

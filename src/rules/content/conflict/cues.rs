@@ -17,8 +17,8 @@ macro_rules! cues {
 cues! {
     MUST "must" USE "use" VERB "verb" MEANS "means" MAY "may" NOT "not" BANNED "banned" BAN_TITLE "ban-title"
     CONDITION "condition" WHEN "when" EXCEPTION "exception" PROVISO "proviso" HISTORY "history" EXAMPLE "example" ASIDE "aside"
-    NARRATOR "narrator" HERE "here" OVERRIDE "override" ASK "ask" UNASKED "unasked" ROUTINE "routine"
-    BEFORE "before" BEFOREHAND "beforehand" AT_LEAST "at-least" AT_MOST "at-most" AND "and" OR "or" TURN "turn" FILLER "filler" IDIOM "idiom"
+    NARRATOR "narrator" HERE "here" OURS "ours" CONCESSION "concession" OVERRIDE "override" ASK "ask" UNASKED "unasked" ROUTINE "routine"
+    BEFORE "before" BEFOREHAND "beforehand" AT_LEAST "at-least" AT_MOST "at-most" AND "and" OR "or" EITHER "either" TURN "turn" FILLER "filler" IDIOM "idiom"
 }
 
 /// Programming languages, file formats and parts of a project, a bit for each.

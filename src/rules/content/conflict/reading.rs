@@ -91,13 +91,13 @@ impl Reading {
         }
     }
 
-    /// Of statements that say the same, the first of the strongest is kept.
+    /// Of statements that say the same, the first of the clearest is kept.
     fn keep(&mut self, setting: usize, new: &Statement) {
         let meaning = |it: &Statement| (it.value, it.number, it.stance, it.scope);
         for subject in (0..32).filter(|bit| new.subjects >> bit & 1 == 1) {
             let known = self.statements.entry((setting, subject)).or_default();
             match known.iter().position(|it| meaning(it) == meaning(new)) {
-                Some(same) if known[same].strength < new.strength => known[same] = new.clone(),
+                Some(same) if known[same].clarity() < new.clarity() => known[same] = new.clone(),
                 None if known.len() < MOST_STATEMENTS => known.push(new.clone()),
                 _ => {}
             }

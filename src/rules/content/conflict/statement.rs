@@ -1,10 +1,11 @@
 //! What a sentence says of a setting: which value, for or against, how firmly, and where it applies.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::catalogue::{Kind, Role};
 use super::claim::Claim;
-use super::cues::{AT_LEAST, AT_MOST};
+use super::cues::{AT_LEAST, AT_MOST, CONCESSION};
 use super::stance::{Stance, stance};
 use super::strength::{Strength, strength};
 use super::subject;
@@ -23,9 +24,15 @@ pub struct Statement {
 }
 
 impl Statement {
+    /// Of two statements, the firmer is the better one to show. Of two commands, it is the shorter.
+    pub fn clarity(&self) -> (Strength, Reverse<usize>) {
+        (self.strength, Reverse(if self.strength == Strength::Practice { self.span.len() } else { 0 }))
+    }
+
     pub fn read(claim: &Claim) -> Option<Self> {
         let (Role::Value(value) | Role::Opposite(value)) = claim.found.role else { return None };
-        if is_vetoed(claim) {
+        let is_conceded = claim.sentence.cues_in(claim.clause.start..claim.found.words.start) & CONCESSION != 0;
+        if is_conceded || is_vetoed(claim) {
             return None;
         }
         let setting = claim.setting;

@@ -28,17 +28,25 @@ pub fn strength(claim: &Claim, stance: Stance, has_subject: bool) -> Option<Stre
         if claim.is_name() { of_name(claim, stance, has_subject)? } else { of_phrase(claim, stance, has_subject) };
     let is_local_ban = stance == Stance::Against && claim.setting.kind == Kind::Tool && cues & HERE != 0;
     Some(match claim.context.place {
-        _ if is_local_ban || claim.is_hedged() => Strength::Mention,
+        _ if is_local_ban || claim.is_hedged() || stance == Stance::For && claim.trails_a_ban() => Strength::Mention,
         Place::Heading if cues & (MUST | NOT) == 0 => Strength::Mention,
         Place::Table | Place::Code => by_wording.min(Strength::Practice),
+        // "Tests in this folder: Jest" is more than a fact in a list.
+        _ if by_wording == Strength::Label && cues & HERE != 0 => Strength::Rule,
         Place::Prose | Place::Heading => by_wording,
     })
 }
 
 fn of_phrase(claim: &Claim, stance: Stance, has_subject: bool) -> Strength {
     let (sentence, kind) = (claim.sentence, claim.setting.kind);
-    let has_force = sentence.cues_in(0..claim.clause.end) & (MUST | USE | NOT | MAY) != 0;
-    if has_force || sentence.opening() & VERB != 0 || stance == Stance::Against || kind == Kind::Permission {
+    // In a long sentence, the force may be that of another matter.
+    let start = if sentence.span.len() <= TERSE_SENTENCE { 0 } else { claim.clause.start };
+    let has_force = sentence.cues_in(start..claim.clause.end) & (MUST | USE | NOT | MAY) != 0;
+    if has_force
+        || start == 0 && sentence.opening() & VERB != 0
+        || stance == Stance::Against
+        || kind == Kind::Permission
+    {
         return Strength::Rule;
     }
     let is_terse = sentence.bytes(claim.clause.clone()) <= TERSE_CLAUSE
@@ -58,32 +66,35 @@ fn of_name(claim: &Claim, stance: Stance, has_subject: bool) -> Option<Strength>
     let (sentence, name) = (claim.sentence, &claim.found.words);
     let is_code = |at: usize| sentence.words[at].is_code;
     let is_tool = claim.setting.kind == Kind::Tool;
+    let is_terse = sentence.span.len() <= TERSE_SENTENCE;
+    let after = sentence.words[name.end..claim.clause.end].iter().find(|word| word.cues & FILLER == 0);
+    let afterwards = sentence.cues_in(name.clone()) | after.map_or(0, |word| word.cues);
+    let is_ordered = (claim.governor() | afterwards & !USE) & (MUST | USE | MAY) != 0;
     if is_tool && is_code(name.start) && (is_code(name.start - 1) || is_code(name.end)) {
         // A command shows its tool in use, but "never run `npm run dev`" does not ban npm.
-        return (stance != Stance::Against).then_some(Strength::Practice);
+        return (stance != Stance::Against).then_some(if is_ordered { Strength::Label } else { Strength::Practice });
     }
-    let after = sentence.words[name.end..claim.clause.end].iter().find(|word| word.cues & FILLER == 0);
-    let force = claim.governor() | after.map_or(0, |word| word.cues & (MUST | MAY));
-    if stance == Stance::Against || force & (MUST | USE | MAY) != 0 {
+    if is_ordered || stance == Stance::Against {
         return Some(Strength::Rule);
     }
-    let is_terse = sentence.span.len() <= TERSE_SENTENCE;
     let distance = |job: &Match| sentence.bytes(job.words.end.min(name.end)..job.words.start.max(name.start));
-    if is_terse && claim.subjects().any(|job| distance(job) <= TERSE_CLAUSE) {
-        // "Format with Black" orders, "Formatter: Black" states, and "`npm install`: dependencies" explains a command.
-        let is_means =
-            sentence.words[name.start - 1].cover & MEANS != 0 || sentence.cues_in(claim.clause.clone()) & MUST != 0;
-        let is_label = !(is_code(name.start) && name.len() > 1);
-        return Some(match (is_means, is_label) {
-            (true, _) => Strength::Rule,
-            (false, true) => Strength::Label,
-            (false, false) => Strength::Practice,
-        });
-    }
-    let stands_alone = claim.clause.len() <= name.len() + 2;
-    if is_tool && is_terse && (has_subject || force != 0 || is_code(name.start) || stands_alone) {
-        return Some(Strength::Practice);
-    }
-    // Without a rival, as with `console.log`, there is no choice for a bare name to endorse.
-    (claim.setting.values.len() > 1).then_some(Strength::Mention)
+    let has_job = claim.subjects().any(|job| distance(job) <= TERSE_CLAUSE);
+    let has_force =
+        sentence.words[name.start - 1].cover & MEANS != 0 || sentence.cues_in(claim.clause.clone()) & MUST != 0;
+    let is_bare_command = is_code(name.start) && name.len() > 1;
+    let is_listed = has_subject || is_code(name.start) || claim.clause.len() <= name.len() + 2;
+    Some(match (is_terse, has_job, has_force) {
+        // "Format with Black".
+        (true, true, true) => Strength::Rule,
+        // "`npm install`: dependencies" only explains a command.
+        (true, true, false) if is_bare_command => Strength::Practice,
+        // "Formatter: Black".
+        (true, true, false) => Strength::Label,
+        // "Run Black".
+        (true, false, _) if is_tool && (has_force || claim.governor() != 0) => Strength::Label,
+        (true, false, _) if is_tool && is_listed => Strength::Practice,
+        // Without a rival, as with `console.log`, there is no choice for a bare name to endorse.
+        _ if claim.setting.values.len() == 1 => return None,
+        _ => Strength::Mention,
+    })
 }

@@ -7,6 +7,9 @@ use super::claim::Claim;
 use super::cues::{AND, OR};
 use super::words::BREAK;
 
+/// How many words before its clause the subject of a value may stand. After the clause, it is half as many.
+const FARTHEST_SUBJECT: usize = 20;
+
 /// The subjects named nearest to the value, a bit for each. `Some(0)` if they are not what the setting is about.
 pub fn nearest(claim: &Claim) -> Option<u32> {
     in_sentence(claim).or_else(|| {
@@ -53,5 +56,6 @@ fn in_sentence(claim: &Claim) -> Option<u32> {
         let list_start = previous.map_or(0, |rival| sentence.clause(rival).end);
         return within(list_start.min(own.start)..own.end);
     }
-    within(own.clone()).or_else(|| within(0..own.start)).or_else(|| within(own.end..sentence.words.len()))
+    let before = own.start.saturating_sub(FARTHEST_SUBJECT)..own.start;
+    within(own.clone()).or_else(|| within(before)).or_else(|| within(own.end..own.end + FARTHEST_SUBJECT / 2))
 }

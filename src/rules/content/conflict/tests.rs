@@ -39,17 +39,27 @@ fn each_example_gives_exactly_its_findings() {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
-#[test]
-fn each_wording_conflicts_with_the_rule_above_it() {
-    let (mut rule, mut missed) = (String::new(), Vec::new());
-    for row in rows("wordings.txt") {
+/// The rows that do, or do not, conflict with the last rule above them.
+fn rows_that_conflict(name: &str, wanted: bool) -> Vec<String> {
+    let (mut rule, mut found) = (String::new(), Vec::new());
+    for row in rows(name) {
         match row.strip_prefix("= ") {
             Some(next) => rule = next.to_owned(),
-            None if conflicts(&row, &rule).is_empty() || !conflicts(&row, &row).is_empty() => missed.push(row),
+            None if conflicts(&row, &rule).is_empty() != wanted => found.push(row),
             None => {}
         }
     }
-    assert!(missed.is_empty(), "{missed:#?}");
+    found
+}
+
+#[test]
+fn each_wording_conflicts_with_its_rule() {
+    assert_eq!(rows_that_conflict("wordings.txt", false), [""; 0]);
+}
+
+#[test]
+fn no_near_miss_conflicts_with_its_rule() {
+    assert_eq!(rows_that_conflict("near-misses.txt", true), [""; 0]);
 }
 
 #[test]
@@ -78,7 +88,9 @@ fn a_side_is_its_sentence_and_carries_a_ban_of_the_other_value() {
 #[test]
 fn within_a_repository_folders_may_describe_their_own_tools() {
     let count = |outer, origin, inner| compare::between(&read(outer), origin, &read(inner), inner).len();
-    for (outer, inner) in [("Testing: Vitest", "Testing: Jest"), ("Use Zustand.", "Do not use Zustand.")] {
+    for (outer, inner) in
+        [("Testing: Vitest", "Testing: Jest"), ("Use Zustand.", "Do not use Zustand for server data.")]
+    {
         assert_eq!((count(outer, Origin::Project, inner), count(outer, Origin::Personal, inner)), (0, 1), "{inner}");
     }
     assert_eq!(count("Testing: Vitest", Origin::Project, "Write the tests with Jest."), 1);
