@@ -10,6 +10,9 @@ use super::stance::Stance;
 use super::statement::Statement;
 use super::strength::Strength;
 
+/// The most further sentences that are shown for one side.
+const MOST_ALSO: usize = 2;
+
 /// Two sentences that cannot both be followed.
 #[derive(Debug)]
 pub struct Conflict {
@@ -24,8 +27,8 @@ pub struct Side {
     /// Such as "pnpm".
     pub value: String,
     pub span: Range<usize>,
-    /// A sentence of the same file that bans the other side's value.
-    pub ban: Option<Range<usize>>,
+    /// Other sentences of the same file that say the same, which a fix has to change too.
+    pub also: Vec<Range<usize>>,
 }
 
 /// Whose the earlier file is.
@@ -45,7 +48,7 @@ pub fn between(earlier: &Reading, origin: Origin, later: &Reading, later_text: &
         let outer = Position { setting, statements: earlier_statements, languages: earlier.languages() };
         let inner = Position { setting, statements: later_statements, languages: later.languages() };
         let Some((a, b)) = outer.firmest_clash(&inner, origin) else { continue };
-        let sides = (outer.side(a, b), inner.side(b, a));
+        let sides = (outer.side(a, &inner, b), inner.side(b, &outer, a));
         // "No emoji" is about every subject, but makes one disagreement.
         if conflicts.last().is_none_or(|last| (&last.earlier, &last.later) != (&sides.0, &sides.1)) {
             let name = setting.name.replace('*', setting.subjects.get(subject).unwrap_or(&""));
@@ -53,7 +56,7 @@ pub fn between(earlier: &Reading, origin: Origin, later: &Reading, later_text: &
         }
     }
     let mut plain = negations(earlier, later, later_text);
-    let cites = |side: &Side, other: &Side| side.span == other.span || side.ban.as_ref() == Some(&other.span);
+    let cites = |side: &Side, other: &Side| side.span == other.span || side.also.contains(&other.span);
     plain.retain(|new| !conflicts.iter().any(|old| cites(&old.earlier, &new.earlier) || cites(&old.later, &new.later)));
     conflicts.append(&mut plain);
     conflicts.sort_by_key(|conflict| conflict.later.span.start);
@@ -77,7 +80,7 @@ fn negations(earlier: &Reading, later: &Reading, later_text: &str) -> Vec<Confli
         if meets && (!says_both || std::ptr::eq(earlier, later)) {
             let [earlier, later] = [a, b].map(|order| {
                 let value = if order.is_ban { "forbidden" } else { "required" };
-                Side { value: value.to_owned(), span: order.span.clone(), ban: None }
+                Side { value: value.to_owned(), span: order.span.clone(), also: Vec::new() }
             });
             let topic: Vec<&str> = later_text[b.topic.clone()].split_whitespace().collect();
             let setting = format!("\"{}\"", topic.join(" ").replace(['`', '*'], ""));
@@ -107,7 +110,13 @@ impl<'a> Position<'a> {
         }
         // "Use npm" against "Use pnpm" says more than against "Never use npm".
         clashes.into_iter().min_by_key(|(a, b)| {
-            (Reverse(a.strength.min(b.strength)), a.stance != b.stance, Reverse((a.clarity(), b.clarity())))
+            (
+                Reverse(a.strength.min(b.strength)),
+                a.stance != b.stance,
+                Reverse((a.clarity(), b.clarity())),
+                a.span.start,
+                b.span.start,
+            )
         })
     }
 
@@ -132,13 +141,9 @@ impl<'a> Position<'a> {
 
     /// A file that bans npm does not endorse it by showing the wrong command.
     fn disowns(&self, shown: &Statement) -> bool {
-        self.setting.kind == Kind::Tool && shown.strength == Strength::Practice && self.ban_of(shown).is_some()
-    }
-
-    fn ban_of(&self, other: &Statement) -> Option<&Statement> {
-        let mut bans =
-            self.statements.iter().filter(|it| it.strength == Strength::Rule && it.stance == Stance::Against);
-        bans.find(|ban| self.clash(ban, other))
+        let is_ban = |it: &Statement| it.strength == Strength::Rule && it.stance == Stance::Against;
+        let is_command = self.setting.kind == Kind::Tool && shown.strength == Strength::Practice;
+        is_command && self.statements.iter().any(|it| is_ban(it) && self.clash(it, shown))
     }
 
     fn meets(&self, a: &Statement, other: &Self, b: &Statement) -> bool {
@@ -172,7 +177,7 @@ impl<'a> Position<'a> {
         numbers_overlap && (is_one || narrows(first, second) || narrows(second, first))
     }
 
-    fn side(&self, own: &Statement, other: &Statement) -> Side {
+    fn side(&self, own: &Statement, rival: &Self, other: &Statement) -> Side {
         let number = own.number.map(|number| number.to_string()).unwrap_or_default();
         let name = self.setting.values[own.value].replace("{}", &number).trim().to_owned();
         let has_rivals = self.setting.values.len() > 1 || own.number.is_some();
@@ -185,8 +190,12 @@ impl<'a> Position<'a> {
             (_, Stance::Allowed) => "allowed".to_owned(),
             (_, Stance::For) => "required".to_owned(),
         };
-        let ban = self.ban_of(other).filter(|_| own.stance != Stance::Against).map(|ban| ban.span.clone());
-        Side { value, span: own.span.clone(), ban }
+        let mut also: Vec<_> =
+            self.statements.iter().filter(|it| it.strength > Strength::Mention && it.span != own.span).collect();
+        also.retain(|it| self.clash(it, other) && self.meets(it, rival, other));
+        also.sort_by_key(|it| (Reverse(it.strength), it.span.start));
+        also.dedup_by_key(|it| it.span.start);
+        Side { value, span: own.span.clone(), also: also.iter().take(MOST_ALSO).map(|it| it.span.clone()).collect() }
     }
 }
 

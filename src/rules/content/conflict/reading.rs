@@ -16,10 +16,11 @@ use super::words::push_words;
 use crate::text::markdown::{Block, BlockKind, Markdown};
 
 /// These bound the work on a hostile file: the bytes of a paragraph or a command, the matches of one setting in a
-/// sentence, and the distinct statements on one setting in a file.
+/// sentence, and the statements on one setting in a file, of which only some may say the same.
 const LONGEST_BLOCK: usize = 32 * 1024;
 const MOST_MATCHES: usize = 16;
-const MOST_STATEMENTS: usize = 24;
+const MOST_STATEMENTS: usize = 32;
+const MOST_REPEATS: usize = 2;
 
 const SHELLS: [&str; 8] = ["", "text", "sh", "bash", "shell", "zsh", "console", "powershell"];
 
@@ -91,15 +92,18 @@ impl Reading {
         }
     }
 
-    /// Of statements that say the same, the first of the clearest is kept.
+    /// Of statements that say the same, the clearest few are kept.
     fn keep(&mut self, setting: usize, new: &Statement) {
         let meaning = |it: &Statement| (it.value, it.number, it.stance, it.scope);
         for subject in (0..32).filter(|bit| new.subjects >> bit & 1 == 1) {
             let known = self.statements.entry((setting, subject)).or_default();
-            match known.iter().position(|it| meaning(it) == meaning(new)) {
-                Some(same) if known[same].clarity() < new.clarity() => known[same] = new.clone(),
-                None if known.len() < MOST_STATEMENTS => known.push(new.clone()),
-                _ => {}
+            let same: Vec<usize> = (0..known.len()).filter(|&at| meaning(&known[at]) == meaning(new)).collect();
+            if same.len() < MOST_REPEATS && known.len() < MOST_STATEMENTS {
+                known.push(new.clone());
+            } else if let Some(&weakest) = same.iter().rev().min_by_key(|&&at| known[at].clarity())
+                && known[weakest].clarity() < new.clarity()
+            {
+                known[weakest] = new.clone();
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The rule itself: from the conflicts in a stack to findings.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::compare::{self, Conflict, Origin, Side};
@@ -57,8 +58,8 @@ fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
 }
 
 fn finding(conflict: Conflict, outer: &File, inner: &File, context: &Context) -> Finding {
-    let (later, later_ban) = places(inner, &conflict.later, "later in the prompt");
-    let (earlier, earlier_ban) = places(outer, &conflict.earlier, "earlier");
+    let (later, later_also) = places(inner, &conflict.later, "later in the prompt");
+    let (earlier, earlier_also) = places(outer, &conflict.earlier, "earlier");
     let [first, last] = [&earlier, &later].map(|place| place.cited_as(&context.repo.show(&place.path)));
     let Conflict { setting, earlier: Side { value: a, .. }, later: Side { value: b, .. } } = conflict;
     let message = format!("{first} and {last} disagree on {setting}: {a} or {b}; {last} comes later");
@@ -71,14 +72,15 @@ fn finding(conflict: Conflict, outer: &File, inner: &File, context: &Context) ->
             "Remove one of the two, say where each applies, or say in the later file that it overrides the earlier."
         }
     };
-    let places = [Some(later), Some(earlier), later_ban, earlier_ban].into_iter().flatten().collect();
+    let places = [vec![later, earlier], later_also, earlier_also].concat();
     RULE.finding(places, message).with_fix(fix).with_facts(Facts::Named(setting)).note_if(overrides)
 }
 
-/// The side's sentence, and its ban of the other value if that is on another line.
-fn places(file: &File, side: &Side, label: &'static str) -> (Location, Option<Location>) {
-    let place = |span| Location::span(&file.entry.path, file.document, span);
-    let main = place(side.span.clone()).labelled(label);
-    let ban = side.ban.clone().map(|span| place(span).labelled("also")).filter(|ban| ban.line != main.line);
-    (main, ban)
+/// The side's sentence, and the other lines that say the same.
+fn places(file: &File, side: &Side, label: &'static str) -> (Location, Vec<Location>) {
+    let place = |span: &Range<usize>| Location::span(&file.entry.path, file.document, span.clone());
+    let main = place(&side.span).labelled(label);
+    let mut also: Vec<_> = side.also.iter().map(|span| place(span).labelled("also")).collect();
+    also.retain(|other| other.line != main.line);
+    (main, also)
 }

@@ -77,12 +77,12 @@ fn the_short_pairs_stay_above_their_floor() {
 }
 
 #[test]
-fn a_side_is_its_sentence_and_carries_a_ban_of_the_other_value() {
+fn a_side_is_its_sentence_and_the_others_that_say_the_same() {
     let inner = "# Tools\n\nKeep it small. Use pnpm.\n\n- Never use npm\n";
     let found = conflicts("Use npm.\n", inner);
     assert_eq!(found.len(), 1);
     assert_eq!(&inner[found[0].later.span.clone()], "Use pnpm");
-    assert_eq!(&inner[found[0].later.ban.clone().unwrap()], "Never use npm");
+    assert_eq!(&inner[found[0].later.also[0].clone()], "Never use npm");
 }
 
 #[test]
@@ -130,7 +130,7 @@ fn traditional_characters_in_the_data_would_never_match() {
 #[test]
 fn a_file_of_endless_values_keeps_a_bounded_number_of_statements() {
     let text: String = (10..3000).map(|lines| format!("Keep files under {lines} lines.\n\n")).collect();
-    assert_eq!(read(&text).statements.values().map(Vec::len).sum::<usize>(), 24);
+    assert_eq!(read(&text).statements.values().map(Vec::len).sum::<usize>(), 32);
 }
 
 /// Pieces of the data files and of Markdown in any order, which reach far more of the rule than random letters do.
