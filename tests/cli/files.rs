@@ -75,13 +75,7 @@ fn editing_the_deciding_line_loads_the_skill() {
     for (file, before, after, told, fix) in [
         (ignore_file, "# mine\nA/\n", "# mine\n", "ignored :2", "Remove that line"),
         (SETTINGS, "{\"skills\": [\n\"!a\"]}", "{\"skills\": []}", "disabled :2", "Remove or narrow"),
-        (
-            SKILL,
-            "---\ndescription: A\ndisable-model-invocation: true\n---",
-            &good,
-            "manual-only :3",
-            "Remove `disable-model",
-        ),
+        (SKILL, "---\ndescription: A\ndisable-model-invocation: true\n---", &good, "manual-only :3", "Nothing to do"),
         (
             SKILL,
             "---\ndescription: Use when: asked\n---",
@@ -160,7 +154,7 @@ fn why_answers_for_any_path() {
     tree.write("home/.pi/agent/skills/a/notes.txt", "");
     for (path, answer) in [
         ("AGENTS.md", "AGENTS.md is loaded"),
-        ("src/main.rs", "loads no file of this name"),
+        ("src/main.rs", "it is no instruction file"),
         ("src", "a folder with nothing that loads"),
         ("absent.md", "nothing is at this path"),
         ("../other/AGENTS.md", "only from the folder where it starts"),

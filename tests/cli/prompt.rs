@@ -15,7 +15,7 @@ const MODELS: (&str, &str) = (
 fn a_pipe_gets_the_exact_prompt_and_the_summary_goes_aside() {
     let tree = Tree::new(&[("repo/AGENTS.md", "Tabs\tand \x1b[1m escapes\r\n")]);
     let args = ["prompt", "--pi", &pi(NEWEST)];
-    let run = tree.run(&args).expect(0).says("o200k_base; other vendors' models count differently");
+    let run = tree.run(&args).expect(0).says("o200k_base: on real files, 9% under");
     assert_eq!(run.out, text(&tree.json(&args)["prompt"]));
     assert!(run.out.contains("Tabs\tand \x1b[1m escapes\r\n") && !run.err.contains('\x1b'));
     assert_eq!(tree.run(&[&args[..], &["--quiet"]].concat()).err, "");

@@ -89,11 +89,12 @@ fn duplicate(subject: &Subject, again: &Location, first: &Location) -> Option<Cu
         Some((line, other)) => copy.span_of(equal_lines(&copy, line, &original, other)?)?,
         None => copy.body.clone(),
     };
-    let what = format!("what {} repeats of {}", subject.repo.show(copy.file), subject.repo.show(original.file));
+    let source = if copy.section == original.section { "itself".to_owned() } else { subject.repo.show(original.file) };
+    let what = format!("what {} repeats of {source}", subject.repo.show(copy.file));
     let advice = if is_personal(goes) && !is_personal(stays) {
-        "The project has its own copy, but your other projects would lose this text."
+        "Delete your copy, unless your other projects need it."
     } else {
-        "The other copy stays."
+        "Delete this copy; the other stays."
     };
     Some(copy.cut(Harm::Duplicate, owner(goes)?, what, advice, span))
 }

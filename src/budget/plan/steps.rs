@@ -8,7 +8,7 @@ use super::ledger::Ledger;
 use super::passages::Placed;
 use super::wording;
 use crate::budget::Size;
-use crate::model::{Edit, Owner, Parts};
+use crate::model::{Cause, Edit, Entry, Owner, Parts};
 use crate::phrase;
 
 pub struct Step {
@@ -49,6 +49,9 @@ pub fn group(cuts: Vec<&Cut>) -> Vec<Vec<&Cut>> {
 
 pub fn build(subject: &Subject, groups: &[Vec<&Cut>], mut ledger: Ledger) -> Vec<Step> {
     let (mut steps, mut so_far, mut placed) = (Vec::new(), Vec::new(), FxHashMap::default());
+    // Where an agent's size limit holds text back, that text takes the room that a step frees.
+    let is_held_back = |entry: &Entry| entry.cut().is_some() || entry.cause() == Some(Cause::OverBudget);
+    let is_full = subject.loadout.files.iter().any(is_held_back);
     for group in groups {
         let first = group[0];
         let (mut size, mut removes, mut edits) = (Size::default(), Parts::default(), Vec::new());
@@ -76,7 +79,7 @@ pub fn build(subject: &Subject, groups: &[Vec<&Cut>], mut ledger: Ledger) -> Vec
             what: what(subject, group),
             advice: first.advice.clone(),
             how: wording::how(&skills, &first.advice, &edits, subject.repo),
-            is_estimate: first.is_estimate,
+            is_estimate: first.is_estimate || is_full,
             skills,
             edits,
             removes,
