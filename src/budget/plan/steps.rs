@@ -8,7 +8,7 @@ use super::ledger::Ledger;
 use super::passages::Placed;
 use super::wording;
 use crate::budget::Size;
-use crate::model::{Cause, Edit, Entry, Owner, Parts};
+use crate::model::{Cause, Edit, Entry, Owner};
 use crate::phrase;
 
 pub struct Step {
@@ -24,7 +24,6 @@ pub struct Step {
     pub edits: Vec<Edit>,
     /// All of it as one text.
     pub how: String,
-    pub removes: Parts,
     /// What it saves beyond the steps before it.
     pub size: Size,
     /// Its size is known only roughly.
@@ -54,13 +53,11 @@ pub fn build(subject: &Subject, groups: &[Vec<&Cut>], mut ledger: Ledger) -> Vec
     let is_full = subject.loadout.files.iter().any(is_held_back);
     for group in groups {
         let first = group[0];
-        let (mut size, mut removes, mut edits) = (Size::default(), Parts::default(), Vec::new());
+        let (mut size, mut spans, mut edits) = (Size::default(), Vec::new(), Vec::new());
         for cut in group {
-            let left = ledger.left_of(cut);
+            spans.extend(ledger.left_of(cut).spans);
             size = size + ledger.saving(cut);
             ledger.take(cut);
-            removes.spans.extend(left.spans);
-            removes.tools.extend(left.tools);
             for edit in &cut.edits {
                 merge(&mut edits, edit);
             }
@@ -69,7 +66,7 @@ pub fn build(subject: &Subject, groups: &[Vec<&Cut>], mut ledger: Ledger) -> Vec
         so_far.retain(|edit| !matches!(edit, Edit::Lines { .. }));
         if let CutKind::Passage(section) = first.kind {
             let file = placed.entry(section).or_insert_with(|| Placed::at(subject, section));
-            edits.extend(removes.spans.iter().filter_map(|span| file.as_ref()?.deletion(span)));
+            edits.extend(spans.iter().filter_map(|span| file.as_ref()?.deletion(span)));
         }
         let skills: Vec<_> =
             group.iter().filter(|cut| cut.kind == CutKind::Skill).map(|cut| cut.subject.clone()).collect();
@@ -82,7 +79,6 @@ pub fn build(subject: &Subject, groups: &[Vec<&Cut>], mut ledger: Ledger) -> Vec
             is_estimate: first.is_estimate || is_full,
             skills,
             edits,
-            removes,
             size,
         });
     }

@@ -25,9 +25,7 @@ pub fn render(report: &Report, counted: &Counted, owners: &[Share], session: Opt
     ];
     let above = above.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n");
     let below = part(9, |screen| {
-        if let Some(left_out) = counted.request.left_out {
-            screen.wrapped("", &format!("The total leaves out {left_out}."), Style::new());
-        }
+        budget::left_out(screen, counted);
         budget::last_session(screen, session);
         budget::tokenizer_note(screen, counted.tokenizer);
     });

@@ -6,7 +6,7 @@ mod tables;
 
 use owo_colors::Style;
 
-pub use tables::{every_request, last_session, owners, tokenizer_note};
+pub use tables::{every_request, last_session, left_out, owners, tokenizer_note};
 
 use super::findings;
 use super::screen::{Row, Screen};
@@ -31,6 +31,8 @@ pub fn tree(screen: &mut Screen, report: &Report, budget: &Budget) {
         every_request(screen, report, counted, &sections, &budget.tools, budget.depth);
         skills::show(screen, budget);
         skills::calls(screen, budget);
+    } else {
+        left_out(screen, counted);
     }
     screen.gap();
     let whole = counted.every_request().tokens;

@@ -51,6 +51,10 @@ pub fn every_request(
     rows.push(total(&format!("Paid on every request{mark}"), counted.every_request(), whole));
     screen.gap();
     screen.table(&["", "chars", "tokens", "share"], &rows);
+    left_out(screen, counted);
+}
+
+pub fn left_out(screen: &mut Screen, counted: &Counted) {
     if let Some(left_out) = counted.request.left_out {
         screen.wrapped("", &format!("The total leaves out {left_out}."), Style::new());
     }
@@ -68,6 +72,7 @@ fn mark(report: &Report) -> &'static str {
 /// At most `most` rows, and the total.
 pub fn owners(screen: &mut Screen, report: &Report, counted: &Counted, shares: &[Share], most: usize) {
     let whole = Some(counted.every_request().tokens);
+    let shares = &shares[..shares.partition_point(|share| share.size.tokens > 0)];
     let (shown, rest) = shares.split_at(if shares.len() > most { most - 1 } else { shares.len() });
     let mut rows: Vec<_> = shown.iter().map(|share| row(0, &owner_label(share), share.size, whole)).collect();
     if !rest.is_empty() {
