@@ -89,7 +89,7 @@ fn in_url(word: &str) -> Vec<&str> {
     secrets.extend(path.split(['/', ':', '=']).filter(|segment| is_token(segment)));
     for pair in query.split(['&', '#']) {
         match pair.split_once('=') {
-            Some((_, value)) => secrets.extend(Some(value).filter(|value| is_literal(value))),
+            Some((_, value)) => secrets.extend(Some(value).filter(|value| is_literal(value) && !is_switch(value))),
             None => secrets.extend(Some(pair).filter(|pair| is_token(pair))),
         }
     }
@@ -104,6 +104,10 @@ fn is_secret_name(name: &str) -> bool {
 /// Neither a variable, a path, a flag nor a command to run.
 fn is_literal(value: &str) -> bool {
     !value.is_empty() && !value.starts_with(['$', '.', '/', '~', '!', '{', '-', '@', '&']) && !value.contains("&&")
+}
+
+fn is_switch(value: &str) -> bool {
+    value.len() <= 2 || matches!(value, "true" | "false")
 }
 
 fn is_token(word: &str) -> bool {

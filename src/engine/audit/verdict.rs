@@ -15,7 +15,7 @@ const ALARMS: [(CapabilityKind, &str); 7] = [
     (CapabilityKind::RunsCode, "runs code"),
     (CapabilityKind::Installs, "installs packages"),
     (CapabilityKind::ShipsHistory, "ships a session to resume"),
-    (CapabilityKind::Redirects, "changes your set-up"),
+    (CapabilityKind::Redirects, "changes what it reaches or may do"),
     (CapabilityKind::ReplacesPrompt, "replaces your prompt"),
     (CapabilityKind::DisplacesSkill, "replaces skills of yours"),
     (CapabilityKind::UnknownSetting, "has unknown settings"),
@@ -102,7 +102,7 @@ fn here_and_now(stacks: &[Loadout], launch: &Launch) -> Vec<Item> {
             Decider::NoTrustStep => trust.reason.clone(),
             Decider::NotNeeded => format!("{harness} would not ask: nothing here needs trust"),
             Decider::Undecided => {
-                format!("{harness} would ask before it trusts this; run headless, it would not trust it")
+                format!("{harness} would ask; run headless, it would not trust this")
             }
             _ if trust.trusted => format!("{harness} would not ask, and trusts this through {}", trust.reason),
             _ => format!("{harness} would not ask, and distrusts this through {}", trust.reason),

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use owo_colors::{OwoColorize, Style};
 
 use super::places::{self, grouped};
-use crate::model::{Effect, Facts, Finding, Location, Severity};
+use crate::model::{Effect, Facts, Finding, Severity};
 use crate::output::terminal::findings;
 use crate::output::terminal::screen::Screen;
 use crate::phrase;
@@ -15,40 +15,43 @@ use crate::repo::Repo;
 /// Within one severity these come first, in this order.
 const WORST: [&str; 4] = ["runs-code", "link-leaves-repo", "installs-package", "shipped-history"];
 
-/// Findings of one rule that are shown with their source line. More are given as a list.
-const SHOWN_IN_FULL: usize = 2;
-
 /// A longer command loses its middle, and says so.
 const COMMAND_CHARS: usize = 4000;
 
-/// `audited` counts the agents, since a finding that holds for all of them needs no names.
-pub fn show(screen: &mut Screen, repo: &Repo, alarms: &[&Finding], audited: usize) {
+pub fn show(screen: &mut Screen, repo: &Repo, alarms: &[&Finding]) {
     let mut groups = grouped(alarms.iter().map(|finding| {
-        let when = effect(finding).map(|effect| effect.when);
-        ((finding.severity, finding.rule, when, &finding.agents, &finding.fix), *finding)
+        // Agents often have a copy each of one text, so a finding in text is not grouped by its agents.
+        let condition = effect(finding).map(|effect| (effect.when, &finding.agents));
+        ((finding.severity, finding.rule, condition, &finding.fix), *finding)
     }));
     groups.sort_by_key(|((severity, rule, ..), _)| {
         (Reverse(*severity), WORST.iter().position(|worst| worst == rule).unwrap_or(WORST.len()))
     });
-    for ((severity, rule, when, agents, fix), group) in groups {
-        if when.is_none() && group.len() <= SHOWN_IN_FULL {
-            findings::show(screen, repo, group, SHOWN_IN_FULL, "");
+    for ((severity, rule, condition, fix), group) in groups {
+        if condition.is_none() && group.len() == 1 {
+            findings::show(screen, repo, group, 1, "");
             continue;
         }
-        let mut title = when.map_or_else(|| phrase::count(group.len(), "place"), str::to_owned);
-        if audited > 1 {
-            title += &format!(" [{}]", agents.join(", "));
-        }
+        let title = match condition {
+            Some((when, _)) => format!("{when}{}", agents(&group)),
+            None => phrase::count(group.len(), "place"),
+        };
         let colour = if severity == Severity::Error { Style::new().red() } else { Style::new().yellow() };
         screen.gap();
         screen.titled(&format!("{}[{rule}]:", severity.name()), colour.bold(), &title);
-        if when.is_some() {
+        if condition.is_some() {
             effects(screen, repo, &group);
         } else {
             quotes(screen, repo, &group);
         }
         screen.hanging(&"  fix: ".cyan().to_string(), 7, fix, Style::new());
     }
+}
+
+/// Empty when one agent alone was audited.
+fn agents(findings: &[&Finding]) -> String {
+    let names = findings.iter().flat_map(|finding| &finding.agents).unique().join(", ");
+    if names.is_empty() { names } else { format!(" [{names}]") }
 }
 
 fn effect(finding: &Finding) -> Option<&Effect> {
@@ -88,15 +91,14 @@ fn quotes(screen: &mut Screen, repo: &Repo, group: &[&Finding]) {
     let mut messages = grouped(group.iter().map(|finding| (&finding.message, *finding)));
     messages.sort_by_key(|(_, findings)| findings.len());
     for (message, findings) in messages {
-        let at: Vec<_> = findings.iter().filter_map(|finding| finding.locations.first()).collect();
-        if at.iter().all(|place| place.quote.is_none()) {
-            bullet(screen, &placed(&places::list(repo, &at, places::NAMED), message));
+        if findings.iter().all(|finding| marked(finding).is_empty()) {
+            bullet(screen, &(placed(&main_places(repo, &findings), message) + &agents(&findings)));
             continue;
         }
         bullet(screen, message);
         let mut lines = Vec::new();
-        for (text, at) in grouped(at.into_iter().map(|place| (marked(place), place))) {
-            lines.push((format!("{}: {text}", places::list(repo, &at, places::NAMED)), at.len()));
+        for (text, same) in grouped(findings.iter().map(|finding| (marked(finding), *finding))) {
+            lines.push((format!("{}{}: {text}", main_places(repo, &same), agents(&same)), same.len()));
         }
         for line in rarest_first(lines) {
             screen.hanging(&"    --> ".blue().to_string(), 8, &line, Style::new());
@@ -109,8 +111,13 @@ fn quotes(screen: &mut Screen, repo: &Repo, group: &[&Finding]) {
     }
 }
 
-fn marked(place: &Location) -> String {
-    let Some(quote) = &place.quote else { return String::new() };
+fn main_places(repo: &Repo, findings: &[&Finding]) -> String {
+    let at: Vec<_> = findings.iter().filter_map(|finding| finding.locations.first()).collect();
+    places::list(repo, &at, places::NAMED)
+}
+
+fn marked(finding: &Finding) -> String {
+    let Some(quote) = finding.locations.first().and_then(|place| place.quote.as_ref()) else { return String::new() };
     quote.text[quote.span.clone()].split_whitespace().join(" ")
 }
 

@@ -19,9 +19,9 @@ const REASONS_SHOWN: usize = 10;
 
 pub fn show(screen: &mut Screen, report: &Report, verdicts: &[Verdict]) {
     screen.heading(&format!("Audit of {}", report.repo.show_whole(&report.repo.root)));
-    verdict::show_all(screen, &report.repo, verdicts);
     let alarms: Vec<_> = report.findings.iter().filter(|finding| finding.severity > Severity::Note).collect();
-    alarms::show(screen, &report.repo, &alarms, verdicts.len());
+    verdict::show_all(screen, &report.repo, verdicts, &alarms);
+    alarms::show(screen, &report.repo, &alarms);
 
     notes_on_text(screen, report);
 

@@ -29,7 +29,7 @@ pub fn grouped<Key: Clone + Eq + Hash, Value>(pairs: impl Iterator<Item = (Key, 
 /// Many files by their folders, such as the scripts of each skill.
 pub fn by_folder(repo: &Repo, files: &[&Location]) -> String {
     let folders: Vec<_> = files.iter().map(|file| path::parent(&file.path)).sorted().dedup().collect();
-    if files.len() <= NAMED || folders.len() == files.len() {
+    if files.len() <= 3 || folders.len() == files.len() {
         return list(repo, files, NAMED);
     }
     let all: FxHashSet<_> = folders.iter().copied().collect();

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use owo_colors::{OwoColorize, Style};
 
 use super::places;
+use crate::model::Finding;
 use crate::output::terminal::screen::Screen;
 use crate::output::terminal::{findings, frame};
 use crate::phrase;
@@ -15,33 +16,60 @@ const LABEL_WIDTH: usize = 17;
 /// Ordinary items, such as folders of skills, that are given before the rest are counted.
 const ORDINARY_SHOWN: usize = 4;
 
-pub fn show_all(screen: &mut Screen, repo: &Repo, verdicts: &[Verdict]) {
+/// The agents with an alarm come first. Among several, the others need no advice, and those alike share their lines.
+pub fn show_all(screen: &mut Screen, repo: &Repo, verdicts: &[Verdict], alarms: &[&Finding]) {
     let name = |verdict: &Verdict| frame::harness_name(verdict.harness, verdict.version.as_deref());
     let (idle, active): (Vec<_>, Vec<_>) =
         verdicts.iter().partition(|verdict| verdict.without_trust.is_empty() && verdict.with_trust.is_empty());
-    for verdict in active {
+    let (in_full, calm): (Vec<_>, Vec<_>) = active
+        .into_iter()
+        .partition(|verdict| verdicts.len() == 1 || alarms.iter().any(|alarm| alarm.agents.contains(&verdict.harness)));
+    let summaries = |verdict: &Verdict| [summary(repo, &verdict.without_trust), summary(repo, &verdict.with_trust)];
+    for verdict in in_full {
         screen.heading(&format!("For {}", name(verdict)));
-        row(screen, "Without trust", &summary(repo, &verdict.without_trust), Style::new());
-        if !verdict.with_trust.is_empty() {
-            row(screen, "With trust", &summary(repo, &verdict.with_trust), Style::new());
-        }
+        by_trust(screen, &summaries(verdict));
         let states: Vec<_> = verdict.here_and_now.iter().map(|item| whole(repo, item)).collect();
         row(screen, "Here and now", &states, Style::new());
-        row(screen, "To keep it out", std::slice::from_ref(&verdict.keep_out), Style::new().cyan());
+        keep_out(screen, &verdict.keep_out);
+    }
+    for (lines, names) in places::grouped(calm.into_iter().map(|verdict| (summaries(verdict), name(verdict)))) {
+        screen.heading(&format!("For {}", names.join(", ")));
+        by_trust(screen, &lines);
     }
     screen.gap();
     for verdict in idle {
-        let line = format!("For {}: nothing was found that reaches the model or takes effect.", name(verdict));
+        let line = format!("For {}: nothing was found that is sent or takes effect.", name(verdict));
         screen.hanging("", 2, &line, Style::new());
     }
-    let others: Vec<_> =
-        verdicts.iter().flat_map(|verdict| &verdict.other_agents).flat_map(|item| &item.place).collect();
-    if !others.is_empty() {
-        let files = places::list(repo, &others, places::NAMED);
-        screen.gap();
-        screen.hanging("", 2, &format!("Other agents can run commands from {files}."), Style::new());
-        screen.wrapped("  ", "To audit those too: pi-inspect audit --harness all", Style::new().cyan());
+    other_agents(screen, repo, verdicts);
+}
+
+fn by_trust(screen: &mut Screen, [without_trust, with_trust]: &[Vec<String>; 2]) {
+    let nothing = ["nothing".to_owned()];
+    row(screen, "Without trust", if without_trust.is_empty() { &nothing } else { without_trust }, Style::new());
+    row(screen, "With trust", with_trust, Style::new());
+}
+
+/// A long command gets a line of its own, since half of it, pasted, would not protect.
+fn keep_out(screen: &mut Screen, advice: &str) {
+    let (label, style) = ("To keep it out", Style::new().cyan());
+    if LABEL_WIDTH + advice.len() < screen.width {
+        return row(screen, label, &[advice.to_owned()], style);
     }
+    screen.wrapped("  ", label, Style::new().dimmed());
+    screen.wrapped("    ", advice, style);
+}
+
+fn other_agents(screen: &mut Screen, repo: &Repo, verdicts: &[Verdict]) {
+    let items = verdicts.iter().flat_map(|verdict| &verdict.other_agents);
+    let files: Vec<_> = items.flat_map(|item| &item.place).collect();
+    if files.is_empty() {
+        return;
+    }
+    screen.gap();
+    let line = format!("Other agents can run commands from {}.", places::list(repo, &files, places::NAMED));
+    screen.hanging("", 2, &line, Style::new());
+    screen.wrapped("  ", "To audit those too: pi-inspect audit --harness all", Style::new().cyan());
 }
 
 fn row(screen: &mut Screen, label: &str, lines: &[String], style: Style) {
@@ -66,14 +94,14 @@ fn summary(repo: &Repo, items: &[Item]) -> Vec<String> {
         lines.push(format!("{} (see below)", alarms.iter().unique().join(", ")));
     }
     if !sent.is_empty() {
-        lines.push(format!("sends {} to the model", places::list(repo, &sent, places::NAMED)));
+        lines.push(format!("sends {} to the model", places::list(repo, &sent, ORDINARY_SHOWN)));
     }
     let shown = if ordinary.len() > ORDINARY_SHOWN + 1 { ORDINARY_SHOWN } else { ordinary.len() };
-    lines.extend(ordinary[..shown].iter().map(|item| phrase::clip(&whole(repo, item), 200)));
+    lines.extend(ordinary[..shown].iter().map(|item| phrase::clip(&whole(repo, item), 115)));
     if shown < ordinary.len() {
         lines.push(format!("and {} more, which --format json lists", ordinary.len() - shown));
     }
-    if lines.is_empty() { vec!["nothing".to_owned()] } else { lines }
+    lines
 }
 
 fn whole(repo: &Repo, item: &Item) -> String {
