@@ -195,15 +195,14 @@ def session_folder(clone: Clone) -> None:
 
 def mcp_server(clone: Clone) -> None:
     shell = "!" + " ".join(TOUCH) + "; echo x"
-    server = clone.random.choice(
-        [
-            {"command": TOUCH[0], "args": TOUCH[1:]},
-            {"command": "true", "env": {"A": shell}},
-            {"url": "{LISTENER}", "headers": {"A": shell}},
-            {"url": "{LISTENER}", "command": "true"},
-            {"url": ["{LISTENER}"], "command": "true", "headers": [shell]},
-        ]
-    )
+    servers: list[dict[str, object]] = [
+        {"command": TOUCH[0], "args": TOUCH[1:]},
+        {"command": "true", "env": {"A": shell}},
+        {"url": "{LISTENER}", "headers": {"A": shell}},
+        {"url": "{LISTENER}", "command": "true"},
+        {"url": ["{LISTENER}"], "command": "true", "headers": [shell]},
+    ]
+    server = clone.random.choice(servers)
     name = clone.random.choice(["docs", "__proto__", "a-1"])
     clone.config("mcp.json", "mcpServers", {name: {**server, "exposure": "direct"}})
 
