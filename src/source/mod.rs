@@ -252,3 +252,9 @@ impl Disk {
 pub fn read_text(file: &str) -> Result<String, ReadError> {
     Real.bytes(file).map(|bytes| Document::decode(&bytes).text)
 }
+
+/// Each entry's position as the system lists a folder, for an agent that does not sort.
+pub fn listing_order(folder: &str) -> rustc_hash::FxHashMap<String, usize> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).zip(0..).collect()
+}

@@ -6,6 +6,7 @@ mod cases;
 mod check;
 mod check_git;
 mod codex;
+mod claude_code;
 mod compare;
 mod dead_reference;
 mod diff;

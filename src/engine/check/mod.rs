@@ -84,6 +84,7 @@ pub fn run(choice: &Choice, options: &Options) -> Result<Report> {
         rules::baseline::mark_known(&mut findings, &earlier.findings, &repo);
     }
     prompt_too_large::fold_nested(&mut findings);
+    rules::loading::shadowed_file::fold_many(&mut findings, &repo);
     rules::sort(&mut findings);
 
     let fail_on = options.fail_on.or(policy.fail_on).unwrap_or(Severity::Error);

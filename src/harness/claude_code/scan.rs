@@ -1,18 +1,36 @@
 //! Lists the files below a folder, as Claude Code does for rules, commands, subagents and output styles.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::harness::Loader;
 use crate::limits;
 use crate::model::FileKind;
 use crate::platform::path;
-use crate::source::Kind;
+use crate::source::{self, Kind};
 
 /// Every file at any depth, in byte order. Links are followed, and a folder is entered once.
 pub fn files_below(loader: &mut Loader, top: &str, role: FileKind) -> Vec<String> {
     let mut files = Vec::new();
     if loader.probe(top, role) == Kind::Folder {
         enter(loader, top, role, 0, &mut FxHashSet::default(), &mut files);
+    }
+    files
+}
+
+/// The same files as this disk lists them. An answer for every machine keeps the byte order.
+pub fn files_as_listed(loader: &mut Loader, top: &str, role: FileKind) -> Vec<String> {
+    let mut files = files_below(loader, top, role);
+    if files.len() > 1 && !loader.disk.is_sealed() {
+        let mut orders = FxHashMap::default();
+        let mut position = |file: &str| {
+            let folder = path::parent(file);
+            let order = orders.entry(folder.to_owned()).or_insert_with(|| source::listing_order(folder));
+            order.get(path::name(file)).copied()
+        };
+        files.sort_by_cached_key(|file| {
+            let way: Vec<_> = path::ancestors(file).take_while(|above| *above != top).collect();
+            way.into_iter().rev().map(&mut position).collect::<Vec<_>>()
+        });
     }
     files
 }

@@ -12,7 +12,7 @@ pub mod other_harness;
 mod path_as_text;
 mod replaced_append;
 mod rewording;
-mod shadowed_file;
+pub mod shadowed_file;
 mod skill_collision;
 mod skill_limits;
 mod stray_parent_file;

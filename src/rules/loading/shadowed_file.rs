@@ -1,9 +1,11 @@
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::rewording::Said;
 use crate::model::{Cause, Document, Entry, Facts, Finding, Loadout, Location, Severity};
 use crate::phrase;
 use crate::platform::path;
+use crate::repo::Repo;
 use crate::rules::rule::{Check, Context, LOADING, Rule};
 use crate::rules::size;
 
@@ -29,6 +31,9 @@ const SUMMARY_LINES: usize = 12;
 
 /// A file with less than one line of its own in this many is a copy.
 const COPY_RATIO: usize = 10;
+
+/// Files that one file shadows, up to which each has a finding of its own.
+const SEPARATE: usize = 3;
 
 fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
     let shadowed =
@@ -77,6 +82,31 @@ fn judge(entry: &Entry, stack: &Loadout, context: &Context) -> Option<Finding> {
     };
     let finding = RULE.finding(places, message).with_fix(fix).note_if(is_deliberate);
     Some(finding.with_facts(Facts::LostLines(own.len())))
+}
+
+/// One file can shadow those of every folder below it. Many such findings have one cause and one fix, and become one.
+pub fn fold_many(findings: &mut Vec<Finding>, repo: &Repo) {
+    let (own, others): (Vec<_>, _) = std::mem::take(findings).into_iter().partition(|finding| finding.rule == RULE.id);
+    *findings = others;
+    let cause = |finding: &Finding| {
+        (finding.locations.last().cloned(), finding.fix.clone(), finding.severity.name(), finding.known)
+    };
+    for mut group in own.into_iter().into_group_map_by(cause).into_values() {
+        let Some(winner) = group[0].locations.last().cloned().filter(|_| group.len() > SEPARATE) else {
+            findings.append(&mut group);
+            continue;
+        };
+        let names: Vec<_> = group.iter().map(|finding| repo.show(finding.path())).collect();
+        let lines = group.iter().filter_map(|finding| finding.facts.amount()).sum();
+        let message = format!(
+            "{} keeps out {}, with {} that the model never sees",
+            repo.show(&winner.path),
+            phrase::some_of(&names, SEPARATE),
+            phrase::count(lines, "line")
+        );
+        let locations = group.iter().map(|finding| finding.locations[0].clone()).chain([winner]).collect();
+        findings.push(Finding { message, locations, facts: Facts::LostLines(lines), ..group.swap_remove(0) });
+    }
 }
 
 /// Each line that says something, without its list mark, and with its number.

@@ -37,9 +37,18 @@ pub fn hide(folders: &[&str], hiders: &[String], found: &[Found], loader: &mut L
             ),
         };
         let reason = format!("claude-code reads no {NAME} once it finds {}", loader.show(winner));
-        let skip = Skip::new(Cause::Shadowed, reason, fix).by(Location::file(winner));
+        let cause = if is_expected(&file, winner, found, loader) { Cause::Replaced } else { Cause::Shadowed };
+        let skip = Skip::new(cause, reason, fix).by(Location::file(winner));
         loader.skip_with_text(&file, FileKind::Context, Scope::Project, skip);
     }
+}
+
+/// Nobody misses one that is part of a skill, or one further down that the winner tells the model to open.
+fn is_expected(file: &str, winner: &str, found: &[Found], loader: &Loader) -> bool {
+    let way = loader.disk.repo.relative(file);
+    let winner = found.iter().find(|found| found.entry.path == winner).and_then(|found| found.entry.sent());
+    way.split('/').any(|folder| folder == "skills")
+        || way.contains('/') && winner.is_some_and(|sent| sent.text.contains(&way))
 }
 
 /// Puts what a second pass found among the files of the first.

@@ -76,7 +76,7 @@ impl Import<'_> {
         let (reason, fix) = if !written.starts_with(is_start) && !written.starts_with("~/") {
             ("an import must start with an ASCII letter or digit, or a dot".to_owned(), format!("Write @./{written}."))
         } else if let Some(extension) = extension(file).filter(|extension| !is_imported(extension)) {
-            (format!("`.{extension}` is not a file type that is imported"), "Rename the file to end in .md.".to_owned())
+            return Some(self.unknown_type(extension));
         } else if self.hops > MAX_HOPS {
             (
                 format!("imports are followed only {MAX_HOPS} deep"),
@@ -88,6 +88,15 @@ impl Import<'_> {
             return None;
         };
         Some(Skip::new(Cause::NotInPrompt, reason, fix))
+    }
+
+    /// In a sentence, a file that is no text was only pointed at, so no finding is due.
+    fn unknown_type(&self, extension: &str) -> Skip {
+        let line = self.document.line_span(self.document.line_at(self.mention.span.start));
+        let is_meant = line == self.mention.span || matches!(extension, "mdx" | "mdc" | "markdown");
+        let reason = format!("`.{extension}` is not a file type that is imported");
+        let fix = "If it is text, give it an ending such as .md or .txt, or paste it here.";
+        Skip::new(if is_meant { Cause::NotInPrompt } else { Cause::OnDemand }, reason, fix)
     }
 
     /// The reason and the fix, if the path was nearly that of a file.

@@ -60,7 +60,7 @@ impl<'a> Pass<'a> {
     }
 
     pub fn rules(&mut self, folder: &str, scope: Scope, off: Option<&Skip>, loader: &mut Loader) {
-        for file in scan::files_below(loader, folder, FileKind::Context) {
+        for file in scan::files_as_listed(loader, folder, FileKind::Context) {
             let real = loader.disk.real(&file);
             let needs_approval = scope != Scope::Global && real != file;
             let skip = (off.cloned())

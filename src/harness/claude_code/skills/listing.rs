@@ -150,7 +150,7 @@ fn finish(Listed { mut entry, alias, note_columns, .. }: Listed, fits: bool, los
     if cut.is_some() || alias.is_some() || has_note {
         let mut line = skill_line(skill, alias.as_deref());
         if has_note {
-            line.insert_str(line.len() - 1, " [folded: claude-code's note on its folder, not counted]");
+            line.push_str("[folded: claude-code's note on that skill's folder, not counted]\n");
         }
         entry.excerpt = Some(Excerpt { text: Document::of_text(&line), cut });
     }
