@@ -39,7 +39,10 @@ fn shop() -> Tree {
 
 #[test]
 fn screens() {
-    let tree = shop();
+    let mut tree = shop();
+    // Below the home folder, the temporary folder's name is not shown.
+    tree.rename("home/.claude", ".claude");
+    tree.set("HOME", "{ROOT}");
     for args in [&["prompt", "--tokenizer", "chars4"][..], &["files"], &["audit"]] {
         let run = tree.run(args);
         let screen = tree.portable(&format!("{}{}exit {}\n", run.out, run.err, run.code));

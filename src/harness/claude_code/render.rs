@@ -61,9 +61,9 @@ fn push_lists(request: &mut Request, loadout: &Loadout) {
     let subagents = loadout.files.iter().filter(|entry| entry.kind == FileKind::Template && entry.excerpt.is_some());
     for (index, entry) in subagents.enumerate() {
         if index == 0 {
-            fold(request, SectionKind::Other, "own subagents, and the tools of those that name none");
+            fold(request, SectionKind::Other, "own subagents");
         }
-        request.push(SectionKind::Other, sent(entry)).path = Some(entry.path.clone());
+        request.push(SectionKind::Other, sent(entry)).name = Some("subagent list".to_owned());
     }
     if loadout.listed_skills().next().is_none() {
         return;
