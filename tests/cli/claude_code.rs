@@ -83,6 +83,9 @@ fn the_fix_for_a_hidden_agents_file_loads_it() {
     let fix = text(&tree.json(&["files"]).file("repo/AGENTS.md")["fix"]).to_owned();
     assert_eq!(fix, "Add the line `@AGENTS.md` to CLAUDE.md.");
     tree.write("repo/CLAUDE.md", "@AGENTS.md\n");
+    tree.write("repo/api/CLAUDE.md", "@AGENTS.md\n");
+    tree.write("repo/api/AGENTS.md", "Handlers return typed errors.\n");
+    assert!(tree.json(&["check"]).findings().is_empty());
     let report = tree.json(&["files"]);
     assert_eq!(report.file("repo/AGENTS.md")["status"], "loaded");
     assert!(report.findings().iter().all(|finding| finding.starts_with("note")));

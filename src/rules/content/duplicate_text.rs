@@ -55,8 +55,9 @@ struct Repeat {
 }
 
 fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
-    let files: Vec<(&Entry, &Document)> =
-        stack.instructions().filter(|(_, document)| !document.text.trim().is_empty()).collect();
+    // Files that only import their neighbour read the same in every folder.
+    let has_text = |document: &Document| document.text.split_whitespace().any(|word| !word.starts_with('@'));
+    let files: Vec<(&Entry, &Document)> = stack.instructions().filter(|(_, document)| has_text(document)).collect();
     let lines: Vec<_> = files.iter().map(|(_, document)| document.derived(Lines::of)).collect();
     let name = |file: usize| context.repo.show(&files[file].0.path);
     let place = |file: usize, index: usize| {
