@@ -120,6 +120,8 @@ pub fn wrong_case(loader: &mut Loader, folder: &str, names: &[&str], kind: FileK
         let reason = format!("letter case counts here, and only the name {right} is read");
         let skip = if is_taken {
             Skip::new(Cause::Misplaced, reason, format!("Move its text into {right}."))
+        } else if names.iter().any(|name| have_same_text(loader, &file, &path::join(folder, name))) {
+            Skip::new(Cause::Misplaced, reason, "Nothing is lost: a file beside it has the same text.")
         } else if is_documentation(loader, folder, &children) {
             Skip::new(Cause::Misplaced, reason, format!("If it is meant for the agent, rename it to {right}."))
         } else {
@@ -127,6 +129,10 @@ pub fn wrong_case(loader: &mut Loader, folder: &str, names: &[&str], kind: FileK
         };
         loader.skip_with_text(&file, kind, scope, skip);
     }
+}
+
+fn have_same_text(loader: &Loader, left: &str, right: &str) -> bool {
+    matches!((loader.disk.read(left), loader.disk.read(right)), (Ok(left), Ok(right)) if left.text == right.text)
 }
 
 /// A page called `agents.md` among other pages is about agents, not for them.

@@ -43,6 +43,29 @@ fn a_few_lines_that_reword_the_winner_are_not_lost() {
 }
 
 #[test]
+fn a_link_in_the_wrong_case_to_the_loaded_file_loses_nothing() {
+    let tree = Tree::new(&[("repo/AGENTS.md", "Rules.")]);
+    tree.link("repo/claude.md", "AGENTS.md");
+    assert_eq!(tree.json(&["check"]).findings(), NONE);
+}
+
+#[test]
+fn every_agent_is_told_of_a_broken_link() {
+    let tree = Tree::new(&[("repo/.agents/skills/a", "../../skills/a"), ("repo/.claude/skills/a", "../../skills/a")]);
+    tree.link("repo/AGENTS.md", "gone.md");
+    tree.link("repo/CLAUDE.md", "gone.md");
+    for (agent, files) in
+        [("codex", [".agents/skills/a", "AGENTS.md"]), ("claude-code", [".claude/skills/a", "CLAUDE.md"])]
+    {
+        let findings = tree.json(&["check", "--harness", agent]).findings();
+        assert!(
+            files.iter().all(|file| findings.contains(&format!("warning broken-symlink repo/{file}"))),
+            "{findings:?}"
+        );
+    }
+}
+
+#[test]
 fn no_fix_moves_text_into_a_file_without_room() {
     let tree = Tree::new(&[
         ("repo/AGENTS.md", &words(4000)),

@@ -63,17 +63,20 @@ pub fn check(
     let mut findings = Vec::new();
     for Missing { target, spans, lookup } in &missing {
         let Some(severity) = severity(target, lookup) else { continue };
-        let is_meant = |span: &&Range<usize>| match reference::claim(text, &markdown, span) {
-            Claim::Exists => true,
+        let spans = spans.iter().take(limits::FINDINGS_PER_FILE);
+        let claims: Vec<_> = spans.map(|span| (span, reference::claim(text, &markdown, span))).collect();
+        // A file that says to create it in one line may go on to use it in the next.
+        let is_explained = claims.iter().any(|(_, claim)| *claim == Claim::None);
+        let is_meant = |(span, claim): &&(&Range<usize>, Claim)| match claim {
+            Claim::Exists => lookup.was_there || !is_explained,
             // The line was right until now. A new one may well tell of the removal.
             Claim::Unclear => {
-                lookup.was_there
-                    && (earlier.is_none()
-                        || old_lines.contains(&text[document.line_span(document.line_at(span.start))]))
+                let line = &text[document.line_span(document.line_at(span.start))];
+                lookup.was_there && (earlier.is_none() || old_lines.contains(line))
             }
             Claim::None => false,
         };
-        for span in spans.iter().take(limits::FINDINGS_PER_FILE).filter(is_meant) {
+        for &(span, _) in claims.iter().filter(is_meant) {
             findings
                 .push(finding(target, lookup, Location::span(file, document, span.clone()), repo).at_level(severity));
         }

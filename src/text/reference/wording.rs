@@ -141,7 +141,8 @@ fn spell(text: &str, range: Range<usize>) -> String {
     words
 }
 
-/// Whether a path or a task's name has a part that stands for any name: `foo`, `my-tool`, `NNN`.
+/// Whether a path or a task's name has a part that stands for any name: `foo`, `my-tool`, `NNN`. One that
+/// starts with `@` is a package's.
 pub fn is_placeholder(name: &str) -> bool {
     let mut words = " ".to_owned();
     let mut last = ' ';
@@ -153,6 +154,7 @@ pub fn is_placeholder(name: &str) -> bool {
         last = next;
     }
     name.contains("...")
+        || name.starts_with('@')
         || name.rsplit('/').next().is_some_and(|last| last.contains('['))
         || PLACEHOLDERS.are_in(&(words + " "))
 }

@@ -20,6 +20,9 @@ use crate::text::reference::{self, Target};
 /// Distinct references looked up for one file.
 const LOOKUPS: usize = 5_000;
 
+/// What stands in these folders tells how things will be, or were.
+const PLANS: [&str; 6] = ["specs", "plans", "rfcs", "proposals", "archive", "archived"];
+
 /// The repository now, and before the change if there is one.
 pub struct States<'a> {
     pub now: Tree<'a>,
@@ -63,13 +66,16 @@ fn in_file(entry: &Entry, document: &Document, is_selected: bool, states: &State
             spans.entry(&reference.target).or_default().push(reference.span.clone());
         }
     }
+    let is_plan = disk.repo.relative(&real).split('/').any(|name| PLANS.contains(&name));
     let mut missing = Vec::new();
     for (target, spans) in spans {
         let lookup = match target {
             Target::Path(written, form) => paths::look_up(written, *form, &bases, states),
             Target::Task(command) => tasks::look_up(command, &bases, states),
         };
-        let lookup = lookup.filter(|lookup| is_selected || lookup.was_there);
+        // Skills travel between repositories, and name the commands that most have.
+        let may_be_generic = entry.kind == FileKind::Skill && matches!(target, Target::Task(_));
+        let lookup = lookup.filter(|lookup| lookup.was_there || is_selected && !is_plan && !may_be_generic);
         missing.extend(lookup.map(|lookup| Missing { target, spans, lookup }));
     }
     let is_broken = missing.iter().any(|missing| missing.lookup.was_there);
