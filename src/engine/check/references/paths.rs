@@ -62,8 +62,9 @@ fn old_place(written: &str, form: Form, places: &[String], before: &Tree) -> Opt
     if let Some(place) = places.iter().find(|place| before.has(place)) {
         return Some(place.clone());
     }
-    // A bare name that stood somewhere else may have meant any file.
-    if !written.trim_end_matches('/').contains('/') && form != Form::Code || !before.has_end(written) {
+    // A bare name that stood somewhere else may have meant anything, as `test/` means a kind of branch.
+    let is_bare = !written.trim_end_matches('/').contains('/');
+    if is_bare && (form != Form::Code || ending(written).is_none()) || !before.has_end(written) {
         return None;
     }
     let end = format!("/{}", written.trim_start_matches("./").trim_end_matches('/'));
