@@ -9,11 +9,41 @@ permissions:
   contents: read
 
 jobs:
-  test:
+  linux:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
         with:
           node-version: 24
       - run: .ci/run
+
+  windows:
+    runs-on: windows-latest
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+      - run: cargo test --locked
+
+  macos:
+    runs-on: macos-latest
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+      - name: Make a disk on which letter case counts, as the test trees expect
+        run: |
+          hdiutil create -size 2g -type SPARSE -fs "Case-sensitive APFS" -volname trees "$RUNNER_TEMP/trees"
+          hdiutil attach "$RUNNER_TEMP/trees.sparseimage"
+      - run: cargo test --locked
+        env:
+          TMPDIR: /Volumes/trees

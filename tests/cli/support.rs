@@ -1,7 +1,10 @@
 //! Trees on disk, and runs of the binary in them.
+// The tests that need a Unix are the only users of some of this.
+#![cfg_attr(not(unix), allow(dead_code))]
 
 use std::collections::BTreeMap;
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -39,7 +42,16 @@ pub fn pi(version: &str) -> String {
         }
         cache
     });
-    cache.join("pi-inspect/pi").join(version).canonicalize().unwrap().display().to_string()
+    spelled(&cache.join("pi-inspect/pi").join(version))
+}
+
+/// The real path, with forward slashes on every system.
+fn spelled(folder: &Path) -> String {
+    forward(folder.canonicalize().unwrap().to_str().unwrap().trim_start_matches(r"\\?\"))
+}
+
+fn forward(path: &str) -> String {
+    if cfg!(windows) { path.replace('\\', "/") } else { path.to_owned() }
 }
 
 pub fn skill(name: &str) -> String {
@@ -66,9 +78,13 @@ impl Tree {
 
     fn bare(cwd: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let root = format!("{:_<ROOT_LENGTH$}", format!("{}/", folder.path().canonicalize().unwrap().display()));
+        let root = format!("{:_<ROOT_LENGTH$}", format!("{}/", spelled(folder.path())));
         let env = [("HOME", format!("{root}/home")), ("PATH", format!("{root}/bin")), ("COLUMNS", "80".to_owned())];
-        let env = env.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        let mut env: BTreeMap<_, _> = env.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        if cfg!(windows) {
+            env.insert("USERPROFILE".to_owned(), format!("{root}/home"));
+            env.extend(["SystemRoot", "TEMP"].map(|name| (name.to_owned(), std::env::var(name).unwrap())));
+        }
         let tree = Self { _folder: folder, cwd: format!("{root}/{cwd}"), root, args: Vec::new(), env };
         ["home", "bin", cwd].iter().for_each(|folder| fs::create_dir_all(tree.path(folder)).unwrap());
         tree
@@ -104,12 +120,17 @@ impl Tree {
         tree
     }
 
-    pub fn with_programs(self, names: &[&str]) -> Self {
+    pub fn with_programs(mut self, names: &[&str]) -> Self {
         for name in names {
             let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect();
-            let found = folders.iter().map(|folder| folder.join(name)).find(|file| file.is_file());
-            symlink(found.unwrap_or_else(|| panic!("the tests need {name}")), self.path(&format!("bin/{name}")))
-                .unwrap();
+            let mut files = folders.iter().map(|folder| folder.join(name).with_extension(std::env::consts::EXE_EXTENSION));
+            let file = files.find(|file| file.is_file()).unwrap_or_else(|| panic!("the tests need {name}"));
+            if cfg!(windows) {
+                // There a program finds its other files beside itself, so a link will not do.
+                self.set("PATH", &format!("{};{}", self.env["PATH"], file.parent().unwrap().display()));
+            } else {
+                self.link(&format!("bin/{name}"), file.to_str().unwrap());
+            }
         }
         self
     }
@@ -131,11 +152,22 @@ impl Tree {
         fs::write(self.prepared(name), bytes).unwrap();
     }
 
+    #[cfg(unix)]
     pub fn link(&self, name: &str, target: &str) {
         symlink(target.replace("{ROOT}", &self.root), self.prepared(name)).unwrap();
     }
 
+    /// Windows must be told whether the target is a folder.
+    #[cfg(windows)]
+    pub fn link(&self, name: &str, target: &str) {
+        use std::os::windows::fs::{symlink_dir, symlink_file};
+        let (link, target) = (self.prepared(name), target.replace("{ROOT}", &self.root).replace('/', "\\"));
+        let is_folder = Path::new(&link).parent().unwrap().join(&target).is_dir();
+        if is_folder { symlink_dir(target, link) } else { symlink_file(target, link) }.unwrap();
+    }
+
     /// Written by a child, since a file that another test's fork holds open for writing cannot be run.
+    #[cfg(unix)]
     pub fn script(&self, name: &str, body: &str) {
         self.write("script-source", &format!("#!/bin/sh\nPATH=/usr/bin:/bin\n{body}\n"));
         assert!(Command::new("cp").args([self.path("script-source"), self.prepared(name)]).status().unwrap().success());
@@ -181,7 +213,7 @@ impl Tree {
 
     pub fn try_git(&self, args: &[&str]) -> Run {
         let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"];
-        self.command(&self.path("bin/git"), &[&identity, args].concat()).output().unwrap().into()
+        self.command("git", &[&identity, args].concat()).output().unwrap().into()
     }
 
     pub fn git(&self, args: &[&str]) -> String {
@@ -194,6 +226,7 @@ impl Tree {
     }
 
     /// Equal before and after a run means that nothing was written.
+    #[cfg(unix)]
     pub fn state(&self) -> Vec<(PathBuf, u64, i64, i64)> {
         let entries = walkdir::WalkDir::new(&self.root).sort_by_file_name().into_iter().map(Result::unwrap);
         let with_metadata = entries.map(|entry| (entry.metadata().unwrap(), entry.into_path()));
@@ -260,7 +293,7 @@ impl std::ops::Index<&str> for Report {
 
 impl Report {
     pub fn relative(&self, path: &Value) -> String {
-        path.as_str().unwrap().replace(&self.root, "")
+        forward(text(path)).replace(&self.root, "")
     }
 
     /// `path` or `path:line`, from the tree's root.
