@@ -4,7 +4,7 @@ use crate::limits;
 use crate::model::{Document, Finding, Loadout, Location, Severity};
 use crate::platform::path;
 use crate::rules::rule::{Check, Context, LOADING, Rule};
-use crate::text::markdown::Shape;
+use crate::text::markdown::Markdown;
 
 pub static RULE: Rule = Rule {
     id: "unexpanded-import",
@@ -36,7 +36,7 @@ impl Imports {
             let is_file = ["./", "../", "~/"].iter().any(|anchor| target.starts_with(anchor))
                 || ENDINGS.iter().any(|ending| target.to_lowercase().ends_with(ending))
                 || target == "README";
-            (is_file && document.derived(Shape::parse).is_prose_at(start)).then_some(span)
+            (is_file && document.derived(Markdown::parse).is_prose_at(start)).then_some(span)
         };
         let starts = text
             .match_indices('@')

@@ -5,7 +5,7 @@ use crate::config::FILE_NAME;
 use crate::model::{Cause, Document, Entry, Facts, Finding, Location, Severity};
 use crate::phrase::{self, number};
 use crate::rules::rule::{Check, Context, Job, Rule};
-use crate::text::markdown::{self, Shape};
+use crate::text::markdown::{self, Markdown};
 
 pub static RULE: Rule = Rule {
     id: "file-too-large",
@@ -65,7 +65,7 @@ struct MostExpensive(String);
 /// A sentence to append to a message; empty for a file without headings.
 pub fn most_expensive_headings(document: &Document) -> String {
     let sentence = document.derived(|text| {
-        let (shape, starts) = (document.derived(Shape::parse), TokenStarts::new(&document.text, Tokenizer::O200kBase));
+        let (shape, starts) = (document.derived(Markdown::parse), TokenStarts::new(&document.text, Tokenizer::O200kBase));
         let parts = markdown::chapters(&shape.headings, text.len()).into_iter();
         let mut costs: Vec<_> = parts.map(|part| (starts.measure(text, part.span).tokens, part.heading)).collect();
         costs.sort_by_key(|(tokens, _)| Reverse(*tokens));

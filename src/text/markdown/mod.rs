@@ -12,8 +12,6 @@ use std::ops::Range;
 
 pub use outline::{Heading, Part, chapters, parts};
 
-pub type Shape = Markdown;
-
 #[derive(Default)]
 pub struct Markdown {
     /// The `---` block at the top, fences included. Of what it holds, only its code spans are listed.
