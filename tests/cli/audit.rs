@@ -2,6 +2,7 @@ use crate::support::{NEWEST, Tree, case, case_names, list, pi, skill, text};
 
 const EXTENSION: (&str, &str) = ("repo/.pi/extensions/x.ts", "");
 
+#[cfg(unix)]
 #[test]
 fn nothing_is_written_and_nothing_is_run() {
     for name in case_names("audit") {

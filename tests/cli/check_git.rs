@@ -3,6 +3,7 @@
 use crate::check::words;
 use crate::support::{BINARY, Tree};
 
+#[cfg(unix)]
 fn with_hook(files: &[(&str, &str)]) -> Tree {
     let tree = Tree::new(files).with_git();
     tree.script("repo/.git/hooks/pre-commit", &format!("PATH={{ROOT}}/bin exec {BINARY} check --staged"));
@@ -19,6 +20,7 @@ fn staged_judges_the_index_and_not_the_working_tree() {
     tree.run(&["check", "--staged"]).expect(1);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_plain_hook_blocks_the_first_commit_and_commit_all() {
     let tree = with_hook(&[("repo/AGENTS.md", &words(6000))]);
@@ -31,6 +33,7 @@ fn a_plain_hook_blocks_the_first_commit_and_commit_all() {
     tree.try_git(&["commit", "-am", "Grow"]).expect(1).says("over the limit");
 }
 
+#[cfg(unix)]
 #[test]
 fn the_hook_works_in_a_linked_worktree() {
     let mut tree = with_hook(&[("repo/AGENTS.md", "Small.")]);
@@ -155,6 +158,7 @@ fn assert_index_unread(tree: &Tree, cause: &str) {
     tree.run(&["check", "--staged"]).expect(2).says("git's index cannot be read");
 }
 
+#[cfg(unix)]
 #[test]
 fn an_index_that_cannot_be_read_is_not_an_empty_one() {
     let tree = tracked_and_ignored(&[]);
@@ -203,6 +207,7 @@ fn a_file_that_is_only_announced_is_not_staged() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn the_hook_works_when_the_git_folder_is_elsewhere() {
     let mut tree = with_hook(&[("repo/.gitignore", "gen/\n"), ("repo/gen/AGENTS.md", "Small.")]);

@@ -52,6 +52,7 @@ fn screens() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn every_command_works_and_writes_nothing() {
     let tree = shop();
@@ -129,6 +130,7 @@ fn check_takes_nothing_from_the_user() {
     assert_eq!(tree.json(&["check"]).to_string(), first);
 }
 
+#[cfg(unix)]
 #[test]
 fn another_installed_release_brings_a_caveat_and_is_not_run() {
     let tree = tree(&[]);

@@ -128,6 +128,7 @@ fn code_that_would_run_unasked_is_an_error() {
     assert!(has(&tree, &["audit"], "error runs-code", "config.toml:2"));
 }
 
+#[cfg(unix)]
 #[test]
 fn another_installed_release_brings_a_caveat_and_is_never_run() {
     let tree = codex(&[("lib/package.json", r#"{"name": "@openai/codex", "version": "0.177.3"}"#)]);
@@ -139,6 +140,7 @@ fn another_installed_release_brings_a_caveat_and_is_never_run() {
     assert!(list(&tree.json(&["check"])["caveats"]).is_empty() && !tree.has("home/ran"));
 }
 
+#[cfg(unix)]
 #[test]
 fn rough_files_are_findings() {
     let tree = codex(&[("repo/.agents/skills/good/SKILL.md", &skill("good")), ("secret", "hunter2")]);

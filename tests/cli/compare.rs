@@ -2,15 +2,15 @@
 
 use serde_json::json;
 
-use crate::golden::assert_golden;
 use crate::support::{Tree, case, list, skill, text};
 
+#[cfg(unix)]
 #[test]
 fn the_screen() {
     let run = Tree::of_case(&case("compare/three-agents"));
     let screen = run.run(&["compare", "--tokenizer", "chars4"]).expect(0).out;
     // The folder's name wraps, and a skill's path is part of its tokens, so the root's length is fixed.
-    assert_golden("commands/compare", screen.split_once("\n\n").unwrap().1);
+    crate::golden::assert_golden("commands/compare", screen.split_once("\n\n").unwrap().1);
 }
 
 #[test]

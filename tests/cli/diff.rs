@@ -16,6 +16,7 @@ fn another_release_differs_but_another_install_path_does_not() {
     assert!(!run.out.contains(&newest));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_revision_is_read_with_its_links_and_without_a_checkout() {
     let tree = Tree::new(&[("repo/docs/rules.md", "Old rule.\n"), ("repo/.gitignore", ".pi/\n")]).with_git();
@@ -43,6 +44,7 @@ fn a_bad_revision_gives_exit_2() {
     assert!(!tree.has("repo/written"));
 }
 
+#[cfg(unix)]
 #[test]
 fn nothing_that_the_git_config_names_is_run() {
     let tree = Tree::new(&[("repo/AGENTS.md", "Rule.\n"), ("repo/.gitattributes", "* filter=x diff=x\n")]).with_git();

@@ -1,4 +1,5 @@
 //! Runs the real binary on trees written to a temporary folder. Needs git, and npm to fetch two releases of pi.
+//! Tests with shell scripts, pipes or Unix paths in their goldens need a Unix; names that are not UTF-8 need Linux.
 
 mod audit;
 mod budget;
@@ -11,13 +12,18 @@ mod compare;
 mod dead_reference;
 mod diff;
 mod files;
+#[cfg(unix)]
 mod golden;
+#[cfg(unix)]
 mod installs;
+#[cfg(unix)]
 mod judge;
+#[cfg(target_os = "linux")]
 mod links;
 mod model;
 mod prompt;
 mod reference;
+#[cfg(target_os = "linux")]
 mod rough;
 mod sharing;
 mod structure;
@@ -25,3 +31,5 @@ mod support;
 mod text;
 mod tiny_agent;
 mod upkeep;
+#[cfg(windows)]
+mod windows;

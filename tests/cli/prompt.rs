@@ -137,6 +137,7 @@ fn a_closed_pipe_ends_it_quietly() {
 }
 
 /// What the binary writes when its output is a terminal.
+#[cfg(unix)]
 fn on_terminal(tree: &Tree, args: &[&str]) -> String {
     use rustix::pty::{self, OpenptFlags};
     let controller = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
@@ -151,6 +152,7 @@ fn on_terminal(tree: &Tree, args: &[&str]) -> String {
     String::from_utf8(shown).unwrap()
 }
 
+#[cfg(unix)]
 #[test]
 fn a_terminal_gets_marked_sources_visible_controls_and_80_columns() {
     let mut tree = Tree::of_case(&case("showcase/shop"));

@@ -123,7 +123,8 @@ impl Tree {
     pub fn with_programs(mut self, names: &[&str]) -> Self {
         for name in names {
             let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect();
-            let mut files = folders.iter().map(|folder| folder.join(name).with_extension(std::env::consts::EXE_EXTENSION));
+            let mut files =
+                folders.iter().map(|folder| folder.join(name).with_extension(std::env::consts::EXE_EXTENSION));
             let file = files.find(|file| file.is_file()).unwrap_or_else(|| panic!("the tests need {name}"));
             if cfg!(windows) {
                 // There a program finds its other files beside itself, so a link will not do.

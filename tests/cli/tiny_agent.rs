@@ -25,6 +25,7 @@ fn a_built_package_renders_the_prompt_and_the_tools() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn the_one_on_path_is_found_and_otherwise_the_outline_stands_in() {
     let tree = with_stand_in();

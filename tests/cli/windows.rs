@@ -27,17 +27,29 @@ fn a_drive_s_root_is_a_folder_like_any_other() {
     let tree = Tree::new(&[("home/.pi/agent/AGENTS.md", "Be brief.")]);
     let drive = format!("{}\\", &tree.root[..2]);
     let report = tree.json(&["prompt", &drive]);
-    assert_eq!((text(&report["cwd"]), report.with_status("loaded")), (drive.as_str(), vec!["home/.pi/agent/AGENTS.md".to_owned()]));
+    assert_eq!(
+        (text(&report["cwd"]), report.with_status("loaded")),
+        (drive.as_str(), vec!["home/.pi/agent/AGENTS.md".to_owned()])
+    );
 }
 
 #[test]
 fn npm_s_shim_leads_to_the_install() {
     let package = "bin/node_modules/@earendil-works/pi-coding-agent";
-    let tree = Tree::new(&[("bin/pi.cmd", "@node \"%dp0%\\node_modules\\@earendil-works\\pi-coding-agent\\dist\\cli.js\" %*\r\n")]);
-    tree.write(&format!("{package}/package.json"), r#"{"name": "@earendil-works/pi-coding-agent", "version": "1.6.0"}"#);
+    let tree = Tree::new(&[(
+        "bin/pi.cmd",
+        "@node \"%dp0%\\node_modules\\@earendil-works\\pi-coding-agent\\dist\\cli.js\" %*\r\n",
+    )]);
+    tree.write(
+        &format!("{package}/package.json"),
+        r#"{"name": "@earendil-works/pi-coding-agent", "version": "1.6.0"}"#,
+    );
     tree.write(&format!("{package}/dist/cli.js"), "");
     let report = tree.json(&["files"]);
-    assert_eq!((text(&report["harness"]["version"]), report.relative(&report["harness"]["path"])), ("1.6.0", package.to_owned()));
+    assert_eq!(
+        (text(&report["harness"]["version"]), report.relative(&report["harness"]["path"])),
+        ("1.6.0", package.to_owned())
+    );
 }
 
 #[test]
@@ -51,7 +63,15 @@ fn a_judge_s_line_goes_to_cmd() {
 #[test]
 fn every_screen_names_files_with_forward_slashes() {
     let tree = Tree::of_case(&case("showcase/shop"));
-    for line in ["prompt 前端 --summary", "files", "budget 前端", "budget 前端 --format markdown", "diff --dir 前端", "compare 前端", "audit"] {
+    for line in [
+        "prompt 前端 --summary",
+        "files",
+        "budget 前端",
+        "budget 前端 --format markdown",
+        "diff --dir 前端",
+        "compare 前端",
+        "audit",
+    ] {
         let run = tree.run(&line.split(' ').collect::<Vec<_>>());
         assert!(run.code < 2, "{line}: {}", run.err);
         run.says("前端/AGENTS.md");
@@ -62,7 +82,10 @@ fn every_screen_names_files_with_forward_slashes() {
 fn staged_files_are_judged_alike_with_crlf() {
     let tree = Tree::new(&[("repo/AGENTS.md", "# Shop\r\n\r\n- Amounts are in cents.\r\n")]).with_git();
     tree.git(&["config", "core.autocrlf", "true"]);
-    tree.write("repo/pi-inspect.toml", "limits.max-file-chars = 32\r\nsnapshots = [{ file = \"prompt.snapshot\" }]\r\n");
+    tree.write(
+        "repo/pi-inspect.toml",
+        "limits.max-file-chars = 32\r\nsnapshots = [{ file = \"prompt.snapshot\" }]\r\n",
+    );
     let snapshot = tree.run(&["prompt", "--format", "snapshot"]).expect(0).out;
     tree.write("repo/prompt.snapshot", &snapshot.replace('\n', "\r\n"));
     tree.commit();

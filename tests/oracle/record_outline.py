@@ -19,7 +19,7 @@ from pathlib import Path
 
 import cases
 
-BUILDERS = Path(__file__).resolve().parents[2] / "src" / "builder"
+HARNESSES = Path(__file__).resolve().parents[2] / "src" / "harness"
 # The first compared release with each wording; the others take the nearest one before them.
 RELEASES = ["0.84.4", "0.86.1", "0.99.1", "1.5.0", "1.9.1", "1.10.0"]
 TOOL_SETS = ["", "read", "bash", "powershell", "edit", "write", "grep", "find", "ls", "read,bash,edit,write"]
@@ -103,7 +103,7 @@ def main() -> int:
     parser.add_argument("--tiny-agent", type=Path)
     parser.add_argument("--check", action="store_true")
     options = parser.parse_args()
-    binary, recorded = options.bin.resolve(strict=True), BUILDERS / "pi" / "sizes.json"
+    binary, recorded = options.bin.resolve(strict=True), HARNESSES / "pi" / "render" / "sizes.json"
     with tempfile.TemporaryDirectory() as root:
         tree = cases.write(PROBE, Path(root))
         measured = text({release: pi_sizes(binary, tree, release) for release in RELEASES})
@@ -112,7 +112,7 @@ def main() -> int:
             return int(measured != recorded.read_text())
         recorded.write_text(measured)
         if options.tiny_agent:
-            (BUILDERS / "tiny_agent" / "sizes.json").write_text(
+            (HARNESSES / "tiny_agent" / "sizes.json").write_text(
                 text(tiny_agent_sizes(binary, tree, options.tiny_agent))
             )
     return 0

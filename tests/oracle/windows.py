@@ -7,7 +7,6 @@ with `cargo build --target x86_64-pc-windows-gnu`.
 Node cannot connect under Wine 8, so an extension saves the request. Trees with links or variables are left out.
 """
 
-
 import argparse
 import json
 import os
@@ -94,7 +93,9 @@ def for_windows(case: dict) -> dict | None:
 
 def written_cases() -> dict[str, dict]:
     """What the generator leaves out."""
-    skills = {f"home/.pi/agent/skills/{name}/SKILL.md": "---\ndescription: D.\n---\n" for name in ("_x", "Gamma", "beta")}
+    skills = {
+        f"home/.pi/agent/skills/{name}/SKILL.md": "---\ndescription: D.\n---\n" for name in ("_x", "Gamma", "beta")
+    }
     found = {"skill order": {"cwd": "repo", "files": skills}}
     for name, key in {"slashes": "z:{ROOT}/REPO/", "backslashes": "Z:{ROOT}\\\\Repo"}.items():
         files = {"repo/.pi/APPEND_SYSTEM.md": "Be brief.", "home/.pi/agent/trust.json": f'{{"{key}": true}}'}

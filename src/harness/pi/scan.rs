@@ -1,6 +1,8 @@
-//! Walks a folder for resources as pi does: in byte order, through links, and under its own ignore rules.
+//! Walks a folder for resources as pi does: in Node's order, through links, and under its own ignore rules.
 
 use std::sync::Arc;
+
+use itertools::Itertools;
 
 use super::manifest::{self, Manifest};
 use crate::harness::dialect::Work;
@@ -9,7 +11,7 @@ use crate::harness::{Loader, near_miss};
 use crate::limits;
 use crate::model::{Cause, Document, FileKind, LoadErrorKind, Location, Purpose, Scope, Skip};
 use crate::platform::path;
-use crate::source::{Child, Kind};
+use crate::source::{self, Child, Kind};
 
 const SKILL: &str = "SKILL.md";
 
@@ -113,12 +115,22 @@ impl Scan<'_, '_> {
             return self.loader.load_error(LoadErrorKind::Unread, Some(Location::file(folder)), cause, "Rename it.");
         }
         self.trail.push(real);
-        let children = self.loader.list(folder);
+        let children = self.list(folder);
         self.read_ignore_files(folder, prefix, &children);
         if !(self.wants_skills() && self.take_skill(folder, prefix, &children)) {
             children.iter().for_each(|child| self.visit(folder, prefix, child));
         }
         self.trail.pop();
+    }
+
+    /// Node sorts by bytes, but on Windows it keeps the disk's order. A sealed disk stands for any machine.
+    fn list(&mut self, folder: &str) -> Arc<[Child]> {
+        let children = self.loader.list(folder);
+        if !cfg!(windows) || self.loader.disk.is_sealed() {
+            return children;
+        }
+        let order = source::listing_order(folder);
+        children.iter().cloned().sorted_by_key(|child| order.get(&child.name).copied()).collect()
     }
 
     fn wants_skills(&self) -> bool {

@@ -65,7 +65,8 @@ struct MostExpensive(String);
 /// A sentence to append to a message; empty for a file without headings.
 pub fn most_expensive_headings(document: &Document) -> String {
     let sentence = document.derived(|text| {
-        let (shape, starts) = (document.derived(Markdown::parse), TokenStarts::new(&document.text, Tokenizer::O200kBase));
+        let (shape, starts) =
+            (document.derived(Markdown::parse), TokenStarts::new(&document.text, Tokenizer::O200kBase));
         let parts = markdown::chapters(&shape.headings, text.len()).into_iter();
         let mut costs: Vec<_> = parts.map(|part| (starts.measure(text, part.span).tokens, part.heading)).collect();
         costs.sort_by_key(|(tokens, _)| Reverse(*tokens));
