@@ -78,7 +78,7 @@ impl Config {
 
 fn read(loader: &mut Loader, file: &str, scope: Scope) -> Option<Layer> {
     Layer::read(loader, file, scope).unwrap_or_else(|broken| {
-        loader.refuse(Some(broken.place), broken.cause, broken.fix);
+        loader.refuse(Some(*broken.place), broken.cause, broken.fix);
         None
     })
 }

@@ -40,9 +40,15 @@ pub enum Value {
 
 /// Why Codex cannot use a file.
 pub struct Broken {
-    pub place: Location,
+    pub place: Box<Location>,
     pub cause: String,
     pub fix: &'static str,
+}
+
+impl Broken {
+    fn new(place: Location, cause: String, fix: &'static str) -> Self {
+        Self { place: Box::new(place), cause, fix }
+    }
 }
 
 struct Parsed(Result<Arc<Node>, toml::de::Error>);
@@ -50,7 +56,6 @@ struct Parsed(Result<Arc<Node>, toml::de::Error>);
 impl Layer {
     /// `None` when there is no such file, or when the loader has recorded why we cannot read it.
     pub fn read(loader: &mut Loader, file: &str, scope: Scope) -> Result<Option<Self>, Broken> {
-        let broken = |place, cause, fix| Err(Broken { place, cause, fix });
         if matches!(loader.probe(file, FileKind::Settings), Kind::Missing | Kind::Outside) {
             return Ok(None);
         }
@@ -59,7 +64,7 @@ impl Layer {
             // Each stack goes over its layers again.
             Ok(document) if !loader.spend(document.text.len() / BYTES_PER_STEP, || Location::file(file)) => Ok(None),
             Ok(document) => Self::parse(file, document, scope).map(Some),
-            Err(ReadError::Failed(cause)) => broken(Location::file(file), cause, "Make it a readable file."),
+            Err(ReadError::Failed(cause)) => Err(Broken::new(Location::file(file), cause, "Make it a readable file.")),
             Err(_) => Ok(None),
         }
     }
@@ -67,7 +72,7 @@ impl Layer {
     pub fn parse(file: &str, document: Arc<Document>, scope: Scope) -> Result<Self, Broken> {
         if let Some(misencoding) = document.misencoding {
             let cause = format!("it is {misencoding}");
-            return Err(Broken { place: Location::file(file), cause, fix: "Save it as UTF-8." });
+            return Err(Broken::new(Location::file(file), cause, "Save it as UTF-8."));
         }
         let parse = |_: &str| {
             let table = DeTable::parse(&document.text);
@@ -89,7 +94,7 @@ impl Layer {
                     "Mend that line."
                 };
                 let cause = format!("it is not valid TOML ({})", error.message().trim());
-                Err(Broken { place: Location::span(file, &document, at..at).unquoted(), cause, fix })
+                Err(Broken::new(Location::span(file, &document, at..at).unquoted(), cause, fix))
             }
         }
     }

@@ -59,6 +59,6 @@ fn withhold(loader: &mut Loader, file: &str, trust: &Trust) {
     loader.skip(file, FileKind::Settings, Scope::Project, trust::withholds(trust, "the project is not trusted"));
     if let Some(Err(broken)) = loader.peek(file).map(|document| Layer::parse(file, document, Scope::Project)) {
         let message = format!("codex would not start once this is trusted: {}", broken.cause);
-        loader.misreading(MisreadingKind::BrokenSettings, vec![broken.place], message, broken.fix);
+        loader.misreading(MisreadingKind::BrokenSettings, vec![*broken.place], message, broken.fix);
     }
 }

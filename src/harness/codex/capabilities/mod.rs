@@ -114,7 +114,7 @@ fn roles(loader: &mut Loader, config: &Config, mut files: Vec<String>) {
             }
             Err(broken) => {
                 let message = format!("codex cannot use this role: {}", broken.cause);
-                loader.misreading(MisreadingKind::BrokenSettings, vec![broken.place], message, broken.fix);
+                loader.misreading(MisreadingKind::BrokenSettings, vec![*broken.place], message, broken.fix);
             }
         }
     }

@@ -18,7 +18,7 @@ pub struct Forgery {
 }
 
 /// Names that authors choose for groupings of their own, with no thought of the harness.
-const EVERYDAY_NAMES: [&str; 6] = ["docs", "model", "rules", "skill", "skills", "tools"];
+const EVERYDAY_NAMES: [&str; 7] = ["docs", "instructions", "model", "rules", "skill", "skills", "tools"];
 
 /// A tag with one of the harness's names.
 struct Lookalike<'a> {
@@ -38,14 +38,15 @@ pub fn forged_tags(markdown: &str, wrappers: &[&str], sections: &[&str]) -> Vec<
         let starts_line = before.is_empty() || before.ends_with(['\n', '>']);
         let stands_alone = starts_line && (after.is_empty() || after.starts_with(['\n', '<']));
         let closes = tag.is_closing && wrappers.contains(&name);
+        let is_everyday = EVERYDAY_NAMES.iter().any(|everyday| everyday.eq_ignore_ascii_case(name));
         let is_forged = if tag.is_closing {
             // A fence does not keep a tag from closing a wrapper, but an everyday name there is part of a sample.
-            let breaks_fence = stands_alone && closes && !EVERYDAY_NAMES.contains(&name);
+            let breaks_fence = stands_alone && closes && !is_everyday;
             !is_paired && if in_code { breaks_fence } else { closes || stands_alone }
         } else {
             // Elsewhere on a line, an unpaired `<model>` or `<cwd>` is a placeholder.
             let opens_section = stands_alone || is_paired && (starts_line || escaped);
-            let is_own_grouping = is_paired && !escaped && EVERYDAY_NAMES.contains(&name);
+            let is_own_grouping = is_paired && !escaped && is_everyday;
             !in_code && opens_section && !is_own_grouping
         };
         if is_forged {
