@@ -1,7 +1,6 @@
 //! Questions about the repository as a whole, for rules that look for files that are gone.
 
-use super::{Disk, Kind, Node, ReadError, names};
-use crate::limits;
+use super::{Disk, Kind, ReadError, names};
 use crate::platform::{MAX_PATH, path};
 
 impl Disk {
@@ -32,42 +31,6 @@ impl Disk {
         let link = path::ancestors(file).take_while(is_lost).last().filter(|link| self.is_link(link))?;
         Some((link, names::lossy(self.resolve(link).real.clone())))
     }
-
-    /// Every file and link that this disk has in the repository and that git does not ignore: from the root, with
-    /// forward slashes, sorted. The first call walks the tree. Nested repositories are left out.
-    pub fn all_files(&self) -> Result<&[String], ReadError> {
-        self.all_files.get_or_init(|| self.walk()).as_deref().map_err(Clone::clone)
-    }
-
-    fn walk(&self) -> Result<Vec<String>, ReadError> {
-        let (mut files, mut pending, mut entries) = (Vec::new(), vec![self.real_root.clone()], 0);
-        while let Some(folder) = pending.pop() {
-            if folder.len() > MAX_PATH {
-                return Err(ReadError::Failed("it has a path that is longer than the system allows".to_owned()));
-            }
-            let children = self.repository.children(&folder)?;
-            entries += children.len();
-            if entries > limits::WALKED_ENTRIES {
-                let limit = limits::WALKED_ENTRIES;
-                return Err(ReadError::Failed(format!("it has over the limit of {limit} folder entries")));
-            }
-            if folder != self.real_root && children.iter().any(|child| child.name == ".git") {
-                continue;
-            }
-            for child in children.into_iter().filter(|child| child.name != ".git") {
-                let file = path::join(&folder, &child.name);
-                if self.shows_ignored && self.ignores.hide(&file, child.node)? {
-                    continue;
-                }
-                match child.node {
-                    Node::Folder => pending.push(file),
-                    _ => files.push(names::lossy(path::relative(&self.real_root, &file))),
-                }
-            }
-        }
-        files.sort_unstable();
-        Ok(files)
-    }
 }
 
 #[cfg(test)]
@@ -82,15 +45,13 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let root = path::from_os(&folder.path().canonicalize().unwrap());
         let ignore_files = [(".gitignore", "dist/\n*.log\n"), ("src/.gitignore", "!kept.log\n/made.rs\n")];
-        let others = ["src/a.rs", "src/kept.log", "a.log", "dist/a.js", ".git/HEAD", "clone/.git/HEAD", "clone/b.rs"];
-        for (name, text) in ignore_files.into_iter().chain(others.map(|name| (name, ""))) {
+        for (name, text) in ignore_files {
             let file = path::join(&root, name);
             fs::create_dir_all(path::parent(&file)).unwrap();
             fs::write(file, text).unwrap();
         }
         let repo = Repo::around(&root, None);
         for disk in [Disk::open(&repo), Disk::shared(&repo)] {
-            assert_eq!(disk.all_files().unwrap(), [".gitignore", "src/.gitignore", "src/a.rs", "src/kept.log"]);
             let ignores = |name: &str| disk.git_ignores(&path::join(&root, name)).unwrap();
             assert_eq!(["web/dist", "dist/deep/b.js", "gone/b.log", "src/made.rs"].map(ignores), [true; 4]);
             assert_eq!(["src/gone.rs", "src/kept.log", "src/deep/made.rs", "../b.log"].map(ignores), [false; 4]);

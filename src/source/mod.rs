@@ -18,8 +18,8 @@ mod real_path;
 mod revision;
 mod unignored;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
 
 pub use error::ReadError;
 pub use revision::Revision;
@@ -80,14 +80,12 @@ pub struct Disk {
     ignores: Arc<Ignores>,
     /// Nothing outside the repository is visible, and links out of it are not followed.
     sealed: bool,
-    shows_ignored: bool,
     unix_line_ends: bool,
     bytes_read: AtomicU64,
     link_steps: AtomicUsize,
     resolved: Memo<Arc<Resolved>>,
     listings: Memo<Result<Arc<[Child]>, ReadError>>,
     documents: Memo<Result<Arc<Document>, ReadError>>,
-    all_files: OnceLock<Result<Vec<String>, ReadError>>,
 }
 
 impl Disk {
@@ -99,14 +97,12 @@ impl Disk {
             repository: Box::new(Real),
             ignores: Arc::new(Ignores::new(repo.clone())),
             sealed: false,
-            shows_ignored: true,
             unix_line_ends: false,
             bytes_read: AtomicU64::new(0),
             link_steps: AtomicUsize::new(0),
             resolved: Memo::default(),
             listings: Memo::default(),
             documents: Memo::default(),
-            all_files: OnceLock::new(),
         };
         if disk.exists(&repo.root) {
             disk.real_root = disk.resolve(&repo.root).real.clone();
@@ -127,14 +123,14 @@ impl Disk {
 
     pub fn without_ignored(self) -> Self {
         let repository = Box::new(Unignored::new(Arc::clone(&self.ignores), !self.sealed));
-        Self { repository, shows_ignored: false, ..self }
+        Self { repository, ..self }
     }
 
     /// Takes the repository's files from git instead. Unless the disk is sealed, ignored files stay as they are.
     pub fn at(self, revision: Revision) -> Self {
         let shows_ignored = !self.sealed;
         let overlay = Overlay::new(revision, &self.real_root, shows_ignored.then(|| Arc::clone(&self.ignores)));
-        Self { repository: Box::new(overlay), shows_ignored, ..self }
+        Self { repository: Box::new(overlay), ..self }
     }
 
     pub fn is_sealed(&self) -> bool {
