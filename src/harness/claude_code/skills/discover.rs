@@ -31,7 +31,8 @@ pub fn find(launch: &Launch, loader: &mut Loader) -> Vec<Candidate> {
         let mut found = skills(&root, loader);
         found.sort_by_cached_key(|skill| collation::key(&skill.name));
         if root.scope == Scope::Flag {
-            rename_taken(&mut found, &all, &root, loader);
+            let holder = path::parent(path::parent(&root.folder));
+            rename_taken(&mut found, &all, &prefix(holder, &launch.added_folders, loader.cwd));
         }
         all.append(&mut found);
     }
@@ -40,14 +41,26 @@ pub fn find(launch: &Launch, loader: &mut Loader) -> Vec<Candidate> {
     }
     all_commands.sort_by_cached_key(|command| collation::key(&command.name));
     all.append(&mut all_commands);
+    // Renamed skills come last.
+    all.sort_by_key(|skill| skill.note_columns > 0);
     all
 }
 
-/// An added folder's skill whose name is taken gets the way to that folder before it.
-fn rename_taken(added: &mut [Candidate], earlier: &[Candidate], root: &Root, loader: &Loader) {
+/// The way to an added folder below the working directory, or else as many of its last names as tell it from the others.
+fn prefix(folder: &str, all_added: &[String], cwd: &str) -> String {
+    let is_shared = |way: &String| {
+        all_added.iter().any(|other| other != folder && path::forward_slashes(other).ends_with(&format!("/{way}")))
+    };
+    if path::contains(cwd, folder) {
+        return path::relative(cwd, folder);
+    }
+    let mut ways = path::ancestors(folder).skip(1).map(|above| path::relative(above, folder));
+    ways.find(|way| !is_shared(way)).unwrap_or_default()
+}
+
+/// An added folder's skill whose name is taken gets that prefix.
+fn rename_taken(added: &mut [Candidate], earlier: &[Candidate], way: &str) {
     let taken: FxHashSet<_> = earlier.iter().filter(|skill| skill.off.is_none()).map(|skill| &skill.name).collect();
-    let way = path::relative(loader.cwd, path::parent(path::parent(&root.folder)));
-    let way = way.trim_start_matches("../");
     for skill in added.iter_mut().filter(|skill| taken.contains(&skill.name)) {
         skill.note_columns = NOTE_COLUMNS + 2 * way.width() + skill.name.width();
         skill.name = format!("{way}:{}", skill.name);
