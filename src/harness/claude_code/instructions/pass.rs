@@ -44,11 +44,13 @@ impl<'a> Pass<'a> {
         Self { launch, excludes, visited: FxHashMap::default(), found: Vec::new() }
     }
 
-    /// Visits a file of a fixed name, and says whether it loads.
+    /// Visits a file of a fixed name, and says whether it loads, be it as an earlier import.
     pub fn file(&mut self, file: &str, scope: Scope, off: Option<&Skip>, loader: &mut Loader) -> bool {
         let unusable = match (loader.probe(file, FileKind::Context), off) {
             (Kind::File, None) => {
-                return self.visit(file, None, Chain { origin: file, scope, is_rule: false, hops: 0 }, loader);
+                let loads = self.visit(file, None, Chain { origin: file, scope, is_rule: false, hops: 0 }, loader);
+                return loads
+                    || self.found.iter().any(|found| found.entry.path == file && found.entry.importer.is_some());
             }
             (Kind::File, Some(off)) => off.clone(),
             (Kind::Folder | Kind::Special, _) => Skip::unreadable(&"it is not a regular file"),
