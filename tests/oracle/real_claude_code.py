@@ -6,7 +6,6 @@
 Needs Linux with `unshare`, `ip` and `mount`.
 """
 
-import itertools
 import json
 import os
 import platform
@@ -83,11 +82,11 @@ def _texts(content: str | list[dict]) -> list[str]:
 
 
 def _skills(texts: list[str], tree: cases.Tree) -> list[dict[str, str]]:
-    """Bundled skills end the list, but the tree may have taken one of their names."""
+    """Renamed skills follow the bundled ones, and the tree may have taken a bundled name."""
     lists = [found[1] for text in texts if (found := SKILL_LIST.search(text))]
     bundled = BUNDLED - {path.stem for path in tree.root.rglob("*") if path.parent.name in ("skills", "commands")}
     entries = SKILL_ENTRY.findall(lists[-1]) if lists else []
-    own = itertools.takewhile(lambda entry: entry[0] not in bundled, entries)
+    own = [entry for entry in entries if entry[0] not in bundled]
     return [{"name": name, "description": description, "path": ""} for name, description in own]
 
 
