@@ -84,7 +84,7 @@ pub struct Catalogue {
 }
 
 pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
-    let mut catalogue = Catalogue { settings: Vec::new(), phrases: Phrases::new(NOT | TURN, 7000) };
+    let mut catalogue = Catalogue { settings: Vec::new(), phrases: Phrases::new(NOT | TURN, 10_000) };
     for (key, value) in FILES.into_iter().flat_map(entries) {
         if key == "[" {
             catalogue.settings.push(Setting { name: value, ..Setting::default() });
@@ -101,7 +101,7 @@ pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
 impl Setting {
     /// Takes in one line, and returns the role of its phrases if it lists any.
     fn read(&mut self, key: &'static str, value: &'static str) -> Option<Role> {
-        match key.split_once(' ').unwrap_or((key, "")) {
+        match key.split_once([' ']).unwrap_or((key, "")) {
             ("kind", "") => {
                 self.is_by_language = value.ends_with(" by language");
                 self.is_in_code = value.ends_with(" in code blocks too");
@@ -151,7 +151,7 @@ impl Catalogue {
     /// The matches in a sentence, by setting and then in text order. Of two values or two subjects of one setting
     /// that overlap, the first and longest is kept: `uv pip` is not pip.
     pub fn matches(&self, words: &[Word]) -> Vec<Match> {
-        let mut all = Vec::new();
+        let mut all = Vec::with_capacity(16);
         for start in 0..words.len() {
             self.phrases.find(words, start, &mut |(setting, role), end| {
                 let is_break = |at: usize| usize::from(words[at].symbol == BREAK);
@@ -167,18 +167,21 @@ impl Catalogue {
             });
         }
         all.sort_by_key(|found| (found.setting, found.words.start, usize::MAX - found.words.end));
-        let mut kept: Vec<Match> = Vec::new();
-        for found in all {
-            let mut earlier = kept.iter().rev().take_while(|known| known.setting == found.setting);
+        let mut kept = 0;
+        for index in 0..all.len() {
+            let found = &all[index];
+            let mut earlier = all[..kept].iter().rev().take_while(|known| known.setting == found.setting);
             let is_covered = earlier.any(|known| {
                 let is_rival = known.role != Role::Veto && known.role.is_subject() == found.role.is_subject();
                 let is_second_subject = found.role.is_subject() && known.words == found.words;
                 is_rival && !is_second_subject && found.words.start < known.words.end
             });
             if found.role == Role::Veto || !is_covered {
-                kept.push(found);
+                all.swap(kept, index);
+                kept += 1;
             }
         }
-        kept
+        all.truncate(kept);
+        all
     }
 }

@@ -42,7 +42,7 @@ pub struct Context<'a> {
     pub place: Place,
     pub previous: Option<&'a Lead>,
     /// The lead-ins and the nearest heading, nearest first.
-    pub titles: Vec<&'a Lead>,
+    pub titles: [Option<&'a Lead>; MOST_LEAD_INS + 1],
     pub cues: u64,
     pub scope: u64,
     /// The cues by which the next sentence speaks of this one, as "No need to ask" does.
@@ -53,8 +53,9 @@ impl<'a> Context<'a> {
     /// `leads` holds the last sentence of each earlier block, by the start of the block.
     pub fn under(under: Under, markdown: &Markdown, leads: &'a FxHashMap<usize, Lead>) -> Self {
         let mut context = Self::default();
-        for lead in markdown.lead_ins(under).take(MOST_LEAD_INS).filter_map(|block| leads.get(&block.span.start)) {
-            context.titles.push(lead);
+        for (index, block) in markdown.lead_ins(under).take(MOST_LEAD_INS).enumerate() {
+            let Some(lead) = leads.get(&block.span.start) else { continue };
+            context.titles[index] = Some(lead);
             context.scope = narrowest(&[context.scope, lead.scope]);
             context.cues |= lead.cues & (CONDITION | EXCEPTION | HISTORY | EXAMPLE | BAN_TITLE | ASK | UNASKED);
         }
@@ -66,7 +67,7 @@ impl<'a> Context<'a> {
                 context.cues |= lead.cues & (CONDITION | HISTORY | ASIDE);
             }
             if depth == 0 {
-                context.titles.push(lead);
+                context.titles[MOST_LEAD_INS] = Some(lead);
                 context.cues |= lead.cues & (HISTORY | ASIDE | BAN_TITLE | ASK | UNASKED);
             }
         }
@@ -81,7 +82,6 @@ impl<'a> Context<'a> {
         };
         Context {
             previous: Some(previous),
-            titles: self.titles.clone(),
             scope: narrowest(&[previous.scope, self.scope]),
             next_cues: next.map_or(0, passed_back),
             ..*self

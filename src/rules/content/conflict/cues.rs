@@ -37,7 +37,7 @@ struct Vocabulary {
 }
 
 static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
-    let (mut phrases, mut scopes) = (Phrases::new(0, 3500), Scopes::default());
+    let (mut phrases, mut scopes) = (Phrases::new(0, 4096), Scopes::default());
     let (mut section, mut last_key, mut bit) = ("", "", 1);
     for (key, list) in entries(include_str!("data/cues.txt")) {
         if key == "[" {
@@ -80,6 +80,9 @@ pub fn mark(words: &mut [Word]) {
                 end = found_end;
             }
         });
+        if end == start && scope == 0 {
+            continue;
+        }
         // The break that ends one phrase may begin the next.
         let ends_in_break = end > start + 1 && words[end - 1].symbol == BREAK;
         end -= usize::from(ends_in_break);
@@ -100,6 +103,9 @@ pub fn mark(words: &mut [Word]) {
 
 /// Takes the language, and the part in each division, from the first scope that names one.
 pub fn narrowest(nearest_first: &[u64]) -> u64 {
+    if nearest_first.iter().all(|&scope| scope == 0) {
+        return 0;
+    }
     let kinds = std::iter::once(scopes().languages | scopes().formats).chain(scopes().divisions.iter().copied());
     kinds.filter_map(|kind| nearest_first.iter().map(|scope| scope & kind).find(|&scope| scope != 0)).sum()
 }

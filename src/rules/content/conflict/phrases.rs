@@ -14,22 +14,27 @@ const ROOT: Index = 0;
 
 pub struct Phrases<T> {
     states: Vec<State<T>>,
-    /// The last edge that leaves a state on a symbol.
-    last_edges: FxHashMap<(Index, Symbol), Index>,
+    /// The root has thousands of edges, so it has a list of them for each symbol.
+    root_edges: FxHashMap<Symbol, Index>,
     edges: Vec<Edge>,
     /// The cues that `...` does not pass over.
     barriers: u64,
+    /// Room for `add` to work in, which it would otherwise allocate for each line.
+    scratch: (Vec<Index>, Vec<Symbol>),
 }
 
 struct State<T> {
     meaning: Option<T>,
-    is_end: bool,
+    last_edge: Option<Index>,
     after_gap: Option<Index>,
+    /// The `bit` of each symbol that leads on, or all bits if there is a meaning or a gap. Most walks end at this test.
+    filter: u64,
 }
 
 struct Edge {
+    symbol: Symbol,
     target: Index,
-    /// Another edge from the same state on the same symbol.
+    /// The edge before it in its list.
     previous: Option<Index>,
 }
 
@@ -42,70 +47,109 @@ pub fn entries(file: &str) -> impl Iterator<Item = (&str, &str)> {
         (key, value) = match line.as_bytes()[0] {
             b' ' => (key, line),
             b'[' => ("[", line.trim_matches(['[', ']'])),
-            _ => line.split_once(": ").unwrap_or((line, "")),
+            _ => match line.as_bytes().windows(2).position(|pair| pair == b": ") {
+                Some(colon) => (&line[..colon], &line[colon + 2..]),
+                None => (line, ""),
+            },
         };
-        (key, value.trim())
+        (key, value.trim_ascii())
     })
 }
 
 impl<T: Copy> Phrases<T> {
     pub fn new(barriers: u64, capacity: usize) -> Self {
-        let last_edges = FxHashMap::with_capacity_and_hasher(capacity, Default::default());
+        let root_edges = FxHashMap::with_capacity_and_hasher(capacity / 2, Default::default());
         let (states, edges) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
-        let mut phrases = Self { states, last_edges, edges, barriers };
+        let mut phrases = Self { states, root_edges, edges, barriers, scratch: Default::default() };
         phrases.new_state();
         phrases
     }
 
     /// Adds a list of phrases, written as `docs/conflicts.md` says. `cues` names what may follow an `@`.
     pub fn add(&mut self, list: &str, meaning: T, cues: &[&str]) {
-        let (mut ends, mut symbols) = (Vec::new(), Vec::new());
-        // On text this short, splitting at a list of characters is faster than at one.
-        for phrase in list.split([',']) {
-            ends.push(ROOT);
-            for step in phrase.split_ascii_whitespace() {
-                let optional = step.strip_suffix('?').filter(|choices| !choices.is_empty());
-                let target = self.new_state();
+        let (mut ends, mut symbols) = std::mem::take(&mut self.scratch);
+        ends.clear();
+        ends.push(ROOT);
+        let (mut rest, mut target) = (list.trim_ascii_start(), self.new_state());
+        while !rest.is_empty() {
+            let length = rest.bytes().position(|byte| matches!(byte, b' ' | b',' | b'|')).unwrap_or(rest.len());
+            let (choice, separator) = (&rest[..length], rest.as_bytes().get(length).copied());
+            rest = rest.get(length + 1..).unwrap_or("").trim_ascii_start();
+            let optional = matches!(choice.as_bytes(), [_, .., b'?']).then(|| &choice[..length - 1]);
+            if choice == "..." {
                 for &end in &ends {
-                    self.states[end as usize].is_end = false;
-                    if step == "..." {
-                        self.states[end as usize].after_gap = Some(target);
-                        continue;
-                    }
-                    for choice in optional.unwrap_or(step).split(['|']) {
-                        spell(choice, cues, &mut symbols);
-                        self.connect(end, &symbols, target);
-                    }
+                    let state = &mut self.states[end as usize];
+                    (state.after_gap, state.filter) = (Some(target), u64::MAX);
                 }
-                if optional.is_none() {
-                    ends.clear();
+            } else {
+                spell(optional.unwrap_or(choice), cues, &mut symbols);
+                for &end in &ends {
+                    self.connect(end, &symbols, target);
                 }
-                ends.push(target);
             }
-            for end in ends.drain(..) {
-                self.states[end as usize].meaning = Some(meaning);
+            if separator == Some(b'|') {
+                continue;
             }
+            if optional.is_none() {
+                ends.clear();
+            }
+            ends.push(target);
+            if separator != Some(b' ') {
+                while let Some(end) = ends.pop() {
+                    let state = &mut self.states[end as usize];
+                    (state.meaning, state.filter) = (Some(meaning), u64::MAX);
+                }
+                ends.push(ROOT);
+            }
+            target = self.new_state();
         }
+        self.scratch = (ends, symbols);
     }
 
     fn new_state(&mut self) -> Index {
-        self.states.push(State { meaning: None, is_end: true, after_gap: None });
+        self.states.push(State { meaning: None, last_edge: None, after_gap: None, filter: 0 });
         self.states.len() as Index - 1
     }
 
     fn connect(&mut self, mut from: Index, symbols: &[Symbol], to: Index) {
         for (at, &symbol) in symbols.iter().enumerate() {
             let target = if at + 1 == symbols.len() { to } else { self.new_state() };
-            let previous = self.last_edges.insert((from, symbol), self.edges.len() as Index);
-            self.edges.push(Edge { target, previous });
-            self.states[from as usize].is_end = false;
+            let (state, edge) = (&mut self.states[from as usize], self.edges.len() as Index);
+            state.filter |= bit(symbol);
+            let previous =
+                if from == ROOT { self.root_edges.insert(symbol, edge) } else { state.last_edge.replace(edge) };
+            self.edges.push(Edge { symbol, target, previous });
             from = target;
         }
     }
 
     /// Calls `found` with the meaning and the end of each phrase that starts at `start`.
+    #[inline]
     pub fn find(&self, words: &[Word], start: usize, found: &mut impl FnMut(T, usize)) {
-        self.walk(ROOT, words, start, found);
+        for_each_symbol(&words[start], |symbol, length| {
+            if let Some(&last_edge) = self.root_edges.get(&symbol) {
+                self.follow(Some(last_edge), symbol, words, start + length, found);
+            }
+        });
+    }
+
+    /// Takes each edge of a list that has the symbol.
+    fn follow(
+        &self,
+        mut next: Option<Index>,
+        symbol: Symbol,
+        words: &[Word],
+        at: usize,
+        found: &mut impl FnMut(T, usize),
+    ) {
+        let bits = bits(words.get(at));
+        while let Some(index) = next {
+            let edge = &self.edges[index as usize];
+            if edge.symbol == symbol && self.states[edge.target as usize].filter & bits != 0 {
+                self.walk(edge.target, words, at, found);
+            }
+            next = edge.previous;
+        }
     }
 
     fn walk(&self, index: Index, words: &[Word], at: usize, found: &mut impl FnMut(T, usize)) {
@@ -113,40 +157,59 @@ impl<T: Copy> Phrases<T> {
         if let Some(meaning) = state.meaning {
             found(meaning, at);
         }
-        let Some(word) = words.get(at).filter(|_| !state.is_end) else { return };
+        let Some(word) = words.get(at) else { return };
         if let Some(next) = state.after_gap {
-            let is_open = |word: &&Word| word.symbol != BREAK && word.cues & self.barriers == 0;
-            for skipped in 0..=words[at..].iter().take(LONGEST_GAP).take_while(is_open).count() {
-                self.walk(next, words, at + skipped, found);
+            for end in at..=at + LONGEST_GAP {
+                if self.states[next as usize].filter & bits(words.get(end)) != 0 {
+                    self.walk(next, words, end, found);
+                }
+                if words.get(end).is_none_or(|word| word.symbol == BREAK || word.cues & self.barriers != 0) {
+                    break;
+                }
             }
         }
-        let mut follow = |symbol, end| {
-            let mut next = self.last_edges.get(&(index, symbol)).copied();
-            while let Some(edge) = next.map(|edge| &self.edges[edge as usize]) {
-                self.walk(edge.target, words, end, found);
-                next = edge.previous;
-            }
-        };
-        follow(word.symbol, at + 1);
-        if word.number.is_some() {
-            follow(NUMBER, at + 1);
-        }
-        let mut cues = word.cues;
-        while cues != 0 {
-            follow(CUES + Symbol::from(cues.trailing_zeros()), at + word.length);
-            cues &= cues - 1;
+        if state.last_edge.is_some() {
+            for_each_symbol(word, |symbol, length| {
+                if state.filter & bit(symbol) != 0 {
+                    self.follow(state.last_edge, symbol, words, at + length, found);
+                }
+            });
         }
     }
 }
 
+/// A word stands for itself, perhaps for a number, and for its cues. `visit` also gets the length of each, in words.
+fn for_each_symbol(word: &Word, mut visit: impl FnMut(Symbol, usize)) {
+    visit(word.symbol, 1);
+    if word.number.is_some() {
+        visit(NUMBER, 1);
+    }
+    let mut cues = word.cues;
+    while cues != 0 {
+        visit(CUES + Symbol::from(cues.trailing_zeros()), word.length);
+        cues &= cues - 1;
+    }
+}
+
+fn bit(symbol: Symbol) -> u64 {
+    1 << (symbol % 64)
+}
+
+/// The `bit` of each symbol that a word stands for. Past the last word, nothing is filtered out.
+fn bits(word: Option<&Word>) -> u64 {
+    let Some(word) = word else { return u64::MAX };
+    let number = if word.number.is_some() { bit(NUMBER) } else { 0 };
+    bit(word.symbol) | number | word.cues.rotate_left((CUES % 64) as u32)
+}
+
 fn spell(choice: &str, cues: &[&str], symbols: &mut Vec<Symbol>) {
     symbols.clear();
-    match choice {
-        "$" => symbols.push(BREAK),
-        "#" => symbols.push(NUMBER),
-        "PATH" => symbols.push(PATH),
-        _ if choice.starts_with('@') => {
-            let cue = cues.iter().position(|&name| name == &choice[1..]);
+    match choice.as_bytes() {
+        b"$" => symbols.push(BREAK),
+        b"#" => symbols.push(NUMBER),
+        b"PATH" => symbols.push(PATH),
+        [b'@', name @ ..] => {
+            let cue = cues.iter().position(|cue| cue.as_bytes() == name);
             symbols.push(CUES + cue.unwrap_or_else(|| panic!("{choice} is not a cue")) as Symbol);
         }
         _ => push_symbols(symbols, choice),

@@ -31,12 +31,21 @@ struct File<'a> {
     reading: Arc<Reading>,
 }
 
+/// Keeps the reading of a file that stands alone apart from its full reading.
+struct Alone(Arc<Reading>);
+
 fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
     let mut files: Vec<File> = Vec::new();
     let mut findings = Vec::new();
+    let is_alone = stack.instructions().count() == 1;
     for (entry, document) in stack.instructions() {
         let text = document.lf_text();
-        let reading = document.derived(|_| Reading::new(text, &document.derived(|_| Markdown::parse(text))));
+        let markdown = || document.derived(|_| Markdown::parse(text));
+        let reading = if is_alone {
+            Arc::clone(&document.derived(|_| Alone(Arc::new(Reading::of_orders(text, &markdown())))).0)
+        } else {
+            document.derived(|_| Reading::new(text, &markdown()))
+        };
         let later = File { entry, document, reading };
         for earlier in files.iter().chain([&later]) {
             let conflicts = if Arc::ptr_eq(&earlier.reading, &later.reading) {

@@ -14,18 +14,18 @@ const MOST_WORDS: usize = 120;
 pub struct Sentence {
     /// The first and the last are breaks.
     pub words: Vec<Word>,
+    /// Empty until the catalogue is consulted.
     pub matches: Vec<Match>,
     pub span: Range<usize>,
     pub cues: u64,
 }
 
-pub fn sentences(text: &str, inlines: &[Inline]) -> Vec<Sentence> {
-    let mut words = Vec::new();
+/// `words` is only room to work in, which is kept from one block to the next.
+pub fn sentences(text: &str, inlines: &[Inline], words: &mut Vec<Word>) -> Vec<Sentence> {
+    words.clear();
     for Inline { kind, span } in inlines {
         match kind {
-            InlineKind::Text | InlineKind::Code => {
-                push_words(&mut words, text, span.clone(), *kind == InlineKind::Code)
-            }
+            InlineKind::Text | InlineKind::Code => push_words(words, text, span.clone(), *kind == InlineKind::Code),
             InlineKind::CellBreak => words.push(Word { symbol: BREAK, span: span.clone(), ..Word::default() }),
             InlineKind::LineBreak if ends_sentence(text, span) => words.push(Word { symbol: STOP, ..Word::default() }),
             InlineKind::LineBreak | InlineKind::StruckOut => {}
@@ -55,7 +55,7 @@ impl Sentence {
         words.dedup_by(|a, b| a.symbol == BREAK && b.symbol == BREAK);
         cues::mark(&mut words);
         let cues = words.iter().fold(0, |cues, word| cues | word.cues);
-        Some(Self { matches: CATALOGUE.matches(&words), words, span, cues })
+        Some(Self { matches: Vec::new(), words, span, cues })
     }
 
     pub fn all(&self) -> Range<usize> {

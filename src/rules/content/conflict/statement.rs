@@ -60,7 +60,7 @@ impl Statement {
 fn is_vetoed(claim: &Claim) -> bool {
     let veto = (claim.found.setting, Role::Veto);
     claim.matches.iter().any(|found| found.role == Role::Veto)
-        || claim.context.titles.iter().any(|title| title.matches.contains(&veto))
+        || claim.context.titles.iter().flatten().any(|title| title.matches.contains(&veto))
 }
 
 fn written_number(claim: &Claim) -> Option<Number> {

@@ -13,7 +13,7 @@ const FARTHEST_SUBJECT: usize = 20;
 /// The subjects named nearest to the value, a bit for each. `Some(0)` if they are not what the setting is about.
 pub fn nearest(claim: &Claim) -> Option<u32> {
     in_sentence(claim).or_else(|| {
-        claim.context.previous.iter().chain(&claim.context.titles).find_map(|lead| {
+        claim.context.previous.iter().chain(claim.context.titles.iter().flatten()).find_map(|lead| {
             named(lead.matches.iter().filter(|(setting, _)| *setting == claim.found.setting).map(|&(_, role)| role))
         })
     })

@@ -51,6 +51,9 @@ impl Number {
             "eighty" => "80",
             _ => word.strip_prefix('v').unwrap_or(word),
         };
+        if !digits.starts_with(|c: char| c.is_ascii_digit()) {
+            return None;
+        }
         let mut parts = digits.split('.');
         let whole = u32::from(parts.next()?.parse::<u16>().ok()?) * 1000;
         Some(match parts.next().and_then(|part| part.parse::<u8>().ok()) {
@@ -80,10 +83,22 @@ impl std::fmt::Display for Number {
 
 /// Appends the symbols of a phrase in a data file. Most are one plain word or plain Chinese, and need no lexer.
 pub fn push_symbols(symbols: &mut Vec<Symbol>, phrase: &str) {
+    if phrase.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return symbols.push(hash(stem(phrase)));
+    }
+    let start = symbols.len();
+    for c in phrase.chars() {
+        if !lexer::is_han(c) {
+            symbols.truncate(start);
+            return push_mixed_symbols(symbols, phrase);
+        }
+        symbols.push(c.into());
+    }
+}
+
+fn push_mixed_symbols(symbols: &mut Vec<Symbol>, phrase: &str) {
     if phrase.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-') {
         symbols.extend(phrase.split(['-']).filter(|part| !part.is_empty()).map(|part| hash(stem(part))));
-    } else if phrase.chars().all(lexer::is_han) {
-        symbols.extend(phrase.chars().map(Symbol::from));
     } else {
         let mut words = Vec::new();
         push_words(&mut words, phrase, 0..phrase.len(), true);
@@ -108,10 +123,18 @@ pub fn push_words(words: &mut Vec<Word>, text: &str, range: Range<usize>, is_cod
             Kind::Mark(c) => words.extend(punctuation(c, &text[..span.start]).map(|symbol| word(symbol, None))),
             // The verb has a capital only at the start of a sentence.
             Kind::Word(_)
-                if &text[span.clone()] == "Go"
+                if &text.as_bytes()[span.clone()] == b"Go"
                     && text[..span.start].trim_end_matches(' ').ends_with(char::is_alphabetic) =>
             {
                 words.push(word(hash("golang"), None));
+            }
+            // Most words have nothing to split at.
+            Kind::Word(plain)
+                if text.as_bytes().get(span.end) != Some(&b'/')
+                    && plain.bytes().all(|byte| byte.is_ascii_lowercase()) =>
+            {
+                let number = Number::parse(&plain);
+                words.push(word(hash(if number.is_some() { &plain } else { stem(&plain) }), number));
             }
             Kind::Word(path) if is_path(&path, &text[span.end..], is_code) => words.push(word(PATH, None)),
             Kind::Word(list) => {
@@ -166,7 +189,8 @@ fn hash(word: &str) -> Symbol {
 
 /// Enough of a stem for "commit", "commits" and "committing" to match. Short words keep their "e": "note" is not "not".
 fn stem(word: &str) -> &str {
-    if word.len() <= 3 || !word.is_ascii() {
+    let has_ending = matches!(word.as_bytes(), [_, _, _, .., b's' | b'g' | b'd' | b'e' | b'i' | b'y']);
+    if !has_ending || !word.is_ascii() {
         return word;
     }
     let mut stem = if word.ends_with("ss") { word } else { word.strip_suffix('s').unwrap_or(word) };
