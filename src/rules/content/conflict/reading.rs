@@ -139,18 +139,25 @@ fn place(block: &Block) -> Place {
     }
 }
 
-/// The lines of a shell block, without their comments. A line of a folder tree or of a diagram is no command.
-fn commands(text: &str, body: Range<usize>) -> impl Iterator<Item = Sentence> {
+/// The lines of a shell block. A line of a folder tree or of a diagram is no command.
+fn commands(text: &str, body: Range<usize>) -> Vec<Sentence> {
+    let (mut commands, mut words) = (Vec::new(), Vec::new());
     let mut next = body.start;
-    text[body].split_inclusive('\n').filter_map(move |line| {
+    for line in text[body].split_inclusive('\n') {
         let start = next;
         next += line.len();
         let is_command = line.trim_start().starts_with(|c: char| c.is_ascii_alphabetic() || "$.<".contains(c));
         if !is_command || line.len() > LONGEST_BLOCK {
-            return None;
+            continue;
         }
-        let mut words = Vec::with_capacity(16);
-        push_words(&mut words, text, start..start + line.find(['#', '\n']).unwrap_or(line.len()), true);
-        Sentence::new(&words)
-    })
+        let end = start + line.trim_end().len();
+        let comment = line.find('#').map_or(end, |at| start + at);
+        // The comment in `pnpm test  # Vitest unit tests` may be all that names the tool.
+        for (range, is_code) in [(start..comment, true), (end.min(comment + 1)..end, false)] {
+            words.clear();
+            push_words(&mut words, text, range, is_code);
+            commands.extend(Sentence::new(&words));
+        }
+    }
+    commands
 }
