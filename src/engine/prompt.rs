@@ -10,10 +10,11 @@ use crate::budget::{Counted, Tokenizer};
 use crate::harness::Need;
 use crate::model::{Cause, Loadout};
 use crate::report::{Body, Report, TrustGain};
-use crate::rules::Job;
+use crate::rules::{self, Job};
 use crate::source::Disk;
 
 pub fn run(choice: &Choice, folder: &Path, tokenizer: Tokenizer, summary_only: bool) -> Result<Report> {
+    rules::warm_up();
     let launch = choice.in_folder(folder, Need::Request)?;
     let disk = Disk::open(&launch.repo);
     let loadout = launch.explain(&disk)?;

@@ -26,7 +26,7 @@ impl Document {
     pub fn decode(bytes: &[u8]) -> Self {
         let unmarked = bytes.strip_prefix(b"\xEF\xBB\xBF");
         let body = unmarked.unwrap_or(bytes);
-        let text = String::from_utf8_lossy(body).into_owned();
+        let text = encoding_rs::UTF_8.decode_without_bom_handling(body).0.into_owned();
         let misencoding = encoding::diagnose(body);
         let undecoded = misencoding.map(|_| body.to_vec());
         Self { text, had_bom: unmarked.is_some(), misencoding, undecoded, ..Self::default() }

@@ -16,3 +16,12 @@ pub use identity::{fingerprints, merge};
 pub use registry::{all, find, ids};
 pub use rule::{Context, Job, Rule};
 pub use runner::{run, run_only, sort};
+
+/// Builds the rules' tables on another thread, while this one is busy finding files.
+pub fn warm_up() {
+    rayon::spawn(|| {
+        content::conflict::warm_up();
+        security::scan::orders("A", security::scan::Format::Markdown);
+        crate::budget::Tokenizer::default().count("A");
+    });
+}

@@ -64,6 +64,7 @@ struct Judged {
 }
 
 pub fn run(choice: &Choice, options: &Options) -> Result<Report> {
+    rules::warm_up();
     let (repo, paths) = paths::repository(&options.paths)?;
     let disk = if options.staged { Disk::shared(&repo).at(Revision::staged(&repo)?) } else { Disk::shared(&repo) };
     let mut policy = Policy::read(&disk, &rules::ids())?;

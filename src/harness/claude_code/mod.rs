@@ -1,5 +1,4 @@
 //! Claude Code's loading rules, as its documentation and its requests show them. `docs/claude-code.md` describes them.
-#![allow(clippy::result_large_err, reason = "a `Skip` is moved once, into its entry")]
 
 mod capabilities;
 mod collation;

@@ -1,6 +1,6 @@
 //! Rules about what the instructions say, and about the files that keep watch on them.
 
-mod conflict;
+pub(super) mod conflict;
 pub mod dead_reference;
 mod duplicate_text;
 mod merge_markers;

@@ -44,8 +44,8 @@ pub enum Form {
     Word,
 }
 
-/// In text order.
-pub fn references(text: &str, markdown: &Markdown) -> Vec<Reference> {
+/// In text order. The plain words of sentences are read only `with_prose`.
+pub fn references(text: &str, markdown: &Markdown, with_prose: bool) -> Vec<Reference> {
     let mut found = Vec::new();
     for link in &markdown.links {
         if let Some(path) = link_path(&link.destination) {
@@ -62,7 +62,7 @@ pub fn references(text: &str, markdown: &Markdown) -> Vec<Reference> {
         match inline.kind {
             InlineKind::Code => read_code(text, span, &mut found),
             // "and/or" is a word too, so only a file's name counts.
-            InlineKind::Text => read_words(text, span, |path| ending(path).is_some(), &mut found),
+            InlineKind::Text if with_prose => read_words(text, span, |path| ending(path).is_some(), &mut found),
             _ => {}
         }
     }

@@ -5,7 +5,7 @@ fn cited(text: &str) -> Vec<String> {
         Target::Path(path, form) => format!("{form:?} {path}"),
         Target::Task(Command { runner, name, folder }) => format!("{runner:?} {name} {}", folder.unwrap_or_default()),
     };
-    references(text, &Markdown::parse(text)).into_iter().map(|found| spell(found).trim().to_owned()).collect()
+    references(text, &Markdown::parse(text), true).into_iter().map(|found| spell(found).trim().to_owned()).collect()
 }
 
 #[test]

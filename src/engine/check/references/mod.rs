@@ -59,7 +59,9 @@ fn in_file(entry: &Entry, document: &Document, is_selected: bool, states: &State
     let above = [&real, &entry.path].into_iter().flat_map(|file| path::ancestors(file).skip(1));
     let bases: Vec<_> = above.filter(|folder| disk.repo.contains(folder) && seen.insert(*folder)).collect();
 
-    let references = reference::references(document.lf_text(), &document.derived(Markdown::parse));
+    // A plain word counts only against the past.
+    let with_prose = states.before.is_some();
+    let references = reference::references(document.lf_text(), &document.derived(Markdown::parse), with_prose);
     let mut spans = FxHashMap::<&Target, Vec<_>>::default();
     for reference in &references {
         if spans.len() < LOOKUPS {

@@ -24,3 +24,9 @@ mod tests;
 mod words;
 
 pub use rule::RULE;
+
+/// Builds the catalogue and the cues, by reading a line.
+pub fn warm_up() {
+    let text = "Use npm.";
+    reading::Reading::new(text, &crate::text::markdown::Markdown::parse(text));
+}

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::compare::{self, Conflict, Origin, Side};
 use super::reading::Reading;
 use crate::model::{Document, Entry, Facts, Finding, Loadout, Location, Scope, Severity};
@@ -34,20 +36,29 @@ struct File<'a> {
 /// Keeps the reading of a file that stands alone apart from its full reading.
 struct Alone(Arc<Reading>);
 
-fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
-    let mut files: Vec<File> = Vec::new();
-    let mut findings = Vec::new();
-    let is_alone = stack.instructions().count() == 1;
-    for (entry, document) in stack.instructions() {
-        let text = document.lf_text();
-        let markdown = || document.derived(|_| Markdown::parse(text));
+impl<'a> File<'a> {
+    fn read(entry: &'a Entry, document: &'a Document, is_alone: bool) -> Self {
+        let markdown = || document.derived(Markdown::parse);
         let reading = if is_alone {
-            Arc::clone(&document.derived(|_| Alone(Arc::new(Reading::of_orders(text, &markdown())))).0)
+            Arc::clone(&document.derived(|text| Alone(Arc::new(Reading::of_orders(text, &markdown())))).0)
         } else {
-            document.derived(|_| Reading::new(text, &markdown()))
+            document.derived(|text| Reading::new(text, &markdown()))
         };
-        let later = File { entry, document, reading };
-        for earlier in files.iter().chain([&later]) {
+        Self { entry, document, reading }
+    }
+}
+
+fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+    let loaded: Vec<_> = stack.instructions().collect();
+    // Innermost first: those are this stack's own, and another thread may be reading the outer ones already.
+    let inner_first = loaded.par_iter().rev();
+    let mut files: Vec<_> =
+        inner_first.map(|(entry, document)| File::read(entry, document, loaded.len() == 1)).collect();
+    files.reverse();
+    let mut findings = Vec::new();
+    for (index, later) in files.iter().enumerate() {
+        let text = later.document.lf_text();
+        for earlier in &files[..=index] {
             let conflicts = if Arc::ptr_eq(&earlier.reading, &later.reading) {
                 compare::within(&later.reading, text)
             } else {
@@ -55,13 +66,12 @@ fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
                 compare::between(&earlier.reading, origin, &later.reading, text)
             };
             for conflict in conflicts {
-                findings.push(finding(conflict, earlier, &later, context));
+                findings.push(finding(conflict, earlier, later, context));
                 if findings.len() == MOST_FINDINGS {
                     return findings;
                 }
             }
         }
-        files.push(later);
     }
     findings
 }
