@@ -39,7 +39,7 @@ fn links_imports_and_copies_are_no_gaps() {
             None => tree.link("repo/CLAUDE.md", "AGENTS.md"),
         }
         tree.run(&["compare", "--trusted"]).expect(0).says("All of them get the same");
-        tree.run(&["compare"]).expect(0).says("(till): not to pi").says("For pi: Pass --approve");
+        tree.run(&["compare"]).expect(0).says("(till): not to pi").says("till/SKILL.md: Pass --approve");
     }
 }
 

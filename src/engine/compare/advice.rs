@@ -2,6 +2,8 @@
 //!
 //! Rules are gathered in each folder's shared file. An agent that looks elsewhere gets an import of it, or a link.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 
 use super::gaps::{self, Shortfall};
@@ -28,11 +30,16 @@ pub fn steps(shortfalls: &[Shortfall], views: &[View], disk: &Disk) -> Vec<Step>
         steps.extend(advisor.rules(&rules));
         steps.extend(advisor.skills(&skills));
     }
+    let mut files_by_fix = BTreeMap::<_, Vec<_>>::new();
     for shortfall in shortfalls {
         for view in &shortfall.lacking {
-            let fix = own_fix(view, shortfall);
-            steps.extend(fix.map(|fix| Step { what: format!("For {}: {fix}", view.launch.name()), edits: Vec::new() }));
+            let Some(fix) = own_fix(view, shortfall) else { continue };
+            files_by_fix.entry((view.launch.name(), fix)).or_default().push(disk.repo.show(&shortfall.entry.path));
         }
+    }
+    for ((agent, fix), files) in files_by_fix {
+        let what = format!("So that {agent} gets {}: {fix}", phrase::some_of(&files, 3));
+        steps.push(Step { what, edits: Vec::new() });
     }
     steps.into_iter().unique_by(|step| step.what.clone()).collect()
 }

@@ -1,12 +1,13 @@
 //! A comparison of two prompts.
 
+use itertools::Itertools;
 use owo_colors::Style;
 
 use super::budget;
 use super::screen::Screen;
 use super::screen::{Row, diff_style};
 use crate::budget::Tokenizer;
-use crate::budget::change::Comparison;
+use crate::budget::change::{Change, Comparison};
 use crate::phrase::{self, number};
 use crate::repo::Repo;
 
@@ -23,8 +24,14 @@ pub fn show(screen: &mut Screen, repo: &Repo, comparison: &Comparison, tokenizer
     let row = |label: &str, before, after| {
         Row::new(0, label, vec![number(before), number(after), phrase::change(before, after)])
     };
+    let uses = comparison.changes.iter().counts_by(|change| &change.label);
+    let label = |change: &Change| match &change.path {
+        // One skill has taken the place of another.
+        Some(path) if uses[&change.label] > 1 => repo.show(path),
+        _ => change.label.clone(),
+    };
     let mut rows: Vec<_> =
-        comparison.changes.iter().map(|change| row(&change.label, change.before, change.after)).collect();
+        comparison.changes.iter().map(|change| row(&label(change), change.before, change.after)).collect();
     match &comparison.folders {
         None => rows.push(row("Paid on every request", before, after).styled(Style::new().bold())),
         Some(folders) => {

@@ -74,7 +74,7 @@ pub fn owners(screen: &mut Screen, report: &Report, counted: &Counted, shares: &
     let whole = Some(counted.every_request().tokens);
     let shares = &shares[..shares.partition_point(|share| share.size.tokens > 0)];
     let (shown, rest) = shares.split_at(if shares.len() > most { most - 1 } else { shares.len() });
-    let mut rows: Vec<_> = shown.iter().map(|share| row(0, &owner_label(share), share.size, whole)).collect();
+    let mut rows: Vec<_> = shown.iter().map(|share| row(0, &owner_label(share, counted), share.size, whole)).collect();
     if !rest.is_empty() {
         let label = phrase::count(rest.len(), "smaller owner");
         rows.push(row(0, &label, rest.iter().map(|share| share.size).sum(), whole));
@@ -85,9 +85,10 @@ pub fn owners(screen: &mut Screen, report: &Report, counted: &Counted, shares: &
     screen.table(&["owner", "tokens", "share"], &rows);
 }
 
-fn owner_label(share: &Share) -> String {
+fn owner_label(share: &Share, counted: &Counted) -> String {
     let name = &share.owner.name;
     let name = match share.owner.kind {
+        OwnerKind::Agent if counted.request.left_out.is_some() => return format!("{name}'s frames around your text"),
         OwnerKind::Agent => return format!("{name}'s own text and tools"),
         OwnerKind::File | OwnerKind::SkillFolder | OwnerKind::Package => name.clone(),
         OwnerKind::Extension => format!("extension {name}"),
