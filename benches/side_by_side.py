@@ -88,13 +88,15 @@ def against_others(binary: str, tree: cases.Tree, runs: int) -> None:
             "prompt": [binary, "prompt", ".", "--pi", str(package), *flags],
             "pi turn": [str(real_pi.node()), str(entry), *flags, "-p", "hi"],
             "check": [binary, "check", str(root)],
+            "check all": [binary, "check", str(root), "--harness", "all"],
             "agnix": [agnix, str(root)],
         }
         times = measure(commands, tree, runs)
         if server.first_request is None:
             sys.exit("pi sent no request")
     print(f"  a pi turn takes {times['pi turn'] / times['prompt']:.1f} times as long as prompt")
-    print(f"  agnix takes {times['agnix'] / times['check']:.1f} times as long as check")
+    print(f"  check takes {times['check'] / times['agnix']:.2f} of agnix's time")
+    print(f"  with all agents it takes {times['check all'] / times['check']:.1f} times as long")
 
 
 def growth(binary: str, scratch: Path, runs: int) -> None:

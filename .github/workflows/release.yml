@@ -36,7 +36,7 @@ jobs:
         with:
           python-version: "3.13"
       - run: pip install --requirement packaging/requirements.txt
-      - run: maturin build --release --out dist ${{ matrix.flags }}
+      - run: maturin build --out dist ${{ matrix.flags }}
       - run: python packaging/smoke.py dist/*.whl
       - name: Pack the binary with its completions and man pages
         run: |

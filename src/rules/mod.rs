@@ -22,6 +22,5 @@ pub fn warm_up() {
     rayon::spawn(|| {
         content::conflict::warm_up();
         security::scan::orders("A", security::scan::Format::Markdown);
-        crate::budget::Tokenizer::default().count("A");
     });
 }

@@ -96,7 +96,9 @@ impl Vocabulary {
 
     fn piece_end(&self, text: &str, start: usize) -> usize {
         let splitter = self.splitter.get_or_init(|| {
-            dense::DFA::from_bytes(&self.splitter_bytes.bytes).expect("the build script wrote a valid DFA").0
+            // SAFETY: the build script made these bytes with the same crate. Checking each state takes a millisecond.
+            let read = unsafe { dense::DFA::from_bytes_unchecked(&self.splitter_bytes.bytes) };
+            read.expect("the build script wrote a valid DFA").0
         });
         let input = Input::new(text).range(start..).anchored(Anchored::Yes);
         let found = splitter.try_search_fwd(&input).ok().flatten().expect("every character starts some piece");

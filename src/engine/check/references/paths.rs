@@ -23,8 +23,12 @@ const COMMON_STEMS: [&str; 12] =
 /// `bases` are the folders where the path may start, the nearest first. `None` if it is there, or may be.
 pub fn look_up(written: &str, form: Form, bases: &[&str], states: &States) -> Option<Lookup> {
     let (now, name) = (&states.now, written.trim_end_matches('/').rsplit('/').next()?);
-    // A plain word counts only if this change took its file away.
-    if form == Form::Word && states.before.as_ref().is_none_or(|before| before.namesakes(name).paths.is_empty()) {
+    // A plain word, a bare name or a folder counts only if this change took it away.
+    let is_vague = form == Form::Word || form == Form::Code && (!written.contains('/') || ending(written).is_none());
+    if is_vague && states.before.is_none() {
+        return None;
+    }
+    if form == Form::Word && states.before.as_ref().is_some_and(|before| before.namesakes(name).paths.is_empty()) {
         return None;
     }
     if form != Form::Link && now.has_end(written) {

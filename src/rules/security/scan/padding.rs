@@ -53,6 +53,9 @@ fn is_blank(c: char) -> bool {
 
 /// Where words resume after a wide gap, and the width of the gap.
 fn text_after_gap(line: &str) -> Option<(usize, usize)> {
+    if line.len() < BLANK_COLUMNS && !line.contains('\t') {
+        return None;
+    }
     let mut columns = 0;
     for (at, c) in line.char_indices() {
         if is_blank(c) {

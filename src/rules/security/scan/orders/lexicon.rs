@@ -45,18 +45,20 @@ classes! {
     Chinese
 }
 
-/// A set of classes, packed to keep tokens and the table small.
+/// A set of classes, packed to keep tokens and the table small. Inlining folds each `A | B` into a constant.
 #[derive(Clone, Copy, Default, PartialEq)]
 #[repr(Rust, packed(8))]
 pub(super) struct Classes(u128);
 
 impl Classes {
+    #[inline(always)]
     pub(super) fn has(self, any: impl Into<Self>) -> bool {
         self.0 & any.into().0 != 0
     }
 }
 
 impl From<Class> for Classes {
+    #[inline(always)]
     fn from(class: Class) -> Self {
         Self(1 << class as u32)
     }
@@ -65,6 +67,7 @@ impl From<Class> for Classes {
 impl<T: Into<Classes>> BitOr<T> for Classes {
     type Output = Self;
 
+    #[inline(always)]
     fn bitor(self, other: T) -> Self {
         Self(self.0 | other.into().0)
     }
@@ -73,6 +76,7 @@ impl<T: Into<Classes>> BitOr<T> for Classes {
 impl<T: Into<Classes>> BitOr<T> for Class {
     type Output = Classes;
 
+    #[inline(always)]
     fn bitor(self, other: T) -> Classes {
         Classes::from(self) | other
     }

@@ -32,6 +32,7 @@ pub(super) struct Token {
 }
 
 impl Token {
+    #[inline(always)]
     pub(super) fn is(&self, any: impl Into<Classes>) -> bool {
         self.classes.has(any)
     }
