@@ -1,6 +1,6 @@
 // Runs inside the sandbox: builds tiny-agent's Agent and takes its first message.
 
-/** @import { Input, Modules, Tool } from "../sandbox/runtime.js" */
+/** @import { Input, Modules, Tool } from "../../sandbox/runtime.js" */
 
 /** @type {Input} */
 let current;

@@ -1,6 +1,6 @@
 // Runs inside the sandbox: calls pi's tool definitions and prompt builder the way its session does.
 
-/** @import { Input, Modules, Tool } from "../sandbox/runtime.js" */
+/** @import { Input, Modules, Tool } from "../../../sandbox/runtime.js" */
 /** @typedef {Record<string, unknown>} Schema */
 
 /** @type {Input["cited"]} */
