@@ -36,7 +36,9 @@ pub struct Launch {
 
 pub fn locate(folder: &Path) -> Result<(Repo, String)> {
     let shown = folder.display();
-    let cwd = platform::working_directory(folder)
+    let cwd = folder
+        .metadata()
+        .and_then(|_| platform::working_directory(folder))
         .map_err(|error| anyhow!("cannot open the folder {shown}: {}; give an existing folder", error.kind()))?;
     if folder.is_dir() && !Path::new(&cwd).is_dir() {
         bail!("the path of {shown} is not valid Unicode, so the agent cannot open it; rename the folder");

@@ -37,6 +37,7 @@ fn shop() -> Tree {
     ])
 }
 
+#[cfg(unix)]
 #[test]
 fn screens() {
     let mut tree = shop();

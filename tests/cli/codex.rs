@@ -16,6 +16,7 @@ fn has(tree: &Tree, args: &[&str], rule: &str, place: &str) -> bool {
     tree.json(args).findings().iter().any(|finding| finding.contains(rule) && finding.contains(place))
 }
 
+#[cfg(unix)]
 #[test]
 fn goldens() {
     let screens = [
@@ -118,6 +119,7 @@ fn a_config_cannot_hide_from_the_audit_what_loads_without_it() {
     assert_eq!(tree.json(&["audit"]).with_status("loaded"), ["repo/AGENTS.md"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn code_that_would_run_unasked_is_an_error() {
     let mut tree = codex(&[(CONFIG, "[mcp_servers.notes]\ncommand = \"./notes\"\n")]);

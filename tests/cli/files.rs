@@ -105,6 +105,7 @@ fn renaming_the_loser_of_a_collision_loads_it() {
     assert_loaded(&tree, &["-a"], SKILL);
 }
 
+#[cfg(unix)]
 #[test]
 fn moving_a_near_miss_loads_it() {
     for (from, to, cause, fix) in [
@@ -134,6 +135,7 @@ fn a_file_below_is_listed_by_files_alone_and_loads_from_its_folder() {
     assert!(tree.json(&["prompt"]).with_status("skipped").is_empty());
 }
 
+#[cfg(unix)]
 #[test]
 fn a_file_reached_twice_loads_once_from_1_10_on() {
     let tree = Tree::new(&[("home/.pi/agent/AGENTS.md", "Rules.")]);

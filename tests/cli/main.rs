@@ -1,5 +1,6 @@
 //! Runs the real binary on trees written to a temporary folder. Needs git, and npm to fetch two releases of pi.
-//! Tests with shell scripts, pipes or Unix paths in their goldens need a Unix; names that are not UTF-8 need Linux.
+//! Tests with shell scripts, pipes, Unix paths or letter case need a Unix; names that are not UTF-8 need Linux.
+#![cfg_attr(not(unix), allow(dead_code, unused_imports))]
 
 mod audit;
 mod budget;

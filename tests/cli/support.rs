@@ -1,6 +1,4 @@
 //! Trees on disk, and runs of the binary in them.
-// The tests that need a Unix are the only users of some of this.
-#![cfg_attr(not(unix), allow(dead_code))]
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -8,6 +8,7 @@ fn with_stand_in() -> Tree {
     tree
 }
 
+#[cfg(unix)]
 #[test]
 fn a_built_package_renders_the_prompt_and_the_tools() {
     let tree = with_stand_in();

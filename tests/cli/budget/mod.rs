@@ -94,7 +94,10 @@ fn the_last_session_is_replayed_from_the_user_s_own_store() {
     tree.run(&["budget", "--last-session", "-a"]).expect(2).says("has no session for this folder");
     tree.run(&["budget", "--last-session", "--session-dir", "s"]).expect(2).says("inside the repository");
 
-    tree.write(&format!("home/.pi/agent/sessions/-{}--/1.jsonl", tree.cwd.replace('/', "-")), &record);
+    tree.write(
+        &format!("home/.pi/agent/sessions/--{}--/1.jsonl", tree.cwd.trim_start_matches('/').replace(['/', ':'], "-")),
+        &record,
+    );
     let report = tree.json(&["budget", "--last-session"]);
     assert_eq!((number(&report["total"]["chars"]), list(&report["tools"]).len()), ("Start.\n\nAdded.".len(), 1));
     let diff = tree.run(&["diff", "--last-session", "--pi", &pi(NEWEST)]).expect(1).says("+Added.");

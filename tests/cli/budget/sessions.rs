@@ -13,7 +13,13 @@ fn record(tree: &Tree, name: &str, messages: impl IntoIterator<Item = Value>) {
         let (id, parent) = (format!("e{index}"), format!("e{}", index - 1));
         lines.push(json!({ "type": "message", "id": id, "parentId": parent, "message": message }).to_string());
     }
-    tree.write(&format!("home/.pi/agent/sessions/-{}--/{name}.jsonl", tree.cwd.replace('/', "-")), &lines.join("\n"));
+    tree.write(
+        &format!(
+            "home/.pi/agent/sessions/--{}--/{name}.jsonl",
+            tree.cwd.trim_start_matches('/').replace(['/', ':'], "-")
+        ),
+        &lines.join("\n"),
+    );
 }
 
 fn system(tree: &Tree, skills: &[&str], tools: &[&str]) -> Value {
@@ -138,6 +144,7 @@ fn later_entries_replace_and_remove_earlier_ones_however_many_there_are() {
     assert_eq!((sections.len(), tools.len(), text(&tools[0]["name"])), (5000, 5000, "s5000"));
 }
 
+#[cfg(unix)]
 #[test]
 fn the_screens_of_a_heavy_set_up() {
     let tree = heavy();

@@ -1,5 +1,6 @@
 use crate::support::{Tree, skill};
 
+#[cfg(unix)]
 #[test]
 fn the_summary_fits_one_screen_in_the_worst_case() {
     let mut tree = Tree::new(&[]);
