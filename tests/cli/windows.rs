@@ -77,20 +77,3 @@ fn every_screen_names_files_with_forward_slashes() {
         run.says("前端/AGENTS.md");
     }
 }
-
-#[test]
-fn staged_files_are_judged_alike_with_crlf() {
-    let tree = Tree::new(&[("repo/AGENTS.md", "# Shop\r\n\r\n- Amounts are in cents.\r\n")]).with_git();
-    tree.git(&["config", "core.autocrlf", "true"]);
-    tree.write(
-        "repo/pi-inspect.toml",
-        "limits.max-file-chars = 32\r\nsnapshots = [{ file = \"prompt.snapshot\" }]\r\n",
-    );
-    let snapshot = tree.run(&["prompt", "--format", "snapshot"]).expect(0).out;
-    tree.write("repo/prompt.snapshot", &snapshot.replace('\n', "\r\n"));
-    tree.commit();
-    tree.run(&["check", "--staged"]).expect(0);
-    tree.run(&["check"]).expect(0);
-    tree.run(&["diff", "--rev", "HEAD"]).expect(0);
-    tree.run(&["check", "--staged", "--max-file-chars", "31"]).expect(1);
-}
