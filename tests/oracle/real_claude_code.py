@@ -51,16 +51,9 @@ class Refused(Exception):
 
 def install() -> Path:
     """The executable, installed on first use. No install script runs."""
-    prefix = real_pi.CACHE / f"claude-code-{VERSION}"
-    if not (prefix / "installed").exists():
-        prefix.mkdir(parents=True, exist_ok=True)
-        (prefix / "package.json").write_text("{}")
-        env = {**os.environ, "PATH": f"{real_pi.node().parent}{os.pathsep}{os.environ['PATH']}"}
-        command = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--silent", f"{PACKAGE}@{VERSION}"]
-        subprocess.run(command, check=True, cwd=prefix, env=env)
-        (prefix / "installed").touch()
+    modules = real_pi.npm_install(f"claude-code-{VERSION}", f"{PACKAGE}@{VERSION}")
     machine = "arm64" if platform.machine() == "aarch64" else "x64"
-    return (prefix / "node_modules" / f"{PACKAGE}-linux-{machine}" / "claude").resolve(strict=True)
+    return (modules / f"{PACKAGE}-linux-{machine}" / "claude").resolve(strict=True)
 
 
 def observe(tree: cases.Tree) -> dict:

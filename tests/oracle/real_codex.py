@@ -31,16 +31,9 @@ _SKILL_LINE = re.compile(r"^- (.+?): (?:(.*) )?\(file: (.+)\)$", re.MULTILINE)
 
 def install() -> Path:
     """The native executable of that Codex version, installed on first use."""
-    prefix = real_pi.CACHE / f"codex-{VERSION}"
     with _INSTALLING:
-        if not (prefix / "installed").exists():
-            prefix.mkdir(parents=True, exist_ok=True)
-            (prefix / "package.json").write_text("{}")
-            env = {**os.environ, "PATH": f"{real_pi.node().parent}{os.pathsep}{os.environ['PATH']}"}
-            flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--silent"]
-            subprocess.run(["npm", "install", *flags, f"@openai/codex@{VERSION}"], check=True, cwd=prefix, env=env)
-            (prefix / "installed").touch()
-    return next(prefix.glob("node_modules/@openai/codex-*/vendor/*/bin/codex"))
+        modules = real_pi.npm_install(f"codex-{VERSION}", f"@openai/codex@{VERSION}")
+    return next(modules.glob("@openai/codex-*/vendor/*/bin/codex"))
 
 
 def observe(tree: cases.Tree) -> dict:
