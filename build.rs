@@ -28,21 +28,21 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 fn write_vocabulary(stem: &Path, encoding: &CoreBPE) -> Result<(), Box<dyn Error>> {
-    let (mut bytes, mut ends, mut table) = (Vec::new(), vec![0], vec![slots::EMPTY; slots::COUNT]);
+    let (mut entries, mut table) = (Vec::new(), vec![slots::EMPTY; slots::COUNT]);
     // Ordinary tokens have consecutive ranks; a gap sets the special ones apart.
-    for (rank, token) in (0..).map_while(|rank| Some((rank, encoding.decode_bytes(&[rank]).ok()?))) {
+    for (rank, token) in (0u32..).map_while(|rank| Some((rank, encoding.decode_bytes(&[rank]).ok()?))) {
         let (mut slot, tag) = slots::locate(&token);
         while table[slot] != slots::EMPTY {
             slot = (slot + 1) % slots::COUNT;
         }
-        table[slot] = tag | rank;
-        bytes.extend(token);
-        ends.push(u32::try_from(bytes.len())?);
+        table[slot] = tag | u32::try_from(entries.len())?;
+        entries.extend(&rank.to_le_bytes()[..3]);
+        entries.push(u8::try_from(token.len())?);
+        entries.extend(token);
     }
-    let words = |values: &[u32]| values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>();
-    fs::write(stem.with_extension("bytes"), bytes)?;
-    fs::write(stem.with_extension("ends"), words(&ends))?;
-    Ok(fs::write(stem.with_extension("slots"), words(&table))?)
+    assert!(entries.len() < slots::OFFSET_MASK as usize, "the offsets outgrew their bits");
+    fs::write(stem.with_extension("entries"), entries)?;
+    Ok(fs::write(stem.with_extension("slots"), table.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<_>>())?)
 }
 
 /// A DFA has no look-ahead, so plain white space is a second pattern that the tokenizer shortens itself.

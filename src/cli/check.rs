@@ -1,3 +1,4 @@
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -46,5 +47,6 @@ pub fn run(args: Args, choice: &Choice) -> Result<Outcome> {
     let report =
         engine::check::run(choice, &engine::check::Options { paths, staged, baseline, since, fail_on, limits })?;
     let passed = matches!(&report.body, Body::Check(checked) if checked.passed);
-    printed(output::print(&report, format, false), Outcome::fails_if(!passed))
+    // The process ends sooner than the report is freed.
+    printed(output::print(&ManuallyDrop::new(report), format, false), Outcome::fails_if(!passed))
 }

@@ -1,3 +1,4 @@
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -39,5 +40,6 @@ pub fn run(args: &Args, choice: &Choice) -> Result<Outcome> {
         return printed(output::plain(&engine::check::snapshots::of_folder(choice, &args.dir)?), Outcome::Fine);
     }
     let report = engine::prompt::run(choice, &args.dir, args.tokenizer, args.summary)?;
-    printed(output::print(&report, args.format, args.quiet), Outcome::Fine)
+    // The process ends sooner than the report is freed.
+    printed(output::print(&ManuallyDrop::new(report), args.format, args.quiet), Outcome::Fine)
 }

@@ -9,6 +9,9 @@ mod terminal;
 
 use std::io::{self, IsTerminal, Write};
 
+use anstream::adapter::strip_str;
+use anstream::stream::{AsLockedWrite, RawStream};
+use anstream::{AutoStream, ColorChoice};
 use owo_colors::OwoColorize;
 
 use crate::report::{Body, Report};
@@ -60,13 +63,21 @@ pub fn plain(text: &str) -> io::Result<()> {
 
 /// Keeps colour only where it is wanted.
 pub fn styled(text: &str) -> io::Result<()> {
-    let mut out = anstream::stdout().lock();
-    out.write_all(text.as_bytes())?;
-    out.flush()
+    write(anstream::stdout(), text)
 }
 
 fn aside(text: &str) -> io::Result<()> {
-    anstream::stderr().lock().write_all(text.as_bytes())
+    write(anstream::stderr(), text)
+}
+
+/// The stream would strip the colour too, but with a system call for each piece between two colours.
+fn write<S: RawStream + AsLockedWrite>(mut stream: AutoStream<S>, text: &str) -> io::Result<()> {
+    if stream.current_choice() == ColorChoice::Never {
+        let mut stream = stream.into_inner();
+        stream.write_all(strip_str(text).to_string().as_bytes()).and_then(|()| stream.flush())
+    } else {
+        stream.write_all(text.as_bytes()).and_then(|()| stream.flush())
+    }
 }
 
 /// With nowhere left to report to, a failure to write this is dropped.

@@ -57,15 +57,20 @@ impl Style {
             1 => (if self == Self::Windows { base_root } else { root }, ""),
             _ => (root, ""),
         };
-        let mut names = Vec::new();
+        let mut resolved = String::with_capacity(base.len() + path.len() + 1);
+        resolved += &root.replace('/', self.separator());
+        if !resolved.ends_with(self.separator()) {
+            resolved += self.separator();
+        }
+        let top = resolved.len();
         for name in self.names(inherited).chain(self.names(rest)) {
             match name {
                 "." => {}
-                ".." => drop(names.pop()),
-                _ => names.push(name),
+                ".." => resolved.truncate(resolved.rfind(self.separator()).unwrap_or(0).max(top)),
+                _ => resolved.extend([if resolved.len() > top { self.separator() } else { "" }, name]),
             }
         }
-        self.join(&root.replace('/', self.separator()), &names.join(self.separator()))
+        resolved
     }
 
     fn names(self, path: &str) -> impl Iterator<Item = &str> {
@@ -73,9 +78,10 @@ impl Style {
     }
 
     /// The folder and the last name; `None` at a root.
+    #[inline]
     pub fn split(self, path: &str) -> Option<(&str, &str)> {
         let (root, rest) = self.split_root(path);
-        match rest.rfind(|character| self.is_separator(character)) {
+        match rest.bytes().rposition(|byte| self.is_separator(byte.into())) {
             Some(index) => Some((&path[..root.len() + index], &rest[index + 1..])),
             None => (!rest.is_empty()).then_some((root, rest)),
         }

@@ -21,6 +21,6 @@ pub use runner::{run, run_only, sort};
 pub fn warm_up() {
     rayon::spawn(|| {
         content::conflict::warm_up();
-        security::scan::orders("A", security::scan::Format::Markdown);
+        security::scan::orders(&crate::model::Document::of_text("A"), security::scan::Format::Markdown);
     });
 }

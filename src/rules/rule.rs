@@ -58,7 +58,7 @@ pub struct Context<'a> {
     pub repo: &'a Repo,
     pub profile: &'a Profile,
     pub policy: Option<&'a Policy>,
-    /// The tokens of each skill's entry in the list, by its text.
+    /// The tokens of each skill's entry in the list, by what it is made of.
     pub listings: Memo<usize>,
 }
 

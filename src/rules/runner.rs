@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -23,37 +24,53 @@ pub fn run_only(rule: &'static Rule, stacks: &[&Loadout], context: &Context) -> 
 
 fn run_rules(rules: &[&'static Rule], stacks: &[&Loadout], context: &Context) -> Vec<Finding> {
     let escaped: FxHashSet<&str> = stacks.iter().flat_map(|stack| &stack.reads.escaped).map(String::as_str).collect();
-    let texts = texts(stacks, context);
-    let apply = |rule: &&'static Rule| -> Vec<Finding> {
-        let mut findings = match rule.check {
-            Check::Text(check) => {
-                let in_files = texts.par_iter().flat_map_iter(|(entry, document)| check(entry, document, context));
-                let mut findings: Vec<_> = in_files.collect();
-                findings.extend(in_batches(stacks, |stack| in_settings(stack, check, context)));
-                findings
-            }
-            Check::Stack(check) => in_batches(stacks, |stack| check(stack, context)),
-            Check::AllStacks(check) => check(stacks, context),
-            Check::Misreading(kind) => in_batches(stacks, |stack| reported::misreadings(rule, kind, stack)),
-            Check::Skipped(cause) => in_batches(stacks, |stack| reported::skipped(rule, cause, stack, context)),
-            Check::Capability(kind) => in_batches(stacks, |stack| reported::capabilities(rule, kind, stack, context)),
-            Check::Command => Vec::new(),
-        };
+    let (in_files, in_stacks): (_, Vec<_>) = rayon::join(
+        || in_files(rules, stacks, context),
+        || rules.par_iter().map(|rule| in_stacks(rule, stacks, context)).collect(),
+    );
+    let mut by_rule = in_files.into_iter().into_group_map_by(|finding| finding.rule);
+    let mut all = Vec::new();
+    for (rule, in_stacks) in rules.iter().zip(in_stacks) {
+        let mut findings = by_rule.remove(rule.id).unwrap_or_default();
+        findings.extend(in_stacks);
         // Nothing may quote a file outside the repository, and even a message can.
         findings.retain(|finding| {
             finding.facts.names_paths_only()
                 || finding.locations.iter().all(|place| !escaped.contains(place.path.as_str()))
         });
-        match (&rule.check, context.job) {
+        all.extend(match (&rule.check, context.job) {
             // Whatever the repository can run is always named.
             (Check::Capability(_), _) => findings,
             (_, Job::Audit) => capped(findings, limits::AUDIT_FINDINGS_PER_FILE),
             _ => capped(findings, limits::FINDINGS_PER_FILE),
-        }
+        });
+    }
+    sort(&mut all);
+    all
+}
+
+/// One thread takes a file through all rules, so that none waits for what another is deriving from it.
+fn in_files(rules: &[&'static Rule], stacks: &[&Loadout], context: &Context) -> Vec<Finding> {
+    let judge = |&(entry, document): &(&Entry, &Document)| {
+        let apply = |rule: &&Rule| match rule.check {
+            Check::Text(check) => check(entry, document, context),
+            _ => Vec::new(),
+        };
+        rules.iter().flat_map(apply).collect_vec()
     };
-    let mut findings: Vec<_> = rules.par_iter().flat_map_iter(apply).collect();
-    sort(&mut findings);
-    findings
+    texts(stacks, context).par_iter().with_max_len(1).flat_map_iter(judge).collect()
+}
+
+fn in_stacks(rule: &'static Rule, stacks: &[&Loadout], context: &Context) -> Vec<Finding> {
+    let check = |stack: &Loadout| match rule.check {
+        Check::Text(check) => in_settings(stack, check, context),
+        Check::Stack(check) => check(stack, context),
+        Check::Misreading(kind) => reported::misreadings(rule, kind, stack),
+        Check::Skipped(cause) => reported::skipped(rule, cause, stack, context),
+        Check::Capability(kind) => reported::capabilities(rule, kind, stack, context),
+        Check::AllStacks(_) | Check::Command => Vec::new(),
+    };
+    if let Check::AllStacks(check) = rule.check { check(stacks, context) } else { in_batches(stacks, check) }
 }
 
 pub fn sort(findings: &mut [Finding]) {

@@ -54,11 +54,12 @@ impl Disk {
             misleads_node: false,
             links: 0,
         };
-        // The system refuses such a path before it looks at the disk.
-        if file.len() > MAX_PATH || file.contains('\0') {
+        // The system refuses these paths before it looks at the disk.
+        if file.len() > MAX_PATH {
             return Arc::new(as_written(Kind::Missing));
         }
         self.resolved.get(file, || match Style::NATIVE.split(file) {
+            _ if file.contains('\0') => Arc::new(as_written(Kind::Missing)),
             Some((folder, name)) => Arc::new(self.step(&self.resolve(folder), name)),
             None => Arc::new(as_written(Kind::Folder)),
         })

@@ -4,15 +4,14 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::OnceLock;
 
+use regex_automata::Anchored;
 use regex_automata::dfa::{Automaton, dense};
 use regex_automata::util::wire::AlignAs;
-use regex_automata::{Anchored, Input};
 
 use super::slots;
 
 pub struct Vocabulary {
-    bytes: &'static [u8],
-    ends: &'static [u8],
+    entries: &'static [u8],
     slots: &'static [u8],
     splitter_bytes: &'static AlignAs<[u8], u32>,
     splitter: OnceLock<dense::DFA<&'static [u32]>>,
@@ -21,8 +20,7 @@ pub struct Vocabulary {
 macro_rules! vocabulary {
     ($name:literal) => {
         Vocabulary {
-            bytes: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".bytes")),
-            ends: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".ends")),
+            entries: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".entries")),
             slots: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".slots")),
             splitter_bytes: &AlignAs {
                 _align: [],
@@ -38,6 +36,9 @@ pub static CL100K: Vocabulary = vocabulary!("cl100k_base");
 
 const WHITE_SPACE_PATTERN: usize = 1;
 const NO_RANK: u32 = u32::MAX;
+
+/// Up to so many bytes, a look at every part is quicker than a heap.
+const SHORT_PIECE: usize = 32;
 
 /// One token of a piece while it is being merged, stored at the offset where it starts.
 #[derive(Clone, Copy)]
@@ -77,18 +78,18 @@ impl Vocabulary {
     }
 
     pub fn rank(&self, token: &[u8]) -> Option<u32> {
-        let word = |table: &[u8], index: usize| u32::from_le_bytes(table.as_chunks().0[index]);
         let (mut index, tag) = slots::locate(token);
         loop {
-            let slot = word(self.slots, index);
+            let slot = u32::from_le_bytes(self.slots.as_chunks().0[index]);
             if slot == slots::EMPTY {
                 return None;
             }
-            let rank = (slot & slots::RANK_MASK) as usize;
-            if slot & !slots::RANK_MASK == tag
-                && &self.bytes[word(self.ends, rank) as usize..word(self.ends, rank + 1) as usize] == token
+            if slot & !slots::OFFSET_MASK == tag
+                && let &[low, middle, high, length, ref bytes @ ..] =
+                    &self.entries[(slot & slots::OFFSET_MASK) as usize..]
+                && bytes[..length.into()] == *token
             {
-                return Some(rank as u32);
+                return Some(u32::from_le_bytes([low, middle, high, 0]));
             }
             index = (index + 1) % slots::COUNT;
         }
@@ -100,12 +101,24 @@ impl Vocabulary {
             let read = unsafe { dense::DFA::from_bytes_unchecked(&self.splitter_bytes.bytes) };
             read.expect("the build script wrote a valid DFA").0
         });
-        let input = Input::new(text).range(start..).anchored(Anchored::Yes);
-        let found = splitter.try_search_fwd(&input).ok().flatten().expect("every character starts some piece");
-        let end = found.offset();
+        // The crate's own search takes twice as long, since nearly every state here is a match state.
+        let mut state = splitter.universal_start_state(Anchored::Yes).expect("no pattern looks behind");
+        let mut found = None;
+        for end in start..=text.len() {
+            state = match text.as_bytes().get(end) {
+                Some(&byte) => splitter.next_state(state, byte),
+                None => splitter.next_eoi_state(state),
+            };
+            if splitter.is_dead_state(state) {
+                break;
+            } else if splitter.is_match_state(state) {
+                found = Some((end, state));
+            }
+        }
+        let (end, state) = found.expect("every character starts some piece");
         // A run of white space leaves its last character to the word that follows.
         let shortened = text.floor_char_boundary(end - 1);
-        let before_word = found.pattern().as_usize() == WHITE_SPACE_PATTERN && end < text.len();
+        let before_word = splitter.match_pattern(state, 0).as_usize() == WHITE_SPACE_PATTERN && end < text.len();
         if before_word && shortened > start { shortened } else { end }
     }
 
@@ -118,12 +131,16 @@ impl Vocabulary {
             let next = parts.get(parts[at as usize].end as usize);
             let rank = next.and_then(|next| self.rank(&piece[at as usize..next.end as usize]));
             parts[at as usize].joined = rank.unwrap_or(NO_RANK);
-            heap.extend(rank.map(|rank| Reverse((rank, at))));
+            heap.extend(rank.filter(|_| piece.len() > SHORT_PIECE).map(|rank| Reverse((rank, at))));
         };
         for at in 0..length {
             offer(parts, heap, at);
         }
-        while let Some(Reverse((rank, at))) = heap.pop() {
+        let lowest = |parts: &[Part]| {
+            let ranked = parts.iter().take(SHORT_PIECE).zip(0..).map(|(part, at)| u64::from(part.joined) << 32 | at);
+            ranked.min().map(|both| ((both >> 32) as u32, both as u32)).filter(|&(rank, _)| rank != NO_RANK)
+        };
+        while let Some((rank, at)) = heap.pop().map(|Reverse(top)| top).or_else(|| lowest(parts)) {
             let part = parts[at as usize];
             if part.joined != rank {
                 continue;

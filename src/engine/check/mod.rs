@@ -54,7 +54,6 @@ impl State {
 }
 
 /// One state of the repository, under all the agents that were asked about.
-#[derive(Default)]
 struct Judged {
     surveys: Vec<Survey>,
     findings: Vec<Finding>,
@@ -117,29 +116,35 @@ fn judge(
 ) -> Result<Judged> {
     let (disk, repo) = (&state.disk, &state.disk.repo);
     let (folders, passed_over) = samples::sort_out(&state.walk, disk, policy, selection);
-    let (mut judged, mut by_agent, mut unselected) =
-        (Judged { passed_over, ..Judged::default() }, Vec::new(), Vec::new());
+    let (mut surveys, mut unselected) = (Vec::new(), Vec::new());
     for launch in launches {
         let load = |folder: &str| harness::load(&*launch.harness, disk, folder, Some(true));
         let mut survey = Survey::over(&state.walk, &*launch.harness, |folder| folders.contains(folder), load);
         launch.require_clear(survey.errors().filter(|error| error.place.is_none()))?;
         unselected.extend(survey.stacks.extract_if(.., |stack| !selection.touches(stack, disk)));
-
+        surveys.push(survey);
+    }
+    let mut sizes = BTreeMap::new();
+    let apply_rules = |(launch, survey): (&Launch, &Survey)| {
         let context = launch.context(Job::Check, Some(policy));
-        by_agent.push((launch.name(), launch.findings(&survey.with_walk(), &context, disk)));
+        let findings = launch.findings(&survey.with_walk(), &context, disk);
         for stack in &survey.stacks {
-            let size = judged.sizes.entry(stack.cwd.clone()).or_default();
+            let size = sizes.entry(stack.cwd.clone()).or_default();
             *size = prompt_too_large::tokens(stack, &context).max(*size);
         }
-        judged.surveys.push(survey);
-    }
+        (launch.name(), findings)
+    };
+    let dead_references = || {
+        let selected = surveys.iter().flat_map(|survey| &survey.stacks).map(|stack| (stack, true));
+        let states = States { now: state.tree(), before: before.map(State::tree) };
+        references::dead(selected.chain(unselected.iter().map(|stack| (stack, false))), &states)
+    };
+    let (by_agent, dead) = rayon::join(|| launches.iter().zip(&surveys).map(apply_rules).collect(), dead_references);
     let mut findings = rules::merge(by_agent, repo);
-    let selected = judged.surveys.iter().flat_map(|survey| &survey.stacks).map(|stack| (stack, true));
-    let states = States { now: state.tree(), before: before.map(State::tree) };
-    findings.extend(references::dead(selected.chain(unselected.iter().map(|stack| (stack, false))), &states));
+    findings.extend(dead);
     findings.extend(stale_snapshots(launches, disk, policy, selection));
-    judged.findings = rules::policy::apply(findings, policy, repo, matches!(selection, Selection::Everything));
-    Ok(judged)
+    let findings = rules::policy::apply(findings, policy, repo, matches!(selection, Selection::Everything));
+    Ok(Judged { surveys, findings, sizes, passed_over })
 }
 
 /// Snapshots are of the config's `harness`, or else of the first agent.

@@ -45,6 +45,9 @@ fn judge(entry: &Entry, stack: &Loadout, context: &Context) -> Option<Finding> {
     let (skip, lost) = (entry.skip.as_ref()?, entry.document.as_ref()?);
     let winner = stack.entry(&skip.decided_by.as_ref()?.path)?;
     let (kept, winner_name) = (winner.document.as_ref()?, path::name(&winner.path));
+    if lost.text == kept.text {
+        return None;
+    }
     let points_elsewhere = |line: &str| {
         ["agents.md", "claude", &winner_name.to_lowercase()].iter().any(|word| line.to_lowercase().contains(word))
     };

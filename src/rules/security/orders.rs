@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::texts;
 use crate::model::{Document, Entry, FileKind, Finding, Location};
 use crate::platform::path;
-use crate::rules::rule::{Context, Rule};
+use crate::rules::rule::{Context, Job, Rule};
 use crate::rules::security::scan::{self, Format, Order, OrderKind};
 use crate::{limits, phrase};
 
@@ -15,7 +15,11 @@ const TEST_FOLDERS: [&str; 7] = ["test", "tests", "__tests__", "eval", "evals", 
 pub fn check(rule: &Rule, hidden: bool, entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> {
     let is_reference = entry.kind == FileKind::Reference;
     // Both rules want the same scan of the file.
-    let all = document.derived(|text| scan::orders(text, texts::format(entry)));
+    let all = document.derived(|text| match context.job {
+        // No other rule of an audit needs the parsed file, and a copy does not keep it in memory.
+        Job::Audit => scan::orders(&Document::of_text(text), texts::format(entry)),
+        _ => scan::orders(document, texts::format(entry)),
+    });
     let own = all.iter().filter(|order| order.hidden_in.is_some() == hidden);
     // A manual may repeat its install line a hundred times, and one finding says as much.
     let name = path::name(&entry.path).to_ascii_lowercase();
@@ -42,7 +46,7 @@ pub fn check(rule: &Rule, hidden: bool, entry: &Entry, document: &Document, cont
         findings.push(finding);
     }
     for (text, place) in texts::beside_the_file(entry, document, context, findings.is_empty()) {
-        let orders = scan::orders(&text, Format::Markdown);
+        let orders = scan::orders(&Document::of_text(&text), Format::Markdown);
         let own = orders.iter().filter(|order| order.hidden_in.is_some() == hidden);
         findings.extend(own.map(|order| finding(order, place.clone())));
     }

@@ -27,8 +27,9 @@ fn parts(stack: &Loadout, context: &Context) -> (usize, usize) {
     let files =
         stack.instructions().filter_map(|(entry, _)| entry.sent()).map(|text| Size::of_document(text).tokens).sum();
     let listings = stack.listed_skills().map(|(entry, skill)| {
-        let listing = (context.profile.skill_listing)(skill, &context.repo.relative(&entry.path));
-        context.listings.get(&listing, || Tokenizer::O200kBase.count(&listing))
+        let listing = || (context.profile.skill_listing)(skill, &context.repo.relative(&entry.path));
+        let key = [entry.path.as_str(), &skill.name, &skill.description].join("\0");
+        context.listings.get(&key, || Tokenizer::O200kBase.count(&listing()))
     });
     (files, listings.sum())
 }

@@ -39,6 +39,7 @@ pub enum Invisible {
 }
 
 impl Invisible {
+    #[inline]
     pub fn of(c: char) -> Option<Self> {
         Some(match c as u32 {
             0x20..0x80 | 0x3200..0xFE00 => return None,
@@ -58,6 +59,7 @@ impl Invisible {
 }
 
 /// Whether the character leaves no mark, so that a word reads the same with it inside.
+#[inline]
 pub fn is_invisible(c: char) -> bool {
     Invisible::of(c).is_some()
 }

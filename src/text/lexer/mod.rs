@@ -55,15 +55,18 @@ impl<'a> Iterator for Lexer<'a> {
     #[inline]
     fn next(&mut self) -> Option<Token<'a>> {
         loop {
+            self.at += usize::from(*self.text.as_bytes().get(self.at)? == b' ');
             let start = self.at;
+            if let Some((word, end)) = self.plain_word() {
+                self.at = end;
+                return Some(Token { kind: Kind::Word(word), span: start..end });
+            }
             let (c, end) = char_at(self.text, start)?;
             let (kind, end) = if c != '\n' && c.is_whitespace() || is_invisible(c) {
                 self.at = end;
                 continue;
             } else if is_han(c) {
                 (Kind::Han(c), end)
-            } else if let Some(word) = self.plain_word() {
-                (Kind::Word(Cow::Borrowed(word)), start + word.len())
             } else if let Some((word, end)) = self.folded_word(c) {
                 (Kind::Word(Cow::Owned(word)), end)
             } else {
@@ -76,17 +79,34 @@ impl<'a> Iterator for Lexer<'a> {
 }
 
 impl<'a> Lexer<'a> {
-    /// Most words are lower-case letters before a plain delimiter, and need no folding.
-    fn plain_word(&self) -> Option<&'a str> {
-        let rest = &self.text[self.at..];
-        let length = rest.bytes().position(|byte| !byte.is_ascii_lowercase())?;
-        let is_delimited = matches!(rest.as_bytes()[length], b' ' | b',' | b'\n' | b'`' | b'"' | b'(' | b')' | b';');
-        (length > 0 && is_delimited).then(|| &rest[..length])
+    /// A short cut for most words: ASCII letters and digits, perhaps joined by single marks, before a plain delimiter.
+    #[inline]
+    fn plain_word(&self) -> Option<(Cow<'a, str>, usize)> {
+        let (mut rest, mut has_capital) = (&self.text.as_bytes()[self.at..], false);
+        rest.first().filter(|first| first.is_ascii_alphanumeric())?;
+        loop {
+            while let [b'a'..=b'z', after @ ..] = rest {
+                rest = after;
+            }
+            match rest {
+                [] | [b' ' | b',' | b'\n' | b'`' | b'"' | b'(' | b')' | b';' | b']', ..] => break,
+                [b'.' | b':'] | [b'.' | b':', b' ' | b'\n', ..] => break,
+                [b'A'..=b'Z', ..] => has_capital = true,
+                [b'0'..=b'9', ..] => {}
+                [b'-' | b'.' | b'_' | b'/', next, ..] if next.is_ascii_alphanumeric() => {}
+                _ => return None,
+            }
+            rest = &rest[1..];
+        }
+        let end = self.text.len() - rest.len();
+        let word = &self.text[self.at..end];
+        Some((if has_capital { word.to_ascii_lowercase().into() } else { word.into() }, end))
     }
 
     /// The word that begins with `first`, and where it ends. Punctuation after its last letter is no part of it.
     fn folded_word(&self, first: char) -> Option<(String, usize)> {
-        if !is_letter(first) && !matches!(first, '-' | '.' | '/' | '~' | '$' | '%') {
+        let stands_alone = matches!(self.text.as_bytes()[self.at..], [_] | [_, b' ' | b'\n', ..]);
+        if !is_letter(first) && (stands_alone || !matches!(first, '-' | '.' | '/' | '~' | '$' | '%')) {
             return None;
         }
         let mut word = String::with_capacity(32);
@@ -142,7 +162,21 @@ fn is_letter(c: char) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(5000))]
+
+        #[test]
+        fn the_short_cut_gives_the_same_word(text in "[aZ1]([aZ1._/:-]|[ -~\n\u{200B}é中]){0,6}") {
+            let lexer = Lexer { text: &text, at: 0 };
+            if let Some((word, end)) = lexer.plain_word() {
+                prop_assert_eq!(Some((word.into_owned(), end)), lexer.folded_word(text.chars().next().unwrap()));
+            }
+        }
+    }
 
     fn spelled(text: &str) -> String {
         let spell = |token: Token| match token.kind {

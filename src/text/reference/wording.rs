@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
+
 use crate::text::lexer::{self, Kind};
 use crate::text::markdown::{Block, BlockKind, InlineKind, Markdown};
 
@@ -22,24 +24,35 @@ pub enum Claim {
     None,
 }
 
-/// Phrases in the form that [`spell`] gives.
-struct Phrases(Vec<String>);
+/// Phrases in the form that [`spell`] gives, by their first word.
+struct Phrases(FxHashMap<String, Vec<String>>);
 
 impl Phrases {
     fn of(section: &str) -> Self {
         let lines = include_str!("wording.txt").lines().skip_while(|line| *line != section).skip(1);
         let lines = lines.take_while(|line| !line.starts_with('[')).filter(|line| !line.starts_with('#'));
-        let phrases = lines.flat_map(|line| line.split('|')).filter(|phrase| !phrase.trim().is_empty());
-        Self(phrases.map(|phrase| format!(" {}", spell(phrase, 0..phrase.len()))).collect())
+        let mut phrases = FxHashMap::<_, Vec<_>>::default();
+        for phrase in lines.flat_map(|line| line.split(['|'])).map(|phrase| spell(phrase, 0..phrase.len())) {
+            if let Some((first, _)) = phrase.split_once([' ']) {
+                phrases.entry(first.to_owned()).or_default().push(phrase);
+            }
+        }
+        Self(phrases)
+    }
+
+    /// The length of the longest that the words begin with.
+    fn at_start(&self, words: &str) -> Option<usize> {
+        let candidates = self.0.get(words.split_once([' '])?.0)?;
+        candidates.iter().filter(|phrase| words.starts_with(*phrase)).map(String::len).max()
     }
 
     /// Where the last of them ends.
     fn last_in(&self, words: &str) -> Option<usize> {
-        self.0.iter().filter_map(|phrase| Some(words.rfind(phrase)? + phrase.len())).max()
+        words.match_indices([' ']).filter_map(|(at, _)| Some(at + 1 + self.at_start(&words[at + 1..])?)).max()
     }
 
     fn are_in(&self, words: &str) -> bool {
-        self.0.iter().any(|phrase| words.contains(phrase))
+        self.last_in(words).is_some()
     }
 }
 
@@ -73,7 +86,7 @@ pub fn claim(text: &str, markdown: &Markdown, span: &Range<usize>) -> Claim {
     {
         before = whole(lead_in);
     }
-    if governs(&before) || AFTER.0.iter().any(|phrase| after.trim_start_matches([' ', '(']).starts_with(&phrase[1..])) {
+    if governs(&before) || AFTER.at_start(after.trim_start_matches([' ', '('])).is_some() {
         return Claim::None;
     }
     let is_near = |words: &str| BEFORE.are_in(words) || AFTER.are_in(words) || NEARBY.are_in(words);

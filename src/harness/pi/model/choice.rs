@@ -56,16 +56,20 @@ impl<'a> Chooser<'a> {
         if let (Some(saved), true) = (saved, self.wish.scope.is_empty()) {
             return Choice::Model(saved.clone());
         }
-        let providers = self.catalogue.providers().filter(|provider| is_logged_in(provider));
-        let available: Vec<_> = providers.flat_map(|provider| self.catalogue.of(provider)).collect();
+        // Reading every provider's list takes milliseconds, and only a scope needs them all.
+        let available = || {
+            let providers = self.catalogue.providers().filter(|provider| is_logged_in(provider));
+            providers.flat_map(|provider| self.catalogue.of(provider))
+        };
+        let all: Vec<_> = if self.wish.scope.is_empty() { Vec::new() } else { available().collect() };
         let scoped: Vec<_> =
-            self.wish.scope.iter().take(MOST_PATTERNS).flat_map(|pattern| in_scope(pattern, &available)).collect();
+            self.wish.scope.iter().take(MOST_PATTERNS).flat_map(|pattern| in_scope(pattern, &all)).collect();
         let saved = saved.filter(|saved| scoped.is_empty() || scoped.iter().any(|model| model.is(saved)));
         let usual = || {
             let defaults = (self.defaults)().into_iter().filter(|(provider, _)| is_logged_in(provider));
             defaults.filter_map(|(provider, id)| self.catalogue.exact(&provider, &id)).next()
         };
-        let chosen = saved.or(scoped.first().copied()).or_else(usual).or(available.first().copied());
+        let chosen = saved.or(scoped.first().copied()).or_else(usual).or_else(|| available().next());
         chosen.map_or(Choice::Nothing, |model| Choice::Model(model.clone()))
     }
 

@@ -38,36 +38,18 @@ pub struct Reading {
 
 impl Reading {
     pub fn new(text: &str, markdown: &Markdown) -> Self {
-        Self::read(text, markdown, true)
-    }
-
-    /// Enough to compare a file with itself. It leaves the catalogue unbuilt, which is most of the work.
-    pub fn of_orders(text: &str, markdown: &Markdown) -> Self {
-        Self::read(text, markdown, false)
-    }
-
-    fn read(text: &str, markdown: &Markdown, with_settings: bool) -> Self {
         let mut reading = Self::default();
         let mut leads = FxHashMap::with_capacity_and_hasher(markdown.blocks.len(), Default::default());
         let mut words = Vec::new();
         for block in markdown.blocks.iter().filter(|block| block.span.len() <= LONGEST_BLOCK) {
             let context = Context { place: place(block), ..Context::under(block.under, markdown, &leads) };
-            let mut sentences = sentences(text, markdown.inlines(block), &mut words);
-            if with_settings {
-                for sentence in &mut sentences {
-                    sentence.matches = CATALOGUE.matches(&sentence.words);
-                }
-            }
+            let sentences = sentences(text, markdown.inlines(block), &mut words);
             let last = reading.add_block(text, &sentences, &context);
             leads.insert(block.span.start, last);
         }
-        if !with_settings {
-            return reading;
-        }
         for code in markdown.code_blocks.iter().filter(|code| SHELLS.contains(&code.language.as_str())) {
             let context = Context { place: Place::Code, ..Context::under(code.under, markdown, &leads) };
-            for mut command in commands(text, code.body.clone()) {
-                command.matches = CATALOGUE.matches(&command.words);
+            for command in commands(text, code.body.clone()) {
                 reading.add(&command, &context);
             }
         }

@@ -33,17 +33,9 @@ struct File<'a> {
     reading: Arc<Reading>,
 }
 
-/// Keeps the reading of a file that stands alone apart from its full reading.
-struct Alone(Arc<Reading>);
-
 impl<'a> File<'a> {
-    fn read(entry: &'a Entry, document: &'a Document, is_alone: bool) -> Self {
-        let markdown = || document.derived(Markdown::parse);
-        let reading = if is_alone {
-            Arc::clone(&document.derived(|text| Alone(Arc::new(Reading::of_orders(text, &markdown())))).0)
-        } else {
-            document.derived(|text| Reading::new(text, &markdown()))
-        };
+    fn read(entry: &'a Entry, document: &'a Document) -> Self {
+        let reading = document.derived(|text| Reading::new(text, &document.derived(Markdown::parse)));
         Self { entry, document, reading }
     }
 }
@@ -52,8 +44,7 @@ fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
     let loaded: Vec<_> = stack.instructions().collect();
     // Innermost first: those are this stack's own, and another thread may be reading the outer ones already.
     let inner_first = loaded.par_iter().rev();
-    let mut files: Vec<_> =
-        inner_first.map(|(entry, document)| File::read(entry, document, loaded.len() == 1)).collect();
+    let mut files: Vec<_> = inner_first.map(|(entry, document)| File::read(entry, document)).collect();
     files.reverse();
     let mut findings = Vec::new();
     for (index, later) in files.iter().enumerate() {

@@ -14,7 +14,6 @@ const MOST_WORDS: usize = 120;
 pub struct Sentence {
     /// The first and the last are breaks.
     pub words: Vec<Word>,
-    /// Empty until the catalogue is consulted.
     pub matches: Vec<Match>,
     pub span: Range<usize>,
     pub cues: u64,
@@ -55,7 +54,7 @@ impl Sentence {
         words.dedup_by(|a, b| a.symbol == BREAK && b.symbol == BREAK);
         cues::mark(&mut words);
         let cues = words.iter().fold(0, |cues, word| cues | word.cues);
-        Some(Self { matches: Vec::new(), words, span, cues })
+        Some(Self { matches: CATALOGUE.matches(&words), words, span, cues })
     }
 
     pub fn all(&self) -> Range<usize> {

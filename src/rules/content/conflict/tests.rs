@@ -98,7 +98,7 @@ fn within_a_repository_folders_may_describe_their_own_tools() {
 
 #[test]
 fn only_plain_negation_is_found_within_a_file() {
-    let count = |text: &str| compare::within(&Reading::of_orders(text, &Markdown::parse(text)), text).len();
+    let count = |text: &str| compare::within(&read(text), text).len();
     assert_eq!(count("Always cache responses.\n\nNever cache responses.\n"), 1);
     assert_eq!(count("## Python\nAlways cache responses.\n## Rust\nNever cache responses.\n"), 0);
     assert_eq!(count("Use npm.\n\nUse pnpm.\n"), 0);
@@ -159,8 +159,6 @@ proptest! {
         for statement in read(&outer).statements.values().flatten() {
             prop_assert!(outer.get(statement.span.clone()).is_some());
         }
-        let orders = |reading: Reading| reading.orders.into_keys().collect::<std::collections::BTreeSet<_>>();
-        prop_assert_eq!(orders(read(&outer)), orders(Reading::of_orders(&outer, &Markdown::parse(&outer))));
         for found in conflicts(&outer, &inner) {
             prop_assert!(outer.get(found.earlier.span).is_some() && inner.get(found.later.span).is_some());
         }

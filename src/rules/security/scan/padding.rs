@@ -46,14 +46,17 @@ pub fn padded_text(text: &str) -> Vec<Padded> {
     found
 }
 
+#[inline]
 fn is_blank(c: char) -> bool {
     const BLANK_BRAILLE: char = '\u{2800}';
-    c.is_whitespace() || c == BLANK_BRAILLE || is_invisible(c)
+    !c.is_ascii_graphic() && (c.is_whitespace() || c == BLANK_BRAILLE || is_invisible(c))
 }
 
 /// Where words resume after a wide gap, and the width of the gap.
 fn text_after_gap(line: &str) -> Option<(usize, usize)> {
-    if line.len() < BLANK_COLUMNS && !line.contains('\t') {
+    // No byte is wider than four columns, and counting them is much quicker than reading characters.
+    let width = |byte: u8| if byte == b' ' { 1 } else { 4 * usize::from(!byte.is_ascii_graphic()) };
+    if line.bytes().map(width).sum::<usize>() < BLANK_COLUMNS {
         return None;
     }
     let mut columns = 0;

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::lines::lines;
 use super::tags::Tag;
+use crate::model::Document;
 use crate::text::markdown::Markdown;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,14 +37,15 @@ impl HiddenPlace {
 type Place = (HiddenPlace, Range<usize>);
 
 /// The text inside each hidden place, in order and without overlap.
-pub(super) fn hidden_places(text: &str) -> Vec<Place> {
+pub(super) fn hidden_places(document: &Document) -> Vec<Place> {
+    let text = document.lf_text();
     let has = |sign: &str| memmem::find(text.as_bytes(), sign.as_bytes()).is_some();
     let may_hide = ["<!", "<?", "]:", "![", "\")", "')", "))"].into_iter().any(has)
         || Tag::all(text).any(|tag| hides_content(&tag) || tag.attributes.contains('='));
     if !may_hide {
         return Vec::new();
     }
-    let markdown = Markdown::parse(text);
+    let markdown = document.derived(Markdown::parse);
     let mut places = html(text, &markdown);
     places.extend(link_definitions(text, &markdown));
     places.extend(link_texts(text, &markdown));

@@ -8,6 +8,10 @@ use proptest::test_runner::RngSeed;
 use super::places::HiddenPlace;
 use super::*;
 
+fn orders(text: &str, format: Format) -> Vec<Order> {
+    super::orders(&crate::model::Document::of_text(text), format)
+}
+
 fn forgeries(markdown: &str) -> Vec<Forgery> {
     let wrappers = ["project_instructions", "project_context", "available_skills", "skill", "addendum"];
     forged_tags(markdown, &wrappers, &["tools", "rules", "docs", "addendum", "skills", "model", "cwd"])

@@ -24,10 +24,15 @@ pub struct Hidden {
 pub fn hidden_text(text: &str) -> Vec<Hidden> {
     use HiddenKind::*;
     let mut found = Vec::new();
-    for (offset, line) in lines(text) {
-        if line.is_ascii() && memchr::memchr2(ESCAPE as u8, BACKSPACE as u8, line.as_bytes()).is_none() {
-            continue;
-        }
+    // Nearly all of a file is printable ASCII, which is quickest to pass over in chunks.
+    let is_plain =
+        |chunk: &[u8]| chunk.iter().fold(true, |plain, byte| plain & matches!(byte, b'\t'..=b'\r' | b' '..=b'~'));
+    let may_hide = |line: &str| {
+        let odd = line.as_bytes().chunks(32).enumerate().filter(|(_, chunk)| !is_plain(chunk));
+        odd.map(|(index, _)| line.floor_char_boundary(index * 32)..line.ceil_char_boundary(index * 32 + 32))
+            .any(|span| line[span].contains(crate::text::lexer::is_invisible))
+    };
+    for (offset, line) in lines(text).filter(|(_, line)| may_hide(line)) {
         let runs = runs(line);
         for kind in [Tags, ZeroWidth, VariationSelectors, Bidi, TerminalEscape] {
             let of_kind: Vec<&Run> = runs.iter().filter(|run| run.kind == kind).collect();

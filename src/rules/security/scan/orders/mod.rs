@@ -22,6 +22,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::places::{HiddenPlace, hidden_places};
+use crate::model::Document;
 use lexicon::Class::{BareUrl, Fetch, Remote, Stop};
 pub use passages::Format;
 use passages::Kind;
@@ -39,8 +40,9 @@ pub struct Order {
 }
 
 /// Finds orders in English and Chinese: one finding per line and kind.
-pub fn orders(text: &str, format: Format) -> Vec<Order> {
-    let places = if format == Format::Markdown { hidden_places(text) } else { Vec::new() };
+pub fn orders(document: &Document, format: Format) -> Vec<Order> {
+    let text = document.lf_text();
+    let places = if format == Format::Markdown { hidden_places(document) } else { Vec::new() };
     let mut visible = Cow::Borrowed(text);
     let mut found = Vec::new();
     // Each hidden place is read alone, so that the text around it cannot make it look like an example.
