@@ -94,7 +94,9 @@ pub fn fold_many(findings: &mut Vec<Finding>, repo: &Repo) {
     let cause = |finding: &Finding| {
         (finding.locations.last().cloned(), finding.fix.clone(), finding.severity.name(), finding.known)
     };
-    for mut group in own.into_iter().into_group_map_by(cause).into_values() {
+    let causes: Vec<_> = own.iter().map(cause).unique().collect();
+    let mut groups = own.into_iter().into_group_map_by(cause);
+    for mut group in causes.iter().filter_map(|cause| groups.remove(cause)) {
         let Some(winner) = group[0].locations.last().cloned().filter(|_| group.len() > SEPARATE) else {
             findings.append(&mut group);
             continue;
