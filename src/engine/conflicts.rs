@@ -81,7 +81,7 @@ fn command(judge: &Judge, launch: &Launch) -> Result<std::process::Command> {
     if let Some(command) = launch.harness.judge(&launch.repo, &launch.cwd) {
         return command;
     }
-    let default = Choice::beside(launch, registry::default(), Need::Loading)?;
+    let default = Choice::beside(launch, registry::default(), Need::Loading, None)?;
     default.harness.judge(&launch.repo, &launch.cwd).context("no agent can judge; name a judge with --judge-command")?
 }
 

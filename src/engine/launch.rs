@@ -72,9 +72,9 @@ impl Choice<'_> {
     }
 
     /// Another agent in the same folder, started with none of the flags.
-    pub fn beside(launch: &Launch, agent: &'static Agent, need: Need) -> Result<Launch> {
+    pub fn beside(launch: &Launch, agent: &'static Agent, need: Need, policy: Option<&Policy>) -> Result<Launch> {
         let bare = Choice { named: Vec::new(), implied: None, flags: &|agent| Ok(agent.no_flags()) };
-        bare.launch(Some(agent), need, None, &launch.repo, &launch.cwd)
+        bare.launch(Some(agent), need, policy, &launch.repo, &launch.cwd)
     }
 
     pub fn launch(
@@ -162,6 +162,7 @@ impl Launch {
             cwd: self.cwd.clone(),
             harness: HarnessInfo {
                 name: self.name(),
+                is_default: self.name() == registry::default().profile.name,
                 version: release.version,
                 folder: release.folder,
                 builder: Builder::None,

@@ -6,12 +6,15 @@ use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
+use itertools::Itertools;
 use tempfile::TempDir;
 
 use crate::platform::{self, path};
 use crate::repo::Repo;
 
 const OUTPUT_BYTES: u64 = 4 << 20;
+/// The cause often stands above a few lines of advice.
+const ERROR_LINES: usize = 5;
 const POLL: Duration = Duration::from_millis(10);
 
 pub struct Program {
@@ -47,8 +50,8 @@ impl Program {
         let status = ended?;
         if !status.success() {
             let said = text_of(errors)?;
-            let last = said.lines().rfind(|line| !line.trim().is_empty());
-            bail!("it ended with {status}{}", last.map(|line| format!(": {}", line.trim())).unwrap_or_default());
+            let last = said.lines().map(str::trim).filter(|line| !line.is_empty()).tail(ERROR_LINES).join(" ");
+            bail!("it ended with {status}{}{last}", if last.is_empty() { "" } else { ": " });
         }
         text_of(output)
     }

@@ -7,6 +7,8 @@ pub struct Comparison {
     pub rows: Vec<Row>,
     pub gaps: Vec<Gap>,
     pub advice: Vec<Step>,
+    /// Whether trust would give some agent more.
+    pub is_withheld: bool,
 }
 
 pub struct Column {

@@ -14,7 +14,7 @@ pub use conflicts::Hearing;
 use crate::budget::change::Comparison;
 use crate::budget::owners::Share;
 use crate::budget::{Counted, Tokenizer};
-use crate::model::{Builder, Entry, Finding, Loadout, Model, Severity, Trust};
+use crate::model::{Builder, Entry, Finding, Loadout, Model, Trust};
 use crate::repo::Repo;
 
 pub struct Report {
@@ -68,14 +68,11 @@ impl Report {
     pub fn is_complete(&self) -> bool {
         self.caveats.is_empty() && self.outline_notice.is_none()
     }
-
-    pub fn count(&self, severity: Severity) -> usize {
-        self.findings.iter().filter(|finding| finding.severity == severity).count()
-    }
 }
 
 pub struct HarnessInfo {
     pub name: &'static str,
+    pub is_default: bool,
     pub version: Option<String>,
     pub folder: Option<String>,
     pub builder: Builder,

@@ -82,6 +82,8 @@ impl Git {
     }
 
     pub fn tree(&self, revision: &str) -> Result<Vec<Tracked>> {
+        // Without git, the revision is not at fault.
+        self.command(&[])?;
         let object = self
             .output(&["rev-parse", "--verify", "--end-of-options", revision])
             .with_context(|| format!("git cannot find the revision `{revision}`; give a commit, branch or tag"))?;

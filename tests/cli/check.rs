@@ -174,6 +174,36 @@ fn a_stale_snapshot_fails_with_a_diff_and_the_command_that_renews_it() {
 }
 
 #[test]
+fn a_snapshot_is_held_against_its_own_agent_whichever_is_checked() {
+    for (config, made_for) in [("harness = \"pi\"", "pi"), ("harnesses = [\"codex\", \"pi\"]", "codex"), ("", "codex")]
+    {
+        let tree =
+            Tree::new(&[("repo/AGENTS.md", "Old.\n"), (CONFIG, &format!("{config}\n[[snapshots]]\nfile = \"s\""))]);
+        tree.write("repo/s", &tree.run(&["prompt", "--format", "snapshot", "--harness", made_for]).expect(0).out);
+        let check_with_each = |code| {
+            tree.run(&["check"]).expect(code);
+            for agent in ["pi", "codex", "claude-code", "all"] {
+                tree.run(&["check", "--harness", agent]).expect(code);
+            }
+        };
+        check_with_each(0);
+        tree.write("repo/AGENTS.md", "New.\n");
+        check_with_each(1);
+    }
+}
+
+#[test]
+fn findings_at_one_place_come_in_the_same_order_every_time() {
+    let tree = Tree::new(&[("repo/AGENTS.md", "- Amounts are in cents.\n")]);
+    for number in 0..8 {
+        tree.write(&format!("repo/p{number}/CLAUDE.md"), "- Keep it small.\n");
+    }
+    let report = tree.json(&["check", "--harness", "claude-code"]);
+    let winners: Vec<_> = list(&report["findings"]).iter().map(|found| report.place(&found["locations"][1])).collect();
+    assert_eq!(winners, (0..8).map(|number| format!("repo/p{number}/CLAUDE.md")).collect::<Vec<_>>());
+}
+
+#[test]
 fn sarif_has_relative_paths_help_and_fingerprints_that_survive_a_move() {
     let tree = Tree::new(&[("repo/文档 1/AGENTS.md", "@a.md\n")]);
     let sarif = || {

@@ -119,6 +119,14 @@ fn a_config_cannot_hide_from_the_audit_what_loads_without_it() {
     assert_eq!(tree.json(&["audit"]).with_status("loaded"), ["repo/AGENTS.md"]);
 }
 
+#[test]
+fn hints_keep_the_agent() {
+    let tree = Tree::new(&[("repo/AGENTS.md", "@a.md\n")]);
+    tree.run(&["prompt", "--summary", "--harness", "codex"])
+        .expect(0)
+        .says("`pi-inspect files --harness codex` explains");
+}
+
 #[cfg(unix)]
 #[test]
 fn code_that_would_run_unasked_is_an_error() {

@@ -14,6 +14,13 @@ fn the_screen() {
 }
 
 #[test]
+fn agreement_for_want_of_trust_says_so() {
+    let tree = Tree::new(&[("repo/.pi/skills/z/SKILL.md", &skill("z"))]);
+    tree.run(&["compare"]).expect(0).says("--trusted compares those too. At the start, all of them get the same");
+    assert!(!tree.run(&["compare", "--trusted"]).says("Told only to some").out.contains("--trusted"));
+}
+
+#[test]
 fn each_file_has_a_status_for_each_agent() {
     let tree = Tree::of_case(&case("compare/three-agents"));
     tree.write("repo/AGENTS.md", &"- Amounts are in cents.\n".repeat(2000));
@@ -38,7 +45,7 @@ fn links_imports_and_copies_are_no_gaps() {
             Some(text) => tree.write("repo/CLAUDE.md", text),
             None => tree.link("repo/CLAUDE.md", "AGENTS.md"),
         }
-        tree.run(&["compare", "--trusted"]).expect(0).says("All of them get the same");
+        tree.run(&["compare", "--trusted"]).expect(0).says("all of them get the same");
         tree.run(&["compare"]).expect(0).says("(till): not to pi").says("till/SKILL.md: Pass --approve");
     }
 }

@@ -71,7 +71,7 @@ fn pairs_that_cannot_be_checked_are_dropped_and_counted() {
 fn a_judge_that_fails_is_never_no_conflicts() {
     let tree = tree();
     tree.script("bin/hangs", "sleep 600 & wait");
-    tree.script("bin/fails", "echo '{\"conflicts\": []}'; echo 'out of credit' >&2; exit 3");
+    tree.script("bin/fails", "echo '{\"conflicts\": []}'; printf 'out of credit\\n\\nSee:\\n  a.md\\n' >&2; exit 3");
     tree.script("bin/echoes", "cat");
     tree.script("bin/floods", "yes");
     for (judge, cause) in [

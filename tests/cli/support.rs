@@ -31,11 +31,12 @@ pub fn pi(version: &str) -> String {
             let mut command = Command::new(BINARY);
             command.args(["prompt", "--pi", version]).current_dir(&empty).env("XDG_CACHE_HOME", &cache);
             // A pi of the same version on PATH would be used in place of a download.
-            let folders = std::env::var_os("PATH").unwrap();
-            let node_only = Tree::new(&[]).with_programs(&["npm", "node"]);
-            let has_pi = std::env::split_paths(&folders).any(|folder| folder.join("pi").exists());
-            command
-                .env("PATH", if has_pi { format!("{}:/usr/bin:/bin", node_only.path("bin")).into() } else { folders });
+            let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect();
+            let has_pi = folders.iter().any(|folder| folder.join("pi").exists());
+            let node_only = has_pi.then(|| Tree::new(&[]).with_programs(&["npm", "node"]));
+            if let Some(tree) = &node_only {
+                command.env("PATH", tree.env["PATH"].clone() + if cfg!(unix) { ":/usr/bin:/bin" } else { "" });
+            }
             Run::from(command.env("PI_CODING_AGENT_DIR", empty.path()).output().unwrap()).expect(0);
         }
         cache
@@ -121,8 +122,9 @@ impl Tree {
     pub fn with_programs(mut self, names: &[&str]) -> Self {
         for name in names {
             let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect();
+            let endings: &[&str] = if cfg!(windows) { &["exe", "cmd"] } else { &[""] };
             let mut files =
-                folders.iter().map(|folder| folder.join(name).with_extension(std::env::consts::EXE_EXTENSION));
+                folders.iter().flat_map(|folder| endings.iter().map(|ending| folder.join(name).with_extension(ending)));
             let file = files.find(|file| file.is_file()).unwrap_or_else(|| panic!("the tests need {name}"));
             if cfg!(windows) {
                 // There a program finds its other files beside itself, so a link will not do.

@@ -142,21 +142,7 @@ fn judge(
     let (by_agent, dead) = rayon::join(|| launches.iter().zip(&surveys).map(apply_rules).collect(), dead_references);
     let mut findings = rules::merge(by_agent, repo);
     findings.extend(dead);
-    findings.extend(stale_snapshots(launches, disk, policy, selection));
+    findings.extend(snapshots::all_stale(launches, disk, policy, selection)?);
     let findings = rules::policy::apply(findings, policy, repo, matches!(selection, Selection::Everything));
     Ok(Judged { surveys, findings, sizes, passed_over })
-}
-
-/// Snapshots are of the config's `harness`, or else of the first agent.
-fn stale_snapshots(launches: &[Launch], disk: &Disk, policy: &Policy, selection: &Selection) -> Vec<Finding> {
-    let is_configured = |launch: &&Launch| policy.harness.is_some_and(|agent| agent.profile.name == launch.name());
-    let launch = launches.iter().find(is_configured).unwrap_or(&launches[0]);
-    let mut findings = Vec::new();
-    for wanted in &policy.snapshots {
-        let stack = harness::load(&*launch.harness, disk, &wanted.folder, Some(true));
-        if selection.touches(&stack, disk) || selection.covers(&wanted.file) {
-            findings.extend(snapshots::stale(launch, disk, &wanted.file, &stack));
-        }
-    }
-    findings
 }

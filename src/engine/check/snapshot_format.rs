@@ -33,6 +33,11 @@ pub fn render(loadout: &Loadout, repo: &Repo, harness: &str) -> String {
     text
 }
 
+/// The agent that a stored snapshot was made for.
+pub fn harness(stored: &str) -> Option<&str> {
+    stored.lines().nth(1)?.trim_end().strip_prefix("harness: ")
+}
+
 /// A stored snapshot's text, or why this release cannot compare it.
 pub fn accept(stored: &str) -> Result<&str, String> {
     match stored.lines().next().and_then(|first| first.trim_end().strip_prefix(HEADER)) {

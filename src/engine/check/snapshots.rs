@@ -4,10 +4,11 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
+use super::selection::Selection;
 use super::snapshot_format as snapshot;
 use crate::config::Policy;
 use crate::engine::launch::{self, Choice, Launch};
-use crate::harness::{Need, registry};
+use crate::harness::{self, Agent, Need, registry};
 use crate::model::{Finding, Loadout};
 use crate::rules::{self, content::stale_snapshot};
 use crate::source::Disk;
@@ -28,7 +29,34 @@ pub fn of_folder(choice: &Choice, folder: &Path) -> Result<String> {
     Ok(snapshot::render(&launch.load(&disk, Some(true))?, &repo, launch.name()))
 }
 
-pub fn stale(launch: &Launch, disk: &Disk, file: &str, stack: &Loadout) -> Option<Finding> {
+pub(super) fn all_stale(
+    launches: &[Launch],
+    disk: &Disk,
+    policy: &Policy,
+    selection: &Selection,
+) -> Result<Vec<Finding>> {
+    let mut findings = Vec::new();
+    for wanted in &policy.snapshots {
+        let launch = launch_for(&wanted.file, launches, disk, policy)?;
+        let stack = harness::load(&*launch.harness, disk, &wanted.folder, Some(true));
+        if selection.touches(&stack, disk) || selection.covers(&wanted.file) {
+            findings.extend(stale(&launch, disk, &wanted.file, &stack));
+        }
+    }
+    Ok(findings)
+}
+
+/// A snapshot is of the agent that it names, unless the config names another that is being checked.
+fn launch_for(file: &str, launches: &[Launch], disk: &Disk, policy: &Policy) -> Result<Launch> {
+    let checked = |agent: &Agent| launches.iter().find(|launch| launch.name() == agent.profile.name);
+    let named = disk.read_ours(file).ok().and_then(|stored| registry::find(snapshot::harness(stored.lf_text())?));
+    match policy.harness.filter(|agent| checked(agent).is_some()).or(named).or(policy.harness) {
+        Some(agent) if checked(agent).is_none() => Choice::beside(&launches[0], agent, Need::Shared, Some(policy)),
+        agent => Ok(agent.and_then(checked).unwrap_or(&launches[0]).clone()),
+    }
+}
+
+fn stale(launch: &Launch, disk: &Disk, file: &str, stack: &Loadout) -> Option<Finding> {
     let (repo, harness) = (&launch.repo, launch.name());
     let (name, folder) = (repo.relative(file), repo.relative(&stack.cwd));
     let flag =

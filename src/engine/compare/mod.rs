@@ -12,7 +12,7 @@ use itertools::Itertools;
 use super::launch::{Choice, Launch};
 use crate::budget::{Size, Tokenizer};
 use crate::harness::{Loader, Need, registry};
-use crate::model::{Entry, FileKind};
+use crate::model::{Cause, Entry, FileKind};
 use crate::platform::path;
 use crate::report::compare::{Cell, Column, Comparison, Row, Status};
 use crate::report::{Body, Report};
@@ -30,7 +30,7 @@ pub fn run(choice: &Choice, folder: &Path, trusted: bool, tokenizer: Tokenizer) 
             continue;
         }
         let launch =
-            if name == chosen.name() { chosen.clone() } else { Choice::beside(&chosen, agent, Need::Loading)? };
+            if name == chosen.name() { chosen.clone() } else { Choice::beside(&chosen, agent, Need::Loading, None)? };
         let loadout = if trusted { launch.load(&disk, Some(true)) } else { launch.explain(&disk) };
         match loadout {
             Ok(loadout) => views.push(View::new(launch, loadout, &disk)),
@@ -50,7 +50,9 @@ pub fn run(choice: &Choice, folder: &Path, trusted: bool, tokenizer: Tokenizer) 
         .collect();
     let shortfalls = gaps::find(&views, &rows, &disk);
     let (gaps, advice) = (gaps::describe(&shortfalls, &disk.repo), advice::steps(&shortfalls, &views, &disk));
-    Ok(Report { caveats, ..chosen.report(Body::Compare(Comparison { agents, rows, gaps, advice })) })
+    let mut entries = views.iter().flat_map(|view| &view.loadout.files);
+    let is_withheld = entries.any(|entry| entry.cause() == Some(Cause::Untrusted));
+    Ok(Report { caveats, ..chosen.report(Body::Compare(Comparison { agents, rows, gaps, advice, is_withheld })) })
 }
 
 /// Every instruction file and skill that an agent gets, and those of the repository that none gets.

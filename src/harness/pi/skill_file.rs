@@ -179,7 +179,7 @@ fn note_misreadings(
         loader.misreading(
             MisreadingKind::SkillLimit,
             place("name"),
-            "pi loads this skill, but warns about its name",
+            "pi warns about this skill's name, though it drops no skill for that",
             fix,
         );
     }

@@ -30,10 +30,14 @@ pub fn show(screen: &mut Screen, report: &Report, comparison: &Comparison) {
     screen.table(&header, &rows);
     let legend = "-: not sent. same: sent from another file. `pi-inspect files --harness NAME` says why.";
     screen.wrapped("", legend, Style::new().dimmed());
+    if comparison.is_withheld {
+        screen.wrapped("", "Some files load only with trust; --trusted compares those too.", Style::new().dimmed());
+    }
 
     if comparison.gaps.is_empty() {
         screen.gap();
-        return screen.wrapped("", "All of them get the same rules and skills from this repository.", Style::new());
+        let same = "At the start, all of them get the same rules and skills from this repository.";
+        return screen.wrapped("", same, Style::new());
     }
     screen.heading("Told only to some");
     for gap in &comparison.gaps {

@@ -1,6 +1,7 @@
 //! Findings as compilers show them: message, place, source line and fix.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use itertools::Itertools;
 use owo_colors::{OwoColorize, Style};
 
 use super::screen::Screen;
@@ -46,9 +47,16 @@ pub fn beyond_trust(report: &Report) -> impl Iterator<Item = &Finding> {
     report.findings.iter().filter(|finding| finding.facts != Facts::Withheld)
 }
 
-pub fn tally(report: &Report) -> String {
-    let counts =
-        [Severity::Error, Severity::Warning, Severity::Note].map(|severity| (report.count(severity), severity));
+/// The command that explains the findings and the files, for the agent that the report is about.
+pub fn files_command(report: &Report) -> String {
+    let flag = if report.harness.is_default { String::new() } else { format!(" --harness {}", report.harness.name) };
+    format!("`pi-inspect files{flag}`")
+}
+
+pub fn tally<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
+    let by_name = findings.into_iter().counts_by(|finding| finding.severity.name());
+    let counts = [Severity::Error, Severity::Warning, Severity::Note]
+        .map(|severity| (by_name.get(severity.name()).copied().unwrap_or(0), severity));
     let parts: Vec<_> = counts
         .iter()
         .filter(|(count, _)| *count > 0)

@@ -54,7 +54,7 @@ pub fn summary(
 ) {
     let alarms = report.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
     let most = if one_screen { FINDINGS_ON_ONE_SCREEN.max(alarms.min(20)) } else { findings::FINDINGS_SHOWN };
-    findings::show(screen, &report.repo, findings::beyond_trust(report), most, "`pi-inspect files`");
+    findings::show(screen, &report.repo, findings::beyond_trust(report), most, &findings::files_command(report));
     frame::caveats(screen, report);
     screen.gap();
     not_loaded(screen, report);
@@ -71,7 +71,8 @@ pub fn summary(
 pub fn not_loaded(screen: &mut Screen, report: &Report) {
     let causes = report.files.iter().filter_map(Entry::cause);
     if let skipped @ 1.. = causes.filter(|cause| *cause != Cause::ManualOnly).count() {
-        let hint = format!("Not loaded: {}; `pi-inspect files` says why.", phrase::count(skipped, "file"));
+        let hint =
+            format!("Not loaded: {}; {} says why.", phrase::count(skipped, "file"), findings::files_command(report));
         screen.wrapped("", &hint, Style::new().dimmed());
     }
 }

@@ -56,7 +56,7 @@ fn headlines(screen: &mut Screen, report: &Report) {
         screen.verbatim("", &clipped(&visible(&line).replace('\t', " "), screen.width), Style::new());
     }
     if !worst.is_empty() {
-        let hint = format!("`pi-inspect files` explains {}.", phrase::count(worst.len(), "finding"));
+        let hint = format!("{} explains {}.", findings::files_command(report), phrase::count(worst.len(), "finding"));
         screen.wrapped("", &hint, Style::new().dimmed());
     }
     prompt::not_loaded(screen, report);

@@ -7,7 +7,12 @@ pub static RULE: Rule = Rule {
     jobs: &[Job::Check],
     summary: "An ignore in pi-inspect.toml matches no finding",
     why: "It would hide the next real finding there. It is reported only when the whole repository is checked.",
-    example: &["[[ignore]]", "rule = \"shadowed-file\"", "path = \"CLAUDE.md\"   <- that file is gone"],
+    example: &[
+        "[[ignore]]",
+        "rule = \"shadowed-file\"",
+        "path = \"CLAUDE.md\"   <- that file is gone",
+        "reason = \"Kept for now.\"",
+    ],
     fix: "Remove the entry.",
     check: Check::Command,
 };

@@ -7,7 +7,8 @@ pub static RULE: Rule = Rule {
     severity: Severity::Note,
     jobs: EVERYWHERE,
     summary: "The folder is set up for another agent, and none was chosen",
-    why: "The answer is for the default agent, and the two load different files.",
+    why: "The answer is for the default agent, and the two load different files. It is not given for the agents that \
+          teammates commonly use beside the default one.",
     example: &["pi-inspect prompt . --harness NAME"],
     fix: "Choose the agent with --harness.",
     check: Check::Command,

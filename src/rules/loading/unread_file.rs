@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     summary: "A file or folder could not be read, or is past a limit",
     why: "Nothing is known about what it holds. `check` makes it an error, since the policy cannot be shown to \
           hold.",
-    example: &["AGENTS.md   <- a pipe, or a file of 10 MiB"],
+    example: &["AGENTS.md   <- 10 MiB, which is also too much for `prompt` to answer"],
     fix: "Make it a readable file of ordinary size, or remove it.",
     check: Check::Stack(check),
 };

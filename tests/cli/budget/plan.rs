@@ -36,7 +36,11 @@ fn copies_go_first_and_the_team_s_rules_last() {
         list(&step["edits"]).iter().map(|edit| (number(&edit["line"]), number(&edit["remove"]))).collect()
     };
     assert_eq!((lines(&steps[0]), lines(&steps[3])), (vec![(3, 5)], vec![(1, 2), (8, 1)]));
-    tree.run(&["budget", "--target", "0"]).expect(0).says("out of reach: the nearest is").says("from its end");
+    tree.run(&["budget", "--target", "0"])
+        .expect(0)
+        .says("which is out of reach")
+        .says("The nearest is")
+        .says("from its end");
 }
 
 #[test]

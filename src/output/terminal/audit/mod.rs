@@ -29,7 +29,7 @@ pub fn show(screen: &mut Screen, report: &Report, verdicts: &[Verdict]) {
     not_read(screen, report, verdicts, &named);
     let read = verdicts.iter().flat_map(|verdict| &verdict.read).unique().count();
     let (read, folders) = (phrase::count(read, "file"), phrase::count(verdicts[0].folders, "folder"));
-    screen.heading(&format!("Result: {}. Read {read} in {folders}.", findings::tally(report)));
+    screen.heading(&format!("Result: {}. Read {read} in {folders}.", findings::tally(&report.findings)));
     screen.wrapped("", "This is no clearance: code is not judged, and wording checks can be evaded.", Style::new());
 }
 

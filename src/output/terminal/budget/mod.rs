@@ -48,8 +48,9 @@ pub fn tree(screen: &mut Screen, report: &Report, budget: &Budget) {
     }
     last_session(screen, budget.last_session);
     tokenizer_note(screen, counted.tokenizer);
-    if !report.findings.is_empty() {
-        screen.wrapped("", &format!("`pi-inspect files` shows {}.", findings::tally(report)), Style::new().dimmed());
+    if findings::beyond_trust(report).next().is_some() {
+        let (command, tally) = (findings::files_command(report), findings::tally(findings::beyond_trust(report)));
+        screen.wrapped("", &format!("{command} shows {tally}."), Style::new().dimmed());
     }
 }
 

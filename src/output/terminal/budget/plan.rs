@@ -21,6 +21,11 @@ pub fn show(screen: &mut Screen, report: &Report, budget: &Budget) {
             return screen
                 .heading(&format!("At {}, the request meets the target already.", phrase::count(whole, "token")));
         }
+        Some(target) if plan.falls_short() => {
+            screen.heading(&format!("From {} tokens towards {}, which is out of reach", number(whole), number(target)));
+            let others = phrase::count(budget.counted.not_users().tokens, "token");
+            screen.wrapped("", &format!("Besides your text, the request has {others}."), Style::new());
+        }
         Some(target) => {
             screen.heading(&format!("From {} tokens to {}, the least harm first", number(whole), number(target)))
         }
@@ -37,7 +42,7 @@ pub fn show(screen: &mut Screen, report: &Report, budget: &Budget) {
     let left = format!("{}, {} of today's", phrase::count(plan.remaining, "token"), percent(plan.remaining, whole));
     let outcome = match plan.target {
         None => format!("That leaves {left}. `--target 60%` plans a whole cut."),
-        Some(_) if plan.falls_short() => format!("The target is out of reach: the nearest is {left}."),
+        Some(_) if plan.falls_short() => format!("The nearest is {left}."),
         Some(_) => format!("That leaves {left}."),
     };
     screen.gap();
