@@ -80,6 +80,14 @@ fn shortfalls(case: &Value, expect: &Expect) -> Vec<String> {
 /// The folders of `testdata` that hold no trees to judge.
 const OTHER_DATA: [&str; 5] = ["conflicts", "dialect", "scan", "showcase", "stand-ins"];
 
+/// These rest on letter case, or spell an absolute path as Unix does.
+const UNIX_ONLY: [&str; 4] = [
+    "codex/untrusted-repo-still-lists-skills",
+    "loading/lower-case-file-names",
+    "codex/every-kind-of-text",
+    "codex/stray-git-folder-hides-root",
+];
+
 fn cases() -> Vec<(String, Value, Expect)> {
     let mut cases = Vec::new();
     for folder in fs::read_dir(project_file("testdata")).unwrap().map(|entry| entry.unwrap()) {
@@ -98,7 +106,8 @@ fn cases() -> Vec<(String, Value, Expect)> {
 
 #[test]
 fn every_case_tells_what_it_expects() {
-    let results = cases().into_iter().map(|(name, case, expect)| (name, shortfalls(&case, &expect)));
+    let cases = cases().into_iter().filter(|(name, ..)| cfg!(unix) || !UNIX_ONLY.contains(&name.as_str()));
+    let results = cases.map(|(name, case, expect)| (name, shortfalls(&case, &expect)));
     let failed: Vec<_> = results.filter(|(_, found)| !found.is_empty()).collect();
     assert!(failed.is_empty(), "{failed:#?}");
 }

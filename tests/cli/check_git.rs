@@ -66,7 +66,7 @@ fn a_baseline_fails_only_on_what_is_new_or_worse() {
 #[test]
 fn a_tracked_file_counts_though_a_pattern_ignores_it_and_no_git_is_there() {
     for version in ["2", "4"] {
-        let tree = Tree::new(&[
+        let mut tree = Tree::new(&[
             ("repo/.gitignore", "gen/\n"),
             ("repo/gen/a/AGENTS.md", &words(6000)),
             ("repo/gen/b/AGENTS.md", &words(6000)),
@@ -74,9 +74,10 @@ fn a_tracked_file_counts_though_a_pattern_ignores_it_and_no_git_is_there() {
         .with_git();
         tree.git(&["add", "-f", ".gitignore", "gen/b"]);
         tree.git(&["update-index", "--index-version", version]);
-        tree.remove("bin/git");
+        tree.set("PATH", "{ROOT}/home");
         assert_eq!(tree.json(&["check"]).findings(), ["error file-too-large repo/gen/b/AGENTS.md"]);
         tree.run(&["check", "--staged"]).expect(2).says("no git is on PATH");
+        tree.run(&["check", "--since", "HEAD"]).expect(2).says("error: no git is on PATH");
     }
 }
 

@@ -10,7 +10,7 @@ fn another_folder_shows_its_text_and_its_tokens() {
 #[test]
 fn another_release_differs_but_another_install_path_does_not() {
     let (tree, newest) = (Tree::new(&[]), pi(NEWEST));
-    assert!(std::process::Command::new("cp").args(["-R", &newest, &tree.path("copy")]).status().unwrap().success());
+    tree.copy_folder("copy", &newest);
     tree.run(&["diff", "--pi", &newest, "--against-pi", "{ROOT}/copy"]).expect(0);
     let run = tree.run(&["diff", "--pi", &pi(OLDEST), "--against-pi", &newest]).expect(1).says("+++ pi 1.10.0");
     assert!(!run.out.contains(&newest));

@@ -8,7 +8,7 @@ use crate::support::{NEWEST, Tree, list, pi, text};
 fn tree() -> Tree {
     let mut tree = Tree::new(&[]);
     tree.write("pi/package.json", &json!({ "version": NEWEST }).to_string());
-    tree.link("pi/dist", &format!("{}/dist", pi(NEWEST)));
+    tree.copy_folder("pi/dist", &format!("{}/dist", pi(NEWEST)));
     let lists = [("acme", ["oak-2", "oak-3", "oak-3-20260101"]), ("hub", ["acme/oak-2", "elm-1", "oak-3"])];
     for (provider, ids) in lists {
         let models: serde_json::Map<_, _> =

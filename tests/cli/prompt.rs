@@ -31,6 +31,8 @@ fn the_outline_notice_survives_quiet() {
     }
 }
 
+/// The sizes were recorded with this path for the install.
+#[cfg(unix)]
 #[test]
 fn the_outline_s_total_is_near_the_real_one() {
     let mut tree = Tree::of_case(&case("showcase/shop"));

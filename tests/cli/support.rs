@@ -26,7 +26,9 @@ pub fn project_file(name: &str) -> PathBuf {
 pub fn pi(version: &str) -> String {
     static CACHE: OnceLock<PathBuf> = OnceLock::new();
     let cache = CACHE.get_or_init(|| {
-        let (cache, empty) = (Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"), tempfile::tempdir().unwrap());
+        // Built on Linux and run under Wine, the path has no drive.
+        let cache = std::path::absolute(env!("CARGO_TARGET_TMPDIR")).unwrap().join("cache");
+        let empty = tempfile::tempdir().unwrap();
         for version in [NEWEST, OLDEST] {
             let mut command = Command::new(BINARY);
             command.args(["prompt", "--pi", version]).current_dir(&empty).env("XDG_CACHE_HOME", &cache);
@@ -173,6 +175,14 @@ impl Tree {
         self.write("script-source", &format!("#!/bin/sh\nPATH=/usr/bin:/bin\n{body}\n"));
         assert!(Command::new("cp").args([self.path("script-source"), self.prepared(name)]).status().unwrap().success());
         fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    pub fn copy_folder(&self, name: &str, source: &str) {
+        let entries = walkdir::WalkDir::new(source).into_iter().map(Result::unwrap);
+        for file in entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path) {
+            fs::copy(&file, self.prepared(&format!("{name}/{}", file.strip_prefix(source).unwrap().display())))
+                .unwrap();
+        }
     }
 
     pub fn rename(&self, from: &str, to: &str) {

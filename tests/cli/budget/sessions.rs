@@ -8,7 +8,8 @@ const PRIVATE: &str = "a private remark";
 
 /// Writes messages as one branch of a session.
 fn record(tree: &Tree, name: &str, messages: impl IntoIterator<Item = Value>) {
-    let mut lines = vec![json!({ "type": "session", "cwd": tree.cwd }).to_string()];
+    // pi compares the folder once resolved, not as it is spelled.
+    let mut lines = vec![json!({ "type": "session", "cwd": format!("{}/", tree.cwd) }).to_string()];
     for (index, message) in (1..).zip(messages) {
         let (id, parent) = (format!("e{index}"), format!("e{}", index - 1));
         lines.push(json!({ "type": "message", "id": id, "parentId": parent, "message": message }).to_string());
@@ -24,7 +25,8 @@ fn record(tree: &Tree, name: &str, messages: impl IntoIterator<Item = Value>) {
 
 fn system(tree: &Tree, skills: &[&str], tools: &[&str]) -> Value {
     let listing = |name: &&str| {
-        let file = tree.path(&format!("home/.agents/skills/{name}/SKILL.md"));
+        let file =
+            tree.path(&format!("home/.agents/skills/{name}/SKILL.md")).replace('/', std::path::MAIN_SEPARATOR_STR);
         let fields = [("name", *name), ("description", &format!("Handles {name}.")), ("location", &file)];
         format!("  <skill>\n{}  </skill>\n", fields.map(|(tag, text)| format!("    <{tag}>{text}</{tag}>\n")).concat())
     };

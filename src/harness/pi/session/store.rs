@@ -69,7 +69,7 @@ fn started_in(file: &str, cwd: &str) -> bool {
     let Ok((handle, _)) = open(file) else { return false };
     let Some(Ok(header)) = BufReader::new(handle.take(HEADER_BYTES)).lines().next() else { return false };
     let recorded = serde_json::from_str::<Entry>(&header).ok().and_then(|entry| entry.cwd);
-    recorded.is_some_and(|recorded| path::equal(&recorded, cwd))
+    recorded.is_some_and(|recorded| !recorded.is_empty() && path::equal(&path::resolve(cwd, &recorded), cwd))
 }
 
 /// The file and its size.
