@@ -85,7 +85,7 @@ pub struct Counted {
 
 impl Counted {
     pub fn new(request: Request, tokenizer: Tokenizer) -> Self {
-        let starts = TokenStarts::new(&request.text, tokenizer);
+        let starts = TokenStarts(tokenizer.par_starts(&request.text));
         let recorded = |size: Option<Recorded>| size.map(|size| Size::recorded(size, tokenizer));
         let sections = request.sections.iter().map(|section| {
             recorded(section.recorded).unwrap_or_else(|| starts.measure(&request.text, section.span.clone()))

@@ -51,7 +51,8 @@ impl Document {
     }
 
     /// The value of type `T` for this file, worked out once however many stacks share the file. `derive` gets
-    /// [`Self::lf_text`]; what depends on the exact bytes must read `text` instead.
+    /// [`Self::lf_text`]; what depends on the exact bytes must read `text` instead. It must not use rayon,
+    /// whose thread could take up other work that waits for this very value.
     pub fn derived<T: Any + Send + Sync>(&self, derive: impl FnOnce(&str) -> T) -> Arc<T> {
         let slot = {
             let mut slots = self.derived.lock().unwrap_or_else(PoisonError::into_inner);

@@ -81,7 +81,7 @@ impl Style {
     #[inline]
     pub fn split(self, path: &str) -> Option<(&str, &str)> {
         let (root, rest) = self.split_root(path);
-        match rest.bytes().rposition(|byte| self.is_separator(byte.into())) {
+        match memchr::memrchr2(b'/', self.separator().as_bytes()[0], rest.as_bytes()) {
             Some(index) => Some((&path[..root.len() + index], &rest[index + 1..])),
             None => (!rest.is_empty()).then_some((root, rest)),
         }

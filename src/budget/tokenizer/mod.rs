@@ -3,6 +3,10 @@
 mod slots;
 mod vocabulary;
 
+use rayon::prelude::*;
+
+use vocabulary::Vocabulary;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 #[value(rename_all = "snake_case")]
 pub enum Tokenizer {
@@ -22,22 +26,38 @@ impl Tokenizer {
     }
 
     pub fn count(self, text: &str) -> usize {
+        let Some(vocabulary) = self.vocabulary() else { return text.chars().count().div_ceil(4) };
         let mut count = 0;
-        self.split(text, |_| count += 1);
+        vocabulary.split(text, 0..text.len(), |_| count += 1);
         count
     }
 
     pub fn starts(self, text: &str) -> Vec<usize> {
+        let Some(vocabulary) = self.vocabulary() else {
+            return text.char_indices().step_by(4).map(|(start, _)| start).collect();
+        };
         let mut starts = Vec::with_capacity(text.len() / 4);
-        self.split(text, |start| starts.push(start));
+        vocabulary.split(text, 0..text.len(), |start| starts.push(start));
         starts
     }
 
-    fn split(self, text: &str, token: impl FnMut(usize)) {
+    /// The same on all cores. No piece runs on into a line that starts with `#`, so headings divide the work.
+    pub fn par_starts(self, text: &str) -> Vec<usize> {
+        let Some(vocabulary) = self.vocabulary() else { return self.starts(text) };
+        let headings = memchr::memmem::find_iter(text.as_bytes(), b"\n#").map(|at| at + 1);
+        let bounds: Vec<_> = [0].into_iter().chain(headings).chain([text.len()]).collect();
+        let add = |mut starts: Vec<_>, pair: &[usize]| {
+            vocabulary.split(text, pair[0]..pair[1], |start| starts.push(start));
+            starts
+        };
+        bounds.par_windows(2).fold(Vec::new, add).collect::<Vec<_>>().concat()
+    }
+
+    fn vocabulary(self) -> Option<&'static Vocabulary> {
         match self {
-            Self::O200kBase => vocabulary::O200K.split(text, token),
-            Self::Cl100kBase => vocabulary::CL100K.split(text, token),
-            Self::Chars4 => text.char_indices().step_by(4).map(|(start, _)| start).for_each(token),
+            Self::O200kBase => Some(&vocabulary::O200K),
+            Self::Cl100kBase => Some(&vocabulary::CL100K),
+            Self::Chars4 => None,
         }
     }
 }
@@ -46,11 +66,12 @@ impl Tokenizer {
 mod tests {
     use proptest::prelude::*;
 
-    use super::vocabulary::{CL100K, O200K, Vocabulary};
+    use super::vocabulary::{CL100K, O200K};
     use super::*;
 
     fn ids(tokenizer: Tokenizer, vocabulary: &Vocabulary, text: &str) -> Vec<u32> {
         let bounds = [tokenizer.starts(text), vec![text.len()]].concat();
+        assert_eq!(tokenizer.par_starts(text), tokenizer.starts(text));
         bounds.windows(2).map(|pair| vocabulary.rank(&text.as_bytes()[pair[0]..pair[1]]).unwrap()).collect()
     }
 
@@ -59,6 +80,7 @@ mod tests {
             "[a-zA-Z]{1,12}",
             "[ \t\r\n\u{a0}\u{3000}\u{85}]{1,5}",
             "'(s|S|t|re|VE|m|ll|d|ſ)",
+            "\n#",
             "[0-9٠-٩]{1,7}",
             "[-#*/<>`{}.,:\"]{1,6}",
             "[一-龥ぁ-ん，。]{1,10}",

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use regex_automata::Anchored;
@@ -56,11 +57,11 @@ struct Scratch {
 }
 
 impl Vocabulary {
-    /// Calls `token` with the byte offset of each token in turn.
-    pub fn split(&self, text: &str, mut token: impl FnMut(usize)) {
+    /// Calls `token` with the byte offset of each token in `range`, which starts and ends with a piece.
+    pub fn split(&self, text: &str, range: Range<usize>, mut token: impl FnMut(usize)) {
         let mut scratch = Scratch::default();
-        let mut start = 0;
-        while start < text.len() {
+        let mut start = range.start;
+        while start < range.end {
             let end = self.piece_end(text, start);
             let piece = &text.as_bytes()[start..end];
             if self.rank(piece).is_some() {

@@ -54,9 +54,8 @@ fn is_blank(c: char) -> bool {
 
 /// Where words resume after a wide gap, and the width of the gap.
 fn text_after_gap(line: &str) -> Option<(usize, usize)> {
-    // No byte is wider than four columns, and counting them is much quicker than reading characters.
-    let width = |byte: u8| if byte == b' ' { 1 } else { 4 * usize::from(!byte.is_ascii_graphic()) };
-    if line.bytes().map(width).sum::<usize>() < BLANK_COLUMNS {
+    // No byte is wider than four columns, so a gap covers at least one whole chunk.
+    if line.as_bytes().chunks_exact(BLANK_COLUMNS / 8).all(|chunk| chunk.iter().any(u8::is_ascii_graphic)) {
         return None;
     }
     let mut columns = 0;

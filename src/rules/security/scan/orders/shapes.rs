@@ -96,7 +96,7 @@ fn is_local(host: &str) -> bool {
 }
 
 fn is_secret_variable(word: &str) -> bool {
-    SECRET_NAME_ENDINGS.iter().any(|ending| word.ends_with(ending)) && word.contains(['_', '$'])
+    word.contains(['_', '$']) && SECRET_NAME_ENDINGS.iter().any(|ending| word.ends_with(ending))
 }
 
 fn is_secret_file(path: &str, name: &str, ending: &str) -> bool {
