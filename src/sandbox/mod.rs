@@ -17,6 +17,7 @@ use crate::platform::{self, Style, path};
 use crate::source;
 
 const MEMORY_BYTES: usize = 512 << 20;
+const FIRST_COLLECTION_BYTES: usize = 8 << 20;
 const STACK_BYTES: usize = 512 << 10;
 const TIME_LIMIT: Duration = Duration::from_secs(3);
 
@@ -79,6 +80,7 @@ impl Sandbox {
 
         let runtime = Runtime::new()?;
         runtime.set_memory_limit(MEMORY_BYTES);
+        runtime.set_gc_threshold(FIRST_COLLECTION_BYTES);
         runtime.set_max_stack_size(STACK_BYTES);
         runtime.set_loader(imports, loader);
         let deadline = Rc::new(Cell::new(Instant::now()));

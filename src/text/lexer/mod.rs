@@ -52,22 +52,27 @@ struct Lexer<'a> {
 impl<'a> Iterator for Lexer<'a> {
     type Item = Token<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Token<'a>> {
+        self.at += usize::from(*self.text.as_bytes().get(self.at)? == b' ');
+        let Some((word, end)) = self.plain_word() else { return self.any_token() };
+        Some(Token { kind: Kind::Word(word), span: std::mem::replace(&mut self.at, end)..end })
+    }
+}
+
+impl<'a> Lexer<'a> {
+    fn any_token(&mut self) -> Option<Token<'a>> {
         loop {
-            self.at += usize::from(*self.text.as_bytes().get(self.at)? == b' ');
             let start = self.at;
-            if let Some((word, end)) = self.plain_word() {
-                self.at = end;
-                return Some(Token { kind: Kind::Word(word), span: start..end });
-            }
             let (c, end) = char_at(self.text, start)?;
             let (kind, end) = if c != '\n' && c.is_whitespace() || is_invisible(c) {
                 self.at = end;
                 continue;
             } else if is_han(c) {
                 (Kind::Han(c), end)
-            } else if let Some((word, end)) = self.folded_word(c) {
+            } else if self.may_start_word(c)
+                && let Some((word, end)) = self.folded_word(c)
+            {
                 (Kind::Word(Cow::Owned(word)), end)
             } else {
                 (Kind::Mark(c), end)
@@ -76,11 +81,14 @@ impl<'a> Iterator for Lexer<'a> {
             return Some(Token { kind, span: start..end });
         }
     }
-}
 
-impl<'a> Lexer<'a> {
+    fn may_start_word(&self, c: char) -> bool {
+        let stands_alone = || matches!(self.text.as_bytes()[self.at..], [_] | [_, b' ' | b'\n', ..]);
+        is_letter(c) || matches!(c, '-' | '.' | '/' | '~' | '$' | '%') && !stands_alone()
+    }
+
     /// A short cut for most words: ASCII letters and digits, perhaps joined by single marks, before a plain delimiter.
-    #[inline]
+    #[inline(always)]
     fn plain_word(&self) -> Option<(Cow<'a, str>, usize)> {
         let (mut rest, mut has_capital) = (&self.text.as_bytes()[self.at..], false);
         rest.first().filter(|first| first.is_ascii_alphanumeric())?;
@@ -104,11 +112,8 @@ impl<'a> Lexer<'a> {
     }
 
     /// The word that begins with `first`, and where it ends. Punctuation after its last letter is no part of it.
+    #[inline(never)]
     fn folded_word(&self, first: char) -> Option<(String, usize)> {
-        let stands_alone = matches!(self.text.as_bytes()[self.at..], [_] | [_, b' ' | b'\n', ..]);
-        if !is_letter(first) && (stands_alone || !matches!(first, '-' | '.' | '/' | '~' | '$' | '%')) {
-            return None;
-        }
         let mut word = String::with_capacity(32);
         let (mut at, mut end, mut length) = (self.at, None, 0);
         let mut is_locator = first == '$';

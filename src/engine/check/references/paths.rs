@@ -41,7 +41,7 @@ pub fn look_up(written: &str, form: Form, bases: &[&str], states: &States) -> Op
     }
     let old_place = states.before.as_ref().and_then(|before| old_place(written, form, &places, before));
     let is_short_form = written.contains('/') && !written.starts_with('.') && now.has_end(written);
-    if old_place.is_none() && (is_short_form || places.iter().any(|place| now.disk.may_lie_unseen(place))) {
+    if old_place.is_none() && is_short_form {
         return None;
     }
     if old_place.as_ref().is_some_and(|place| now.disk.git_ignores(place).unwrap_or(true)) {
@@ -52,6 +52,10 @@ pub fn look_up(written: &str, form: Form, bases: &[&str], states: &States) -> Op
     }
     let among_its_kind = places.iter().find(|place| is_among_its_kind(place, now));
     let namesake = only_namesake(name, bases, now);
+    let has_no_trace = form != Form::Link && among_its_kind.is_none() && namesake.is_none();
+    if has_no_trace || places.iter().any(|place| now.disk.may_lie_unseen(place)) {
+        return None;
+    }
     let is_in_subfolder =
         |file: &String| places.iter().any(|place| path::parent(place) == path::parent(path::parent(file)));
     Some(Lookup {
