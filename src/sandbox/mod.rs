@@ -17,6 +17,7 @@ use crate::platform::{self, Style, path};
 use crate::source;
 
 const MEMORY_BYTES: usize = 512 << 20;
+/// A run is short, so collecting garbage early only costs time.
 const FIRST_COLLECTION_BYTES: usize = 8 << 20;
 const STACK_BYTES: usize = 512 << 10;
 const TIME_LIMIT: Duration = Duration::from_secs(3);

@@ -89,14 +89,18 @@ pub fn check(
 }
 
 fn severity(target: &Target, lookup: &Lookup) -> Option<Severity> {
-    let (written, form) = match target {
-        _ if lookup.was_there => return Some(Severity::Warning),
-        Target::Task(command) => return (!reference::is_placeholder(&command.name)).then_some(Severity::Warning),
-        Target::Path(written, _) if reference::is_placeholder(written) => return None,
-        Target::Path(written, form) => (written, *form),
-    };
+    match target {
+        _ if lookup.was_there => Some(Severity::Warning),
+        Target::Task(command) => (!reference::is_placeholder(&command.name)).then_some(Severity::Warning),
+        Target::Path(written, form) => path_severity(written, *form, lookup),
+    }
+}
+
+/// For a path that was gone before this change. `None` if it is not reported.
+pub fn path_severity(written: &str, form: Form, lookup: &Lookup) -> Option<Severity> {
     let ending = reference::ending(written);
     match form {
+        _ if reference::is_placeholder(written) => None,
         // Without an ending, or from the root, it may be the address of a page.
         Form::Link if written.starts_with('/') => lookup.is_among_its_kind.then_some(Severity::Warning),
         Form::Link => (ending.is_some() || written.ends_with('/')).then_some(Severity::Warning),

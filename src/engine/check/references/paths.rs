@@ -3,7 +3,7 @@
 use super::States;
 use super::tree::Tree;
 use crate::platform::path;
-use crate::rules::content::dead_reference::Lookup;
+use crate::rules::content::dead_reference::{Lookup, path_severity};
 use crate::source::{Kind, Node};
 use crate::text::reference::{Form, ending};
 
@@ -20,7 +20,7 @@ const KINDS: [&[&str]; 2] = [&["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts"], &
 const COMMON_STEMS: [&str; 12] =
     ["index", "main", "mod", "__init__", "config", "settings", "package", "readme", "skill", "agents", "claude", ""];
 
-/// `bases` are the folders where the path may start, the nearest first. `None` if it is there, or may be.
+/// `bases` are the folders where the path may start, the nearest first. `None` if there is nothing to report.
 pub fn look_up(written: &str, form: Form, bases: &[&str], states: &States) -> Option<Lookup> {
     let (now, name) = (&states.now, written.trim_end_matches('/').rsplit('/').next()?);
     // A plain word, a bare name or a folder counts only if this change took it away.
@@ -52,18 +52,17 @@ pub fn look_up(written: &str, form: Form, bases: &[&str], states: &States) -> Op
     }
     let among_its_kind = places.iter().find(|place| is_among_its_kind(place, now));
     let namesake = only_namesake(name, bases, now);
-    let has_no_trace = form != Form::Link && among_its_kind.is_none() && namesake.is_none();
-    if has_no_trace || places.iter().any(|place| now.disk.may_lie_unseen(place)) {
-        return None;
-    }
     let is_in_subfolder =
         |file: &String| places.iter().any(|place| path::parent(place) == path::parent(path::parent(file)));
-    Some(Lookup {
+    let lookup = Lookup {
         was_there: false,
         is_among_its_kind: among_its_kind.is_some() || namesake.as_ref().is_some_and(is_in_subfolder),
         new_place: among_its_kind.and_then(|place| with_other_ending(place, now)).or(namesake),
         ..Lookup::default()
-    })
+    };
+    // Git's ignore rules are slow to ask, so only about what would be reported.
+    path_severity(written, form, &lookup)?;
+    (!places.iter().any(|place| now.disk.may_lie_unseen(place))).then_some(lookup)
 }
 
 fn old_place(written: &str, form: Form, places: &[String], before: &Tree) -> Option<String> {
