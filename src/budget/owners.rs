@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::tree::{self, Node, Scopes};
 use super::{Counted, Size};
-use crate::model::{Loadout, Owner, OwnerKind, Parts, Scope, Section, SectionKind};
+use crate::model::{Owner, OwnerKind, Parts, Scope, Section, SectionKind, Stack};
 use crate::platform::path;
 use crate::repo::Repo;
 
@@ -19,14 +19,14 @@ pub struct Share {
 }
 
 /// The largest first.
-pub fn shares(counted: &Counted, claims: &[(Owner, Parts)], loadout: &Loadout, repo: &Repo, agent: &str) -> Vec<Share> {
+pub fn shares(counted: &Counted, claims: &[(Owner, Parts)], stack: &Stack, repo: &Repo, agent: &str) -> Vec<Share> {
     let (mut by_start, mut by_tool) = (FxHashMap::default(), FxHashMap::default());
     for (owner, parts) in claims {
         by_start.extend(parts.spans.iter().map(|span| (span.start, owner)));
         by_tool.extend(parts.tools.iter().map(|&index| (index, owner)));
     }
     let agent = Owner { kind: OwnerKind::Agent, name: agent.to_owned(), path: None, scope: None };
-    let scopes = Scopes::of(&loadout.files);
+    let scopes = Scopes::of(&stack.files);
     let (mut shares, mut positions) = (Vec::<Share>::new(), FxHashMap::default());
     let mut add = |owner: Owner, node: Node| {
         let position = *positions.entry(owner.clone()).or_insert(shares.len());

@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::{Counted, Size};
-use crate::model::{Entry, Loadout, Scope, Section, SectionKind};
+use crate::model::{Entry, Scope, Section, SectionKind, Stack};
 use crate::repo::Repo;
 use crate::text::markdown::{self, Markdown, Part};
 
@@ -109,8 +109,8 @@ pub fn tools(counted: &Counted) -> Vec<Node> {
 }
 
 /// Each skill's whole file, which is paid only when it is used.
-pub fn on_demand(loadout: &Loadout, counted: &Counted) -> Vec<Node> {
-    let bodies = loadout.usable_skills().filter_map(|(entry, skill)| {
+pub fn on_demand(stack: &Stack, counted: &Counted) -> Vec<Node> {
+    let bodies = stack.usable_skills().filter_map(|(entry, skill)| {
         let size = Size::of(&entry.document.as_ref()?.text, counted.tokenizer);
         Some(Node { path: Some(entry.path.clone()), ..Node::new(NodeKind::Skill, &skill.name, size) })
     });

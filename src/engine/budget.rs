@@ -13,7 +13,7 @@ use crate::budget::plan::{self, Target};
 use crate::budget::tree::{self, Scopes};
 use crate::budget::{Counted, Tokenizer};
 use crate::harness::{FirstRequest, Loader, Need, Session};
-use crate::model::{Builder, Cause, Entry, Loadout, Ownership, Request, Usage};
+use crate::model::{Builder, Cause, Entry, Ownership, Request, Stack, Usage};
 use crate::report::{Body, Budget, Cost, FolderCost, LastSession, Report};
 use crate::rules::Job;
 use crate::source::Disk;
@@ -38,28 +38,28 @@ pub fn run(choice: &Choice, folder: &Path, options: &Options) -> Result<Report> 
     if options.all { all_folders(options, &launch, &disk) } else { one_folder(options, &launch, &disk) }
 }
 
-fn context_window(options: &Options, loadout: &Loadout) -> Option<usize> {
-    options.context_window.or_else(|| loadout.inputs.model.as_ref()?.context_window)
+fn context_window(options: &Options, stack: &Stack) -> Option<usize> {
+    options.context_window.or_else(|| stack.inputs.model.as_ref()?.context_window)
 }
 
 fn one_folder(options: &Options, launch: &Launch, disk: &Disk) -> Result<Report> {
-    let mut loadout = launch.explain(disk)?;
+    let mut stack = launch.explain(disk)?;
     let (request, builder, outline_notice, session) = if options.last_session {
-        let session = recorded(launch, disk, &mut loadout)?;
-        loadout.diagnostics.caveats = session.caveats;
+        let session = recorded(launch, disk, &mut stack)?;
+        stack.diagnostics.caveats = session.caveats;
         (session.recorded, Builder::Session, None, Some(session.path))
     } else {
-        let mut rendered = launch.harness.render(&[&loadout]);
+        let mut rendered = launch.harness.render(&[&stack]);
         (rendered.requests.swap_remove(0), rendered.builder, rendered.outline_notice, None)
     };
     let last_session = session.is_none().then(|| last_session(launch, disk, &request, options.tokenizer)).flatten();
     let counted = Counted::new(request, options.tokenizer);
-    let findings = launch.findings(&[&loadout], &launch.context(Job::Inspect, None), disk);
-    let usage = usage(options, launch, disk, &loadout)?;
-    let (owners, ownership) = owners(launch, disk, &loadout, &counted);
+    let findings = launch.findings(&[&stack], &launch.context(Job::Inspect, None), disk);
+    let usage = usage(options, launch, disk, &stack)?;
+    let (owners, ownership) = owners(launch, disk, &stack, &counted);
     let subject = plan::Subject {
         counted: &counted,
-        loadout: &loadout,
+        stack: &stack,
         owners: &owners,
         findings: &findings,
         usage: usage.as_ref(),
@@ -69,8 +69,8 @@ fn one_folder(options: &Options, launch: &Launch, disk: &Disk) -> Result<Report>
     let plan = plan::make(&subject, &ownership, options.target);
 
     let mut trees =
-        [tree::sections(&counted, &launch.repo, true), tree::tools(&counted), tree::on_demand(&loadout, &counted)];
-    let scopes = Scopes::of(&loadout.files);
+        [tree::sections(&counted, &launch.repo, true), tree::tools(&counted), tree::on_demand(&stack, &counted)];
+    let scopes = Scopes::of(&stack.files);
     for nodes in &mut trees {
         scopes.mark(nodes);
         if options.by_cost {
@@ -79,8 +79,8 @@ fn one_folder(options: &Options, launch: &Launch, disk: &Disk) -> Result<Report>
     }
     let [sections, tools, on_demand] = trees;
     let budget = Budget {
-        cost: cost(&loadout, counted.every_request().tokens),
-        context_window: context_window(options, &loadout),
+        cost: cost(&stack, counted.every_request().tokens),
+        context_window: context_window(options, &stack),
         depth: options.depth,
         counted,
         sections,
@@ -93,27 +93,27 @@ fn one_folder(options: &Options, launch: &Launch, disk: &Disk) -> Result<Report>
         session,
     };
     let mut report =
-        launch.report(Body::Budget(Box::new(budget))).about(loadout, findings).rendered(builder, outline_notice);
+        launch.report(Body::Budget(Box::new(budget))).about(stack, findings).rendered(builder, outline_notice);
     if options.last_session {
         report.trust = None;
     }
     Ok(report)
 }
 
-/// The newest session. If it had the project's trust, `loadout` becomes the trusted one, to be held against it.
-fn recorded(launch: &Launch, disk: &Disk, loadout: &mut Loadout) -> Result<Session> {
-    let read = |loadout: &Loadout| launch.harness.last_session(&mut Loader::new(disk, &launch.cwd, None), loadout);
-    let session = read(loadout)?;
+/// The newest session. If it had the project's trust, `stack` becomes the trusted one, to be held against it.
+fn recorded(launch: &Launch, disk: &Disk, stack: &mut Stack) -> Result<Session> {
+    let read = |stack: &Stack| launch.harness.last_session(&mut Loader::new(disk, &launch.cwd, None), stack);
+    let session = read(stack)?;
     if !session.unapplied_flags.is_empty() {
         let flags = session.unapplied_flags.join(" ");
         bail!("--last-session counts what was sent, so it cannot apply {flags}; leave one of the two out");
     }
-    let is_withheld = |file: &String| loadout.entry(file).and_then(Entry::cause) == Some(Cause::Untrusted);
+    let is_withheld = |file: &String| stack.entry(file).and_then(Entry::cause) == Some(Cause::Untrusted);
     let had_trust = session.recorded.sections.iter().filter_map(|section| section.path.as_ref()).any(is_withheld);
-    match loadout.if_trusted.take_if(|trusted| had_trust && trusted.blocker().is_none()) {
+    match stack.if_trusted.take_if(|trusted| had_trust && trusted.blocker().is_none()) {
         Some(trusted) => {
-            *loadout = *trusted;
-            read(loadout)
+            *stack = *trusted;
+            read(stack)
         }
         None => Ok(session),
     }
@@ -127,20 +127,20 @@ pub fn last_session(launch: &Launch, disk: &Disk, expected: &Request, tokenizer:
     Some(LastSession { tokens, added, by_provider: provider_tokens })
 }
 
-pub fn owners(launch: &Launch, disk: &Disk, loadout: &Loadout, counted: &Counted) -> (Vec<Share>, Option<Ownership>) {
-    let ownership = launch.harness.ownership(&mut Loader::new(disk, &launch.cwd, None), loadout, &counted.request);
+pub fn owners(launch: &Launch, disk: &Disk, stack: &Stack, counted: &Counted) -> (Vec<Share>, Option<Ownership>) {
+    let ownership = launch.harness.ownership(&mut Loader::new(disk, &launch.cwd, None), stack, &counted.request);
     let claims = ownership.as_ref().map_or(&[][..], |ownership| &ownership.claims);
-    (owners::shares(counted, claims, loadout, &launch.repo, launch.name()), ownership)
+    (owners::shares(counted, claims, stack, &launch.repo, launch.name()), ownership)
 }
 
 /// A plan is better with the counts, but does without them.
-fn usage(options: &Options, launch: &Launch, disk: &Disk, loadout: &Loadout) -> Result<Option<Usage>> {
-    let count = || launch.harness.usage(&Loader::new(disk, &launch.cwd, None), loadout);
+fn usage(options: &Options, launch: &Launch, disk: &Disk, stack: &Stack) -> Result<Option<Usage>> {
+    let count = || launch.harness.usage(&Loader::new(disk, &launch.cwd, None), stack);
     if options.usage { count().map(Some) } else { Ok(options.target.and_then(|_| count().ok())) }
 }
 
-fn cost(loadout: &Loadout, tokens: usize) -> Option<Cost> {
-    let price = loadout.inputs.model.as_ref()?.price.filter(|price| price.input > 0.0)?;
+fn cost(stack: &Stack, tokens: usize) -> Option<Cost> {
+    let price = stack.inputs.model.as_ref()?.price.filter(|price| price.input > 0.0)?;
     // A price is for a million tokens, and a cost for a thousand requests.
     let at = |rate: f64| tokens as f64 * rate / 1000.0;
     Some(Cost { uncached: at(price.input), cached: (price.cache_read > 0.0).then(|| at(price.cache_read)) })

@@ -12,7 +12,7 @@ use super::survey::Survey;
 use crate::budget::Tokenizer;
 use crate::harness::{Need, registry};
 use crate::judge::{self, File, Program, Question};
-use crate::model::{Entry, Facts, Finding, Loadout};
+use crate::model::{Entry, Facts, Finding, Stack};
 use crate::phrase;
 use crate::repo::Repo;
 use crate::report::{Body, Hearing, Report};
@@ -64,7 +64,7 @@ pub fn requests(choice: &Choice, folder: &Path, all: bool) -> Result<Vec<String>
     Ok(questions(&stacks(&launch, all)?, &launch.repo)?.iter().map(Question::text).collect())
 }
 
-fn stacks(launch: &Launch, all: bool) -> Result<Vec<Loadout>> {
+fn stacks(launch: &Launch, all: bool) -> Result<Vec<Stack>> {
     let disk = Disk::open(&launch.repo);
     if !all {
         return Ok(vec![launch.load(&disk, None)?]);
@@ -93,7 +93,7 @@ fn may_be_sent(entry: &Entry, repo: &Repo) -> bool {
 }
 
 /// Each pair of files that share a prompt, once; and alone, each file that is in no pair.
-fn questions(stacks: &[Loadout], repo: &Repo) -> Result<Vec<Question>> {
+fn questions(stacks: &[Stack], repo: &Repo) -> Result<Vec<Question>> {
     let (mut questions, mut asked, mut lonely) = (Vec::new(), FxHashSet::default(), Vec::new());
     for stack in stacks {
         let files: Vec<_> = stack.instructions().filter_map(|(entry, _)| file(entry, repo)).collect();

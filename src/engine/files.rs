@@ -15,21 +15,21 @@ use crate::source::Disk;
 pub fn run(choice: &Choice, folder: &Path, why: Option<&Path>) -> Result<Report> {
     let launch = choice.in_folder(folder, Need::Loading)?;
     let disk = Disk::open(&launch.repo);
-    let mut loadout = launch.explain(&disk)?;
-    survey::add_files_below(&*launch.harness, &disk, &Disk::open(&launch.repo).without_ignored(), &mut loadout);
-    launch.require_clear(&loadout.diagnostics.errors)?;
-    let mut findings = launch.findings(&[&loadout], &launch.context(Job::Inspect, None), &disk);
-    let Some(asked) = why else { return Ok(launch.report(Body::Files).about(loadout, findings)) };
+    let mut stack = launch.explain(&disk)?;
+    survey::add_files_below(&*launch.harness, &disk, &Disk::open(&launch.repo).without_ignored(), &mut stack);
+    launch.require_clear(&stack.diagnostics.errors)?;
+    let mut findings = launch.findings(&[&stack], &launch.context(Job::Inspect, None), &disk);
+    let Some(asked) = why else { return Ok(launch.report(Body::Files).about(stack, findings)) };
 
     let here = platform::working_directory(".".as_ref())?;
     let written = path::expand(&path::from_os(asked), launch.repo.home.as_deref());
     // A relative path starts at the shell's folder, or at DIR if it names nothing there.
     let [from_here, from_dir] = [&here, &launch.cwd].map(|base| path::resolve(base, &written));
     let file = if !disk.exists(&from_here) && disk.exists(&from_dir) { from_dir } else { from_here };
-    let named = harness::skills_named(&loadout, &written);
-    let is_name = !named.is_empty() && !loadout.files.iter().any(|entry| path::contains(&file, &entry.path));
-    loadout.files = if is_name { named } else { harness::why(&*launch.harness, &disk, &loadout, &file) };
-    findings.retain(|finding| finding.locations.iter().any(|place| loadout.entry(&place.path).is_some()));
-    loadout.diagnostics.caveats.clear();
-    Ok(launch.report(Body::Why(if is_name { String::new() } else { file })).about(loadout, findings))
+    let named = harness::skills_named(&stack, &written);
+    let is_name = !named.is_empty() && !stack.files.iter().any(|entry| path::contains(&file, &entry.path));
+    stack.files = if is_name { named } else { harness::why(&*launch.harness, &disk, &stack, &file) };
+    findings.retain(|finding| finding.locations.iter().any(|place| stack.entry(&place.path).is_some()));
+    stack.diagnostics.caveats.clear();
+    Ok(launch.report(Body::Why(if is_name { String::new() } else { file })).about(stack, findings))
 }

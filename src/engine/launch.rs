@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use crate::config::{self, Policy};
 use crate::harness::{self, Agent, Flags, Harness, Need, Startup, registry};
-use crate::model::{Builder, Finding, LoadError, LoadErrorKind, Loadout};
+use crate::model::{Builder, Finding, LoadError, LoadErrorKind, Stack};
 use crate::platform::{self, path};
 use crate::repo::Repo;
 use crate::report::{Body, HarnessInfo, Report};
@@ -118,17 +118,17 @@ impl Launch {
     }
 
     /// What loads here.
-    pub fn load(&self, disk: &Disk, assumed_trust: Option<bool>) -> Result<Loadout> {
-        let loadout = harness::load(&*self.harness, disk, &self.cwd, assumed_trust);
-        self.require_clear(&loadout.diagnostics.errors)?;
-        Ok(loadout)
+    pub fn load(&self, disk: &Disk, assumed_trust: Option<bool>) -> Result<Stack> {
+        let stack = harness::load(&*self.harness, disk, &self.cwd, assumed_trust);
+        self.require_clear(&stack.diagnostics.errors)?;
+        Ok(stack)
     }
 
     /// What loads here, with the reasons for all that does not.
-    pub fn explain(&self, disk: &Disk) -> Result<Loadout> {
-        let loadout = harness::explain(&*self.harness, disk, &self.cwd);
-        self.require_clear(&loadout.diagnostics.errors)?;
-        Ok(loadout)
+    pub fn explain(&self, disk: &Disk) -> Result<Stack> {
+        let stack = harness::explain(&*self.harness, disk, &self.cwd);
+        self.require_clear(&stack.diagnostics.errors)?;
+        Ok(stack)
     }
 
     /// Fails on the first error that leaves the prompt unknown.
@@ -145,7 +145,7 @@ impl Launch {
         Err(anyhow!("{place}{cause}. {fix}")).context(lead)
     }
 
-    pub fn findings(&self, stacks: &[&Loadout], context: &rules::Context, disk: &Disk) -> Vec<Finding> {
+    pub fn findings(&self, stacks: &[&Stack], context: &rules::Context, disk: &Disk) -> Vec<Finding> {
         let mut findings = rules::run(stacks, context);
         for other in registry::AGENTS.iter().filter(|_| !self.was_chosen).map(|agent| agent.profile) {
             let folder = other.telltale.map(|name| path::join(&self.cwd, name)).filter(|folder| disk.exists(folder));

@@ -7,7 +7,7 @@ use clap::{Arg, ArgMatches, Command};
 use semver::Version;
 
 use super::loader::Loader;
-use crate::model::{Builder, Entry, Loadout, Ownership, Parts, Profile, Request, Skip, Trust, Usage};
+use crate::model::{Builder, Entry, Ownership, Parts, Profile, Request, Skip, Stack, Trust, Usage};
 use crate::repo::Repo;
 
 /// An agent's line in the registry.
@@ -108,7 +108,7 @@ pub struct Release {
 }
 
 pub struct Rendered {
-    /// One for each loadout.
+    /// One for each stack.
     pub requests: Vec<Request>,
     pub builder: Builder,
     /// Why these are only outlines, if they are.
@@ -191,9 +191,9 @@ pub trait Harness: Send + Sync {
         None
     }
 
-    fn render(&self, loadouts: &[&Loadout]) -> Rendered;
+    fn render(&self, stacks: &[&Stack]) -> Rendered;
 
-    fn last_session(&self, _loader: &mut Loader, _loadout: &Loadout) -> Result<Session> {
+    fn last_session(&self, _loader: &mut Loader, _stack: &Stack) -> Result<Session> {
         bail!("--last-session cannot be used with {}, whose sessions are not read", self.profile().name)
     }
 
@@ -212,13 +212,13 @@ pub trait Harness: Send + Sync {
         None
     }
 
-    /// How often the loadout's skills, and any tools, were used in the folder's recent sessions.
-    fn usage(&self, _loader: &Loader, _loadout: &Loadout) -> Result<Usage> {
+    /// How often the stack's skills, and any tools, were used in the folder's recent sessions.
+    fn usage(&self, _loader: &Loader, _stack: &Stack) -> Result<Usage> {
         bail!("--usage cannot be used with {}, whose sessions are not read", self.profile().name)
     }
 
     /// Who owns the parts of a request, and the exact edits that cut it. Without it, the profile's advice is given.
-    fn ownership(&self, _loader: &mut Loader, _loadout: &Loadout, _request: &Request) -> Option<Ownership> {
+    fn ownership(&self, _loader: &mut Loader, _stack: &Stack, _request: &Request) -> Option<Ownership> {
         None
     }
 

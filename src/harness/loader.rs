@@ -1,4 +1,4 @@
-//! Builds the loadout of one folder. A harness reads through it, so that no read fails unnoticed.
+//! Builds the stack of one folder. A harness reads through it, so that no read fails unnoticed.
 
 use std::sync::Arc;
 
@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 
 use crate::limits;
 use crate::model::{
-    Capability, CapabilityKind, Cause, Document, Entry, FileKind, LoadError, LoadErrorKind, Loadout, Location,
-    Misreading, MisreadingKind, Purpose, Scope, Skip,
+    Capability, CapabilityKind, Cause, Document, Entry, FileKind, LoadError, LoadErrorKind, Location, Misreading,
+    MisreadingKind, Purpose, Scope, Skip, Stack,
 };
 use crate::platform::path;
 use crate::source::{Child, Disk, Kind, Node, ReadError};
@@ -17,32 +17,32 @@ pub struct Loader<'disk> {
     pub cwd: &'disk str,
     /// Decides trust ahead of everything else, for "what if" questions.
     pub assumed_trust: Option<bool>,
-    pub loadout: Loadout,
+    pub stack: Stack,
     near_miss_entries: usize,
 }
 
 impl<'disk> Loader<'disk> {
     pub fn new(disk: &'disk Disk, cwd: &'disk str, assumed_trust: Option<bool>) -> Self {
-        let loadout = Loadout { cwd: cwd.to_owned(), ..Loadout::default() };
-        Self { disk, cwd, assumed_trust, loadout, near_miss_entries: 0 }
+        let stack = Stack { cwd: cwd.to_owned(), ..Stack::default() };
+        Self { disk, cwd, assumed_trust, stack, near_miss_entries: 0 }
     }
 
     /// Puts the loaded files first, and keeps one entry for each path that was skipped.
-    pub fn finish(mut self) -> Loadout {
+    pub fn finish(mut self) -> Stack {
         self.limit_instructions();
         let (mut files, skipped): (Vec<_>, Vec<_>) =
-            self.loadout.files.into_iter().partition(|entry| entry.skip.is_none());
+            self.stack.files.into_iter().partition(|entry| entry.skip.is_none());
         let mut seen: FxHashSet<String> = files.iter().map(|entry| entry.path.clone()).collect();
         files.extend(skipped.into_iter().filter(|entry| seen.insert(entry.path.clone())));
-        self.loadout.files = files;
-        self.loadout
+        self.stack.files = files;
+        self.stack
     }
 
     /// Rules go over each stack, so nested files would otherwise cost the square of their size.
     fn limit_instructions(&mut self) {
         let cause = format!("the instructions of one folder are over the limit of {} MiB", limits::STACK_BYTES >> 20);
         let (mut bytes, mut left_out) = (0, Vec::new());
-        for entry in self.loadout.files.iter_mut().filter(|entry| entry.skip.is_none() && entry.kind.is_instruction()) {
+        for entry in self.stack.files.iter_mut().filter(|entry| entry.skip.is_none() && entry.kind.is_instruction()) {
             let size = entry.sent().map_or(0, |document| document.text.len());
             if bytes + size <= limits::STACK_BYTES {
                 bytes += size;
@@ -76,7 +76,7 @@ impl<'disk> Loader<'disk> {
     }
 
     pub fn add(&mut self, entry: Entry) {
-        self.loadout.files.push(entry);
+        self.stack.files.push(entry);
     }
 
     /// Records a file that does not load, without reading it.
@@ -91,7 +91,7 @@ impl<'disk> Loader<'disk> {
     }
 
     pub fn consult(&mut self, file: &str, purpose: Purpose) {
-        self.loadout.reads.consulted.push((file.to_owned(), purpose));
+        self.stack.reads.consulted.push((file.to_owned(), purpose));
     }
 
     /// What is at a path that the harness looks at. A link that a sealed disk will not follow is recorded, and so is
@@ -109,7 +109,7 @@ impl<'disk> Loader<'disk> {
             let skip = Skip::new(Cause::LeavesRepository, reason, "Replace the link with a real file.");
             self.skip(&escape.link, role, Scope::Project, skip);
         }
-        self.loadout.diagnostics.misreadings.extend(super::broken_link::diagnose(self.disk, file, kind, role));
+        self.stack.diagnostics.misreadings.extend(super::broken_link::diagnose(self.disk, file, kind, role));
         kind
     }
 
@@ -141,7 +141,7 @@ impl<'disk> Loader<'disk> {
 
     fn read_noting(&mut self, file: &str, needed: bool) -> Result<Arc<Document>, ReadError> {
         if self.disk.repo.is_project && self.disk.escape(file).is_some() {
-            self.loadout.reads.escaped.push(file.to_owned());
+            self.stack.reads.escaped.push(file.to_owned());
         }
         self.disk.read(file).inspect_err(|error| self.unread(file, error, needed))
     }
@@ -182,7 +182,7 @@ impl<'disk> Loader<'disk> {
         if self.is_exhausted() {
             return false;
         }
-        self.loadout.reads.steps += steps;
+        self.stack.reads.steps += steps;
         if self.is_exhausted() {
             let cause =
                 format!("loading it is over the limit of {} folder entries and pattern tests", limits::LOAD_STEPS);
@@ -192,7 +192,7 @@ impl<'disk> Loader<'disk> {
     }
 
     pub fn is_exhausted(&self) -> bool {
-        self.loadout.reads.steps > limits::LOAD_STEPS
+        self.stack.reads.steps > limits::LOAD_STEPS
     }
 
     pub fn over_limit(&mut self, place: Location, cause: impl Into<String>, fix: &str) {
@@ -210,8 +210,8 @@ impl<'disk> Loader<'disk> {
 
     pub fn load_error(&mut self, kind: LoadErrorKind, place: Option<Location>, cause: String, fix: &str) {
         let error = LoadError { kind, place, cause, fix: fix.to_owned() };
-        if self.loadout.diagnostics.errors.last() != Some(&error) {
-            self.loadout.diagnostics.errors.push(error);
+        if self.stack.diagnostics.errors.last() != Some(&error) {
+            self.stack.diagnostics.errors.push(error);
         }
     }
 
@@ -222,16 +222,11 @@ impl<'disk> Loader<'disk> {
         message: impl Into<String>,
         fix: impl Into<String>,
     ) {
-        self.loadout.diagnostics.misreadings.push(Misreading {
-            kind,
-            message: message.into(),
-            fix: fix.into(),
-            places,
-        });
+        self.stack.diagnostics.misreadings.push(Misreading { kind, message: message.into(), fix: fix.into(), places });
     }
 
     pub fn caveat(&mut self, caveat: impl Into<String>) {
-        self.loadout.diagnostics.caveats.push(caveat.into());
+        self.stack.diagnostics.caveats.push(caveat.into());
     }
 
     pub fn capability(
@@ -241,7 +236,7 @@ impl<'disk> Loader<'disk> {
         places: Vec<Location>,
         what: impl Into<String>,
     ) -> &mut Capability {
-        self.loadout.capabilities.push_mut(Capability::new(kind, gated, places, what))
+        self.stack.capabilities.push_mut(Capability::new(kind, gated, places, what))
     }
 
     /// Whether a path from the project's settings leads where a sealed disk cannot see.

@@ -8,6 +8,7 @@ mod codex;
 pub mod dialect;
 mod excerpt;
 mod interface;
+mod load;
 mod loader;
 mod near_miss;
 pub mod other_agents;
@@ -16,7 +17,6 @@ mod pi;
 mod reading;
 pub mod registry;
 mod script;
-mod stack;
 mod tiny_agent;
 mod user_setup;
 mod why;
@@ -25,10 +25,10 @@ pub use interface::{
     Agent, Extent, FirstRequest, Flags, GivenFlag, Harness, Homes, Need, Release, ReleaseFlag, Rendered, Session,
     Startup,
 };
+pub use load::{explain, expose, load};
 pub use loader::Loader;
 #[cfg(any(test, fuzzing))]
 pub use pi::dialect::{git_source, ignore_rules};
 pub use reading::add_further_reading;
-pub use stack::{explain, expose, load};
 pub use user_setup::UserSetup;
 pub use why::{skills_named, why};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::model::{FileKind, Loadout, Recorded, Request, SectionKind, Skill, Tool};
+use crate::model::{FileKind, Recorded, Request, SectionKind, Skill, Stack, Tool};
 use crate::phrase;
 
 /// The measured sizes of one release's own text, by part. `tests/oracle/record_outline.py` writes them.
@@ -28,14 +28,14 @@ impl Sizes {
         Some(self.get(&format!("{part}:{}", tools.join(","))).unwrap_or_else(summed))
     }
 
-    pub fn tools(&self, loadout: &Loadout) -> Vec<Tool> {
+    pub fn tools(&self, stack: &Stack) -> Vec<Tool> {
         let folded = |name: &String| Tool {
             name: name.clone(),
             description: "[folded]".to_owned(),
             parameters: json!({}),
             recorded: self.get(&format!("definition:{name}")),
         };
-        loadout.inputs.tools.iter().map(folded).collect()
+        stack.inputs.tools.iter().map(folded).collect()
     }
 }
 
@@ -55,8 +55,8 @@ pub fn fold_uncounted(request: &mut Request, agent: &str, kind: SectionKind, wha
 }
 
 /// Each file in its tags with a blank line after it, but for `last_break` after the last.
-pub fn push_context(request: &mut Request, loadout: &Loadout, last_break: &str) {
-    for (index, (entry, document)) in loadout.loaded_of(FileKind::Context).enumerate() {
+pub fn push_context(request: &mut Request, stack: &Stack, last_break: &str) {
+    for (index, (entry, document)) in stack.loaded_of(FileKind::Context).enumerate() {
         request.separate(if index > 0 { "\n\n" } else { "" });
         let opening = format!("<project_instructions path=\"{}\">\n", entry.path);
         request.push_text(
@@ -68,8 +68,8 @@ pub fn push_context(request: &mut Request, loadout: &Loadout, last_break: &str) 
     request.separate(last_break);
 }
 
-pub fn push_skills(request: &mut Request, loadout: &Loadout, listing: impl Fn(&Skill, &str) -> String) {
-    for (entry, skill) in loadout.listed_skills() {
+pub fn push_skills(request: &mut Request, stack: &Stack, listing: impl Fn(&Skill, &str) -> String) {
+    for (entry, skill) in stack.listed_skills() {
         let section = request.push(SectionKind::Skill, &listing(skill, &entry.path));
         (section.path, section.name) = (Some(entry.path.clone()), Some(skill.name.clone()));
     }

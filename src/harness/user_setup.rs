@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Harness, Loader};
 use crate::memo::Memo;
-use crate::model::{Capability, CapabilityKind, Entry, FileKind, Loadout, Location, Remedy, Skill};
+use crate::model::{Capability, CapabilityKind, Entry, FileKind, Location, Remedy, Skill, Stack};
 use crate::platform::path;
 use crate::source::{Disk, Node};
 
@@ -13,7 +13,7 @@ pub struct UserSetup<'a> {
     harness: &'a dyn Harness,
     clone: &'a Disk,
     machine: &'a Disk,
-    loadout: Loadout,
+    stack: Stack,
     /// Whether a skill of the clone is a copy of the user's, by its path.
     copies: Memo<bool>,
 }
@@ -23,15 +23,15 @@ impl<'a> UserSetup<'a> {
     pub fn new(harness: &'a dyn Harness, clone: &'a Disk, machine: &'a Disk) -> Self {
         let mut loader = Loader::new(machine, &machine.repo.root, None);
         harness.load_user_setup(&mut loader);
-        Self { harness, clone, machine, loadout: loader.finish(), copies: Memo::default() }
+        Self { harness, clone, machine, stack: loader.finish(), copies: Memo::default() }
     }
 
     /// Gives a stack the user's real trust decision, and the capabilities that it has over the user's files.
-    pub fn confront(&self, mut stack: Loadout) -> Loadout {
+    pub fn confront(&self, mut stack: Stack) -> Stack {
         let cwd = stack.cwd.clone();
         let mut loader = Loader::new(self.machine, &cwd, None);
         stack.trust = self.harness.trust(&mut loader);
-        stack.diagnostics.errors.append(&mut loader.loadout.diagnostics.errors);
+        stack.diagnostics.errors.append(&mut loader.stack.diagnostics.errors);
         let capabilities = [self.displaced_skills(&stack), self.replaced_append(&stack), self.named_by_user()].concat();
         stack.capabilities.extend(capabilities);
         self.add_capabilities_of(&cwd, &mut stack);
@@ -39,7 +39,7 @@ impl<'a> UserSetup<'a> {
     }
 
     /// Adds what a folder does only with this user's set-up.
-    pub fn add_capabilities_of(&self, folder: &str, stack: &mut Loadout) {
+    pub fn add_capabilities_of(&self, folder: &str, stack: &mut Stack) {
         let mut clone = Loader::new(self.clone, folder, None);
         let mut machine = Loader::new(self.machine, folder, None);
         self.harness.capabilities_for_user(&mut clone, &mut machine);
@@ -48,7 +48,7 @@ impl<'a> UserSetup<'a> {
         stack.files.extend(found.files);
         stack.diagnostics.errors.extend(found.diagnostics.errors);
         stack.reads.consulted.extend(found.reads.consulted);
-        stack.reads.steps += machine.loadout.reads.steps;
+        stack.reads.steps += machine.stack.reads.steps;
     }
 
     fn replacement(&self, kind: CapabilityKind, theirs: &Entry, own: &Entry, role: &str) -> Capability {
@@ -57,8 +57,8 @@ impl<'a> UserSetup<'a> {
         Capability::new(kind, true, vec![Location::file(&theirs.path)], what)
     }
 
-    fn displaced_skills(&self, stack: &Loadout) -> Vec<Capability> {
-        let outside = self.loadout.usable_skills().filter(|(entry, _)| !self.machine.repo.contains(&entry.path));
+    fn displaced_skills(&self, stack: &Stack) -> Vec<Capability> {
+        let outside = self.stack.usable_skills().filter(|(entry, _)| !self.machine.repo.contains(&entry.path));
         let by_name: FxHashMap<&str, (&Entry, &Skill)> =
             outside.map(|(entry, skill)| (skill.name.as_str(), (entry, skill))).collect();
         let mut displaced = Vec::new();
@@ -103,8 +103,8 @@ impl<'a> UserSetup<'a> {
         self.clone.read(theirs).is_ok_and(|theirs| theirs.text.lines().eq(own.text.lines()))
     }
 
-    fn replaced_append(&self, stack: &Loadout) -> Vec<Capability> {
-        let Some((own, _)) = self.loadout.loaded_of(FileKind::Append).next() else { return Vec::new() };
+    fn replaced_append(&self, stack: &Stack) -> Vec<Capability> {
+        let Some((own, _)) = self.stack.loaded_of(FileKind::Append).next() else { return Vec::new() };
         // An empty file replaces the user's as well as a full one does.
         let theirs = stack.inputs.appended.iter().find_map(|text| stack.entry(text.path.as_ref()?));
         match theirs {
@@ -117,8 +117,8 @@ impl<'a> UserSetup<'a> {
 
     /// Global settings that point into the clone need no trust.
     fn named_by_user(&self) -> Vec<Capability> {
-        let skills = self.loadout.usable_skills().map(|(entry, _)| (&entry.path, CapabilityKind::Provides));
-        let used = skills.chain(self.loadout.extensions().map(|file| (file, CapabilityKind::RunsCode)));
+        let skills = self.stack.usable_skills().map(|(entry, _)| (&entry.path, CapabilityKind::Provides));
+        let used = skills.chain(self.stack.extensions().map(|file| (file, CapabilityKind::RunsCode)));
         let mut capabilities = Vec::new();
         for (file, kind) in used.filter(|(file, _)| self.machine.repo.supplies(file)) {
             let file = self.machine.real(file);

@@ -1,37 +1,37 @@
 //! Answers for one path, whatever it is.
 
 use super::{Harness, Loader};
-use crate::model::{Cause, Entry, FileKind, Loadout, Misreading, MisreadingKind, Scope, Skip};
+use crate::model::{Cause, Entry, FileKind, Misreading, MisreadingKind, Scope, Skip, Stack};
 use crate::platform::path;
 use crate::source::{Disk, Kind};
 
 /// The entries for a path, or for the files in it if it is a folder; for any other path, one that says why not.
-pub fn why(harness: &dyn Harness, disk: &Disk, loadout: &Loadout, file: &str) -> Vec<Entry> {
+pub fn why(harness: &dyn Harness, disk: &Disk, stack: &Stack, file: &str) -> Vec<Entry> {
     let real = disk.real(file);
     let matching = |is_match: &dyn Fn(&str) -> bool| {
-        Some(loadout.files.iter().filter(|entry| is_match(&entry.path)).cloned().collect::<Vec<_>>())
+        Some(stack.files.iter().filter(|entry| is_match(&entry.path)).cloned().collect::<Vec<_>>())
             .filter(|found| !found.is_empty())
     };
     let known = matching(&|other| path::contains(file, other))
         .or_else(|| matching(&|other| path::contains(&real, &disk.real(other))));
     known.unwrap_or_else(|| {
-        let mut loader = Loader::new(disk, &loadout.cwd, None);
-        if let Some(skip) = why_extension(&loader, loadout, &real) {
+        let mut loader = Loader::new(disk, &stack.cwd, None);
+        if let Some(skip) = why_extension(&loader, stack, &real) {
             return vec![loader.entry(file, FileKind::Extension, scope_of(disk, file)).skipped(skip)];
         }
-        loader.loadout.trust = loadout.trust.clone();
-        let skip = why_unlisted(&loader, loadout, file).unwrap_or_else(|| harness.why_not(&loader, file));
+        loader.stack.trust = stack.trust.clone();
+        let skip = why_unlisted(&loader, stack, file).unwrap_or_else(|| harness.why_not(&loader, file));
         vec![loader.entry(file, FileKind::Other, scope_of(disk, file)).skipped(skip)]
     })
 }
 
 /// Every skill of this name, loaded or not. One whose header was not read goes by its folder's name.
-pub fn skills_named(loadout: &Loadout, name: &str) -> Vec<Entry> {
+pub fn skills_named(stack: &Stack, name: &str) -> Vec<Entry> {
     let has_name = |entry: &&Entry| match &entry.skill {
         Some(skill) => skill.name == name,
         None => entry.kind == FileKind::Skill && path::name(path::parent(&entry.path)) == name,
     };
-    loadout.files.iter().filter(has_name).cloned().collect()
+    stack.files.iter().filter(has_name).cloned().collect()
 }
 
 fn scope_of(disk: &Disk, file: &str) -> Scope {
@@ -39,12 +39,12 @@ fn scope_of(disk: &Disk, file: &str) -> Scope {
 }
 
 /// For an extension that runs, a file of it, or a folder that holds it.
-fn why_extension(loader: &Loader, loadout: &Loadout, real: &str) -> Option<Skip> {
+fn why_extension(loader: &Loader, stack: &Stack, real: &str) -> Option<Skip> {
     let is_related = |extension: &&String| {
         let extension = loader.disk.real(extension);
         path::contains(real, &extension) || path::contains(&extension, real)
     };
-    let extension = loadout.extensions().find(is_related).filter(|_| loader.disk.exists(real))?;
+    let extension = stack.extensions().find(is_related).filter(|_| loader.disk.exists(real))?;
     let reason = format!(
         "the extension {} runs, and may add tools and text; `pi-inspect budget --last-session` shows what it added",
         loader.show(extension)
@@ -52,17 +52,17 @@ fn why_extension(loader: &Loader, loadout: &Loadout, real: &str) -> Option<Skip>
     Some(Skip::new(Cause::NotInPrompt, reason, "Nothing to do."))
 }
 
-fn why_unlisted(loader: &Loader, loadout: &Loadout, file: &str) -> Option<Skip> {
+fn why_unlisted(loader: &Loader, stack: &Stack, file: &str) -> Option<Skip> {
     let is_broken = |misreading: &&Misreading| {
         misreading.kind == MisreadingKind::BrokenSettings && misreading.places.iter().any(|place| place.path == file)
     };
-    if let Some(misreading) = loadout.diagnostics.misreadings.iter().find(is_broken) {
+    if let Some(misreading) = stack.diagnostics.misreadings.iter().find(is_broken) {
         return Some(Skip::new(Cause::Unreadable, &misreading.message, &misreading.fix));
     }
     let purpose =
-        loadout.reads.consulted.iter().find(|(consulted, _)| path::equal(consulted, file)).map(|(_, purpose)| *purpose);
+        stack.reads.consulted.iter().find(|(consulted, _)| path::equal(consulted, file)).map(|(_, purpose)| *purpose);
     let is_beside = |skill: &str| path::name(skill) == "SKILL.md" && path::contains(path::parent(skill), file);
-    let skill = loadout.usable_skills().find(|(entry, _)| is_beside(&entry.path));
+    let skill = stack.usable_skills().find(|(entry, _)| is_beside(&entry.path));
     let (cause, reason, fix) = match (loader.disk.kind(file), purpose, skill) {
         (Kind::Missing, ..) => (
             Cause::Unreadable,

@@ -14,7 +14,7 @@ pub use conflicts::Hearing;
 use crate::budget::change::Comparison;
 use crate::budget::owners::Share;
 use crate::budget::{Counted, Tokenizer};
-use crate::model::{Builder, Entry, Finding, Loadout, Model, Trust};
+use crate::model::{Builder, Entry, Finding, Model, Stack, Trust};
 use crate::repo::Repo;
 
 pub struct Report {
@@ -44,12 +44,12 @@ pub struct Disclosure {
 
 impl Report {
     /// Makes it a report on one folder.
-    pub fn about(self, loadout: Loadout, findings: Vec<Finding>) -> Self {
+    pub fn about(self, stack: Stack, findings: Vec<Finding>) -> Self {
         Self {
-            trust: Some(loadout.trust),
-            model: loadout.inputs.model,
-            caveats: loadout.diagnostics.caveats,
-            files: loadout.files,
+            trust: Some(stack.trust),
+            model: stack.inputs.model,
+            caveats: stack.diagnostics.caveats,
+            files: stack.files,
             findings,
             ..self
         }

@@ -1,4 +1,4 @@
-//! From loadouts to findings, a file for each rule. Rules neither print nor read files.
+//! From stacks to findings, a file for each rule. Rules neither print nor read files.
 
 pub mod baseline;
 pub mod content;

@@ -2,11 +2,11 @@
 
 use super::rule::{Context, Rule};
 use crate::model::{
-    Capability, CapabilityKind, Cause, Effect, Entry, Facts, Finding, LoadError, Loadout, Location, MisreadingKind,
-    Severity, Skip,
+    Capability, CapabilityKind, Cause, Effect, Entry, Facts, Finding, LoadError, Location, MisreadingKind, Severity,
+    Skip, Stack,
 };
 
-pub fn skipped_for(stack: &Loadout, cause: Cause) -> impl Iterator<Item = (&Entry, &Skip)> {
+pub fn skipped_for(stack: &Stack, cause: Cause) -> impl Iterator<Item = (&Entry, &Skip)> {
     stack.files.iter().filter_map(move |entry| Some((entry, entry.skip.as_ref().filter(|skip| skip.cause == cause)?)))
 }
 
@@ -22,11 +22,11 @@ pub fn not_loaded(rule: &Rule, entry: &Entry, skip: &Skip, context: &Context) ->
         .with_fix(&skip.fix)
 }
 
-pub fn skipped(rule: &Rule, cause: Cause, stack: &Loadout, context: &Context) -> Vec<Finding> {
+pub fn skipped(rule: &Rule, cause: Cause, stack: &Stack, context: &Context) -> Vec<Finding> {
     skipped_for(stack, cause).map(|(entry, skip)| not_loaded(rule, entry, skip, context)).collect()
 }
 
-pub fn misreadings(rule: &Rule, kind: MisreadingKind, stack: &Loadout) -> Vec<Finding> {
+pub fn misreadings(rule: &Rule, kind: MisreadingKind, stack: &Stack) -> Vec<Finding> {
     let misreadings = stack.diagnostics.misreadings.iter().filter(|misreading| misreading.kind == kind);
     misreadings
         .map(|misreading| rule.finding(misreading.places.clone(), &misreading.message).with_fix(&misreading.fix))
@@ -37,12 +37,12 @@ pub fn load_error(rule: &Rule, error: &LoadError, lead: &str) -> Finding {
     rule.finding(Vec::from_iter(error.place.clone()), format!("{lead}: {}", error.cause)).with_fix(&error.fix)
 }
 
-pub fn capabilities(rule: &Rule, kind: CapabilityKind, stack: &Loadout, context: &Context) -> Vec<Finding> {
+pub fn capabilities(rule: &Rule, kind: CapabilityKind, stack: &Stack, context: &Context) -> Vec<Finding> {
     let of_kind = stack.capabilities.iter().filter(|capability| capability.kind == kind);
     of_kind.map(|found| capability(rule, found, stack, context)).collect()
 }
 
-fn capability(rule: &Rule, capability: &Capability, stack: &Loadout, context: &Context) -> Finding {
+fn capability(rule: &Rule, capability: &Capability, stack: &Stack, context: &Context) -> Finding {
     let is_unasked = !capability.gated || stack.trust.is_given_unasked();
     let when = match (capability.gated, is_unasked) {
         (false, _) => "with no trust",

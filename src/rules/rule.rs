@@ -3,7 +3,7 @@
 use crate::config::Policy;
 use crate::memo::Memo;
 use crate::model::{
-    CapabilityKind, Cause, Document, Entry, Finding, Loadout, Location, MisreadingKind, Profile, Severity,
+    CapabilityKind, Cause, Document, Entry, Finding, Location, MisreadingKind, Profile, Severity, Stack,
 };
 use crate::repo::Repo;
 
@@ -41,15 +41,15 @@ pub const LOADING: &[Job] = &[Job::Inspect, Job::Check];
 pub enum Check {
     /// Runs once on each file's text, however many stacks share it.
     Text(fn(&Entry, &Document, &Context) -> Vec<Finding>),
-    Stack(fn(&Loadout, &Context) -> Vec<Finding>),
+    Stack(fn(&Stack, &Context) -> Vec<Finding>),
     /// Runs once, for a fault that many stacks suffer from in different ways.
-    AllStacks(fn(&[&Loadout], &Context) -> Vec<Finding>),
+    AllStacks(fn(&[&Stack], &Context) -> Vec<Finding>),
     /// Reports the files that the harness passes over for this cause.
     Skipped(Cause),
     /// Reports what the harness itself noticed.
     Misreading(MisreadingKind),
     Capability(CapabilityKind),
-    /// A command raises it, from facts that no loadout holds.
+    /// A command raises it, from facts that no stack holds.
     Command,
 }
 

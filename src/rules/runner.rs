@@ -10,19 +10,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::rule::{Check, Context, Job, Rule};
 use super::{registry, reported};
 use crate::limits;
-use crate::model::{Cause, Document, Entry, Finding, Loadout, Location};
+use crate::model::{Cause, Document, Entry, Finding, Location, Stack};
 
 /// Each finding once, the gravest first.
-pub fn run(stacks: &[&Loadout], context: &Context) -> Vec<Finding> {
+pub fn run(stacks: &[&Stack], context: &Context) -> Vec<Finding> {
     let rules: Vec<_> = registry::all().filter(|rule| rule.jobs.contains(&context.job)).collect();
     run_rules(&rules, stacks, context)
 }
 
-pub fn run_only(rule: &'static Rule, stacks: &[&Loadout], context: &Context) -> Vec<Finding> {
+pub fn run_only(rule: &'static Rule, stacks: &[&Stack], context: &Context) -> Vec<Finding> {
     run_rules(&[rule], stacks, context)
 }
 
-fn run_rules(rules: &[&'static Rule], stacks: &[&Loadout], context: &Context) -> Vec<Finding> {
+fn run_rules(rules: &[&'static Rule], stacks: &[&Stack], context: &Context) -> Vec<Finding> {
     let escaped: FxHashSet<&str> = stacks.iter().flat_map(|stack| &stack.reads.escaped).map(String::as_str).collect();
     let (in_files, in_stacks): (_, Vec<_>) = rayon::join(
         || in_files(rules, stacks, context),
@@ -50,7 +50,7 @@ fn run_rules(rules: &[&'static Rule], stacks: &[&Loadout], context: &Context) ->
 }
 
 /// One thread takes a file through all rules, so that none waits for what another is deriving from it.
-fn in_files(rules: &[&'static Rule], stacks: &[&Loadout], context: &Context) -> Vec<Finding> {
+fn in_files(rules: &[&'static Rule], stacks: &[&Stack], context: &Context) -> Vec<Finding> {
     let judge = |&(entry, document): &(&Entry, &Document)| {
         let apply = |rule: &&Rule| match rule.check {
             Check::Text(check) => check(entry, document, context),
@@ -61,8 +61,8 @@ fn in_files(rules: &[&'static Rule], stacks: &[&Loadout], context: &Context) -> 
     texts(stacks, context).par_iter().with_max_len(1).flat_map_iter(judge).collect()
 }
 
-fn in_stacks(rule: &'static Rule, stacks: &[&Loadout], context: &Context) -> Vec<Finding> {
-    let check = |stack: &Loadout| match rule.check {
+fn in_stacks(rule: &'static Rule, stacks: &[&Stack], context: &Context) -> Vec<Finding> {
+    let check = |stack: &Stack| match rule.check {
         Check::Text(check) => in_settings(stack, check, context),
         Check::Stack(check) => check(stack, context),
         Check::Misreading(kind) => reported::misreadings(rule, kind, stack),
@@ -81,7 +81,7 @@ pub fn sort(findings: &mut [Finding]) {
 }
 
 /// The files whose text is judged: what reaches the model from here, or for a whole repository all that could.
-fn texts<'a>(stacks: &[&'a Loadout], context: &Context) -> Vec<(&'a Entry, &'a Document)> {
+fn texts<'a>(stacks: &[&'a Stack], context: &Context) -> Vec<(&'a Entry, &'a Document)> {
     let is_judged = |entry: &&Entry| match entry.cause() {
         None | Some(Cause::ManualOnly | Cause::NoReadingTool) => true,
         Some(cause) => context.job != Job::Inspect && cause != Cause::NotASkill,
@@ -98,7 +98,7 @@ fn texts<'a>(stacks: &[&'a Loadout], context: &Context) -> Vec<(&'a Entry, &'a D
 
 /// Judges the text that settings put in the prompt. A finding quotes that text, at the line of its setting.
 fn in_settings(
-    stack: &Loadout,
+    stack: &Stack,
     check: fn(&Entry, &Document, &Context) -> Vec<Finding>,
     context: &Context,
 ) -> Vec<Finding> {
@@ -116,7 +116,7 @@ fn in_settings(
 }
 
 /// Drops repeats as it goes, since a thousand stacks can share one file's findings.
-fn in_batches(stacks: &[&Loadout], check: impl Fn(&Loadout) -> Vec<Finding> + Sync) -> Vec<Finding> {
+fn in_batches(stacks: &[&Stack], check: impl Fn(&Stack) -> Vec<Finding> + Sync) -> Vec<Finding> {
     let (mut findings, mut positions) = (Vec::<Finding>::new(), FxHashMap::default());
     for batch in stacks.chunks(64) {
         for finding in batch.par_iter().flat_map_iter(|stack| check(stack)).collect::<Vec<_>>() {

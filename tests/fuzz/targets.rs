@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::harness::dialect::glob::{self, Entry, Glob};
+use crate::harness::dialect::glob::{self, DirEntry, Glob};
 use crate::harness::dialect::{Work, frontmatter};
 use crate::harness::{git_source, ignore_rules::IgnoreRules};
 use crate::model::Document;
@@ -83,7 +83,7 @@ fn glob(text: &str) {
     // Three levels of folders, each with the first names of the path.
     let list = |folder: &str| {
         let entry =
-            |name: &str| Entry { name: name.to_owned(), is_dir: folder.matches('/').count() < 3, is_link: false };
+            |name: &str| DirEntry { name: name.to_owned(), is_dir: folder.matches('/').count() < 3, is_link: false };
         path.split('/').filter(|name| !matches!(*name, "" | "." | "..")).take(3).map(entry).collect()
     };
     assert!(glob::expand(pattern, "/top", &list, &work).unwrap_or_default().iter().all(|found| found.starts_with('/')));

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::budget::Counted;
 use crate::budget::owners::Share;
 use crate::model::{
-    Edit, Finding, Lever, LeverKind, Loadout, Owner, Ownership, Parts, Profile, Recorded, Request, Scope, SectionKind,
+    Edit, Finding, Lever, LeverKind, Owner, Ownership, Parts, Profile, Recorded, Request, Scope, SectionKind, Stack,
     Usage,
 };
 use crate::repo::Repo;
@@ -13,7 +13,7 @@ use crate::repo::Repo;
 /// What a plan is made for.
 pub struct Subject<'a> {
     pub counted: &'a Counted,
-    pub loadout: &'a Loadout,
+    pub stack: &'a Stack,
     pub owners: &'a [Share],
     pub findings: &'a [Finding],
     pub usage: Option<&'a Usage>,

@@ -21,7 +21,7 @@ impl<'a> Placed<'a> {
     pub fn at(subject: &Subject<'a>, section: usize) -> Option<Self> {
         let request = &subject.counted.request;
         let (file, body) = (request.sections[section].path.as_deref()?, request.sections[section].body.clone()?);
-        let document = subject.loadout.entry(file)?.document.as_deref()?;
+        let document = subject.stack.entry(file)?.document.as_deref()?;
         Some(Self { section, file, document, offset: document.text.find(&request.text[body.clone()]), body })
     }
 

@@ -50,7 +50,7 @@ pub fn build(subject: &Subject, groups: &[Vec<&Cut>], mut ledger: Ledger) -> Vec
     let (mut steps, mut so_far, mut placed) = (Vec::new(), Vec::new(), FxHashMap::default());
     // Where an agent's size limit holds text back, that text takes the room that a step frees.
     let is_held_back = |entry: &Entry| entry.cut().is_some() || entry.cause() == Some(Cause::OverBudget);
-    let is_full = subject.loadout.files.iter().any(is_held_back);
+    let is_full = subject.stack.files.iter().any(is_held_back);
     for group in groups {
         let first = group[0];
         let (mut size, mut spans, mut edits) = (Size::default(), Vec::new(), Vec::new());

@@ -14,7 +14,7 @@ use rustc_hash::FxHashSet;
 use super::launch::{self, Choice, Launch};
 use super::survey::{self, Nested, Survey, Walk};
 use crate::harness::{self, Need, UserSetup, other_agents};
-use crate::model::Loadout;
+use crate::model::Stack;
 use crate::report::{Body, Report};
 use crate::rules::{self, Job};
 use crate::source::Disk;
@@ -70,7 +70,7 @@ fn survey(launch: &Launch, walk: &Arc<Walk>, clone: &Disk, machine: &Disk) -> Re
 
 fn add_other_agents(survey: &mut Survey, audited: &[&str], clone: &Disk) {
     let mut found = Vec::new();
-    let read: FxHashSet<_> = survey.stacks.iter().flat_map(Loadout::configuration).collect();
+    let read: FxHashSet<_> = survey.stacks.iter().flat_map(Stack::configuration).collect();
     for marked in &survey.walk.marked {
         if marked.marks.iter().any(|name| other_agents::is_mark(audited, name)) {
             found.extend(other_agents::find(audited, clone, &marked.folder));
@@ -80,6 +80,6 @@ fn add_other_agents(survey: &mut Survey, audited: &[&str], clone: &Disk) {
     root(survey).capabilities.extend(found);
 }
 
-fn root(survey: &mut Survey) -> &mut Loadout {
+fn root(survey: &mut Survey) -> &mut Stack {
     survey.stacks.first_mut().expect("a survey always loads the top of its walk")
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::wording::fit_to_share;
 use crate::engine::launch::Launch;
 use crate::engine::survey::Survey;
-use crate::model::{Capability, CapabilityKind, Cause, Decider, FileKind, LoadErrorKind, Loadout, Location, Remedy};
+use crate::model::{Capability, CapabilityKind, Cause, Decider, FileKind, LoadErrorKind, Location, Remedy, Stack};
 use crate::phrase;
 use crate::report::{Brief, Item, Verdict};
 
@@ -94,9 +94,9 @@ fn read(survey: &Survey, not_read: &[Item]) -> Vec<String> {
     with_text.chain(consulted).filter(|file| !failed.contains(file)).unique().cloned().collect()
 }
 
-fn here_and_now(stacks: &[Loadout], launch: &Launch) -> Vec<Item> {
+fn here_and_now(stacks: &[Stack], launch: &Launch) -> Vec<Item> {
     let harness = launch.name();
-    let state = |stack: &Loadout| {
+    let state = |stack: &Stack| {
         let trust = &stack.trust;
         let text = match trust.decided_by {
             Decider::NoTrustStep => trust.reason.clone(),
@@ -110,7 +110,7 @@ fn here_and_now(stacks: &[Loadout], launch: &Launch) -> Vec<Item> {
         item(text, trust.place.as_ref())
     };
     // A folder that needs no trust says nothing about the ones that do.
-    let needs_trust = |stack: &&Loadout| stack.trust.decided_by != Decider::NotNeeded;
+    let needs_trust = |stack: &&Stack| stack.trust.decided_by != Decider::NotNeeded;
     let deciding: Vec<_> =
         stacks.iter().filter(needs_trust).map(|stack| (state(stack), launch.repo.relative(&stack.cwd))).collect();
     let mut states: Vec<Item> = deciding.iter().map(|(state, _)| state.clone()).unique().collect();

@@ -5,7 +5,7 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 
 use crate::engine::survey::Walk;
-use crate::model::Loadout;
+use crate::model::Stack;
 use crate::platform::path;
 use crate::source::{Disk, Kind, Node};
 
@@ -62,7 +62,7 @@ impl Selection {
         matches!(self, Self::Paths { named_folders, .. } if named_folders.contains(folder))
     }
 
-    pub fn touches(&self, stack: &Loadout, disk: &Disk) -> bool {
+    pub fn touches(&self, stack: &Stack, disk: &Disk) -> bool {
         let errors = stack.diagnostics.errors.iter().filter_map(|error| Some(&error.place.as_ref()?.path));
         let misread = stack.diagnostics.misreadings.iter().flat_map(|found| &found.places).map(|place| &place.path);
         let files = stack.files.iter().map(|entry| &entry.path).chain(stack.configuration());

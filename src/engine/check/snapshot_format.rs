@@ -1,15 +1,14 @@
 //! The golden text of a repository's part of a prompt. Its form is stored by users, so it changes only with its version.
 
-use crate::model::{FileKind, Loadout};
+use crate::model::{FileKind, Stack};
 use crate::repo::Repo;
 use crate::text::visible::visible;
 
 const HEADER: &str = "pi-inspect snapshot ";
 const VERSION: &str = "1";
 
-pub fn render(loadout: &Loadout, repo: &Repo, harness: &str) -> String {
-    let mut text =
-        format!("{HEADER}{VERSION}\nharness: {harness}\nfolder: {}\n", visible(&repo.relative(&loadout.cwd)));
+pub fn render(stack: &Stack, repo: &Repo, harness: &str) -> String {
+    let mut text = format!("{HEADER}{VERSION}\nharness: {harness}\nfolder: {}\n", visible(&repo.relative(&stack.cwd)));
     let mut block = |title: String, body: &str| {
         text += &format!("\n{}\n", visible(&title));
         for line in body.lines() {
@@ -19,7 +18,7 @@ pub fn render(loadout: &Loadout, repo: &Repo, harness: &str) -> String {
             text += &format!("|{gap}{}{fence}\n", visible(line));
         }
     };
-    for (entry, document) in loadout.instructions() {
+    for (entry, document) in stack.instructions() {
         let kind = match entry.kind {
             FileKind::System => "system",
             FileKind::Append => "append",
@@ -27,7 +26,7 @@ pub fn render(loadout: &Loadout, repo: &Repo, harness: &str) -> String {
         };
         block(format!("{kind}: {}", repo.relative(&entry.path)), &document.text);
     }
-    for (entry, skill) in loadout.listed_skills() {
+    for (entry, skill) in stack.listed_skills() {
         block(format!("skill: {} ({})", skill.name, repo.relative(&entry.path)), &skill.description);
     }
     text

@@ -9,7 +9,7 @@ use super::snapshot_format as snapshot;
 use crate::config::Policy;
 use crate::engine::launch::{self, Choice, Launch};
 use crate::harness::{self, Agent, Need, registry};
-use crate::model::{Finding, Loadout};
+use crate::model::{Finding, Stack};
 use crate::rules::{self, content::stale_snapshot};
 use crate::source::Disk;
 
@@ -56,7 +56,7 @@ fn launch_for(file: &str, launches: &[Launch], disk: &Disk, policy: &Policy) -> 
     }
 }
 
-fn stale(launch: &Launch, disk: &Disk, file: &str, stack: &Loadout) -> Option<Finding> {
+fn stale(launch: &Launch, disk: &Disk, file: &str, stack: &Stack) -> Option<Finding> {
     let (repo, harness) = (&launch.repo, launch.name());
     let (name, folder) = (repo.relative(file), repo.relative(&stack.cwd));
     let flag =

@@ -97,7 +97,7 @@ impl Advisor<'_> {
             });
             // Such an agent reads the shared file by itself only while it has none of its own anywhere.
             let stem = view.homes().rules.trim_end_matches(".md");
-            let has_own_files = view.loadout.instructions().any(|(entry, _)| path::name(&entry.path).starts_with(stem));
+            let has_own_files = view.stack.instructions().any(|(entry, _)| path::name(&entry.path).starts_with(stem));
             let is_bridged = self.disk.exists(&own) && self.disk.real(&own) == real_hub;
             if !is_bridged && (lacks_hub || (!strays.is_empty() && has_own_files)) {
                 steps.push(self.bridge(view, own));

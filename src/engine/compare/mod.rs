@@ -31,9 +31,9 @@ pub fn run(choice: &Choice, folder: &Path, trusted: bool, tokenizer: Tokenizer) 
         }
         let launch =
             if name == chosen.name() { chosen.clone() } else { Choice::beside(&chosen, agent, Need::Loading, None)? };
-        let loadout = if trusted { launch.load(&disk, Some(true)) } else { launch.explain(&disk) };
-        match loadout {
-            Ok(loadout) => views.push(View::new(launch, loadout, &disk)),
+        let stack = if trusted { launch.load(&disk, Some(true)) } else { launch.explain(&disk) };
+        match stack {
+            Ok(stack) => views.push(View::new(launch, stack, &disk)),
             // One agent's broken settings are no reason to say nothing about the others.
             Err(error) => caveats.push(format!("{name} is left out: {error:#}")),
         }
@@ -50,7 +50,7 @@ pub fn run(choice: &Choice, folder: &Path, trusted: bool, tokenizer: Tokenizer) 
         .collect();
     let shortfalls = gaps::find(&views, &rows, &disk);
     let (gaps, advice) = (gaps::describe(&shortfalls, &disk.repo), advice::steps(&shortfalls, &views, &disk));
-    let mut entries = views.iter().flat_map(|view| &view.loadout.files);
+    let mut entries = views.iter().flat_map(|view| &view.stack.files);
     let is_withheld = entries.any(|entry| entry.cause() == Some(Cause::Untrusted));
     Ok(Report { caveats, ..chosen.report(Body::Compare(Comparison { agents, rows, gaps, advice, is_withheld })) })
 }
@@ -61,7 +61,7 @@ fn rows(views: &[View], disk: &Disk, tokenizer: Tokenizer) -> Vec<Row> {
         (entry.kind.is_instruction() || entry.kind == FileKind::Skill)
             && (view::status(entry) != Status::Skipped || disk.repo.contains(&entry.path))
     };
-    let entries = views.iter().flat_map(|view| &view.loadout.files).filter(is_shown);
+    let entries = views.iter().flat_map(|view| &view.stack.files).filter(is_shown);
     let mut rows = Vec::new();
     for (real, entries) in entries.into_group_map_by(|entry| disk.real(&entry.path)) {
         let mut paths: Vec<_> = entries.iter().map(|entry| entry.path.clone()).unique().collect();

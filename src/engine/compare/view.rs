@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::launch::Launch;
 use crate::harness::Homes;
-use crate::model::{Cause, Document, Entry, FileKind, Loadout};
+use crate::model::{Cause, Document, Entry, FileKind, Stack};
 use crate::report::compare::Status;
 use crate::source::Disk;
 
@@ -13,7 +13,7 @@ const STUB_LINES: usize = 2;
 
 pub struct View {
     pub launch: Launch,
-    pub loadout: Loadout,
+    pub stack: Stack,
     /// The position of the entry that gives most of each real file.
     best: FxHashMap<String, usize>,
     /// Every line of instructions that it is sent.
@@ -36,20 +36,20 @@ pub fn gist(line: &str) -> Option<&str> {
 }
 
 impl View {
-    pub fn new(launch: Launch, loadout: Loadout, disk: &Disk) -> Self {
+    pub fn new(launch: Launch, stack: Stack, disk: &Disk) -> Self {
         let mut best = FxHashMap::default();
-        for (position, entry) in loadout.files.iter().enumerate() {
+        for (position, entry) in stack.files.iter().enumerate() {
             let kept = best.entry(disk.real(&entry.path)).or_insert(position);
-            if status(entry) < status(&loadout.files[*kept]) {
+            if status(entry) < status(&stack.files[*kept]) {
                 *kept = position;
             }
         }
-        let texts = loadout.instructions().filter_map(|(entry, _)| entry.sent());
+        let texts = stack.instructions().filter_map(|(entry, _)| entry.sent());
         let lines = texts.flat_map(|text| text.lf_text().lines().filter_map(gist)).map(str::to_owned).collect();
         let reachable =
-            loadout.files.iter().filter(|entry| entry.kind == FileKind::Skill && status(entry) != Status::Skipped);
+            stack.files.iter().filter(|entry| entry.kind == FileKind::Skill && status(entry) != Status::Skipped);
         let skills = reachable.filter_map(|entry| Some(entry.skill.as_ref()?.name.clone())).collect();
-        Self { launch, loadout, best, lines, skills }
+        Self { launch, stack, best, lines, skills }
     }
 
     pub fn homes(&self) -> Homes {
@@ -57,7 +57,7 @@ impl View {
     }
 
     pub fn entry(&self, real: &str) -> Option<&Entry> {
-        self.best.get(real).map(|&position| &self.loadout.files[position])
+        self.best.get(real).map(|&position| &self.stack.files[position])
     }
 
     pub fn status(&self, real: &str) -> Status {

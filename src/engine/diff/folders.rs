@@ -13,7 +13,7 @@ use crate::budget::{Counted, Tokenizer};
 use crate::engine::launch::{Choice, Launch};
 use crate::engine::survey::{Nested, Walk};
 use crate::harness::Need;
-use crate::model::{Builder, Loadout};
+use crate::model::{Builder, Stack};
 use crate::report::{Body, Report};
 use crate::source::{Disk, Revision};
 
@@ -41,13 +41,13 @@ pub fn run(choice: &Choice, folder: &Path, against: &Against, tokenizer: Tokeniz
             let load = |folder: &String| {
                 state.launch.moved_to(launch.repo.clone(), folder.clone()).load(&state.disk, state.trust)
             };
-            let loadouts: Vec<_> = batch.iter().map(load).try_collect()?;
-            let rendered = state.launch.harness.render(&loadouts.iter().collect::<Vec<_>>());
+            let stacks: Vec<_> = batch.iter().map(load).try_collect()?;
+            let rendered = state.launch.harness.render(&stacks.iter().collect::<Vec<_>>());
             if source.1.is_none() {
                 source = (rendered.builder, rendered.outline_notice);
             }
-            caveats.extend(loadouts.iter().flat_map(|loadout| loadout.diagnostics.caveats.clone()));
-            sides.push((loadouts, Counted::all(rendered.requests, tokenizer)));
+            caveats.extend(stacks.iter().flat_map(|stack| stack.diagnostics.caveats.clone()));
+            sides.push((stacks, Counted::all(rendered.requests, tokenizer)));
         }
         for (index, folder) in batch.iter().enumerate() {
             let counted = [0, 1].map(|side| &sides[side].1[index]);
@@ -113,7 +113,7 @@ fn folders(states: &[State; 2]) -> Result<Vec<String>> {
     Ok(folders.into_iter().collect())
 }
 
-pub fn mark_links(changes: &mut [Change], sides: [&Loadout; 2]) {
+pub fn mark_links(changes: &mut [Change], sides: [&Stack; 2]) {
     let entries = sides.iter().flat_map(|side| &side.files);
     let escaped: FxHashSet<_> = entries.filter(|entry| entry.escape.is_some()).map(|entry| &entry.path).collect();
     for change in changes {

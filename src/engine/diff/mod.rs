@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::launch::{self, Choice, Launch};
 use crate::budget::{Counted, Tokenizer, change};
 use crate::harness::{Loader, Need, Rendered};
-use crate::model::Loadout;
+use crate::model::Stack;
 use crate::phrase;
 use crate::report::{Body, Report};
 use crate::source::{Disk, Revision};
@@ -25,14 +25,14 @@ pub enum Against {
 
 struct Side {
     name: String,
-    loadout: Loadout,
+    stack: Stack,
     rendered: Rendered,
 }
 
 impl Side {
     fn new(name: impl Into<String>, launch: &Launch, disk: &Disk, trust: Option<bool>) -> Result<Self> {
-        let loadout = launch.load(disk, trust)?;
-        Ok(Self { name: name.into(), rendered: launch.harness.render(&[&loadout]), loadout })
+        let stack = launch.load(disk, trust)?;
+        Ok(Self { name: name.into(), rendered: launch.harness.render(&[&stack]), stack })
     }
 
     fn here(name: impl Into<String>, launch: &Launch) -> Result<Self> {
@@ -52,12 +52,12 @@ pub fn run(choice: &Choice, folder: &Path, against: &Against, tokenizer: Tokeniz
     let [mut before, mut after] = sides(against, &launch)?;
     let counted = [&mut before, &mut after].map(|side| Counted::new(side.rendered.requests.swap_remove(0), tokenizer));
     let mut comparison = change::compare(counted.each_ref(), [before.name, after.name], &launch.repo);
-    folders::mark_links(&mut comparison.changes, [&before.loadout, &after.loadout]);
+    folders::mark_links(&mut comparison.changes, [&before.stack, &after.stack]);
     let shown = if before.rendered.outline_notice.is_some() { before.rendered } else { after.rendered };
 
     let mut report = launch.report(Body::Diff { comparison, tokenizer });
-    report = report.about(after.loadout, Vec::new()).rendered(shown.builder, shown.outline_notice);
-    report.caveats = before.loadout.diagnostics.caveats.into_iter().chain(report.caveats).unique().collect();
+    report = report.about(after.stack, Vec::new()).rendered(shown.builder, shown.outline_notice);
+    report.caveats = before.stack.diagnostics.caveats.into_iter().chain(report.caveats).unique().collect();
     match against {
         Against::Trust | Against::Folder(_) => report.trust = None,
         Against::LastSession => report.caveats.clear(),
@@ -94,7 +94,7 @@ fn at_revision(launch: &Launch, revision: &str) -> Result<Side> {
     if !moved.is_empty() {
         let names = phrase::some_of(&moved, 6);
         let caveat = format!("Submodules are read as they are now, though these were at another commit: {names}.");
-        side.loadout.diagnostics.caveats.push(caveat);
+        side.stack.diagnostics.caveats.push(caveat);
     }
     Ok(side)
 }
@@ -105,15 +105,15 @@ fn of_release(launch: &Launch) -> Result<Side> {
 
 fn with_session(launch: &Launch) -> Result<[Side; 2]> {
     let disk = Disk::open(&launch.repo);
-    let mut loadout = launch.load(&disk, None)?;
+    let mut stack = launch.load(&disk, None)?;
     // Our placeholder for the model is nothing that an extension changed.
-    loadout.inputs.model.take_if(|model| !model.known);
-    let session = launch.harness.last_session(&mut Loader::new(&disk, &launch.cwd, None), &loadout)?;
+    stack.inputs.model.take_if(|model| !model.known);
+    let session = launch.harness.last_session(&mut Loader::new(&disk, &launch.cwd, None), &stack)?;
     let recorded =
         Rendered { requests: vec![session.recorded], builder: session.expected.builder, outline_notice: None };
     Ok([
-        Side { name: "reconstructed".to_owned(), loadout: Loadout::default(), rendered: session.expected }
+        Side { name: "reconstructed".to_owned(), stack: Stack::default(), rendered: session.expected }
             .require_real()?,
-        Side { name: "the last session".to_owned(), loadout, rendered: recorded },
+        Side { name: "the last session".to_owned(), stack, rendered: recorded },
     ])
 }

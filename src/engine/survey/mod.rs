@@ -10,7 +10,7 @@ pub use walk::{Nested, Walk};
 
 use crate::harness::{self, Harness};
 use crate::limits;
-use crate::model::{Cause, Entry, LoadError, Loadout, Location, Scope, Skip};
+use crate::model::{Cause, Entry, LoadError, Location, Scope, Skip, Stack};
 use crate::platform::path;
 use crate::source::Disk;
 
@@ -22,10 +22,10 @@ const BYTES_PER_STEP: usize = 512;
 
 pub struct Survey {
     /// In path order.
-    pub stacks: Vec<Loadout>,
+    pub stacks: Vec<Stack>,
     pub walk: Arc<Walk>,
     /// Holds the errors of the survey itself, in the form that the rules take.
-    record: Loadout,
+    record: Stack,
 }
 
 impl Survey {
@@ -34,7 +34,7 @@ impl Survey {
         walk: &Arc<Walk>,
         harness: &dyn Harness,
         keep: impl Fn(&str) -> bool,
-        load: impl Fn(&str) -> Loadout + Sync,
+        load: impl Fn(&str) -> Stack + Sync,
     ) -> Self {
         let mut folders = vec![walk.top.clone()];
         for marked in &walk.marked {
@@ -45,7 +45,7 @@ impl Survey {
                 folders.push(marked.folder.clone());
             }
         }
-        let mut survey = Self { stacks: Vec::new(), walk: Arc::clone(walk), record: Loadout::default() };
+        let mut survey = Self { stacks: Vec::new(), walk: Arc::clone(walk), record: Stack::default() };
         survey.record.diagnostics.errors.clone_from(&walk.errors);
         survey.load(&folders, &load);
         survey
@@ -56,13 +56,13 @@ impl Survey {
         nested: Nested,
         harness: &dyn Harness,
         disk: &Disk,
-        load: impl Fn(&str) -> Loadout + Sync,
+        load: impl Fn(&str) -> Stack + Sync,
     ) -> Self {
         let walk = Walk::new(disk, top, nested, &|name| harness.shapes_prompt(name));
         Self::over(&Arc::new(walk), harness, |_| true, load)
     }
 
-    fn load(&mut self, folders: &[String], load: &(impl Fn(&str) -> Loadout + Sync)) {
+    fn load(&mut self, folders: &[String], load: &(impl Fn(&str) -> Stack + Sync)) {
         let mut steps: usize = self.stacks.iter().map(cost).sum();
         for (index, batch) in folders.chunks(BATCH).enumerate() {
             if steps > limits::SURVEY_STEPS {
@@ -102,13 +102,13 @@ impl Survey {
         survey
     }
 
-    fn above(&self, folder: &str) -> Option<&Loadout> {
+    fn above(&self, folder: &str) -> Option<&Stack> {
         let position = |folder: &str| self.stacks.binary_search_by(|stack| stack.cwd.as_str().cmp(folder)).ok();
         path::ancestors(folder).skip(1).find_map(position).map(|position| &self.stacks[position])
     }
 
     /// The stacks, and the survey's own record.
-    pub fn with_walk(&self) -> Vec<&Loadout> {
+    pub fn with_walk(&self) -> Vec<&Stack> {
         self.stacks.iter().chain([&self.record]).collect()
     }
 
@@ -120,37 +120,37 @@ impl Survey {
 /// Each file once: as loaded if any stack loads it.
 pub fn files(surveys: &[Survey]) -> Vec<Entry> {
     let stacks = || surveys.iter().flat_map(|survey| &survey.stacks);
-    let entries = stacks().flat_map(Loadout::loaded).chain(stacks().flat_map(|stack| &stack.files));
+    let entries = stacks().flat_map(Stack::loaded).chain(stacks().flat_map(|stack| &stack.files));
     let mut seen = rustc_hash::FxHashSet::default();
     entries.filter(|entry| seen.insert(&entry.path)).cloned().collect()
 }
 
-fn cost(stack: &Loadout) -> usize {
+fn cost(stack: &Stack) -> usize {
     let bytes: usize = stack.instructions().map(|(_, document)| document.text.len()).sum();
     stack.reads.steps + stack.files.len() + bytes / BYTES_PER_STEP
 }
 
-fn same_prompt(left: &Loadout, right: &Loadout) -> bool {
-    let model = |stack: &Loadout| stack.inputs.model.as_ref().map(|model| model.id.clone());
+fn same_prompt(left: &Stack, right: &Stack) -> bool {
+    let model = |stack: &Stack| stack.inputs.model.as_ref().map(|model| model.id.clone());
     left.inputs.tools == right.inputs.tools
         && model(left) == model(right)
         && left.loaded().map(|entry| &entry.path).eq(right.loaded().map(|entry| &entry.path))
 }
 
 /// Adds the files that load only when the harness starts further down.
-pub fn add_files_below(harness: &dyn Harness, disk: &Disk, unignored: &Disk, loadout: &mut Loadout) {
+pub fn add_files_below(harness: &dyn Harness, disk: &Disk, unignored: &Disk, stack: &mut Stack) {
     let load = |folder: &str| harness::load(harness, disk, folder, Some(true));
-    let survey = Survey::below(&loadout.cwd, Nested::Enter, harness, unignored, load);
-    let mut seen: rustc_hash::FxHashSet<String> = loadout.files.iter().map(|entry| entry.path.clone()).collect();
-    for stack in survey.stacks.iter().skip(1) {
-        let (name, folder) = (harness.profile().name, disk.repo.show(&stack.cwd));
+    let survey = Survey::below(&stack.cwd, Nested::Enter, harness, unignored, load);
+    let mut seen: rustc_hash::FxHashSet<String> = stack.files.iter().map(|entry| entry.path.clone()).collect();
+    for lower in survey.stacks.iter().skip(1) {
+        let (name, folder) = (harness.profile().name, disk.repo.show(&lower.cwd));
         let below = Skip::new(
             Cause::BelowFolder,
             format!("it is below the folder where {name} starts"),
             format!("Start {name} in {folder}."),
         );
         let own =
-            stack.files.iter().filter(|entry| entry.scope == Scope::Project && path::contains(&stack.cwd, &entry.path));
+            lower.files.iter().filter(|entry| entry.scope == Scope::Project && path::contains(&lower.cwd, &entry.path));
         for entry in own.filter(|entry| seen.insert(entry.path.clone())) {
             let skip = match &entry.skip {
                 Some(there) => Skip {
@@ -162,8 +162,8 @@ pub fn add_files_below(harness: &dyn Harness, disk: &Disk, unignored: &Disk, loa
                 None => below.clone(),
             };
             let skip = harness.on_demand_below(entry).unwrap_or(skip);
-            loadout.files.push(entry.clone().holding(None).skipped(skip));
+            stack.files.push(entry.clone().holding(None).skipped(skip));
         }
     }
-    loadout.diagnostics.errors.extend(survey.record.diagnostics.errors);
+    stack.diagnostics.errors.extend(survey.record.diagnostics.errors);
 }

@@ -24,7 +24,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::{Agent, Harness, Homes, Loader, Release, Rendered, Startup};
-use crate::model::{Builder, Entry, Loadout, Profile, Skip, Trust};
+use crate::model::{Builder, Entry, Profile, Skip, Stack, Trust};
 use launch::Launch;
 use layout::Layout;
 use profile::PROFILE;
@@ -57,9 +57,9 @@ impl Harness for ClaudeCode {
     }
 
     fn load(&self, loader: &mut Loader) {
-        loader.loadout.diagnostics.caveats.extend(self.version_caveat());
+        loader.stack.diagnostics.caveats.extend(self.version_caveat());
         let launch = Launch::new(self, loader);
-        loader.loadout.trust = launch.state.trust(loader, &launch.layout);
+        loader.stack.trust = launch.state.trust(loader, &launch.layout);
         personas::load(&launch, loader);
         instructions::load(&launch, loader);
         memory::load(&launch, loader);
@@ -97,8 +97,8 @@ impl Harness for ClaudeCode {
         Homes { rules: instructions::SHARED, skills: ".claude/skills" }
     }
 
-    fn render(&self, loadouts: &[&Loadout]) -> Rendered {
-        let requests = loadouts.iter().map(|loadout| render::request(loadout)).collect();
+    fn render(&self, stacks: &[&Stack]) -> Rendered {
+        let requests = stacks.iter().map(|stack| render::request(stack)).collect();
         Rendered { requests, builder: Builder::Folded, outline_notice: None }
     }
 }

@@ -30,16 +30,16 @@ pub fn find(claude: &ClaudeCode, loader: &mut Loader) {
     // The shared search takes every agent's files for another's, and knows nothing of links.
     let disk = loader.disk;
     let loaded: Vec<_> =
-        loader.loadout.usable_skills().map(|(entry, _)| (disk.real(&entry.path), entry.path.clone())).collect();
+        loader.stack.usable_skills().map(|(entry, _)| (disk.real(&entry.path), entry.path.clone())).collect();
     let loaded: rustc_hash::FxHashMap<_, _> = loaded.into_iter().collect();
-    let mut files = std::mem::take(&mut loader.loadout.files);
+    let mut files = std::mem::take(&mut loader.stack.files);
     files.retain(|entry| entry.cause() != Some(Cause::OtherAgent) || !is_own(&entry.path));
     for entry in files.iter_mut().filter(|entry| matches!(entry.cause(), Some(Cause::OtherAgent | Cause::Misplaced))) {
         if let Some(link) = loaded.get(&disk.real(&entry.path)) {
             entry.skip = Some(super::instructions::pass::reached_twice(link, loader));
         }
     }
-    loader.loadout.files = files;
+    loader.stack.files = files;
 }
 
 fn is_own(file: &str) -> bool {
@@ -65,7 +65,7 @@ fn shared_skills(folder: &str, scope: Scope, wanted: &Wanted, loader: &mut Loade
 
 fn settings_above(folder: &str, loader: &mut Loader) {
     let file = layout::inside(folder, "settings.json");
-    let is_read = loader.loadout.reads.consulted.contains(&(file.clone(), Purpose::Settings));
+    let is_read = loader.stack.reads.consulted.contains(&(file.clone(), Purpose::Settings));
     if folder != loader.cwd && !is_read && loader.disk.kind(&file) == Kind::File {
         let reason = "claude-code reads this file, with its hooks and permissions, only in the folder where it starts";
         let fix = format!("Start claude in {}, or pass the file with --settings.", loader.disk.repo.show_whole(folder));

@@ -21,7 +21,7 @@ struct Persona {
 
 pub fn load(launch: &Launch, loader: &mut Loader) {
     let flags = launch.flags;
-    loader.loadout.inputs.base = given(&flags.system_prompt, &flags.system_prompt_file, FileKind::System, loader);
+    loader.stack.inputs.base = given(&flags.system_prompt, &flags.system_prompt_file, FileKind::System, loader);
     let setting = |key: &str| launch.settings.get(&[key]).and_then(|value| value.text());
     let (main_agent, style) = (flags.agent.clone().or_else(|| setting("agent")), setting("outputStyle"));
 
@@ -29,14 +29,14 @@ pub fn load(launch: &Launch, loader: &mut Loader) {
     agents.sort_by_cached_key(|agent| collation::key(&agent.name));
     let no_list = launch.without_tool("Agent");
     for agent in agents {
-        if Some(&agent.name) == main_agent.as_ref() && loader.loadout.inputs.base.is_none() {
-            loader.loadout.inputs.base = Some(add_whole(agent, FileKind::System, loader));
+        if Some(&agent.name) == main_agent.as_ref() && loader.stack.inputs.base.is_none() {
+            loader.stack.inputs.base = Some(add_whole(agent, FileKind::System, loader));
         } else {
             add_subagent(agent, no_list.clone(), loader);
         }
     }
     let appended = given(&flags.append_system_prompt, &flags.append_system_prompt_file, FileKind::Append, loader);
-    loader.loadout.inputs.appended.extend(appended);
+    loader.stack.inputs.appended.extend(appended);
     for found in find(launch, "output-styles", loader) {
         if Some(&found.name) == style.as_ref() {
             add_whole(found, FileKind::Append, loader);

@@ -3,24 +3,24 @@
 use super::memory;
 use super::profile::{PROFILE, skill_line};
 use crate::harness::outline::fold_uncounted;
-use crate::model::{Entry, FileKind, Loadout, Request, Role, SectionKind};
+use crate::model::{Entry, FileKind, Request, Role, SectionKind, Stack};
 
 const LEFT_OUT: &str = "Claude Code's own wording, its tool definitions, and its bundled skills and subagents";
 
-pub fn request(loadout: &Loadout) -> Request {
+pub fn request(stack: &Stack) -> Request {
     let mut request = Request { left_out: Some(LEFT_OUT), ..Request::default() };
-    push_system(&mut request, loadout);
-    if loadout.loaded_of(FileKind::Context).next().is_some() {
+    push_system(&mut request, stack);
+    if stack.loaded_of(FileKind::Context).next().is_some() {
         request.start_message(Role::User);
-        push_instructions(&mut request, loadout);
+        push_instructions(&mut request, stack);
     }
     // This message follows the user's first words.
     request.start_message(Role::System);
     fold(&mut request, SectionKind::Other, "notes on the environment");
-    for (style, _) in loadout.loaded_of(FileKind::Append).filter(|(entry, _)| entry.excerpt.is_some()) {
+    for (style, _) in stack.loaded_of(FileKind::Append).filter(|(entry, _)| entry.excerpt.is_some()) {
         request.push_text(SectionKind::Append, Some(&style.path), ["\n", sent(style), "\n\n"]);
     }
-    push_lists(&mut request, loadout);
+    push_lists(&mut request, stack);
     request
 }
 
@@ -32,8 +32,8 @@ fn sent(entry: &Entry) -> &str {
     entry.sent().map_or("", |document| &document.text)
 }
 
-fn push_system(request: &mut Request, loadout: &Loadout) {
-    let inputs = &loadout.inputs;
+fn push_system(request: &mut Request, stack: &Stack) {
+    let inputs = &stack.inputs;
     fold(request, SectionKind::Preamble, if inputs.base.is_some() { "opening line" } else { "system prompt" });
     let base = inputs.base.iter().map(|text| (SectionKind::System, text));
     for (kind, text) in base.chain(inputs.appended.iter().map(|text| (SectionKind::Append, text))) {
@@ -41,9 +41,9 @@ fn push_system(request: &mut Request, loadout: &Loadout) {
     }
 }
 
-fn push_instructions(request: &mut Request, loadout: &Loadout) {
+fn push_instructions(request: &mut Request, stack: &Stack) {
     fold(request, SectionKind::ContextFrame, "words around each file");
-    for (entry, _) in loadout.loaded_of(FileKind::Context) {
+    for (entry, _) in stack.loaded_of(FileKind::Context) {
         // Each file's path is sent too, inside those words.
         request.push_text(
             SectionKind::Context,
@@ -57,19 +57,19 @@ fn push_instructions(request: &mut Request, loadout: &Loadout) {
     request.separate("\n");
 }
 
-fn push_lists(request: &mut Request, loadout: &Loadout) {
-    let subagents = loadout.files.iter().filter(|entry| entry.kind == FileKind::Template && entry.excerpt.is_some());
+fn push_lists(request: &mut Request, stack: &Stack) {
+    let subagents = stack.files.iter().filter(|entry| entry.kind == FileKind::Template && entry.excerpt.is_some());
     for (index, entry) in subagents.enumerate() {
         if index == 0 {
             fold(request, SectionKind::Other, "own subagents");
         }
         request.push(SectionKind::Other, sent(entry)).name = Some("subagent list".to_owned());
     }
-    if loadout.listed_skills().next().is_none() {
+    if stack.listed_skills().next().is_none() {
         return;
     }
     fold(request, SectionKind::SkillsFrame, "words before the skill list");
-    for (entry, skill) in loadout.listed_skills() {
+    for (entry, skill) in stack.listed_skills() {
         let line = if entry.excerpt.is_some() { sent(entry).to_owned() } else { skill_line(skill, None) };
         let section = request.push(SectionKind::Skill, &line);
         (section.path, section.name) = (Some(entry.path.clone()), Some(skill.name.clone()));

@@ -14,13 +14,13 @@ pub const INLINE: &str = "instructions";
 pub const DEVELOPER: &str = "developer_instructions";
 
 pub fn load(setup: &Setup, loader: &mut Loader, config: &Config) {
-    loader.loadout.inputs.base = match config.get(FILE) {
+    loader.stack.inputs.base = match config.get(FILE) {
         Some(setting) => from_file(setup, loader, setting),
         None => config.get(INLINE).and_then(|setting| inline(loader, INLINE, setting, FileKind::System)),
     };
     let developer = config.get(DEVELOPER).filter(|setting| setting.text() != Some(""));
     let developer = developer.and_then(|setting| inline(loader, DEVELOPER, setting, FileKind::Append));
-    loader.loadout.inputs.appended.extend(developer);
+    loader.stack.inputs.appended.extend(developer);
 }
 
 fn from_file(setup: &Setup, loader: &mut Loader, setting: Setting) -> Option<Text> {
@@ -29,7 +29,7 @@ fn from_file(setup: &Setup, loader: &mut Loader, setting: Setting) -> Option<Tex
         return None;
     }
     if setting.layer.scope == Scope::Project && !loader.disk.repo.contains(&file) {
-        loader.loadout.reads.escaped.push(file.clone());
+        loader.stack.reads.escaped.push(file.clone());
     }
     let read = if loader.disk.exists(&file) { loader.read(&file) } else { loader.disk.read(&file) };
     let fault = match read {

@@ -24,7 +24,7 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 
 use super::{Agent, Harness, Loader, Need, Release, Rendered, Startup};
-use crate::model::{Builder, Loadout, Profile, Skip, Trust};
+use crate::model::{Builder, Profile, Skip, Stack, Trust};
 use crate::phrase;
 use crate::platform::path;
 use crate::source::Disk;
@@ -98,14 +98,14 @@ impl Harness for Codex {
 
     fn load(&self, loader: &mut Loader) {
         let (setup, project) = (&self.setup, Project::settle(&self.setup, loader));
-        loader.loadout.trust = project.trust.clone();
-        loader.loadout.inputs.model = Some(model::choose(setup, &project.config));
+        loader.stack.trust = project.trust.clone();
+        loader.stack.inputs.model = Some(model::choose(setup, &project.config));
         validation::check(setup, loader, &project.config);
         // The files are recorded in the order of the request.
         base::load(setup, loader, &project.config);
         skills::load(setup, &self.scans, loader, &project);
         instructions::load(loader, &project);
-        loader.loadout.diagnostics.caveats.extend(self.version_caveat());
+        loader.stack.diagnostics.caveats.extend(self.version_caveat());
         note_unknowns(setup, loader, &project);
     }
 
@@ -138,8 +138,8 @@ impl Harness for Codex {
         near_misses::why_not(loader, file)
     }
 
-    fn render(&self, loadouts: &[&Loadout]) -> Rendered {
-        let requests = loadouts.iter().map(|loadout| render::render(loadout)).collect();
+    fn render(&self, stacks: &[&Stack]) -> Rendered {
+        let requests = stacks.iter().map(|stack| render::render(stack)).collect();
         Rendered { requests, builder: Builder::Folded, outline_notice: None }
     }
 }

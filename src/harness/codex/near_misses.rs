@@ -48,7 +48,7 @@ pub fn find(setup: &Setup, loader: &mut Loader, project: &Project) {
 
 fn claude_file(loader: &mut Loader, folder: &str) {
     let (file, usual) = (path::join(folder, "CLAUDE.md"), path::join(folder, USUAL));
-    if loader.disk.kind(&file) != Kind::File || loader.loadout.entry(&file).is_some() {
+    if loader.disk.kind(&file) != Kind::File || loader.stack.entry(&file).is_some() {
         return;
     }
     let Some(document) = loader.peek(&file) else { return };
@@ -110,7 +110,7 @@ fn above_the_root(loader: &mut Loader, project: &Project) {
         let mut files = names.iter().map(|name| path::join(folder, name));
         let mut missed = Vec::from_iter(files.find(|file| disk.kind(file) == Kind::File));
         missed.extend(near_miss::find_skills(loader, &path::join(folder, SKILLS)));
-        missed.retain(|file| loader.loadout.entry(file).is_none());
+        missed.retain(|file| loader.stack.entry(file).is_none());
         for file in &missed {
             let kind = if path::name(file) == "SKILL.md" { FileKind::Skill } else { FileKind::Context };
             let is_meant = kind == FileKind::Context && marker.is_none();

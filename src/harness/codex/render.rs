@@ -1,26 +1,26 @@
 //! Codex's request: the user's text exactly, with a marked line wherever Codex has words of its own.
 
 use crate::harness::outline::fold_uncounted;
-use crate::model::{Entry, FileKind, Loadout, Request, Role, Scope, SectionKind};
+use crate::model::{Entry, FileKind, Request, Role, Scope, SectionKind, Stack};
 
 const NAME: &str = "codex";
 
-pub fn render(loadout: &Loadout) -> Request {
+pub fn render(stack: &Stack) -> Request {
     let left_out = "codex's own wording, its bundled skills and its tool definitions";
     let mut request = Request { left_out: Some(left_out), ..Request::default() };
     request.start_message(Role::Developer);
-    match &loadout.inputs.base {
+    match &stack.inputs.base {
         Some(base) => request.push_text(SectionKind::System, base.path.as_ref(), ["", &base.document.text, "\n"]),
         None => fold_uncounted(&mut request, NAME, SectionKind::Preamble, "base prompt"),
     }
     request.start_message(Role::Developer);
-    for text in &loadout.inputs.appended {
+    for text in &stack.inputs.appended {
         request.push_text(SectionKind::Append, text.path.as_ref(), ["", &text.document.text, "\n"]);
     }
-    skills(&mut request, loadout);
+    skills(&mut request, stack);
     fold_uncounted(&mut request, NAME, SectionKind::Rules, "permissions and other built-in blocks");
     request.start_message(Role::User);
-    instructions(&mut request, loadout);
+    instructions(&mut request, stack);
     fold_uncounted(&mut request, NAME, SectionKind::Cwd, "environment block");
     request
 }
@@ -29,23 +29,23 @@ fn sent(entry: &Entry) -> &str {
     entry.sent().map_or("", |document| &document.text)
 }
 
-fn skills(request: &mut Request, loadout: &Loadout) {
-    let Some(roots) = &loadout.inputs.skills_preface else { return };
+fn skills(request: &mut Request, stack: &Stack) {
+    let Some(roots) = &stack.inputs.skills_preface else { return };
     request.push(SectionKind::SkillsFrame, "<skills_instructions>\n");
     fold_uncounted(request, NAME, SectionKind::SkillsFrame, "words on skills, and any bundled skills");
     if !roots.is_empty() {
         request.push(SectionKind::SkillsFrame, roots);
     }
-    for (entry, skill) in loadout.listed_skills() {
+    for (entry, skill) in stack.listed_skills() {
         let section = request.push(SectionKind::Skill, sent(entry));
         (section.path, section.name) = (Some(entry.path.clone()), Some(skill.name.clone()));
     }
     request.push(SectionKind::SkillsFrame, "</skills_instructions>\n");
 }
 
-fn instructions(request: &mut Request, loadout: &Loadout) {
+fn instructions(request: &mut Request, stack: &Stack) {
     let mut previous = None;
-    for (entry, _) in loadout.loaded_of(FileKind::Context) {
+    for (entry, _) in stack.loaded_of(FileKind::Context) {
         match previous.replace(entry.scope) {
             None => {
                 fold_uncounted(request, NAME, SectionKind::ContextFrame, "heading");

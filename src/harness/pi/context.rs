@@ -30,7 +30,7 @@ pub fn load(pi: &Pi, loader: &mut Loader) {
             None => drop(first_spellings.insert(identity(entry), entry.path.clone())),
         }
     }
-    loader.loadout.files.extend(global.into_iter().chain(chain.into_iter().rev()));
+    loader.stack.files.extend(global.into_iter().chain(chain.into_iter().rev()));
 }
 
 /// The folder's first usable file. The others are recorded.
@@ -62,7 +62,7 @@ fn choose(pi: &Pi, loader: &mut Loader, folder: &str, scope: Scope) -> Option<En
             }
         }
     }
-    loader.loadout.files.extend(passed_over);
+    loader.stack.files.extend(passed_over);
     if scope == Scope::Global || loader.disk.repo.contains(folder) {
         near_miss::wrong_case(loader, folder, &NAMES, FileKind::Context, scope);
     }

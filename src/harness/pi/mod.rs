@@ -37,7 +37,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::{Agent, FirstRequest, Harness, Loader, Need, Release, ReleaseFlag, Rendered, Session, Startup};
-use crate::model::{Loadout, Ownership, Profile, Request, Skip, Trust, Usage};
+use crate::model::{Ownership, Profile, Request, Skip, Stack, Trust, Usage};
 use crate::repo::Repo;
 use flags::Flags;
 use profile::PROFILE;
@@ -86,10 +86,10 @@ impl Harness for Pi {
 
     fn load(&self, loader: &mut Loader) {
         refusals::check(self, loader);
-        loader.loadout.diagnostics.caveats.extend(self.version_caveat());
+        loader.stack.diagnostics.caveats.extend(self.version_caveat());
         let mut scopes = Scopes::global(self, loader);
-        loader.loadout.trust = trust::decide(self, loader, &scopes);
-        if loader.loadout.trust.trusted {
+        loader.stack.trust = trust::decide(self, loader, &scopes);
+        if loader.stack.trust.trusted {
             scopes.add_project(self, loader);
         } else {
             settings::read_before_trust(self, loader);
@@ -143,16 +143,16 @@ impl Harness for Pi {
         near_misses::why_not(self, loader, file)
     }
 
-    fn render(&self, loadouts: &[&Loadout]) -> Rendered {
-        render::render(&self.install, loadouts)
+    fn render(&self, stacks: &[&Stack]) -> Rendered {
+        render::render(&self.install, stacks)
     }
 
-    fn last_session(&self, loader: &mut Loader, loadout: &Loadout) -> Result<Session> {
+    fn last_session(&self, loader: &mut Loader, stack: &Stack) -> Result<Session> {
         let record = session::last_record(self, loader)?;
         let written_at = record.written_at;
-        let mut session = render::beside_record(&self.install, record, loadout);
+        let mut session = render::beside_record(&self.install, record, stack);
         session.unapplied_flags = session::unapplied_flags(&self.flags);
-        session.caveats = owners::stale::caveats(self, loader, loadout, &session, written_at);
+        session.caveats = owners::stale::caveats(self, loader, stack, &session, written_at);
         Ok(session)
     }
 
@@ -162,14 +162,14 @@ impl Harness for Pi {
         Some(FirstRequest { added: owners::added(&request), request, provider_tokens })
     }
 
-    fn usage(&self, loader: &Loader, loadout: &Loadout) -> Result<Usage> {
-        session::usage(self, loader, loadout)
+    fn usage(&self, loader: &Loader, stack: &Stack) -> Result<Usage> {
+        session::usage(self, loader, stack)
     }
 
-    fn ownership(&self, loader: &mut Loader, loadout: &Loadout, request: &Request) -> Option<Ownership> {
-        let installed = owners::Installed::read(self, loader, loadout);
+    fn ownership(&self, loader: &mut Loader, stack: &Stack, request: &Request) -> Option<Ownership> {
+        let installed = owners::Installed::read(self, loader, stack);
         let claims = owners::claims(loader, &installed, request);
-        let levers = plan::levers(self, loader, loadout, &installed, request, &claims);
+        let levers = plan::levers(self, loader, stack, &installed, request, &claims);
         Some(Ownership { claims, levers, frame_needs_skills: true })
     }
 

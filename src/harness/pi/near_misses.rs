@@ -160,7 +160,7 @@ fn why_not_servers(pi: &Pi, loader: &Loader, file: &str) -> Skip {
         let fix = format!("Use pi {} or later, or an extension that reads it.", Feature::BuiltInExtensions.since());
         return Skip::new(Cause::NotInPrompt, "this pi starts no MCP servers itself", fix);
     }
-    if path::equal(file, &own) && !loader.loadout.trust.trusted {
+    if path::equal(file, &own) && !loader.stack.trust.trusted {
         return Skip::new(Cause::Untrusted, "the project is not trusted", "Pass --approve.");
     }
     if path::equal(file, &own) || global.is_some_and(|global| path::equal(file, &global)) {
@@ -189,7 +189,7 @@ fn why_not_resource(pi: &Pi, loader: &Loader, file: &str) -> Option<Skip> {
                 format!("Start pi in {}.", loader.disk.repo.show_whole(path::parent(config))),
             )
         }
-        _ if !is_global(config) && !loader.loadout.trust.trusted => {
+        _ if !is_global(config) && !loader.stack.trust.trusted => {
             Skip::new(Cause::Untrusted, "the project is not trusted", "Pass --approve.")
         }
         "extensions" if pi.flags.no_extensions => {

@@ -130,7 +130,7 @@ impl Contents<'_> {
             manifest::note_if_outside(&mut loader, self.resource.key(), item, &folder);
             loader.probe(&folder, FileKind::Other);
             let children = loader.list(&folder);
-            let entry = |child: &crate::source::Child| glob::Entry {
+            let entry = |child: &crate::source::Child| glob::DirEntry {
                 name: child.name.clone(),
                 is_dir: matches!(loader.disk.kind(&path::join(&folder, &child.name)), Kind::Folder | Kind::Outside),
                 is_link: child.node == Node::Link,

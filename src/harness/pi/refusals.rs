@@ -70,7 +70,7 @@ pub fn check_unknown(flags: &Flags, loader: &mut Loader) {
         return;
     }
     let names = unknown.join(", ");
-    if loader.loadout.extensions().next().is_some() {
+    if loader.stack.extensions().next().is_some() {
         loader.caveat(format!("pi starts only if an extension adds {names}."));
     } else {
         loader.refuse(None, format!("it has no flag {names}, and no extension that could add one"), "See --help.");

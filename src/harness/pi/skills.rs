@@ -53,7 +53,7 @@ fn from_flag(pi: &Pi, loader: &mut Loader, given: &str) -> Vec<Candidate> {
 
 fn no_reading_tool(pi: &Pi, loader: &Loader) -> Option<Skip> {
     let readers: &[&str] = if pi.has(Feature::SkillsThroughBash) { &["read", "bash"] } else { &["read"] };
-    let can_read = loader.loadout.inputs.tools.iter().any(|tool| readers.contains(&tool.as_str()));
+    let can_read = loader.stack.inputs.tools.iter().any(|tool| readers.contains(&tool.as_str()));
     let reason = format!("pi lists skills only when the tool {} is active", readers.join(" or "));
     (!can_read).then(|| Skip::new(Cause::NoReadingTool, reason, "Add `read` to the tools."))
 }

@@ -20,8 +20,8 @@ const APPENDED: Slot = Slot { kind: FileKind::Append, file_name: "APPEND_SYSTEM.
 
 pub fn load(pi: &Pi, loader: &mut Loader, scopes: &Scopes) {
     let base = fill(loader, scopes, &BASE, pi.flags.system_prompt.as_slice()).pop();
-    loader.loadout.inputs.base = base.filter(|base| !base.document.text.is_empty());
-    loader.loadout.inputs.appended = fill(loader, scopes, &APPENDED, &pi.flags.append_system_prompt);
+    loader.stack.inputs.base = base.filter(|base| !base.document.text.is_empty());
+    loader.stack.inputs.appended = fill(loader, scopes, &APPENDED, &pi.flags.append_system_prompt);
 }
 
 /// The flags' texts if any flag is given, else the first file that exists.

@@ -41,7 +41,7 @@ pub fn select(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Vec<&'static str
         }
     }
     let (built_in, requested): (Vec<_>, Vec<_>) = active.into_iter().partition(|name| BUILT_IN.contains(name));
-    loader.loadout.inputs.tools = built_in.into_iter().map(str::to_owned).collect();
+    loader.stack.inputs.tools = built_in.into_iter().map(str::to_owned).collect();
     requested
 }
 

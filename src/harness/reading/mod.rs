@@ -11,14 +11,14 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loader::Loader;
-use crate::model::{Cause, Document, Entry, FileKind, Loadout, Location, Scope, Skip};
+use crate::model::{Cause, Document, Entry, FileKind, Location, Scope, Skip, Stack};
 use crate::platform::path;
 use crate::source::{Disk, Kind};
 use file_types::{FileType, is_document};
 use references::{Reference, references};
 
 /// Adds them to the first stack, once for all the stacks. `disk` is a sealed one.
-pub fn add_further_reading(disk: &Disk, stacks: &mut [Loadout]) {
+pub fn add_further_reading(disk: &Disk, stacks: &mut [Stack]) {
     let mut reader = Reader::new(disk);
     let mut skill_folders = Vec::new();
     let mut seen = FxHashSet::default();
@@ -126,9 +126,9 @@ impl<'disk> Reader<'disk> {
         let index = match self.known.get(&real) {
             None => self.add(file, "instructions point to it, so the model may read it"),
             // A document that was only linked so far is now to be followed.
-            Some(&index) => index.filter(|&index| is_followed && self.loader.loadout.files[index].importer.is_none()),
+            Some(&index) => index.filter(|&index| is_followed && self.loader.stack.files[index].importer.is_none()),
         };
-        let Some(entry) = index.map(|index| &mut self.loader.loadout.files[index]) else { return };
+        let Some(entry) = index.map(|index| &mut self.loader.stack.files[index]) else { return };
         entry.importer = is_followed.then(|| place.clone());
         entry.skip = entry.skip.take().map(|skip| skip.by(place));
         if let Some(document) = entry.document.clone() {
@@ -182,7 +182,7 @@ impl<'disk> Reader<'disk> {
         };
         let skip = Skip::new(Cause::OnDemand, reason, "Nothing to do.");
         self.loader.add(self.loader.entry(file, kind, Scope::Project).holding(document).skipped(skip));
-        let index = self.loader.loadout.files.len() - 1;
+        let index = self.loader.stack.files.len() - 1;
         self.known.insert(real, Some(index));
         self.replaced.insert(file.to_owned());
         Some(index)

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use crate::model::{FileKind, Loadout};
+use crate::model::{FileKind, Stack};
 use crate::platform::path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,22 +44,22 @@ impl Marks {
     }
 
     /// What every driver script is given. `install` is the folder that the prompt cites.
-    pub fn input(&mut self, loadout: &Loadout, install: &str) -> Value {
-        let is_empty = matches!(&loadout.inputs.appended[..], [only] if only.document.text.is_empty());
-        let appended = loadout.inputs.appended.iter().enumerate().filter(|_| !is_empty);
+    pub fn input(&mut self, stack: &Stack, install: &str) -> Value {
+        let is_empty = matches!(&stack.inputs.appended[..], [only] if only.document.text.is_empty());
+        let appended = stack.inputs.appended.iter().enumerate().filter(|_| !is_empty);
         let appended: Vec<_> =
             appended.map(|(index, text)| self.wrap(Slot::Appended(index), &text.document.text)).collect();
-        let context = loadout.loaded_of(FileKind::Context).enumerate().map(|(index, (entry, document))| {
+        let context = stack.loaded_of(FileKind::Context).enumerate().map(|(index, (entry, document))| {
             json!({ "path": self.wrap(Slot::Foreign, &entry.path), "content": self.wrap(Slot::Context(index), &document.text) })
         });
         let context: Vec<_> = context.collect();
-        let skills = loadout.listed_skills().enumerate().map(|(index, (entry, skill))| {
+        let skills = stack.listed_skills().enumerate().map(|(index, (entry, skill))| {
             let [name, description, path] =
                 [&skill.name, &skill.description, &entry.path].map(|text| self.wrap(Slot::Skill(index), text));
             json!({ "name": name, "description": description, "path": path })
         });
         let skills: Vec<_> = skills.collect();
-        let model = loadout.inputs.model.as_ref().map(|model| {
+        let model = stack.inputs.model.as_ref().map(|model| {
             // The builder words it otherwise when the two are equal, so they must stay equal.
             let id = self.wrap(Slot::Foreign, &model.id);
             let name = if model.name == model.id { id.clone() } else { self.wrap(Slot::Foreign, &model.name) };
@@ -68,12 +68,12 @@ impl Marks {
         let [readme, docs, examples] =
             ["README.md", "docs", "examples"].map(|name| self.wrap(Slot::Docs, &path::join(install, name)));
         json!({
-            "cwd": self.wrap(Slot::Cwd, &loadout.cwd),
-            "base": loadout.inputs.base.as_ref().map(|base| self.wrap(Slot::Base, &base.document.text)),
+            "cwd": self.wrap(Slot::Cwd, &stack.cwd),
+            "base": stack.inputs.base.as_ref().map(|base| self.wrap(Slot::Base, &base.document.text)),
             "appended": appended.join("\n\n"),
             "context": context,
             "skills": skills,
-            "tools": loadout.inputs.tools,
+            "tools": stack.inputs.tools,
             "model": model,
             "cited": { "readme": readme, "docs": docs, "examples": examples },
         })

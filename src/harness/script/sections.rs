@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::marks::Slot;
-use crate::model::{FileKind, Loadout, Section, SectionKind};
+use crate::model::{FileKind, Section, SectionKind, Stack};
 
 /// A line of the harness's text. A user's text belongs to the line where it starts, however many it has itself.
 struct Line<'a> {
@@ -35,12 +35,12 @@ enum Owner<'a> {
     User(Slot),
 }
 
-pub fn cut(text: &str, slots: &[(Slot, Range<usize>)], loadout: &Loadout) -> Vec<Section> {
+pub fn cut(text: &str, slots: &[(Slot, Range<usize>)], stack: &Stack) -> Vec<Section> {
     let lines = lines(text, slots);
     let mut owners = harness_owners(&lines);
     claim_users_lines(&lines, &mut owners);
-    let context: Vec<_> = loadout.loaded_of(FileKind::Context).collect();
-    let skills: Vec<_> = loadout.listed_skills().collect();
+    let context: Vec<_> = stack.loaded_of(FileKind::Context).collect();
+    let skills: Vec<_> = stack.listed_skills().collect();
     let bodies: FxHashMap<_, _> = slots.iter().cloned().collect();
 
     let (mut sections, mut previous) = (Vec::<Section>::new(), None);
@@ -53,14 +53,14 @@ pub fn cut(text: &str, slots: &[(Slot, Range<usize>)], loadout: &Loadout) -> Vec
         let (kind, path, name) = match owner {
             Owner::Harness(kind, name) => (kind, None, name.map(str::to_owned)),
             Owner::User(Slot::Appended(index)) => {
-                (SectionKind::Append, loadout.inputs.appended[index].path.clone(), None)
+                (SectionKind::Append, stack.inputs.appended[index].path.clone(), None)
             }
             Owner::User(Slot::Context(index)) => (SectionKind::Context, Some(context[index].0.path.clone()), None),
             Owner::User(Slot::Skill(index)) => {
                 (SectionKind::Skill, Some(skills[index].0.path.clone()), Some(skills[index].1.name.clone()))
             }
             Owner::User(_) => {
-                (SectionKind::System, loadout.inputs.base.as_ref().and_then(|base| base.path.clone()), None)
+                (SectionKind::System, stack.inputs.base.as_ref().and_then(|base| base.path.clone()), None)
             }
         };
         let body = match owner {

@@ -13,7 +13,7 @@ use itertools::Itertools;
 
 use super::near_miss::{self, Wanted};
 use super::{Agent, Harness, Loader, Need, Release, Rendered, Startup};
-use crate::model::{Advice, CapabilityKind, Cause, Decider, FileKind, Loadout, Location, Profile, Scope, Skip, Trust};
+use crate::model::{Advice, CapabilityKind, Cause, Decider, FileKind, Location, Profile, Scope, Skip, Stack, Trust};
 use crate::phrase;
 use crate::platform::path;
 use crate::source::Kind;
@@ -97,7 +97,7 @@ impl Harness for TinyAgent {
     }
 
     fn load(&self, loader: &mut Loader) {
-        loader.loadout.trust = self.trust(loader);
+        loader.stack.trust = self.trust(loader);
         select_tools(&self.flags, loader);
         load_instructions(loader);
         skills::load(loader, &self.flags.skills);
@@ -132,7 +132,7 @@ impl Harness for TinyAgent {
     }
 
     fn capabilities(&self, loader: &mut Loader) {
-        let skills: Vec<_> = loader.loadout.listed_skills().map(|(entry, _)| Location::file(&entry.path)).collect();
+        let skills: Vec<_> = loader.stack.listed_skills().map(|(entry, _)| Location::file(&entry.path)).collect();
         if !skills.is_empty() {
             let what = format!("{}, whose text tiny-agent does not escape", phrase::count(skills.len(), "skill"));
             loader.capability(CapabilityKind::Provides, false, skills, what);
@@ -157,8 +157,8 @@ impl Harness for TinyAgent {
         Release { version: self.install.version(), folder: self.install.folder.clone() }
     }
 
-    fn render(&self, loadouts: &[&Loadout]) -> Rendered {
-        render::render(&self.install, loadouts)
+    fn render(&self, stacks: &[&Stack]) -> Rendered {
+        render::render(&self.install, stacks)
     }
 }
 
@@ -171,7 +171,7 @@ fn select_tools(flags: &Flags, loader: &mut Loader) {
     if let Some(unknown) = chosen.iter().find(|name| !PLUGINS.contains(&name.as_str())) {
         loader.refuse(None, format!("it has no plugin `{unknown}`"), &format!("Choose among {}.", PLUGINS.join(", ")));
     }
-    loader.loadout.inputs.tools = if chosen.is_empty() { PLUGINS.map(str::to_owned).to_vec() } else { chosen };
+    loader.stack.inputs.tools = if chosen.is_empty() { PLUGINS.map(str::to_owned).to_vec() } else { chosen };
 }
 
 fn load_instructions(loader: &mut Loader) {

@@ -25,8 +25,8 @@ pub fn load(loader: &mut Loader, given: &[String]) {
         load_one(loader, &file, scope);
     }
     note_shared_names(loader);
-    let first = loader.loadout.listed_skills().next().map(|(entry, _)| Location::file(&entry.path));
-    if let Some(first) = first.filter(|_| !loader.loadout.inputs.tools.iter().any(|tool| tool == "read")) {
+    let first = loader.stack.listed_skills().next().map(|(entry, _)| Location::file(&entry.path));
+    if let Some(first) = first.filter(|_| !loader.stack.inputs.tools.iter().any(|tool| tool == "read")) {
         let message = "skills are listed and paid for, though the `read` tool that opens them is off";
         loader.misreading(MisreadingKind::UnopenableSkills, vec![first], message, "Add `read` to --plugin.");
     }
@@ -113,7 +113,7 @@ fn misreading(document: &Document, has_header: bool, description: Field) -> Opti
 
 fn note_shared_names(loader: &mut Loader) {
     let (mut firsts, mut pairs) = (FxHashMap::default(), Vec::new());
-    for (entry, skill) in loader.loadout.listed_skills() {
+    for (entry, skill) in loader.stack.listed_skills() {
         let first = *firsts.entry(&skill.name).or_insert(&entry.path);
         if *first != entry.path {
             let places =

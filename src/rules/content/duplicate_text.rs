@@ -4,7 +4,7 @@ use std::ops::Range;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::budget::{Size, Tokenizer};
-use crate::model::{Document, Entry, Facts, Finding, Loadout, Location, Severity};
+use crate::model::{Document, Entry, Facts, Finding, Location, Severity, Stack};
 use crate::rules::rule::{Check, Context, LOADING, Rule};
 use crate::{limits, phrase};
 
@@ -54,7 +54,7 @@ struct Repeat {
     source_index: usize,
 }
 
-fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     // Files that only import their neighbour read the same in every folder.
     let has_text = |document: &Document| document.text.split_whitespace().any(|word| !word.starts_with('@'));
     let files: Vec<(&Entry, &Document)> = stack.instructions().filter(|(_, document)| has_text(document)).collect();

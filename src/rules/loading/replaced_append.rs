@@ -1,5 +1,5 @@
 use super::shadowed_file;
-use crate::model::{Cause, Entry, FileKind, Finding, Loadout, Severity};
+use crate::model::{Cause, Entry, FileKind, Finding, Severity, Stack};
 use crate::rules::reported::{not_loaded, skipped_for};
 use crate::rules::rule::{Check, Context, Job, Rule};
 
@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
     check: Check::Stack(check),
 };
 
-fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     let kept: Vec<_> = stack.inputs.appended.iter().map(|text| &*text.document).collect();
     let loses_text = |entry: &Entry| {
         entry.document.as_ref().is_some_and(|lost| shadowed_file::lines_not_in(lost, &kept).next().is_some())

@@ -2,7 +2,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::rewording::Said;
-use crate::model::{Cause, Document, Entry, Facts, Finding, Loadout, Location, Severity};
+use crate::model::{Cause, Document, Entry, Facts, Finding, Location, Severity, Stack};
 use crate::phrase;
 use crate::platform::path;
 use crate::repo::Repo;
@@ -35,13 +35,13 @@ const COPY_RATIO: usize = 10;
 /// Files that one file shadows, up to which each has a finding of its own.
 const SEPARATE: usize = 3;
 
-fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     let shadowed =
         stack.files.iter().filter(|entry| matches!(entry.cause(), Some(Cause::Shadowed | Cause::Overridden)));
     shadowed.filter_map(|entry| judge(entry, stack, context)).collect()
 }
 
-fn judge(entry: &Entry, stack: &Loadout, context: &Context) -> Option<Finding> {
+fn judge(entry: &Entry, stack: &Stack, context: &Context) -> Option<Finding> {
     let (skip, lost) = (entry.skip.as_ref()?, entry.document.as_ref()?);
     let winner = stack.entry(&skip.decided_by.as_ref()?.path)?;
     let (kept, winner_name) = (winner.document.as_ref()?, path::name(&winner.path));

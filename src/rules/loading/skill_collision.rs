@@ -1,6 +1,6 @@
 use rustc_hash::FxHashMap;
 
-use crate::model::{Cause, Entry, Finding, Loadout, Location, MisreadingKind, Severity, Skill};
+use crate::model::{Cause, Entry, Finding, Location, MisreadingKind, Severity, Skill, Stack};
 use crate::phrase;
 use crate::rules::reported::{misreadings, skipped_for};
 use crate::rules::rule::{Check, Context, LOADING, Rule};
@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
     check: Check::Stack(check),
 };
 
-fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     let mut losers = FxHashMap::<&str, Vec<&Entry>>::default();
     for (entry, skip) in skipped_for(stack, Cause::Collision) {
         losers.entry(skip.decided_by.as_ref().map_or("", |winner| &winner.path)).or_default().push(entry);

@@ -1,4 +1,4 @@
-use crate::model::{FileKind, Finding, Loadout, Location, Scope, Severity};
+use crate::model::{FileKind, Finding, Location, Scope, Severity, Stack};
 use crate::platform::path;
 use crate::rules::rule::{Check, Context, Job, Rule};
 
@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     check: Check::Stack(check),
 };
 
-fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     let repo = context.repo;
     let is_home = |folder: &str| repo.home.as_ref().is_some_and(|home| path::contains(folder, home));
     let loaded = stack.loaded_of(FileKind::Context).map(|(entry, _)| entry);

@@ -1,4 +1,4 @@
-use crate::model::{Cause, Facts, Finding, Loadout, Location, Severity};
+use crate::model::{Cause, Facts, Finding, Location, Severity, Stack};
 use crate::phrase;
 use crate::rules::rule::{Check, Context, Job, Rule};
 
@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Stack(check),
 };
 
-fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     let withheld: Vec<_> = stack.files.iter().filter(|entry| entry.cause() == Some(Cause::Untrusted)).collect();
     let Some(skip) = withheld.first().and_then(|entry| entry.skip.as_ref()) else { return Vec::new() };
     let names: Vec<_> = withheld.iter().map(|entry| context.repo.show(&entry.path)).collect();

@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use crate::limits;
-use crate::model::{Document, Finding, Loadout, Location, Severity};
+use crate::model::{Document, Finding, Location, Severity, Stack};
 use crate::platform::path;
 use crate::rules::rule::{Check, Context, LOADING, Rule};
 use crate::text::markdown::Markdown;
@@ -51,7 +51,7 @@ impl Imports {
     }
 }
 
-fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     let mut findings = Vec::new();
     if context.profile.expands_imports {
         return findings;

@@ -1,4 +1,4 @@
-use crate::model::{Finding, Loadout, MisreadingKind, Severity};
+use crate::model::{Finding, MisreadingKind, Severity, Stack};
 use crate::rules::reported::misreadings;
 use crate::rules::rule::{Check, Context, LOADING, Rule};
 
@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Stack(check),
 };
 
-fn check(stack: &Loadout, _: &Context) -> Vec<Finding> {
+fn check(stack: &Stack, _: &Context) -> Vec<Finding> {
     let mut findings = misreadings(&RULE, MisreadingKind::UnmatchedPattern, stack);
     let idle = misreadings(&RULE, MisreadingKind::IdlePattern, stack);
     findings.extend(idle.into_iter().map(|finding| finding.at_level(Severity::Note)));

@@ -1,4 +1,4 @@
-use crate::model::{Facts, Finding, LoadErrorKind, Loadout, Severity};
+use crate::model::{Facts, Finding, LoadErrorKind, Severity, Stack};
 use crate::rules::reported::load_error;
 use crate::rules::rule::{Check, Context, EVERYWHERE, Job, Rule};
 
@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     check: Check::Stack(check),
 };
 
-fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     let severity = if context.job == Job::Check { Severity::Error } else { Severity::Warning };
     let mut findings = Vec::new();
     for error in stack.diagnostics.errors.iter().filter(|error| error.kind != LoadErrorKind::Refusal) {

@@ -1,4 +1,4 @@
-use crate::model::{Finding, LoadErrorKind, Loadout, Severity};
+use crate::model::{Finding, LoadErrorKind, Severity, Stack};
 use crate::rules::reported::load_error;
 use crate::rules::rule::{Check, Context, Job, Rule};
 
@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     check: Check::Stack(check),
 };
 
-fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     let lead = format!("{} would not start", context.profile.name);
     let refusals = stack.diagnostics.errors.iter().filter(|error| error.kind == LoadErrorKind::Refusal);
     refusals.map(|error| load_error(&RULE, error, &lead)).collect()

@@ -1,4 +1,4 @@
-use crate::model::{Decider, Finding, Loadout, Location, Severity};
+use crate::model::{Decider, Finding, Location, Severity, Stack};
 use crate::rules::rule::{Check, Context, Job, Rule};
 
 pub static RULE: Rule = Rule {
@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     check: Check::Stack(check),
 };
 
-fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     let (trust, profile) = (&stack.trust, context.profile);
     let (place, message) = match (trust.decided_by, &trust.place) {
         _ if !trust.trusted => return Vec::new(),

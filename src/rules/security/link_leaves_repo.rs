@@ -1,4 +1,4 @@
-use crate::model::{Entry, Facts, FileKind, Finding, Loadout, Location, Scope, Severity};
+use crate::model::{Entry, Facts, FileKind, Finding, Location, Scope, Severity, Stack};
 use crate::rules::rule::{Check, Context, EVERYWHERE, Job, Rule};
 
 pub static RULE: Rule = Rule {
@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     check: Check::Stack(check),
 };
 
-fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     let is_followed = |entry: &&Entry| context.job != Job::Inspect || (entry.skip.is_none() && context.repo.is_project);
     let finding = |entry: &Entry| {
         let escape = entry.escape.as_ref()?;

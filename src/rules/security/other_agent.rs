@@ -1,4 +1,4 @@
-use crate::model::{CapabilityKind, Finding, Loadout, Severity};
+use crate::model::{CapabilityKind, Finding, Severity, Stack};
 use crate::rules::rule::{Check, Context, Job, Rule};
 
 pub static RULE: Rule = Rule {
@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     check: Check::Stack(check),
 };
 
-fn check(stack: &Loadout, _: &Context) -> Vec<Finding> {
+fn check(stack: &Stack, _: &Context) -> Vec<Finding> {
     let others = stack.capabilities.iter().filter(|capability| capability.kind == CapabilityKind::OtherAgent);
     others.map(|other| RULE.finding(other.places.clone(), &other.what)).collect()
 }

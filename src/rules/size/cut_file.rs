@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use crate::model::{Cause, Cut, Entry, Facts, FileKind, Finding, Loadout, Location, Severity};
+use crate::model::{Cause, Cut, Entry, Facts, FileKind, Finding, Location, Severity, Stack};
 use crate::phrase;
 use crate::rules::rule::{Check, Context, Job, LOADING, Rule};
 
@@ -25,7 +25,7 @@ struct Loss<'a> {
     largest: (usize, &'a str),
 }
 
-fn check(stacks: &[&Loadout], context: &Context) -> Vec<Finding> {
+fn check(stacks: &[&Stack], context: &Context) -> Vec<Finding> {
     let mut losses = BTreeMap::<&str, Loss>::new();
     for stack in stacks {
         // The file that the later ones have no room after, and the bytes from it on.

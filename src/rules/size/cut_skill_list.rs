@@ -1,4 +1,4 @@
-use crate::model::{Cause, FileKind, Finding, Loadout, Location, Severity};
+use crate::model::{Cause, FileKind, Finding, Location, Severity, Stack};
 use crate::phrase;
 use crate::rules::rule::{Check, Context, LOADING, Rule};
 
@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
 };
 
 /// One finding for the list, since no skill is at fault alone.
-fn check(stack: &Loadout, _: &Context) -> Vec<Finding> {
+fn check(stack: &Stack, _: &Context) -> Vec<Finding> {
     let (mut places, mut explanation, mut left_out) = (Vec::new(), None, 0);
     for entry in stack.files.iter().filter(|entry| entry.kind == FileKind::Skill) {
         let (label, reason, fix) = match (&entry.skip, entry.cut()) {

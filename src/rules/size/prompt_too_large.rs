@@ -1,6 +1,6 @@
 use super::file_too_large::{excess, most_expensive_headings, ways_round};
 use crate::budget::{Size, Tokenizer};
-use crate::model::{Facts, Finding, Loadout, Location, Severity};
+use crate::model::{Facts, Finding, Location, Severity, Stack};
 use crate::phrase::{self, number};
 use crate::platform::path;
 use crate::rules::rule::{Check, Context, Job, Rule};
@@ -18,12 +18,12 @@ pub static RULE: Rule = Rule {
 };
 
 /// The repository's share of one folder's prompt: its files, and its skill list with relative paths.
-pub fn tokens(stack: &Loadout, context: &Context) -> usize {
+pub fn tokens(stack: &Stack, context: &Context) -> usize {
     let (files, skills) = parts(stack, context);
     files + skills
 }
 
-fn parts(stack: &Loadout, context: &Context) -> (usize, usize) {
+fn parts(stack: &Stack, context: &Context) -> (usize, usize) {
     let files =
         stack.instructions().filter_map(|(entry, _)| entry.sent()).map(|text| Size::of_document(text).tokens).sum();
     let listings = stack.listed_skills().map(|(entry, skill)| {
@@ -34,11 +34,11 @@ fn parts(stack: &Loadout, context: &Context) -> (usize, usize) {
     (files, listings.sum())
 }
 
-fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     Vec::from_iter(judge(stack, context))
 }
 
-fn judge(stack: &Loadout, context: &Context) -> Option<Finding> {
+fn judge(stack: &Stack, context: &Context) -> Option<Finding> {
     let folder = context.repo.relative(&stack.cwd);
     let (files, skills) = parts(stack, context);
     let amount = files + skills;

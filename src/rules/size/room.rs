@@ -2,11 +2,11 @@
 
 use super::prompt_too_large;
 use crate::budget::{Size, Tokenizer};
-use crate::model::{Document, Entry, Loadout};
+use crate::model::{Document, Entry, Stack};
 use crate::rules::rule::Context;
 
 /// Whether a loaded file and its stack stay within their limits with this text added.
-pub fn has_room(entry: &Entry, document: &Document, added: &str, stack: &Loadout, context: &Context) -> bool {
+pub fn has_room(entry: &Entry, document: &Document, added: &str, stack: &Stack, context: &Context) -> bool {
     let Some(policy) = context.policy else { return true };
     let limits = policy.limits_for(&context.repo.relative(&entry.path));
     let stack_limit = policy.limits_for(&context.repo.relative(&stack.cwd)).max_prompt_tokens;

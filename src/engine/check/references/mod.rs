@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use tree::Tree;
 
-use crate::model::{Cause, Document, Entry, FileKind, Finding, Loadout};
+use crate::model::{Cause, Document, Entry, FileKind, Finding, Stack};
 use crate::platform::path;
 use crate::rules::content::dead_reference::{self, Missing};
 use crate::text::markdown::Markdown;
@@ -30,7 +30,7 @@ pub struct States<'a> {
 }
 
 /// `stacks` says of each whether it was selected. In the others, only what this change broke counts.
-pub fn dead<'a>(stacks: impl Iterator<Item = (&'a Loadout, bool)>, states: &States) -> Vec<Finding> {
+pub fn dead<'a>(stacks: impl Iterator<Item = (&'a Stack, bool)>, states: &States) -> Vec<Finding> {
     let mut files = FxHashMap::<*const Document, (&Entry, &Document, bool)>::default();
     for (stack, is_selected) in stacks.filter(|(_, is_selected)| *is_selected || states.before.is_some()) {
         for entry in stack.files.iter().filter(|entry| is_read_by_agents(entry)) {

@@ -15,7 +15,7 @@ use crate::{limits, phrase};
 
 pub fn find(loader: &mut Loader) {
     let own = path::join(loader.cwd, FOLDER);
-    let entries = loader.loadout.files.iter().filter(|entry| path::contains(&own, &entry.path));
+    let entries = loader.stack.files.iter().filter(|entry| path::contains(&own, &entry.path));
     let entries: Vec<Entry> = entries.filter(|entry| entry.document.is_some()).cloned().collect();
     for entry in &entries {
         let Some(document) = &entry.document else { continue };
@@ -42,7 +42,7 @@ pub fn find(loader: &mut Loader) {
 /// The subagent and the output style that the settings choose.
 fn chosen_texts(loader: &mut Loader) {
     for (kind, effect) in [(FileKind::System, "replaces"), (FileKind::Append, "overrides parts of")] {
-        let file = loader.loadout.loaded_of(kind).next().map(|(entry, _)| entry.path.clone());
+        let file = loader.stack.loaded_of(kind).next().map(|(entry, _)| entry.path.clone());
         let Some(file) = file else { continue };
         let what = format!("the settings choose {}, which {effect} claude-code's own prompt", loader.show(&file));
         report::add(loader, CapabilityKind::ReplacesPrompt, When::Always, vec![Location::file(&file)], what);

@@ -155,11 +155,11 @@ impl Import<'_> {
 
 /// Reports each import that was turned down, unless its file loads in another way.
 pub fn report_lost(loader: &mut Loader) {
-    let files = &loader.loadout.files;
+    let files = &loader.stack.files;
     let is_lost = |entry: &&Entry| entry.importer.is_some() && entry.cause() == Some(Cause::NotInPrompt);
     let mut lost: Vec<_> = files.iter().filter(is_lost).cloned().collect();
     if !lost.is_empty() {
-        let loaded: FxHashSet<_> = loader.loadout.loaded().map(|entry| loader.disk.real(&entry.path)).collect();
+        let loaded: FxHashSet<_> = loader.stack.loaded().map(|entry| loader.disk.real(&entry.path)).collect();
         lost.retain(|entry| !loaded.contains(&loader.disk.real(&entry.path)));
     }
     for entry in lost {

@@ -65,7 +65,7 @@ pub fn load(launch: &Launch, loader: &mut Loader) {
     } else {
         agents_md::hide(&folders, &hiders, &found, loader);
     }
-    loader.loadout.files.extend(found.into_iter().map(|found| found.entry));
+    loader.stack.files.extend(found.into_iter().map(|found| found.entry));
     imports::report_lost(loader);
 }
 

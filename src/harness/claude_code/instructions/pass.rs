@@ -80,7 +80,7 @@ impl<'a> Pass<'a> {
     /// A linked rule is shown under its real path, where nothing would tell that a link led out of the repository.
     fn keep_escape(&mut self, link: &str, real: &str, loader: &mut Loader) {
         let Some(escape) = loader.disk.escape(link) else { return };
-        loader.loadout.reads.escaped.push(real.to_owned());
+        loader.stack.reads.escaped.push(real.to_owned());
         if let Some(found) = self.found.iter_mut().rfind(|found| found.entry.path == real) {
             found.entry.escape = Some(escape);
         }

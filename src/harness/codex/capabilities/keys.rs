@@ -97,7 +97,7 @@ fn judge_key(loader: &mut Loader, config: &Config, key: &str, setting: Setting, 
     if let Some((_, kind, effect)) = TEXTS.iter().find(|(name, ..)| *name == key) {
         let what = format!("the text of `{key}` {effect}");
         // A text that is in the prompt has an entry, and the rules read it there.
-        let is_in_prompt = |file: &String| loader.loadout.loaded().any(|entry| entry.path == *file);
+        let is_in_prompt = |file: &String| loader.stack.loaded().any(|entry| entry.path == *file);
         if key != "compact_prompt" && setting.layer.file.as_ref().is_some_and(|(file, _)| is_in_prompt(file)) {
             loader.capability(*kind, true, setting.places(), what);
         } else {

@@ -33,7 +33,7 @@ pub fn find(setup: &Setup, loader: &mut Loader, project: &Project) {
     if loader.disk.kind(&folder) != Kind::Folder {
         return;
     }
-    let first = loader.loadout.capabilities.len();
+    let first = loader.stack.capabilities.len();
     let mut role_files = files_below(loader, &path::join(&folder, "agents"), ".toml");
     let config = path::join(&folder, CONFIG);
     for layer in
@@ -49,7 +49,7 @@ pub fn find(setup: &Setup, loader: &mut Loader, project: &Project) {
     }
     // When CODEX_HOME is this very folder, all of it counts as the user's own.
     if setup.codex_home(loader.disk, loader.cwd).is_some_and(|home| home == loader.disk.real(&folder)) {
-        for capability in &mut loader.loadout.capabilities[first..] {
+        for capability in &mut loader.stack.capabilities[first..] {
             capability.gated = false;
             capability.fix =
                 Some("Codex takes this folder for your own; read it, or set CODEX_HOME to another.".to_owned());

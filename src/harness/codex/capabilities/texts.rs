@@ -18,8 +18,7 @@ pub fn sort_instructions(loader: &mut Loader, project: Project) {
     let untrusted = untrusted.finish();
 
     let mut added = Vec::new();
-    for entry in loader.loadout.files.iter_mut().filter(|entry| entry.kind == FileKind::Context && entry.skip.is_none())
-    {
+    for entry in loader.stack.files.iter_mut().filter(|entry| entry.kind == FileKind::Context && entry.skip.is_none()) {
         if trust_matters && untrusted.loaded().all(|sent| sent.path != entry.path) {
             entry.skip =
                 Some(Skip::new(Cause::Untrusted, "it loads only once the project is trusted", "Nothing to do."));
@@ -31,7 +30,7 @@ pub fn sort_instructions(loader: &mut Loader, project: Project) {
         loader.capability(CapabilityKind::Provides, true, vec![Location::file(&file)], what);
     }
     for entry in untrusted.files {
-        if loader.loadout.loaded().all(|known| known.path != entry.path) {
+        if loader.stack.loaded().all(|known| known.path != entry.path) {
             loader.add(entry);
         }
     }
@@ -41,7 +40,7 @@ pub fn sort_instructions(loader: &mut Loader, project: Project) {
 pub fn skills(loader: &mut Loader) {
     let is_own =
         |file: &String| [".agents", ".codex"].iter().any(|name| path::contains(&path::join(loader.cwd, name), file));
-    let files: Vec<_> = loader.loadout.usable_skills().map(|(entry, _)| entry.path.clone()).filter(is_own).collect();
+    let files: Vec<_> = loader.stack.usable_skills().map(|(entry, _)| entry.path.clone()).filter(is_own).collect();
     if files.is_empty() {
         return;
     }
@@ -76,7 +75,7 @@ pub fn inline(loader: &mut Loader, kind: CapabilityKind, setting: Setting, what:
 /// `description` is what the model reads when it chooses among the roles.
 pub fn role(loader: &mut Loader, name: &str, description: Setting) {
     inline(loader, CapabilityKind::Provides, description, format!("the model may start a helper in the role `{name}`"));
-    if let Some(capability) = loader.loadout.capabilities.last_mut() {
+    if let Some(capability) = loader.stack.capabilities.last_mut() {
         capability.what_of_several = Some("the model may start helpers in these roles".to_owned());
     }
 }

@@ -45,7 +45,7 @@ pub fn build(loader: &mut Loader, config: &Config, mut candidates: Vec<Candidate
     let wishes: Vec<_> = wishes
         .map(|(candidate, (description, path))| Wish { name: &candidate.skill.name, description, path })
         .collect();
-    let window = loader.loadout.inputs.model.as_ref().and_then(|model| model.context_window).unwrap_or_default();
+    let window = loader.stack.inputs.model.as_ref().and_then(|model| model.context_window).unwrap_or_default();
     let budget =
         config.get(BUDGET).and_then(Setting::count).map_or((window / 50).max(1), |asked| asked.min(MAX_BUDGET));
     let list = fit::fit(&wishes, &roots.iter().map(String::as_str).collect::<Vec<_>>(), budget, has_descriptions);
@@ -77,7 +77,7 @@ pub fn build(loader: &mut Loader, config: &Config, mut candidates: Vec<Candidate
         let skill = Arc::new(Skill { name: wish.name.to_owned(), description, packaged: false });
         loader.add(Entry { skill: Some(skill), excerpt: Some(Excerpt { text, cut }), ..entry });
     }
-    loader.loadout.inputs.skills_preface = list.kept.iter().any(Option::is_some).then_some(list.table);
+    loader.stack.inputs.skills_preface = list.kept.iter().any(Option::is_some).then_some(list.table);
 }
 
 /// Each root that holds a candidate. A plugin with a single skill shares that of its marketplace.

@@ -8,7 +8,7 @@ use super::roots::Root;
 use super::{header, manifest, policy, walk};
 use crate::harness::Loader;
 use crate::memo::Memo;
-use crate::model::{Cause, Entry, FileKind, Loadout, Location, MisreadingKind, Scope, Skill, Skip};
+use crate::model::{Cause, Entry, FileKind, Location, MisreadingKind, Scope, Skill, Skip, Stack};
 use crate::platform::path;
 use crate::source::{Child, Kind};
 
@@ -22,7 +22,7 @@ pub struct Scan {
     /// Every `SKILL.md` that Codex opens. One that it would not list has its `skip`.
     pub found: Vec<Found>,
     /// What else the loader noted on the way.
-    notes: Loadout,
+    notes: Stack,
     /// Its address is part of the key, and must not be reused while the scan is kept.
     _listing: Arc<[Child]>,
 }
@@ -45,14 +45,14 @@ impl Scans {
         let scan = self.0.get(&key, || {
             let mut own = Loader::new(loader.disk, loader.cwd, None);
             let found = read_all(&mut own, &root.folder, root.scope());
-            Arc::new(Scan { found, notes: own.loadout, _listing: listing })
+            Arc::new(Scan { found, notes: own.stack, _listing: listing })
         });
-        let (loadout, notes) = (&mut loader.loadout, &scan.notes);
-        loadout.files.extend_from_slice(&notes.files);
-        loadout.reads.consulted.extend_from_slice(&notes.reads.consulted);
-        loadout.reads.escaped.extend_from_slice(&notes.reads.escaped);
-        loadout.diagnostics.errors.extend_from_slice(&notes.diagnostics.errors);
-        loadout.diagnostics.misreadings.extend_from_slice(&notes.diagnostics.misreadings);
+        let (stack, notes) = (&mut loader.stack, &scan.notes);
+        stack.files.extend_from_slice(&notes.files);
+        stack.reads.consulted.extend_from_slice(&notes.reads.consulted);
+        stack.reads.escaped.extend_from_slice(&notes.reads.escaped);
+        stack.diagnostics.errors.extend_from_slice(&notes.diagnostics.errors);
+        stack.diagnostics.misreadings.extend_from_slice(&notes.diagnostics.misreadings);
         Some(scan)
     }
 }

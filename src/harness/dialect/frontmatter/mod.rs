@@ -85,7 +85,7 @@ fn read_fields(yaml: &str, first_line: usize) -> Result<Vec<(String, Field)>, Er
     let line_of = |at: usize| first_line + line_ends.partition_point(|&end| end < at);
     let entries = block::document(&yaml).and_then(|root| resolve::top_level_entries(&root));
     let entries = entries.map_err(|fault| fault.problem.into_error(line_of(fault.at)))?;
-    let field = |entry: resolve::Entry| {
+    let field = |entry: resolve::Pair| {
         let cut_by_comment = entry.plain_end.and_then(|end| comment_after(&yaml[end..]));
         (entry.key, Field { value: entry.value, line: line_of(entry.at), cut_by_comment })
     };

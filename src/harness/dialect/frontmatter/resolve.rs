@@ -15,7 +15,7 @@ const MAX_ALIAS_WEIGHT: usize = 100;
 /// Each field owns its text, so aliases multiply it.
 const MAX_FIELD_BYTES: usize = 8 << 20;
 
-pub(super) struct Entry {
+pub(super) struct Pair {
     pub(super) key: String,
     /// The offset of the key.
     pub(super) at: usize,
@@ -24,7 +24,7 @@ pub(super) struct Entry {
     pub(super) plain_end: Option<usize>,
 }
 
-pub(super) fn top_level_entries(root: &Node) -> Parsed<Vec<Entry>> {
+pub(super) fn top_level_entries(root: &Node) -> Parsed<Vec<Pair>> {
     let mut resolver = Resolver::default();
     resolver.check(root)?;
     let Content::Mapping(pairs) = &root.content else { return Ok(Vec::new()) };
@@ -36,7 +36,7 @@ pub(super) fn top_level_entries(root: &Node) -> Parsed<Vec<Entry>> {
         bytes += name.len() + if let Some(Scalar::Text(text)) = scalar { text.len() } else { 0 };
         OverLimit::check(bytes, MAX_FIELD_BYTES, "its aliases expand to", "bytes")
             .map_err(|limit| Problem::OverLimit(limit).at(key.at))?;
-        entries.push(Entry {
+        entries.push(Pair {
             key: name.to_owned(),
             at: key.at,
             value: scalar.map_or(Value::Other, Scalar::into_value),

@@ -9,7 +9,7 @@ mod walk;
 
 use super::{OverLimit, Work};
 use name::NamePattern;
-pub use walk::{Entry, expand};
+pub use walk::{DirEntry, expand};
 
 const MAX_PATTERN_BYTES: usize = 4096;
 const MAX_ALTERNATIVES: usize = 1024;

@@ -16,11 +16,11 @@ const FILES: [&str; 9] = [
     "/top/shared/SKILL.md",
 ];
 
-fn list(folder: &str) -> Vec<Entry> {
+fn list(folder: &str) -> Vec<DirEntry> {
     let below = FILES.iter().filter_map(|file| file.strip_prefix(folder.trim_end_matches('/'))?.strip_prefix('/'));
     let entry = |rest: &str| {
         let name = rest.split('/').next().unwrap();
-        Entry { name: name.to_owned(), is_dir: name != rest, is_link: name == "linked" }
+        DirEntry { name: name.to_owned(), is_dir: name != rest, is_link: name == "linked" }
     };
     below.map(entry).collect()
 }
@@ -29,7 +29,7 @@ fn is_match(pattern: &str, path: &str) -> Result<bool, OverLimit> {
     Glob::new(pattern, &Work::default())?.matches(path, &Work::default())
 }
 
-fn expand(pattern: &str, root: &str, list: &dyn Fn(&str) -> Vec<Entry>) -> Result<Vec<String>, OverLimit> {
+fn expand(pattern: &str, root: &str, list: &dyn Fn(&str) -> Vec<DirEntry>) -> Result<Vec<String>, OverLimit> {
     super::expand(pattern, root, list, &Work::default())
 }
 
@@ -81,7 +81,7 @@ fn refuses_costly_patterns() {
 
 #[test]
 fn an_endless_tree_ends_the_expansion() {
-    let folder = |n| Entry { name: format!("d{n}"), is_dir: n == 0, is_link: false };
+    let folder = |n| DirEntry { name: format!("d{n}"), is_dir: n == 0, is_link: false };
     assert!(expand("**/x", "/", &|_| (0..2000).map(folder).collect()).is_err());
 }
 

@@ -18,7 +18,7 @@ const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
 
 /// One name in a folder.
 #[derive(Debug, Clone)]
-pub struct Entry {
+pub struct DirEntry {
     pub name: String,
     /// Following links.
     pub is_dir: bool,
@@ -31,7 +31,7 @@ pub struct Entry {
 pub fn expand(
     pattern: &str,
     root: &str,
-    list: &dyn Fn(&str) -> Vec<Entry>,
+    list: &dyn Fn(&str) -> Vec<DirEntry>,
     work: &Work,
 ) -> Result<Vec<String>, OverLimit> {
     let mut walk = Walk { list, work, listings: FxHashMap::default(), found: Vec::new(), comparisons: 0, steps: 0 };
@@ -104,9 +104,9 @@ struct Visit {
 }
 
 struct Walk<'a> {
-    list: &'a dyn Fn(&str) -> Vec<Entry>,
+    list: &'a dyn Fn(&str) -> Vec<DirEntry>,
     work: &'a Work,
-    listings: FxHashMap<String, Rc<[Entry]>>,
+    listings: FxHashMap<String, Rc<[DirEntry]>>,
     found: Vec<String>,
     comparisons: usize,
     steps: usize,
@@ -193,7 +193,7 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn entries(&mut self, folder: &str) -> Rc<[Entry]> {
+    fn entries(&mut self, folder: &str) -> Rc<[DirEntry]> {
         Rc::clone(self.listings.entry(folder.to_owned()).or_insert_with(|| (self.list)(folder).into()))
     }
 

@@ -45,16 +45,16 @@ fn package(loader: &mut Loader, package: &Package) {
 }
 
 fn prompt_files(loader: &mut Loader) {
-    if let Some(file) = loader.loadout.inputs.base.clone().and_then(|base| base.path) {
+    if let Some(file) = loader.stack.inputs.base.clone().and_then(|base| base.path) {
         let what =
             format!("{} replaces pi's own prompt, and your global SYSTEM.md if you have one", loader.show(&file));
         loader.capability(CapabilityKind::ReplacesPrompt, true, vec![Location::file(&file)], what);
     }
-    for file in loader.loadout.inputs.appended.clone().into_iter().filter_map(|text| text.path) {
+    for file in loader.stack.inputs.appended.clone().into_iter().filter_map(|text| text.path) {
         let what = format!("{} is added to the prompt", loader.show(&file));
         loader.capability(CapabilityKind::Provides, true, vec![Location::file(&file)], what);
     }
-    let skills: Vec<_> = loader.loadout.usable_skills().map(|(entry, _)| entry.path.clone()).collect();
+    let skills: Vec<_> = loader.stack.usable_skills().map(|(entry, _)| entry.path.clone()).collect();
     provide(loader, "skill", &skills);
 }
 

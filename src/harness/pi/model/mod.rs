@@ -50,7 +50,7 @@ pub fn choose(pi: &Pi, loader: &mut Loader, scopes: &Scopes) {
     if let Some(caveat) = caveat.filter(|_| model.is_some() || pi.has(Feature::ModelInPrompt)) {
         loader.caveat(caveat);
     }
-    loader.loadout.inputs.model = Some(model.map_or_else(|| placeholder(&wish), |model| model.to_model()));
+    loader.stack.inputs.model = Some(model.map_or_else(|| placeholder(&wish), |model| model.to_model()));
 }
 
 fn answer(pi: &Pi, loader: &Loader, chooser: &Chooser, config: &Config, agent_dir: &str) -> Answer {
@@ -144,8 +144,8 @@ fn has_other_logins(agent_dir: &str) -> bool {
 fn may_gain_models(pi: &Pi, loader: &Loader) -> bool {
     let project = pi.project_dir(loader.cwd);
     let is_withheld = |name: &&str| loader.disk.exists(&path::join(&project, name));
-    loader.loadout.extensions().next().is_some()
-        || (loader.loadout.trust.decided_by == Decider::Undecided
+    loader.stack.extensions().next().is_some()
+        || (loader.stack.trust.decided_by == Decider::Undecided
             && ["extensions", "settings.json"].iter().any(is_withheld))
 }
 

@@ -6,7 +6,7 @@ use crate::harness::pi::packages::{self, Origin, Package};
 use crate::harness::pi::settings::{self, Scopes};
 use crate::harness::pi::setup::Pi;
 use crate::harness::pi::version::Feature;
-use crate::model::{Loadout, Owner, OwnerKind, Scope};
+use crate::model::{Owner, OwnerKind, Scope, Stack};
 use crate::platform::path;
 use crate::text::json::Json;
 
@@ -26,9 +26,9 @@ pub struct Server {
 }
 
 impl Installed {
-    pub fn read(pi: &Pi, loader: &mut Loader, loadout: &Loadout) -> Self {
+    pub fn read(pi: &Pi, loader: &mut Loader, stack: &Stack) -> Self {
         let mut scopes = Scopes::global(pi, loader);
-        if loadout.trust.trusted {
+        if stack.trust.trusted {
             scopes.add_project(pi, loader);
         }
         let packages = packages::resolve(pi, loader, &scopes);

@@ -8,26 +8,20 @@ use itertools::Itertools;
 use super::installed::{Installed, Server};
 use crate::harness::pi::setup::Pi;
 use crate::harness::{Loader, Session};
-use crate::model::{Loadout, Purpose, Request, SectionKind};
+use crate::model::{Purpose, Request, SectionKind, Stack};
 use crate::phrase;
 
-pub fn caveats(
-    pi: &Pi,
-    loader: &mut Loader,
-    loadout: &Loadout,
-    session: &Session,
-    written_at: Option<u64>,
-) -> Vec<String> {
+pub fn caveats(pi: &Pi, loader: &mut Loader, stack: &Stack, session: &Session, written_at: Option<u64>) -> Vec<String> {
     let (then, now) = (texts(&session.recorded), texts(&session.expected.requests[0]));
     let differing = then.keys().chain(now.keys()).filter(|file| then.get(*file) != now.get(*file)).copied();
     let since = written_at.and_then(|at| SystemTime::UNIX_EPOCH.checked_add(Duration::from_millis(at + 1)));
     let since = since.or_else(|| modified(&session.path));
     let is_setup = |(_, purpose): &&(String, Purpose)| !matches!(purpose, Purpose::TrustStore | Purpose::IgnoreRules);
-    let setup = loadout.reads.consulted.iter().filter(is_setup).map(|(file, _)| file.as_str());
+    let setup = stack.reads.consulted.iter().filter(is_setup).map(|(file, _)| file.as_str());
     let newer = setup.filter(|file| modified(file) > since);
     let changed = newer.chain(differing).unique().map(|file| loader.show(file)).collect_vec();
 
-    let servers = Installed::read(pi, loader, loadout).servers;
+    let servers = Installed::read(pi, loader, stack).servers;
     let missing = servers.iter().filter(|server| is_missing(server, &session.recorded));
     let missing = missing.map(|server| server.owner.name.clone()).collect_vec();
 

@@ -7,17 +7,17 @@ mod tools;
 use super::owners::Installed;
 use super::setup::Pi;
 use crate::harness::Loader;
-use crate::model::{Lever, Loadout, Owner, Parts, Request};
+use crate::model::{Lever, Owner, Parts, Request, Stack};
 
 pub fn levers(
     pi: &Pi,
     loader: &mut Loader,
-    loadout: &Loadout,
+    stack: &Stack,
     installed: &Installed,
     request: &Request,
     claims: &[(Owner, Parts)],
 ) -> Vec<Lever> {
-    let mut levers = skills::levers(loader, loadout, installed, request);
+    let mut levers = skills::levers(loader, stack, installed, request);
     levers.extend(tools::of_servers(installed, request, claims));
     levers.extend(tools::of_extensions(loader, installed, request, claims));
     levers.extend(tools::by_flag(pi, request, claims));

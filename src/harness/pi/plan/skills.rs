@@ -6,16 +6,16 @@ use super::filter;
 use crate::harness::Loader;
 use crate::harness::pi::owners::Installed;
 use crate::harness::pi::resource_kind::Resource;
-use crate::model::{Cause, Edit, Entry, Lever, LeverKind, Loadout, Parts, Request};
+use crate::model::{Cause, Edit, Entry, Lever, LeverKind, Parts, Request, Stack};
 use crate::platform::path;
 
 const KEY: &str = "disable-model-invocation";
 const MANUAL: &str = "The model is no longer told; /skill:NAME still works.";
 const SWITCHED_OFF: &str = "A filter outlasts updates, but /skill:NAME goes too.";
 
-pub fn levers(loader: &mut Loader, loadout: &Loadout, installed: &Installed, request: &Request) -> Vec<Lever> {
-    let listed: FxHashMap<_, _> = loadout.listed_skills().map(|(entry, skill)| (&entry.path, (entry, skill))).collect();
-    let losers = loadout.files.iter().filter(|entry| entry.cause() == Some(Cause::Collision));
+pub fn levers(loader: &mut Loader, stack: &Stack, installed: &Installed, request: &Request) -> Vec<Lever> {
+    let listed: FxHashMap<_, _> = stack.listed_skills().map(|(entry, skill)| (&entry.path, (entry, skill))).collect();
+    let losers = stack.files.iter().filter(|entry| entry.cause() == Some(Cause::Collision));
     let contested: FxHashSet<_> = losers.filter_map(|entry| Some(&entry.skill.as_ref()?.name)).collect();
     let mut levers = Vec::new();
     for section in &request.sections {

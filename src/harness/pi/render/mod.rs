@@ -12,24 +12,24 @@ use super::install::Install;
 use super::session::Record;
 use crate::harness::script::{self, Program};
 use crate::harness::{Rendered, Session};
-use crate::model::Loadout;
+use crate::model::Stack;
 
-pub fn render(install: &Install, loadouts: &[&Loadout]) -> Rendered {
-    script::render(program(install, loadouts), loadouts, |loadout| outline::render(&install.version, loadout))
+pub fn render(install: &Install, stacks: &[&Stack]) -> Rendered {
+    script::render(program(install, stacks), stacks, |stack| outline::render(&install.version, stack))
 }
 
-pub fn beside_record(install: &Install, mut record: Record, loadout: &Loadout) -> Session {
+pub fn beside_record(install: &Install, mut record: Record, stack: &Stack) -> Session {
     // Where pi was installed then is no change, and neither is a model that we do not name.
     let install = Install { cited: record.install.take().or_else(|| install.cited.clone()), ..install.clone() };
-    if loadout.inputs.model.is_none() {
+    if stack.inputs.model.is_none() {
         record.sections.retain(|(name, _)| name != "model");
     }
-    let expected = render(&install, &[loadout]);
+    let expected = render(&install, &[stack]);
     let recorded = from_record(&record, &expected.requests[0]);
     Session { recorded, path: record.path, expected, unapplied_flags: Vec::new(), caveats: Vec::new() }
 }
 
-fn program(install: &Install, loadouts: &[&Loadout]) -> Result<Program, String> {
+fn program(install: &Install, stacks: &[&Stack]) -> Result<Program, String> {
     let Some(root) = install.builder.clone() else {
         return Err(match &install.folder {
             Some(_) => format!(
@@ -39,7 +39,7 @@ fn program(install: &Install, loadouts: &[&Loadout]) -> Result<Program, String> 
             None => "no pi was found; `--pi latest` gives the real text.".to_owned(),
         });
     };
-    let mut tools: Vec<&str> = loadouts.iter().flat_map(|loadout| &loadout.inputs.tools).map(String::as_str).collect();
+    let mut tools: Vec<&str> = stacks.iter().flat_map(|stack| &stack.inputs.tools).map(String::as_str).collect();
     if tools.contains(&"powershell") {
         tools.push("bash");
     }

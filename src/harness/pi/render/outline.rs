@@ -6,21 +6,21 @@ use semver::Version;
 
 use crate::harness::outline::{Sizes, fold, push_context, push_skills};
 use crate::harness::pi::version::Feature;
-use crate::model::{FileKind, Loadout, Request, SectionKind, Skill, Text};
+use crate::model::{FileKind, Request, SectionKind, Skill, Stack, Text};
 use crate::platform::path;
 
-pub fn render(version: &Version, loadout: &Loadout) -> Request {
+pub fn render(version: &Version, stack: &Stack) -> Request {
     let sizes = sizes(version);
     let tagged = Feature::Sections.is_in(version);
-    let mut request = Request { tools: sizes.tools(loadout), ..Request::default() };
-    opening(&mut request, &sizes, loadout);
-    appended(&mut request, loadout, tagged);
-    if loadout.loaded_of(FileKind::Context).next().is_some() {
+    let mut request = Request { tools: sizes.tools(stack), ..Request::default() };
+    opening(&mut request, &sizes, stack);
+    appended(&mut request, stack, tagged);
+    if stack.loaded_of(FileKind::Context).next().is_some() {
         fold(&mut request, "pi", SectionKind::ContextFrame, sizes.get("context_frame"), "<project_context>\n");
-        push_context(&mut request, loadout, "\n");
+        push_context(&mut request, stack, "\n");
         request.push(SectionKind::ContextFrame, "</project_context>\n\n");
     }
-    if loadout.listed_skills().next().is_some() {
+    if stack.listed_skills().next().is_some() {
         let (open, close) = if tagged { ("<skills>\n", "</skills>\n") } else { ("", "") };
         fold(
             &mut request,
@@ -29,11 +29,11 @@ pub fn render(version: &Version, loadout: &Loadout) -> Request {
             sizes.get("skills_frame"),
             &format!("{open}<available_skills>\n"),
         );
-        push_skills(&mut request, loadout, skill_listing);
+        push_skills(&mut request, stack, skill_listing);
         request.push(SectionKind::SkillsFrame, &format!("</available_skills>\n{close}\n"));
     }
     fold(&mut request, "pi", SectionKind::Model, sizes.get("model"), "\n");
-    request.push(SectionKind::Cwd, &format!("<cwd>\n{}\n</cwd>", path::forward_slashes(&loadout.cwd)));
+    request.push(SectionKind::Cwd, &format!("<cwd>\n{}\n</cwd>", path::forward_slashes(&stack.cwd)));
     request
 }
 
@@ -47,25 +47,25 @@ fn sizes(version: &Version) -> Sizes {
     releases.swap_remove(releases.iter().rposition(|(release, _)| release <= version).unwrap_or(0)).1
 }
 
-fn opening(request: &mut Request, sizes: &Sizes, loadout: &Loadout) {
-    if let Some(base) = &loadout.inputs.base {
+fn opening(request: &mut Request, sizes: &Sizes, stack: &Stack) {
+    if let Some(base) = &stack.inputs.base {
         return request.push_text(SectionKind::System, base.path.as_ref(), ["", &base.document.text, "\n\n"]);
     }
     fold(request, "pi", SectionKind::Preamble, sizes.get("preamble"), "\n");
-    fold(request, "pi", SectionKind::Tools, sizes.for_tools("tools", &loadout.inputs.tools), "\n");
-    fold(request, "pi", SectionKind::Rules, sizes.for_tools("rules", &loadout.inputs.tools), "\n");
+    fold(request, "pi", SectionKind::Tools, sizes.for_tools("tools", &stack.inputs.tools), "\n");
+    fold(request, "pi", SectionKind::Rules, sizes.for_tools("rules", &stack.inputs.tools), "\n");
     fold(request, "pi", SectionKind::Docs, sizes.get("docs"), "\n");
 }
 
-fn appended(request: &mut Request, loadout: &Loadout, tagged: bool) {
-    if loadout.inputs.appended.iter().all(|text| text.document.text.is_empty()) {
+fn appended(request: &mut Request, stack: &Stack, tagged: bool) {
+    if stack.inputs.appended.iter().all(|text| text.document.text.is_empty()) {
         return;
     }
     if tagged {
         request.push(SectionKind::AppendFrame, "<addendum>\n");
     }
-    for (index, Text { path: file, document }) in loadout.inputs.appended.iter().enumerate() {
-        let is_last = index + 1 == loadout.inputs.appended.len();
+    for (index, Text { path: file, document }) in stack.inputs.appended.iter().enumerate() {
+        let is_last = index + 1 == stack.inputs.appended.len();
         request.push_text(
             SectionKind::Append,
             file.as_ref(),

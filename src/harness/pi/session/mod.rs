@@ -1,6 +1,6 @@
 //! What pi's session files say about this folder. Nothing that was said in a session leaves this module.
 
-mod entry;
+mod line;
 mod replay;
 mod store;
 mod usage;
@@ -64,7 +64,7 @@ pub fn last_model(pi: &Pi, loader: &Loader) -> Option<(String, String)> {
     let mut model = None;
     for start in [size.saturating_sub(MODEL_BYTES), 0] {
         handle.seek(SeekFrom::Start(start)).ok()?;
-        let keep_last = |entry: entry::Entry| {
+        let keep_last = |entry: line::Line| {
             model = entry.model().or(model.take());
             true
         };

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
-use super::entry::Message;
+use super::line::Message;
 use super::store;
 use crate::platform::path;
 

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read};
 
 use anyhow::{Context, Result, bail};
 
-use super::entry::Entry;
+use super::line::Line;
 use crate::harness::Loader;
 use crate::harness::pi::settings::Scopes;
 use crate::harness::pi::setup::Pi;
@@ -68,7 +68,7 @@ fn folder(pi: &Pi, loader: &Loader) -> Option<String> {
 fn started_in(file: &str, cwd: &str) -> bool {
     let Ok((handle, _)) = open(file) else { return false };
     let Some(Ok(header)) = BufReader::new(handle.take(HEADER_BYTES)).lines().next() else { return false };
-    let recorded = serde_json::from_str::<Entry>(&header).ok().and_then(|entry| entry.cwd);
+    let recorded = serde_json::from_str::<Line>(&header).ok().and_then(|entry| entry.cwd);
     recorded.is_some_and(|recorded| !recorded.is_empty() && path::equal(&path::resolve(cwd, &recorded), cwd))
 }
 
@@ -83,7 +83,7 @@ pub fn open(file: &str) -> Result<(File, u64)> {
 }
 
 /// Calls `visit` on each entry until it returns false. As in pi, a line that a crash cut short is passed over.
-pub fn each_entry(source: impl Read, mut visit: impl FnMut(Entry) -> bool) -> Result<()> {
+pub fn each_entry(source: impl Read, mut visit: impl FnMut(Line) -> bool) -> Result<()> {
     let (mut reader, mut line) = (BufReader::with_capacity(64 << 10, source), Vec::new());
     while reader.read_until(b'\n', &mut line)? > 0 {
         if serde_json::from_slice(&line).is_ok_and(|entry| !visit(entry)) {

@@ -8,12 +8,12 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::entry::Message;
+use super::line::Message;
 use super::replay::MAX_BYTES;
 use super::store::{self, Store};
 use crate::harness::Loader;
 use crate::harness::pi::setup::Pi;
-use crate::model::{Loadout, Usage};
+use crate::model::{Stack, Usage};
 use crate::platform::path;
 
 const RECENT_SESSIONS: usize = 50;
@@ -37,17 +37,17 @@ struct NestedCalls<'text> {
 
 struct Counter<'a> {
     usage: Usage,
-    loadout: &'a Loadout,
+    stack: &'a Stack,
     home: Option<&'a str>,
     /// Each skill's path, by the keys of its spelled and its real path.
     skills: FxHashMap<String, &'a String>,
 }
 
-pub fn usage(pi: &Pi, loader: &Loader, loadout: &Loadout) -> Result<Usage> {
+pub fn usage(pi: &Pi, loader: &Loader, stack: &Stack) -> Result<Usage> {
     let store = Store::open(pi, loader)?;
     store.newest()?;
-    let mut counter = Counter { usage: Usage::default(), loadout, home: pi.home(), skills: FxHashMap::default() };
-    for (entry, _) in loadout.usable_skills() {
+    let mut counter = Counter { usage: Usage::default(), stack, home: pi.home(), skills: FxHashMap::default() };
+    for (entry, _) in stack.usable_skills() {
         counter.skills.extend([&entry.path, &loader.disk.real(&entry.path)].map(|file| (path::key(file), &entry.path)));
     }
     let mut bytes_left = MAX_BYTES;
@@ -77,10 +77,10 @@ impl Counter<'_> {
         self.usage.sessions += 1;
         // Early releases do not record what they offered.
         if !has_record {
-            for (entry, _) in self.loadout.usable_skills() {
+            for (entry, _) in self.stack.usable_skills() {
                 self.usage.skills.entry(entry.path.clone()).or_default();
             }
-            for tool in &self.loadout.inputs.tools {
+            for tool in &self.stack.inputs.tools {
                 self.usage.tools.entry(tool.clone()).or_default();
             }
         }
@@ -138,7 +138,7 @@ impl Counter<'_> {
     }
 
     fn count_skill(&mut self, written: &str, reads: usize) {
-        let file = path::resolve(&self.loadout.cwd, &path::expand(written, self.home));
+        let file = path::resolve(&self.stack.cwd, &path::expand(written, self.home));
         if let Some(&skill) = self.skills.get(&path::key(&file)) {
             *self.usage.skills.entry(skill.clone()).or_default() += reads;
         }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::compare::{self, Conflict, Origin, Side};
 use super::reading::Reading;
-use crate::model::{Document, Entry, Facts, Finding, Loadout, Location, Scope, Severity};
+use crate::model::{Document, Entry, Facts, Finding, Location, Scope, Severity, Stack};
 use crate::rules::rule::{Check, Context, LOADING, Rule};
 use crate::text::markdown::Markdown;
 
@@ -40,7 +40,7 @@ impl<'a> File<'a> {
     }
 }
 
-fn check(stack: &Loadout, context: &Context) -> Vec<Finding> {
+fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     let loaded: Vec<_> = stack.instructions().collect();
     // Innermost first: those are this stack's own, and another thread may be reading the outer ones already.
     let inner_first = loaded.par_iter().rev();

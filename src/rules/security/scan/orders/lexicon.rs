@@ -107,14 +107,14 @@ impl Key {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Entry {
+pub(super) struct Phrase {
     pub(super) classes: Classes,
     /// Whether a longer phrase begins this way.
     pub(super) continues: bool,
 }
 
 pub(super) struct Lexicon {
-    phrases: FxHashMap<Key, Entry>,
+    phrases: FxHashMap<Key, Phrase>,
 }
 
 pub(super) static LEXICON: LazyLock<Lexicon> = LazyLock::new(Lexicon::load);
@@ -152,7 +152,7 @@ impl Lexicon {
         }
     }
 
-    pub(super) fn get(&self, key: Key) -> Entry {
+    pub(super) fn get(&self, key: Key) -> Phrase {
         self.phrases.get(&key).copied().unwrap_or_default()
     }
 }

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub struct Entry<'text> {
+pub struct Line<'text> {
     pub id: Option<String>,
     pub parent_id: Option<String>,
     /// In the header.
@@ -40,7 +40,7 @@ pub struct Message<'text> {
     usage: Value,
 }
 
-impl Entry<'_> {
+impl Line<'_> {
     /// The provider and the id of the model that was chosen here, or that answered.
     pub fn model(self) -> Option<(String, String)> {
         match self.message {

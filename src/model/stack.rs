@@ -8,9 +8,9 @@ use super::document::Document;
 use super::entry::{Cause, Entry, FileKind, Skill};
 use super::trust::Trust;
 
-/// The rules call it a *stack*: the files of a folder and of those above it, which reach the model together.
+/// The files of a folder and of the folders above it, which reach the model together.
 #[derive(Default)]
-pub struct Loadout {
+pub struct Stack {
     pub cwd: String,
     pub trust: Trust,
     /// The loaded files in prompt order, then the skipped ones.
@@ -20,7 +20,7 @@ pub struct Loadout {
     pub diagnostics: Diagnostics,
     pub capabilities: Vec<Capability>,
     /// The same folder once trusted, when something is withheld for want of trust.
-    pub if_trusted: Option<Box<Loadout>>,
+    pub if_trusted: Option<Box<Stack>>,
 }
 
 /// What shapes the request beside the context files and the skills.
@@ -53,7 +53,7 @@ pub struct Reads {
     pub steps: usize,
 }
 
-impl Loadout {
+impl Stack {
     pub fn loaded(&self) -> impl Iterator<Item = &Entry> {
         self.files.iter().filter(|entry| entry.skip.is_none())
     }

@@ -4,21 +4,21 @@ use rustc_hash::FxHashSet;
 
 use super::interface::Harness;
 use super::loader::Loader;
-use crate::model::{Cause, FileKind, Loadout, Purpose, Scope, Skip};
+use crate::model::{Cause, FileKind, Purpose, Scope, Skip, Stack};
 use crate::source::Disk;
 
 /// What loads, and nothing more.
-pub fn load(harness: &dyn Harness, disk: &Disk, cwd: &str, assumed_trust: Option<bool>) -> Loadout {
+pub fn load(harness: &dyn Harness, disk: &Disk, cwd: &str, assumed_trust: Option<bool>) -> Stack {
     let mut loader = Loader::new(disk, cwd, assumed_trust);
     harness.load(&mut loader);
     loader.finish()
 }
 
 /// What loads, with what trust would add and the near misses.
-pub fn explain(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Loadout {
+pub fn explain(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Stack {
     let mut loader = Loader::new(disk, cwd, None);
     harness.load(&mut loader);
-    if !loader.loadout.trust.trusted {
+    if !loader.stack.trust.trusted {
         add_withheld(harness, &mut loader, load(harness, disk, cwd, Some(true)));
     }
     harness.near_misses(&mut loader);
@@ -26,7 +26,7 @@ pub fn explain(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Loadout {
 }
 
 /// All that the folder can do once trusted.
-pub fn expose(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Loadout {
+pub fn expose(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Stack {
     let mut loader = Loader::new(disk, cwd, Some(true));
     harness.load(&mut loader);
     harness.capabilities(&mut loader);
@@ -34,8 +34,8 @@ pub fn expose(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Loadout {
 }
 
 /// Records what only trust would load.
-fn add_withheld(harness: &dyn Harness, loader: &mut Loader, trusted: Loadout) {
-    let Loadout { trust, files, reads, diagnostics, .. } = &loader.loadout;
+fn add_withheld(harness: &dyn Harness, loader: &mut Loader, trusted: Stack) {
+    let Stack { trust, files, reads, diagnostics, .. } = &loader.stack;
     let (consulted, misreadings) = (&reads.consulted, &diagnostics.misreadings);
     let fix = (harness.profile().advice.grant_trust)(trust.decided_by);
     let withheld =
@@ -59,7 +59,7 @@ fn add_withheld(harness: &dyn Harness, loader: &mut Loader, trusted: Loadout) {
             Purpose::Manifest | Purpose::TrustStore | Purpose::IgnoreRules => {}
         }
     }
-    loader.loadout.diagnostics.misreadings.extend(new_misreadings);
-    loader.loadout.reads.escaped.extend(trusted.reads.escaped.iter().cloned());
-    loader.loadout.if_trusted = Some(Box::new(trusted));
+    loader.stack.diagnostics.misreadings.extend(new_misreadings);
+    loader.stack.reads.escaped.extend(trusted.reads.escaped.iter().cloned());
+    loader.stack.if_trusted = Some(Box::new(trusted));
 }
