@@ -4,4 +4,5 @@ pub mod json;
 pub mod lexer;
 pub mod markdown;
 pub mod reference;
+pub mod secrets;
 pub mod visible;

@@ -1,7 +1,6 @@
 //! `audit`: what a clone can do in any of its folders, with trust and without.
 
 mod padding;
-mod secrets;
 mod verdict;
 mod wording;
 

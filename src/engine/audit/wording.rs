@@ -1,7 +1,8 @@
 //! The last step before an audit is shown: its secrets go, and so does padding that would hide a command.
 
-use super::{padding, secrets};
+use super::padding;
 use crate::model::{Facts, Finding, Location, Quote};
+use crate::text::secrets;
 
 pub fn fit_to_share(text: &str) -> String {
     padding::remove(&secrets::hide(text))
