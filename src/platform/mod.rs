@@ -38,7 +38,7 @@ pub const NODE_PLATFORM: &str = if cfg!(windows) {
     "linux"
 };
 
-/// A variable that is set and not empty.
+/// The value of an environment variable, unless it is unset or empty.
 pub fn variable(name: &str) -> Option<String> {
     env::var_os(name).filter(|value| !value.is_empty()).map(|value| value.to_string_lossy().into_owned())
 }
@@ -47,12 +47,12 @@ pub fn home() -> Option<String> {
     absolute(variable(Style::NATIVE.home_variable()).or_else(|| env::home_dir().map(|home| path::from_os(&home))))
 }
 
-/// `HOME` even on Windows, where Git Bash sets it and pi prefers it for some paths.
+/// Prefers `HOME` even on Windows, where Git Bash sets it and pi uses it for some paths.
 pub fn shell_home() -> Option<String> {
     absolute(variable("HOME")).or_else(home)
 }
 
-/// Where downloaded builders are kept.
+/// The folder for downloaded copies of agents' prompt builders.
 pub fn cache_folder() -> Option<String> {
     let usual = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
     let base = absolute(variable("XDG_CACHE_HOME"))
@@ -65,7 +65,7 @@ fn absolute(folder: Option<String>) -> Option<String> {
     folder.filter(|folder| Style::NATIVE.is_absolute(folder)).map(|folder| path::resolve(&folder, "."))
 }
 
-/// The path with its links resolved, in the form that a harness prints.
+/// The path with its links resolved, in the form that agents print.
 pub fn real_path(file: &str) -> io::Result<String> {
     std::fs::canonicalize(file).map(|real| path::from_os(&real))
 }
@@ -76,7 +76,7 @@ pub fn working_directory(folder: &std::path::Path) -> io::Result<String> {
     Ok(path::resolve(&path::from_os(&absolute), "."))
 }
 
-/// Opens without waiting, in case the file became a pipe since we looked.
+/// Opens a file without blocking, in case it was replaced by a named pipe after we checked its type.
 pub fn open_without_blocking(file: impl AsRef<std::path::Path>) -> io::Result<File> {
     let mut options = OpenOptions::new();
     options.read(true);
@@ -90,7 +90,7 @@ pub fn is_writable(folder: &str) -> bool {
     rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).is_ok()
 }
 
-/// Windows cannot be asked without trying to write.
+/// Always true: on Windows, the only way to find out is to write.
 #[cfg(not(unix))]
 pub fn is_writable(_folder: &str) -> bool {
     true
@@ -111,10 +111,10 @@ pub fn terminal_width() -> Option<usize> {
     variable("COLUMNS").and_then(|columns| columns.parse().ok()).or_else(measured)
 }
 
-/// Has the system's shell run one line.
+/// The system shell, and its flag for running one command line.
 pub const SHELL: (&str, &str) = if cfg!(windows) { ("cmd", "/C") } else { ("/bin/sh", "-c") };
 
-/// Passes a line to [`SHELL`]. `cmd` does not undo the quoting that other programs expect.
+/// Passes a command line to [`SHELL`]. On Windows it is not escaped, because `cmd` ignores the usual escaping.
 pub fn add_shell_line(command: &mut Command, line: &str) {
     #[cfg(windows)]
     std::os::windows::process::CommandExt::raw_arg(command, format!("\"{line}\""));
@@ -122,13 +122,13 @@ pub fn add_shell_line(command: &mut Command, line: &str) {
     command.arg(line);
 }
 
-/// Lets [`kill_process_group`] reach what the program starts.
+/// Starts the program in its own process group, so that [`kill_process_group`] also kills its children.
 pub fn lead_process_group(_command: &mut Command) {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(_command, 0);
 }
 
-/// On Windows only the program itself is ended. A failure means that it has ended already.
+/// On Windows, child processes are not killed. Errors are ignored: they mean that the program has already exited.
 pub fn kill_process_group(child: &mut Child) {
     #[cfg(unix)]
     let _ = rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL);

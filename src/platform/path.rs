@@ -1,4 +1,4 @@
-//! [`Style`] for the platform that we run on.
+//! Path functions that use the current platform's [`Style`].
 
 use super::Style;
 

@@ -1,6 +1,6 @@
-//! Path rules as Node applies them, as pure functions, so that those of Windows are tested everywhere.
+//! Node's path rules as pure functions, so that the Windows rules can be tested on any platform.
 //!
-//! Paths are strings because they are strings to the harnesses: a name that is not Unicode cannot be opened by them.
+//! Paths are strings, as they are in Node. Agents cannot open a file whose name is not valid Unicode.
 
 use std::borrow::Cow;
 
@@ -41,14 +41,14 @@ impl Style {
         self.split_root(path).0.contains(|character| self.is_separator(character))
     }
 
-    /// Appends `rest` as it is, dots included.
+    /// Appends `rest` without resolving `.` or `..`.
     pub fn join(self, folder: &str, rest: &str) -> String {
         let separator = if folder.ends_with(|last| self.is_separator(last)) { "" } else { self.separator() };
         let rest = if self == Self::Windows { Cow::Owned(rest.replace('/', "\\")) } else { Cow::Borrowed(rest) };
         [folder, separator, &rest].concat()
     }
 
-    /// The absolute form of `path` as seen from `base`, with `.` and `..` collapsed without a look at the disk.
+    /// Makes `path` absolute relative to `base`. Resolves `.` and `..` without accessing the disk.
     pub fn resolve(self, base: &str, path: &str) -> String {
         let ((base_root, base_rest), (root, rest)) = (self.split_root(base), self.split_root(path));
         let same_drive = root.len() == 2 && base_root.get(..2).is_some_and(|drive| drive.eq_ignore_ascii_case(root));
@@ -77,7 +77,7 @@ impl Style {
         path.split(move |character| self.is_separator(character)).filter(|name| !name.is_empty())
     }
 
-    /// The folder and the last name; `None` at a root.
+    /// Splits a path into its parent and its file name. Returns `None` for a root.
     #[inline]
     pub fn split(self, path: &str) -> Option<(&str, &str)> {
         let (root, rest) = self.split_root(path);
@@ -87,7 +87,7 @@ impl Style {
         }
     }
 
-    /// What to compare when asking whether two paths are equal.
+    /// The form of a path to use in comparisons: lower case on Windows.
     pub fn key(self, path: &str) -> Cow<'_, str> {
         if self == Self::Windows { Cow::Owned(path.to_lowercase()) } else { Cow::Borrowed(path) }
     }
@@ -100,7 +100,7 @@ impl Style {
             .is_some_and(|rest| rest.is_empty() || rest.starts_with(separator) || folder.ends_with(separator))
     }
 
-    /// The way from one absolute path to another, with forward slashes.
+    /// The relative path from one absolute path to another, with forward slashes.
     pub fn relative(self, from: &str, to: &str) -> String {
         let ((from_root, from_rest), (to_root, to_rest)) = (self.split_root(from), self.split_root(to));
         if self.key(from_root) != self.key(to_root) {
@@ -136,7 +136,7 @@ impl Style {
         drive_form.unwrap_or_else(|| path.to_owned())
     }
 
-    /// Removes the `\\?\` that Windows puts before resolved paths and that no harness prints.
+    /// Removes the `\\?\` prefix that Windows adds to resolved paths. Agents never print it.
     pub fn plain(self, path: &str) -> String {
         match (self, path.strip_prefix(r"\\?\")) {
             (Self::Windows, Some(rest)) => {
@@ -151,7 +151,7 @@ impl Style {
         if self == Self::Windows { "USERPROFILE" } else { "HOME" }
     }
 
-    /// The file names under which a program can stand in a folder of `PATH`.
+    /// The file names that a program can have in a `PATH` folder.
     pub fn program_names(self, program: &str) -> Vec<String> {
         let endings: &[&str] = if self == Self::Windows { &[".exe", ".cmd", ".bat"] } else { &[""] };
         endings.iter().map(|ending| format!("{program}{ending}")).collect()

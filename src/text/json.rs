@@ -1,4 +1,4 @@
-//! JSON as JavaScript's `JSON.parse` accepts it, with the place of every value.
+//! Parses JSON as JavaScript's `JSON.parse` does, and keeps the location of every value.
 //!
 //! serde_json's `Value` refuses lone surrogates, huge numbers and deep nesting, which would let a file be valid
 //! for pi and unreadable for us. Its raw values accept all three, so values are decoded only when asked for.

@@ -1,4 +1,4 @@
-//! Keeps text from a user's files as text: nothing in it can steer a terminal or a CI log, or hide from a reader.
+//! Escapes text from a user's files, so that it cannot control a terminal or a CI log, or hide from the reader.
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -20,7 +20,7 @@ fn is_unseen(character: char) -> bool {
         || matches!(character, '\u{fff9}'..='\u{fffb}' | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
 }
 
-/// One line in which every character shows. Tabs stay.
+/// Makes control and invisible characters visible, including line breaks. Tabs are kept.
 pub fn visible(text: &str) -> Cow<'_, str> {
     if !text.contains(|character| character != '\t' && is_unseen(character)) {
         return Cow::Borrowed(text);
@@ -42,7 +42,7 @@ pub fn visible(text: &str) -> Cow<'_, str> {
     Cow::Owned(shown)
 }
 
-/// GitHub and Azure obey `::command` at the start of a log line, and `##[command]` anywhere in one.
+/// Escapes CI log commands. GitHub and Azure run `::command` at the start of a line, and `##[command]` anywhere.
 pub fn defused(line: &str) -> Cow<'_, str> {
     if !line.contains("##") && !line.trim_start().starts_with("::") {
         return Cow::Borrowed(line);
@@ -51,7 +51,7 @@ pub fn defused(line: &str) -> Cow<'_, str> {
     Cow::Owned(if line.trim_start().starts_with("::") { line.replacen("::", "\\::", 1) } else { line })
 }
 
-/// The same for JSON, with escapes that parse back to the very text.
+/// Serializes to JSON, escaping CI log commands and invisible characters. The parsed values do not change.
 pub fn json(value: &impl serde::Serialize) -> String {
     let plain = serde_json::to_string_pretty(value).expect("a report is plain data");
     let mut escaped = String::with_capacity(plain.len() + 1);

@@ -27,7 +27,7 @@ fn a_stack_counts_its_skills_and_is_reported_at_the_topmost_folder() {
         tree.json(&["check", "--max-prompt-tokens", "100"]).findings(),
         ["error prompt-too-large repo/AGENTS.md"]
     );
-    tree.run(&["check", "--max-prompt-tokens", "100"]).says("also over in 2 folders below");
+    tree.run(&["check", "--max-prompt-tokens", "100"]).says("also exceeded in 2 folders below");
 }
 
 #[test]

@@ -71,7 +71,7 @@ fn no_fix_moves_text_into_a_file_without_room() {
         ("repo/AGENTS.md", &words(4000)),
         ("repo/CLAUDE.md", &"- Prices are integer cents.\n".repeat(300)),
     ]);
-    tree.run(&["check"]).says("AGENTS.md has no room for them");
+    tree.run(&["check"]).says("would put AGENTS.md over a size limit");
     tree.run(&["check", "--max-file-tokens", "9000"]).says("Move its rules into AGENTS.md");
 }
 

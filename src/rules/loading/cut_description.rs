@@ -6,9 +6,9 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     jobs: LOADING,
     summary: "A skill's description is cut short by ` #`",
-    why: "In YAML a space and a `#` start a comment. The model never sees the rest of the line, and the agent does \
-          not say so.",
-    example: &["description: Fix issue #12 and its kin   <- ends after \"issue\""],
+    why: "In YAML, a space followed by `#` starts a comment. The model never sees the rest of the line, and the \
+          agent shows no warning.",
+    example: &["description: Fix issue #12 and others   <- ends after \"issue\""],
     fix: "Put the description in double quotes.",
     check: Check::Misreading(MisreadingKind::CutDescription),
 };

@@ -6,8 +6,8 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     jobs: LOADING,
     summary: "The agent drops a skill file",
-    why: "A skill needs valid YAML frontmatter at the very start of a UTF-8 file, with a description that is text.",
+    why: "A skill file must be UTF-8 and must start with valid YAML frontmatter whose `description` is a string.",
     example: &["description: Use when: asked     <- not YAML", "description: \"Use when: asked\""],
-    fix: "Mend the line that is shown; quoting the value is usually enough.",
+    fix: "Fix the line shown. Quoting the value is usually enough.",
     check: Check::Skipped(Cause::Dropped),
 };

@@ -1,4 +1,4 @@
-//! Rules about files and settings that do not load as their authors meant.
+//! Rules about files and settings that do not load as intended.
 
 mod broken_settings;
 mod broken_symlink;

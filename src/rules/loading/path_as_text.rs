@@ -5,10 +5,10 @@ pub static RULE: Rule = Rule {
     id: "path-as-text",
     severity: Severity::Warning,
     jobs: LOADING,
-    summary: "A path became the prompt's text",
-    why: "When a flag that takes a text or a file names no readable file, the agent sends the string itself, and \
-          still leaves out the file that it would have found.",
-    example: &["@notes/extra.md   <- the model is told these 15 characters"],
-    fix: "Correct the path, and put no `@` before it.",
+    summary: "A file path is sent to the model instead of the file's contents",
+    why: "Some flags accept either text or a file path. If the file cannot be read, the agent sends the path as \
+          text. It also skips the file that it would load without the flag.",
+    example: &["@notes/extra.md   <- the model gets this path, not the file"],
+    fix: "Correct the path, and do not put `@` before it.",
     check: Check::Misreading(MisreadingKind::PathAsText),
 };

@@ -7,11 +7,11 @@ pub static RULE: Rule = Rule {
     id: "replaced-append",
     severity: Severity::Warning,
     jobs: &[Job::Inspect],
-    summary: "Your appended text is replaced, not added to",
-    why: "The agent appends one text to its prompt. A trusted project's, or one given by a flag, takes the place \
-          of your global one.",
+    summary: "Your global addition to the system prompt is replaced",
+    why: "The agent appends text from only one source. Text from a trusted project or from a flag replaces your \
+          global file.",
     example: &["your file:       Answer in Chinese.   <- never sent", "the project's:   Answer briefly."],
-    fix: "Copy its text into the file that wins, or pass both by flag.",
+    fix: "Copy the text into the file that is loaded, or pass both files with the flag.",
     check: Check::Stack(check),
 };
 
@@ -22,6 +22,6 @@ fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     };
     let replaced =
         skipped_for(stack, Cause::Replaced).filter(|(entry, _)| entry.kind == FileKind::Append && loses_text(entry));
-    // An empty value is how one asks pi for no appended text.
+    // Passing an empty value is the intended way to turn off appended text in pi.
     replaced.map(|(entry, skip)| not_loaded(&RULE, entry, skip, context).note_if(kept.is_empty())).collect()
 }

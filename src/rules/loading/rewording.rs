@@ -1,13 +1,13 @@
-//! Tells whether a line only says again, in other words, what a file says.
+//! Detects lines that repeat another file's content in different words.
 
 use rustc_hash::FxHashSet;
 
 use crate::text::lexer::{self, Kind};
 
-/// Of a line's words, this share is in the line that it rewords.
+/// A line counts as a rewording if this percentage of its words appears in the original line.
 const SHARED_PERCENT: usize = 60;
 
-/// So many letters of a word stand for all its forms.
+/// Words are compared by this many leading letters, so that different forms of a word match.
 const STEM: usize = 4;
 
 const FILLERS: [&str; 44] = [
@@ -61,7 +61,7 @@ const CHINESE_FILLERS: &str = "的了请要须必是在把都和与使用";
 const NEGATIONS: [&str; 6] = ["never", "not", "no", "dont", "avoid", "cannot"];
 const CHINESE_NEGATIONS: &str = "不勿禁别";
 
-/// What each line of a file says.
+/// The key words of each line of a file.
 pub struct Said(Vec<Gist>);
 
 #[derive(Default)]
@@ -83,7 +83,7 @@ impl Said {
             let is_opposite = new.is_negated != old.is_negated && shared == old.stems.len();
             shared > 0 && shared * 100 >= new.stems.len() * SHARED_PERCENT && !is_opposite
         };
-        // A summary draws one line from several.
+        // A summary line may combine words from several original lines.
         let is_known = |stem: &String| self.0.iter().any(|old| old.stems.contains(stem));
         self.0.iter().any(says_it) || new.stems.len() > 4 && new.stems.iter().take(100).all(is_known)
     }
@@ -107,7 +107,7 @@ impl Gist {
     }
 }
 
-/// A path, a version or a flag stays whole.
+/// Shortens a word to its stem. Paths, versions and flags are not shortened.
 fn stem(word: &str) -> String {
     if word.chars().all(char::is_alphabetic) {
         word.trim_end_matches('s').chars().take(STEM).collect()

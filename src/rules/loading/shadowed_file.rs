@@ -13,26 +13,27 @@ pub static RULE: Rule = Rule {
     id: "shadowed-file",
     severity: Severity::Warning,
     jobs: LOADING,
-    summary: "A file with rules of its own is shadowed by another",
-    why: "An agent that finds several instruction files may take one and drop the rest without a word. Links, \
-          copies, stubs and a few lines that reword the winner are not reported. It is a note for a full override, and for a file that points at the \
-          winner and adds to it.",
+    summary: "An instruction file is ignored because another file takes precedence",
+    why: "When a folder has several instruction files, an agent may load one and silently ignore the rest. Links, \
+          copies, stubs and short summaries of the loaded file are not reported. It is only a note for a complete \
+          override, or for a file that refers to the loaded file and adds to it.",
     example: &["AGENTS.md:  - Use pnpm.", "CLAUDE.md:  - Run the tests before each commit.   <- never sent"],
-    fix: "Move its rules into the file that wins, or remove that file.",
+    fix: "Move the rules into the file that is loaded, or remove the loaded file.",
     check: Check::Stack(check),
 };
 
-/// A file that points at the winner is a stub with this many lines of prose, and a signpost with this many of any kind.
+/// A file that refers to the loaded file is not reported if it adds up to `STUB_LINES` lines of prose, and is only a
+/// note if it adds up to `SIGNPOST_LINES` lines.
 const STUB_LINES: usize = 3;
 const SIGNPOST_LINES: usize = 15;
 
-/// So few lines may be a summary of the winner in other words.
+/// Files with up to this many unique lines are checked for being a summary of the loaded file.
 const SUMMARY_LINES: usize = 12;
 
-/// A file with less than one line of its own in this many is a copy.
+/// A file counts as a copy if fewer than 1 in this many of its lines are unique.
 const COPY_RATIO: usize = 10;
 
-/// Files that one file shadows, up to which each has a finding of its own.
+/// If one file shadows more than this many files, their findings are merged.
 const SEPARATE: usize = 3;
 
 fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
@@ -65,7 +66,7 @@ fn judge(entry: &Entry, stack: &Stack, context: &Context) -> Option<Finding> {
         return None;
     }
     let is_deliberate = if skip.cause == Cause::Overridden {
-        // A few lines over a long file were meant as an addition.
+        // An override that is much shorter than the file it replaces was probably meant as an addition.
         rule_lines(kept).count() * 2 >= all && !kept.text.contains(path::name(&entry.path))
     } else {
         let imports =
@@ -80,14 +81,15 @@ fn judge(entry: &Entry, stack: &Stack, context: &Context) -> Option<Finding> {
         skip.fix.clone()
     } else {
         format!(
-            "{winner_name} has no room for them under the limits, so make a skill of the rules that still hold, and delete the rest."
+            "Adding these lines would put {winner_name} over a size limit. Move the rules that you still need into a \
+             skill, and delete the rest."
         )
     };
     let finding = RULE.finding(places, message).with_fix(fix).note_if(is_deliberate);
     Some(finding.with_facts(Facts::LostLines(own.len())))
 }
 
-/// One file can shadow those of every folder below it. Many such findings have one cause and one fix, and become one.
+/// Merges findings that have the same cause and fix. One file can shadow a file in every folder below it.
 pub fn fold_many(findings: &mut Vec<Finding>, repo: &Repo) {
     let (own, others): (Vec<_>, _) = std::mem::take(findings).into_iter().partition(|finding| finding.rule == RULE.id);
     *findings = others;
@@ -104,7 +106,7 @@ pub fn fold_many(findings: &mut Vec<Finding>, repo: &Repo) {
         let names: Vec<_> = group.iter().map(|finding| repo.show(finding.path())).collect();
         let lines = group.iter().filter_map(|finding| finding.facts.amount()).sum();
         let message = format!(
-            "{} keeps out {}, with {} that the model never sees",
+            "{} shadows {}, with {} that the model never sees",
             repo.show(&winner.path),
             phrase::some_of(&names, SEPARATE),
             phrase::count(lines, "line")
@@ -114,7 +116,7 @@ pub fn fold_many(findings: &mut Vec<Finding>, repo: &Repo) {
     }
 }
 
-/// Each line that says something, without its list mark, and with its number.
+/// The numbered content lines, without list markers. Headings, comments and code fences are skipped.
 fn rule_lines(document: &Document) -> impl Iterator<Item = (usize, &str)> {
     let lines =
         (1..).zip(document.lf_text().lines().map(|line| line.trim().trim_start_matches(['-', '*', '+', '>', ' '])));

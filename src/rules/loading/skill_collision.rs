@@ -10,10 +10,10 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     jobs: LOADING,
     summary: "Skills share a name",
-    why: "A name leads to one skill only, so the others are dropped or out of reach. It is a note when nothing is \
-          lost.",
+    why: "A name can refer to only one skill, so the others are dropped or cannot be called. It is only a note if no \
+          content is lost.",
     example: &["skills/review/SKILL.md:      name: review", "skills/review-old/SKILL.md:  name: review   <- dropped"],
-    fix: "Give each its own `name`, or remove the spare ones.",
+    fix: "Give each skill a unique `name`, or remove the duplicates.",
     check: Check::Stack(check),
 };
 

@@ -7,9 +7,10 @@ pub static RULE: Rule = Rule {
     severity: Severity::Note,
     jobs: &[Job::Inspect],
     summary: "A file above the repository is loaded",
-    why: "The agent walks up to the root of the disk. Neither the git root nor the home folder stops it.",
+    why: "The agent searches every parent folder up to the file system root. It does not stop at the git root or the \
+          home folder.",
     example: &["~/code/AGENTS.md   <- sent in every project below ~/code"],
-    fix: "If it is not meant for every project there, move it into the one that it belongs to.",
+    fix: "If the file is meant for only one project, move it into that project.",
     check: Check::Stack(check),
 };
 
@@ -18,13 +19,13 @@ fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     let is_home = |folder: &str| repo.home.as_ref().is_some_and(|home| path::contains(folder, home));
     let loaded = stack.loaded_of(FileKind::Context).map(|(entry, _)| entry);
     let above = loaded.filter(|entry| entry.scope == Scope::Project && !repo.contains(&entry.path));
-    // Without a git root, only a file as high as the home folder is clearly not the project's own.
+    // Without a git root we cannot tell where the project ends, so report only files in or above the home folder.
     let strays = above.filter(|entry| repo.is_repository || is_home(path::parent(&entry.path)));
     let finding = |file: &str| {
         let (name, folder) = (repo.show(file), repo.show(path::parent(file)));
         RULE.finding(
             vec![Location::file(file)],
-            format!("{name} is above the repository, and reaches every project below {folder}"),
+            format!("{name} is above the repository, so it is loaded in every project below {folder}"),
         )
     };
     strays.map(|entry| finding(&entry.path)).collect()

@@ -6,11 +6,11 @@ pub static RULE: Rule = Rule {
     id: "trust-gap",
     severity: Severity::Note,
     jobs: &[Job::Inspect],
-    summary: "Project files are left out for want of trust",
-    why: "An agent that runs headless cannot ask, so it drops the project's settings, and what they bring, without \
-          a word.",
+    summary: "Project files are not loaded because the project is not trusted",
+    why: "A non-interactive agent cannot ask for trust. It silently skips the project's settings and the resources \
+          that they add.",
     example: &[".agents/skills/release/SKILL.md   <- listed on your machine, not in CI"],
-    fix: "Trust the folder. `pi-inspect audit` shows what that allows.",
+    fix: "Trust the folder. Run `pi-inspect audit` first to see what that allows.",
     check: Check::Stack(check),
 };
 

@@ -11,19 +11,19 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     jobs: LOADING,
     summary: "An `@path` is sent as plain text",
-    why: "Some agents put the named file in its place. This one does not, so the file's rules are lost. Inside a \
-          sentence it is a note, since the model may still choose to open the file.",
+    why: "Some agents replace `@path` with the file's contents. This agent does not, so the file's rules are not in \
+          the prompt. Inside a sentence it is only a note, because the model may still open the file.",
     example: &[
-        "@docs/style.md                             <- sent as these characters",
+        "@docs/style.md                             <- sent as plain text",
         "Read docs/style.md before you edit code.   <- works everywhere",
     ],
-    fix: "Say in words when the model should read that file.",
+    fix: "Write a sentence that tells the model when to read that file.",
     check: Check::Stack(check),
 };
 
 const ENDINGS: [&str; 8] = [".md", ".mdc", ".mdx", ".txt", ".json", ".toml", ".yaml", ".yml"];
 
-/// Each `@path` in prose, and whether it has its line to itself.
+/// The span of each `@path` in prose, and whether it is alone on its line.
 struct Imports(Vec<(Range<usize>, bool)>);
 
 impl Imports {

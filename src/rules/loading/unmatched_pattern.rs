@@ -6,9 +6,9 @@ pub static RULE: Rule = Rule {
     id: "unmatched-pattern",
     severity: Severity::Warning,
     jobs: LOADING,
-    summary: "A pattern or path in the settings matches nothing, or cannot reach what it matches",
-    why: "The agent passes over it in silence, so what it was meant to add or switch off stays as it was. It is a \
-          note where there is nothing to switch off.",
+    summary: "A pattern or path in the settings matches nothing, or has no effect on what it matches",
+    why: "The agent silently ignores the entry, so nothing is added or disabled. It is only a note if there is \
+          nothing to disable.",
     example: &["\"skills\": [\"!reveiw\"]   <- the skill is called review"],
     fix: "Correct or remove the entry.",
     check: Check::Stack(check),

@@ -5,10 +5,10 @@ pub static RULE: Rule = Rule {
     id: "unopenable-skills",
     severity: Severity::Note,
     jobs: LOADING,
-    summary: "Skills are listed though the tool that opens them is off",
-    why: "The list costs tokens on every request, and the model cannot use it. An agent that then drops the \
-          list gets no such note.",
+    summary: "Skills are listed, but the tool that reads them is disabled",
+    why: "The list costs tokens on every request, and the model cannot use it. This is not reported for agents that \
+          leave out the list in that case.",
     example: &["tools: bash, edit   <- no tool reads a SKILL.md"],
-    fix: "Switch the reading tool on.",
+    fix: "Enable the tool that reads files.",
     check: Check::Misreading(MisreadingKind::UnopenableSkills),
 };

@@ -6,11 +6,11 @@ pub static RULE: Rule = Rule {
     id: "unread-file",
     severity: Severity::Warning,
     jobs: EVERYWHERE,
-    summary: "A file or folder could not be read, or is past a limit",
-    why: "Nothing is known about what it holds. `check` makes it an error, since the policy cannot be shown to \
-          hold.",
-    example: &["AGENTS.md   <- 10 MiB, which is also too much for `prompt` to answer"],
-    fix: "Make it a readable file of ordinary size, or remove it.",
+    summary: "A file or folder could not be read, or exceeds a read limit",
+    why: "pi-inspect could not check its contents. `check` reports an error, because it cannot confirm that the \
+          policy is met.",
+    example: &["AGENTS.md   <- 10 MiB, too large even for `prompt`"],
+    fix: "Make the file readable and of a normal size, or remove it.",
     check: Check::Stack(check),
 };
 

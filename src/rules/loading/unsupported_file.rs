@@ -6,8 +6,8 @@ pub static RULE: Rule = Rule {
     severity: Severity::Note,
     jobs: &[Job::Inspect],
     summary: "An instruction file that this agent never reads",
-    why: "Other agents would read it from here, so its author may expect this one to.",
-    example: &["../AGENTS.md   <- lost on an agent that reads only its own folder"],
+    why: "Other agents read this file, so its author may expect this agent to read it too.",
+    example: &["../AGENTS.md   <- ignored by an agent that reads only its own folder"],
     fix: "Put the rules that you need into a file that this agent reads.",
     check: Check::Skipped(Cause::Unsupported),
 };

@@ -7,9 +7,9 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     jobs: &[Job::Audit, Job::Check],
     summary: "The agent would exit at startup",
-    why: "A value of the wrong type in its settings, or a file that it cannot load, stops it.",
+    why: "The agent exits if a setting has the wrong type, or if it cannot load a file that it needs.",
     example: &["\"skills\": [1]   <- not a list of strings"],
-    fix: "Mend the entry that is shown.",
+    fix: "Fix the entry shown.",
     check: Check::Stack(check),
 };
 

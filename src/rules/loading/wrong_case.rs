@@ -6,8 +6,9 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     jobs: LOADING,
     summary: "A file's name has the wrong letter case",
-    why: "`agents.md` loads on most Windows and macOS disks and not on Linux; `skill.md` is no SKILL.md anywhere.",
+    why: "`agents.md` loads on most Windows and macOS disks, but not on Linux. `skill.md` is never accepted as \
+          `SKILL.md`.",
     example: &["git mv agents.md AGENTS.md"],
-    fix: "Rename it, with `git mv` so that git sees the change.",
+    fix: "Rename the file with `git mv`, so that git records the change.",
     check: Check::Skipped(Cause::WrongCase),
 };

@@ -9,12 +9,12 @@ pub static RULE: Rule = Rule {
     why: "Agents decode everything as UTF-8, so text in another encoding reaches the model garbled, and an audit \
           cannot check its wording.",
     example: &["echo \"Use pnpm.\" > AGENTS.md   <- Windows PowerShell 5 writes UTF-16"],
-    fix: "Save it as UTF-8.",
+    fix: "Save the file as UTF-8.",
     check: Check::Text(check),
 };
 
 fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> {
-    // Where the loading rules run, `dropped-skill` has named the cause already.
+    // Outside an audit, `dropped-skill` has already reported the encoding.
     let is_reported = context.job != Job::Audit && entry.cause() == Some(Cause::Dropped);
     let Some(found) = document.misencoding.filter(|_| !is_reported) else { return Vec::new() };
     let message = format!("{} is {found}, so {} garbles it", context.repo.show(&entry.path), context.profile.name);

@@ -8,27 +8,27 @@ pub static RULE: Rule = Rule {
     id: "cut-file",
     severity: Severity::Warning,
     jobs: LOADING,
-    summary: "The agent cuts an instruction file short, or has no room left for it",
-    why: "It has a hard limit on size. What lies past the limit is dropped, and the model is not told which rules \
-          it lacks. `check` makes it an error.",
+    summary: "The agent truncates or skips an instruction file because of its size limit",
+    why: "The agent drops all text beyond its size limit, and the model is not told which rules are missing. `check` \
+          reports this as an error.",
     example: &["AGENTS.md       <- 40 KiB, of which the first 32 are sent", "api/AGENTS.md   <- not sent at all"],
     fix: "Shorten the files, or raise the limit.",
     check: Check::AllStacks(check),
 };
 
-/// All that is lost from one file on. Folders further down share that file, and are not reported one by one.
+/// A truncated or skipped file and the files dropped after it. Subfolders that share the file share one finding.
 struct Loss<'a> {
     first: &'a Entry,
-    /// The files after it for which no room is left, each with its number of lines.
+    /// The later files that no longer fit, with their line counts.
     left_out: BTreeMap<&'a str, usize>,
-    /// The bytes of the largest stack, and its fix, which is enough for the others too.
+    /// The size in bytes and the fix of the largest stack. That fix also works for the smaller stacks.
     largest: (usize, &'a str),
 }
 
 fn check(stacks: &[&Stack], context: &Context) -> Vec<Finding> {
     let mut losses = BTreeMap::<&str, Loss>::new();
     for stack in stacks {
-        // The file that the later ones have no room after, and the bytes from it on.
+        // The first file that did not fit, and the total bytes of that file and the later ones.
         let (mut first, mut bytes) = (None, 0);
         for (entry, fix) in stack.files.iter().filter_map(|entry| Some((entry, fix(entry)?))) {
             if entry.skip.is_none() {
@@ -47,7 +47,7 @@ fn check(stacks: &[&Stack], context: &Context) -> Vec<Finding> {
     losses.values().map(|loss| finding(loss, context)).collect()
 }
 
-/// `None` for a file that is sent whole, or is left out for another reason.
+/// Returns `None` if the file is sent in full, or is skipped for a reason other than size.
 fn fix(entry: &Entry) -> Option<&str> {
     match (&entry.skip, entry.cut()) {
         _ if entry.kind == FileKind::Skill => None,

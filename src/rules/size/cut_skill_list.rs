@@ -6,15 +6,15 @@ pub static RULE: Rule = Rule {
     id: "cut-skill-list",
     severity: Severity::Warning,
     jobs: LOADING,
-    summary: "The skill list is over the budget that the agent gives it",
-    why: "The agent shortens descriptions, or leaves skills out, without a word. The model cannot choose a skill \
-          that it knows nothing about.",
+    summary: "The skill list is larger than the agent allows",
+    why: "The agent silently shortens descriptions or leaves skills out. The model cannot choose a skill that it \
+          does not know about.",
     example: &["- invoices: Makes and sends invoices", "- refunds   <- no room for its description"],
     fix: "Shorten the descriptions, list fewer skills, or raise the budget.",
     check: Check::Stack(check),
 };
 
-/// One finding for the list, since no skill is at fault alone.
+/// Reports one finding for the whole list, because no single skill is the cause.
 fn check(stack: &Stack, _: &Context) -> Vec<Finding> {
     let (mut places, mut explanation, mut left_out) = (Vec::new(), None, 0);
     for entry in stack.files.iter().filter(|entry| entry.kind == FileKind::Skill) {

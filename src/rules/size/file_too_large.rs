@@ -11,10 +11,10 @@ pub static RULE: Rule = Rule {
     id: "file-too-large",
     severity: Severity::Error,
     jobs: &[Job::Check],
-    summary: "An instruction file is over its limit",
-    why: "All of it is sent with every request. A shadowed file counts too, since other agents read it.",
-    example: &["AGENTS.md   <- 9,117 tokens, against a limit of 5,000"],
-    fix: "Trim it, or move parts into skills, which are read only when needed.",
+    summary: "An instruction file exceeds its size limit",
+    why: "The whole file is sent with every request. Shadowed files are checked too, because other agents read them.",
+    example: &["AGENTS.md   <- 9,117 tokens, but the limit is 5,000"],
+    fix: "Shorten the file, or move parts of it into skills, which are read only when needed.",
     check: Check::Text(check),
 };
 

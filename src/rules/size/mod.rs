@@ -1,4 +1,4 @@
-//! Rules about limits on size: the team's own, and the agent's.
+//! Rules about size limits, set by the project's policy or by the agent.
 
 mod cut_file;
 mod cut_skill_list;

@@ -9,15 +9,15 @@ pub static RULE: Rule = Rule {
     id: "prompt-too-large",
     severity: Severity::Error,
     jobs: &[Job::Check],
-    summary: "A folder's instruction files and skill list are over the limit together",
-    why: "An agent that starts in a folder gets its stack with every request: the instruction files from the root \
-          down to it, and an entry for each skill.",
-    example: &["AGENTS.md + api/AGENTS.md + 60 skills   <- 16,000 tokens, against 15,000"],
+    summary: "A folder's instruction files and skill list together exceed the size limit",
+    why: "Every request includes the instruction files from the root down to the folder where the agent starts, and \
+          an entry for each skill.",
+    example: &["AGENTS.md + api/AGENTS.md + 60 skills   <- 16,000 tokens, but the limit is 15,000"],
     fix: "Trim the largest file, or list fewer skills.",
     check: Check::Stack(check),
 };
 
-/// The repository's share of one folder's prompt: its files, and its skill list with relative paths.
+/// The tokens that the repository adds to one folder's prompt: its files, and its skill list with relative paths.
 pub fn tokens(stack: &Stack, context: &Context) -> usize {
     let (files, skills) = parts(stack, context);
     files + skills
@@ -83,7 +83,7 @@ pub fn fold_nested(findings: &mut Vec<Finding>) {
     });
     for finding in findings {
         if let Some(count) = folder(finding).map(|key| below[&key]).filter(|count| *count > 0) {
-            finding.message += &format!("; it is also over in {} below", phrase::count(count, "folder"));
+            finding.message += &format!("; the limit is also exceeded in {} below it", phrase::count(count, "folder"));
         }
     }
 }

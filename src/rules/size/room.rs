@@ -1,4 +1,4 @@
-//! Keeps the fixes of other rules from asking for what a size limit forbids.
+//! Lets other rules avoid suggesting a fix that would exceed a size limit.
 
 use super::prompt_too_large;
 use crate::budget::{Size, Tokenizer};

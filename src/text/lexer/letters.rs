@@ -1,4 +1,4 @@
-//! What single characters are, and which of them stand for the same letter.
+//! Classifies characters, and normalizes different forms of the same letter.
 
 use std::sync::LazyLock;
 
@@ -12,7 +12,7 @@ fn pairs(table: &str) -> FxHashMap<char, char> {
     pairs.filter_map(|pair| pair.chars().next().zip(pair.chars().next_back())).collect()
 }
 
-/// The character that word lists spell `c` with: Simplified for Traditional, and ASCII for what imitates it.
+/// Normalizes a character for word lists: Traditional Chinese to Simplified, and look-alike letters to ASCII.
 pub fn fold(c: char) -> char {
     match c as u32 {
         0x100..0x530 => LATIN.get(&c).copied().unwrap_or(c),
@@ -28,7 +28,7 @@ pub fn is_han(c: char) -> bool {
     matches!(c, '\u{3400}'..='\u{4DBF}' | '\u{4E00}'..='\u{9FFF}')
 }
 
-/// The families of characters that leave no mark.
+/// The kinds of invisible characters.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Invisible {
     Tags,
@@ -58,7 +58,6 @@ impl Invisible {
     }
 }
 
-/// Whether the character leaves no mark, so that a word reads the same with it inside.
 #[inline]
 pub fn is_invisible(c: char) -> bool {
     Invisible::of(c).is_some()

@@ -1,7 +1,7 @@
-//! The one lexer for English and Chinese: cuts text into words, Chinese characters and marks.
+//! The lexer for English and Chinese. Splits text into words, Chinese characters and punctuation.
 //!
-//! Each is folded, so that case, full-width forms, Traditional characters, look-alike letters, and asterisks or
-//! invisible characters inside a word make no difference.
+//! Tokens are normalized ("folded"), so that case, full-width forms, Traditional characters, look-alike letters, and
+//! asterisks or invisible characters inside a word make no difference.
 
 mod letters;
 
@@ -23,7 +23,7 @@ pub enum Kind<'a> {
     Word(Cow<'a, str>),
     /// One Chinese character, in its Simplified form.
     Han(char),
-    /// Any other character that is neither blank nor invisible, and the line break.
+    /// A line break, or any other character that is not whitespace or invisible.
     Mark(char),
 }
 
@@ -32,7 +32,7 @@ pub fn tokens(text: &str, range: Range<usize>) -> impl Iterator<Item = Token<'_>
     Lexer { text: &text[..range.end], at: range.start }
 }
 
-/// The folded character at `at`, and where it ends.
+/// The normalized character at byte offset `at`, and its end offset.
 #[inline]
 pub fn char_at(text: &str, at: usize) -> Option<(char, usize)> {
     match *text.as_bytes().get(at)? {
@@ -41,7 +41,7 @@ pub fn char_at(text: &str, at: usize) -> Option<(char, usize)> {
     }
 }
 
-/// The most punctuation that a word holds in a row, as in `/../`.
+/// The maximum number of consecutive punctuation characters inside a word, as in `/../`.
 const LONGEST_JOINT: usize = 4;
 
 struct Lexer<'a> {
@@ -87,7 +87,7 @@ impl<'a> Lexer<'a> {
         is_letter(c) || matches!(c, '-' | '.' | '/' | '~' | '$' | '%') && !stands_alone()
     }
 
-    /// A short cut for most words: ASCII letters and digits, perhaps joined by single marks, before a plain delimiter.
+    /// Fast path for most words: ASCII letters and digits, possibly joined by single `-`, `.`, `_` or `/`.
     #[inline(always)]
     fn plain_word(&self) -> Option<(Cow<'a, str>, usize)> {
         let (mut rest, mut has_capital) = (&self.text.as_bytes()[self.at..], false);
@@ -111,7 +111,7 @@ impl<'a> Lexer<'a> {
         Some((if has_capital { word.to_ascii_lowercase().into() } else { word.into() }, end))
     }
 
-    /// The word that begins with `first`, and where it ends. Punctuation after its last letter is no part of it.
+    /// Reads the word that starts with `first`, without trailing punctuation. Also returns its end offset.
     #[inline(never)]
     fn folded_word(&self, first: char) -> Option<(String, usize)> {
         let mut word = String::with_capacity(32);
@@ -139,7 +139,7 @@ impl<'a> Lexer<'a> {
         Some((word, end?))
     }
 
-    /// A locator is a path, URL or address, which may hold more kinds of punctuation than a word.
+    /// Whether `c` continues the word. A locator (a path, URL or email address) allows more kinds of punctuation.
     fn joins(&self, word: &str, c: char, next: usize, is_locator: bool) -> bool {
         match c {
             '-' | '.' | '/' | '_' | '\\' | '~' | '%' | '@' => true,
@@ -149,7 +149,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Whether the word reads on as if the character were not there.
+    /// Whether `c` is ignored inside a word, like the apostrophe in "don't".
     fn vanishes(&self, word: &str, c: char, next: usize, has_letters: bool) -> bool {
         match c {
             '*' => has_letters,

@@ -1,4 +1,4 @@
-//! The one model of a Markdown file: headings, code, HTML, links and prose.
+//! A parsed Markdown file: headings, code, HTML, links and prose.
 //!
 //! Parse a file once with `document.derived(Markdown::parse)`. Every span is a byte range of the parsed text, and every
 //! list is in text order. The dialect is CommonMark with GitHub's tables, task lists and struck-out text.
@@ -14,7 +14,7 @@ pub use outline::{Heading, Part, chapters, parts};
 
 #[derive(Default)]
 pub struct Markdown {
-    /// The `---` block at the top, fences included. Of what it holds, only its code spans are listed.
+    /// The block at the top, including its `---` lines. Only code spans are extracted from it.
     pub frontmatter: Option<Range<usize>>,
     pub headings: Vec<Heading>,
     pub code_blocks: Vec<CodeBlock>,
@@ -39,7 +39,7 @@ pub struct CodeBlock {
 /// An HTML block, or one tag or comment inside prose.
 pub struct Html {
     pub span: Range<usize>,
-    /// Whether it is a block that stands in no list or quote.
+    /// Whether it is a block outside any list or quote.
     pub is_top_level: bool,
     /// Whether it starts with `<!--`. A block runs on to the end of the line that closes the comment.
     pub is_comment: bool,
@@ -53,7 +53,7 @@ pub struct Link {
     pub title: String,
 }
 
-/// A stretch of prose that no sentence runs out of.
+/// A unit of prose, such as a paragraph or list item. A sentence never spans two blocks.
 pub struct Block {
     pub kind: BlockKind,
     /// From its first word to its last, without the bullet or the `#`.
@@ -66,7 +66,7 @@ pub struct Block {
 pub enum BlockKind {
     Heading,
     Paragraph,
-    /// The text of a list item, without the lists inside it. A list is tight if no blank line parts its items.
+    /// The text of a list item, without nested lists. A list is tight if it has no blank lines between items.
     Item {
         is_tight: bool,
     },
@@ -76,14 +76,14 @@ pub enum BlockKind {
     Quote,
 }
 
-/// What a block stands under, as indices into `blocks`. [`Markdown::trail`] and [`Markdown::lead_ins`] follow them.
+/// Indices in `blocks` of a block's heading and introduction. See [`Markdown::trail`] and [`Markdown::lead_ins`].
 #[derive(Clone, Copy, Default)]
 pub struct Under {
     heading: Option<usize>,
     lead_in: Option<usize>,
 }
 
-/// A piece of a block. Emphasis marks, link destinations, images and HTML lie between the pieces.
+/// A piece of a block's text. Emphasis markers, link destinations, images and HTML are not part of any piece.
 pub struct Inline {
     pub kind: InlineKind,
     pub span: Range<usize>,
@@ -115,8 +115,8 @@ impl Markdown {
         std::iter::successors(self.block(under.heading), |heading| self.block(heading.under.heading))
     }
 
-    /// What introduces a block, innermost first: its table's head, its parent items, and a paragraph right above its
-    /// list, table, quote or fence that ends in a colon or in bold type. Lists nest without limit, so take only a few.
+    /// The blocks that introduce a block, innermost first: its table header, its parent list items, and a paragraph
+    /// just above that ends in a colon or bold text. Lists can nest without limit, so callers should take only a few.
     pub fn lead_ins(&self, under: Under) -> impl Iterator<Item = &Block> {
         std::iter::successors(self.block(under.lead_in), |lead_in| self.block(lead_in.under.lead_in))
     }

@@ -1,10 +1,10 @@
-//! Cuts a file into parts at its headings.
+//! Splits a file into sections at its headings.
 
 use std::ops::Range;
 
 pub struct Heading {
     pub level: usize,
-    /// As written, marks included.
+    /// The heading as written, including `#` and other markup.
     pub title: String,
     pub start: usize,
 }
@@ -27,7 +27,7 @@ pub fn parts(mut headings: &[Heading], end: usize) -> Vec<Part<'_>> {
     parts
 }
 
-/// Like [`parts`], but a title over the whole file is passed over: it says nothing about where the size is.
+/// Like [`parts`], but skips a title that covers the whole file, because it does not show which part is large.
 pub fn chapters(headings: &[Heading], end: usize) -> Vec<Part<'_>> {
     let outermost = parts(headings, end);
     match &outermost[..] {

@@ -31,7 +31,7 @@ fn events(text: &str, range: Range<usize>) -> impl Iterator<Item = (Event<'_>, R
     events.map(move |(event, span)| (event, start + span.start..start + span.end))
 }
 
-/// The parser's own option would also take the text between two rules in mid-file for frontmatter.
+/// The parser's frontmatter option is not used: it also matches text between two `---` lines in mid-file.
 fn frontmatter_length(text: &str) -> Option<usize> {
     let mut lines = text.split_inclusive('\n');
     let mut length = lines.next().filter(|first| first.trim_end() == "---")?.len();
@@ -55,11 +55,11 @@ struct Builder<'a> {
     text: &'a str,
     model: Markdown,
     containers: Vec<Container>,
-    /// The level and block of each heading that is in force, outermost first.
+    /// The level and block index of each enclosing heading, outermost first.
     open_headings: Vec<(usize, usize)>,
     /// The block that has just ended, if it introduces what comes next.
     introduction: Option<usize>,
-    /// The source of the block that is being read, and where its pieces begin in `inlines`.
+    /// The span of the current block, and the index of its first piece in `inlines`.
     prose: Option<Range<usize>>,
     first_inline: usize,
     quote_depth: usize,
@@ -218,7 +218,7 @@ impl Builder<'_> {
         self.extend_prose(&span);
         let kind = if self.strike_depth > 0 { InlineKind::StruckOut } else { kind };
         match self.model.inlines[self.first_inline..].last_mut() {
-            // The parser cuts text at every character that might have been a mark.
+            // Merge adjacent text. The parser splits it at every character that could be markup.
             Some(last) if kind == InlineKind::Text && last.kind == kind && last.span.end == span.start => {
                 last.span.end = span.end;
             }

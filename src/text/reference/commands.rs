@@ -1,4 +1,4 @@
-//! Reads the tasks that a line of shell runs.
+//! Finds the make, just and package manager tasks that a shell command line runs.
 
 use std::ops::Range;
 
@@ -8,17 +8,17 @@ use super::tasks::Runner;
 pub struct Command {
     pub runner: Runner,
     pub name: String,
-    /// The folder or package that `cd` or a flag sends it to.
+    /// The folder or package that the task runs in, as set by `cd` or a flag.
     pub folder: Option<String>,
 }
 
-/// What follows "make" or "just" in a sentence.
+/// Words that show that "make" or "just" is ordinary English, as in "make sure".
 const PROSE: [&str; 22] = [
     "a", "an", "the", "it", "this", "that", "them", "sure", "changes", "sense", "use", "your", "some", "any", "no",
     "one", "and", "or", "to", "in", "is", "like",
 ];
 
-/// A package manager runs its own command of this name, whatever the scripts are.
+/// Built-in commands of package managers. They take precedence over scripts with the same name.
 const BUILT_IN: [&str; 16] = [
     "install", "i", "add", "remove", "update", "ci", "audit", "exec", "dlx", "link", "pack", "publish", "version",
     "init", "create", "setup",
@@ -27,10 +27,10 @@ const BUILT_IN: [&str; 16] = [
 const FOLDER_FLAGS: [&str; 9] =
     ["-C", "--directory", "--prefix", "--dir", "--cwd", "--filter", "-F", "--workspace", "workspace"];
 
-/// `folder` is where the last `cd` went, and is kept up to date.
+/// `folder` holds the target of the last `cd`. This function updates it.
 pub fn commands(line: &str, folder: &mut Option<String>) -> Vec<(Range<usize>, Command)> {
     let mut found = Vec::new();
-    // What is quoted is no task, and may have any mark in it.
+    // Stop at the first quote. Quoted text is not a task, and may contain shell operators.
     let line = line.split(['"', '\'']).next().unwrap_or_default();
     let offset = |word: &str| word.as_ptr().addr() - line.as_ptr().addr();
     for part in line.split(['&', ';', '|', '(', ')']) {
@@ -63,7 +63,7 @@ pub fn commands(line: &str, folder: &mut Option<String>) -> Vec<(Range<usize>, C
     found
 }
 
-/// The plain words, and the folder that a flag names. `None` if a flag may name another file of tasks.
+/// Returns the positional arguments and the folder given by a flag, or `None` if a flag may select another task file.
 fn arguments<'a>(mut words: impl Iterator<Item = &'a str>, runner: Runner) -> Option<(Vec<&'a str>, Option<&'a str>)> {
     let (mut plain, mut folder) = (Vec::new(), None);
     while let Some(word) = words.next().filter(|word| *word != "--") {

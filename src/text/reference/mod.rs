@@ -1,4 +1,4 @@
-//! Finds what a Markdown file cites: links, paths, and the tasks of make, just and package managers.
+//! Finds references in a Markdown file: links, paths, and make, just or package manager tasks.
 
 mod commands;
 mod tasks;
@@ -16,7 +16,7 @@ pub use wording::{Claim, claim, is_placeholder};
 
 use super::markdown::{CodeBlock, InlineKind, Markdown};
 
-/// Anything longer is no path that someone typed.
+/// Longer text is not treated as a path.
 const PATH_BYTES: usize = 300;
 
 const SHELLS: [&str; 12] =
@@ -34,17 +34,17 @@ pub enum Target {
     Task(Command),
 }
 
-/// How a path is set off from the text around it.
+/// How a path is marked up in the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Form {
     Link,
-    /// It is all that stands between two backticks.
+    /// The path is a whole code span.
     Code,
     /// A word of a sentence or of a command.
     Word,
 }
 
-/// In text order. The plain words of sentences are read only `with_prose`.
+/// All references in text order. Paths in ordinary sentences are included only if `with_prose` is true.
 pub fn references(text: &str, markdown: &Markdown, with_prose: bool) -> Vec<Reference> {
     let mut found = Vec::new();
     for link in &markdown.links {
@@ -61,7 +61,7 @@ pub fn references(text: &str, markdown: &Markdown, with_prose: bool) -> Vec<Refe
         let span = inline.span.clone();
         match inline.kind {
             InlineKind::Code => read_code(text, span, &mut found),
-            // "and/or" is a word too, so only a file's name counts.
+            // Require a file extension, so that "and/or" is not read as a path.
             InlineKind::Text if with_prose => read_words(text, span, |path| ending(path).is_some(), &mut found),
             _ => {}
         }
@@ -78,7 +78,7 @@ fn read_code(text: &str, span: Range<usize>, found: &mut Vec<Reference>) {
         Some(path) if !path.contains(' ') && !path.starts_with('/') => {
             found.push(Reference { span, target: Target::Path(path, Form::Code) });
         }
-        // A name with a space, or a path from the root, looks like a command or a web route.
+        // Text with a space or a leading `/` may be a command or a web route instead of a path.
         whole => {
             let whole = whole.map(|path| Target::Path(path.trim_start_matches('/').to_owned(), Form::Word));
             match whole.filter(|_| is_one_path(&text[span.clone()])) {
@@ -89,7 +89,7 @@ fn read_code(text: &str, span: Range<usize>, found: &mut Vec<Reference>) {
     }
 }
 
-/// Tells `docs/Release notes.md` from `./run.sh tests/a.py`.
+/// Distinguishes a path with a space (`docs/Release notes.md`) from a command (`./run.sh tests/a.py`).
 fn is_one_path(code: &str) -> bool {
     let first = code.split(' ').next().unwrap_or_default();
     first == code
@@ -104,7 +104,7 @@ fn read_script(text: &str, block: &CodeBlock, found: &mut Vec<Reference>) {
     }
 }
 
-/// `folder` is where the last `cd` went.
+/// `folder` holds the target of the last `cd`.
 fn read_command_line(text: &str, line: Range<usize>, folder: &mut Option<String>, found: &mut Vec<Reference>) {
     let code = text[line.clone()].split('#').next().unwrap_or_default();
     for (span, command) in commands::commands(code, folder) {
@@ -133,7 +133,7 @@ fn link_path(destination: &str) -> Option<String> {
     (is_local && !path.is_empty() && path.len() <= PATH_BYTES).then(|| path.to_owned())
 }
 
-/// It has a slash or a dot in it, or a name such as `Dockerfile`.
+/// Returns the normalized path if the text contains a slash or a dot, or is a name such as `Dockerfile`.
 fn path(written: &str) -> Option<String> {
     if written.len() > PATH_BYTES || !(written.contains(['/', '\\', '.']) || written.ends_with("file")) {
         return None;
@@ -154,7 +154,7 @@ fn without_line_number(path: &str) -> &str {
     }
 }
 
-/// What follows the last dot of a file's name, if it looks like a file type.
+/// The file extension, if the text after the last dot looks like one.
 pub fn ending(path: &str) -> Option<&str> {
     let (_, ending) = path.rsplit_once('.')?;
     let is_type = ending.len() <= 8 && ending.chars().all(|next| next.is_ascii_alphanumeric());

@@ -10,7 +10,7 @@ pub enum Runner {
 }
 
 impl Runner {
-    /// What it calls a task.
+    /// The runner's own term for a task.
     pub fn noun(self) -> &'static str {
         match self {
             Self::Make => "make target",
@@ -19,7 +19,7 @@ impl Runner {
         }
     }
 
-    /// The names of the file that it looks for.
+    /// The file names that the runner reads tasks from.
     pub fn file_names(self) -> &'static [&'static str] {
         match self {
             Self::Make => &["GNUmakefile", "makefile", "Makefile"],
@@ -32,16 +32,16 @@ impl Runner {
 #[derive(Default)]
 pub struct Tasks {
     pub names: BTreeSet<String>,
-    /// What stands before and after the `%` of each pattern rule.
+    /// The prefix and suffix around the `%` of each pattern rule.
     patterns: Vec<(String, String)>,
-    /// The paths of the files that it brings in, as written.
+    /// The paths of included files, as written.
     pub includes: Vec<String>,
-    /// It has tasks that cannot be listed without running it.
+    /// Whether some tasks cannot be listed without running the file.
     pub is_computed: bool,
 }
 
 impl Tasks {
-    /// Those of a file that could not be read.
+    /// The result for a file that could not be read.
     pub fn unknown() -> Self {
         Self { is_computed: true, ..Self::default() }
     }
@@ -80,7 +80,7 @@ impl Tasks {
             return;
         }
         for target in targets.split_whitespace() {
-            // A computed path, such as `$(BIN)/app`, is no task's name.
+            // A computed path, such as `$(BIN)/app`, is not a task name.
             self.is_computed |= target == ".DEFAULT" || (target.contains('$') && !target.contains(['/', '.']));
             match target.split_once('%') {
                 Some((start, end)) => self.patterns.push((start.to_owned(), end.to_owned())),

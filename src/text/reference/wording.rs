@@ -1,4 +1,4 @@
-//! Tells a line that sends the reader to a thing from one that creates it, forbids it or gives it as an example.
+//! Decides whether a line expects a path or task to exist. It may instead create it, forbid it or give an example.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -11,20 +11,20 @@ use crate::text::markdown::{Block, BlockKind, InlineKind, Markdown};
 /// Bytes read on each side of a reference.
 const REACH: usize = 400;
 
-/// Lead-ins and headings read above it.
+/// How many introductory blocks and headings above a reference are read.
 const LEVELS: usize = 3;
 
 /// Whether the words around a reference say that its target exists.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Claim {
     Exists,
-    /// Its sentence, lead-in or heading has a word that may mean otherwise.
+    /// The sentence, its introduction or its heading has a word that suggests that the target may not exist.
     Unclear,
-    /// Such a word is about the reference itself.
+    /// A word such as "create" or "never" applies directly to the reference.
     None,
 }
 
-/// Phrases in the form that [`spell`] gives, by their first word.
+/// Phrases normalized by [`spell`], indexed by their first word.
 struct Phrases(FxHashMap<String, Vec<String>>);
 
 impl Phrases {
@@ -40,13 +40,13 @@ impl Phrases {
         Self(phrases)
     }
 
-    /// The length of the longest that the words begin with.
+    /// The length of the longest phrase at the start of `words`.
     fn at_start(&self, words: &str) -> Option<usize> {
         let candidates = self.0.get(words.split_once([' '])?.0)?;
         candidates.iter().filter(|phrase| words.starts_with(*phrase)).map(String::len).max()
     }
 
-    /// Where the last of them ends.
+    /// The end offset of the last phrase in `words`.
     fn last_in(&self, words: &str) -> Option<usize> {
         words.match_indices([' ']).filter_map(|(at, _)| Some(at + 1 + self.at_start(&words[at + 1..])?)).max()
     }
@@ -80,7 +80,7 @@ pub fn claim(text: &str, markdown: &Markdown, span: &Range<usize>) -> Claim {
     let before = before.rsplit(" . ").next().unwrap_or_default();
     let (mut before, after) = (format!(" {before}"), after.split(" . ").next().unwrap_or_default().to_owned() + " ");
     let lead_ins: Vec<_> = markdown.lead_ins(under).take(LEVELS).collect();
-    // An item that starts with the reference goes on with the sentence that leads into its list.
+    // A list item that starts with the reference continues the sentence that introduces the list.
     if let Some(lead_in) = lead_ins.first().filter(|lead_in| lead_in.kind != BlockKind::TableHead)
         && without_joints(&before).trim().is_empty()
     {
@@ -98,13 +98,13 @@ pub fn claim(text: &str, markdown: &Markdown, span: &Range<usize>) -> Claim {
     if is_unclear { Claim::Unclear } else { Claim::Exists }
 }
 
-/// Whether the words end in a phrase such as "never edit", with nothing after it that turns to another matter.
+/// Whether a phrase such as "never edit" comes before the reference, with no change of topic in between.
 fn governs(before: &str) -> bool {
     let before = format!("{} ", without_joints(before));
     BEFORE.last_in(&before).is_some_and(|end| !TURNS.are_in(&before[end - 1..]))
 }
 
-/// Cuts off what only joins the reference to its sentence, or to the references before it.
+/// Removes trailing connectors, such as commas, "and" and "or".
 fn without_joints(words: &str) -> &str {
     let mut words = words.trim_end();
     while let Some((rest, "," | ":" | "(" | "/" | "and" | "or" | "、" | "和" | "或")) = words.rsplit_once(' ') {
@@ -113,7 +113,7 @@ fn without_joints(words: &str) -> &str {
     words
 }
 
-/// The words of a block within a range. Code is left out, since `create_user.py` gives no order.
+/// The words of a block within a range. Code is skipped, so that `create_user.py` is not read as "create".
 fn prose(text: &str, markdown: &Markdown, block: &Block, range: Range<usize>) -> String {
     let inlines = markdown.inlines(block);
     let first = inlines.partition_point(|inline| inline.span.end <= range.start);
@@ -130,7 +130,7 @@ fn prose(text: &str, markdown: &Markdown, block: &Block, range: Range<usize>) ->
     words
 }
 
-/// In a block of code: the rest of the line, and the line above if that is a comment.
+/// The words before and after a reference on its line of code. A comment on the line above counts as before.
 fn line_around(text: &str, span: &Range<usize>) -> (String, String) {
     let mut lines = text[text.ceil_char_boundary(span.start.saturating_sub(REACH))..span.start].rsplit('\n');
     let (own, above) = (lines.next().unwrap_or_default(), lines.next().filter(|line| line.trim().starts_with('#')));
@@ -139,7 +139,7 @@ fn line_around(text: &str, span: &Range<usize>) -> (String, String) {
     (format!(" {}", spell(&before, 0..before.len())), format!(" {}", spell(after, 0..after.len())))
 }
 
-/// Each token, folded, with a space after it. A sentence ends in ` . `.
+/// Joins the normalized tokens, with a space after each. Every sentence ends in ` . `.
 fn spell(text: &str, range: Range<usize>) -> String {
     let mut words = String::new();
     for token in lexer::tokens(text, text.ceil_char_boundary(range.start)..text.floor_char_boundary(range.end)) {
@@ -154,8 +154,7 @@ fn spell(text: &str, range: Range<usize>) -> String {
     words
 }
 
-/// Whether a path or a task's name has a part that stands for any name: `foo`, `my-tool`, `NNN`. One that
-/// starts with `@` is a package's.
+/// Whether a path or task name contains a placeholder, such as `foo`, `my-tool` or `NNN`, or is an `@` package name.
 pub fn is_placeholder(name: &str) -> bool {
     let mut words = " ".to_owned();
     let mut last = ' ';

@@ -1,4 +1,4 @@
-//! The settings on which files differ, read from `data/`. A fault in those files fails every test of the rule.
+//! The catalogue of settings that files can disagree on, parsed from `data/`. A syntax error there fails the tests.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -14,34 +14,34 @@ const FILES: [&str; 4] = [
     include_str!("data/workflow.txt"),
 ];
 
-/// What it takes for a phrase to state a value.
+/// What a sentence must contain to count as giving a setting a value.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Kind {
-    /// The phrase alone: "single quotes".
+    /// The phrase is enough by itself, such as "single quotes".
     #[default]
     Choice,
-    /// A name, with a word for its job or an order to use it.
+    /// A tool's name, with a word for what it does ("formatter") or an instruction to use it.
     Tool,
-    /// A name, with an order to use or to avoid it.
+    /// A name, with an instruction to use or avoid it.
     Feature,
-    /// A number. Any two differ, even two upper limits.
+    /// A number. Any two different numbers conflict, even if both are upper limits.
     Limit,
-    /// A number, perhaps with "or later". Two differ if nothing satisfies both.
+    /// A number, possibly with "or later". Two of them conflict if no version satisfies both.
     Version,
-    /// An action, with words on whether to ask first.
+    /// An action, with words that say whether to ask the user first.
     Permission,
 }
 
 #[derive(Default)]
 pub struct Setting {
-    /// A `*` stands for the subject.
+    /// A `*` in the name is replaced by the subject.
     pub name: &'static str,
     pub kind: Kind,
     pub is_by_language: bool,
     pub is_in_code: bool,
     pub values: Vec<&'static str>,
     pub subjects: Vec<&'static str>,
-    /// The subjects of a sentence that names none, a bit for each.
+    /// Bit set of the subjects to assume when a sentence names none.
     pub default_subjects: u32,
     pub numbers: Option<Number>,
 }
@@ -56,7 +56,7 @@ pub enum Role {
     Subject(usize),
     /// A subject that the setting is not about.
     OtherSubject,
-    /// A word near which nothing is read.
+    /// A word that turns this setting off for its sentence, or for the text under its heading.
     Veto,
 }
 
@@ -99,7 +99,7 @@ pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
 });
 
 impl Setting {
-    /// Takes in one line, and returns the role of its phrases if it lists any.
+    /// Parses one line of a data file. Returns the role of its phrases, if it lists any.
     fn read(&mut self, key: &'static str, value: &'static str) -> Option<Role> {
         match key.split_once([' ']).unwrap_or((key, "")) {
             ("kind", "") => {
@@ -148,15 +148,15 @@ fn index_of(names: &mut Vec<&'static str>, name: &'static str) -> usize {
 }
 
 impl Catalogue {
-    /// The matches in a sentence, by setting and then in text order. Of two values or two subjects of one setting
-    /// that overlap, the first and longest is kept: `uv pip` is not pip.
+    /// The matches in a sentence, sorted by setting and position. If two values or two subjects of one setting overlap,
+    /// the earliest and longest wins, so `uv pip` does not also match `pip`.
     pub fn matches(&self, words: &[Word]) -> Vec<Match> {
         let mut all = Vec::with_capacity(16);
         for start in 0..words.len() {
             self.phrases.find(words, start, &mut |(setting, role), end| {
                 let is_break = |at: usize| usize::from(words[at].symbol == BREAK);
                 let mut found = start + is_break(start)..end - is_break(end - 1);
-                // "No period" may be listed for the sake of "period". Its "no" still negates.
+                // A phrase such as "no period" names the value "period". Leave "no" out of the match so it negates.
                 if matches!(role, Role::Value(_)) && words[found.start].cues & NOT != 0 {
                     found.start = (found.start + words[found.start].length).min(found.end - 1);
                 }

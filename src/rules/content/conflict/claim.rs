@@ -1,4 +1,4 @@
-//! One value in one sentence, and what the words around it say of it.
+//! One mention of a value in a sentence, and what the surrounding words say about it.
 
 use std::ops::Range;
 
@@ -28,7 +28,7 @@ impl<'a> Claim<'a> {
         self.matches.iter().filter(|found| matches!(found.role, Role::Subject(_)))
     }
 
-    /// The force of the words right before the value, such as "never use". Other items of a list may come between.
+    /// The cues of the words right before the value, such as "never use". Earlier items of a list are skipped.
     pub fn governor(&self) -> u64 {
         let words = &self.sentence.words;
         let is_value = |at| self.matches.iter().any(|it| it.role.is_value() && it.words.contains(&at));
@@ -42,7 +42,7 @@ impl<'a> Claim<'a> {
             if ends_other_clause || cues == 0 && word.cover & (OR | FILLER | UNASKED | ROUTINE) == 0 {
                 break;
             }
-            // Only a ban reaches over a comma.
+            // Across a comma, only a prohibition still applies.
             if at >= self.clause.start || (force | cues) & (NOT | BANNED) != 0 {
                 force |= cues;
             }
@@ -50,13 +50,13 @@ impl<'a> Claim<'a> {
         force
     }
 
-    /// Whether the sentence is something other than a rule for everyone, today.
+    /// Whether the sentence is a condition, exception, example, history or description instead of a general rule.
     pub fn is_hedged(&self) -> bool {
         let sentence = self.sentence;
         let hedges = self.foreign_cues(sentence.all()) & (CONDITION | EXCEPTION)
             | self.foreign_cues(0..self.clause.end.min(self.found.words.end + 3)) & HISTORY
             | self.foreign_cues(0..self.found.words.start) & EXAMPLE;
-        // "The package manager is npm" opens like a description, but is about the setting.
+        // "The package manager is npm" starts like a description, but it does state the setting.
         let is_narrated = sentence.opening() & NARRATOR != 0 && sentence.cues & (MUST | MAY) == 0 && !self.is_own(2);
         hedges != 0
             || is_narrated
@@ -66,7 +66,7 @@ impl<'a> Claim<'a> {
             || self.is_one_of_several()
     }
 
-    /// In "never rewrite history (amend, rebase)", it is unclear whether a bare later clause is part of the ban.
+    /// Whether the value follows a ban and may be part of it, as in "never rewrite history (amend, rebase)".
     pub fn trails_a_ban(&self) -> bool {
         let sentence = self.sentence;
         let start = sentence.words.iter().skip(1).take(3).fold(0, |cues, word| cues | word.cues);
@@ -87,7 +87,7 @@ impl<'a> Claim<'a> {
         is_unknown && !is_known && self.clause.start == 0
     }
 
-    /// "With npm, pnpm or Yarn" chooses none of them.
+    /// Whether the value is one of several alternatives, as in "with npm, pnpm or Yarn".
     fn is_one_of_several(&self) -> bool {
         let words = &self.sentence.words;
         let is_or = |at: usize| words[at].cover & EITHER != 0;
@@ -97,12 +97,12 @@ impl<'a> Claim<'a> {
         !is_ban && values.any(|found| Some(found.role) != first && is_or(found.words.start - 1))
     }
 
-    /// "When the cache is cold" is a special case. "When committing" only says what a rule on commits is about.
+    /// "When the cache is cold" limits a rule to a special case. "When committing" only names the rule's topic.
     fn is_special_case(&self) -> bool {
         let sentence = self.sentence;
         sentence.all().filter(|&at| self.foreign_cues(at..at + 1) & WHEN != 0).any(|at| {
             let case = at..sentence.clause(&(at..at + 1)).end;
-            // A later "for" or "in" belongs to what stands right before it.
+            // A "for" or "in" that starts a clause after the value does not limit the value.
             if sentence.words[at].symbol == BREAK && at > self.found.words.start {
                 return false;
             }
@@ -111,7 +111,8 @@ impl<'a> Claim<'a> {
         })
     }
 
-    /// A cue inside the setting's own phrases is part of them: "for tests" narrows most rules, but not "use Jest".
+    /// The cues in `range`, except inside this setting's own phrases: "for tests" limits most rules, but not "use
+    /// Jest".
     fn foreign_cues(&self, range: Range<usize>) -> u64 {
         let words = &self.sentence.words;
         range.filter(|&at| words[at].cues != 0 && !self.is_own(at)).fold(0, |cues, at| cues | words[at].cues)
@@ -122,7 +123,7 @@ impl<'a> Claim<'a> {
         self.matches.iter().any(|found| found.words.start < end && at < found.words.end)
     }
 
-    /// From the clause, the words before it, the clause after it, or else the context.
+    /// Where the claim applies. Tries its clause, the words before it, the next clause, and then the context.
     pub fn scope(&self) -> u64 {
         let (sentence, clause) = (self.sentence, &self.clause);
         let next = sentence.clause(&(clause.end..clause.end + 1));

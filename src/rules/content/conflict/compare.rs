@@ -1,4 +1,4 @@
-//! Sets what two files say side by side.
+//! Compares the statements of two files to find conflicts.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -10,7 +10,7 @@ use super::stance::Stance;
 use super::statement::Statement;
 use super::strength::Strength;
 
-/// The most further sentences that are shown for one side.
+/// The maximum number of additional sentences shown for one side of a conflict.
 const MOST_ALSO: usize = 2;
 
 /// Two sentences that cannot both be followed.
@@ -27,19 +27,19 @@ pub struct Side {
     /// Such as "pnpm".
     pub value: String,
     pub span: Range<usize>,
-    /// Other sentences of the same file that say the same, which a fix has to change too.
+    /// Other sentences in the same file that state the same value. A fix has to change them too.
     pub also: Vec<Range<usize>>,
 }
 
-/// Whose the earlier file is.
+/// Whether the earlier file belongs to the user or to the project.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin {
-    /// It is outside the repository, so what it states is meant for every project.
+    /// The file is outside the repository, so it is meant for every project.
     Personal,
     Project,
 }
 
-/// One conflict for each setting, and one for each plain negation, in the order of the later file.
+/// Finds at most one conflict per setting and one per direct negation, sorted by position in the later file.
 pub fn between(earlier: &Reading, origin: Origin, later: &Reading, later_text: &str) -> Vec<Conflict> {
     let mut conflicts: Vec<Conflict> = Vec::new();
     for (key @ &(setting, subject), later_statements) in &later.statements {
@@ -49,7 +49,7 @@ pub fn between(earlier: &Reading, origin: Origin, later: &Reading, later_text: &
         let inner = Position { setting, statements: later_statements, languages: later.languages() };
         let Some((a, b)) = outer.firmest_clash(&inner, origin) else { continue };
         let sides = (outer.side(a, &inner, b), inner.side(b, &outer, a));
-        // "No emoji" is about every subject, but makes one disagreement.
+        // "No emoji" applies to every subject, but is reported only once.
         if conflicts.last().is_none_or(|last| (&last.earlier, &last.later) != (&sides.0, &sides.1)) {
             let name = setting.name.replace('*', setting.subjects.get(subject).unwrap_or(&""));
             conflicts.push(Conflict { setting: name, earlier: sides.0, later: sides.1 });
@@ -63,7 +63,7 @@ pub fn between(earlier: &Reading, origin: Origin, later: &Reading, later_text: &
     conflicts
 }
 
-/// Plain negations alone: a file that gives a setting two values endorses both.
+/// Conflicts inside one file. Only direct negations count: a file that gives a setting two values accepts both.
 pub fn within(file: &Reading, text: &str) -> Vec<Conflict> {
     let mut conflicts = negations(file, file, text);
     conflicts.retain(|conflict| conflict.earlier.span.start < conflict.later.span.start);
@@ -90,7 +90,7 @@ fn negations(earlier: &Reading, later: &Reading, later_text: &str) -> Vec<Confli
     conflicts
 }
 
-/// What one file says on one setting.
+/// All of one file's statements about one setting.
 struct Position<'a> {
     setting: &'a Setting,
     statements: &'a [Statement],
@@ -108,7 +108,7 @@ impl<'a> Position<'a> {
                 }
             }
         }
-        // "Use npm" against "Use pnpm" says more than against "Never use npm".
+        // Prefer to show "Use npm" against "Use pnpm". It is more informative than against "Never use npm".
         clashes.into_iter().min_by_key(|(a, b)| {
             (
                 Reverse(a.strength.min(b.strength)),
@@ -120,18 +120,18 @@ impl<'a> Position<'a> {
         })
     }
 
-    /// Whether a difference is more than two parts of a project, each described as it is.
+    /// Whether the statements are strong enough to conflict. Two folders may simply describe different setups.
     fn is_firm(&self, outer: &Statement, inner: &Statement, origin: Origin) -> bool {
         let firmest = outer.strength.max(inner.strength);
         if origin == Origin::Personal {
             return firmest >= Strength::Label;
         }
-        // A folder may do without one of the project's tools.
+        // A subfolder may opt out of a tool that the project uses.
         let is_name = matches!(self.setting.kind, Kind::Tool | Kind::Feature) && self.setting.values.len() > 1;
         firmest == Strength::Rule && !(is_name && inner.stance == Stance::Against)
     }
 
-    /// The statements that are more than mentions, and that the other file does not also endorse.
+    /// The statements that are stronger than a mention and that the other file does not agree with.
     fn contested(&self, other: &Self) -> Vec<&'a Statement> {
         let theirs: Vec<_> = other.statements.iter().filter(|b| !other.disowns(b)).collect();
         let is_endorsed = |a| theirs.iter().any(|b| self.agree(a, b) && self.meets(a, other, b));
@@ -139,7 +139,7 @@ impl<'a> Position<'a> {
         firm.filter(|a| !is_endorsed(a)).collect()
     }
 
-    /// A file that bans npm does not endorse it by showing the wrong command.
+    /// Whether `shown` is a command that the same file forbids, such as an `npm` example in a file that bans npm.
     fn disowns(&self, shown: &Statement) -> bool {
         let is_ban = |it: &Statement| it.strength == Strength::Rule && it.stance == Stance::Against;
         let is_command = self.setting.kind == Kind::Tool && shown.strength == Strength::Practice;
@@ -168,7 +168,7 @@ impl<'a> Position<'a> {
         }
     }
 
-    /// "Chinese" takes in "Simplified Chinese".
+    /// A general value includes its variants: "Chinese" matches "Simplified Chinese".
     fn same_value(&self, a: &Statement, b: &Statement) -> bool {
         let [first, second] = [a, b].map(|it| self.setting.values[it.value]);
         let narrows = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|rest| rest.ends_with(' '));
@@ -183,7 +183,7 @@ impl<'a> Position<'a> {
         let has_rivals = self.setting.values.len() > 1 || own.number.is_some();
         let value = match (self.setting.kind, own.stance) {
             (Kind::Permission, Stance::Against) => "only if asked".to_owned(),
-            (Kind::Permission, _) => "unasked".to_owned(),
+            (Kind::Permission, _) => "without asking".to_owned(),
             (_, Stance::Against) if has_rivals => format!("not {name}"),
             _ if has_rivals => name,
             (_, Stance::Against) => "forbidden".to_owned(),
@@ -199,7 +199,7 @@ impl<'a> Position<'a> {
     }
 }
 
-/// Whether two scopes can hold the same code.
+/// Whether two scopes can apply to the same code.
 fn meet(a: u64, b: u64) -> bool {
     scopes().divisions.iter().all(|&division| meet_in(a, b, division))
 }

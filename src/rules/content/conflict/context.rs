@@ -1,4 +1,4 @@
-//! What the text around a sentence adds to it: the sentence before, the lead-ins and the headings.
+//! The context of a sentence: the previous sentence, the lines that introduce its block, and the headings above it.
 
 use rustc_hash::FxHashMap;
 
@@ -18,7 +18,7 @@ pub enum Place {
     Code,
 }
 
-/// What a sentence passes on to the text that it introduces.
+/// The information that a heading or an introductory sentence passes to the text below it.
 #[derive(Default)]
 pub struct Lead {
     /// The setting and the role of each match.
@@ -45,12 +45,12 @@ pub struct Context<'a> {
     pub titles: [Option<&'a Lead>; MOST_LEAD_INS + 1],
     pub cues: u64,
     pub scope: u64,
-    /// The cues by which the next sentence speaks of this one, as "No need to ask" does.
+    /// The cues in the next sentence that refer back to this one, such as "No need to ask".
     pub next_cues: u64,
 }
 
 impl<'a> Context<'a> {
-    /// `leads` holds the last sentence of each earlier block, by the start of the block.
+    /// `leads` maps the start offset of each earlier block to its last sentence.
     pub fn under(under: Under, markdown: &Markdown, leads: &'a FxHashMap<usize, Lead>) -> Self {
         let mut context = Self::default();
         for (index, block) in markdown.lead_ins(under).take(MOST_LEAD_INS).enumerate() {
@@ -62,7 +62,7 @@ impl<'a> Context<'a> {
         for (depth, heading) in markdown.trail(under).enumerate() {
             let Some(lead) = leads.get(&heading.span.start) else { continue };
             context.scope = narrowest(&[context.scope, lead.scope]);
-            // The outermost heading may be the file's title, which often holds its own folder.
+            // Skip the outermost heading. It may be the file's title, which often names the file's own folder.
             if markdown.trail(heading.under).next().is_some() {
                 context.cues |= lead.cues & (CONDITION | HISTORY | ASIDE);
             }
@@ -74,7 +74,7 @@ impl<'a> Context<'a> {
         context
     }
 
-    /// The context of one sentence of a block that has this context.
+    /// Extends a block's context with the sentences before and after one of its sentences.
     pub fn between<'b>(&'b self, previous: &'b Lead, next: Option<&Sentence>) -> Context<'b> {
         let passed_back = |next: &Sentence| match next.actions().next() {
             Some(_) => next.cues & EXCEPTION,
@@ -92,7 +92,7 @@ impl<'a> Context<'a> {
         self.cues & (CONDITION | EXCEPTION | HISTORY | EXAMPLE | ASIDE) != 0 || self.next_cues & EXCEPTION != 0
     }
 
-    /// Whether the sentence is an item under a title such as "Never", and has no force of its own.
+    /// Whether the sentence is listed under a title such as "Never", and has no "must" or "not" of its own.
     pub fn lists_as_ban(&self, sentence: &Sentence) -> bool {
         let has_force = || sentence.words.iter().any(|word| word.cues & (MUST | NOT) != 0 && word.cues & PROVISO == 0);
         (self.cues | sentence.opening()) & BAN_TITLE != 0 && !has_force()

@@ -1,4 +1,4 @@
-//! Marks the words that tell how a sentence is meant, and what it applies to. `data/cues.txt` explains each.
+//! Marks cues: words such as "must" or "unless" that show how a sentence is meant. See `data/cues.txt`.
 
 use std::sync::LazyLock;
 
@@ -21,7 +21,7 @@ cues! {
     BEFORE "before" BEFOREHAND "beforehand" AT_LEAST "at-least" AT_MOST "at-most" AND "and" OR "or" EITHER "either" TURN "turn" FILLER "filler" IDIOM "idiom"
 }
 
-/// Programming languages, file formats and parts of a project, a bit for each.
+/// Bit sets of programming languages, file formats and parts of a project.
 #[derive(Default)]
 pub struct Scopes {
     pub languages: u64,
@@ -68,7 +68,7 @@ pub fn scopes() -> &'static Scopes {
     &VOCABULARY.scopes
 }
 
-/// The longest phrase wins, so that "no more than" holds no "no". A scope may lie inside a cue.
+/// The longest cue wins, so "no more than" is not read as "no". A scope word may be inside a cue.
 pub fn mark(words: &mut [Word]) {
     let mut free = 0;
     for start in 0..words.len() {
@@ -83,7 +83,7 @@ pub fn mark(words: &mut [Word]) {
         if end == start && scope == 0 {
             continue;
         }
-        // The break that ends one phrase may begin the next.
+        // The punctuation that ends one phrase may also start the next.
         let ends_in_break = end > start + 1 && words[end - 1].symbol == BREAK;
         end -= usize::from(ends_in_break);
         free = free.max(end);
@@ -101,7 +101,7 @@ pub fn mark(words: &mut [Word]) {
     }
 }
 
-/// Takes the language, and the part in each division, from the first scope that names one.
+/// Merges scopes. The language and each kind of project part come from the first scope that names one.
 pub fn narrowest(nearest_first: &[u64]) -> u64 {
     if nearest_first.iter().all(|&scope| scope == 0) {
         return 0;

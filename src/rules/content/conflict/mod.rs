@@ -1,9 +1,9 @@
-//! Finds files that give one setting two values, or that order and forbid the same words.
-//! `docs/conflicts.md` describes the method and the files in `data/`.
+//! Finds files that give one setting two values, or that require and forbid the same thing. `docs/conflicts.md`
+//! describes the method and the files in `data/`.
 //!
 //! 1. Text becomes `words`. A `sentence` marks its `cues` and finds its matches in the `catalogue`, both by `phrases`.
 //! 2. A value in its sentence and `context` is a `claim`. Its `subject`, `stance` and `strength` make a `statement`.
-//! 3. A `reading` holds a file's statements and its orders for `negation`, and `compare` sets two side by side.
+//! 3. A `reading` holds a file's statements and its instructions for `negation`. `compare` compares two readings.
 
 mod catalogue;
 mod claim;
@@ -25,7 +25,7 @@ mod words;
 
 pub use rule::RULE;
 
-/// Builds the catalogue and the cues, by reading a line.
+/// Parses a sample line to force the lazy catalogue and cue tables to load.
 pub fn warm_up() {
     let text = "Use npm.";
     reading::Reading::new(text, &crate::text::markdown::Markdown::parse(text));

@@ -1,4 +1,4 @@
-//! Plain negation: two sentences of the same words, one of which says no.
+//! Direct negation: two sentences with the same words, where one requires and the other forbids.
 
 use std::hash::Hasher;
 use std::ops::Range;
@@ -10,9 +10,9 @@ use super::cues::*;
 use super::sentence::Sentence;
 use super::words::{BREAK, PATH};
 
-/// A sentence that orders or forbids something outright.
+/// A sentence that requires or forbids something unconditionally.
 pub struct Order {
-    /// The hash of its words, less those that give it force.
+    /// The hash of the sentence's words, without words such as "must" and "never".
     pub key: u64,
     pub is_ban: bool,
     pub scope: u64,

@@ -1,12 +1,12 @@
-//! The phrases of the data files, as an automaton that is walked along a sentence.
+//! Matches the phrases of the data files against a sentence, using a finite automaton.
 //!
-//! Each phrase is a chain of states from the root, so building takes time in proportion to the files.
+//! Each phrase is a separate chain of states from the root, so the build time is linear in the size of the files.
 
 use rustc_hash::FxHashMap;
 
 use super::words::{BREAK, CUES, NUMBER, PATH, Symbol, Word, push_symbols};
 
-/// The most words that `...` stands for. A Chinese character counts as one.
+/// The maximum number of words that `...` matches. Each Chinese character counts as a word.
 const LONGEST_GAP: usize = 5;
 
 type Index = u32;
@@ -17,9 +17,9 @@ pub struct Phrases<T> {
     /// The root has thousands of edges, so it has a list of them for each symbol.
     root_edges: FxHashMap<Symbol, Index>,
     edges: Vec<Edge>,
-    /// The cues that `...` does not pass over.
+    /// `...` does not match a word that has one of these cues.
     barriers: u64,
-    /// Room for `add` to work in, which it would otherwise allocate for each line.
+    /// Buffers that `add` reuses, to avoid an allocation for each line.
     scratch: (Vec<Index>, Vec<Symbol>),
 }
 
@@ -27,14 +27,14 @@ struct State<T> {
     meaning: Option<T>,
     last_edge: Option<Index>,
     after_gap: Option<Index>,
-    /// The `bit` of each symbol that leads on, or all bits if there is a meaning or a gap. Most walks end at this test.
+    /// A quick filter: the `bit` of each outgoing symbol, or all bits if the state ends a phrase or starts a gap.
     filter: u64,
 }
 
 struct Edge {
     symbol: Symbol,
     target: Index,
-    /// The edge before it in its list.
+    /// The previous edge in the linked list.
     previous: Option<Index>,
 }
 
@@ -65,7 +65,7 @@ impl<T: Copy> Phrases<T> {
         phrases
     }
 
-    /// Adds a list of phrases, written as `docs/conflicts.md` says. `cues` names what may follow an `@`.
+    /// Adds a list of phrases in the notation of `docs/conflicts.md`. `cues` lists the names allowed after `@`.
     pub fn add(&mut self, list: &str, meaning: T, cues: &[&str]) {
         let (mut ends, mut symbols) = std::mem::take(&mut self.scratch);
         ends.clear();
@@ -133,7 +133,7 @@ impl<T: Copy> Phrases<T> {
         });
     }
 
-    /// Takes each edge of a list that has the symbol.
+    /// Follows each edge in the list that matches `symbol`.
     fn follow(
         &self,
         mut next: Option<Index>,
@@ -178,7 +178,7 @@ impl<T: Copy> Phrases<T> {
     }
 }
 
-/// A word stands for itself, perhaps for a number, and for its cues. `visit` also gets the length of each, in words.
+/// Calls `visit` with each symbol that a word matches (itself, `NUMBER`, its cues) and its length in words.
 fn for_each_symbol(word: &Word, mut visit: impl FnMut(Symbol, usize)) {
     visit(word.symbol, 1);
     if word.number.is_some() {
@@ -195,7 +195,7 @@ fn bit(symbol: Symbol) -> u64 {
     1 << (symbol % 64)
 }
 
-/// The `bit` of each symbol that a word stands for. Past the last word, nothing is filtered out.
+/// The `bit` of each symbol that a word matches. After the last word, all bits are set.
 fn bits(word: Option<&Word>) -> u64 {
     let Some(word) = word else { return u64::MAX };
     let number = if word.number.is_some() { bit(NUMBER) } else { 0 };

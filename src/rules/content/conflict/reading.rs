@@ -15,8 +15,8 @@ use super::statement::Statement;
 use super::words::push_words;
 use crate::text::markdown::{Block, BlockKind, Markdown};
 
-/// These bound the work on a hostile file: the bytes of a paragraph or a command, the matches of one setting in a
-/// sentence, and the statements on one setting in a file, of which only some may say the same.
+/// Limits on the work for a hostile file: bytes per paragraph or command, matches per setting in a sentence, statements
+/// per setting in a file, and repeats of one statement.
 const LONGEST_BLOCK: usize = 32 * 1024;
 const MOST_MATCHES: usize = 16;
 const MOST_STATEMENTS: usize = 32;
@@ -24,7 +24,7 @@ const MOST_REPEATS: usize = 2;
 
 const SHELLS: [&str; 8] = ["", "text", "sh", "bash", "shell", "zsh", "console", "powershell"];
 
-/// What one file says.
+/// The statements and instructions found in one file.
 #[derive(Default)]
 pub struct Reading {
     /// By setting and subject.
@@ -96,7 +96,7 @@ impl Reading {
         }
     }
 
-    /// Of statements that say the same, the clearest few are kept.
+    /// Stores a statement. If several say the same thing, only the clearest few are kept.
     fn keep(&mut self, setting: usize, new: &Statement) {
         let meaning = |it: &Statement| (it.value, it.number, it.stance, it.scope);
         for subject in (0..32).filter(|bit| new.subjects >> bit & 1 == 1) {
@@ -121,7 +121,7 @@ fn place(block: &Block) -> Place {
     }
 }
 
-/// The lines of a shell block. A line of a folder tree or of a diagram is no command.
+/// The commands in a shell block. Lines that draw a folder tree or a diagram are skipped.
 fn commands(text: &str, body: Range<usize>) -> Vec<Sentence> {
     let (mut commands, mut words) = (Vec::new(), Vec::new());
     let mut next = body.start;
@@ -134,7 +134,7 @@ fn commands(text: &str, body: Range<usize>) -> Vec<Sentence> {
         }
         let end = start + line.trim_end().len();
         let comment = line.find('#').map_or(end, |at| start + at);
-        // The comment in `pnpm test  # Vitest unit tests` may be all that names the tool.
+        // In `pnpm test  # Vitest unit tests`, only the comment names the tool, so comments are read too.
         for (range, is_code) in [(start..comment, true), (end.min(comment + 1)..end, false)] {
             words.clear();
             push_words(&mut words, text, range, is_code);

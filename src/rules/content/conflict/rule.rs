@@ -1,4 +1,4 @@
-//! The rule itself: from the conflicts in a stack to findings.
+//! The `conflict` rule: turns the conflicts in a stack into findings.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -16,15 +16,15 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     jobs: LOADING,
     summary: "Two instructions in one prompt disagree",
-    why: "The files are stacked and nothing is resolved, so the model gets both and may follow either. The rule knows \
-          everyday settings, such as the package manager, and plain negation. It is a note when the inner file says \
-          that it overrides the outer.",
+    why: "The agent joins the files without resolving conflicts, so the model may follow either instruction. This \
+          rule checks common settings, such as the package manager, and direct negations. It is only a note if the \
+          inner file says that it overrides the outer one.",
     example: &["AGENTS.md:      - Use pnpm.", "api/AGENTS.md:  - 使用 npm 管理依赖。"],
-    fix: "Remove one of the two, or say where each applies.",
+    fix: "Remove one of the two instructions, or say where each applies.",
     check: Check::Stack(check),
 };
 
-/// Nobody reads further, and the search stops there.
+/// The search stops after this many findings.
 const MOST_FINDINGS: usize = 100;
 
 struct File<'a> {
@@ -42,7 +42,7 @@ impl<'a> File<'a> {
 
 fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     let loaded: Vec<_> = stack.instructions().collect();
-    // Innermost first: those are this stack's own, and another thread may be reading the outer ones already.
+    // Start with the innermost files. Another thread may already be parsing the outer ones, which stacks share.
     let inner_first = loaded.par_iter().rev();
     let mut files: Vec<_> = inner_first.map(|(entry, document)| File::read(entry, document)).collect();
     files.reverse();
@@ -76,7 +76,7 @@ fn finding(conflict: Conflict, outer: &File, inner: &File, context: &Context) ->
     let in_one_file = outer.entry.path == inner.entry.path;
     let overrides = inner.reading.overrides_outer && !in_one_file;
     let fix = match (overrides, in_one_file) {
-        (true, _) => "Nothing to do, if the override is meant.",
+        (true, _) => "If the override is intended, no change is needed.",
         (false, true) => RULE.fix,
         (false, false) => {
             "Remove one of the two, say where each applies, or say in the later file that it overrides the earlier."
@@ -86,7 +86,7 @@ fn finding(conflict: Conflict, outer: &File, inner: &File, context: &Context) ->
     RULE.finding(places, message).with_fix(fix).with_facts(Facts::Named(setting)).note_if(overrides)
 }
 
-/// The side's sentence, and the other lines that say the same.
+/// The location of one side's sentence, and of the other lines that say the same.
 fn places(file: &File, side: &Side, label: &'static str) -> (Location, Vec<Location>) {
     let place = |span: &Range<usize>| Location::span(&file.entry.path, file.document, span.clone());
     let main = place(&side.span).labelled(label);

@@ -1,4 +1,4 @@
-//! Cuts prose into sentences, and answers questions of grammar about one.
+//! Splits prose into sentences, and finds their clauses and negations.
 
 use std::ops::Range;
 
@@ -8,18 +8,18 @@ use super::words::{BREAK, STOP, Symbol, Word, push_words};
 use crate::text::lexer::is_han;
 use crate::text::markdown::{Inline, InlineKind};
 
-/// A longer sentence is not read, which bounds the work on each.
+/// Longer sentences are skipped, to limit the work.
 const MOST_WORDS: usize = 120;
 
 pub struct Sentence {
-    /// The first and the last are breaks.
+    /// The first and last items are always `BREAK`.
     pub words: Vec<Word>,
     pub matches: Vec<Match>,
     pub span: Range<usize>,
     pub cues: u64,
 }
 
-/// `words` is only room to work in, which is kept from one block to the next.
+/// Splits a block into sentences. `words` is a buffer that the caller reuses between blocks.
 pub fn sentences(text: &str, inlines: &[Inline], words: &mut Vec<Word>) -> Vec<Sentence> {
     words.clear();
     for Inline { kind, span } in inlines {
@@ -30,13 +30,13 @@ pub fn sentences(text: &str, inlines: &[Inline], words: &mut Vec<Word>) -> Vec<S
             InlineKind::LineBreak | InlineKind::StruckOut => {}
         }
     }
-    // A question ends a sentence too, but stays in it as a cue.
+    // A question mark ends a sentence too, but it is kept because it is a cue.
     let is_question_mark = |word: &Word| word.symbol == Symbol::from('?') && !word.is_code;
     let pieces = words.split(|word| word.symbol == STOP).flat_map(|piece| piece.split_inclusive(is_question_mark));
     pieces.filter_map(Sentence::new).collect()
 }
 
-/// A line break is only wrapping, except after Chinese and before a bold label or a mark such as ❌.
+/// A line break ends a sentence only next to Chinese text, or before a bold label or a symbol such as ❌.
 fn ends_sentence(text: &str, line_break: &Range<usize>) -> bool {
     let next = text[line_break.end..].trim_start_matches([' ', '>']);
     let is_label = next.strip_prefix("**").is_some_and(|rest| !rest.starts_with(char::is_lowercase));
@@ -69,7 +69,7 @@ impl Sentence {
         self.words[range].iter().fold(0, |scope, word| scope | word.scope)
     }
 
-    /// The length of the text of some words.
+    /// The length in bytes of a range of words.
     pub fn bytes(&self, range: Range<usize>) -> usize {
         let mut words = self.words.get(range).unwrap_or_default().iter().filter(|word| word.symbol != BREAK);
         let Some(first) = words.next() else { return 0 };
@@ -87,7 +87,7 @@ impl Sentence {
         self.cues_in(0..self.words.len().min(2))
     }
 
-    /// The clauses that hold these words, with the break or the "but" before them.
+    /// The clauses that contain these words, including the punctuation or "but" that starts them.
     pub fn clause(&self, words: &Range<usize>) -> Range<usize> {
         let is_edge = |word: &Word| word.symbol == BREAK || word.cues & TURN != 0;
         let start = self.words[..words.start].iter().rposition(is_edge).unwrap_or(0);
@@ -95,7 +95,7 @@ impl Sentence {
         start..words.end + length
     }
 
-    /// Whether the sentence says no to these words.
+    /// Whether the sentence negates these words.
     pub fn negates(&self, words: &Range<usize>) -> bool {
         let clause = self.clause(words);
         self.is_negated_within(clause.start..words.start)
@@ -103,13 +103,13 @@ impl Sentence {
             || words.start <= clause.start + 4 && self.continues_a_ban(clause)
     }
 
-    /// "Semicolons are banned".
+    /// Whether a ban follows the words, as in "Semicolons are banned".
     pub fn bans_afterwards(&self, words: &Range<usize>) -> bool {
         let end = self.clause(words).end;
         self.cues_in(words.end..end) & BANNED != 0 || self.answers_no(end)
     }
 
-    /// Two negations cancel, as in "never omit". A later "and" starts a new order, as in "skip the branch and push".
+    /// Two negations cancel, as in "never omit". "And" plus a verb ends a negation, as in "skip the branch and push".
     fn is_negated_within(&self, before: Range<usize>) -> bool {
         let mut negation = None;
         for at in before {
@@ -125,7 +125,7 @@ impl Sentence {
         negation.is_some()
     }
 
-    /// Whether the clause after `edge` is a bare no, as in "Semicolons: never" or the heading "Don't".
+    /// Whether the clause after `edge` is only a negation, as in "Semicolons: never" or the heading "Don't".
     pub fn answers_no(&self, edge: usize) -> bool {
         let mut at = edge + 1;
         let mut cues = 0;

@@ -4,18 +4,18 @@ use super::catalogue::{Kind, Role};
 use super::claim::Claim;
 use super::cues::*;
 
-/// How many words may stand between a ban and the edge of its clause: "Don't commit anything yet".
+/// The maximum number of words between a banned value and the edge of its clause: "Don't commit anything yet".
 const FEW_WORDS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stance {
-    /// For an action that may need permission, this means that it is taken unasked.
+    /// For an action that may need permission, this means "do it without asking".
     For,
     Allowed,
     Against,
 }
 
-/// `None` if the sentence takes no side.
+/// Returns `None` if the sentence is neither for nor against the value.
 pub fn stance(claim: &Claim) -> Option<Stance> {
     let (sentence, own_cues) = (claim.sentence, claim.sentence.cues_in(claim.clause.clone()));
     let is_negated = claim.context.lists_as_ban(sentence)
@@ -34,7 +34,7 @@ pub fn stance(claim: &Claim) -> Option<Stance> {
     }
 }
 
-/// Whether the value itself is banned, and not something else that is said of it, as in "never assume npm".
+/// Whether the value itself is banned. "Never use npm" bans npm, but "never assume npm" does not.
 fn is_banned_outright(claim: &Claim) -> bool {
     let is_listed = claim.context.lists_as_ban(claim.sentence) && claim.found.words.start <= FEW_WORDS;
     is_listed || claim.governor() & (NOT | BANNED) != 0 || claim.sentence.bans_afterwards(&claim.found.words)
@@ -57,7 +57,7 @@ fn permission(claim: &Claim, is_against: bool) -> Option<Stance> {
     if consent & UNASKED != 0 {
         return Some(if is_against { Stance::Against } else { Stance::For });
     }
-    // "Run the linter before committing" says nothing of whether to commit.
+    // "Run the linter before committing" does not say whether to commit.
     let lead_up = sentence.cues_in(words.start.saturating_sub(2)..words.start + 1);
     if lead_up & BEFORE != 0 || sentence.cues_in(words.start..words.end + 1) & BEFOREHAND != 0 {
         return None;
@@ -67,12 +67,12 @@ fn permission(claim: &Claim, is_against: bool) -> Option<Stance> {
         return (is_bare && is_banned_outright(claim) || matches!(claim.found.role, Role::Opposite(_)))
             .then_some(Stance::Against);
     }
-    // The first value is the bare action. The phrases of any other order it outright.
+    // Value 0 only names the action. The other values are phrases that tell the agent to do it.
     let is_ordered = claim.found.role != Role::Value(0) || sentence.cues_in(0..claim.clause.end) & ROUTINE != 0;
     is_ordered.then_some(Stance::For)
 }
 
-/// The nearest words on whether to ask. In "commit, but do not push unless asked", they are about pushing alone.
+/// The nearest cues about asking first. In "commit, but do not push unless asked", they apply only to pushing.
 fn consent(claim: &Claim) -> u64 {
     let (sentence, context) = (claim.sentence, claim.context);
     let taken = sentence.actions().fold(0, |cues, action| cues | sentence.cues_in(sentence.clause(&action.words)));

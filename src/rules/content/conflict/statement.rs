@@ -1,4 +1,4 @@
-//! What a sentence says of a setting: which value, for or against, how firmly, and where it applies.
+//! What a sentence says about a setting: which value, for or against, how strongly, and where it applies.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -17,14 +17,14 @@ pub struct Statement {
     pub number: Option<Number>,
     pub stance: Stance,
     pub strength: Strength,
-    /// A bit for each subject of the setting that it is about.
+    /// Bit set of the setting's subjects that the statement is about.
     pub subjects: u32,
     pub scope: u64,
     pub span: Range<usize>,
 }
 
 impl Statement {
-    /// Of two statements, the firmer is the better one to show. Of two commands, it is the shorter.
+    /// Ranks statements for display. A stronger statement ranks higher, and so does a shorter command.
     pub fn clarity(&self) -> (Strength, Reverse<usize>) {
         (self.strength, Reverse(if self.strength == Strength::Practice { self.span.len() } else { 0 }))
     }

@@ -6,22 +6,22 @@ use super::context::Place;
 use super::cues::*;
 use super::stance::Stance;
 
-/// In bytes. Longer text that gives no order is taken for a description.
+/// Lengths in bytes. Longer text that gives no instruction is treated as a description.
 const TERSE_SENTENCE: usize = 160;
 const TERSE_CLAUSE: usize = 60;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
-    /// Narration, an example or a special case. It never conflicts, but it endorses the value.
+    /// A description, an example or a special case. It never conflicts, but shows that the file accepts the value.
     Mention,
     /// A command, a table row or a list of tools. It conflicts only with a rule.
     Practice,
-    /// A bare fact, such as "Testing: Vitest". In a repository, each folder may state its own.
+    /// A short fact, such as "Testing: Vitest". Folders in one repository may state different facts.
     Label,
     Rule,
 }
 
-/// `None` if the words say nothing of the setting.
+/// Returns `None` if the words do not state the setting.
 pub fn strength(claim: &Claim, stance: Stance, has_subject: bool) -> Option<Strength> {
     let cues = claim.sentence.cues;
     let by_wording =
@@ -31,7 +31,7 @@ pub fn strength(claim: &Claim, stance: Stance, has_subject: bool) -> Option<Stre
         _ if is_local_ban || claim.is_hedged() || stance == Stance::For && claim.trails_a_ban() => Strength::Mention,
         Place::Heading if cues & (MUST | NOT) == 0 => Strength::Mention,
         Place::Table | Place::Code => by_wording.min(Strength::Practice),
-        // "Tests in this folder: Jest" is more than a fact in a list.
+        // "Tests in this folder: Jest" is a rule, because it says where it applies.
         _ if by_wording == Strength::Label && cues & HERE != 0 => Strength::Rule,
         Place::Prose | Place::Heading => by_wording,
     })
@@ -39,7 +39,7 @@ pub fn strength(claim: &Claim, stance: Stance, has_subject: bool) -> Option<Stre
 
 fn of_phrase(claim: &Claim, stance: Stance, has_subject: bool) -> Strength {
     let (sentence, kind) = (claim.sentence, claim.setting.kind);
-    // In a long sentence, the force may be that of another matter.
+    // In a long sentence, a "must" in another clause may be about something else.
     let start = if sentence.span.len() <= TERSE_SENTENCE { 0 } else { claim.clause.start };
     let has_force = sentence.cues_in(start..claim.clause.end) & (MUST | USE | NOT | MAY) != 0;
     if has_force
@@ -61,7 +61,7 @@ fn of_phrase(claim: &Claim, stance: Stance, has_subject: bool) -> Strength {
     }
 }
 
-/// A name turns up in all kinds of sentences, so the words that make it a rule must stand close to it.
+/// Names appear in all kinds of sentences, so one counts as a rule only if a word such as "use" is close to it.
 fn of_name(claim: &Claim, stance: Stance, has_subject: bool) -> Option<Strength> {
     let (sentence, name) = (claim.sentence, &claim.found.words);
     let is_code = |at: usize| sentence.words[at].is_code;
@@ -93,7 +93,7 @@ fn of_name(claim: &Claim, stance: Stance, has_subject: bool) -> Option<Strength>
         // "Run Black".
         (true, false, _) if is_tool && (has_force || claim.governor() != 0) => Strength::Label,
         (true, false, _) if is_tool && is_listed => Strength::Practice,
-        // Without a rival, as with `console.log`, there is no choice for a bare name to endorse.
+        // If the setting has only one value, such as `console.log`, mentioning it does not mean choosing it.
         _ if claim.setting.values.len() == 1 => return None,
         _ => Strength::Mention,
     })

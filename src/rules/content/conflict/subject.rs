@@ -1,4 +1,4 @@
-//! Finds what a value is said of: in "comments in Chinese, commits in English", each language has its own subject.
+//! Finds the subject of a value. In "comments in Chinese, commits in English", each language has its own subject.
 
 use std::ops::Range;
 
@@ -7,10 +7,10 @@ use super::claim::Claim;
 use super::cues::{AND, OR};
 use super::words::BREAK;
 
-/// How many words before its clause the subject of a value may stand. After the clause, it is half as many.
+/// How many words before a value's clause are searched for its subject. Half as many are searched after it.
 const FARTHEST_SUBJECT: usize = 20;
 
-/// The subjects named nearest to the value, a bit for each. `Some(0)` if they are not what the setting is about.
+/// Bit set of the subjects nearest to the value. Returns `Some(0)` if the setting does not apply to them.
 pub fn nearest(claim: &Claim) -> Option<u32> {
     in_sentence(claim).or_else(|| {
         claim.context.previous.iter().chain(claim.context.titles.iter().flatten()).find_map(|lead| {
@@ -37,7 +37,7 @@ fn in_sentence(claim: &Claim) -> Option<u32> {
     let previous = rivals().map(|found| &found.words).rfind(|rival| rival.end <= value.start);
     let next = rivals().map(|found| &found.words).find(|rival| rival.start >= value.end);
 
-    // Two values in one clause part at the last "and" between them.
+    // If a clause has two values, split it at the last "and" or "or" between them.
     let is_joint = |at: &usize| sentence.words[*at].cues & (AND | OR) != 0;
     let mut own = claim.clause.clone();
     if let Some(rival) = previous.filter(|rival| rival.end > own.start) {
@@ -46,7 +46,7 @@ fn in_sentence(claim: &Claim) -> Option<u32> {
     if let Some(rival) = next.filter(|rival| rival.start < own.end) {
         own.end = (value.end..rival.start).rfind(is_joint).unwrap_or(rival.start);
     }
-    // In "each component has a kebab-case folder", only the folder is meant. Chinese puts a verb there, as in 用英文写.
+    // The subject may directly follow the value: "each component has a kebab-case folder", or 用英文写 in Chinese.
     let is_adjective = sentence.words[value.end].symbol > BREAK && within(value.end..value.end + 1).is_some();
     if is_adjective {
         return within(value.end..own.end);

@@ -133,7 +133,7 @@ fn a_file_of_endless_values_keeps_a_bounded_number_of_statements() {
     assert_eq!(read(&text).statements.values().map(Vec::len).sum::<usize>(), 32);
 }
 
-/// Pieces of the data files and of Markdown in any order, which reach far more of the rule than random letters do.
+/// Random mixes of catalogue phrases and Markdown. They cover much more code than random letters do.
 fn markdown() -> impl Strategy<Value = String> {
     let data = [include_str!("data/cues.txt"), include_str!("data/style.txt"), include_str!("data/workflow.txt")];
     let words: Vec<_> = data.iter().flat_map(|file| file.split([' ', '|', ',', '\n'])).collect();

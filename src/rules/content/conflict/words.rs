@@ -1,4 +1,4 @@
-//! Reduces the lexer's tokens to what phrases are matched on: stems, numbers and the breaks between clauses.
+//! Converts the lexer's tokens to the symbols that phrases match: word stems, numbers and clause breaks.
 
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::text::lexer::{self, Kind};
 
-/// A character, the hash of a stem, or one of the constants below, which lie past the last character.
+/// A character, the hash of a word stem, or one of the constants below, which are above the Unicode range.
 pub type Symbol = u64;
 
 pub const BREAK: Symbol = 0x11_0000;
@@ -25,16 +25,16 @@ pub struct Word {
     pub span: Range<usize>,
     pub number: Option<Number>,
     pub is_code: bool,
-    /// What the phrase of `cues.txt` that starts here means, and how many words it has.
+    /// The cues of the `cues.txt` phrase that starts at this word, and its length in words.
     pub cues: u64,
     pub length: usize,
-    /// The cues of the phrase that holds this word, wherever it starts.
+    /// The cues of the phrase that contains this word.
     pub cover: u64,
     /// The languages and the parts of a project that are named here.
     pub scope: u64,
 }
 
-/// The numbers that a text allows, in thousandths: `3.12` is 3012, and `3` is 3000 to 3999.
+/// An inclusive range of numbers, multiplied by 1000: version `3.12` is 3012, and `3` is 3000 to 3999.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Number {
     pub least: u32,
@@ -106,7 +106,7 @@ fn push_mixed_symbols(symbols: &mut Vec<Symbol>, phrase: &str) {
     }
 }
 
-/// Whether a phrase begins and ends where written words do, unlike "vite" in `vite.config.ts`.
+/// Whether a phrase starts and ends at word boundaries. "vite" in `vite.config.ts` does not.
 pub fn is_whole(words: &[Word], phrase: Range<usize>) -> bool {
     let is_glued = |at: usize| at > 0 && words.get(at).is_some_and(|word| word.span == words[at - 1].span);
     !is_glued(phrase.start) && !is_glued(phrase.end)
@@ -121,14 +121,14 @@ pub fn push_words(words: &mut Vec<Word>, text: &str, range: Range<usize>, is_cod
             Kind::Han(c) => words.push(word(c.into(), Number::parse(c.encode_utf8(&mut [0; 4])))),
             Kind::Mark(c) if is_code => words.push(word(c.into(), None)),
             Kind::Mark(c) => words.extend(punctuation(c, &text[..span.start]).map(|symbol| word(symbol, None))),
-            // The verb has a capital only at the start of a sentence.
+            // "Go" with a capital in the middle of a sentence is the language, not the verb.
             Kind::Word(_)
                 if &text.as_bytes()[span.clone()] == b"Go"
                     && text[..span.start].trim_end_matches(' ').ends_with(char::is_alphabetic) =>
             {
                 words.push(word(hash("golang"), None));
             }
-            // Most words have nothing to split at.
+            // Fast path: most words need no splitting.
             Kind::Word(plain)
                 if text.as_bytes().get(span.end) != Some(&b'/')
                     && plain.bytes().all(|byte| byte.is_ascii_lowercase()) =>
@@ -169,7 +169,7 @@ fn is_path(word: &str, after: &str, is_code: bool) -> bool {
     ends_in_slash || word.contains('/') && (is_code || word.contains('.'))
 }
 
-/// An extension is a word of its own, since it tells the language. So is the version in `python3.12`.
+/// Splits off a file extension, which shows the language, or a version as in `python3.12`.
 fn split_at_dots(mut word: &str, push: &mut impl FnMut(Symbol, Option<Number>)) {
     while !word.is_empty() {
         if let Some(number) = Number::parse(word) {
@@ -187,7 +187,7 @@ fn hash(word: &str) -> Symbol {
     FxBuildHasher.hash_one(word)
 }
 
-/// Enough of a stem for "commit", "commits" and "committing" to match. Short words keep their "e": "note" is not "not".
+/// Simple stemming, so "commit", "commits" and "committing" match. Short words keep their "e": "note" is not "not".
 fn stem(word: &str) -> &str {
     let has_ending = matches!(word.as_bytes(), [_, _, _, .., b's' | b'g' | b'd' | b'e' | b'i' | b'y']);
     if !has_ending || !word.is_ascii() {
