@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
 
 use super::Counted;
 use crate::model::{SectionKind, Tool};
@@ -12,6 +12,7 @@ use crate::repo::Repo;
 const DIFF_EFFORT: Duration = Duration::from_secs(1);
 
 /// A section or a tool that is not the same on both sides.
+#[derive(Default)]
 pub struct Change {
     /// `None` for a tool definition.
     pub kind: Option<SectionKind>,
@@ -58,22 +59,11 @@ pub fn compare(sides: [&Counted; 2], names: [String; 2], repo: &Repo) -> Compari
 }
 
 pub fn changes(sides: [&Counted; 2], repo: &Repo) -> Vec<Change> {
-    let (mut changes, mut positions) = (Vec::<Change>::new(), FxHashMap::default());
+    let mut changes = IndexMap::new();
     for (side, counted) in sides.into_iter().enumerate() {
         let mut add = |kind, label: String, path: Option<String>, text: &str, tokens: usize| {
-            let position = *positions.entry((kind, label.clone(), path.clone())).or_insert(changes.len());
-            if position == changes.len() {
-                changes.push(Change {
-                    kind,
-                    label,
-                    path,
-                    before: 0,
-                    after: 0,
-                    texts: Default::default(),
-                    leaves_repo: false,
-                });
-            }
-            let change = &mut changes[position];
+            let key = (kind, label.clone(), path.clone());
+            let change = changes.entry(key).or_insert(Change { kind, label, path, ..Change::default() });
             *[&mut change.before, &mut change.after][side] += tokens;
             change.texts[side] += text.trim_end();
             change.texts[side].push('\n');
@@ -90,8 +80,7 @@ pub fn changes(sides: [&Counted; 2], repo: &Repo) -> Vec<Change> {
             add(None, format!("tool {}", tool.name), None, &definition(tool), size.tokens);
         }
     }
-    changes.retain(|change| change.texts[0] != change.texts[1] || change.before != change.after);
-    changes
+    changes.into_values().filter(|change| change.texts[0] != change.texts[1] || change.before != change.after).collect()
 }
 
 fn definition(tool: &Tool) -> String {

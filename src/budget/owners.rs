@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::tree::{self, Node, Scopes};
@@ -27,25 +28,20 @@ pub fn shares(counted: &Counted, claims: &[(Owner, Parts)], stack: &Stack, repo:
     }
     let agent = Owner { kind: OwnerKind::Agent, name: agent.to_owned(), path: None, scope: None };
     let scopes = Scopes::of(&stack.files);
-    let (mut shares, mut positions) = (Vec::<Share>::new(), FxHashMap::default());
-    let mut add = |owner: Owner, node: Node| {
-        let position = *positions.entry(owner.clone()).or_insert(shares.len());
-        if position == shares.len() {
-            shares.push(Share { owner, size: Size::default(), nodes: Vec::new() });
-        }
-        shares[position].size = shares[position].size + node.size;
-        shares[position].nodes.push(node);
-    };
+    let mut by_owner = IndexMap::<Owner, Vec<Node>>::new();
     for (index, section) in counted.request.sections.iter().enumerate() {
         let claimed = by_start.get(&section.span.start).copied().cloned();
         let owner = claimed.or_else(|| by_place(section, &scopes, repo)).unwrap_or_else(|| agent.clone());
-        add(owner, tree::of_section(counted, index, repo, true));
+        by_owner.entry(owner).or_default().push(tree::of_section(counted, index, repo, true));
     }
     for (index, node) in tree::tools(counted).into_iter().enumerate() {
-        add(by_tool.get(&index).copied().unwrap_or(&agent).clone(), node);
+        let owner = by_tool.get(&index).copied().unwrap_or(&agent);
+        by_owner.entry(owner.clone()).or_default().push(node);
     }
-    for share in &mut shares {
-        scopes.mark(&mut share.nodes);
+    let mut shares = Vec::new();
+    for (owner, mut nodes) in by_owner {
+        scopes.mark(&mut nodes);
+        shares.push(Share { owner, size: nodes.iter().map(|node| node.size).sum(), nodes });
     }
     shares.sort_by_key(|share| Reverse(share.size.tokens));
     shares

@@ -17,6 +17,7 @@ mod pi;
 mod reading;
 pub mod registry;
 mod script;
+mod skill_header;
 mod tiny_agent;
 mod user_setup;
 mod why;

@@ -78,6 +78,16 @@ pub enum LeverKind {
     RemovesTools,
     /// As `RemovesTools`, but only worth saying if they are never called.
     RemovesIdleTools,
+    /// Removes text from the file in this section. Its edits depend on what other steps have left of the file.
+    RemovesText {
+        section: usize,
+    },
+}
+
+impl LeverKind {
+    pub fn is_skill(self) -> bool {
+        matches!(self, Self::UnlistsSkill | Self::RemovesSkill)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,5 +1,6 @@
 //! When two findings are the same one: across runs, revisions and agents. Wording plays no part.
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
@@ -46,19 +47,15 @@ pub fn merge(mut by_agent: Vec<(&'static str, Vec<Finding>)>, repo: &Repo) -> Ve
     if by_agent.len() == 1 {
         return by_agent.swap_remove(0).1;
     }
-    let (mut merged, mut positions) = (Vec::<Finding>::new(), FxHashMap::default());
+    let mut merged = IndexMap::new();
     for (agent, findings) in by_agent {
         for (fingerprint, finding) in fingerprints(&findings, repo).into_iter().zip(findings) {
-            let position = *positions.entry(fingerprint).or_insert(merged.len());
-            match merged.get_mut(position) {
-                None => merged.push(finding),
-                Some(kept) if (finding.severity, finding.facts.amount()) > (kept.severity, kept.facts.amount()) => {
-                    *kept = Finding { agents: std::mem::take(&mut kept.agents), ..finding };
-                }
-                Some(_) => {}
+            let kept = merged.entry(fingerprint).or_insert_with(|| finding.clone());
+            if (finding.severity, finding.facts.amount()) > (kept.severity, kept.facts.amount()) {
+                *kept = Finding { agents: std::mem::take(&mut kept.agents), ..finding };
             }
-            merged[position].agents.push(agent);
+            kept.agents.push(agent);
         }
     }
-    merged
+    merged.into_values().collect()
 }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -117,18 +118,15 @@ fn in_settings(
 
 /// Drops repeats as it goes, since a thousand stacks can share one file's findings.
 fn in_batches(stacks: &[&Stack], check: impl Fn(&Stack) -> Vec<Finding> + Sync) -> Vec<Finding> {
-    let (mut findings, mut positions) = (Vec::<Finding>::new(), FxHashMap::default());
+    let mut findings = IndexMap::new();
     for batch in stacks.chunks(64) {
         for finding in batch.par_iter().flat_map_iter(|stack| check(stack)).collect::<Vec<_>>() {
-            let position =
-                *positions.entry((finding.message.clone(), finding.locations.clone())).or_insert(findings.len());
-            match findings.get_mut(position) {
-                Some(earlier) => earlier.severity = earlier.severity.max(finding.severity),
-                None => findings.push(finding),
-            }
+            let severity = finding.severity;
+            let kept = findings.entry((finding.message.clone(), finding.locations.clone())).or_insert(finding);
+            kept.severity = kept.severity.max(severity);
         }
     }
-    findings
+    findings.into_values().collect()
 }
 
 /// Keeps the gravest findings of one rule in each file, and says that it did.

@@ -5,8 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::budget::Counted;
 use crate::budget::owners::Share;
 use crate::model::{
-    Edit, Finding, Lever, LeverKind, Owner, Ownership, Parts, Profile, Recorded, Request, Scope, SectionKind, Stack,
-    Usage,
+    Finding, Lever, LeverKind, Owner, Ownership, Parts, Profile, Request, Scope, SectionKind, Stack, Usage,
 };
 use crate::repo::Repo;
 
@@ -33,39 +32,23 @@ pub enum Harm {
     Rules,
 }
 
+/// A lever, with what a plan needs to rank it.
 pub struct Cut {
+    pub lever: Lever,
     pub harm: Harm,
     pub owner: Owner,
-    pub kind: CutKind,
-    /// A skill's name, or else a phrase.
-    pub subject: String,
-    pub advice: String,
-    pub edits: Vec<Edit>,
-    pub removes: Parts,
-    pub adds: Vec<(String, Recorded)>,
-    pub is_estimate: bool,
-    /// What it cuts can no longer be called or looked up.
-    pub is_lost: bool,
     /// In the recent sessions, if known.
     pub uses: Option<usize>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum CutKind {
-    /// Those of one owner make one step.
-    Skill,
-    Tools,
-    /// Text of the file with this section. Its edits depend on what other steps have left of it.
-    Passage(usize),
 }
 
 impl Cut {
     /// The lower, the sooner: by harm, then what stays within reach, the less used, and a person's before the team's.
     pub fn rank(&self) -> (Harm, bool, usize, bool) {
         let is_the_teams = self.harm == Harm::Rules && self.owner.scope == Some(Scope::Project);
+        let is_lost = !matches!(self.lever.kind, LeverKind::UnlistsSkill | LeverKind::DefersTools);
         // Tools that the model can still look up lose nothing by being popular.
-        let is_deferred = self.kind == CutKind::Tools && !self.is_lost;
-        (self.harm, self.is_lost, if is_deferred { 0 } else { self.uses.unwrap_or(0) }, is_the_teams)
+        let uses = if self.lever.kind == LeverKind::DefersTools { 0 } else { self.uses.unwrap_or(0) };
+        (self.harm, is_lost, uses, is_the_teams)
     }
 }
 
@@ -84,10 +67,8 @@ pub fn of_levers(subject: &Subject, levers: &[Lever]) -> Vec<Cut> {
         let section = lever.removes.spans.first().and_then(|span| by_start.get(&span.start));
         let tool = lever.tools.first().and_then(|name| by_tool.get(name.as_str()));
         let Some(owner) = tool.copied().or(section.map(|(owner, _)| *owner)) else { continue };
-        let is_skill = matches!(lever.kind, LeverKind::UnlistsSkill | LeverKind::RemovesSkill);
-        let is_lost = !matches!(lever.kind, LeverKind::UnlistsSkill | LeverKind::DefersTools);
         let uses = subject.usage.and_then(|usage| match lever.kind {
-            _ if is_skill => usage.skills.get(section?.1.path.as_ref()?).copied(),
+            kind if kind.is_skill() => usage.skills.get(section?.1.path.as_ref()?).copied(),
             _ if lever.tools.is_empty() => None,
             _ => lever.tools.iter().map(|name| usage.tools.get(name)).sum(),
         });
@@ -95,23 +76,10 @@ pub fn of_levers(subject: &Subject, levers: &[Lever]) -> Vec<Cut> {
             _ if uses == Some(0) => Harm::Unused,
             LeverKind::UnlistsSkill | LeverKind::RemovesSkill | LeverKind::DefersTools => Harm::Listing,
             LeverKind::RemovesTools => Harm::Tools,
+            LeverKind::RemovesText { .. } => Harm::Rules,
             LeverKind::RemovesIdleTools => continue,
         };
-        let kind = if is_skill { CutKind::Skill } else { CutKind::Tools };
-        let Lever { subject, advice, edits, removes, adds, is_estimate, .. } = lever.clone();
-        cuts.push(Cut {
-            harm,
-            owner: owner.clone(),
-            kind,
-            subject,
-            advice,
-            edits,
-            removes,
-            adds,
-            is_estimate,
-            is_lost,
-            uses,
-        });
+        cuts.push(Cut { lever: lever.clone(), harm, owner: owner.clone(), uses });
     }
     cuts
 }

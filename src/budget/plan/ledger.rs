@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::cuts::{Cut, CutKind};
+use super::cuts::Cut;
 use crate::budget::{Counted, Size};
 use crate::model::{Parts, SectionKind};
 
@@ -37,14 +37,14 @@ impl<'a> Ledger<'a> {
     /// What the cut would still remove.
     pub fn left_of(&self, cut: &Cut) -> Parts {
         Parts {
-            spans: cut.removes.spans.iter().flat_map(|span| self.gaps(span)).collect(),
-            tools: cut.removes.tools.iter().copied().filter(|tool| !self.tools.contains(tool)).collect(),
+            spans: cut.lever.removes.spans.iter().flat_map(|span| self.gaps(span)).collect(),
+            tools: cut.lever.removes.tools.iter().copied().filter(|tool| !self.tools.contains(tool)).collect(),
         }
     }
 
     pub fn saving(&self, cut: &Cut) -> Size {
-        let frame = if cut.kind == CutKind::Skill && self.skills_left == 1 { self.frame } else { Size::default() };
-        let unpaid = cut.adds.iter().filter(|(name, _)| !self.paid.contains(name));
+        let frame = if cut.lever.kind.is_skill() && self.skills_left == 1 { self.frame } else { Size::default() };
+        let unpaid = cut.lever.adds.iter().filter(|(name, _)| !self.paid.contains(name));
         let added = unpaid.map(|(_, size)| Size::recorded(*size, self.counted.tokenizer)).sum();
         (self.counted.of_parts(&self.left_of(cut)) + frame).less(added)
     }
@@ -53,8 +53,8 @@ impl<'a> Ledger<'a> {
         let parts = self.left_of(cut);
         self.spans.extend(parts.spans.iter().map(|span| (span.start, span.end)));
         self.tools.extend(parts.tools);
-        self.paid.extend(cut.adds.iter().map(|(name, _)| name.clone()));
-        self.skills_left -= usize::from(cut.kind == CutKind::Skill);
+        self.paid.extend(cut.lever.adds.iter().map(|(name, _)| name.clone()));
+        self.skills_left -= usize::from(cut.lever.kind.is_skill());
     }
 
     fn gaps(&self, span: &Range<usize>) -> Vec<Range<usize>> {

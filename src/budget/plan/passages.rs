@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::cuts::{Cut, CutKind, Harm, Subject};
+use super::cuts::{Cut, Harm, Subject};
 use crate::budget::tree::{Node, NodeKind};
-use crate::model::{Document, Edit, Facts, Location, Owner, Parts, Scope, SectionKind};
+use crate::model::{Document, Edit, Facts, Lever, LeverKind, Location, Owner, Parts, Scope, SectionKind};
 
 /// A file's text where it stands in the request.
 pub struct Placed<'a> {
@@ -56,19 +56,9 @@ impl<'a> Placed<'a> {
     }
 
     fn cut(&self, harm: Harm, owner: &Owner, subject: String, advice: &str, span: Range<usize>) -> Cut {
-        Cut {
-            harm,
-            owner: owner.clone(),
-            kind: CutKind::Passage(self.section),
-            subject,
-            advice: advice.to_owned(),
-            edits: Vec::new(),
-            removes: Parts { spans: vec![span], tools: Vec::new() },
-            adds: Vec::new(),
-            is_estimate: false,
-            is_lost: true,
-            uses: None,
-        }
+        let removes = Parts { spans: vec![span], tools: Vec::new() };
+        let lever = Lever::new(LeverKind::RemovesText { section: self.section }, &subject, advice, removes);
+        Cut { lever, harm, owner: owner.clone(), uses: None }
     }
 }
 

@@ -1,14 +1,15 @@
 //! Turns the chosen cuts into steps that can be taken one after the other.
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::cuts::{Cut, CutKind, Harm, Subject};
+use super::cuts::{Cut, Harm, Subject};
 use super::ledger::Ledger;
 use super::passages::Placed;
 use super::wording;
 use crate::budget::Size;
-use crate::model::{Cause, Edit, Entry, Owner};
+use crate::model::{Cause, Edit, Entry, LeverKind, Owner};
 use crate::phrase;
 
 pub struct Step {
@@ -32,18 +33,12 @@ pub struct Step {
 
 /// Skills of one owner that are cut in the same way, and for the same reason, make one step.
 pub fn group(cuts: Vec<&Cut>) -> Vec<Vec<&Cut>> {
-    let (mut groups, mut positions) = (Vec::<Vec<&Cut>>::new(), FxHashMap::default());
-    for cut in cuts {
-        let position = match cut.kind {
-            CutKind::Skill => *positions.entry((cut.harm, &cut.owner, &cut.advice)).or_insert(groups.len()),
-            _ => groups.len(),
-        };
-        match groups.get_mut(position) {
-            Some(group) => group.push(cut),
-            None => groups.push(vec![cut]),
-        }
+    let mut groups = IndexMap::<_, Vec<&Cut>>::new();
+    for (index, cut) in cuts.into_iter().enumerate() {
+        let own_step = (!cut.lever.kind.is_skill()).then_some(index);
+        groups.entry((own_step, cut.harm, &cut.owner, &cut.lever.advice)).or_default().push(cut);
     }
-    groups
+    groups.into_values().collect()
 }
 
 pub fn build(subject: &Subject, groups: &[Vec<&Cut>], mut ledger: Ledger) -> Vec<Step> {
@@ -58,25 +53,25 @@ pub fn build(subject: &Subject, groups: &[Vec<&Cut>], mut ledger: Ledger) -> Vec
             spans.extend(ledger.left_of(cut).spans);
             size = size + ledger.saving(cut);
             ledger.take(cut);
-            for edit in &cut.edits {
+            for edit in &cut.lever.edits {
                 merge(&mut edits, edit);
             }
         }
         let mut edits: Vec<_> = edits.iter().map(|edit| merge(&mut so_far, edit).clone()).collect();
         so_far.retain(|edit| !matches!(edit, Edit::Lines { .. }));
-        if let CutKind::Passage(section) = first.kind {
+        if let LeverKind::RemovesText { section } = first.lever.kind {
             let file = placed.entry(section).or_insert_with(|| Placed::at(subject, section));
             edits.extend(spans.iter().filter_map(|span| file.as_ref()?.deletion(span)));
         }
         let skills: Vec<_> =
-            group.iter().filter(|cut| cut.kind == CutKind::Skill).map(|cut| cut.subject.clone()).collect();
+            group.iter().filter(|cut| cut.lever.kind.is_skill()).map(|cut| cut.lever.subject.clone()).collect();
         steps.push(Step {
             harm: first.harm,
             owner: first.owner.clone(),
             what: what(subject, group),
-            advice: first.advice.clone(),
-            how: wording::how(&skills, &first.advice, &edits, subject.repo),
-            is_estimate: first.is_estimate || is_full,
+            advice: first.lever.advice.clone(),
+            how: wording::how(&skills, &first.lever.advice, &edits, subject.repo),
+            is_estimate: first.lever.is_estimate || is_full,
             skills,
             edits,
             size,
@@ -87,10 +82,10 @@ pub fn build(subject: &Subject, groups: &[Vec<&Cut>], mut ledger: Ledger) -> Vec
 
 fn what(subject: &Subject, group: &[&Cut]) -> String {
     let first = group[0];
-    let thing = match (first.kind, group.len()) {
-        (CutKind::Skill, 1) => format!("the listing of the skill {}", first.subject),
-        (CutKind::Skill, count) => format!("the listings of {count} skills in {}", first.owner.name),
-        _ => first.subject.clone(),
+    let thing = match (first.lever.kind.is_skill(), group.len()) {
+        (true, 1) => format!("the listing of the skill {}", first.lever.subject),
+        (true, count) => format!("the listings of {count} skills in {}", first.owner.name),
+        _ => first.lever.subject.clone(),
     };
     let uses: Option<usize> = group.iter().map(|cut| cut.uses).sum();
     match uses.zip(subject.usage.map(|usage| phrase::count(usage.sessions, "session"))) {

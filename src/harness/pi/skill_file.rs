@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::harness::Loader;
 use crate::harness::dialect;
 use crate::harness::dialect::frontmatter::{self, Error, Field, Frontmatter, Value};
+use crate::harness::skill_header::{COLON_FIX, mistyped_colon, report_cut_description};
 use crate::model::{Cause, Document, FileKind, Location, MisreadingKind, Scope, Skip};
 use crate::platform::path;
 
@@ -49,13 +50,10 @@ pub fn read(loader: &mut Loader, file: &str, document: &Document) -> Result<Head
         Skip::new(if is_meant_as_skill() { Cause::Dropped } else { Cause::NotASkill }, reason, fix).by(place)
     };
     if !has_description(document)
-        && let Some((number, cause)) = mistyped_colon(&document.text)
+        && let Some(header) = document.text.strip_prefix("---")
+        && let Some((index, reason)) = mistyped_colon(header.lines().take_while(|line| !line.starts_with("---")))
     {
-        return Err(drop(
-            format!("its frontmatter has {cause}"),
-            "Put an ASCII colon and an ordinary space after the key.",
-            line(number),
-        ));
+        return Err(drop(reason, COLON_FIX, line(index + 1)));
     }
     let frontmatter = match &*parsed {
         Ok(frontmatter) => frontmatter,
@@ -84,20 +82,6 @@ pub fn read(loader: &mut Loader, file: &str, document: &Document) -> Result<Head
         name: name.to_owned(),
         description: description.to_owned(),
         manual_only: manual_only.map(|field| line(field.line)),
-    })
-}
-
-/// What a Chinese keyboard or a web page leaves after a key, which looks right and is not YAML.
-fn mistyped_colon(text: &str) -> Option<(usize, &'static str)> {
-    let header = text.strip_prefix("---")?.lines().take_while(|line| !line.starts_with("---"));
-    (1..).zip(header).find_map(|(number, line)| {
-        let after_key = line.strip_prefix("description").or_else(|| line.strip_prefix("name"))?;
-        match (after_key.starts_with('：'), after_key.strip_prefix(':').and_then(|value| value.chars().next())) {
-            (true, _) => Some((number, "a full-width colon after a key")),
-            (_, None | Some(' ' | '\t')) => None,
-            (_, Some(next)) if next.is_whitespace() => Some((number, "a no-break or full-width space after a colon")),
-            _ => Some((number, "no space after a colon")),
-        }
     })
 }
 
@@ -141,14 +125,10 @@ fn note_misreadings(
     line: &dyn Fn(usize) -> Location,
 ) {
     let place = |key: &str| vec![line(frontmatter.get(key).map_or(1, |field| field.line))];
-    if let Some(lost) = frontmatter.get("description").and_then(|field| field.cut_by_comment.as_ref()) {
-        let message = format!("YAML takes ` #` for a comment, so the description loses \"{lost}\"");
-        loader.misreading(
-            MisreadingKind::CutDescription,
-            place("description"),
-            message,
-            "Put the description in double quotes.",
-        );
+    if let Some(field) = frontmatter.get("description")
+        && let Some(lost) = &field.cut_by_comment
+    {
+        report_cut_description(loader, line(field.line), lost);
     }
     if text(frontmatter.get(MANUAL_KEY))
         .is_some_and(|value| ["true", "yes", "on"].contains(&value.to_lowercase().as_str()))

@@ -25,7 +25,7 @@ fn the_tree_goes_from_sections_to_headings_and_adds_up() {
     assert_eq!(number(&budget["user_text"]["tokens"]) + number(&budget["harness_text"]["tokens"]), whole);
     assert_eq!(budget["on_demand"][0]["chars"], skill("a").len());
     assert_eq!(sum(&budget["owners"]), whole);
-    assert_eq!(budget["savings"][0]["what"], "\"## Long\" in AGENTS.md");
+    assert!(list(&budget["plan"]).iter().any(|step| step["what"] == "\"## Long\" in AGENTS.md"));
     assert!((budget["context_window_share"].as_f64().unwrap() - whole as f64 / 1e5).abs() < 1e-4);
 }
 

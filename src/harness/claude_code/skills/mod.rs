@@ -12,7 +12,8 @@ use super::header::Header;
 use super::instructions::pass;
 use super::launch::{self, Launch};
 use crate::harness::Loader;
-use crate::model::{Cause, Document, FileKind, Location, MisreadingKind, Scope, Skill, Skip};
+use crate::harness::skill_header::report_cut_description;
+use crate::model::{Cause, Document, FileKind, Location, Scope, Skill, Skip};
 use crate::phrase;
 use crate::platform::path;
 use crate::text::json::Json;
@@ -125,13 +126,6 @@ fn report_header(file: &str, document: &Document, loader: &mut Loader) {
     let header = Header::of(document);
     header.report_faults(file, document, "the skill is listed with the first line of its body", loader);
     if let Some(lost) = header.field("description").and_then(|field| field.cut_by_comment.as_ref()) {
-        let message = format!("the description ends at ` #`, so the model never sees `{}`", phrase::clip(lost, 80));
-        let place = header.place("description", file, document);
-        loader.misreading(
-            MisreadingKind::CutDescription,
-            vec![place],
-            message,
-            "Put the description in double quotes.",
-        );
+        report_cut_description(loader, header.place("description", file, document), lost);
     }
 }

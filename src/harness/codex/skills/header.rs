@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::yaml::{self, Fault};
+use crate::harness::skill_header::{COLON_FIX, mistyped_colon};
 use crate::model::Document;
 
 pub const MAX_NAME: usize = 64;
@@ -66,17 +67,13 @@ fn parse(document: &Document) -> Result<Header, Rejection> {
     };
     let read = fields.map(|fields| (one_line(fields.name), one_line(fields.description)));
     let line = |key: &str| line_of(document, key).map_or(1, |(number, _)| number);
-    match (read, mistyped_colon(&lines)) {
+    match (read, mistyped_colon(lines.iter().copied())) {
         (Ok((name, Some(description))), _) => Ok(Header { name, description }),
         (Err(fault @ Fault::TooCostly), _) => {
             let reason = format!("its frontmatter {fault}");
             Err(Rejection { line: 1, reason, fix: "Simplify the frontmatter.", is_our_limit: true })
         }
-        (_, Some(index)) => reject(
-            index + 2,
-            "a key in its frontmatter has a full-width colon, or no ordinary space after its colon",
-            "Put an ASCII colon and an ordinary space after the key.",
-        ),
+        (_, Some((index, reason))) => reject(index + 2, reason, COLON_FIX),
         (Ok(_), None) => reject(
             line("description"),
             "its frontmatter has no description",
@@ -113,15 +110,6 @@ fn frontmatter(document: &Document) -> Result<Vec<&str>, Rejection> {
         Some(count) => Ok(text.lines().skip(1).take(count).collect()),
         None => reject(1, "its frontmatter is never closed", "End the frontmatter with a line `---`."),
     }
-}
-
-/// What a Chinese keyboard or a web page leaves after a key, which looks right and is not YAML.
-fn mistyped_colon(lines: &[&str]) -> Option<usize> {
-    lines.iter().position(|line| {
-        let rest = line.strip_prefix("description").or_else(|| line.strip_prefix("name")).unwrap_or_default();
-        rest.starts_with('：')
-            || rest.strip_prefix(':').is_some_and(|value| value.starts_with(|c| c != ' ' && c != '\t'))
-    })
 }
 
 /// Codex's second try, with quotes around each value that is prose but not YAML.

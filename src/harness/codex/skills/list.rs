@@ -11,6 +11,7 @@ use super::roots::{Rank, Root};
 use crate::harness::Loader;
 use crate::harness::codex::config::Config;
 use crate::harness::codex::layer::Setting;
+use crate::harness::skill_header::report_cut_description;
 use crate::model::{Cause, Cut, Document, Entry, Excerpt, Location, MisreadingKind, Skill, Skip};
 use crate::phrase;
 use crate::platform::path;
@@ -127,8 +128,6 @@ fn note_lost_words(loader: &mut Loader, entry: &Entry, skill: &Skill) {
     let written = entry.document.as_ref().and_then(|document| header::line_of(document, "description"));
     let rest = written.and_then(|(_, value)| value.strip_prefix(&skill.description));
     if let Some(lost) = rest.map(str::trim_start).filter(|rest| rest.starts_with('#')) {
-        let message = format!("YAML takes ` #` for a comment, so the description loses \"{lost}\"");
-        let fix = "Put the description in double quotes.";
-        loader.misreading(MisreadingKind::CutDescription, vec![description_place(entry)], message, fix);
+        report_cut_description(loader, description_place(entry), lost);
     }
 }

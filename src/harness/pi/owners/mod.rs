@@ -4,6 +4,7 @@ mod code;
 mod installed;
 pub mod stale;
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 pub use installed::{Installed, Server};
@@ -39,14 +40,11 @@ fn is_added(section: &Section) -> bool {
 pub fn claims(loader: &mut Loader, installed: &Installed, request: &Request) -> Vec<(Owner, Parts)> {
     let added = added(request);
     let mut finder = Finder { loader, installed, code: None };
-    let (mut claims, mut positions) = (Vec::<(Owner, Parts)>::new(), FxHashMap::default());
+    let mut claims = IndexMap::<Owner, Parts>::new();
     let mut claim = |owner: Owner, span, tool| {
-        let position = *positions.entry(owner.clone()).or_insert(claims.len());
-        if position == claims.len() {
-            claims.push((owner, Parts::default()));
-        }
-        claims[position].1.spans.extend(span);
-        claims[position].1.tools.extend(tool);
+        let parts = claims.entry(owner).or_default();
+        parts.spans.extend(span);
+        parts.tools.extend(tool);
     };
     let mut by_tool = FxHashMap::default();
     for index in added.tools {
@@ -70,7 +68,7 @@ pub fn claims(loader: &mut Loader, installed: &Installed, request: &Request) -> 
             claim(owner, Some(section.span.clone()), None);
         }
     }
-    claims
+    claims.into_iter().collect()
 }
 
 struct Finder<'a, 'disk> {

@@ -13,7 +13,7 @@ use crate::budget::owners::Share;
 use crate::budget::tree;
 use crate::model;
 use crate::report::{self, Body};
-use plan::{Owner, Saving, Step, Target};
+use plan::{Owner, Step, Target};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Budget<'a> {
@@ -29,8 +29,6 @@ pub struct Budget<'a> {
     pub tree: Vec<Node<'a>>,
     /// Skill files, paid only when they are used.
     pub on_demand: Vec<Node<'a>>,
-    /// The three largest steps of the plan.
-    pub savings: Vec<Saving<'a>>,
     /// The largest first. They add up to `every_request`.
     pub owners: Vec<Owned<'a>>,
     /// The least harmful first; the steps do not overlap. Without --target, only the top ones.
@@ -130,7 +128,6 @@ pub fn budget(budget: &report::Budget) -> Budget<'_> {
         session: budget.session.as_deref(),
         tree: nodes(&budget.sections),
         on_demand: nodes(&budget.on_demand),
-        savings: plan::savings(&budget.plan),
         owners: budget.owners.iter().map(owned).collect(),
         plan: budget.plan.steps.iter().map(plan::step).collect(),
         target: plan::target(&budget.plan),

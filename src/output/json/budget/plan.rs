@@ -1,8 +1,5 @@
 //! A budget's plan.
 
-use std::cmp::Reverse;
-
-use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
@@ -11,13 +8,6 @@ use crate::budget::plan::{self, Plan};
 use crate::model::{self, Key};
 use crate::output::json::common::{Size, size};
 use crate::output::json::names::{Harm, OwnerKind, Scope};
-
-#[derive(Serialize, JsonSchema)]
-pub struct Saving<'a> {
-    pub tokens: usize,
-    pub what: &'a str,
-    pub how: &'a str,
-}
 
 #[derive(Serialize, JsonSchema)]
 pub struct Owner<'a> {
@@ -61,11 +51,6 @@ pub struct Target {
     /// The request's tokens once the plan is followed.
     pub remaining: usize,
     pub reached: bool,
-}
-
-pub fn savings(plan: &Plan) -> Vec<Saving<'_>> {
-    let largest = plan.steps.iter().sorted_by_key(|step| Reverse(step.size.tokens)).take(3);
-    largest.map(|step| Saving { tokens: step.size.tokens, what: &step.what, how: &step.how }).collect()
 }
 
 pub fn target(plan: &Plan) -> Option<Target> {

@@ -2,8 +2,9 @@
 
 use std::hash::Hash;
 
+use indexmap::IndexMap;
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::model::Location;
 use crate::phrase;
@@ -14,16 +15,12 @@ use crate::repo::Repo;
 pub const NAMED: usize = 6;
 
 /// The values of each key, in the order in which the keys first come.
-pub fn grouped<Key: Clone + Eq + Hash, Value>(pairs: impl Iterator<Item = (Key, Value)>) -> Vec<(Key, Vec<Value>)> {
-    let (mut groups, mut positions) = (Vec::<(Key, Vec<Value>)>::new(), FxHashMap::default());
+pub fn grouped<Key: Eq + Hash, Value>(pairs: impl Iterator<Item = (Key, Value)>) -> Vec<(Key, Vec<Value>)> {
+    let mut groups = IndexMap::<Key, Vec<Value>>::new();
     for (key, value) in pairs {
-        let position = *positions.entry(key.clone()).or_insert(groups.len());
-        if position == groups.len() {
-            groups.push((key, Vec::new()));
-        }
-        groups[position].1.push(value);
+        groups.entry(key).or_default().push(value);
     }
-    groups
+    groups.into_iter().collect()
 }
 
 /// Many files by their folders, such as the scripts of each skill.
