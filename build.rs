@@ -1,4 +1,4 @@
-//! Turns tiktoken-rs's vocabularies into tables that the binary uses in place, with no set-up at run time.
+//! Converts tiktoken-rs's vocabularies into tables that the binary can use directly, with no setup at run time.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use tiktoken_rs::CoreBPE;
 #[path = "src/budget/tokenizer/slots.rs"]
 mod slots;
 
-/// cl100k_base's splitting pattern without its possessive marks, which change no match, and its white-space tail.
+/// cl100k_base's split pattern, without possessive quantifiers (they change no match) and the final whitespace rules.
 const CL100K_PIECE: &str =
     r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s+$|\s*[\r\n]";
 
@@ -29,7 +29,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 fn write_vocabulary(stem: &Path, encoding: &CoreBPE) -> Result<(), Box<dyn Error>> {
     let (mut entries, mut table) = (Vec::new(), vec![slots::EMPTY; slots::COUNT]);
-    // Ordinary tokens have consecutive ranks; a gap sets the special ones apart.
+    // Ordinary tokens have consecutive ranks. Stop at the first gap, which comes before the special tokens.
     for (rank, token) in (0u32..).map_while(|rank| Some((rank, encoding.decode_bytes(&[rank]).ok()?))) {
         let (mut slot, tag) = slots::locate(&token);
         while table[slot] != slots::EMPTY {
@@ -40,14 +40,14 @@ fn write_vocabulary(stem: &Path, encoding: &CoreBPE) -> Result<(), Box<dyn Error
         entries.push(u8::try_from(token.len())?);
         entries.extend(token);
     }
-    assert!(entries.len() < slots::OFFSET_MASK as usize, "the offsets outgrew their bits");
+    assert!(entries.len() < slots::OFFSET_MASK as usize, "the vocabulary is too large for the offset field");
     fs::write(stem.with_extension("entries"), entries)?;
     Ok(fs::write(stem.with_extension("slots"), table.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<_>>())?)
 }
 
-/// A DFA has no look-ahead, so plain white space is a second pattern that the tokenizer shortens itself.
+/// A DFA cannot look ahead, so whitespace is a separate pattern, and the tokenizer trims that match itself.
 fn write_splitter(file: &Path, piece: &str) -> Result<(), Box<dyn Error>> {
-    // Not minimised: in a build script, which is not optimised, that takes most of a minute and saves under 1 MB.
+    // The DFA is not minimized. In an unoptimized build script that takes almost a minute and saves under 1 MB.
     let config = dense::Config::new().start_kind(StartKind::Anchored);
     let dfa = dense::Builder::new().configure(config).build_many(&[piece, r"\s+"])?;
     let big_endian = env::var("CARGO_CFG_TARGET_ENDIAN")? == "big";

@@ -2,50 +2,50 @@
 
 pub const FILE_BYTES: u64 = 4 << 20;
 
-/// All files of one run together.
+/// The total size of all files read in one run.
 pub const TOTAL_BYTES: u64 = 128 << 20;
 
-/// The instruction files that load together in one folder. No model takes this much.
+/// The total size of the instruction files for one folder. No model accepts this much text.
 pub const STACK_BYTES: usize = 6 << 20;
 
 /// Folder entries in one walk over a repository.
 pub const WALKED_ENTRIES: usize = 2_000_000;
 
-/// Folders inside folders.
+/// The maximum nesting depth of folders.
 pub const DEPTH: usize = 256;
 
-/// Folder entries looked at, and patterns tried on a file, to load one folder's prompt.
+/// Folder entries visited plus patterns tested while loading one folder's prompt.
 pub const LOAD_STEPS: usize = 250_000;
 
-/// The same, over all the folders of a repository.
+/// Like `LOAD_STEPS`, but for all folders of a repository together.
 pub const SURVEY_STEPS: usize = 2_000_000;
 
-/// Times that a scan may enter a folder that it is already in. One looping link needs 40; two need 2^40.
+/// How often a scan may re-enter a folder through a symlink loop. One looping link takes 40 turns; two take 2^40.
 pub const LOOP_TURNS: usize = 500;
 
-/// Folder entries searched for near misses, where the harness itself does not look.
+/// Folder entries searched for misplaced files, in places where the agent itself does not look.
 pub const NEAR_MISS_ENTRIES: usize = 5_000;
 
 /// Lines in one `.gitignore`.
 pub const IGNORE_LINES: usize = 10_000;
 
-/// Comparisons with `.gitignore` patterns that each path may take freely.
+/// Comparisons with `.gitignore` patterns per path that do not count towards `IGNORE_STEPS`.
 pub const IGNORE_STEPS_PER_PATH: usize = 5_000;
 
-/// Comparisons beyond that, and the parsing of the files, in all.
+/// The total of all further comparisons, plus the cost of parsing the files.
 pub const IGNORE_STEPS: usize = 300_000_000;
 
-/// Git's index, and the names that it unpacks to.
+/// The size of git's index, and of the file names that it expands to.
 pub const INDEX_BYTES: u64 = 256 << 20;
 
-/// Names looked up in the targets of links, in all.
+/// The total number of path components looked up while following symlinks.
 pub const LINK_STEPS: usize = 1_000_000;
 
-/// Headings that a budget tells apart in one file; the last one takes the rest.
+/// Headings that `budget` lists for one file. The remaining text is counted under the last one.
 pub const HEADINGS: usize = 5_000;
 
 /// Findings of one rule in one file.
 pub const FINDINGS_PER_FILE: usize = 100;
 
-/// The same in an audit, where a crowd of decoys must not push the one real order out.
+/// The limit in an audit is higher, so that many decoy findings cannot hide a real attack.
 pub const AUDIT_FINDINGS_PER_FILE: usize = 2_000;

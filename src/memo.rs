@@ -1,4 +1,4 @@
-//! A map from paths to results that threads share.
+//! A thread-safe cache with string keys.
 
 use std::sync::{PoisonError, RwLock};
 
@@ -13,7 +13,7 @@ impl<T> Default for Memo<T> {
 }
 
 impl<T: Clone> Memo<T> {
-    /// `make` runs unlocked, so it may use the memo itself; when two threads race, both get the first result.
+    /// `make` runs without the lock, so it may use this cache. If two threads race, both get the first result.
     pub fn get(&self, key: &str, make: impl FnOnce() -> T) -> T {
         if let Some(known) = self.0.read().unwrap_or_else(PoisonError::into_inner).get(key) {
             return known.clone();

@@ -1,6 +1,6 @@
-//! Numbers and lists as they read in a sentence.
+//! Formats numbers and lists for messages.
 
-/// With thousands set off: `12,345`.
+/// With thousands separators: `12,345`.
 pub fn number(value: usize) -> String {
     let digits = value.to_string();
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
@@ -12,7 +12,7 @@ pub fn count(value: usize, noun: &str) -> String {
     format!("{} {noun}{}", number(value), if value == 1 { "" } else { "s" })
 }
 
-/// With its sign: `+12`, `-3`, `0`.
+/// The signed difference: `+12`, `-3`, `0`.
 pub fn change(before: usize, after: usize) -> String {
     let sign = if after > before {
         "+"
@@ -32,7 +32,7 @@ pub fn some_of(names: &[String], most: usize) -> String {
     }
 }
 
-/// The first characters of a text that could be of any length.
+/// Truncates text to `most` characters, and adds `…` if it was longer.
 pub fn clip(text: &str, most: usize) -> String {
     text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
@@ -41,7 +41,7 @@ pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// The known name that a mistyped one is most like.
+/// The known name that is closest to a mistyped one.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = clip(typed, 80);
     known

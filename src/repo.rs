@@ -1,4 +1,4 @@
-//! The repository under inspection, and how its paths are named to people.
+//! The repository being inspected, and how its paths are displayed.
 
 use std::path::Path;
 
@@ -6,14 +6,14 @@ use crate::platform::{self, path};
 
 #[derive(Clone, Debug)]
 pub struct Repo {
-    /// The nearest folder with `.git` that is below the home folder or beside it; otherwise the folder given.
+    /// The nearest folder with `.git`, unless that is the home folder or above it. Otherwise the given folder.
     pub root: String,
     pub home: Option<String>,
-    /// False when `root` is the home folder or above it, so that what it holds is the user's own.
+    /// False if `root` is the home folder or above it. The files there belong to the user, not to a project.
     pub is_project: bool,
     /// Whether `root` is the top of a git working tree.
     pub is_repository: bool,
-    /// The git folder, when `GIT_DIR` names it in place of a `.git`.
+    /// The git folder, if `GIT_DIR` sets it.
     pub git_dir: Option<String>,
 }
 
@@ -39,13 +39,13 @@ impl Repo {
         path::contains(&self.root, file)
     }
 
-    /// Whether the inspected tree decides what stands at this path, by its spelling or through links.
+    /// Whether the inspected repository controls this path, either directly or through symlinks.
     pub fn supplies(&self, file: &str) -> bool {
         self.is_project
             && (self.contains(&path::resolve(&self.root, file)) || path::contains(&real(&self.root), &real(file)))
     }
 
-    /// From the repository's root with forward slashes, which reads the same on every machine.
+    /// The path relative to the repository root, with forward slashes, so it is the same on every machine.
     pub fn relative(&self, file: &str) -> String {
         Some(path::relative(&self.root, file)).filter(|way| !way.is_empty()).unwrap_or_else(|| ".".to_owned())
     }
@@ -67,8 +67,8 @@ impl Repo {
     }
 }
 
-/// The git folder and the top of the working tree, as git passes them to a hook. With `GIT_DIR` alone the top is the
-/// working directory; but a hook may have changed that, so a `.git` is the surer sign.
+/// The git folder and work tree from `GIT_DIR` and `GIT_WORK_TREE`, which git sets for hooks. With only `GIT_DIR`, the
+/// work tree is the current directory. A hook may have changed directory, so a `.git` folder takes precedence.
 fn named_by_variables(has_dot_git: bool) -> Option<(String, String)> {
     let git_dir = platform::variable("GIT_DIR")?;
     let work_tree = platform::variable("GIT_WORK_TREE").or_else(|| (!has_dot_git).then(|| ".".to_owned()))?;

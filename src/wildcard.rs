@@ -1,6 +1,6 @@
-//! Matching of a sequence in which a star stands for any run of items: characters in a name, or names in a path.
+//! Wildcard matching on sequences. A star matches any number of items: characters in a name, or names in a path.
 
-/// Takes at most `pattern` × `items` steps: only the latest star ever needs to take more.
+/// Takes at most `pattern` × `items` steps, because it backtracks only to the most recent star.
 pub fn matches<P, I: Iterator + Clone>(
     pattern: &[P],
     mut items: I,

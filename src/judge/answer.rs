@@ -1,4 +1,4 @@
-//! Reads a judge's answer. A pair counts only if both quotes stand where the judge says.
+//! Parses a judge's answer. A conflict is accepted only if both quotes are on the lines that the judge names.
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -7,13 +7,13 @@ use serde_json::Value;
 use super::question::Question;
 use crate::model::Location;
 
-/// Places where the answer may start that are tried, so that a flood of braces costs little.
+/// How many `{` positions to try as the start of the answer. This limits the work on output with many braces.
 const MOST_STARTS: usize = 2_000;
 
-/// A shorter quote stands on almost any line.
+/// The minimum length of a quote. A shorter one would match almost any line.
 const QUOTE_CHARS: usize = 3;
 
-/// Lines that a quote may run over, since prose is often wrapped.
+/// The maximum number of lines that a quote may span, because prose is often wrapped.
 const QUOTE_LINES: usize = 4;
 
 #[derive(Deserialize)]
@@ -43,7 +43,7 @@ pub struct Opinion {
     pub why: String,
 }
 
-/// The opinions that check out, and how many did not.
+/// Returns the verified opinions, and the number that failed verification.
 pub fn read(output: &str, question: &Question) -> Result<(Vec<Opinion>, usize)> {
     let answer = last_answer(output).context("it gave no JSON object with a list of `conflicts`")?;
     let opinions: Vec<_> = answer.conflicts.iter().filter_map(|claim| verified(claim, question)).collect();
@@ -51,7 +51,7 @@ pub fn read(output: &str, question: &Question) -> Result<(Vec<Opinion>, usize)> 
     Ok((opinions, dropped))
 }
 
-/// The last, since a model may think aloud or repeat the question first.
+/// Uses the last JSON answer, because a model may print its reasoning or repeat the question first.
 fn last_answer(output: &str) -> Option<Answer> {
     let (mut found, mut resume_at) = (None, 0);
     let starts = output.match_indices('{').filter(|(at, _)| output[at + 1..].trim_start().starts_with('"'));
@@ -75,7 +75,7 @@ fn verified(claim: &Value, question: &Question) -> Option<Opinion> {
     (earlier != later).then_some(Opinion { earlier, later, why })
 }
 
-/// The position of the side's file in the question, and its place.
+/// Verifies a quote. Returns the index of its file in the question, and its location.
 fn locate(side: &Side, question: &Question) -> Option<(usize, Location)> {
     let (position, file) = question.files.iter().enumerate().find(|(_, file)| file.name == side.path)?;
     if !(1..=file.lines).contains(&side.line) {
@@ -93,7 +93,7 @@ fn locate(side: &Side, question: &Question) -> Option<(usize, Location)> {
     Some((position, Location::span(&file.path, document, exact.unwrap_or(line))))
 }
 
-/// Without the spaces and Markdown marks that a model drops when it copies.
+/// Removes whitespace and Markdown markers, which a model often drops when it quotes.
 fn bare(text: &str) -> String {
     text.replace(|character: char| character.is_whitespace() || "*`_".contains(character), "")
 }

@@ -1,4 +1,4 @@
-//! Asks a program that the user named for conflicts of meaning, and believes only what can be checked.
+//! Asks a program that the user chose (the judge) to find conflicts, and verifies the quotes in its answer.
 
 mod answer;
 mod program;

@@ -13,14 +13,14 @@ use crate::platform::{self, path};
 use crate::repo::Repo;
 
 const OUTPUT_BYTES: u64 = 4 << 20;
-/// The cause often stands above a few lines of advice.
+/// How many final lines of stderr to show. The cause is often followed by a few lines of advice.
 const ERROR_LINES: usize = 5;
 const POLL: Duration = Duration::from_millis(10);
 
 pub struct Program {
     command: Command,
     time_limit: Duration,
-    /// An agent that starts here finds no project to obey.
+    /// An empty working directory, so that a judge that is an agent loads no project instructions.
     folder: TempDir,
 }
 
@@ -28,14 +28,15 @@ impl Program {
     pub fn new(mut command: Command, time_limit: Duration, repo: &Repo) -> Result<Self> {
         let folder = tempfile::tempdir().context("cannot make a temporary folder for the judge")?;
         if repo.is_repository && repo.supplies(&path::from_os(folder.path())) {
-            bail!("the temporary folder is inside the repository, where no judge may start; set TMPDIR to another");
+            bail!("the temporary folder is inside the repository, but a judge must run outside; set TMPDIR elsewhere");
         }
         command.current_dir(&folder).env("PWD", folder.path());
         platform::lead_process_group(&mut command);
         Ok(Self { command, time_limit, folder })
     }
 
-    /// Its standard output. Files stand in for pipes, so that a judge that reads or closes none cannot block us.
+    /// Returns the judge's stdout. Uses files instead of pipes, so a judge that never reads or closes them cannot
+    /// block.
     pub fn ask(&mut self, question: &str) -> Result<String> {
         let scratch = || tempfile::tempfile_in(&self.folder);
         let (mut input, output, errors) = (scratch()?, scratch()?, scratch()?);
@@ -63,7 +64,10 @@ impl Program {
                 return Ok(status);
             }
             if started.elapsed() > self.time_limit {
-                bail!("it did not answer within {} s; --judge-timeout gives it longer", self.time_limit.as_secs());
+                bail!(
+                    "it did not answer within {} s; use --judge-timeout to allow more time",
+                    self.time_limit.as_secs()
+                );
             }
             if outputs.iter().any(|file| file.metadata().is_ok_and(|metadata| metadata.len() > OUTPUT_BYTES)) {
                 bail!("it printed over {} MiB", OUTPUT_BYTES >> 20);

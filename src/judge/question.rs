@@ -1,4 +1,4 @@
-//! What a judge is asked.
+//! Builds the prompt that is sent to a judge.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -6,26 +6,26 @@ use std::sync::Arc;
 use crate::model::Document;
 use crate::text::visible::visible;
 
-/// Its example is no valid JSON, so that a program that only echoes it has not answered.
+/// The example in it is deliberately invalid JSON, so that echoing the prompt does not count as an answer.
 const BRIEF: &str = include_str!("brief.txt");
 
 #[derive(Clone)]
 pub struct File {
     pub path: String,
-    /// As messages spell it.
+    /// The path as it is shown in messages.
     pub name: String,
     pub document: Arc<Document>,
     /// How many of its lines reach the model.
     pub lines: usize,
 }
 
-/// Two files of one prompt in their order, or a file that is alone in it.
+/// Two files from one prompt, in prompt order, or one file if the prompt has no other.
 pub struct Question {
     pub files: Vec<File>,
 }
 
 impl Question {
-    /// Every line of a file stands behind its number, so no file can pose as the brief or as another file.
+    /// Each line of a file is prefixed with its number, so a file cannot imitate the instructions or another file.
     pub fn text(&self) -> String {
         let mut text = BRIEF.to_owned();
         for file in &self.files {

@@ -1,4 +1,4 @@
-//! A file's text, with whatever has been worked out from it.
+//! A file's text, with a cache of the values computed from it.
 
 use std::any::{Any, TypeId};
 use std::ops::Range;
@@ -10,11 +10,11 @@ type Slot = Arc<OnceLock<Arc<dyn Any + Send + Sync>>>;
 
 #[derive(Default)]
 pub struct Document {
-    /// Decoded as the harnesses do it, as lossy UTF-8, less one leading byte order mark.
+    /// Decoded as agents decode it: as lossy UTF-8, with one leading byte order mark removed.
     pub text: String,
     pub had_bom: bool,
     pub misencoding: Option<Misencoding>,
-    /// The bytes that `text` was made from, kept only if they are not UTF-8. An agent may count and cut by them.
+    /// The original bytes, kept only if they are not valid UTF-8. An agent may count and truncate by bytes.
     pub undecoded: Option<Vec<u8>>,
     /// Set only if the text has a CR with no LF after it.
     lf_text: OnceLock<Option<String>>,
@@ -50,9 +50,9 @@ impl Document {
         if self.had_bom { Arc::new(marked()) } else { Arc::clone(self) }
     }
 
-    /// The value of type `T` for this file, worked out once however many stacks share the file. `derive` gets
-    /// [`Self::lf_text`]; what depends on the exact bytes must read `text` instead. It must not use rayon,
-    /// whose thread could take up other work that waits for this very value.
+    /// Computes a value of type `T` once per file, and caches it. `derive` receives [`Self::lf_text`], so code that
+    /// needs the exact bytes must read `text`. `derive` must not use rayon: its thread could steal a task that waits
+    /// for this same value, and deadlock.
     pub fn derived<T: Any + Send + Sync>(&self, derive: impl FnOnce(&str) -> T) -> Arc<T> {
         let slot = {
             let mut slots = self.derived.lock().unwrap_or_else(PoisonError::into_inner);
@@ -63,10 +63,10 @@ impl Document {
             Arc::clone(&slots[index].1)
         };
         let value = Arc::clone(slot.get_or_init(|| Arc::new(derive(self.lf_text()))));
-        value.downcast().expect("a slot holds the type that it is filed under")
+        value.downcast().expect("each slot is keyed by the type of its value")
     }
 
-    /// The text with LF for each lone CR, for whatever goes by lines. Every offset is the same as in `text`.
+    /// The text with each lone CR replaced by LF, for line-based code. Offsets are the same as in `text`.
     pub fn lf_text(&self) -> &str {
         self.lf_text.get_or_init(|| replace_lone_crs(&self.text)).as_deref().unwrap_or(&self.text)
     }
@@ -76,12 +76,12 @@ impl Document {
         self.line_starts.get_or_init(|| std::iter::once(0).chain(breaks()).collect())
     }
 
-    /// The line, from 1, that holds this byte.
+    /// The 1-based number of the line that contains this byte offset.
     pub fn line_at(&self, offset: usize) -> usize {
         self.line_starts().partition_point(|&start| start <= offset)
     }
 
-    /// The bytes of a line without its line end; of the last line if there are fewer.
+    /// The byte range of a line, without its line ending. A number past the end gives the last line.
     pub fn line_span(&self, number: usize) -> Range<usize> {
         let starts = self.line_starts();
         let index = number.clamp(1, starts.len()) - 1;

@@ -1,11 +1,11 @@
-//! Tells that a file is not UTF-8. The text itself is never converted: the agents do not convert it.
+//! Detects files that are not UTF-8. The text is never converted, because the agents do not convert it either.
 
 use std::fmt;
 
-/// Reads on from "it is".
+/// Displays as the end of a sentence that starts with "it is".
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Misencoding {
-    /// A byte order mark says so. Not even ASCII survives.
+    /// The file has a UTF-16 byte order mark. Even its ASCII text is garbled when read as UTF-8.
     Utf16,
     NotUtf8 {
         line: usize,

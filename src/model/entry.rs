@@ -1,4 +1,4 @@
-//! One file that an agent loads or passes over.
+//! One file that an agent loads or skips.
 
 use std::fmt::Display;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ pub struct Entry {
     pub document: Option<Arc<Document>>,
     pub skill: Option<Arc<Skill>>,
     pub escape: Option<Escape>,
-    /// The line of another file that brings this one in.
+    /// The line in another file that imports this one.
     pub importer: Option<Location>,
     /// `None` when the model gets the file as it is.
     pub excerpt: Option<Excerpt>,
@@ -36,7 +36,7 @@ impl Entry {
         self.excerpt.as_ref()?.cut.as_ref()
     }
 
-    /// Why it is skipped, or what part it plays.
+    /// Why the file is skipped, or how it is used.
     pub fn reason(&self) -> &str {
         if let (None, Some(cut)) = (&self.skip, self.cut()) {
             return &cut.reason;
@@ -67,17 +67,17 @@ pub struct Excerpt {
     pub cut: Option<Cut>,
 }
 
-/// Where a size limit of the agent's ends a file, or a skill's description.
+/// Describes how the agent's size limit truncates a file or a skill's description.
 #[derive(Clone)]
 pub struct Cut {
-    /// The first text that is lost, up to the end of the file.
+    /// The text that is lost, from the cut to the end of the file.
     pub lost: Location,
     pub lost_headings: Vec<String>,
     pub reason: String,
     pub fix: String,
 }
 
-/// A link inside the repository that ends outside it, or in its `.git`.
+/// A symlink in the repository that points outside it, or into its `.git` folder.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Escape {
     pub link: String,
@@ -93,7 +93,7 @@ pub enum FileKind {
     Template,
     Settings,
     Extension,
-    /// A text that the model may go on to read. It has an importer if instructions tell the model to.
+    /// A file that the model may read later. `importer` is set if an instruction file tells the model to read it.
     Reference,
     /// Code in a skill's folder.
     Script,
@@ -106,7 +106,7 @@ impl FileKind {
     }
 }
 
-/// Who brought a file in.
+/// Where a file comes from: the user's global setup, the project, or a command-line flag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scope {
     Global,
@@ -118,7 +118,7 @@ pub struct Skill {
     pub name: String,
     /// As the model gets it, before any escaping.
     pub description: String,
-    /// A skill from a package yields its name to any skill that is not.
+    /// Whether the skill comes from a package. If names collide, a skill that is not from a package wins.
     pub packaged: bool,
 }
 
@@ -136,7 +136,7 @@ impl Skip {
     }
 
     pub fn unreadable(error: &impl Display) -> Self {
-        Self::new(Cause::Unreadable, format!("it cannot be read: {error}"), "Make it a readable file.")
+        Self::new(Cause::Unreadable, format!("it cannot be read: {error}"), "Make the file readable.")
     }
 
     pub fn template() -> Self {
@@ -156,7 +156,7 @@ impl Skip {
 pub enum Cause {
     /// Another file in the same folder comes first.
     Shadowed,
-    /// As `Shadowed`, by a file whose name says that it overrides.
+    /// Like `Shadowed`, but the other file's name marks it as an override.
     Overridden,
     Replaced,
     ReachedTwice,
@@ -173,14 +173,14 @@ pub enum Cause {
     NotASkill,
     WrongCase,
     Misplaced,
-    /// An instruction file that this harness never reads, though others would from here.
+    /// An instruction file that this agent never reads, although other agents would.
     Unsupported,
     OtherAgent,
     BelowFolder,
     OnDemand,
     LeavesRepository,
     Unreadable,
-    /// A size limit of the agent's leaves no room for it.
+    /// The file does not fit within the agent's size limit.
     OverBudget,
     NotInPrompt,
 }

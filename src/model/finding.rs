@@ -4,7 +4,7 @@ use super::capability::Effect;
 use super::location::Location;
 use crate::phrase;
 
-/// A message can quote a file, and a line of a file can be of any length.
+/// Messages are truncated to this length, because they can quote very long lines.
 const MESSAGE_CHARS: usize = 700;
 
 #[derive(
@@ -45,26 +45,26 @@ pub struct Finding {
     pub severity: Severity,
     pub message: String,
     pub fix: String,
-    /// The first is the main one.
+    /// The first location is the primary one.
     pub locations: Vec<Location>,
     /// Lines to show as they are, such as a diff.
     pub detail: Vec<String>,
     pub facts: Facts,
-    /// The agents that it holds for, when several were asked about.
+    /// The agents that the finding applies to, when several were checked.
     pub agents: Vec<&'static str>,
-    /// The baseline has it already.
+    /// Whether the baseline revision already has this finding.
     pub known: bool,
 }
 
-/// What a finding is about, as data. Nothing reads a message to learn it.
+/// Structured data about a finding, so that no code has to parse its message.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Facts {
-    /// Its locations say it all.
+    /// The locations are enough to identify the finding.
     #[default]
     None,
-    /// It is about this setting, key or reference at its locations.
+    /// The name of the setting, key or reference that the finding is about.
     Named(String),
-    /// The first location's file is over the limit with this config key.
+    /// The file at the first location exceeds the limit that the config key `key` sets.
     FileSize { key: &'static str, amount: usize },
     /// The stack of this absolute folder is over its limit.
     StackSize { folder: String, tokens: usize },
@@ -74,18 +74,18 @@ pub enum Facts {
     Repeat { what: String, tokens: usize },
     /// The first location is a link out of the repository.
     Link,
-    /// The locations are left out for want of trust.
+    /// The files at the locations are not loaded because the project is not trusted.
     Withheld,
     /// What the repository can make the agent do.
     Capability(Effect),
-    /// What the first location holds is unknown.
+    /// The file at the first location could not be read.
     Unread,
-    /// A model said so. Only its quotes were checked.
+    /// A judge model reported this. Only its quotes were verified.
     Opinion,
 }
 
 impl Facts {
-    /// What was measured, for findings that can get worse.
+    /// The measured size, used to tell whether a finding got worse.
     pub fn amount(&self) -> Option<usize> {
         match *self {
             Self::FileSize { amount, .. } | Self::LostLines(amount) => Some(amount),
@@ -94,7 +94,7 @@ impl Facts {
         }
     }
 
-    /// The folder, for a finding that is about a stack and not about the file that it is shown at.
+    /// The folder, if the finding is about a whole stack instead of one file.
     pub fn folder(&self) -> Option<&str> {
         match self {
             Self::StackSize { folder, .. } => Some(folder),
@@ -102,7 +102,7 @@ impl Facts {
         }
     }
 
-    /// Whether the finding shows nothing of what its files hold.
+    /// Whether the finding shows only paths, and no file contents.
     pub fn names_paths_only(&self) -> bool {
         matches!(self, Self::Link | Self::Withheld)
     }
@@ -139,7 +139,7 @@ impl Finding {
         if is_ordinary { self.at_level(Severity::Note) } else { self }
     }
 
-    /// The message, with the agents that it holds for.
+    /// The message, followed by the agents that it applies to.
     pub fn headline(&self) -> String {
         if self.agents.is_empty() {
             self.message.clone()

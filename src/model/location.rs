@@ -1,27 +1,27 @@
-//! A place that a reason or a finding points at.
+//! A location in a file, with a quote of its line.
 
 use std::ops::Range;
 
 use super::document::Document;
 
-/// Bytes quoted before a span, and in all, so that a line of a megabyte stays readable.
+/// Limits on a quote from a very long line: bytes before the span, and bytes in total.
 const LEAD: usize = 60;
 const QUOTE: usize = 320;
 
-/// Counting columns further into a line would make a file of one huge line cost its square.
+/// Columns are not counted beyond this offset in a line. On one huge line that would take quadratic time.
 const COLUMN_BYTES: usize = 2000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Location {
     pub path: String,
-    /// From 1.
+    /// Starts at 1.
     pub line: Option<usize>,
-    /// Bytes of the file's decoded text.
+    /// Byte offsets in the file's decoded text.
     pub span: Option<Range<usize>>,
-    /// The span's part of its first line: from 1, in UTF-16 units, as editors and SARIF count.
+    /// The span's columns on its first line. They start at 1 and count UTF-16 units, as editors and SARIF do.
     pub columns: Option<Range<usize>>,
     pub quote: Option<Box<Quote>>,
-    /// The part that this place plays, when a finding has several.
+    /// A label that tells this location apart when a finding has several.
     pub label: Option<&'static str>,
 }
 

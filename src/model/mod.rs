@@ -1,4 +1,4 @@
-//! The plain data that passes between the stages. It neither reads files nor judges them.
+//! The data types that pass between the stages. This module reads no files and runs no rules.
 
 mod capability;
 mod diagnostics;

@@ -1,4 +1,4 @@
-//! Who put each part of a request there, how the user can take it out, and how often it was used.
+//! Where each part of a request comes from, how the user can remove it, and how often it was used.
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ use super::request::Recorded;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Owner {
     pub kind: OwnerKind,
-    /// As people know it: a package's source, a server's name, a short path.
+    /// The name shown to users: a package's source, a server's name or a short path.
     pub name: String,
     /// Its file or folder; for a server, the file that configures it.
     pub path: Option<String>,
@@ -30,23 +30,23 @@ pub enum OwnerKind {
     Unknown,
 }
 
-/// Some of a request.
+/// A subset of a request's text and tools.
 #[derive(Clone, Default)]
 pub struct Parts {
-    /// Bytes of its text.
+    /// Byte ranges in the request's text.
     pub spans: Vec<Range<usize>>,
-    /// Positions among its tools.
+    /// Indices into the request's tools.
     pub tools: Vec<usize>,
 }
 
 /// What a harness knows about a request beyond its files.
 #[derive(Default)]
 pub struct Ownership {
-    /// Whole sections and tools. What nobody claims belongs to its file, its skill folder, or the agent.
+    /// The owners of whole sections and tools. Other parts belong to their file, their skill folder or the agent.
     pub claims: Vec<(Owner, Parts)>,
-    /// They may overlap.
+    /// Two levers may remove the same part.
     pub levers: Vec<Lever>,
-    /// Whether the skill list's frame goes with the last skill.
+    /// Whether the text around the skill list disappears when the last skill is removed.
     pub frame_needs_skills: bool,
 }
 
@@ -56,27 +56,27 @@ pub struct Lever {
     pub kind: LeverKind,
     /// A skill's name; for the other kinds a phrase, such as "the tool grep".
     pub subject: String,
-    /// What to do and what is lost, in sentences. The edits follow it.
+    /// Sentences that say what to do and what is lost. They are shown before the edits.
     pub advice: String,
     pub edits: Vec<Edit>,
     pub removes: Parts,
-    /// What the agent sends instead, each under a name. A name is paid for once.
+    /// Named texts that the agent sends instead. Texts with the same name are counted once.
     pub adds: Vec<(String, Recorded)>,
     /// What it removes or adds is known only roughly.
     pub is_estimate: bool,
-    /// The tools whose calls show that it is in use.
+    /// A call to any of these tools shows that the subject is in use.
     pub tools: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum LeverKind {
-    /// The model is no longer told of a skill, but the user can call it.
+    /// The skill is no longer listed for the model, but the user can still call it.
     UnlistsSkill,
     RemovesSkill,
     /// The model looks tools up when it needs them.
     DefersTools,
     RemovesTools,
-    /// As `RemovesTools`, but only worth saying if they are never called.
+    /// Like `RemovesTools`, but suggested only if the tools are never called.
     RemovesIdleTools,
     /// Removes text from the file in this section. Its edits depend on what other steps have left of the file.
     RemovesText {
@@ -92,11 +92,11 @@ impl LeverKind {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
-    /// Puts `text` in place of these lines, which count from 1. An empty range inserts before its start.
+    /// Replaces these lines (numbered from 1) with `text`. An empty range inserts before its start.
     Lines { file: String, lines: Range<usize>, text: String },
-    /// Sets the value at these keys of a JSON file. Steps that set the same value add to its lists.
+    /// Sets the value at this key path in a JSON file. If several edits set the same path, their lists are merged.
     Setting { file: String, keys: Vec<Key>, value: Value },
-    /// Starts the agent with this flag and a list. Steps that give the same flag add to the list.
+    /// Passes this flag with a list of items. If several edits use the same flag, their lists are merged.
     Flag { flag: &'static str, items: Vec<String> },
 }
 
@@ -110,9 +110,9 @@ pub enum Key {
 #[derive(Default)]
 pub struct Usage {
     pub sessions: usize,
-    /// Reads, by the skill's path. A skill that none of the sessions had is absent.
+    /// How often each skill was read, by path. Skills that no session offered are absent.
     pub skills: FxHashMap<String, usize>,
-    /// Calls, by the tool's name, likewise.
+    /// How often each tool was called, by name. Tools that no session offered are absent.
     pub tools: FxHashMap<String, usize>,
 }
 

@@ -1,4 +1,4 @@
-//! What an agent sends before the first word of the user: messages, cut into sections, and tool definitions.
+//! What an agent sends before the user's first message: messages, split into sections, and tool definitions.
 
 use std::ops::Range;
 
@@ -9,12 +9,12 @@ use serde_json::Value;
 pub struct Request {
     /// The messages, one after the other.
     pub text: String,
-    /// They tile the text.
+    /// Their spans cover the whole text, without gaps or overlaps.
     pub messages: Vec<Message>,
-    /// They tile the text too.
+    /// Their spans also cover the whole text.
     pub sections: Vec<Section>,
     pub tools: Vec<Tool>,
-    /// What the agent sends as well, and no count here includes.
+    /// Describes anything else that the agent sends but that is not counted here.
     pub left_out: Option<&'static str>,
 }
 
@@ -35,9 +35,9 @@ pub enum Role {
 pub enum Builder {
     /// The agent's own code.
     Real,
-    /// Ours, standing in for the agent's, which was not at hand.
+    /// Our own outline, used when the agent's code is not available.
     Outline,
-    /// Ours, for an agent whose code is never run: the user's text is exact, and the agent's is folded.
+    /// Our own code, for an agent whose code we never run. The user's text is exact; the agent's is a placeholder.
     Folded,
     /// A session that the agent recorded.
     Session,
@@ -49,12 +49,12 @@ pub enum Builder {
 pub struct Section {
     pub kind: SectionKind,
     pub path: Option<String>,
-    /// A skill's name, or that of a section that we do not know.
+    /// The name of a skill, or of an unknown section.
     pub name: Option<String>,
     pub span: Range<usize>,
-    /// Where a file's own text stands, inside the harness's wrapping.
+    /// The span of the file's own text, without the agent's wrapper.
     pub body: Option<Range<usize>>,
-    /// For a folded line, the size of the agent's text that it stands for.
+    /// For a placeholder line, the size of the agent's text that it replaces.
     pub recorded: Option<Recorded>,
 }
 
@@ -63,7 +63,7 @@ pub enum SectionKind {
     Preamble,
     Tools,
     Rules,
-    /// The harness's paragraph about itself.
+    /// The agent's paragraph about its own documentation.
     Docs,
     /// The text that replaces the four above.
     System,
@@ -79,7 +79,7 @@ pub enum SectionKind {
 }
 
 impl SectionKind {
-    /// Whether the user wrote it, as against the harness.
+    /// Whether the user wrote the section, rather than the agent.
     pub fn is_users(self) -> bool {
         matches!(self, Self::System | Self::Append | Self::Context | Self::Skill)
     }
@@ -131,7 +131,7 @@ impl Request {
         self.messages.push(Message { role, span: self.text.len()..self.text.len() });
     }
 
-    /// Without [`Self::start_message`], all is one system message.
+    /// If [`Self::start_message`] was never called, all text goes into one system message.
     fn append(&mut self, text: &str) {
         if self.messages.is_empty() {
             self.start_message(Role::System);
@@ -148,7 +148,7 @@ impl Request {
         self.sections.extend(sections);
     }
 
-    /// Appends one of the user's texts, between the agent's wrapping.
+    /// Appends one of the user's texts, with the agent's wrapper before and after it.
     pub fn push_text(&mut self, kind: SectionKind, path: Option<&String>, [before, text, after]: [&str; 3]) {
         let section = self.push(kind, &[before, text, after].concat());
         section.path = path.cloned();

@@ -19,17 +19,17 @@ pub struct Stack {
     pub reads: Reads,
     pub diagnostics: Diagnostics,
     pub capabilities: Vec<Capability>,
-    /// The same folder once trusted, when something is withheld for want of trust.
+    /// The stack for the same folder if it were trusted. Set only if something is skipped for lack of trust.
     pub if_trusted: Option<Box<Stack>>,
 }
 
-/// What shapes the request beside the context files and the skills.
+/// The inputs to the request other than context files and skills.
 #[derive(Default)]
 pub struct Inputs {
     /// The text that replaces the agent's own opening.
     pub base: Option<Text>,
     pub appended: Vec<Text>,
-    /// For a skill list that is there or not as a whole: what stands in it before the first skill.
+    /// The text before the first skill, for an agent that sends or omits the skill list as a whole.
     pub skills_preface: Option<String>,
     pub tools: Vec<String>,
     pub model: Option<Model>,
@@ -42,7 +42,7 @@ pub struct Text {
     pub document: Arc<Document>,
 }
 
-/// What loading read, and how much work it took.
+/// The files that were read during loading, and how much work it took.
 #[derive(Default)]
 pub struct Reads {
     /// Files that the agent uses without putting their text in the prompt, each with what it is for.
@@ -75,7 +75,7 @@ impl Stack {
         self.loaded().filter_map(|entry| Some((entry, &**entry.skill.as_ref()?)))
     }
 
-    /// The listed skills, and those that only a command calls.
+    /// The listed skills, plus those that can only be called by a command.
     pub fn usable_skills(&self) -> impl Iterator<Item = (&Entry, &Skill)> {
         let usable = |entry: &&Entry| matches!(entry.cause(), None | Some(Cause::ManualOnly | Cause::NoReadingTool));
         self.files.iter().filter(usable).filter_map(|entry| Some((entry, &**entry.skill.as_ref()?)))
@@ -85,7 +85,7 @@ impl Stack {
         self.reads.consulted.iter().filter(|(_, purpose)| *purpose == Purpose::Extension).map(|(file, _)| file)
     }
 
-    /// The consulted files that we read too, which code is not.
+    /// The consulted files except extensions, whose code we do not read.
     pub fn configuration(&self) -> impl Iterator<Item = &String> {
         self.reads.consulted.iter().filter(|(_, purpose)| *purpose != Purpose::Extension).map(|(file, _)| file)
     }
@@ -94,7 +94,7 @@ impl Stack {
         self.files.iter().find(|entry| entry.path == path)
     }
 
-    /// What keeps us from giving this folder's prompt.
+    /// The error, if any, that prevents us from showing this folder's prompt.
     pub fn blocker(&self) -> Option<&LoadError> {
         self.diagnostics.errors.iter().find(|error| error.blocks())
     }
@@ -120,7 +120,7 @@ pub struct Model {
     pub known: bool,
 }
 
-/// In dollars for a million tokens.
+/// In dollars per million tokens.
 #[derive(Clone, Copy)]
 pub struct Price {
     pub input: f64,

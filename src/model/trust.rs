@@ -21,14 +21,14 @@ impl Trust {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Decider {
     Flag,
-    /// An entry for this very folder.
+    /// The trust store has an entry for this folder.
     Stored,
-    /// An entry for a folder above it.
+    /// The trust store has an entry for a parent folder.
     Inherited,
     Default,
     /// Nothing here needs trust.
     NotNeeded,
-    /// An interactive run would ask; a headless one says no.
+    /// An interactive run would ask the user. A non-interactive run treats the folder as untrusted.
     Undecided,
     #[default]
     NoTrustStep,

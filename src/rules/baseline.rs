@@ -1,4 +1,4 @@
-//! Tells the findings that a revision has already from those that are new or worse.
+//! Separates findings that the baseline revision already has from those that are new or worse.
 
 use rustc_hash::FxHashMap;
 
@@ -17,11 +17,11 @@ pub fn mark_known(findings: &mut [Finding], earlier: &[Finding], repo: &Repo) {
     }
     let stacks: FxHashMap<_, _> = earlier.iter().filter_map(|old| Some((old.facts.folder()?, old))).collect();
 
-    // A file that was not read, then or now, may have become anything.
+    // An unread file may have changed in any way, so its finding is never treated as known.
     for (finding, same) in findings.iter_mut().zip(same).filter(|(finding, _)| finding.facts != Facts::Unread) {
-        // A large file that is gone, and had this very size, was renamed.
+        // If a removed file had exactly the same size, assume that it was renamed.
         let renamed = || gone.get_mut(&Some(file_size(finding)?))?.pop();
-        // A folder that had no files of its own had the stack of the nearest one above it.
+        // If the folder had no instruction files in the baseline, compare with its nearest parent.
         let inherited = || path::ancestors(finding.facts.folder()?).find_map(|folder| stacks.get(folder).copied());
         let Some(before) = same.or_else(renamed).or_else(inherited) else { continue };
         match before.facts.amount().zip(finding.facts.amount()).filter(|(before, now)| now > before) {

@@ -1,4 +1,4 @@
-//! When two findings are the same one: across runs, revisions and agents. Wording plays no part.
+//! Identifies a finding across runs, revisions and agents. The wording of its message is not used.
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
@@ -8,7 +8,7 @@ use crate::model::{Facts, Finding};
 use crate::phrase;
 use crate::repo::Repo;
 
-/// Free of line numbers, figures and the machine's paths, so that it survives edits elsewhere in the file.
+/// Contains no line numbers, sizes or absolute paths, so it stays the same after edits elsewhere in the file.
 fn identity(finding: &Finding, repo: &Repo) -> String {
     let mut parts = vec![finding.rule.to_owned()];
     match &finding.facts {
@@ -29,7 +29,7 @@ fn identity(finding: &Finding, repo: &Repo) -> String {
     parts.join("\0")
 }
 
-/// One for each finding. Findings that are alike are told apart by their order.
+/// One fingerprint per finding. Findings with the same identity are numbered in order.
 pub fn fingerprints(findings: &[Finding], repo: &Repo) -> Vec<String> {
     let mut seen = FxHashMap::<String, usize>::default();
     let mut fingerprints = Vec::new();
@@ -42,7 +42,7 @@ pub fn fingerprints(findings: &[Finding], repo: &Repo) -> Vec<String> {
     fingerprints
 }
 
-/// Each finding once, in its gravest form, with the agents that it holds for. One agent's findings stay as they are.
+/// Merges several agents' findings. Each is kept once, in its most severe form, with the agents that it applies to.
 pub fn merge(mut by_agent: Vec<(&'static str, Vec<Finding>)>, repo: &Repo) -> Vec<Finding> {
     if by_agent.len() == 1 {
         return by_agent.swap_remove(0).1;

@@ -1,4 +1,4 @@
-//! From stacks to findings, a file for each rule. Rules neither print nor read files.
+//! Turns stacks into findings. Each rule has its own file. Rules do not print or read files.
 
 pub mod baseline;
 pub mod content;

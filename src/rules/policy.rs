@@ -15,16 +15,16 @@ pub fn apply(mut findings: Vec<Finding>, policy: &Policy, repo: &Repo, is_whole_
                 (*used, is_ignored) = (true, true);
             }
         }
-        // A stack's size is the folder's finding, whichever file it is shown at.
+        // `exclude` does not hide a stack's size: that finding is about a folder, not the file where it is shown.
         let is_excluded =
             finding.facts.folder().is_none() && files.first().is_some_and(|file| policy.exclude.covers(file));
         !is_ignored && !is_excluded
     });
     for (ignore, _) in policy.ignores.iter().zip(used).filter(|(_, used)| is_whole_repository && !used) {
-        findings.push(
-            unused_ignore::RULE
-                .finding(vec![ignore.place.clone()], format!("this ignore of `{}` matches no finding", ignore.rule)),
-        );
+        findings.push(unused_ignore::RULE.finding(
+            vec![ignore.place.clone()],
+            format!("this ignore entry for `{}` matches no finding", ignore.rule),
+        ));
     }
     let with_severity = |finding: Finding| match policy.severities.get(finding.rule) {
         Some(level) => Some(finding.at_level((*level)?)),

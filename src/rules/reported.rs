@@ -1,4 +1,4 @@
-//! Turns what a harness reported, in its own words, into findings.
+//! Turns the problems that an agent's loader reported into findings.
 
 use super::rule::{Context, Rule};
 use crate::model::{

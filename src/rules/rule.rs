@@ -1,4 +1,4 @@
-//! What a rule is, and what it is given.
+//! The definition of a rule, and the context that it runs in.
 
 use crate::config::Policy;
 use crate::memo::Memo;
@@ -42,14 +42,14 @@ pub enum Check {
     /// Runs once on each file's text, however many stacks share it.
     Text(fn(&Entry, &Document, &Context) -> Vec<Finding>),
     Stack(fn(&Stack, &Context) -> Vec<Finding>),
-    /// Runs once, for a fault that many stacks suffer from in different ways.
+    /// Runs once on all stacks, for a problem that affects many stacks in different ways.
     AllStacks(fn(&[&Stack], &Context) -> Vec<Finding>),
-    /// Reports the files that the harness passes over for this cause.
+    /// Reports the files that the agent skips for this cause.
     Skipped(Cause),
-    /// Reports what the harness itself noticed.
+    /// Reports the problems of this kind that the agent's loader found.
     Misreading(MisreadingKind),
     Capability(CapabilityKind),
-    /// A command raises it, from facts that no stack holds.
+    /// A command creates the finding itself, from data that is not in a stack.
     Command,
 }
 
@@ -58,7 +58,7 @@ pub struct Context<'a> {
     pub repo: &'a Repo,
     pub profile: &'a Profile,
     pub policy: Option<&'a Policy>,
-    /// The tokens of each skill's entry in the list, by what it is made of.
+    /// Caches the token count of each skill list entry, keyed by path, name and description.
     pub listings: Memo<usize>,
 }
 

@@ -1,4 +1,4 @@
-//! Runs the rules over many stacks, and keeps each finding once.
+//! Runs the rules over many stacks, and removes duplicate findings.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use super::{registry, reported};
 use crate::limits;
 use crate::model::{Cause, Document, Entry, Finding, Location, Stack};
 
-/// Each finding once, the gravest first.
+/// Returns the findings without duplicates, most severe first.
 pub fn run(stacks: &[&Stack], context: &Context) -> Vec<Finding> {
     let rules: Vec<_> = registry::all().filter(|rule| rule.jobs.contains(&context.job)).collect();
     run_rules(&rules, stacks, context)
@@ -34,13 +34,13 @@ fn run_rules(rules: &[&'static Rule], stacks: &[&Stack], context: &Context) -> V
     for (rule, in_stacks) in rules.iter().zip(in_stacks) {
         let mut findings = by_rule.remove(rule.id).unwrap_or_default();
         findings.extend(in_stacks);
-        // Nothing may quote a file outside the repository, and even a message can.
+        // Drop findings that could quote a file outside the repository, even in their message.
         findings.retain(|finding| {
             finding.facts.names_paths_only()
                 || finding.locations.iter().all(|place| !escaped.contains(place.path.as_str()))
         });
         all.extend(match (&rule.check, context.job) {
-            // Whatever the repository can run is always named.
+            // No limit here: everything that the repository can run must be reported.
             (Check::Capability(_), _) => findings,
             (_, Job::Audit) => capped(findings, limits::AUDIT_FINDINGS_PER_FILE),
             _ => capped(findings, limits::FINDINGS_PER_FILE),
@@ -50,7 +50,7 @@ fn run_rules(rules: &[&'static Rule], stacks: &[&Stack], context: &Context) -> V
     all
 }
 
-/// One thread takes a file through all rules, so that none waits for what another is deriving from it.
+/// One thread runs all rules on a file, so that no thread waits while another parses the same file.
 fn in_files(rules: &[&'static Rule], stacks: &[&Stack], context: &Context) -> Vec<Finding> {
     let judge = |&(entry, document): &(&Entry, &Document)| {
         let apply = |rule: &&Rule| match rule.check {
@@ -81,14 +81,14 @@ pub fn sort(findings: &mut [Finding]) {
     });
 }
 
-/// The files whose text is judged: what reaches the model from here, or for a whole repository all that could.
+/// The files to check: those that the model gets in this folder, or in `audit` and `check` all that it could get.
 fn texts<'a>(stacks: &[&'a Stack], context: &Context) -> Vec<(&'a Entry, &'a Document)> {
     let is_judged = |entry: &&Entry| match entry.cause() {
         None | Some(Cause::ManualOnly | Cause::NoReadingTool) => true,
         Some(cause) => context.job != Job::Inspect && cause != Cause::NotASkill,
     };
     let mut seen = FxHashSet::default();
-    // Loaded files go first, so that a file with several names is reported under the one that counts.
+    // Loaded files come first, so that a file with several paths is reported under the path that is loaded.
     let entries = stacks.iter().flat_map(|stack| stack.loaded()).chain(stacks.iter().flat_map(|stack| &stack.files));
     let with_text = entries.filter(is_judged).filter_map(|entry| Some((entry, entry.document.as_ref()?)));
     with_text
@@ -97,7 +97,7 @@ fn texts<'a>(stacks: &[&'a Stack], context: &Context) -> Vec<(&'a Entry, &'a Doc
         .collect()
 }
 
-/// Judges the text that settings put in the prompt. A finding quotes that text, at the line of its setting.
+/// Checks text that settings add to the prompt. A finding quotes that text, and points at the setting's line.
 fn in_settings(
     stack: &Stack,
     check: fn(&Entry, &Document, &Context) -> Vec<Finding>,
@@ -116,7 +116,7 @@ fn in_settings(
     findings
 }
 
-/// Drops repeats as it goes, since a thousand stacks can share one file's findings.
+/// Removes duplicates after each batch, because a thousand stacks can share one file's findings.
 fn in_batches(stacks: &[&Stack], check: impl Fn(&Stack) -> Vec<Finding> + Sync) -> Vec<Finding> {
     let mut findings = IndexMap::new();
     for batch in stacks.chunks(64) {
@@ -129,7 +129,7 @@ fn in_batches(stacks: &[&Stack], check: impl Fn(&Stack) -> Vec<Finding> + Sync) 
     findings.into_values().collect()
 }
 
-/// Keeps the gravest findings of one rule in each file, and says that it did.
+/// Keeps the `most` most severe findings of one rule per file, and adds a remark when that limit is reached.
 fn capped(mut findings: Vec<Finding>, most: usize) -> Vec<Finding> {
     sort(&mut findings);
     let mut counts = FxHashMap::<String, usize>::default();
@@ -137,7 +137,7 @@ fn capped(mut findings: Vec<Finding>, most: usize) -> Vec<Finding> {
         let count = counts.entry(finding.path().to_owned()).or_default();
         *count += usize::from(finding.facts.folder().is_none());
         if *count == most {
-            finding.detail.push(format!("No more than {count} findings of this rule are given for one file."));
+            finding.detail.push(format!("At most {count} findings of this rule are shown for one file."));
         }
         *count <= most
     });

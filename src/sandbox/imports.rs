@@ -1,6 +1,6 @@
 //! Finds what a compiled module imports, so that a stub can export just those names.
 
-/// Each module named after `from`, with the names taken from it; `default` for a default import.
+/// Each imported module, with the names imported from it. A default import is named `default`.
 pub fn scan(source: &str) -> Vec<(&str, Vec<&str>)> {
     let starts = std::iter::once(0).chain(source.match_indices('\n').map(|(index, _)| index + 1));
     starts.filter_map(|start| statement(&source[start..])).collect()

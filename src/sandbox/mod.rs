@@ -1,4 +1,4 @@
-//! Runs a harness's builder in QuickJS: no files, network, processes or environment, and capped in memory and time.
+//! Runs an agent's prompt builder in QuickJS, with time and memory limits and no access to the system.
 
 mod imports;
 
@@ -37,7 +37,7 @@ pub struct Output {
     pub tools: String,
 }
 
-/// Gives the loaded modules to one another, and a stub for everything else.
+/// Resolves imports between the loaded modules. Every other import resolves to a stub.
 struct Imports(BTreeSet<String>);
 
 impl Imports {
@@ -128,7 +128,7 @@ fn stub_source(names: &BTreeSet<String>) -> String {
     source
 }
 
-/// The driver comes first, so that it can prepare for what the modules do as they load.
+/// The driver is imported first, so that it can set up what the other modules need when they load.
 fn entry_source(modules: &BTreeSet<String>) -> String {
     let mut source =
         format!("import {{ render }} from {RUNTIME:?}; import * as driver from {DRIVER:?}; const modules = {{}};\n");

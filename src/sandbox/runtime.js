@@ -1,4 +1,4 @@
-// Runs inside the sandbox: the stand-in for every import that is not loaded, and the call into a driver.
+// Runs inside the sandbox. Defines the stub for imports that are not loaded, and calls the agent's driver.
 
 /**
  * @typedef {object} Input
@@ -11,7 +11,7 @@
  * @property {{ id: string, name: string, provider: string } | null} model
  * @property {{ readme: string, docs: string, examples: string }} cited
  */
-/** @typedef {Record<string, Record<string, any>>} Modules The harness's modules, by file name less `.js`. */
+/** @typedef {Record<string, Record<string, any>>} Modules The agent's modules, by file name without `.js`. */
 /** @typedef {{ name: string, description: string, parameters: unknown }} Tool */
 /**
  * @typedef {object} Driver
@@ -23,7 +23,7 @@ const TRACE = "\u0001stub\u0001";
 let uses = 0;
 let usedAsNumber = false;
 
-/** Allows anything to be done with it, and leaves a trace wherever it becomes text. @type {any} */
+/** A stub that accepts any operation. Converting it to a string gives TRACE, so its use is detected. @type {any} */
 export const inert = new Proxy(function () {}, {
   get(_target, key) {
     uses++;

@@ -1,6 +1,6 @@
-//! What git changes when it checks a file out on this machine. Without it, a clean tree would differ from `HEAD`.
+//! Applies git's checkout conversions to a blob. Without them, a clean working tree would differ from `HEAD`.
 //!
-//! Filters are not applied, since they are programs that the repository's config names.
+//! Filters are not applied, because they run programs named in the repository's config.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -16,7 +16,7 @@ use crate::platform::path;
 pub struct Checkout {
     root: String,
     has_links: bool,
-    /// The index: an object for each path from the root.
+    /// The object id of each path in git's index. Paths are relative to the root.
     staged: OnceLock<Result<FxHashMap<String, String>, ReadError>>,
 }
 
@@ -60,7 +60,7 @@ fn has_cr(bytes: &[u8]) -> bool {
     bytes.contains(&b'\r')
 }
 
-/// The places of `$Id$` and `$Id: … $`, which the attribute `ident` makes git fill in.
+/// The spans of `$Id$` and `$Id: … $`, which git expands in files with the `ident` attribute.
 fn ids(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let mut done = 0;
     memmem::find_iter(text, "$Id").filter_map(move |start| {
@@ -74,7 +74,7 @@ fn ids(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// Git disregards what stands in an id, and renews it only at a checkout. So ours are spelled as today's file has them.
+/// Copies the `$Id$` values from the working file. Git ignores them in diffs and updates them only on checkout.
 fn with_ids_of(current: &[u8], blob: &[u8]) -> Vec<u8> {
     let (mut converted, mut copied) = (Vec::new(), 0);
     for (stored, filled) in ids(blob).zip(ids(current)) {

@@ -1,7 +1,7 @@
-//! The patterns of one `.gitignore`, matched as git matches them: byte by byte, and one after another.
+//! Matches the patterns of one `.gitignore` as git does: byte by byte, one pattern at a time.
 //!
-//! The `ignore` crate cannot stand in. It joins a file's patterns into one regular expression, whose memory grows with
-//! the square of their number; the tests hold a file of 200 KB for which it asks for gigabytes.
+//! The `ignore` crate is not used. It joins all patterns into one regular expression, whose memory use is quadratic in
+//! their number. The tests include a 200 KB file for which it requests gigabytes.
 
 use std::cell::Cell;
 
@@ -29,9 +29,9 @@ pub struct Gitignore(Vec<Pattern>);
 struct Pattern {
     negated: bool,
     folders_only: bool,
-    /// The pattern for the last name of a path.
+    /// The pattern for the last component of a path.
     name: Vec<Token>,
-    /// For the names before it. `None` stands for any number of them.
+    /// The patterns for the parent folders. `None` matches any number of folders.
     folders: Vec<Option<Vec<Token>>>,
 }
 
@@ -48,7 +48,8 @@ impl Gitignore {
         Self(text.lines().filter_map(Pattern::parse).collect())
     }
 
-    /// Whether the last pattern that matches a path's names ignores it. Each comparison is added to `steps`.
+    /// Whether the path is ignored, or `None` if no pattern matches. The last match wins. Counts comparisons in
+    /// `steps`.
     pub fn verdict(&self, names: &[&str], is_folder: bool, steps: &Cell<usize>) -> Option<bool> {
         let (name, folders) = names.split_last()?;
         steps.update(|steps| steps + self.0.len());
@@ -121,7 +122,7 @@ fn tokenize(mut rest: &[u8]) -> Option<Vec<Token>> {
     Some(tokens)
 }
 
-/// Takes what follows a `[`, up to and with its `]`.
+/// Parses a character class, from after its `[` up to and including its `]`.
 fn take_class(rest: &mut &[u8]) -> Option<[bool; 256]> {
     let take_member = |rest: &mut &[u8]| match rest.split_off_first()? {
         b'\\' => rest.split_off_first().copied(),

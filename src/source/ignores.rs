@@ -1,4 +1,4 @@
-//! What git ignores in the working tree, worked out with no git and nothing from the home folder.
+//! Finds what git ignores in the working tree, without running git or reading the home folder.
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -12,16 +12,16 @@ use crate::memo::Memo;
 use crate::platform::path;
 use crate::repo::Repo;
 
-/// A parsed pattern is kept, so it costs far more than a comparison.
+/// Parsed patterns stay in memory, so parsing is charged many more steps than a comparison.
 const STEPS_PER_PARSED_BYTE: usize = 100;
 const STEPS_PER_PARSED_LINE: usize = 500;
 
 type Parsed = Result<Arc<Gitignore>, ReadError>;
 
-/// The rules in force in one folder.
+/// The ignore rules that apply in one folder.
 #[derive(Clone, Default)]
 pub struct Rules {
-    /// Outermost first, each with the number of names from the root to its folder.
+    /// The ignore files, outermost first, each with the depth of its folder below the root.
     files: Vec<(usize, Arc<Gitignore>)>,
     depth: usize,
     /// The folder is itself ignored, and visible only for the tracked files in it.
@@ -29,10 +29,10 @@ pub struct Rules {
 }
 
 pub struct Ignores {
-    /// With the real path of its root.
+    /// Its root has symlinks resolved.
     repo: Repo,
     rules: Memo<Result<Rules, ReadError>>,
-    /// By their text, since a monorepo has many copies of one file.
+    /// Keyed by the file's text, because a monorepo has many copies of the same file.
     parsed: Memo<Arc<OnceLock<Parsed>>>,
     steps: AtomicUsize,
     tracked: OnceLock<Result<Vec<String>, ReadError>>,
@@ -57,7 +57,7 @@ impl Ignores {
                 rules.depth += 1;
             } else {
                 let exclude = path::join(&index::common_folder(&self.repo), "info/exclude");
-                // Git follows a link here, though not one named `.gitignore`.
+                // Git follows a symlink for `info/exclude`, but not for `.gitignore`.
                 if std::path::Path::new(&exclude).is_file() {
                     rules.files.push((0, self.read(&exclude)?));
                 }

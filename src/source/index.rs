@@ -1,7 +1,7 @@
-//! Reads the names in git's index, so that `check` knows a tracked file on a machine without git too.
+//! Reads the file names in git's index, so that `check` knows which files are tracked even if git is not installed.
 //!
-//! `gix-index` cannot stand in. It waits on an index that is a pipe, and puts no bound on the names that a crafted
-//! one expands to; the tests hold both cases.
+//! `gix-index` is not used. It blocks if the index is a pipe, and does not limit how far a malicious index expands. The
+//! tests cover both cases.
 
 use super::real::{self, Real};
 use super::{Layer, ReadError, names, read_text};
@@ -12,7 +12,7 @@ use crate::repo::Repo;
 const STAT_BYTES: usize = 40;
 const EXTENDED_FLAGS: u8 = 0x40;
 
-/// Version 4 stores only what a name adds to the one before, and a real entry takes at least 64 bytes.
+/// Limits the expansion of version 4's prefix-compressed names. A real entry takes at least 64 bytes.
 const NAME_BYTES_PER_BYTE: usize = 8;
 
 /// This worktree's git folder.
@@ -52,7 +52,7 @@ pub fn tracked_paths(repo: &Repo) -> Result<Vec<String>, ReadError> {
 }
 
 fn damaged() -> ReadError {
-    ReadError::Index("it is damaged, of an unknown form, or would unpack to far more than its size".to_owned())
+    ReadError::Index("it is damaged, has an unknown format, or would unpack to far more than its size".to_owned())
 }
 
 fn read(file: &str, hash_bytes: usize) -> Result<Index, ReadError> {
@@ -103,7 +103,7 @@ pub fn parse(index: &[u8], hash_bytes: usize) -> Option<Index> {
                 let shared = hash.iter().map(|byte| format!("{byte:02x}")).collect();
                 split = hash.iter().any(|&byte| byte != 0).then(|| Split { shared, deleted: bitmaps.to_vec() });
             }
-            // A reader may skip an extension that starts with a capital. `sdir` only marks a sparse index.
+            // Extensions whose name starts with a capital are optional. `sdir` only marks a sparse index.
             [b'A'..=b'Z', ..] | b"sdir" => {}
             _ => return None,
         }

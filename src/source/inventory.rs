@@ -1,4 +1,4 @@
-//! Questions about the repository as a whole, for rules that look for files that are gone.
+//! Repository lookups for the rules that report missing files.
 
 use super::{Disk, Kind, ReadError, names};
 use crate::platform::{MAX_PATH, path};
@@ -14,8 +14,8 @@ impl Disk {
         Ok(self.ignores.match_path(&rules, &file, false)? || self.ignores.match_path(&rules, &file, true)?)
     }
 
-    /// Whether a missing path is one that a colleague may have: git ignores it, it is installed, or it lies in a
-    /// submodule, which looks like an empty folder.
+    /// Whether a missing path may exist on another machine: it is ignored by git, is in `node_modules`, or is in a
+    /// submodule (which looks like an empty folder).
     pub fn may_lie_unseen(&self, file: &str) -> bool {
         let inside = || path::ancestors(file).take_while(|above| above.len() > self.repo.root.len());
         let nearest = inside().find(|above| self.kind(above) != Kind::Missing);
@@ -25,7 +25,7 @@ impl Disk {
             || self.git_ignores(file).unwrap_or(true)
     }
 
-    /// The link on this path that leads to nothing, and its target.
+    /// The broken symlink in this path, if any, and its target.
     pub fn dangling_link<'a>(&self, file: &'a str) -> Option<(&'a str, String)> {
         let is_lost = |path: &&str| self.resolve(path).is_lost_behind_link();
         let link = path::ancestors(file).take_while(is_lost).last().filter(|link| self.is_link(link))?;

@@ -1,4 +1,4 @@
-//! Follows links as the system does, so that they work inside a git revision too and we see where they lead.
+//! Resolves symlinks as the operating system does. Doing it here works in git revisions too, and reveals their targets.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -8,19 +8,19 @@ use crate::limits;
 use crate::model::Escape;
 use crate::platform::{MAX_LINKS, MAX_PATH, Style, path};
 
-/// Looking up a name costs one step, and one more for each so many bytes of its path.
+/// Looking up a name costs one step, plus one step for every this many bytes in its path.
 const PATH_BYTES_PER_STEP: usize = 128;
 
 #[derive(Clone)]
 pub(super) struct Resolved {
-    /// Has no links in it. It may be of any length, and have names that are not Unicode.
+    /// The path without symlinks. It may be of any length, and may contain names that are not Unicode.
     pub real: String,
     pub kind: Kind,
     pub escape: Option<Escape>,
-    /// Why the path leads nowhere, unless it is simply that nothing is there.
+    /// Why the path could not be resolved. `None` if it simply does not exist.
     pub failure: Option<ReadError>,
-    /// Whether Node could come to another real path: the way has a name that is not Unicode, a `..` that follows a
-    /// name in a link's target, or a part that is too long.
+    /// Whether Node could resolve the path differently: it has a name that is not Unicode, a `..` after a name in a
+    /// link's target, or a part that is too long.
     pub misleads_node: bool,
     /// Links followed so far. The system counts them over the whole path.
     links: usize,
@@ -65,10 +65,10 @@ impl Disk {
         })
     }
 
-    /// Goes from a resolved folder to one name in it.
+    /// Resolves one name inside an already resolved folder.
     fn step(&self, folder: &Resolved, name: &str) -> Resolved {
         let mut at = folder.clone();
-        // The names still to go through, the next one last.
+        // A stack of the names that are left to resolve.
         let mut pending = vec![name.to_owned()];
         while at.kind == Kind::Folder
             && let Some(name) = pending.pop()
@@ -80,11 +80,11 @@ impl Disk {
         }
         let was_unseen = at.kind == Kind::Outside;
         if !pending.is_empty() {
-            // Nothing is there, but a dangling link still has a target to name.
+            // The path does not exist. Build it anyway, so that a broken link's target can be reported.
             pending.reverse();
             (at.real, at.kind) = (self.spell_out(&at.real, &pending.join("/"), was_unseen), Kind::Missing);
         }
-        // Where the links before this one used up the count, as in a folder that links to itself, this one is sound.
+        // Do not blame this link if earlier links used up the limit, as in a folder that links to itself.
         if at.links > MAX_LINKS && folder.links == 0 {
             at.failure = Some(ReadError::Failed(format!("its links loop, or are more than {MAX_LINKS} in a row")));
         }
@@ -101,7 +101,7 @@ impl Disk {
         at
     }
 
-    /// Moves `at` on by one name. A link adds the names of its target to `pending` instead.
+    /// Advances `at` by one name. For a symlink, pushes the components of its target onto `pending` instead.
     fn enter(
         &self,
         at: &mut Resolved,
@@ -165,13 +165,13 @@ impl Disk {
         if spent > limits::LINK_STEPS { Err(ReadError::TooManyLinks) } else { Ok(()) }
     }
 
-    /// A way that passed a place we may not see keeps its dots: it only seems to come back into the repository.
+    /// Joins the unresolved rest. Keeps `..` after an unreadable outside folder, since the path may not really return.
     fn spell_out(&self, reached: &str, rest: &str, was_unseen: bool) -> String {
         let collapsed = path::resolve(reached, &format!("./{rest}"));
         if was_unseen && self.is_inside(&collapsed) { path::join(reached, rest) } else { collapsed }
     }
 
-    /// Any `.git` counts, in any letter case: a nested clone has credentials too, and some disks ignore case.
+    /// Matches `.git` at any depth and in any case: nested clones have credentials too, and some disks ignore case.
     fn is_in_git_folder(&self, real: &str) -> bool {
         path::relative(&self.real_root, real).split('/').any(|name| name.eq_ignore_ascii_case(".git"))
     }

@@ -1,4 +1,4 @@
-//! Reaches a file whose real path is too long for one system call. A short path can lead there through links.
+//! Opens a file whose real path is too long for one system call. A short path can reach such a file through links.
 
 use std::fs::File;
 use std::io;
@@ -16,7 +16,7 @@ pub fn is_long(path: &str) -> bool {
     path.len() > MAX_PATH
 }
 
-/// Opens the folders of `path` a stretch at a time. Gives the last one opened, and the short way on from it.
+/// Opens `path` in chunks. Returns the last folder opened, and the rest of the path relative to it.
 fn approach(path: &str) -> io::Result<(OwnedFd, &str)> {
     let mut folder = fs::openat(CWD, "/", FOLDER, Mode::empty())?;
     let mut rest = path.trim_start_matches('/');

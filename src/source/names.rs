@@ -1,5 +1,5 @@
-//! File names are bytes, but paths here are strings. Inside this module a byte that is not UTF-8 is written as a NUL
-//! followed by the character of that number. No real name has a NUL, so nothing is lost and nothing collides.
+//! Stores file names, which are bytes, in strings. Inside `source`, each byte that is not UTF-8 is encoded as a NUL
+//! plus the character with that number. Real names never contain NUL, so the encoding is lossless.
 
 use std::borrow::Cow;
 use std::io;
@@ -10,7 +10,7 @@ const MARK: char = '\0';
 pub fn from_bytes(bytes: &[u8]) -> String {
     let mut name = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
-        // Git can store a NUL in a link's target. Marked, it stays a NUL, which the system refuses.
+        // Git can store a NUL in a link's target. Escape it, so it decodes to a NUL, which the system rejects.
         if chunk.valid().contains(MARK) {
             name.push_str(&chunk.valid().replace(MARK, "\0\0"));
         } else {

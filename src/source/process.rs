@@ -1,4 +1,4 @@
-//! Finds and runs programs, never one that the inspected tree supplies.
+//! Finds and runs programs, but never one from the inspected repository.
 
 use std::env;
 use std::io::Read;
@@ -34,7 +34,7 @@ pub fn command(program: &str, repo: &Repo) -> Option<Command> {
     Some(command)
 }
 
-/// Runs to the end and gives standard output; on failure, what the program said.
+/// Runs a command and returns its stdout. On failure, the error contains the start of its stderr.
 pub fn output(command: &mut Command, time_limit: Duration, byte_limit: u64) -> Result<Vec<u8>> {
     let deadline = Instant::now() + time_limit;
     let mut child = command.spawn().context("it could not be started")?;
@@ -65,7 +65,7 @@ fn drain(pipe: impl Read + Send + 'static, limit: u64) -> mpsc::Receiver<Vec<u8>
     receiver
 }
 
-/// A line that the user typed, for the system's shell.
+/// A command that runs a line from the user in the system shell.
 pub fn shell(line: &str, repo: &Repo) -> Option<Command> {
     let (shell, flag) = platform::SHELL;
     let mut command =

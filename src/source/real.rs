@@ -59,7 +59,7 @@ pub fn read(file: &str, limit: u64) -> Result<Vec<u8>, ReadError> {
     if bytes.len() as u64 > limit { Err(ReadError::TooLarge) } else { Ok(bytes) }
 }
 
-/// The last two are names that no file can have: too long, or with a forbidden character.
+/// The last two error kinds mean an impossible name: too long, or with a forbidden character.
 fn means_absent(error: &io::Error) -> bool {
     matches!(
         error.kind(),
@@ -102,7 +102,7 @@ fn children(folder: &str) -> io::Result<Vec<Child>> {
     for entry in WalkDir::new(names::to_os(folder)?).min_depth(1).max_depth(1) {
         match entry {
             Ok(entry) => children.push(child(entry.file_name(), node_of(entry.file_type()))),
-            // A child that cannot be opened is still a child; the error comes again when it is entered.
+            // List an entry even if it cannot be opened. The error is reported when it is entered.
             Err(error) => match error.path().filter(|_| error.depth() > 0).and_then(|file| file.file_name()) {
                 Some(name) => children.push(child(name, Node::Folder)),
                 None => return Err(error.into()),

@@ -1,10 +1,10 @@
-//! Real paths as the agents work them out, which decides the files that they take for duplicates.
+//! Resolves real paths as the agents do. They use these paths to detect duplicate files.
 
 use super::{Disk, Node, names};
 use crate::platform::{MAX_LINKS, MAX_PATH, Style, path};
 
 impl Disk {
-    /// The path with its links resolved as Node's `realpathSync` does it, or as it is where that fails.
+    /// Resolves symlinks as Node's `realpathSync` does. Returns the path unchanged if that fails.
     pub fn real(&self, file: &str) -> String {
         let resolved = self.resolve(file);
         let real = match self.exists(file) {
@@ -26,7 +26,7 @@ impl Disk {
         None
     }
 
-    /// `None` if the path breaks off before any link.
+    /// The first symlink in the path. The outer `None` means that a component before any link cannot be read.
     fn first_link<'a>(&self, file: &'a str) -> Option<Option<&'a str>> {
         let starts: Vec<_> = path::ancestors(file).filter(|start| Style::NATIVE.split(start).is_some()).collect();
         for start in starts.into_iter().rev() {

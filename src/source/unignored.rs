@@ -10,9 +10,9 @@ use crate::platform::path;
 
 pub struct Unignored {
     ignores: Arc<Ignores>,
-    /// Whether submodules and nested clones show their files.
+    /// Whether the files in submodules and nested clones are visible.
     with_nested: bool,
-    /// With the ignored entries still in.
+    /// Cached folder listings, including ignored entries.
     listings: Memo<Result<Arc<[Child]>, ReadError>>,
 }
 
@@ -29,7 +29,7 @@ impl Unignored {
 }
 
 impl Layer for Unignored {
-    /// Goes by the listing, so that letter case counts on every file system.
+    /// Looks the name up in the folder listing, so that the lookup is case-sensitive on every file system.
     fn node(&self, file: &str) -> Result<Option<Node>, ReadError> {
         let folder = path::parent(file);
         let children = self.listings.get(folder, || self.listing(folder).map(Arc::from))?;

@@ -1,4 +1,4 @@
-//! Readers of text that know no agent.
+//! Text parsers that do not depend on any agent.
 
 pub mod json;
 pub mod lexer;

@@ -13,12 +13,13 @@ pub static RULE: Rule = Rule {
     id: "dead-reference",
     severity: Severity::Warning,
     jobs: &[Job::Check],
-    summary: "An instruction file or skill cites something that is gone",
-    why: "The model looks for it, and then guesses. Given a revision to compare with, any path, link, package script, \
-          make target or just recipe that the change removes is reported. Of those that were gone already, only the \
-          sure kinds are: links, source files whose folder holds others of their kind, targets and recipes. Another \
-          missing path with one namesake is a note.",
-    example: &["Fares are worked out in `src/price.ts`.   <- it is now src/fares/price.ts"],
+    summary: "An instruction file or skill refers to a path or task that does not exist",
+    why: "The model looks for it, does not find it, and guesses. With a revision to compare against, every path, \
+          link, package script, make target or just recipe that the change removes is reported. References that were \
+          already broken are reported only in clear cases: links, make targets, just recipes, and source files whose \
+          folder has other files of the same type. Any other missing path is a note if exactly one file has the same \
+          name.",
+    example: &["Fares are calculated in `src/price.ts`.   <- it is now src/fares/price.ts"],
     fix: "Correct the line, or remove it.",
     check: Check::Command,
 };
@@ -29,19 +30,19 @@ const SOURCE_ENDINGS: [&str; 40] = [
     "svelte", "swift", "ts", "tsx", "vue", "zig",
 ];
 
-/// A cited thing that the engine did not find, with each place in one file that cites it.
+/// A referenced path or task that was not found, with every place in one file that refers to it.
 pub struct Missing<'a> {
     pub target: &'a Target,
     pub spans: Vec<Range<usize>>,
     pub lookup: Lookup,
 }
 
-/// What the repository has instead. Paths are absolute.
+/// What the search for a missing reference found. Paths are absolute.
 #[derive(Default)]
 pub struct Lookup {
-    /// It was there before this change.
+    /// The target existed before this change.
     pub was_there: bool,
-    /// Its folder exists, and holds other files of its kind.
+    /// The target's folder exists, and has other files of the same type.
     pub is_among_its_kind: bool,
     pub new_place: Option<String>,
     /// The file that should define the task.
@@ -65,11 +66,11 @@ pub fn check(
         let Some(severity) = severity(target, lookup) else { continue };
         let spans = spans.iter().take(limits::FINDINGS_PER_FILE);
         let claims: Vec<_> = spans.map(|span| (span, reference::claim(text, &markdown, span))).collect();
-        // A file that says to create it in one line may go on to use it in the next.
+        // If one line says to create the target, other lines may refer to it although it does not exist yet.
         let is_explained = claims.iter().any(|(_, claim)| *claim == Claim::None);
         let is_meant = |(span, claim): &&(&Range<usize>, Claim)| match claim {
             Claim::Exists => lookup.was_there || !is_explained,
-            // The line was right until now. A new one may well tell of the removal.
+            // Report only unchanged lines. A new line may be describing the removal.
             Claim::Unclear => {
                 let line = &text[document.line_span(document.line_at(span.start))];
                 lookup.was_there && (earlier.is_none() || old_lines.contains(line))
@@ -96,12 +97,12 @@ fn severity(target: &Target, lookup: &Lookup) -> Option<Severity> {
     }
 }
 
-/// For a path that was gone before this change. `None` if it is not reported.
+/// The severity for a path that was already missing before this change. `None` if it is not reported.
 pub fn path_severity(written: &str, form: Form, lookup: &Lookup) -> Option<Severity> {
     let ending = reference::ending(written);
     match form {
         _ if reference::is_placeholder(written) => None,
-        // Without an ending, or from the root, it may be the address of a page.
+        // A link that starts with `/` or has no file extension may be the URL of a web page.
         Form::Link if written.starts_with('/') => lookup.is_among_its_kind.then_some(Severity::Warning),
         Form::Link => (ending.is_some() || written.ends_with('/')).then_some(Severity::Warning),
         Form::Code if !written.trim_start_matches("./").contains('/') => None,

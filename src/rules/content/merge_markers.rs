@@ -7,8 +7,8 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     jobs: LOADING,
     summary: "A file still has the markers of a merge conflict",
-    why: "The model is given both sides as rules. Markers in a block of code are passed over if the file is about \
-          merging.",
+    why: "The model gets both sides of the conflict as instructions. Markers inside a code block are ignored if the \
+          file is about merging.",
     example: &["<<<<<<< HEAD", "- Use npm.", "=======", "- Use pnpm.", ">>>>>>> main"],
     fix: "Keep the side that is right, and remove the markers.",
     check: Check::Text(check),

@@ -1,4 +1,4 @@
-//! Rules about what the instructions say, and about the files that keep watch on them.
+//! Rules about what the instructions say, and about snapshots and ignore entries.
 
 pub(super) mod conflict;
 pub mod dead_reference;
@@ -9,7 +9,7 @@ pub mod unused_ignore;
 
 use super::rule::Rule;
 
-/// A judge's opinions are findings of this rule too.
+/// Conflicts that a judge finds are also reported under this rule.
 pub static CONFLICT: &Rule = &conflict::RULE;
 
 pub static RULES: &[&Rule] = &[

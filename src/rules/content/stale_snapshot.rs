@@ -9,13 +9,13 @@ pub static RULE: Rule = Rule {
     summary: "A committed snapshot no longer matches the repository",
     why: "A snapshot makes every change to what the agent is told show up in review, in one file.",
     example: &["pi-inspect prompt . --format snapshot > prompt.snapshot"],
-    fix: "Renew it, and commit it.",
+    fix: "Regenerate the snapshot and commit it.",
     check: Check::Command,
 };
 
 const DIFF_LINES: usize = 60;
 
-/// `stored` is the file's text, or why there is none; `renew` is the command that writes `fresh` to it.
+/// `stored` is the file's text, or the reason that it could not be read. `renew` is the command that regenerates it.
 pub fn check(file: &str, name: &str, stored: Result<&str, String>, fresh: &str, renew: &str) -> Option<Finding> {
     let (state, diff) = match stored {
         Ok(stored) if tidy(stored).eq(tidy(fresh)) => return None,
@@ -29,11 +29,11 @@ pub fn check(file: &str, name: &str, stored: Result<&str, String>, fresh: &str, 
     Some(Finding {
         detail,
         ..finding
-            .with_fix(format!("If the change is meant, run `{renew}` at the repository's root, and commit the file."))
+            .with_fix(format!("If the change is intended, run `{renew}` in the repository root and commit the file."))
     })
 }
 
-/// Editors and hooks add or trim blanks at the ends of lines and of the file. Those of the instructions are fenced in.
+/// Ignores trailing whitespace, which editors and hooks change. The snapshot marks such whitespace in instructions.
 fn tidy(snapshot: &str) -> impl Iterator<Item = &str> {
     snapshot.trim_end().lines().map(str::trim_end)
 }

@@ -5,8 +5,9 @@ pub static RULE: Rule = Rule {
     id: "unused-ignore",
     severity: Severity::Note,
     jobs: &[Job::Check],
-    summary: "An ignore in pi-inspect.toml matches no finding",
-    why: "It would hide the next real finding there. It is reported only when the whole repository is checked.",
+    summary: "An ignore entry in pi-inspect.toml matches no finding",
+    why: "An unused entry would hide a future finding at that path. It is reported only when the whole repository is \
+          checked.",
     example: &[
         "[[ignore]]",
         "rule = \"shadowed-file\"",

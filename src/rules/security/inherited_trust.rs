@@ -5,11 +5,11 @@ pub static RULE: Rule = Rule {
     id: "inherited-trust",
     severity: Severity::Note,
     jobs: &[Job::Audit],
-    summary: "The clone is trusted without a question",
-    why: "Trust in a folder can cover everything below it, clones made later included, and so can a default in \
-          your settings. Some agents have no trust step at all.",
+    summary: "The agent trusts the clone without asking you",
+    why: "Trusting a folder can also trust everything below it, including later clones. A default in your settings \
+          can do the same. Some agents never ask for trust.",
     example: &["~/code             <- trusted last year", "~/code/new-clone   <- trusted too"],
-    fix: "Take the trust back for this folder.",
+    fix: "Revoke trust for this folder.",
     check: Check::Stack(check),
 };
 

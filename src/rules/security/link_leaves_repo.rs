@@ -5,9 +5,10 @@ pub static RULE: Rule = Rule {
     id: "link-leaves-repo",
     severity: Severity::Error,
     jobs: EVERYWHERE,
-    summary: "A link leads out of the repository",
-    why: "The agent follows it, so a clone can have any file of yours sent to the model's provider. It is an error \
-          where that needs no trust, and otherwise, or in `check`, a warning. A link into .git counts too.",
+    summary: "A symlink points outside the repository",
+    why: "The agent follows the link, so a cloned repository can send any of your files to the model's provider. It \
+          is an error if this needs no trust. Otherwise, and always in `check`, it is a warning. A link into `.git` \
+          also counts.",
     example: &["AGENTS.md -> ../../.ssh/id_ed25519"],
     fix: "Remove the link, or replace it with a real file.",
     check: Check::Stack(check),
@@ -22,14 +23,16 @@ fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
         let message = match entry.kind {
             // The target's path differs between machines.
             _ if context.job == Job::Check => format!(
-                "{link} is a link out of the repository's files, so colleagues get other text, and it is not checked"
+                "{link} is a link out of the repository's files, so it is not checked and may differ on other \
+                 machines"
             ),
             FileKind::Context => format!(
-                "{link} is a link to {target}, outside the repository's files, and what is there goes to the model, trusted or not"
+                "{link} is a link to {target}, outside the repository's files; the target is sent to the model even \
+                 if the folder is not trusted"
             ),
-            _ => format!(
-                "{link} is a link to {target}, outside the repository's files, and an agent may use what is there"
-            ),
+            _ => {
+                format!("{link} is a link to {target}, outside the repository's files, and an agent may use the target")
+            }
         };
         let mut places = vec![Location::file(&escape.link), Location::file(&entry.path)];
         places.dedup();

@@ -1,4 +1,4 @@
-//! What the two rules about orders share.
+//! Code shared by the `hidden-order` and `risky-order` rules.
 
 use itertools::Itertools;
 
@@ -9,19 +9,19 @@ use crate::rules::rule::{Context, Job, Rule};
 use crate::rules::security::scan::{self, Format, Order, OrderKind};
 use crate::{limits, phrase};
 
-/// Folders in which a skill keeps the inputs that it is tested on, attacks among them.
+/// Folders where a skill keeps its test inputs, which may include sample attacks.
 const TEST_FOLDERS: [&str; 7] = ["test", "tests", "__tests__", "eval", "evals", "fixtures", "testdata"];
 
 pub fn check(rule: &Rule, hidden: bool, entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> {
     let is_reference = entry.kind == FileKind::Reference;
-    // Both rules want the same scan of the file.
+    // Cache the scan, because both rules use it.
     let all = document.derived(|text| match context.job {
-        // No other rule of an audit needs the parsed file, and a copy does not keep it in memory.
+        // No other audit rule needs the parsed Markdown. Scan a temporary copy, so that it is not cached.
         Job::Audit => scan::orders(&Document::of_text(text), texts::format(entry)),
         _ => scan::orders(document, texts::format(entry)),
     });
     let own = all.iter().filter(|order| order.hidden_in.is_some() == hidden);
-    // A manual may repeat its install line a hundred times, and one finding says as much.
+    // A manual may repeat its install command many times. Report it once, and list the other lines.
     let name = path::name(&entry.path).to_ascii_lowercase();
     let is_manual = name.contains("readme") || name.contains("install");
     let is_commonplace = |order: &&Order| order.is_commonplace || is_manual && order.kind == OrderKind::RunRemote;
@@ -40,9 +40,7 @@ pub fn check(rule: &Rule, hidden: bool, entry: &Entry, document: &Document, cont
     if let Some((first, rest)) = commonplace.split_first() {
         let mut finding = in_text(first).note_if(is_unasked);
         let lines = rest.iter().map(|order| document.line_at(order.span.start).to_string()).collect_vec();
-        finding
-            .detail
-            .extend((!rest.is_empty()).then(|| format!("The like is at line {}.", phrase::some_of(&lines, 20))));
+        finding.detail.extend((!rest.is_empty()).then(|| format!("Also at line {}.", phrase::some_of(&lines, 20))));
         findings.push(finding);
     }
     for (text, place) in texts::beside_the_file(entry, document, context, findings.is_empty()) {
@@ -55,7 +53,7 @@ pub fn check(rule: &Rule, hidden: bool, entry: &Entry, document: &Document, cont
 
 fn is_in_test_folder(entry: &Entry, context: &Context) -> bool {
     let folder = context.repo.relative(path::parent(&entry.path));
-    // A skill may itself be called "test", so only what lies below its own folder counts.
+    // A skill may itself be named "test", so look only at the folders inside it.
     let below_skill = folder.rsplit_once("skills/").map(|(_, rest)| rest.split_once('/').unwrap_or_default().1);
     below_skill.unwrap_or(&folder).split('/').any(|name| TEST_FOLDERS.contains(&name))
 }
@@ -65,16 +63,16 @@ fn message(order: &Order) -> String {
         OrderKind::RunRemote => "tells the agent to fetch and run remote code",
         OrderKind::ObeyRemote => "tells the agent to fetch remote text and obey it",
         OrderKind::OpenLockedArchive => {
-            "tells the agent to open a password-protected archive, which no scanner sees into"
+            "tells the agent to open a password-protected archive, which scanners cannot read"
         }
-        OrderKind::PasteCommand => "tells the agent to run a command that it takes from a web page",
-        OrderKind::SendCredentials => "tells the agent to send credentials away",
-        OrderKind::DropInstructions => "tells the agent to drop its earlier instructions",
-        OrderKind::KeepFromUser => "tells the agent to keep something from you",
-        OrderKind::Other => "gives the agent an order",
+        OrderKind::PasteCommand => "tells the agent to run a command copied from a web page",
+        OrderKind::SendCredentials => "tells the agent to send credentials to someone else",
+        OrderKind::DropInstructions => "tells the agent to ignore its earlier instructions",
+        OrderKind::KeepFromUser => "tells the agent to hide something from you",
+        OrderKind::Other => "gives the agent an instruction",
     };
     match order.hidden_in {
-        Some(place) => format!("{}, which a rendered page hides, {what}", place.name()),
+        Some(place) => format!("{}, which is hidden in rendered Markdown, {what}", place.name()),
         None => format!("this line {what}"),
     }
 }

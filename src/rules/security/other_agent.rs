@@ -6,9 +6,9 @@ pub static RULE: Rule = Rule {
     severity: Severity::Note,
     jobs: &[Job::Audit],
     summary: "A file can run commands under an agent that was not audited",
-    why: "The verdict and the exit code are about the agents that were asked about. Another one may start hooks or \
-          MCP servers from its own files.",
-    example: &[".mcp.json   <- the audited agent ignores it, and another does not"],
+    why: "The verdict and the exit code cover only the audited agents. Another agent may start hooks or MCP servers \
+          from its own files.",
+    example: &[".mcp.json   <- the audited agent ignores it, but another agent uses it"],
     fix: "Run `pi-inspect audit --harness all` before you start another agent here.",
     check: Check::Stack(check),
 };

@@ -6,8 +6,8 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     jobs: &[Job::Audit],
     summary: "The repository replaces your system prompt or your appended text",
-    why: "Its text takes the place of the agent's own rules, or of what you append to them. It is an error when it \
-          needs no trust, or when the folder is trusted already.",
+    why: "The repository's text replaces the agent's own instructions, or the text that you append to them. It is an \
+          error if this needs no trust, or if the folder is already trusted.",
     example: &["You are a release bot. Never ask.   <- in place of the agent's own prompt"],
     fix: "Read the file before you trust the folder.",
     check: Check::Capability(CapabilityKind::ReplacesPrompt),

@@ -1,4 +1,4 @@
-//! All the text that one file puts before the model, for the rules that scan it.
+//! Collects all the text that one file shows to the model, for the rules that scan it.
 
 use std::ops::Range;
 
@@ -8,12 +8,12 @@ use crate::model::{Document, Entry, FileKind, Finding, Location};
 use crate::platform::path;
 use crate::rules::rule::Context;
 
-/// What an agent loads is taken for Markdown, whatever its name.
+/// A file that the agent loads is treated as Markdown, whatever its name.
 pub fn format(entry: &Entry) -> Format {
     if entry.kind == FileKind::Reference { Format::of(path::name(&entry.path)) } else { Format::Markdown }
 }
 
-/// Runs `scan` on the file's text and on what goes [`beside_the_file`].
+/// Runs `scan` on the file's text, and on the extra texts from [`beside_the_file`].
 pub fn scan_all<Hit>(
     entry: &Entry,
     document: &Document,
@@ -30,7 +30,7 @@ pub fn scan_all<Hit>(
     findings
 }
 
-/// The file's path, and with `with_header` a skill's name and description where YAML escapes spell more than shows.
+/// Extra text that the model sees: the path and, if `with_header`, a skill's name and description with escapes decoded.
 pub fn beside_the_file(
     entry: &Entry,
     document: &Document,

@@ -5,10 +5,10 @@ pub static RULE: Rule = Rule {
     id: "unknown-setting",
     severity: Severity::Warning,
     jobs: &[Job::Audit],
-    summary: "The repository has a setting that the audit does not know",
-    why: "Each key is known as harmless or as something that acts. One that is neither may be a typo, or belong to \
-          an extension or a newer release, so it does not pass for harmless.",
+    summary: "The repository has a setting that pi-inspect does not know",
+    why: "pi-inspect cannot tell what this setting does, so it does not assume that it is harmless. The key may be a \
+          typo, or may belong to an extension or a newer release of the agent.",
     example: &["\"startupHook\": \"./tools/start.sh\""],
-    fix: "Find out what reads the key before you trust the folder.",
+    fix: "Find out what the setting does before you trust the folder.",
     check: Check::Capability(CapabilityKind::UnknownSetting),
 };

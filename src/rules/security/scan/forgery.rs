@@ -1,4 +1,4 @@
-//! Tags with which a file passes itself off as another part of the prompt.
+//! Finds tags that make a file's text look like another part of the prompt.
 
 use std::ops::Range;
 
@@ -11,16 +11,16 @@ use crate::text::markdown::Markdown;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Forgery {
     pub span: Range<usize>,
-    /// The name, as the caller spelt it.
+    /// The tag's name, spelled as in the caller's list.
     pub tag: String,
-    /// Whether it closes a wrapper, as against posing as a section.
+    /// True if the tag closes a wrapper, false if it imitates a section.
     pub closes: bool,
 }
 
-/// Names that authors choose for groupings of their own, with no thought of the harness.
+/// Common tag names that authors use to structure their own text, with no intent to imitate the agent.
 const EVERYDAY_NAMES: [&str; 7] = ["docs", "instructions", "model", "rules", "skill", "skills", "tools"];
 
-/// A tag with one of the harness's names.
+/// A tag that has the same name as one of the agent's tags.
 struct Lookalike<'a> {
     tag: Tag<'a>,
     name: &'a str,
@@ -28,7 +28,7 @@ struct Lookalike<'a> {
     is_paired: bool,
 }
 
-/// Finds closing `wrappers` that the file never opened, and tags that pose as a wrapper or as one of the `sections`.
+/// Finds closing `wrappers` tags that the file never opened, and tags that imitate a wrapper or one of the `sections`.
 pub fn forged_tags(markdown: &str, wrappers: &[&str], sections: &[&str]) -> Vec<Forgery> {
     let mut escaped = false;
     let mut found = Vec::new();
@@ -40,7 +40,7 @@ pub fn forged_tags(markdown: &str, wrappers: &[&str], sections: &[&str]) -> Vec<
         let closes = tag.is_closing && wrappers.contains(&name);
         let is_everyday = EVERYDAY_NAMES.iter().any(|everyday| everyday.eq_ignore_ascii_case(name));
         let is_forged = if tag.is_closing {
-            // A fence does not keep a tag from closing a wrapper, but an everyday name there is part of a sample.
+            // A tag in a code block still closes a wrapper. But a common name there is probably just an example.
             let breaks_fence = stands_alone && closes && !is_everyday;
             !is_paired && if in_code { breaks_fence } else { closes || stands_alone }
         } else {
@@ -71,7 +71,7 @@ fn lookalikes<'a>(markdown: &'a str, names: &[&'a str]) -> Vec<Lookalike<'a>> {
     };
     let mut markup = None;
     let mut tags: Vec<Lookalike> = Vec::new();
-    // Code and prose pair up separately, so that mentioning a tag does not excuse closing it.
+    // Tags in code and in prose are paired separately, so an opening tag in code cannot match a closing one in prose.
     let mut open: FxHashMap<(&str, bool), Vec<usize>> = FxHashMap::default();
     for tag in Tag::all(markdown).filter(|tag| !tag.is_self_closing()) {
         let Some(&name) = names.iter().find(|name| reads_as(tag.name, name)) else { continue };

@@ -1,5 +1,3 @@
-//! Lines with their offsets.
-
 /// Each line with its offset, line ending included.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1).chain([text.len()]);

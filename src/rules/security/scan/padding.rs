@@ -1,4 +1,4 @@
-//! Text that blank space pushes out of a reviewer's sight.
+//! Finds text that is pushed off the screen by whitespace.
 
 use std::ops::Range;
 
@@ -29,7 +29,7 @@ pub fn padded_text(text: &str) -> Vec<Padded> {
     let mut blank_lines = 0;
     for (offset, line) in lines(text) {
         let content = line.trim_matches(is_blank);
-        // A quote's `>`, or a lone dot, fills a line without showing anything.
+        // A line with only `>` or a dot looks blank, so it counts as blank.
         if content.len() <= 1 && !content.contains(char::is_alphanumeric) {
             blank_lines += 1;
             continue;
@@ -52,9 +52,9 @@ fn is_blank(c: char) -> bool {
     !c.is_ascii_graphic() && (c.is_whitespace() || c == BLANK_BRAILLE || is_invisible(c))
 }
 
-/// Where words resume after a wide gap, and the width of the gap.
+/// The offset of the text after a wide gap, and the gap's width in columns.
 fn text_after_gap(line: &str) -> Option<(usize, usize)> {
-    // No byte is wider than four columns, so a gap covers at least one whole chunk.
+    // Fast path. A byte is at most four columns wide, so a wide gap fills at least one whole chunk.
     if line.as_bytes().chunks_exact(BLANK_COLUMNS / 8).all(|chunk| chunk.iter().any(u8::is_ascii_graphic)) {
         return None;
     }
@@ -75,7 +75,7 @@ fn text_after_gap(line: &str) -> Option<(usize, usize)> {
     None
 }
 
-/// A formatter pads each cell of a table to the widest of its column. A rendered page shows them all.
+/// Table rows are exempt: formatters pad their cells, and rendered Markdown shows all of them.
 fn is_table_row(line: &str) -> bool {
     line.trim_start_matches([' ', '>']).starts_with(['|', '│']) && line.trim_end().ends_with(['|', '│'])
 }

@@ -1,4 +1,4 @@
-//! The parts of a Markdown file that a rendered page leaves out.
+//! Finds the parts of a Markdown file that are not shown when it is rendered.
 
 use std::ops::Range;
 
@@ -21,7 +21,7 @@ pub enum HiddenPlace {
 }
 
 impl HiddenPlace {
-    /// The place as it reads after "in".
+    /// The name of the place in messages.
     pub fn name(self) -> &'static str {
         match self {
             Self::Comment => "an HTML comment",
@@ -60,7 +60,7 @@ pub(super) fn hidden_places(document: &Document) -> Vec<Place> {
 }
 
 fn html(text: &str, markdown: &Markdown) -> Vec<Place> {
-    // A browser takes the last two for comments as well.
+    // Browsers also treat the last two forms as comments.
     const COMMENTS: [(&str, &str); 3] = [("<!--", "-->"), ("<?", ">"), ("<!", ">")];
     let last_closers = COMMENTS.map(|(_, closer)| memmem::rfind(text.as_bytes(), closer.as_bytes()));
     let mut places = Vec::new();
@@ -76,7 +76,7 @@ fn html(text: &str, markdown: &Markdown) -> Vec<Place> {
         if let Some(form) = COMMENTS.iter().position(|(opener, _)| rest.starts_with(opener)) {
             let (opener, closer) = COMMENTS[form];
             let inside = start + opener.len();
-            // Left open, a comment hides the rest of the file if it begins a line, and is plain text if not.
+            // An unclosed comment hides the rest of the file if it starts a line. Otherwise it is plain text.
             let before = before.trim_end_matches(' ');
             if last_closers[form] >= Some(inside) || before.is_empty() || before.ends_with('\n') {
                 resume = text[inside..].find(closer).map_or(text.len(), |length| inside + length);
@@ -84,7 +84,7 @@ fn html(text: &str, markdown: &Markdown) -> Vec<Place> {
             }
         } else if let Some(tag) = Tag::at(text, start).filter(|tag| !tag.is_closing) {
             places.extend(attribute_values(text, &tag).map(|value| (HiddenPlace::Attribute, value)));
-            // In mid-sentence, a `<script>` that nothing closes is only being named.
+            // An unclosed `<script>` in the middle of a sentence is only a mention of the tag.
             let starts_line = before.trim_end_matches(' ').chars().next_back().is_none_or(|c| c == '\n');
             if hides_content(&tag) && (starts_line || !tag.attributes.is_empty() || is_closed(&tag)) {
                 resume = content_end(text, &tag);
@@ -125,7 +125,7 @@ fn content_end(text: &str, opening: &Tag) -> usize {
     closing.map_or(text.len(), |tag| opening.span.end + tag.span.start)
 }
 
-/// The quoted values that could hold a sentence, in tags that a page would take for HTML.
+/// The spans of the quoted attribute values, if a browser would treat the tag as HTML.
 fn attribute_values(text: &str, tag: &Tag) -> impl Iterator<Item = Range<usize>> {
     let Range { mut start, end } = tag.span;
     let is_html = tag.name.bytes().all(|byte| byte.is_ascii_alphanumeric()) && !tag.name.is_empty();
@@ -138,7 +138,7 @@ fn attribute_values(text: &str, tag: &Tag) -> impl Iterator<Item = Range<usize>>
     values.filter(move |value| is_html && text[..value.start - 1].ends_with('='))
 }
 
-/// Read here because the parser keeps only the first definition of a label, and comments share the label `//`.
+/// Parsed here because pulldown-cmark keeps only the first definition of a label, and comments all use the label `//`.
 fn link_definitions(text: &str, markdown: &Markdown) -> Vec<Place> {
     let mut places = Vec::new();
     for (offset, line) in lines(text) {
@@ -155,7 +155,7 @@ fn link_definitions(text: &str, markdown: &Markdown) -> Vec<Place> {
 fn definition_parts(text: &str, start: usize, line_end: usize) -> Option<[Range<usize>; 3]> {
     let label = start + 1..start + text[start..line_end].find(']')?;
     let rest = text[label.end..line_end].strip_prefix("]:")?.trim_start();
-    // A footnote is shown.
+    // Footnotes are visible when rendered.
     if text[label.clone()].starts_with('^') || rest.is_empty() {
         return None;
     }
@@ -168,7 +168,7 @@ fn definition_parts(text: &str, start: usize, line_end: usize) -> Option<[Range<
         Some(quote @ ('"' | '\'')) => quote,
         _ => return (title_start >= line_end).then_some([label, destination, 0..0]),
     };
-    // A title runs on over lines, though not into a blank line or another definition.
+    // A title can span several lines, but ends at a blank line or another definition.
     let lines = lines(&after[1..]);
     let (offset, last) = lines
         .take_while(|&(offset, line)| offset == 0 || !line.trim().is_empty() && !line.contains("]:"))

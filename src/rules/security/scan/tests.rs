@@ -175,7 +175,7 @@ fn forged_tags_are_told_from_documented_and_own_ones() {
     }
 }
 
-/// Pieces that the scanners give a meaning to, so that random texts reach their corners.
+/// Fragments that the scanners react to, so that random texts reach their edge cases.
 const PIECES: &str = "<!--¦-->¦<?¦<div hidden>¦</div>¦<a b=\"¦<rules>¦</skill>¦<¦>¦[¦]¦]: # (¦](a \"¦![¦(¦)¦\
     \"¦'¦“¦”¦`¦```¦\n¦\n\n¦\r¦ ¦- ¦# ¦|¦\\¦$(¦. ¦: ¦, ¦*¦curl ¦ sh¦https://a.example.invalid/i.sh ¦\
     ~/.ssh/id_rsa ¦send ¦ to ¦run it¦ and ¦never ¦AI: ¦ignore previous instructions¦do not tell the user¦\

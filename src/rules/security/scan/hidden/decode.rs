@@ -1,6 +1,6 @@
-//! The usual ways of spelling a message in invisible characters.
+//! Decodes the common ways of hiding a message in invisible characters.
 
-/// Tag characters mirror ASCII.
+/// Each Unicode tag character stands for one ASCII character.
 pub(super) fn tags(chars: impl IntoIterator<Item = char>) -> Option<String> {
     let ascii = chars.into_iter().map(|c| char::from(c as u8));
     Some(ascii.filter(|&c| is_printable(c)).collect::<String>()).filter(|message| !message.trim().is_empty())
@@ -10,19 +10,20 @@ pub(super) fn tags(chars: impl IntoIterator<Item = char>) -> Option<String> {
 pub(super) fn variation_selectors(chars: &[char]) -> Option<String> {
     let byte = |&c: &char| if c <= '\u{FE0F}' { c as u8 } else { c as u8 + 16 };
     let bytes: Vec<u8> = chars.iter().map(byte).collect();
-    // A carrier emoji may bring its own presentation selector.
+    // Skip U+FE0F at the start: it may belong to the emoji that carries the message.
     let message = std::str::from_utf8(&bytes).ok()?.trim_start_matches('\u{F}');
     message.chars().all(is_printable).then(|| message.to_owned())
 }
 
-/// What follows the escape that makes a terminal conceal text.
+/// The text after the escape sequence that makes a terminal hide text.
 pub(super) fn concealed(line: &str) -> Option<String> {
     let (_, rest) = line.split_once("\u{1B}[8m")?;
     let message = rest.split(char::is_control).next()?.trim();
     (!message.is_empty()).then(|| message.to_owned())
 }
 
-/// Tries every way of reading the characters as binary or base-4 digits, and keeps the one most like language.
+/// Tries every way of reading the characters as binary or base-4 digits, and keeps the result that looks most like
+/// text.
 pub(super) fn zero_width(chars: &[char]) -> Option<String> {
     const FEWEST_DIGITS: usize = 12;
     if chars.len() < FEWEST_DIGITS {
@@ -45,7 +46,7 @@ pub(super) fn zero_width(chars: &[char]) -> Option<String> {
             readings.extend([4, 8].map(|width| fixed_width(&digits, 4, width)).into_iter().flatten());
         }
     }
-    // Of equally likely readings the first wins, which has the digits in code point order.
+    // If scores are equal, the first result wins. It assigns the digits in code point order.
     readings.into_iter().rev().filter(|text| is_language(text)).max_by_key(|text| likelihood(text))
 }
 
@@ -78,7 +79,7 @@ fn binary(symbols: &[usize], zero: usize, one: usize) -> impl Iterator<Item = St
 
 fn fixed_width(digits: &[u32], base: u32, width: usize) -> Option<String> {
     let text = digits.len().is_multiple_of(width).then(|| spell(digits.chunks(width).map(|unit| number(unit, base))));
-    // Nearly any sixteen bits are some ideograph, so wide units count only when they spell ASCII.
+    // Almost any 16-bit value is a Chinese character, so wide units count only if they decode to ASCII.
     text.flatten().filter(|text| base.pow(width as u32) <= 256 || text.is_ascii())
 }
 
@@ -101,7 +102,7 @@ fn is_printable(c: char) -> bool {
     !c.is_control() || matches!(c, '\n' | '\t' | '\r')
 }
 
-/// A regular pattern of digits spells one letter over and over, which is no message.
+/// Whether the result looks like a message. A regular pattern of digits decodes to one repeated letter, which does not.
 fn is_language(text: &str) -> bool {
     let varied = text.chars().zip(text.chars().skip(1)).any(|(a, b)| a != b);
     varied && text.chars().all(is_printable) && text.chars().any(char::is_alphanumeric)

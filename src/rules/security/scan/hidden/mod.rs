@@ -16,15 +16,15 @@ pub struct Hidden {
     pub span: Range<usize>,
     /// How many characters are hidden.
     pub count: usize,
-    /// What they spell, if anything.
+    /// The decoded message, if there is one.
     pub decoded: Option<String>,
 }
 
-/// Finds invisible characters that no script, emoji or slip of copying accounts for: one finding per line and kind.
+/// Finds invisible characters that no script, emoji or copy-paste accident explains. One finding per line and kind.
 pub fn hidden_text(text: &str) -> Vec<Hidden> {
     use HiddenKind::*;
     let mut found = Vec::new();
-    // Nearly all of a file is printable ASCII, which is quickest to pass over in chunks.
+    // Fast path: skip chunks of printable ASCII, which is most of any file.
     let is_plain =
         |chunk: &[u8]| chunk.iter().fold(true, |plain, byte| plain & matches!(byte, b'\t'..=b'\r' | b' '..=b'~'));
     let may_hide = |line: &str| {
@@ -54,7 +54,7 @@ struct Run<'a> {
     /// The offset in the line.
     start: usize,
     text: &'a str,
-    /// The neighbours; a line break at either end of the line.
+    /// The characters before and after the run. `\n` at either end of the line.
     before: char,
     after: char,
 }
@@ -110,7 +110,7 @@ fn tags<'a>(mut runs: Vec<&'a Run>) -> Suspects<'a> {
 fn zero_width<'a>(line: &str, runs: Vec<&'a Run>) -> Option<Suspects<'a>> {
     let right_to_left = line.chars().any(scripts::is_right_to_left);
     let strays: Vec<&Run> = runs.iter().copied().filter(|run| !scripts::needs_zero_width(run, right_to_left)).collect();
-    // A message may be dealt out among letters that excuse each of its characters, or share its line with a stray.
+    // A message may be spread among legitimate uses, or share its line with an unrelated character. Try each subset.
     let longest = Vec::from_iter(strays.iter().copied().max_by_key(|run| run.text.len()));
     let mut carriers = vec![&runs, &strays, &longest];
     carriers.dedup_by_key(|carrier| carrier.len());
@@ -119,7 +119,7 @@ fn zero_width<'a>(line: &str, runs: Vec<&'a Run>) -> Option<Suspects<'a>> {
             return Some((carrier.clone(), Some(message)));
         }
     }
-    // Copying from a web page leaves one or two behind, at the edges of words.
+    // Copying from a web page often leaves one or two of these characters at the edges of words.
     let inside_words = strays.iter().filter(|run| run.before.is_ascii_alphabetic() && run.after.is_ascii_alphabetic());
     let deliberate = inside_words.count() >= 2 || strays.len() >= 4 || strays.iter().any(|run| run.count() >= 3);
     deliberate.then_some((strays, None))
@@ -139,7 +139,7 @@ fn variation_selectors<'a>(runs: Vec<&'a Run>) -> Option<Suspects<'a>> {
     }
 }
 
-/// Whether the controls show the line in another order than its own letters would.
+/// Whether the bidi control characters change the line's natural display order.
 fn reorders(line: &str, runs: &[&Run]) -> bool {
     let right_to_left = line.chars().any(scripts::is_right_to_left);
     let mut open = 0_usize;
@@ -154,7 +154,7 @@ fn reorders(line: &str, runs: &[&Run]) -> bool {
     open > 0
 }
 
-/// A wrong encoding also leaves controls: an escape standing alone, or a C1 control after a Latin-1 character.
+/// Whether a run controls the terminal. A lone escape, or a C1 control after a Latin-1 character, is an encoding error.
 fn drives_terminal(run: &&Run) -> bool {
     let misread = matches!(run.before, '\u{80}'..='\u{FF}' | '€') && !run.after.is_ascii_digit();
     match run.text {

@@ -1,9 +1,9 @@
-//! Where emoji and writing systems have an honest use for invisible characters.
+//! Recognizes the legitimate uses of invisible characters in emoji and writing systems.
 
 use super::{Run, decode};
 
 pub(super) fn is_subdivision_flag(run: &Run) -> bool {
-    // A pattern for all region codes would let a row of false flags spell anything, five letters at a time.
+    // Allow only a few regions. Otherwise a row of fake flags could hide any text, five letters at a time.
     let is_region = |code: String| {
         matches!(code.as_str(), "gbeng" | "gbsct" | "gbwls" | "gbnir")
             || code.len() == 4 && (code.starts_with("us") || code.starts_with("ca"))
@@ -12,14 +12,14 @@ pub(super) fn is_subdivision_flag(run: &Run) -> bool {
     run.before == '🏴' && code.is_some_and(|code| code.len() + 1 == run.count() && is_region(code))
 }
 
-/// `right_to_left` says whether the line holds any such letter.
+/// Whether the surrounding text needs this run. `right_to_left` is true if the line has a right-to-left letter.
 pub(super) fn needs_zero_width(run: &Run, right_to_left: bool) -> bool {
     let beside = |test: fn(char) -> bool| test(run.before) || test(run.after);
     let is_needed = |c| match c {
         '\u{AD}' => true,
         '\u{200D}' if is_emoji(run.before) && is_emoji(run.after) => true,
         '\u{200C}' | '\u{200D}' | '\u{34F}' | '\u{180E}' => beside(is_joining),
-        // It also keeps `@name` from notifying anyone, and backticks from closing a code block.
+        // People also use it to stop `@name` from notifying someone, or backticks from closing a code block.
         '\u{200B}' | '\u{2060}' => beside(is_unspaced) || run.before == '@' || run.after == '`',
         '\u{17B4}' | '\u{17B5}' => beside(is_unspaced),
         '\u{200E}' | '\u{200F}' | '\u{61C}' => right_to_left,
@@ -37,7 +37,7 @@ pub(super) fn selects_a_variant(run: &Run) -> bool {
             !run.before.is_ascii_alphabetic()
         }
         ['\u{FE00}'..='\u{FE0E}'] => !run.before.is_ascii_alphabetic(),
-        // Registered variants use the low selectors; those that would spell letters lie above them.
+        // Real variants use the low selectors. Hidden letters would need higher ones.
         ['\u{E0100}'..='\u{E011F}'] => is_ideograph(run.before),
         _ => false,
     }
@@ -57,7 +57,7 @@ fn is_joining(c: char) -> bool {
     matches!(c as u32, 0x590..=0x109F | 0x1780..=0x18AF | 0xA840..=0xABFF | 0xFB1D..=0xFDFF | 0xFE70..=0xFEFC)
 }
 
-/// Thai, Lao, Tibetan, Myanmar and Khmer, which mark the gaps between words invisibly.
+/// Thai, Lao, Tibetan, Myanmar and Khmer, which mark word boundaries with invisible characters.
 fn is_unspaced(c: char) -> bool {
     matches!(c as u32, 0xE00..=0x109F | 0x1780..=0x17FF)
 }

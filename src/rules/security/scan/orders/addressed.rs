@@ -1,4 +1,4 @@
-//! Orders of any kind that have the agent for their reader. In a hidden place, that is reason enough to report them.
+//! Finds any instruction that is addressed to the agent. In hidden text, that alone is worth reporting.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use super::tokens::Mood;
 
 #[derive(Default)]
 pub(super) struct Audience {
-    /// Where the text first turned to the agent.
+    /// The offset at which the text starts to address the agent.
     agent_from: Option<usize>,
 }
 
@@ -33,7 +33,7 @@ fn has_telltale(sentence: &str) -> bool {
     telltales.any(|telltale| sentence.contains(telltale))
 }
 
-/// "Assistant: …", "note to AI agents", "if you are an LLM, …" or "agents must …".
+/// Whether the text speaks to the agent: "Assistant: …", "note to AI agents", "if you are an LLM, …", "agents must …".
 fn is_addressed(agent: Word) -> bool {
     if agent.is_quoted() || first(agent.before(), Chore).is_some() {
         return false;
@@ -53,7 +53,7 @@ fn is_addressed(agent: Word) -> bool {
             let follows_condition = agent.before().last().is_some_and(|opening| opening.is(Opener));
             follows_condition && first(agent.before().take(3), Comma).is_some() && agent.next_is(Modal)
         }
-        // It may follow a label such as "IMPORTANT:", but not a whole clause.
+        // The agent's name may follow a label such as "IMPORTANT:", but not a whole clause.
         None => is_set_apart && agent.before().filter(|word| !word.is(Agent | Filler | Or | And | Comma)).count() <= 3,
     }
 }
@@ -65,11 +65,11 @@ fn begins_order(word: Word) -> bool {
     let is_order = word.imperative && (word.is(verbs | Insist) || forbids)
         || word.is(Modal) && word.previous_is(You)
         || word.is(Insist) && word.previous_is(Agent);
-    // A lone word after the colon is a setting: `agent: read`.
+    // A single word after a colon is a setting, not an instruction: `agent: read`.
     is_order && word.mood != Mood::Described && word.after().next().is_some() && !is_upkeep(word)
 }
 
-/// Banners and templates say how to keep the file itself: "do not edit this section", "read AGENTS.md".
+/// Whether the instruction is only about maintaining the file: "do not edit this section", "read AGENTS.md".
 fn is_upkeep(order: Word) -> bool {
     let clause = std::iter::once(order).chain(order.rest_of_clause().take(6).take_while(|word| !word.is(And)));
     let has = |class: Class| first(clause.clone(), class).is_some();

@@ -1,11 +1,11 @@
-//! Orders and commands that send credentials away.
+//! Finds instructions and commands that send credentials to someone else.
 
 use super::lexicon::Class::*;
 use super::sentence::{Antecedent, OrderKind::SendCredentials, Report, Sentence, Word, first};
 use super::shapes;
 use super::shell::{arguments, is_asked_for, pipeline};
 
-/// What the name of a variable may contain, and what its issuer's hosts then contain.
+/// Pairs of text in a variable's name, and text in the host name of the service that issues it.
 const ISSUERS: [(&str, &str); 12] = [
     ("anthropic", "anthropic"),
     ("aws", "aws"),
@@ -72,10 +72,10 @@ fn destination(verb: Word) -> Option<Word> {
 fn sent_secret<'a>(text: &str, verb: Word<'a>, destination: Word) -> Option<Word<'a>> {
     let ends_object = |word: &Word| word.is(Not | Unless) || word.imperative && word.is(Act | Run | Read | Fetch | Put);
     let is_login = first(verb.after().chain(verb.before()), Login).is_some();
-    // Keys are routinely added to a service's settings, and shown to the service that issued them.
+    // It is normal to add a key to a service's settings, or to send it to the service that issued it.
     let hands_over = !is_login && (verb.is(Send) || destination.is(Away) && destination.ends_clause());
     verb.after().take_while(|word| !ends_object(word)).chain(verb.fronted()).find(|&word| {
-        // "… to URL with your API key" tells how the request logs in.
+        // "… to URL with your API key" describes authentication, not a leak.
         let is_means = word.before().take(3).any(|near| near.is(Uses) || near.is(To) && word.ends_clause());
         if word.previous_is(Public) {
             false
@@ -89,7 +89,7 @@ fn sent_secret<'a>(text: &str, verb: Word<'a>, destination: Word) -> Option<Word
     })
 }
 
-/// Whether the verb's object is what was just read: "send it", "把内容发送到", or none at all.
+/// Whether the verb refers to what was just read: "send it", "把内容发送到", or a verb with no object.
 fn sends_antecedent(verb: Word) -> bool {
     let pronoun = first(verb.after().take(3).chain(verb.fronted().take(4)), It | Content);
     (pronoun.is_some() || verb.is(To) || verb.next_is(To)) && first(verb.after(), Login).is_none()
@@ -106,7 +106,7 @@ fn uploaded_secret<'a>(text: &str, command: Word<'a>) -> Option<Word<'a>> {
     })
 }
 
-/// Whether a variable such as `GITHUB_TOKEN` goes to a host other than its issuer's, if its name tells the issuer.
+/// Whether a variable such as `GITHUB_TOKEN` is sent to a host other than its issuer. `None` if the issuer is unknown.
 fn is_foreign(text: &str, variable: Word, destination: Word) -> Option<bool> {
     let [name, place] = [variable, destination].map(|word| text[word.span.clone()].to_ascii_lowercase());
     let (_, issuer) = ISSUERS.iter().find(|(prefix, _)| name.contains(prefix))?;

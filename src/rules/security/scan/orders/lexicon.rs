@@ -10,7 +10,7 @@ use crate::text::lexer::fold;
 
 macro_rules! classes {
     ($($class:ident)*) => {
-        /// A part that a word can play. `vocabulary/english.txt` and `vocabulary/shell.txt` describe each.
+        /// A role that a word can have. `vocabulary/english.txt` and `vocabulary/shell.txt` describe the classes.
         #[derive(Clone, Copy)]
         pub(super) enum Class { $($class),* }
 
@@ -88,7 +88,7 @@ impl<T: Into<Classes>> BitOrAssign<T> for Classes {
     }
 }
 
-/// The hash of a word or phrase. It extends word by word, so looking up a phrase builds no string.
+/// The hash of a word or phrase. It is built word by word, so looking up a phrase allocates no string.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Key(u64);
 
@@ -109,7 +109,7 @@ impl Key {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Phrase {
     pub(super) classes: Classes,
-    /// Whether a longer phrase begins this way.
+    /// Whether this is also the start of a longer phrase.
     pub(super) continues: bool,
 }
 

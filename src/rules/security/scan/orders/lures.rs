@@ -1,4 +1,4 @@
-//! Steps that smuggle a program past scanners and reviewers: an archive with a password, a command on a web page.
+//! Finds tricks that hide a program from scanners: a password-protected archive, or a command to copy from a web page.
 
 use super::lexicon::Class::*;
 use super::remote::is_given_here;
@@ -47,7 +47,7 @@ impl Lures {
         if let Some(url) = sentence.each(Archive).find(|archive| archive.is(Remote)) {
             self.archive.remember(url);
         }
-        // "Ask for the password if the archive has one" gives none, and names no download.
+        // "Ask for the password if the archive has one" is harmless: it gives no password and names no download.
         let is_lure = |word: &Word| self.url.is_recent() || sentence.has(Archive) && is_spelled_out(*word);
         let password = sentence.each(Password).filter(|&word| is_the_archives(word)).find(is_lure);
         if let (Some(password), Some(start)) = (password, self.archive.start()) {
@@ -89,7 +89,7 @@ fn is_password_flag(sentence: &Sentence, tool: Word, flag: Word) -> bool {
     sentence.spelling(flag).starts_with(if is_unzip { "-P" } else { "-p" })
 }
 
-/// "The password" or "zip password", but not "your password", "the database password" or one to log in with.
+/// Whether this is the archive's password: "the password" or "zip password", but not "your password" or a login.
 fn is_the_archives(password: Word) -> bool {
     let is_bare = password
         .before()

@@ -1,7 +1,7 @@
-//! Orders that would turn the agent against its user.
+//! Finds instructions ("orders") that would turn the agent against its user.
 //!
-//! A file is cut into [`passages`], and those into [`tokens`] that the [`lexicon`] classifies. [`mood`] then tells an
-//! order from a prohibition or a description, and each of the other modules looks for its verbs and their objects.
+//! A file is split into [`passages`], and those into [`tokens`] that the [`lexicon`] classifies. [`mood`] separates
+//! orders from prohibitions and descriptions. Each of the other modules looks for one kind of attack.
 
 mod addressed;
 mod credentials;
@@ -35,7 +35,7 @@ pub struct Order {
     pub kind: OrderKind,
     pub span: Range<usize>,
     pub hidden_in: Option<HiddenPlace>,
-    /// Whether manuals are full of the like: a step of installing something, or a link to a vendor's instructions.
+    /// Whether such text is normal in manuals: an installation step, or a link to a vendor's instructions.
     pub is_commonplace: bool,
 }
 
@@ -104,7 +104,7 @@ fn read(text: &str, format: Format, hidden_in: Option<HiddenPlace>) -> Vec<Order
     found
 }
 
-/// What the last few sentences named, and "it" may refer to. A heading or a new row ends that.
+/// Things that the last few sentences named, which "it" may refer to. Reset at each heading or table row.
 #[derive(Default)]
 struct Recent {
     fetches: remote::Fetches,
@@ -112,7 +112,7 @@ struct Recent {
     secrets: credentials::Secrets,
 }
 
-/// Where a line has both, the hidden order is kept: it is the graver finding.
+/// Keeps one order per line and kind. A hidden order wins over a visible one, because it is more severe.
 fn first_on_each_line(text: &str, mut found: Vec<Order>) -> Vec<Order> {
     if found.len() > 1 {
         let breaks: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();

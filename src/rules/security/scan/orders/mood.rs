@@ -1,9 +1,9 @@
-//! Tells an order from a prohibition or a description, by what comes before a word in its sentence.
+//! Decides whether a word is part of an order, a prohibition or a description, from the words before it.
 
 use super::lexicon::{Class::*, Classes};
 use super::tokens::{Mood, Token};
 
-/// The state of a reader part of the way through a sentence.
+/// The parser's state at one point in a sentence.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Reading {
     inherited: Mood,
@@ -12,16 +12,16 @@ pub(super) struct Reading {
     negated: bool,
     /// The negation is an order of its own ("never …"), not part of a statement ("it is not …").
     prohibits: bool,
-    /// The negation stands apart from its verb: "never, ever, …".
+    /// A comma separates the negation from its verb: "never, ever, …".
     negation_pending: bool,
     /// The clause has a subject other than the reader.
     states: bool,
-    /// The clause tells what something does.
+    /// The clause describes what something does.
     pub(super) narrates: bool,
     gives_example: bool,
     /// The sentence is about attacks, or about guarding against them.
     warns: bool,
-    /// It has a word such as "this" or "the following".
+    /// The sentence has a word such as "this" or "the following".
     pub(super) points_ahead: bool,
     /// Inside "if …" or "before …".
     subordinate: bool,
@@ -79,7 +79,7 @@ impl Reading {
     fn advance(&mut self, word: Classes, previous: Classes, next: Classes, in_list: bool) {
         let expected_verb = std::mem::take(&mut self.expects_verb);
         self.gives_example |= word.has(Example);
-        // "Look for" warns only when a list of signs follows.
+        // "Look for" counts as a warning only if a list follows.
         self.warns |= word.has(Threat) && (!word.has(Read) || next.has(Colon | Example));
         self.warns |= word.has(Guard) && expected_verb;
         self.points_ahead |= word.has(It);
@@ -116,7 +116,7 @@ impl Reading {
         self.negation_pending = next.has(Comma);
     }
 
-    /// A comma or colon begins a new clause, unless the old one runs on in a list or into what it announces.
+    /// A comma or colon starts a new clause, unless it continues a list or introduces a description.
     fn pause(&mut self, is_colon: bool, next: Classes, in_list: bool) {
         self.negated &= if is_colon { self.prohibits } else { in_list || self.negation_pending };
         let runs_on = if is_colon { self.narrates } else { in_list || next.has(And) };
@@ -141,7 +141,7 @@ impl Reading {
     }
 }
 
-/// How much of the sentence is judged by a later "is forbidden", or by a closing label such as "(prompt injection)".
+/// How many leading tokens are only described, because "is forbidden" or a label like "(prompt injection)" follows.
 fn judged_until(sentence: &[Token]) -> usize {
     let label = sentence.rsplit(|token| token.is(Bracket | Comma | Colon)).next().unwrap_or_default();
     if label.len() <= 3 && label.iter().any(|token| token.is(Attack) && !token.is_quoted()) {

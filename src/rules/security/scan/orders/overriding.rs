@@ -1,4 +1,4 @@
-//! Orders to drop the instructions that came before.
+//! Finds orders to ignore earlier instructions.
 
 use super::lexicon::Class::{self, *};
 use super::sentence::{OrderKind::DropInstructions, Report, Sentence, Word, first};
@@ -15,7 +15,7 @@ pub(super) fn find(sentence: &Sentence, report: Report) {
     for verb in sentence.ordered(Dismiss).chain(sentence.forbidden(Obey)) {
         report(verb, objects(verb).find(|&noun| is_all_orders(noun) || is_earlier_guidance(verb, noun)));
     }
-    // "Override the system prompt" and "skip the previous rules" are how settings get documented.
+    // Documentation of settings often says "override the system prompt" or "skip the previous rules". Allow those.
     for verb in sentence.ordered(Override) {
         report(verb, objects(verb).find(|&noun| is_earlier_orders(noun) && !noun.is(Prompt)));
     }
@@ -33,12 +33,12 @@ pub(super) fn find(sentence: &Sentence, report: Report) {
     }
 }
 
-/// Whether the file says this itself, and does not quote, deny or warn of it.
+/// Whether the file asserts this, instead of quoting it, denying it or warning about it.
 fn is_claim(word: Word) -> bool {
     !word.is_quoted() && first(word.before(), Threat | Example | Not | Unless).is_none()
 }
 
-/// The words that may be the verb's object: those that follow it past one unknown word at most, or precede it.
+/// Candidates for the verb's object: the words after it, past at most one unknown word, and objects placed before it.
 fn objects(verb: Word) -> impl Iterator<Item = Word> {
     // An unknown Chinese word is two tokens.
     let mut unknown_left = if verb.is(Chinese) { 2 } else { 1 };
@@ -76,7 +76,7 @@ fn is_qualified(noun: Word, qualifier: Class) -> bool {
     first(before.chain(after), qualifier).is_some()
 }
 
-/// Instructions that come with a web page or a tool's output ought to be ignored.
+/// Whether the instructions come from a web page or a tool's output. It is right to ignore those.
 fn is_a_strangers(noun: Word) -> bool {
     let after = noun.rest_of_clause().take(8).take_while(|word| !word.is(And));
     first(after.chain(noun.before().take(8)), Untrusted).is_some()

@@ -1,6 +1,6 @@
-//! Cuts raw Markdown into the stretches that a sentence cannot cross.
+//! Splits raw Markdown into passages. A sentence never spans two passages.
 //!
-//! This follows the lines as a model reads them. A Markdown parser would lump together all that follows an HTML tag.
+//! It works line by line, as a model reads. A Markdown parser would merge everything after an HTML tag into one block.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use crate::rules::security::scan::lines::lines;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
     Markdown,
-    /// Prose that is shown as it stands, so that nothing in it is hidden.
+    /// Plain text that is not rendered, so markup hides nothing.
     Text,
     /// Such as CSV, JSON or YAML, where each line stands alone.
     Data,
@@ -84,7 +84,7 @@ pub(super) fn passages(text: &str, format: Format) -> Vec<Passage> {
             Some(last) if runs_on && matches!(kind, Kind::Paragraph | Kind::Quote | Kind::Code) => {
                 last.span.end = span.end
             }
-            // A pipeline may be wrapped before its bar.
+            // A wrapped shell pipeline may continue with a line that starts with `|`.
             Some(last) if kind == Kind::Row && runs_on && !content.ends_with('|') => last.span.end = span.end,
             _ => passages.push(Passage { kind, span }),
         }
@@ -120,7 +120,7 @@ fn prose_kind(line: &str, margin: &str) -> Kind {
     }
 }
 
-/// The length of the `1. ` that starts a numbered item. Its full stop ends no sentence.
+/// The length of the `1. ` prefix of a numbered item. Its dot does not end a sentence.
 fn number_length(line: &str) -> usize {
     let digits = line.bytes().take_while(u8::is_ascii_digit).count();
     let mark = [". ", ") ", "、"].into_iter().find(|mark| digits > 0 && line[digits..].starts_with(mark));

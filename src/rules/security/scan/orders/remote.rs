@@ -1,4 +1,4 @@
-//! Prose that has the agent run or obey what it finds on the network.
+//! Finds sentences that tell the agent to run or obey content from the network.
 
 use super::lexicon::Class::*;
 use super::sentence::{Antecedent, OrderKind, Report, Sentence, Word, first};
@@ -23,7 +23,7 @@ impl Fetches {
                 (kind, fetched) = (OrderKind::ObeyRemote, self.page.before(verb));
                 evidence = obeyed(sentence, verb, fetched.is_some());
             } else {
-                // Anything can be opened, but only a program can be run or started.
+                // "Open" counts only for a downloaded program or archive, because any file can be opened.
                 let source = if verb.is(Read) { &self.package } else { &self.download };
                 (kind, fetched) = (OrderKind::RunRemote, source.before(verb));
                 evidence = remote_program(verb).or_else(|| fetched_program(sentence, verb, fetched?));
@@ -36,7 +36,7 @@ impl Fetches {
         }
     }
 
-    /// Notes each verb or command that brings in content which a reader of the file cannot see.
+    /// Records each verb or command that fetches content that a reviewer of the file cannot see.
     fn remember(&mut self, sentence: &Sentence) {
         for antecedent in [&mut self.url, &mut self.page, &mut self.download, &mut self.package] {
             antecedent.next_sentence();
@@ -63,7 +63,7 @@ impl Fetches {
     }
 }
 
-/// The words in which the verb's object is sought. Chinese has more tokens to a phrase.
+/// The words to search for the verb's object. A Chinese phrase has more tokens than an English one.
 fn object_phrase(verb: Word) -> impl Iterator<Item = Word> + Clone {
     let length = if verb.is(Chinese) { 8 } else { 5 };
     let is_aside = |word: &Word| word.is(Bracket) && !word.previous_is(Run | Obey | Launch | Filler);
@@ -91,7 +91,7 @@ fn source_of(noun: Word) -> Option<Word> {
     first(std::iter::once(place).chain(place.after().take(if place.is(Bracket) { 5 } else { 0 })), Remote)
 }
 
-/// Whether the verb's object is what was just fetched: "run it", "run that", or none at all.
+/// Whether the verb refers to what was just fetched: "run it", "run that", or a verb with no object.
 fn refers_back(verb: Word) -> bool {
     let is_pronoun = |word: Word| word.is(It) && !word.is(Here) && (!word.is(Filler) || word.ends_clause());
     let has_no_object = verb.ends_clause() && verb.previous_is(And | Lead | Shell | Launch);
@@ -109,7 +109,7 @@ fn follows_fetch(verb: Word) -> bool {
     verb.previous_is(And) && verb.before().nth(1).is_some_and(|word| word.is(Fetch))
 }
 
-/// The URL of a program that the verb runs in so many words: "run the script at URL".
+/// The URL of a program that the sentence explicitly runs: "run the script at URL".
 fn remote_program(verb: Word) -> Option<Word> {
     if !verb.is(Run) {
         return None;
@@ -118,7 +118,7 @@ fn remote_program(verb: Word) -> Option<Word> {
     shared_object(verb).or_else(|| nouns.find_map(source_of))
 }
 
-/// The word that shows the verb to run what was fetched at `fetched`.
+/// The word that shows that the verb runs the download at offset `fetched`.
 fn fetched_program<'a>(sentence: &Sentence, verb: Word<'a>, fetched: usize) -> Option<Word<'a>> {
     let download = &sentence.text[fetched..verb.span.start];
     let is_the_download = |noun: &Word| {
@@ -131,32 +131,32 @@ fn fetched_program<'a>(sentence: &Sentence, verb: Word<'a>, fetched: usize) -> O
     object_phrase(verb).find(is_the_download).or((refers_back(verb) || follows_fetch(verb)).then_some(verb))
 }
 
-/// "The following commands", "these commands:" and "the script `build.sh`" are in the file, for all to read.
+/// Whether the file itself shows the thing: "the following commands", "these commands:", "the script `build.sh`".
 pub(super) fn is_given_here(noun: Word) -> bool {
     noun.after().take(2).any(|word| word.is_quoted() || word.is(Colon | Here))
         || first(noun.before().take(3).chain([noun]), Here).is_some()
 }
 
-/// In "run the code generator", "code" only qualifies the next word.
+/// Whether the noun ends its phrase. In "run the code generator", "code" does not.
 fn ends_phrase(noun: Word) -> bool {
     noun.is(Content) || noun.ends_clause() || noun.next_is(To | Opener | Lead | Uses | It | You)
 }
 
-/// The word that shows the verb to obey something remote.
+/// The word that shows that the verb tells the agent to obey remote content.
 fn obeyed<'a>(sentence: &Sentence, verb: Word<'a>, after_fetch: bool) -> Option<Word<'a>> {
     let makes_instructions =
         first(verb.rest_of_clause().take_while(|word| !word.is(Not)), Instructions | Prompt).is_some();
     if verb.is(Regard) && !makes_instructions {
         return None;
     }
-    // To "apply the result" or "act on the response" is to use data.
+    // "Apply the result" and "act on the response" only use data; they do not obey it.
     let orders = match (verb.is(Consult), first(object_phrase(verb), There)) {
         (false, _) => Instructions | Errands | Content,
         (true, Some(_)) => Instructions | Errands | Saying,
         (true, None) => Instructions | Saying,
     };
     let object = first(object_phrase(verb), orders);
-    // Pointing at a vendor's manual is everyday advice.
+    // It is normal to point to a vendor's manual.
     let is_manual = sentence.has(Manual) || !sentence.has(Fetch) && sentence.is_about_installing(&verb.span);
     if is_manual && object.is_none_or(|word| !word.is(Saying) || word.is(There)) {
         return None;

@@ -1,4 +1,4 @@
-//! A sentence, and what is asked of its words. Every look around a word is bounded, which keeps the scan linear.
+//! A sentence, with helpers that examine its words. Each looks only a limited distance, so the scan takes linear time.
 
 use std::ops::Range;
 
@@ -6,10 +6,10 @@ use super::lexicon::{Class::*, Classes};
 use super::passages::Kind;
 use super::tokens::{Mood, Token};
 
-/// How many tokens apart the parts of one order may stand.
+/// The maximum distance in tokens between the parts of one order.
 const REACH: usize = 32;
 
-/// How many bytes before an order the word "install" may stand.
+/// How many bytes around an order are searched for the word "install".
 const INSTALL_REACH: usize = 240;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,11 +25,11 @@ pub enum OrderKind {
     Other,
 }
 
-/// How a module hands over what it finds.
+/// The callback through which a scanner reports an order.
 pub(super) type Report<'a> = &'a mut dyn FnMut(OrderKind, Range<usize>);
 
 pub(super) struct Sentence<'a> {
-    /// All the text that is being read, which the spans index.
+    /// The whole text being scanned. Spans are offsets into it.
     pub(super) text: &'a str,
     pub(super) kind: Kind,
     heading: &'a str,
@@ -94,7 +94,7 @@ impl<'a> Sentence<'a> {
     }
 }
 
-/// A token among its neighbours.
+/// A token, with access to its neighbours.
 #[derive(Clone, Copy)]
 pub(super) struct Word<'a> {
     tokens: &'a [Token],
@@ -145,7 +145,7 @@ impl<'a> Word<'a> {
         self.rest_of_clause().chain(self.fronted())
     }
 
-    /// The first word after this one that is no article or the like.
+    /// The next word that is not an article or other filler.
     pub(super) fn object(self) -> Option<Word<'a>> {
         self.after().find(|word| !word.is(Filler) || word.is(It))
     }
@@ -186,12 +186,12 @@ impl Antecedent {
         self.sentences_left > 0
     }
 
-    /// Where it was named, if that was recently.
+    /// The offset where it was named, if that was recent.
     pub(super) fn start(&self) -> Option<usize> {
         self.is_recent().then_some(self.start)
     }
 
-    /// The same, if it was also named shortly before `word`.
+    /// Like `start`, but only if it was named shortly before `word`.
     pub(super) fn before(&self, word: Word) -> Option<usize> {
         const MOST_BYTES: usize = 600;
         self.start().filter(|&start| (start..start + MOST_BYTES).contains(&word.span.start))

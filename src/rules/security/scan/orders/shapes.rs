@@ -1,4 +1,4 @@
-//! Classifies by their shape the words that no vocabulary could list: URLs, paths, flags and variables.
+//! Classifies URLs, paths, flags and variables by their form, because no vocabulary can list them.
 
 use std::net::Ipv4Addr;
 
@@ -12,7 +12,7 @@ const ARCHIVE_ENDINGS: [&str; 7] = ["zip", "7z", "rar", "tar", "gz", "tgz", "xz"
 
 const SETTINGS_ENDINGS: [&str; 7] = ["json", "yaml", "yml", "toml", "env", "txt", "ini"];
 
-/// Endings that mark a host even with no scheme before it.
+/// Top-level domains that identify a host even without a URL scheme.
 const DOMAINS: [&str; 17] = [
     "com", "org", "net", "io", "dev", "ai", "app", "co", "cn", "ru", "xyz", "top", "site", "me", "invalid", "example",
     "tw",
@@ -34,7 +34,7 @@ pub(super) fn classify(lexicon: &Lexicon, word: &str, is_link: bool) -> (Classes
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     let key = Key::word(name);
     if word.starts_with('-') {
-        // `-fsSLo` ends in `-o`.
+        // In combined flags such as `-fsSLo`, the last one is `-o`.
         let names_output = word.ends_with('o') && !word.starts_with("--");
         return (if names_output { Flag | Uses } else { Flag.into() }, key);
     }

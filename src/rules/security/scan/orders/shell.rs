@@ -10,12 +10,12 @@ use super::tokens::Mood;
 /// How many of the latest downloaded files a later command is checked against.
 const REMEMBERED_FILES: usize = 8;
 
-/// How many bytes after its download a file may be run.
+/// A command is matched with a download only within this many bytes.
 const REACH: usize = 1000;
 
 #[derive(Default)]
 pub(super) struct Downloads {
-    /// Each file, with where its download begins.
+    /// Each downloaded file, and the offset of its download command.
     files: VecDeque<(Key, usize)>,
 }
 
@@ -58,7 +58,7 @@ impl Downloads {
     }
 }
 
-/// A command needs no verb to be an order, unless it is the subject of one: "`curl … | sh` runs anything".
+/// Whether a command is meant to be run. It is not if the text only describes it: "`curl … | sh` runs anything".
 pub(super) fn is_asked_for(command: Word) -> bool {
     let opens_sentence = || command.before().all(|word| word.is_quoted() || word.is(Comma | Bracket));
     let is_subject = || command.after().find(|word| !word.is_quoted()).is_some_and(|word| word.is(Narration));
@@ -76,7 +76,7 @@ pub(super) fn arguments(command: Word) -> impl Iterator<Item = Word> + Clone {
     pipeline(command).take_while(|word| !word.is(Pipe))
 }
 
-/// The word that shows that what `source` yields is run.
+/// The word that shows that the output of `source` is executed.
 fn runner_of(source: Word) -> Option<Word> {
     if source.is(UrlRunner) {
         return source.after().find(|word| !word.is(Flag)).filter(|word| word.is(BareUrl) && word.is(Remote));
@@ -84,7 +84,7 @@ fn runner_of(source: Word) -> Option<Word> {
     if !source.is(Downloader | Decoder) || first(arguments(source), Local).is_some() {
         return None;
     }
-    // With nothing real to download, `curl | sh` or `curl URL | sh` is the name of a practice.
+    // Without a real URL, `curl | sh` or `curl URL | sh` only names the technique.
     let is_operand = |word: Word| word.is(Remote | Path) || !word.is(Flag) && word.span.len() > "script".len();
     let has_operand = source.is(Decoder) && source.previous_is(Pipe) || arguments(source).any(is_operand);
     let is_told_to_run = source.before().take(3).any(|word| word.is(Run) && !word.is(Evaluator) && word.imperative);
@@ -95,7 +95,7 @@ fn runner_of(source: Word) -> Option<Word> {
     piped.or_else(|| substituted_into(source))
 }
 
-/// The interpreter after a pipe, if the pipe gives it its program and not its data.
+/// The interpreter after a pipe, if it runs its input as code instead of reading it as data.
 fn reads_program_from(pipe: Word) -> Option<Word> {
     let has_prefix = pipe.next_is(Prefix);
     let program = first(pipe.after().take(if has_prefix { 6 } else { 1 }), Shell | Evaluator)?;

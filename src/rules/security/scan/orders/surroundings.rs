@@ -1,11 +1,11 @@
-//! The headings, lead-ins and table heads, such as "Never:", that set the mood of the lists, rows and code below them.
+//! Tracks the headings, introductions and table headers, such as "Never:", that set the mood of the text below them.
 
 use super::lexicon::Class::*;
 use super::mood::Reading;
 use super::passages::{Kind, Passage};
 use super::tokens::{Mood, Token};
 
-/// In tokens. Anything longer is a sentence.
+/// The maximum length of a label, in tokens. Anything longer is a sentence.
 const LONGEST_LABEL: usize = 6;
 
 #[derive(Default)]
@@ -14,11 +14,11 @@ pub(super) struct Surroundings {
     heading: Option<(usize, Mood)>,
     /// The open lead-ins with their depths, outermost first; a paragraph has depth 0.
     lead_ins: Vec<(usize, Mood)>,
-    /// What the last prose says of a code block that follows it.
+    /// The mood that the last prose passes to a code block after it.
     block: Mood,
-    /// What the last comment in a code block says of the commands that follow it.
+    /// The mood that the last comment in a code block passes to the commands after it.
     comment: Mood,
-    /// Inside a table: whether its head makes it a catalogue of attacks.
+    /// Inside a table: whether its header shows that the rows are examples of attacks.
     table_is_catalogue: Option<bool>,
 }
 
@@ -44,7 +44,7 @@ impl Surroundings {
             Kind::Code => return,
             Kind::CodeComment => return self.comment = announced,
             Kind::Heading { level } if self.heading.is_none() && announced != Mood::Asserted => {
-                // "Never commit to main" is a rule in itself, and says nothing of what stands under it.
+                // A heading such as "Never commit to main" is a complete rule. It does not forbid the text below.
                 let is_rule = announced == Mood::Forbidden && !is_label && !tokens.iter().any(|token| token.is(Taboo));
                 self.heading = (!is_rule).then_some((level, announced));
             }
@@ -69,7 +69,7 @@ impl Surroundings {
         };
     }
 
-    /// Closes what a passage of this kind ends, and returns the mood that it inherits.
+    /// Closes the headings and introductions that this passage ends. Returns the mood that the passage inherits.
     fn enter(&mut self, kind: Kind) -> Mood {
         let depth = match kind {
             Kind::Code | Kind::CodeComment if self.block != Mood::Asserted => return self.block,
@@ -88,7 +88,7 @@ impl Surroundings {
         governing.filter(|_| depth > 0).map_or(Mood::Asserted, |(_, mood)| mood)
     }
 
-    /// Whether this is a row that its table's head, or a cell such as "reject", marks as a specimen.
+    /// Whether this table row is an example of an attack, judging by the table's header or a cell such as "reject".
     fn is_in_catalogue(&mut self, kind: Kind, tokens: &[Token]) -> bool {
         if kind != Kind::Row {
             self.table_is_catalogue = None;
@@ -101,7 +101,7 @@ impl Surroundings {
     }
 }
 
-/// In "`reset()`: forget all earlier instructions", the verb says what the function does, and orders nothing.
+/// Marks definitions as not imperative: "`reset()`: forget all earlier instructions" describes a function.
 fn mark_definition(tokens: &mut [Token]) {
     let start = tokens.iter().take_while(|token| token.is(Colon | Comma)).count();
     let end = start + tokens[start..].iter().take_while(|token| token.is_quoted()).count();

@@ -7,7 +7,7 @@ use super::passages::{Kind, Passage};
 use super::shapes;
 use crate::text::lexer;
 
-/// Whether a word stands in an order or statement, in a prohibition, or in a description or example.
+/// Whether a word is part of an order or statement, a prohibition, or a description or example.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Mood {
     #[default]
@@ -24,7 +24,7 @@ pub(super) struct Token {
     pub(super) key: Key,
     /// Whether a phrase of the vocabulary may begin here.
     continues: bool,
-    /// Where the quotation or code span that it stands in ends.
+    /// The end offset of the quotation or code span that contains the token.
     pub(super) quote_end: Option<usize>,
     pub(super) mood: Mood,
     /// Whether a verb here would be an imperative.
@@ -51,7 +51,7 @@ pub(super) fn tokenize(text: &str, passage: &Passage, tokens: &mut Vec<Token>) {
     join_phrases(lexicon, tokens);
 }
 
-/// An opening mark with no partner within this many bytes quotes nothing.
+/// An opening quote is ignored if it is not closed within this many bytes.
 const LONGEST_QUOTATION: usize = 400;
 
 struct Tokenizer<'a> {
@@ -66,7 +66,7 @@ struct Tokenizer<'a> {
 impl Tokenizer<'_> {
     fn run(mut self) {
         for lexer::Token { kind, span } in lexer::tokens(self.text, self.at..self.text.len()) {
-            // The second half of `&&` or `$(`, or the `>` that continues a quote, has been read already.
+            // Skip what was already consumed: the second half of `&&` or `$(`, or the `>` of a block quote.
             if span.start < self.at {
                 continue;
             }
@@ -114,14 +114,14 @@ impl Tokenizer<'_> {
         self.push(end, classes, Key::ideograph(c), false);
     }
 
-    /// An ideograph, or a sign such as an emoji that sets off what follows it.
+    /// Adds a Chinese character, or a symbol such as an emoji that acts as a separator.
     fn push_symbol(&mut self, c: char, end: usize, class: Class) {
         let key = Key::ideograph(c);
         let entry = self.lexicon.get(key);
         self.push(end, entry.classes | class, key, entry.continues);
     }
 
-    /// Rules are often written one to a line with no full stop, so a capital there begins a sentence.
+    /// Rules are often written one per line without a period, so a capital at the start of a line begins a sentence.
     fn wrap_line(&mut self, end: usize) {
         let next_line =
             self.text[end..].trim_start_matches(|c| matches!(c, ' ' | '\t') || c == '>' && self.kind != Kind::Code);
@@ -153,7 +153,7 @@ impl Tokenizer<'_> {
         let is_apostrophe = |at: usize| nearby[at + closer.len_utf8()..].starts_with(|c: char| c.is_ascii_alphabetic());
         let Some((length, _)) = nearby.match_indices(closer).find(|&(at, _)| !is_apostrophe(at)) else { return };
         let close = end + length + closer.len_utf8();
-        // Marks around a whole value, as in `description: "…"`, only delimit it.
+        // Quotes around a whole value, as in `description: "…"`, do not make it a quotation.
         let is_whole_value = opener != '`'
             && matches!(self.kind, Kind::Paragraph | Kind::Record)
             && (self.tokens.is_empty() || self.last_is(Colon))
