@@ -74,7 +74,7 @@ fn its_flags_choose_what_loads_and_the_others_are_ignored() {
     assert_eq!(loaded(&["--setting-sources", "user"]), ["home/.claude/CLAUDE.md"]);
     assert_eq!(loaded(&["--tools", "Read,Bash"]), ["home/.claude/CLAUDE.md", "repo/CLAUDE.md", "repo/docs/money.md"]);
     assert!(loaded(&["--bare"]).is_empty());
-    tree.run(&["prompt", "--setting-sources", "team"]).expect(2).says("no source `team`");
+    tree.run(&["prompt", "--setting-sources", "team"]).expect(2).says("unknown source `team`");
     tree.run(&["prompt", "--settings", "absent.json"]).expect(2).says("absent.json, which does not exist");
     tree.run(&["prompt", "--append-system-prompt-file", "AGENTS.md"]).expect(0).says("Migrations are never edited");
 }

@@ -72,7 +72,7 @@ fn a_config_that_stops_codex_is_named_with_its_line() {
     for (config, cause) in [
         ("x = = 1", "not valid TOML"),
         ("project_doc_max_bytes = \"64k\"", "whole number"),
-        ("profile = \"work\"", "no longer taken"),
+        ("profile = \"work\"", "no longer supported"),
         ("model_instructions_file = \"absent.md\"", "does not exist"),
     ] {
         let tree = codex(&[("home/.codex/config.toml", &format!("# mine\n{config}\n"))]);

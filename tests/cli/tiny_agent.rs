@@ -75,7 +75,7 @@ fn its_own_flags_act_as_its_own_do() {
     let tree = with_stand_in();
     tree.run(&["prompt", "--plugin", "grep"]).expect(2).says("no plugin `grep`");
     tree.run(&["prompt", "--skill", "absent.md"]).expect(2).says("a skill cannot be read");
-    tree.run(&["prompt", "--mcp", "notes"]).expect(0).says("not started: notes");
+    tree.run(&["prompt", "--mcp", "notes"]).expect(0).says("does not start them: notes");
 }
 
 #[test]

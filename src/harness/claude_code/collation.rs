@@ -1,6 +1,6 @@
-//! Unicode's default order of names, for ASCII and Chinese. Other letters go by code point, after ASCII's.
+//! Sorts names in Unicode's default collation order, for ASCII and Chinese. Other letters sort by code point.
 
-/// Marks come before digits and letters, in this order.
+/// Punctuation sorts before digits and letters, in this order.
 const MARKS: &str = "\t\n _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
 
 /// Letter case decides only between names that are otherwise equal, and then lower case comes first.

@@ -1,4 +1,4 @@
-//! Claude Code's own flags, spelled as it spells them.
+//! Claude Code's own flags, with the same names as in `claude`.
 
 use anyhow::{Result, bail};
 use clap::{Arg, ArgAction, Args, Command, FromArgMatches};
@@ -10,7 +10,7 @@ pub const EXAMPLES: [(&str, &str); 2] = [
     ("files", "pi-inspect files . --harness claude-code --why AGENTS.md"),
 ];
 
-/// These do not touch the user's text, and are accepted so that a whole command line can be pasted.
+/// These flags do not affect the user's text. They are accepted so that a whole command line can be pasted.
 const IGNORED_SWITCHES: &str = "allow-account-switch allow-dangerously-skip-permissions ax-screen-reader background bg \
     brief chrome dangerously-skip-permissions desktop exclude-dynamic-system-prompt-sections fork-session \
     forward-subagent-text ide include-hook-events include-partial-messages no-chrome no-session-persistence \
@@ -40,10 +40,10 @@ pub fn add(command: Command, extent: Extent) -> Command {
 #[derive(clap::Args, Clone, Default)]
 #[group(id = "claude_code_flags")]
 pub struct Flags {
-    /// Read settings and files only from these of user, project and local
+    /// Read settings and files only from these sources (user, project, local)
     #[arg(long, value_name = "LIST", overrides_with = "setting_sources")]
     setting_sources: Option<String>,
-    /// Add these settings
+    /// Add settings from this file or JSON text
     #[arg(long, value_name = "FILE|JSON", overrides_with = "settings")]
     pub settings: Option<String>,
     /// Add these folders' skills and commands
@@ -52,19 +52,19 @@ pub struct Flags {
     /// Replace Claude Code's own prompt with this text
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, overrides_with = "system_prompt")]
     pub system_prompt: Option<String>,
-    /// Replace it with this file
+    /// Replace Claude Code's own prompt with this file
     #[arg(long, value_name = "FILE", conflicts_with = "system_prompt")]
     pub system_prompt_file: Option<String>,
-    /// Append this text to it
+    /// Append this text to the system prompt
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, overrides_with = "append_system_prompt")]
     pub append_system_prompt: Option<String>,
-    /// Append this file to it
+    /// Append this file to the system prompt
     #[arg(long, value_name = "FILE", conflicts_with = "append_system_prompt")]
     pub append_system_prompt_file: Option<String>,
     /// Start as this subagent, whose text replaces Claude Code's own prompt
     #[arg(long, value_name = "NAME")]
     pub agent: Option<String>,
-    /// Use only these tools; the skill list needs Skill
+    /// Use only these tools; skills are listed only if the Skill tool is included
     #[arg(long, value_name = "LIST", num_args = 1..)]
     tools: Option<Vec<String>>,
     /// Leave these tools out
@@ -76,13 +76,13 @@ pub struct Flags {
     /// Load no instruction files, memory or skills
     #[arg(long)]
     bare: bool,
-    /// The same, for what is shown here
+    /// Like --bare, and also skip the user, project and local settings
     #[arg(long)]
     safe_mode: bool,
-    /// The same, for what is shown here
+    /// Like --bare, and also skip the user, project and local settings
     #[arg(long)]
     restricted: bool,
-    /// The model, on which the room for the skill list depends
+    /// Use this model; it sets the size limit of the skill list
     #[arg(long, value_name = "MODEL", overrides_with = "model")]
     pub model: Option<String>,
     #[arg(long, aliases = ["plugin-url", "agents"], hide = true)]
@@ -110,7 +110,7 @@ impl Flags {
         }
         let flags = Self::from_arg_matches(&parsed.matches)?;
         if let Some(unknown) = words(&flags.setting_sources).find(|source| !SOURCES.contains(source)) {
-            bail!("--setting-sources has no source `{unknown}`; choose among {}", SOURCES.join(", "));
+            bail!("unknown source `{unknown}` for --setting-sources; use one of {}", SOURCES.join(", "));
         }
         Ok(flags)
     }
@@ -119,13 +119,13 @@ impl Flags {
         !self.restricted && (self.setting_sources.is_none() || words(&self.setting_sources).any(|it| it == source))
     }
 
-    /// The flag that keeps out every file of the user's and the project's.
+    /// The given flag, if any, that stops all user and project files from loading.
     pub fn plain_mode(&self) -> Option<&'static str> {
         let modes = [("--bare", self.bare), ("--safe-mode", self.safe_mode), ("--restricted", self.restricted)];
         modes.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag))
     }
 
-    /// The flag that takes this tool away.
+    /// The given flag, if any, that disables this tool.
     pub fn removes_tool(&self, tool: &str) -> Option<&'static str> {
         if words(&self.disallowed_tools).any(|name| name == tool) {
             return Some("--disallowedTools");

@@ -1,4 +1,4 @@
-//! Frontmatter as Claude Code cuts it out and reads it.
+//! Finds and parses frontmatter as Claude Code does.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -17,11 +17,11 @@ const FENCE: &str = "---";
 #[derive(Default)]
 pub struct Header {
     fields: Vec<Field>,
-    /// Why it has no fields. Its lines, like those of the fields, count from the opening fence.
+    /// The parse error, if any. Line numbers, here and in `fields`, count from the opening `---`.
     error: Option<Error>,
-    /// The first byte of text after it; 0 if there is no header.
+    /// The offset of the first text after the frontmatter, or 0 if there is no frontmatter.
     pub body_start: usize,
-    /// Where the closing fence stands, if that is inside a line.
+    /// The offset of the closing `---`, if it is in the middle of a line.
     pub stray_fence: Option<usize>,
 }
 
@@ -49,7 +49,7 @@ impl Header {
         self.field(key).map(|field| &field.value).filter(|value| !value.is_null())
     }
 
-    /// A field as JavaScript's `String` writes it.
+    /// A field converted to text, as JavaScript's `String()` would convert it.
     pub fn text(&self, key: &str) -> Option<String> {
         self.value(key).map(spelled)
     }
@@ -58,14 +58,14 @@ impl Header {
         Location::line(file, document, self.field(key).map_or(1, |field| field.line))
     }
 
-    /// The patterns that the file waits for; none if it loads at once.
+    /// The `paths` patterns that make the file load on demand. Empty if it loads at startup.
     pub fn paths(&self) -> Vec<String> {
         let mut patterns = Vec::new();
         add_patterns(self.value("paths").unwrap_or(&Value::Null), &mut patterns);
         if patterns.iter().all(|pattern| matches!(pattern.as_str(), "**" | "**/**")) { Vec::new() } else { patterns }
     }
 
-    /// Reports a header that is not read as it was written. `loss` says what follows when it has no fields.
+    /// Reports frontmatter that Claude Code misreads. `loss` describes the effect of losing all its fields.
     pub fn report_faults(&self, file: &str, document: &Document, loss: &str, loader: &mut Loader) {
         let (place, message, fix) = match (&self.error, self.stray_fence) {
             (Some(Error::OverLimit(limit)), _) => {
@@ -73,8 +73,8 @@ impl Header {
             }
             (_, Some(at)) => (
                 Location::span(file, document, at..at + FENCE.len()),
-                "claude-code ends the frontmatter at this `---`, and takes the rest for the body".to_owned(),
-                "Write something else in its place.",
+                "claude-code ends the frontmatter at this `---`, and treats the rest as the body".to_owned(),
+                "Remove this `---`, or replace it with other characters.",
             ),
             (Some(Error::Invalid { line, cause, fix }), _) => (
                 Location::line(file, document, *line),
@@ -114,7 +114,7 @@ fn add_patterns(value: &Value, patterns: &mut Vec<String>) {
     }
 }
 
-/// The second try: leading tabs as spaces, and quotes around each top-level value that YAML might misread.
+/// Repairs YAML for a second try: replaces leading tabs with spaces, and quotes risky top-level values.
 fn repaired(yaml: &str) -> String {
     yaml.split('\n').map(repaired_line).join("\n")
 }

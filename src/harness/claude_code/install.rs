@@ -4,12 +4,12 @@ use crate::platform::{self, path};
 use crate::repo::Repo;
 use crate::source::{self, process};
 
-/// The release whose requests the rules were held against.
+/// The Claude Code version that these loading rules were tested against.
 pub const MATCHED: &str = "2.1.358";
 
 const PACKAGE: &str = "@anthropic-ai/claude-code";
 
-/// How far above the program its version is looked for.
+/// How many components of the program's path, from the end, are searched for its version.
 const LEVELS: usize = 3;
 
 pub struct Install {
@@ -22,7 +22,7 @@ impl Install {
         // On Windows npm's launcher is a shim beside `node_modules`, not a link into the package.
         let beside = path::resolve(path::parent(&program), &format!("node_modules/{PACKAGE}"));
         let places = || path::ancestors(&program).take(LEVELS).chain([beside.as_str()]);
-        // The native installer names the program after its version, and Homebrew its folder.
+        // The native installer names the program after its version, and Homebrew names the folder after it.
         let named = || places().map(path::name).find(|name| semver::Version::parse(name).is_ok()).map(str::to_owned);
         Some(Self {
             version: places().filter(|folder| !repo.supplies(folder)).find_map(package_version).or_else(named),
@@ -33,9 +33,12 @@ impl Install {
         match self.version.as_deref() {
             Some(MATCHED) => None,
             Some(other) => Some(format!(
-                "Claude Code {other} is installed and may load other files: the rules are those of {MATCHED}."
+                "Claude Code {other} is installed. It may load other files than shown here, because pi-inspect \
+                 follows the rules of {MATCHED}."
             )),
-            None => Some(format!("The installed Claude Code's version is unknown: the rules are those of {MATCHED}.")),
+            None => Some(format!(
+                "The installed Claude Code's version is unknown. pi-inspect follows the rules of {MATCHED}."
+            )),
         }
     }
 }

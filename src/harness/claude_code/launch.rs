@@ -1,4 +1,4 @@
-//! One start of Claude Code in one folder: where it looks, and what switches its files off.
+//! One launch of Claude Code in one folder: where it looks for files, and which flags and settings disable them.
 
 use std::sync::Arc;
 
@@ -25,7 +25,7 @@ pub struct Launch<'a> {
 pub struct Root {
     pub folder: String,
     pub scope: Scope,
-    /// Why nothing in it loads.
+    /// Why nothing in this folder loads, if it is disabled.
     pub off: Option<Skip>,
 }
 
@@ -47,7 +47,7 @@ impl<'a> Launch<'a> {
         self.user.map(|user| user.home.as_str())
     }
 
-    /// A variable's value, and its place if a setting gives it. Settings outrank the environment.
+    /// A variable's value, and its location if a settings file sets it. Settings override the environment.
     pub fn variable(&self, name: &str) -> Option<(String, Option<Location>)> {
         match self.settings.get(&["env", name]) {
             Some(value) => {
@@ -80,18 +80,22 @@ impl<'a> Launch<'a> {
         self.off_by_mode().or_else(|| (!self.flags.has_source(source)).then(left_out))
     }
 
-    /// Why the model lacks a tool.
+    /// Why the model does not have this tool, or `None` if it has it.
     pub fn without_tool(&self, tool: &str) -> Option<Skip> {
-        let reason = |by: &str| format!("{by} takes away the {tool} tool, and its list with it");
+        let reason = |by: &str| format!("{by} disables the {tool} tool, so the list for that tool is not sent");
         if let Some(flag) = self.flags.removes_tool(tool) {
-            return Some(Skip::new(Cause::NoReadingTool, reason(flag), format!("Let {flag} keep {tool}.")));
+            return Some(Skip::new(
+                Cause::NoReadingTool,
+                reason(flag),
+                format!("Change {flag} so that {tool} is allowed."),
+            ));
         }
         let rules = self.settings.items(&["permissions", "deny"]);
         let rule = rules.iter().find(|rule| rule.text().as_deref() == Some(tool))?;
         Some(Skip::new(Cause::NoReadingTool, reason("a deny rule"), "Remove the rule.").by(rule.place().unquoted()))
     }
 
-    /// The folders of this name: the user's, the project's from the working directory upwards, and the added ones.
+    /// The folders with this name: the user's, the project's from the working directory up, and those of `--add-dir`.
     pub fn roots(&self, name: &str, loader: &Loader) -> Vec<Root> {
         let mut roots = Vec::new();
         if let Some(user) = self.user {
@@ -114,13 +118,13 @@ impl<'a> Launch<'a> {
         roots
     }
 
-    /// Says what adds to the request in ways that only running it would show.
+    /// Adds a caveat for each part of the request that cannot be known without running something.
     pub fn note_unknowns(&self, loader: &mut Loader) {
         if self.flags.resumes() {
-            loader.caveat("A resumed session brings its own prompt; this is that of a new one.");
+            loader.caveat("A resumed session keeps its own prompt. The prompt shown is for a new session.");
         }
         if self.flags.worktree.is_some() {
-            loader.caveat("--worktree starts in a new checkout; this is the prompt of the present one.");
+            loader.caveat("--worktree starts in a new checkout. The prompt shown is for the current checkout.");
         }
         let has = |key: &str| self.settings.all(&[key]).any(|(value, _)| value.raw().contains(':'));
         let has_servers =
@@ -132,13 +136,13 @@ impl<'a> Launch<'a> {
         ];
         let present: Vec<_> = sources.into_iter().filter_map(|(name, is_present)| is_present.then_some(name)).collect();
         if !present.is_empty() && self.flags.plain_mode().is_none() {
-            loader.caveat(format!("What these add to the request is not shown: {}.", present.join(", ")));
+            loader.caveat(format!("These can add text to the request that is not shown here: {}.", present.join(", ")));
         }
     }
 }
 
 pub fn off_by_flag(flag: &str) -> Skip {
-    Skip::new(Cause::SwitchedOff, format!("{flag} is given"), format!("Leave {flag} out."))
+    Skip::new(Cause::SwitchedOff, format!("{flag} is given"), format!("Run without {flag}."))
 }
 
 pub fn is_yes(word: &str) -> bool {

@@ -1,4 +1,4 @@
-//! The folders that Claude Code takes for the project's.
+//! Finds the project's git root and main checkout as Claude Code does.
 
 use crate::harness::Loader;
 use crate::platform::path;
@@ -9,7 +9,7 @@ pub const FOLDER: &str = ".claude";
 pub struct Layout {
     /// The nearest folder with `.git`.
     pub git_root: Option<String>,
-    /// The main checkout: the git root unless that is a linked worktree, and without git the working directory.
+    /// The main checkout of a linked worktree, or else the git root. Without git, it is the working directory.
     pub main: String,
 }
 
@@ -41,14 +41,14 @@ fn main_checkout(loader: &Loader, root: &str) -> Option<String> {
         |file: &str| (disk.kind(file) == Kind::File).then(|| Some(disk.read(file).ok()?.text.trim().to_owned()))?;
     let store = path::resolve(root, line(&path::join(root, ".git"))?.strip_prefix("gitdir:")?.trim());
     let common = path::resolve(&store, &line(&path::join(&store, "commondir"))?);
-    // Only a store that points back counts, or any folder could claim another project's trust.
+    // The worktree's git folder must link back to it. Otherwise any folder could claim another project's trust.
     let back = path::resolve(&store, &line(&path::join(&store, "gitdir"))?);
     let is_linked = path::parent(&store) == path::join(&common, "worktrees")
         && path::equal(&disk.real(&back), &path::join(root, ".git"));
     is_linked.then(|| if path::name(&common) == ".git" { path::parent(&common).to_owned() } else { common.clone() })
 }
 
-/// `rest` below a folder's `.claude`.
+/// Returns `folder/.claude/rest`.
 pub fn inside(folder: &str, rest: &str) -> String {
     path::join(&path::join(folder, FOLDER), rest)
 }

@@ -1,4 +1,4 @@
-//! The index of the notes that Claude Code keeps for a project.
+//! Loads `MEMORY.md`, the index of the notes that Claude Code keeps for a project.
 
 use itertools::Itertools;
 
@@ -57,7 +57,7 @@ fn switched_off(launch: &Launch) -> Option<Skip> {
         .or(by_setting)
 }
 
-/// The lines that fit, each behind `> `.
+/// The lines that fit within the limits, each prefixed with `> `.
 fn quoted(file: &str, document: &Document) -> Excerpt {
     let body = Body::of(document);
     let (mut lines, mut room) = (Vec::new(), MAX_CHARACTERS);
@@ -79,7 +79,8 @@ fn quoted(file: &str, document: &Document) -> Excerpt {
         lost_from = lines[0].len();
     }
     let reason = format!("claude-code sends only the first {limit} of its memory index");
-    let fix = "Move details into files beside it, and keep one short line for each here.".to_owned();
+    let fix =
+        "Move details into other files in the same folder, and keep one short line here for each file.".to_owned();
     let text = Document::of_text(&lines.iter().map(|line| format!("> {line}")).join("\n"));
     Excerpt { text, cut: (!is_whole).then(|| excerpt::cut(file, document, lost_from, reason, fix)) }
 }

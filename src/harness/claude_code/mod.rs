@@ -1,4 +1,4 @@
-//! Claude Code's loading rules, as its documentation and its requests show them. `docs/claude-code.md` describes them.
+//! Claude Code's loading rules, based on its documentation and real requests. `docs/claude-code.md` describes them.
 
 mod capabilities;
 mod collation;

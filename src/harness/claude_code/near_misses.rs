@@ -1,4 +1,4 @@
-//! Files that their authors may expect Claude Code to load, where it never looks.
+//! Finds files that a user may expect Claude Code to load, but that are in places where it never looks.
 
 use super::instructions::SHARED;
 use super::layout::{self, FOLDER};
@@ -27,7 +27,7 @@ pub fn find(claude: &ClaudeCode, loader: &mut Loader) {
         shared_skills(&user.home, Scope::Global, &wanted, loader);
         near_miss::other_agents_at_home(loader, &user.home, &wanted);
     }
-    // The shared search takes every agent's files for another's, and knows nothing of links.
+    // The shared search also reports Claude Code's own files, and files that load through a link. Correct both.
     let disk = loader.disk;
     let loaded: Vec<_> =
         loader.stack.usable_skills().map(|(entry, _)| (disk.real(&entry.path), entry.path.clone())).collect();
@@ -48,7 +48,7 @@ fn is_own(file: &str) -> bool {
 
 fn unread(file: &str, scope: Scope, wanted: &Wanted, loader: &mut Loader) {
     if loader.disk.kind(file) == Kind::File {
-        let reason = "claude-code reads no file of this name in this place";
+        let reason = "claude-code does not read a file with this name in this folder";
         let skip =
             Skip::new(Cause::Unsupported, reason, format!("Put its rules in {}, or import it there.", wanted.rules));
         loader.skip(file, FileKind::Context, scope, skip);
@@ -73,21 +73,22 @@ fn settings_above(folder: &str, loader: &mut Loader) {
     }
 }
 
-/// `entry` is as a start in its own folder would find it.
+/// Why a file in a subfolder loads only on demand. `entry` comes from loading with that subfolder as the start.
 pub fn on_demand_below(entry: &Entry) -> Option<Skip> {
     let is_skill = entry.kind == FileKind::Skill && path::name(path::parent(path::parent(&entry.path))) == "skills";
     let is_loadable =
         (entry.kind == FileKind::Context || is_skill) && matches!(entry.cause(), None | Some(Cause::OnDemand));
     let reason = "it is below the folder where claude starts, and loads when the model reads a file in its folder";
-    is_loadable.then(|| Skip::new(Cause::OnDemand, reason, "To load it at once, start claude in its folder."))
+    is_loadable.then(|| Skip::new(Cause::OnDemand, reason, "To load it at startup, start claude in its folder."))
 }
 
 pub fn why_not(loader: &Loader, file: &str) -> Skip {
     let way = path::relative(loader.cwd, file).replace(' ', "\\ ");
-    let reason = "claude-code reads CLAUDE.md and its kin, rules, skills and commands, and what they import";
+    let reason = "claude-code reads only CLAUDE.md, .claude/CLAUDE.md, CLAUDE.local.md, rules, skills, commands and their \
+         imports";
     Skip::new(
         Cause::NotInPrompt,
         reason,
-        format!("Add the line `@{way}` to the CLAUDE.md of the folder where it starts."),
+        format!("Add the line `@{way}` to the CLAUDE.md in the folder where claude starts."),
     )
 }

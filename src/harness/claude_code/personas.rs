@@ -1,4 +1,4 @@
-//! Texts that say who the model is: those given by flag, subagents, and output styles.
+//! Loads the texts that define the model's role: system prompt flags, subagents and output styles.
 
 use std::sync::Arc;
 
@@ -44,7 +44,7 @@ pub fn load(launch: &Launch, loader: &mut Loader) {
             let fix = format!("Set `outputStyle` to `{}`.", found.name);
             loader.add(found.entry.skipped(Skip::new(
                 Cause::NotInPrompt,
-                "it is an output style that is not chosen",
+                "it is an output style that is not selected",
                 fix,
             )));
         }
@@ -57,13 +57,15 @@ fn given(text: &Option<String>, file: &Option<String>, kind: FileKind, loader: &
     };
     let file = path::resolve(loader.cwd, written);
     let unreadable = |error| format!("{written} cannot be read: {error}");
-    let document =
-        loader.read(&file).map_err(|error| loader.refuse(None, unreadable(error), "Name a readable file.")).ok()?;
+    let document = loader
+        .read(&file)
+        .map_err(|error| loader.refuse(None, unreadable(error), "Give the path of a readable file."))
+        .ok()?;
     loader.add(loader.entry(&file, kind, Scope::Flag).holding(Some(Arc::clone(&document))));
     Some(Text { path: Some(file), document })
 }
 
-/// One of each name: the project's nearest, or else the user's.
+/// Finds subagents or output styles. For each name, the nearest project file wins over the user's file.
 fn find(launch: &Launch, kind: &str, loader: &mut Loader) -> Vec<Persona> {
     let mut roots = launch.roots(kind, loader);
     roots.sort_by_key(|root| root.scope == Scope::Global);
@@ -76,7 +78,7 @@ fn find(launch: &Launch, kind: &str, loader: &mut Loader) -> Vec<Persona> {
             match read(&mut entry, root, kind == "agents", loader) {
                 Ok((name, document)) if names.insert(name.clone()) => found.push(Persona { name, entry, document }),
                 Ok((name, _)) => {
-                    let reason = format!("another file has the name `{name}`, and comes first");
+                    let reason = format!("another file has the same name `{name}`, and takes priority");
                     loader.add(entry.skipped(Skip::new(Cause::Replaced, reason, "Give it another `name`.")));
                 }
                 Err(skip) => loader.add(entry.skipped(skip)),
@@ -97,9 +99,14 @@ fn read(entry: &mut Entry, root: &Root, is_agent: bool, loader: &mut Loader) -> 
     if !is_agent {
         return Ok((name.unwrap_or_else(|| path::name(&entry.path).trim_end_matches(".md").to_owned()), document));
     }
-    header.report_faults(&entry.path, &document, "the subagent is lost", loader);
-    let incomplete =
-        || Skip::new(Cause::NotInPrompt, "a subagent needs `name` and `description` in its frontmatter", "Add them.");
+    header.report_faults(&entry.path, &document, "the subagent is not loaded", loader);
+    let incomplete = || {
+        Skip::new(
+            Cause::NotInPrompt,
+            "a subagent needs `name` and `description` in its frontmatter",
+            "Add both fields.",
+        )
+    };
     Ok((name.filter(|_| header.value("description").is_some()).ok_or_else(incomplete)?, document))
 }
 
@@ -113,7 +120,7 @@ fn add_whole(Persona { entry, document, .. }: Persona, kind: FileKind, loader: &
 /// A subagent's line in the list.
 struct Line(Arc<Document>);
 
-/// The entry is a skipped one, since the file's body is not sent; its excerpt is its line in the list.
+/// Records a subagent as skipped, because its body is not sent. Its excerpt is its line in the subagent list.
 fn add_subagent(Persona { name, mut entry, document }: Persona, no_list: Option<Skip>, loader: &mut Loader) {
     let header = Header::of(&document);
     let line = document.derived(|_| {
@@ -124,6 +131,6 @@ fn add_subagent(Persona { name, mut entry, document }: Persona, no_list: Option<
         Line(Document::of_text(&format!("- {name}: {description}{tools}\n")))
     });
     entry.excerpt = no_list.is_none().then(|| Excerpt { text: Arc::clone(&line.0), cut: None });
-    let reason = "it is a subagent: its name and description are listed, and its text is sent only when it is started";
+    let reason = "it is a subagent, so only its name and description are sent until the subagent is started";
     loader.add(entry.skipped(no_list.unwrap_or_else(|| Skip::new(Cause::OnDemand, reason, "Nothing to do."))));
 }

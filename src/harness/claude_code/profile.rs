@@ -1,4 +1,4 @@
-//! What the later stages are told about Claude Code: its tags, and its advice.
+//! The facts about Claude Code that the budget and the rules need: its prompt tags, and the advice to show.
 
 use crate::model::{Advice, Profile, Skill};
 

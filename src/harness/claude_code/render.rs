@@ -1,4 +1,4 @@
-//! Claude Code's first request: the user's text as it is sent, and Claude Code's own folded into marked lines.
+//! Builds Claude Code's first request: the user's exact text, with placeholder lines for Claude Code's own text.
 
 use super::memory;
 use super::profile::{PROFILE, skill_line};
@@ -14,7 +14,7 @@ pub fn request(stack: &Stack) -> Request {
         request.start_message(Role::User);
         push_instructions(&mut request, stack);
     }
-    // This message follows the user's first words.
+    // This message comes after the user's first message.
     request.start_message(Role::System);
     fold(&mut request, SectionKind::Other, "notes on the environment");
     for (style, _) in stack.loaded_of(FileKind::Append).filter(|(entry, _)| entry.excerpt.is_some()) {
@@ -44,7 +44,7 @@ fn push_system(request: &mut Request, stack: &Stack) {
 fn push_instructions(request: &mut Request, stack: &Stack) {
     fold(request, SectionKind::ContextFrame, "words around each file");
     for (entry, _) in stack.loaded_of(FileKind::Context) {
-        // Each file's path is sent too, inside those words.
+        // Claude Code's text around each file includes the file's path.
         request.push_text(
             SectionKind::Context,
             Some(&entry.path),

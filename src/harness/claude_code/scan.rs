@@ -17,7 +17,7 @@ pub fn files_below(loader: &mut Loader, top: &str, role: FileKind) -> Vec<String
     files
 }
 
-/// The same files as this disk lists them. An answer for every machine keeps the byte order.
+/// The same files, in the order that the file system lists them. Shared results keep byte order, to be reproducible.
 pub fn files_as_listed(loader: &mut Loader, top: &str, role: FileKind) -> Vec<String> {
     let mut files = files_below(loader, top, role);
     if files.len() > 1 && !loader.disk.is_sealed() {

@@ -1,4 +1,4 @@
-//! The settings files, in rising rank.
+//! Reads Claude Code's settings files, from lowest to highest priority.
 
 use std::sync::Arc;
 
@@ -15,12 +15,12 @@ const FLAG: &str = "--settings";
 const OVERRIDES: [&str; 4] = ["on", "name-only", "user-invocable-only", "off"];
 const MODES: [&str; 7] = ["default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"];
 
-/// Reading a file again for each folder costs a step for this many bytes.
+/// Each folder reads the settings again, and this many bytes cost one step of the work limit.
 const BYTES_PER_STEP: usize = 64;
 
 #[derive(Default)]
 pub struct Settings {
-    /// The members of all files that count, each with who gave it.
+    /// The top-level keys of all valid settings files, each with its value and the scope of its file.
     members: Vec<(String, Json, Scope)>,
 }
 
@@ -49,13 +49,13 @@ impl Settings {
             if let Some((wrong, wanted)) = mistyped(key, value) {
                 let message = format!("claude-code ignores this whole file, because `{key}` must be {wanted}");
                 let place = wrong.place().unquoted();
-                return loader.misreading(MisreadingKind::BrokenSettings, vec![place], message, "Mend that value.");
+                return loader.misreading(MisreadingKind::BrokenSettings, vec![place], message, "Fix that value.");
             }
         }
         self.members.extend(members.into_iter().map(|(key, value)| (key, value, scope)));
     }
 
-    /// Each file's value at this way of keys, the highest rank first.
+    /// The value at this key path in each settings file, highest priority first.
     pub fn all(&self, keys: &[&str]) -> impl Iterator<Item = (Json, Scope)> {
         let found = self.members.iter().rev().filter(|(key, ..)| key == keys[0]);
         found.filter_map(|(_, top, scope)| {
@@ -67,7 +67,7 @@ impl Settings {
         self.all(keys).next().map(|(value, _)| value)
     }
 
-    /// The lists of all files, joined.
+    /// The items of the list at this key path, from all settings files.
     pub fn items(&self, keys: &[&str]) -> Vec<Json> {
         self.all(keys).flat_map(|(list, _)| list.items().unwrap_or_default()).collect()
     }
@@ -77,14 +77,14 @@ impl Settings {
     }
 }
 
-/// The project's files for a start in `cwd`, each with its name for `--setting-sources`.
+/// The project's settings files when starting in `cwd`, each with its name in `--setting-sources`.
 pub fn project_files(cwd: &str, layout: &Layout) -> impl Iterator<Item = (String, &'static str)> + use<> {
     let local = |folder: &str| (layout::inside(folder, "settings.local.json"), "local");
     let shared = (layout::inside(cwd, "settings.json"), "project");
     [shared, local(cwd)].into_iter().chain((layout.main != cwd).then(|| local(&layout.main)))
 }
 
-/// A JSON file, if it is there and holds an object. It may hold secrets, so no place in it is ever quoted.
+/// Reads a file that contains a JSON object. It may contain secrets, so its lines are never quoted.
 pub fn read_object(loader: &mut Loader, file: &str) -> Option<Json> {
     if matches!(loader.probe(file, FileKind::Settings), Kind::Missing | Kind::Outside) {
         return None;
@@ -100,7 +100,7 @@ pub fn read_object(loader: &mut Loader, file: &str) -> Option<Json> {
 fn parse(loader: &mut Loader, file: &str, document: &Arc<Document>) -> Option<Json> {
     let (cause, place) = match Json::parse(file, document) {
         Ok(json) if json.is_object() => return Some(json),
-        Ok(json) => ("it holds no JSON object".to_owned(), json.place()),
+        Ok(json) => ("it is not a JSON object".to_owned(), json.place()),
         Err(error) => (error.cause, error.place),
     };
     let message = format!("claude-code ignores this whole file, because {cause}");
@@ -110,7 +110,7 @@ fn parse(loader: &mut Loader, file: &str, document: &Arc<Document>) -> Option<Js
 }
 
 fn read_flag(loader: &mut Loader, given: &str) -> Option<Json> {
-    let (file, fix) = (path::resolve(loader.cwd, given), "Give a JSON object, or a file that holds one.");
+    let (file, fix) = (path::resolve(loader.cwd, given), "Give a JSON object, or a file that contains one.");
     if given.trim_start().starts_with('{') {
         let parsed = Json::parse(FLAG, &Document::of_text(given));
         return parsed.map_err(|error| loader.refuse(None, format!("in {FLAG}, {}", error.cause), fix)).ok();
@@ -121,7 +121,7 @@ fn read_flag(loader: &mut Loader, given: &str) -> Option<Json> {
     read_object(loader, &file)
 }
 
-/// The part of a known key's value that voids the file, and what it must be.
+/// Finds a value of the wrong type, which makes Claude Code ignore the file. Returns it with the expected type.
 fn mistyped(key: &str, value: &Json) -> Option<(Json, String)> {
     let number = || value.raw().parse::<f64>().unwrap_or(f64::NAN);
     let is_text = |value: &Json| value.raw().starts_with('"');
@@ -137,9 +137,9 @@ fn mistyped(key: &str, value: &Json) -> Option<(Json, String)> {
         | "alwaysThinkingEnabled"
         | "respectGitignore" => (value.boolean().is_some(), "true or false"),
         "claudeMdExcludes" | "enabledMcpjsonServers" | "disabledMcpjsonServers" => {
-            (value.items().is_some_and(|items| items.iter().all(is_text)), "a list of texts")
+            (value.items().is_some_and(|items| items.iter().all(is_text)), "a list of strings")
         }
-        "skillListingBudgetFraction" => (number() > 0.0 && number() <= 1.0, "a number above 0, and 1 at most"),
+        "skillListingBudgetFraction" => (number() > 0.0 && number() <= 1.0, "a number above 0 and at most 1"),
         "skillListingMaxDescChars" => (number() > 0.0 && number().fract() == 0.0, "a whole number above 0"),
         "env" | "enabledPlugins" | "statusLine" | "sandbox" | "attribution" | "pluginConfigs" | "permissions"
         | "skillOverrides" => (value.is_object(), "an object"),

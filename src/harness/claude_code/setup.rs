@@ -1,4 +1,4 @@
-//! What holds for every folder: the flags, the user's environment and the install.
+//! What is the same for every folder: the flags, the user's environment and the install.
 
 use anyhow::Result;
 use globset::GlobSet;
@@ -14,7 +14,7 @@ pub struct ClaudeCode {
     pub flags: Flags,
     user: Option<User>,
     pub install: Option<Install>,
-    /// Compiled `claudeMdExcludes` patterns; `None` for one that is no glob.
+    /// Compiled `claudeMdExcludes` patterns, with `None` for an invalid glob.
     pub globs: Memo<Option<std::sync::Arc<GlobSet>>>,
 }
 
@@ -22,7 +22,7 @@ pub struct User {
     pub home: String,
     /// The folder of the user's settings, instructions and skills.
     pub config: String,
-    /// The file in which Claude Code keeps the answers to its questions.
+    /// The file where Claude Code stores the user's answers, such as which folders are trusted.
     pub state: String,
     /// The folder of an organisation's settings and instructions.
     pub managed: &'static str,
@@ -39,7 +39,7 @@ impl ClaudeCode {
         })
     }
 
-    /// A sealed disk shows the repository alone, so nothing of the user's counts there, not even a variable.
+    /// The user, or `None` on a sealed disk, where the user's files and environment variables are ignored.
     pub fn user(&self, loader: &Loader) -> Option<&User> {
         self.user.as_ref().filter(|_| !loader.disk.is_sealed())
     }

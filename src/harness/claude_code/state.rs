@@ -15,10 +15,10 @@ use crate::text::json::Json;
 
 #[derive(Default)]
 pub struct State {
-    /// By folder: the entries that trust it, and that let it import files from elsewhere.
+    /// The folders that are trusted, and those that may import outside files, each with the location of its entry.
     trusted: FxHashMap<String, Location>,
     approved: FxHashMap<String, Location>,
-    /// By skill: how often it was used.
+    /// How often each skill was used.
     pub uses: FxHashMap<String, u64>,
 }
 
@@ -57,7 +57,7 @@ impl State {
         if let Some(trusted) = loader.assumed_trust {
             return Trust { trusted, decided_by: Decider::Flag, reason: "assumed".to_owned(), place: None };
         }
-        // A parent's entry counts only outside git.
+        // Trust is inherited from a parent folder only outside a git repository.
         let reach = if layout.git_root.is_some() { 1 } else { usize::MAX };
         for folder in path::ancestors(&layout.main).take(reach) {
             if let Some(place) = self.trusted.get(&key_of(folder)) {
@@ -67,12 +67,12 @@ impl State {
                 return Trust { trusted: true, decided_by, reason, place: Some(place.clone()) };
             }
         }
-        let reason = "no answer is stored; instruction files and skills need no trust".to_owned();
+        let reason = "no decision is stored, but instruction files and skills load without trust".to_owned();
         Trust { trusted: false, decided_by: Decider::Undecided, reason, place: None }
     }
 }
 
-/// On Windows the file spells folders with forward slashes.
+/// On Windows, `~/.claude.json` writes folder paths with forward slashes.
 fn key_of(folder: &str) -> String {
     path::forward_slashes(&path::key(folder))
 }

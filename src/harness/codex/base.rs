@@ -1,4 +1,4 @@
-//! The texts that settings give: the base prompt, and the developer's instructions after it.
+//! Loads the texts that come from settings: the base prompt, and the developer instructions that follow it.
 
 use std::sync::Arc;
 
@@ -46,8 +46,12 @@ fn from_file(setup: &Setup, loader: &mut Loader, setting: Setting) -> Option<Tex
             }
         },
     };
-    let cause = format!("`{FILE}` names {}, and {fault}", loader.show(&file));
-    loader.refuse(setting.place(), cause, "Name a UTF-8 file with text in it; the path starts at the config's folder.");
+    let cause = format!("`{FILE}` is set to {}, but {fault}", loader.show(&file));
+    loader.refuse(
+        setting.place(),
+        cause,
+        "Use a non-empty UTF-8 file. A relative path starts at the config file's folder.",
+    );
     None
 }
 
@@ -61,16 +65,16 @@ fn inline(loader: &mut Loader, key: &str, setting: Setting, kind: FileKind) -> O
     Some(Text { path, document: text })
 }
 
-/// The top-level texts of one config file, by key.
+/// The text of `instructions` and of `developer_instructions` in one config file.
 struct InPlace([(&'static str, Option<Arc<Document>>); 2]);
 
-/// A setting's text for the rules: on the lines where it stands, without the rest of the file, which may hold secrets.
+/// A setting's text, padded to keep its line numbers. The rest of the file is left out, as it may contain secrets.
 pub fn in_place(key: &str, setting: Setting) -> Option<Arc<Document>> {
     let (_, file) = setting.layer.file.as_ref()?;
     let padded = |key: &str| {
         let setting = setting.layer.get(key)?;
         let line = file.line_at(setting.node.span.start);
-        // TOML drops the line end that follows the opening quotes of a long text.
+        // TOML drops a line break that directly follows the opening quotes of a multi-line string.
         let opening = file.text[file.line_span(line)].trim_end();
         let starts_below =
             (opening.ends_with("\"\"\"") || opening.ends_with("'''")) && file.line_at(setting.node.span.end) > line;

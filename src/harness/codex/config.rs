@@ -1,4 +1,4 @@
-//! The layers of config that are in force, and the value that wins.
+//! Codex's active config layers, and the lookup of a setting across them.
 
 use super::layer::{Layer, Setting};
 use super::setup::{CONFIG, Setup};
@@ -9,14 +9,14 @@ use crate::source::Kind;
 
 #[derive(Default)]
 pub struct Config {
-    /// The weakest first.
+    /// Ordered from lowest to highest priority.
     pub layers: Vec<Layer>,
-    /// Where the next project layer goes: above the user's files, below the flags.
+    /// The index for the next project layer. It overrides the user's files, and flags override it.
     project_position: usize,
 }
 
 impl Config {
-    /// Every layer but the project's.
+    /// Reads all the layers except the project's.
     pub fn of_user(setup: &Setup, loader: &mut Loader) -> Self {
         let (mut config, flags) = (Self::default(), &setup.flags);
         let in_system = |name: &str| setup.system_folder().map(|folder| path::join(folder, name));
@@ -31,7 +31,7 @@ impl Config {
         for written in &flags.overrides {
             match written.split_once('=').filter(|(key, _)| !key.trim().is_empty()) {
                 Some((key, value)) => config.layers.push(Layer::of_flag(key.trim(), value.trim(), loader.cwd)),
-                None => loader.refuse(None, "a -c is not of the form KEY=VALUE", "Write it so."),
+                None => loader.refuse(None, "a -c value is not of the form KEY=VALUE", "Write it as -c KEY=VALUE."),
             }
         }
         for (features, value) in [(&flags.enable, "true"), (&flags.disable, "false")] {
@@ -42,7 +42,7 @@ impl Config {
         config
     }
 
-    /// Each is stronger than the one before it.
+    /// Adds a project layer, which overrides the project layers added before it.
     pub fn add_project(&mut self, loader: &mut Loader, file: &str) {
         if let Some(layer) = read(loader, file, Scope::Project) {
             self.layers.insert(self.project_position, layer);
@@ -50,12 +50,12 @@ impl Config {
         }
     }
 
-    /// `key` is dotted.
+    /// The setting with the highest priority for a dotted key, such as `skills.config`.
     pub fn get(&self, key: &str) -> Option<Setting<'_>> {
         self.layers.iter().rev().find_map(|layer| layer.get(key))
     }
 
-    /// For what a project has no say in; the weakest first.
+    /// The layers for settings that a project cannot change, from lowest to highest priority.
     pub fn users_layers(&self) -> impl DoubleEndedIterator<Item = &Layer> {
         self.layers.iter().filter(|layer| layer.scope != Scope::Project)
     }
@@ -65,7 +65,7 @@ impl Config {
         self.get(key).filter(|setting| setting.boolean() == Some(false))
     }
 
-    /// The tables under `key` in any layer, such as the MCP servers, less those with `enabled = false`.
+    /// The names of the tables under `key` in any layer, such as MCP servers, except those with `enabled = false`.
     pub fn enabled_in(&self, key: &str) -> Vec<&str> {
         let mut enabled = std::collections::BTreeMap::new();
         for (name, table) in self.layers.iter().filter_map(|layer| layer.get(key)).flat_map(Setting::members) {
@@ -86,7 +86,7 @@ fn read(loader: &mut Loader, file: &str, scope: Scope) -> Option<Layer> {
 fn require_named_home(setup: &Setup, loader: &mut Loader, home: &str) {
     let is_named = setup.user.as_ref().is_some_and(|user| user.codex_home_variable.is_some());
     if is_named && !loader.disk.is_sealed() && loader.disk.kind(home) != Kind::Folder {
-        let cause = "CODEX_HOME names it, and it is no folder";
-        loader.refuse(Some(Location::file(home)), cause, "Create it, or unset the variable.");
+        let cause = "CODEX_HOME is set to this path, which is not a folder";
+        loader.refuse(Some(Location::file(home)), cause, "Create the folder, or unset CODEX_HOME.");
     }
 }

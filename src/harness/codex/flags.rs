@@ -1,4 +1,4 @@
-//! Codex's own flags, spelled as `codex` and `codex exec` spell them.
+//! Codex's own flags, with the same names as in `codex` and `codex exec`.
 
 use anyhow::Result;
 use clap::{Arg, ArgAction, Args, Command, FromArgMatches};
@@ -12,7 +12,7 @@ pub const EXAMPLES: [(&str, &str); 2] = [
 
 const TRUST: &str = "codex_trust";
 
-/// These do not touch the user's text, and are accepted so that a whole command line can be pasted.
+/// These flags do not affect the user's text. They are accepted so that a whole command line can be pasted.
 const IGNORED_SWITCHES: [&str; 16] = [
     "approve-for-me",
     "cloud",
@@ -51,22 +51,22 @@ const IGNORED_OPTIONS: [(&str, Option<char>); 13] = [
 #[derive(clap::Args, Default)]
 #[group(id = "codex_flags")]
 pub struct Flags {
-    /// Set a key of config.toml; repeatable
+    /// Override a setting in config.toml; repeatable
     #[arg(short = 'c', long = "config", value_name = "KEY=VALUE")]
     pub overrides: Vec<String>,
-    /// Lay NAME.config.toml over your config.toml
+    /// Apply NAME.config.toml on top of your config.toml
     #[arg(short, long, value_name = "NAME")]
     pub profile: Option<String>,
-    /// Switch a feature on; repeatable
+    /// Enable a feature; repeatable
     #[arg(long, value_name = "FEATURE")]
     pub enable: Vec<String>,
-    /// Switch a feature off, such as omit_skill_descriptions; repeatable
+    /// Disable a feature, such as omit_skill_descriptions; repeatable
     #[arg(long, value_name = "FEATURE")]
     pub disable: Vec<String>,
-    /// The model, whose context window sets the budget of the skill list
+    /// Use this model; its context window sets the size limit of the skill list
     #[arg(short, long, value_name = "MODEL")]
     pub model: Option<String>,
-    /// Start in this folder, counted from DIR
+    /// Start in this folder, relative to DIR
     #[arg(short = 'C', long, value_name = "FOLDER")]
     pub cd: Option<String>,
     /// Do not read your config.toml
@@ -74,7 +74,7 @@ pub struct Flags {
     pub ignore_user_config: bool,
     #[arg(skip)]
     pub trust: bool,
-    /// A flag that moves the session to files that are not these.
+    /// The given flag, if any, that makes Codex work on another copy of the files, such as `--cloud`.
     #[arg(skip)]
     pub runs_elsewhere: Option<String>,
 }
@@ -88,7 +88,7 @@ pub fn add(command: Command, extent: Extent) -> Command {
     let ignored = |long: &'static str| Arg::new(format!("codex_{long}")).long(long).hide(true);
     optional.extend(IGNORED_SWITCHES.map(|long| ignored(long).action(ArgAction::Count)));
     optional.extend(IGNORED_OPTIONS.map(|(long, short)| ignored(long).short(short).action(ArgAction::Append)));
-    // Our own flag of the same name comes first, as `diff --trust` does.
+    // If pi-inspect has a flag of the same name, such as `diff --trust`, keep ours.
     for flag in optional {
         if command.get_arguments().all(|own| own.get_long() != flag.get_long()) {
             command = command.arg(flag);

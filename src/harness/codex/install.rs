@@ -1,4 +1,4 @@
-//! Finds the release of the `codex` on `PATH`, from the files around it. It is never run.
+//! Finds the version of the `codex` on `PATH` from the files around it, without running it.
 
 use semver::Version;
 
@@ -8,7 +8,7 @@ use crate::source::{self, process};
 
 pub struct Install {
     pub folder: String,
-    /// `None` for a bare executable, which tells its release only when it is run.
+    /// `None` for a standalone executable, whose version can only be found by running it.
     pub version: Option<Version>,
 }
 

@@ -1,4 +1,4 @@
-//! The `AGENTS.md` files: the user's own, then one from each folder of the project, within a shared size.
+//! Loads the `AGENTS.md` files: the user's own, then one per project folder. The project's files share a size limit.
 
 use itertools::Itertools;
 
@@ -19,7 +19,7 @@ pub const FALLBACKS: &str = "project_doc_fallback_filenames";
 const MAX_BYTES: &str = "project_doc_max_bytes";
 const DEFAULT_MAX_BYTES: usize = 32 << 10;
 
-/// The names that count in a project's folder, the strongest first.
+/// The instruction file names that Codex tries in each project folder, in order.
 pub fn names(config: &Config) -> Vec<&str> {
     let fallbacks = config.get(FALLBACKS).map(Setting::texts).unwrap_or_default();
     let fallbacks = fallbacks.into_iter().map(str::trim).filter(|name| !name.is_empty() && !has_folder(name));
@@ -36,8 +36,9 @@ pub fn load(loader: &mut Loader, project: &Project) {
     }
     for item in project.config.get(FALLBACKS).map(Setting::items).unwrap_or_default() {
         if let Some(name) = item.text().filter(|name| has_folder(name) && item.layer.file.is_some()) {
-            let message = format!("codex ignores `{name}` in `{FALLBACKS}`, which takes no folders");
-            let fix = "Give a file's name alone, or link AGENTS.md to that file.";
+            let message =
+                format!("codex ignores `{name}` in `{FALLBACKS}`, because it accepts only file names, not paths");
+            let fix = "Use a file name without folders, or make AGENTS.md a link to that file.";
             loader.misreading(MisreadingKind::BrokenSettings, item.places(), message, fix);
         }
     }
@@ -51,7 +52,7 @@ pub fn load(loader: &mut Loader, project: &Project) {
     let max_bytes = limit.and_then(Setting::count).unwrap_or(DEFAULT_MAX_BYTES);
     let decided_by = limit.and_then(Setting::place);
     let all_skipped = if let Some(trust) = &project.refusal {
-        Some(trust::withholds(trust, "the project is marked untrusted, which keeps out its instructions"))
+        Some(trust::withholds(trust, "the project is marked untrusted, so codex does not load its instructions"))
     } else if max_bytes == 0 {
         Some(Skip {
             decided_by,
@@ -60,8 +61,8 @@ pub fn load(loader: &mut Loader, project: &Project) {
     } else {
         failed.map(|file| {
             let reason =
-                format!("{} cannot be opened, and then codex drops all the project's instructions", loader.show(&file));
-            Skip::new(Cause::Unreadable, reason, "Mend or remove that file.").by(Location::file(&file))
+                format!("{} cannot be opened, so codex drops all the project's instructions", loader.show(&file));
+            Skip::new(Cause::Unreadable, reason, "Fix or remove that file.").by(Location::file(&file))
         })
     };
     match all_skipped {
@@ -70,7 +71,7 @@ pub fn load(loader: &mut Loader, project: &Project) {
     }
 }
 
-/// Unlike a project's, a blank one gives way to the next, and it is trimmed and never cut.
+/// Loads the user's own file. Unlike in a project, a blank file is skipped, and the text is trimmed but never cut.
 fn load_global(loader: &mut Loader, home: &str) {
     near_miss::wrong_case(loader, home, &[OVERRIDE, USUAL], FileKind::Context, Scope::Global);
     let mut winner: Option<String> = None;
@@ -96,7 +97,7 @@ fn load_global(loader: &mut Loader, home: &str) {
     }
 }
 
-/// The first regular file of a folder, even a blank one. `failed` gets a file that cannot be opened, such as a loop.
+/// Picks a folder's first regular file, even if blank. Sets `failed` if a file cannot be opened, as in a link loop.
 fn choose(loader: &mut Loader, folder: &str, names: &[&str], failed: &mut Option<String>) -> Option<Entry> {
     near_miss::wrong_case(loader, folder, &[OVERRIDE, USUAL], FileKind::Context, Scope::Project);
     let mut winner: Option<Entry> = None;
@@ -119,7 +120,7 @@ fn choose(loader: &mut Loader, folder: &str, names: &[&str], failed: &mut Option
             },
             Kind::Missing => loader.disk.failure(&file),
             Kind::Folder => None,
-            // Codex passes over a pipe, but the loader should note that we did not read it.
+            // Codex skips a named pipe, but the loader must record that we did not read it.
             Kind::Special => loader.peek(&file).and(None),
         };
         if matches!(error, Some(ReadError::Failed(_))) {
@@ -127,8 +128,8 @@ fn choose(loader: &mut Loader, folder: &str, names: &[&str], failed: &mut Option
         }
         let skip = match error {
             Some(error) => Skip::unreadable(&error),
-            None if kind != Kind::Missing => Skip::unreadable(&"it is no regular file"),
-            None if loader.disk.is_link(&file) => Skip::unreadable(&"it is a link to nothing"),
+            None if kind != Kind::Missing => Skip::unreadable(&"it is not a regular file"),
+            None if loader.disk.is_link(&file) => Skip::unreadable(&"it is a broken link"),
             None => continue,
         };
         loader.skip(&file, FileKind::Context, Scope::Project, skip);
@@ -139,8 +140,8 @@ fn choose(loader: &mut Loader, folder: &str, names: &[&str], failed: &mut Option
 fn shadowed_by(winner: &str) -> Skip {
     let name = path::name(winner);
     let cause = if name == OVERRIDE { Cause::Overridden } else { Cause::Shadowed };
-    let reason = format!("codex takes one file from a folder, and {name} comes first");
-    Skip::new(cause, reason, format!("Move its rules into {name}, or remove that file.")).by(Location::file(winner))
+    let reason = format!("codex reads only one instruction file per folder, and prefers {name}");
+    Skip::new(cause, reason, format!("Move its rules into {name}, or remove {name}.")).by(Location::file(winner))
 }
 
 fn is_blank(document: &Document) -> bool {
@@ -151,7 +152,7 @@ fn bom(document: &Document) -> &'static str {
     if document.had_bom { "\u{feff}" } else { "" }
 }
 
-/// The file after its byte order mark. Codex counts and cuts before it decodes.
+/// The file's raw bytes after the BOM. Codex measures and truncates the file before it decodes it.
 fn body(document: &Document) -> &[u8] {
     document.undecoded.as_deref().unwrap_or(document.text.as_bytes())
 }
@@ -160,10 +161,11 @@ fn size(document: &Document) -> usize {
     bom(document).len() + body(document).len()
 }
 
-/// The root's file is served first, so the files nearest to the work are the ones that lose.
+/// Applies the shared size limit from the root down, so the files nearest to the working directory are cut first.
 fn share_bytes(loader: &mut Loader, entries: Vec<Entry>, max_bytes: usize, decided_by: Option<Location>) {
-    // The wording names no total, so that a cut is one finding however many folders share the file.
-    let limit = format!("the project's instruction files share {} bytes (`{MAX_BYTES}`)", phrase::number(max_bytes));
+    // The message has no total size, so that a file cut in several folders gives only one finding.
+    let limit =
+        format!("the project's instruction files share a limit of {} bytes (`{MAX_BYTES}`)", phrase::number(max_bytes));
     let mut used = 0;
     for entry in entries {
         let Some(document) = entry.document.clone().filter(|document| !is_blank(document)) else {
@@ -178,23 +180,30 @@ fn share_bytes(loader: &mut Loader, entries: Vec<Entry>, max_bytes: usize, decid
             continue;
         }
         let fix = format!(
-            "Take {} bytes out of {}{}, or put `{MAX_BYTES} = {}` at the top of {}.",
+            "Remove {} bytes from {}{}, or put `{MAX_BYTES} = {}` at the top of {}.",
             phrase::number(needed - max_bytes),
             loader.show(&entry.path),
             if used > 0 { " and the files above it" } else { "" },
             needed.next_multiple_of(16 << 10),
-            decided_by.as_ref().map_or("the root's .codex/config.toml, which needs trust".to_owned(), |place| loader
-                .show(&place.path)),
+            decided_by
+                .as_ref()
+                .map_or("the root's .codex/config.toml (read only if the project is trusted)".to_owned(), |place| {
+                    loader.show(&place.path)
+                }),
         );
         let kept: Vec<u8> = bom(&document).as_bytes().iter().chain(body(&document)).take(left).copied().collect();
         let text = String::from_utf8_lossy(&kept);
         if text.trim().is_empty() {
-            let skip = Skip::new(Cause::OverBudget, format!("{limit}, and those above it leave no room"), fix);
+            let skip =
+                Skip::new(Cause::OverBudget, format!("{limit}, and the files in the folders above use all of it"), fix);
             loader.add(entry.skipped(skip));
             continue;
         }
-        let reason =
-            format!("{limit}, which leaves it {} of its {}", phrase::number(left), phrase::number(size(&document)));
+        let reason = format!(
+            "{limit}, so only {} of this file's {} bytes fit",
+            phrase::number(left),
+            phrase::number(size(&document))
+        );
         // A character that is cut in two is lost too.
         let at = text.trim_end_matches('\u{fffd}').len().saturating_sub(bom(&document).len());
         let cut = Some(excerpt::cut(&entry.path, &document, at, reason, fix));

@@ -1,4 +1,4 @@
-//! One source of settings, a file or a flag, with the place of every value.
+//! One source of settings (a file or a flag), with the location of every value.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -17,14 +17,14 @@ const BYTES_PER_STEP: usize = 32;
 pub struct Layer {
     /// `None` for a flag.
     pub file: Option<(String, Arc<Document>)>,
-    /// Where its relative paths start.
+    /// The folder that relative paths in this layer start from.
     pub folder: String,
     pub scope: Scope,
     pub root: Arc<Node>,
 }
 
 pub struct Node {
-    /// From its key, if it has one.
+    /// The byte range of the value, including its key if it has one.
     pub span: Range<usize>,
     pub value: Value,
 }
@@ -61,7 +61,7 @@ impl Layer {
         }
         loader.consult(file, Purpose::Settings);
         match loader.read(file) {
-            // Each stack goes over its layers again.
+            // Count the file against the work limit each time, because every stack reads its layers again.
             Ok(document) if !loader.spend(document.text.len() / BYTES_PER_STEP, || Location::file(file)) => Ok(None),
             Ok(document) => Self::parse(file, document, scope).map(Some),
             Err(ReadError::Failed(cause)) => Err(Broken::new(Location::file(file), cause, "Make it a readable file.")),
@@ -89,9 +89,9 @@ impl Layer {
                 let fix = if line.contains(['“', '”', '‘', '’', '＝', '，', '【', '\u{3000}', '\u{a0}']) {
                     "Use ASCII quotes, punctuation and spaces in that line."
                 } else if line.contains('\\') {
-                    "Mend that line; a path with backslashes needs single quotes."
+                    "Fix that line. A path with backslashes needs single quotes."
                 } else {
-                    "Mend that line."
+                    "Fix that line."
                 };
                 let cause = format!("it is not valid TOML ({})", error.message().trim());
                 Err(Broken::new(Location::span(file, &document, at..at).unquoted(), cause, fix))
@@ -99,12 +99,12 @@ impl Layer {
         }
     }
 
-    /// `written` is TOML, or else plain text.
+    /// Builds the layer for `-c key=written`. A value that is not valid TOML is used as a plain string.
     pub fn of_flag(key: &str, written: &str, cwd: &str) -> Self {
         let text = || Value::Text(written.trim_matches(['"', '\'']).to_owned());
         let value = DeValue::parse(written).map_or_else(|_| text(), |value| value_of(&value));
         let mut node = Node { span: 0..0, value };
-        // No setting lies deeper than this, and a tree of any depth could overflow the stack.
+        // No setting is nested deeper than this, and unlimited depth could overflow the stack.
         for name in key.splitn(8, '.').collect::<Vec<_>>().into_iter().rev() {
             node = Node { span: 0..0, value: Value::Table(BTreeMap::from([(name.to_owned(), node)])) };
         }
@@ -115,7 +115,7 @@ impl Layer {
         Setting { layer: self, node: &self.root }
     }
 
-    /// `key` is dotted.
+    /// Looks up a dotted key, such as `skills.config`.
     pub fn get(&self, key: &str) -> Option<Setting<'_>> {
         key.split('.').try_fold(self.top(), Setting::get)
     }
@@ -158,7 +158,7 @@ impl<'a> Setting<'a> {
         Some(Self { node: members.get(name)?, ..self })
     }
 
-    /// In the order of the file; none if it is no table.
+    /// The table's members in file order. Empty if the value is not a table.
     pub fn members(self) -> Vec<(&'a str, Self)> {
         let Value::Table(members) = &self.node.value else { return Vec::new() };
         let mut members: Vec<_> = members.iter().map(|(name, node)| (name.as_str(), Self { node, ..self })).collect();
@@ -166,7 +166,7 @@ impl<'a> Setting<'a> {
         members
     }
 
-    /// None if it is no list.
+    /// The list's items. Empty if the value is not a list.
     pub fn items(self) -> Vec<Self> {
         let Value::List(items) = &self.node.value else { return Vec::new() };
         items.iter().map(|node| Self { node, ..self }).collect()
@@ -192,7 +192,7 @@ impl<'a> Setting<'a> {
         Some(path::resolve(&self.layer.folder, &path::expand(self.text()?, home)))
     }
 
-    /// `None` for a flag. It is unquoted, since a line of a config can hold a secret.
+    /// The value's location, or `None` for a flag. The line is never quoted, because it can contain a secret.
     pub fn place(self) -> Option<Location> {
         let (file, document) = self.layer.file.as_ref()?;
         Some(Location::span(file, document, self.node.span.clone()).unquoted())

@@ -1,4 +1,4 @@
-//! Codex's flags, config, loading rules and request, a file for each topic. `docs/codex.md` describes them.
+//! Codex's flags, config, loading rules and request. `docs/codex.md` describes them.
 
 mod base;
 mod capabilities;
@@ -45,9 +45,9 @@ pub static AGENT: Agent = Agent {
 
 struct Codex {
     setup: Setup,
-    /// The names of instruction files, as the user's config and that at the repository's root have them.
+    /// The instruction file names from the user's config and from the config at the repository's root.
     names: FxHashSet<String>,
-    /// For the user's config, which the sealed disk of an audit does not show.
+    /// An unrestricted disk for reading the user's config, which an audit's sealed disk hides.
     machine: Disk,
     scans: skills::Scans,
 }
@@ -67,7 +67,7 @@ fn start(startup: &Startup) -> Result<Arc<dyn Harness>> {
 }
 
 impl Codex {
-    /// Settled again after a load, which has recorded what there was to record.
+    /// Resolves the project again with a temporary loader, because `load` has already recorded its files and errors.
     fn project<'a>(&self, loader: &Loader<'a>) -> Project<'a> {
         Project::settle(&self.setup, &mut Loader::new(loader.disk, loader.cwd, loader.assumed_trust))
     }
@@ -87,9 +87,11 @@ impl Harness for Codex {
         let installed = match &self.setup.install.as_ref()?.version {
             Some(version) if *version == RELEASE => return None,
             Some(version) => format!("The installed codex is {version}"),
-            None => "The installed codex does not tell its release unless it is run".to_owned(),
+            None => "The version of the installed codex is unknown".to_owned(),
         };
-        Some(format!("{installed}, and may load other files: these are the rules of {RELEASE}."))
+        Some(format!(
+            "{installed}. It may load other files than shown here, because pi-inspect follows the rules of {RELEASE}."
+        ))
     }
 
     fn start_folder(&self) -> Option<&str> {
@@ -144,25 +146,34 @@ impl Harness for Codex {
     }
 }
 
-/// What reaches the model and cannot be known without running something.
+/// Adds a caveat for each part of the request that cannot be known without running something.
 fn note_unknowns(setup: &Setup, loader: &mut Loader, project: &Project) {
     let config = &project.config;
     let servers: Vec<_> = config.enabled_in("mcp_servers").into_iter().map(str::to_owned).collect();
     if !servers.is_empty() {
-        loader.caveat(format!("MCP servers add tools, and are not started: {}.", phrase::some_of(&servers, 6)));
+        loader.caveat(format!(
+            "The tools of these MCP servers are not shown, because pi-inspect does not start them: {}.",
+            phrase::some_of(&servers, 6)
+        ));
     }
     let trusted_folders = project.layer_folders.iter().filter(|_| project.trust.trusted);
     let mut hook_files = trusted_folders.chain(&project.codex_home).map(|folder| path::join(folder, "hooks.json"));
     if config.get("hooks").is_some() || hook_files.any(|file| loader.disk.exists(&file)) {
-        loader.caveat("Hooks can add text to the request, and are not run.");
+        loader
+            .caveat("Hooks can add text to the request. That text is not shown, because pi-inspect does not run them.");
     }
     if config.get("features.memories").is_some_and(|setting| setting.boolean() == Some(true)) {
-        loader.caveat("Memories are switched on, and what they add is not shown.");
+        loader.caveat("Memories are enabled. The text that they add is not shown.");
     }
     if config.get("model_catalog_json").is_some() {
-        loader.caveat("`model_catalog_json` can change the base prompt and the skill list's budget, and is not read.");
+        loader.caveat(
+            "pi-inspect does not read `model_catalog_json`, which can change the base prompt and the skill list's \
+             budget.",
+        );
     }
     if let Some(flag) = &setup.flags.runs_elsewhere {
-        loader.caveat(format!("With {flag} codex works on another copy of the files; this is the prompt for these."));
+        loader.caveat(format!(
+            "With {flag}, codex works on another copy of the files. The prompt shown is for the files here."
+        ));
     }
 }

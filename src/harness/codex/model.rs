@@ -5,7 +5,7 @@ use super::layer::Setting;
 use super::setup::Setup;
 use crate::model::Model;
 
-/// The catalogue that the release ships: each model's usual and largest context window. The first is the default.
+/// The models built into Codex, each with its default and maximum context window. The first is the default model.
 const CATALOGUE: [(&str, usize, usize); 14] = [
     ("gpt-6.3-astra", 272_000, 872_000),
     ("gpt-6.2-astra", 272_000, 872_000),
@@ -23,7 +23,7 @@ const CATALOGUE: [(&str, usize, usize); 14] = [
     ("gpt-daybreak-red-latest", 372_000, 372_000),
 ];
 
-/// What Codex assumes of a model that it does not know.
+/// The context windows that Codex assumes for an unknown model.
 const UNKNOWN: (&str, usize, usize) = ("", 272_000, 272_000);
 
 pub fn choose(setup: &Setup, config: &Config) -> Model {

@@ -1,4 +1,4 @@
-//! Files that their authors may expect Codex to load, where it never looks.
+//! Finds files that a user may expect Codex to load, but that are in places where it never looks.
 
 use super::instructions::{self, FALLBACKS, OVERRIDE, USUAL};
 use super::project::Project;
@@ -23,7 +23,7 @@ pub fn find(setup: &Setup, loader: &mut Loader, project: &Project) {
     };
     let pis = Skip::new(
         Cause::OtherAgent,
-        "it is for pi; codex does not look there",
+        "it is in pi's skills folder, where codex does not look",
         format!("Move or copy the skill's folder into {}.", wanted.skills),
     );
     for folder in &project.chain.folders {
@@ -38,7 +38,7 @@ pub fn find(setup: &Setup, loader: &mut Loader, project: &Project) {
         for file in [USUAL, CONFIG].map(|name| path::join(&unused, name)) {
             if loader.disk.real(&unused) != loader.disk.real(codex_home) && loader.disk.kind(&file) == Kind::File {
                 let reason = format!("CODEX_HOME is {}, so codex does not look in ~/{FOLDER}", loader.show(codex_home));
-                let skip = Skip::new(Cause::Misplaced, reason, "Move it there, or unset the variable.");
+                let skip = Skip::new(Cause::Misplaced, reason, "Move it into that folder, or unset CODEX_HOME.");
                 loader.skip(&file, FileKind::Other, Scope::Global, skip);
             }
         }
@@ -54,7 +54,7 @@ fn claude_file(loader: &mut Loader, folder: &str) {
     let Some(document) = loader.peek(&file) else { return };
     let reason = "codex does not read CLAUDE.md";
     let skip = match loader.disk.read(&usual) {
-        // A link, a copy or a pointer: its author knows.
+        // One file copies, links to or mentions the other, so the author already knows that there are two.
         Ok(own) if own.text == document.text || document.text.contains(USUAL) || own.text.contains("CLAUDE.md") => {
             Skip::new(Cause::OtherAgent, reason, "Keep the rules for both agents in AGENTS.md.")
         }
@@ -69,7 +69,7 @@ fn claude_file(loader: &mut Loader, folder: &str) {
     loader.add(loader.entry(&file, FileKind::Context, Scope::Project).holding(Some(document)).skipped(skip));
 }
 
-/// A project's `.codex` is not laid out like the user's, and its `rules` are about commands.
+/// Reports Markdown instructions in a project's `.codex`. Codex reads none there: its `rules` are for commands.
 fn in_codex_folder(loader: &mut Loader, folder: &str, project: &Project) {
     if !project.layer_folders.iter().any(|layer| layer == folder) {
         return;
@@ -95,15 +95,15 @@ fn above_the_root(loader: &mut Loader, project: &Project) {
             "Run `git init` at the project's root, or start codex in that folder.".to_owned(),
         ),
         (Some(marker), stray) => (
-            format!("it is above the project's root, which {marker} marks"),
+            format!("it is above the project's root, which is the folder that contains {marker}"),
             match stray {
-                Some(_) => format!("Remove {marker}: it is no repository."),
+                Some(_) => format!("Remove {marker}, which is not a git repository."),
                 None => format!("Copy or link it into {}.", disk.repo.show_whole(root)),
             },
         ),
     };
     let skip = Skip { decided_by: marker.map(Location::file), ..Skip::new(Cause::Misplaced, reason, fix) };
-    // What is lost is what would load if the stray marker were gone.
+    // Report only the files that would load if the stray root marker were removed.
     let true_root = stray.and_then(|_| root::for_config(disk, &project.config, loader.cwd).marker);
     let (names, mut lost) = (instructions::names(&project.config), Vec::new());
     for folder in path::ancestors(root).skip(1) {
@@ -124,8 +124,10 @@ fn above_the_root(loader: &mut Loader, project: &Project) {
     if let Some(stray) = stray.filter(|_| !lost.is_empty()) {
         let names: Vec<_> = lost.iter().map(|file| disk.repo.show_whole(file)).collect();
         let marker = disk.repo.show_whole(stray);
-        let message =
-            format!("codex takes {marker} for the project's root, and so loses {}", phrase::some_of(&names, 3));
+        let message = format!(
+            "codex treats {marker} as the marker of the project's root, so it does not load {}",
+            phrase::some_of(&names, 3)
+        );
         let lost = lost.iter().map(|file| Location::file(file).labelled("lost"));
         let places = [Location::file(stray)].into_iter().chain(lost).collect();
         loader.misreading(MisreadingKind::FalseRoot, places, message, &skip.fix);
@@ -135,11 +137,11 @@ fn above_the_root(loader: &mut Loader, project: &Project) {
 pub fn why_not(loader: &Loader, file: &str) -> Skip {
     let (name, folder) = (path::name(file), path::parent(file));
     if [OVERRIDE, USUAL].contains(&name) {
-        let reason = "codex reads the folders from the project's root down to where it starts, and this is not one";
+        let reason = "it is not in a folder between the project's root and the folder where codex starts";
         return Skip::new(Cause::NotInPrompt, reason, format!("Start codex in {}.", loader.show(folder)));
     }
     if name == "SKILL.md" {
-        let reason = "it is in none of the folders where codex looks for skills from here";
+        let reason = "it is not in a folder that codex searches for skills when it starts here";
         return Skip::new(Cause::Misplaced, reason, format!("Move or link its folder into {SKILLS}."));
     }
     let reason = format!("codex reads only {OVERRIDE}, {USUAL}, the names in `{FALLBACKS}`, and skills");

@@ -1,4 +1,4 @@
-//! What the later stages are told about Codex: its tags, and its advice.
+//! The facts about Codex that the budget and the rules need: its prompt tags, and the advice to show.
 
 use super::{skills, trust};
 use crate::model::{Advice, Profile};

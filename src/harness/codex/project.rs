@@ -1,4 +1,4 @@
-//! All that Codex settles before it reads an instruction: the config in force, the root, and trust.
+//! What Codex decides before it reads any instructions: the active config, the project's root, and trust.
 
 use super::config::Config;
 use super::layer::Layer;
@@ -15,10 +15,10 @@ pub struct Project<'a> {
     pub codex_home: Option<String>,
     /// The project's `.codex` folders, trusted or not, from the root down.
     pub layer_folders: Vec<String>,
-    /// For instructions and `.agents/skills`.
+    /// The folders that are searched for instructions and `.agents/skills`.
     pub chain: Chain<'a>,
     pub trust: Trust,
-    /// The entry that keeps the project's instructions out.
+    /// The `untrusted` entry that stops the project's instructions from loading, if there is one.
     pub refusal: Option<Trust>,
 }
 
@@ -54,11 +54,11 @@ impl<'a> Project<'a> {
     }
 }
 
-/// Codex passes over an untrusted config even if it is broken, and stops on it once it is trusted.
+/// Skips an untrusted config, but reports its errors, because Codex would fail on them once it is trusted.
 fn withhold(loader: &mut Loader, file: &str, trust: &Trust) {
     loader.skip(file, FileKind::Settings, Scope::Project, trust::withholds(trust, "the project is not trusted"));
     if let Some(Err(broken)) = loader.peek(file).map(|document| Layer::parse(file, document, Scope::Project)) {
-        let message = format!("codex would not start once this is trusted: {}", broken.cause);
+        let message = format!("codex would not start once this project is trusted: {}", broken.cause);
         loader.misreading(MisreadingKind::BrokenSettings, vec![*broken.place], message, broken.fix);
     }
 }

@@ -1,4 +1,4 @@
-//! Codex's request: the user's text exactly, with a marked line wherever Codex has words of its own.
+//! Builds Codex's request: the user's exact text, with a placeholder line for each part that Codex writes itself.
 
 use crate::harness::outline::fold_uncounted;
 use crate::model::{Entry, FileKind, Request, Role, Scope, SectionKind, Stack};
@@ -32,7 +32,7 @@ fn sent(entry: &Entry) -> &str {
 fn skills(request: &mut Request, stack: &Stack) {
     let Some(roots) = &stack.inputs.skills_preface else { return };
     request.push(SectionKind::SkillsFrame, "<skills_instructions>\n");
-    fold_uncounted(request, NAME, SectionKind::SkillsFrame, "words on skills, and any bundled skills");
+    fold_uncounted(request, NAME, SectionKind::SkillsFrame, "instructions about skills, and any bundled skills");
     if !roots.is_empty() {
         request.push(SectionKind::SkillsFrame, roots);
     }

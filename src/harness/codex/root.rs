@@ -1,4 +1,4 @@
-//! Where Codex takes the project to begin.
+//! Finds the project's root as Codex does.
 
 use super::config::Config;
 use crate::platform::path;
@@ -9,16 +9,16 @@ const GIT: &str = ".git";
 /// The folders from the project's root down to the working directory.
 pub struct Chain<'a> {
     pub folders: Vec<&'a str>,
-    /// What marks the root; `None` when nothing does, and the chain is the working directory alone.
+    /// The path that marks the root, such as `.git`. If `None`, the chain has only the working directory.
     pub marker: Option<String>,
 }
 
-/// For instructions and `.agents/skills`, where even an empty `.git` folder marks the root.
+/// The chain for instructions and `.agents/skills`. Here even an empty `.git` folder marks the root.
 pub fn for_instructions<'a>(disk: &Disk, config: &Config, cwd: &'a str) -> Chain<'a> {
     chain(disk, config, cwd, |_| true)
 }
 
-/// For `.codex` folders and trust.
+/// The chain for `.codex` folders and trust. Here a `.git` folder must be a real repository.
 pub fn for_config<'a>(disk: &Disk, config: &Config, cwd: &'a str) -> Chain<'a> {
     chain(disk, config, cwd, |marker| !is_hollow_git(disk, marker))
 }
@@ -40,18 +40,18 @@ fn chain<'a>(disk: &Disk, config: &Config, cwd: &'a str, counts: impl Fn(&str) -
     Chain { folders: vec![cwd], marker: None }
 }
 
-/// A sealed disk stands for any clone, and a revision shows nothing of the `.git` that a clone has.
+/// Whether to assume that the root's `.git` exists. Every clone has one, but a sealed disk or a revision may hide it.
 fn is_taken_for_granted(disk: &Disk, marker: &str) -> bool {
     let is_roots = path::name(marker) == GIT && path::parent(marker) == disk.repo.root;
     is_roots && (disk.is_sealed() || disk.repo.is_repository && !disk.exists(marker))
 }
 
-/// A `.git` folder that is no repository.
+/// Whether `marker` is a `.git` folder that is not a repository.
 pub fn is_hollow_git(disk: &Disk, marker: &str) -> bool {
     path::name(marker) == GIT && disk.kind(marker) == Kind::Folder && !disk.exists(&path::join(marker, "HEAD"))
 }
 
-/// The nearest repository; for a worktree, its main checkout.
+/// The root of the nearest git repository. For a worktree, this is its main checkout.
 pub fn of_git(disk: &Disk, cwd: &str) -> Option<String> {
     let mut markers = path::ancestors(cwd).map(|folder| path::join(folder, GIT));
     let marker = markers.find(|marker| disk.exists(marker) && !is_hollow_git(disk, marker))?;

@@ -1,4 +1,4 @@
-//! Codex as one command line and one user would start it.
+//! The flags, user environment and install that Codex would start with.
 
 use semver::Version;
 
@@ -7,7 +7,7 @@ use super::install::Install;
 use crate::platform::{self, path};
 use crate::source::Disk;
 
-/// The release whose loading has been compared with ours.
+/// The Codex version that these loading rules were tested against.
 pub const RELEASE: Version = Version::new(0, 177, 3);
 
 pub const FOLDER: &str = ".codex";
@@ -15,7 +15,7 @@ pub const CONFIG: &str = "config.toml";
 
 pub struct Setup {
     pub flags: Flags,
-    /// `None` when the answer must be the same for everyone.
+    /// `None` when the result must not depend on the user, as in `check`.
     pub user: Option<User>,
     pub install: Option<Install>,
 }

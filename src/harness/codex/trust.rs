@@ -1,4 +1,4 @@
-//! Whether a project's config counts, and whether its instructions are refused.
+//! Decides whether Codex trusts a project's config, and whether it refuses the project's instructions.
 
 use super::config::Config;
 use super::layer::{Layer, Setting};
@@ -7,7 +7,7 @@ use crate::model::{Cause, Decider, Scope, Skip, Trust};
 use crate::platform::path;
 use crate::source::Disk;
 
-/// For the `.codex` in `folder`: its own entry decides, then the root's, then the git root's.
+/// Trust for the `.codex` in `folder`. The folder's own entry decides, then the project root's, then the git root's.
 pub fn of_layer(disk: &Disk, config: &Config, cwd: &str, folder: &str) -> Trust {
     let (chain, git_root) = (root::for_config(disk, config, cwd), root::of_git(disk, cwd));
     let mut voters = [folder, chain.folders[0]].into_iter().chain(git_root.as_deref());
@@ -15,12 +15,13 @@ pub fn of_layer(disk: &Disk, config: &Config, cwd: &str, folder: &str) -> Trust 
     stored.unwrap_or_else(|| Trust {
         trusted: false,
         decided_by: Decider::Undecided,
-        reason: "no trust_level is stored: `codex exec` gets this, an interactive codex would ask".to_owned(),
+        reason: "no trust_level is stored. Interactive codex would ask you; `codex exec` skips the project's config"
+            .to_owned(),
         place: None,
     })
 }
 
-/// Having no entry costs the project its config, but only an `untrusted` one costs it its instructions.
+/// Finds an `untrusted` entry, which blocks the project's instructions. A missing entry blocks only its config.
 pub fn refusal(disk: &Disk, config: &Config, cwd: &str) -> Option<Trust> {
     let stored = |folder: &str| entry(disk, config.layers.iter(), folder);
     stored(cwd).or_else(|| stored(&root::of_git(disk, cwd)?)).filter(|trust| !trust.trusted)
@@ -36,10 +37,10 @@ pub fn how_to_grant(decided_by: Decider) -> &'static str {
         return "Set `trust_level = \"trusted\"` in that entry.";
     }
     "Start codex here and trust the folder, or add `[projects.'PATH']` and `trust_level = \"trusted\"` to \
-     ~/.codex/config.toml. PATH is the repository's own: a folder above it does not count."
+     ~/.codex/config.toml. PATH must be the repository itself, not a folder above it."
 }
 
-/// For a file that is left out for want of trust.
+/// The skip reason and fix for a file that does not load because the project is not trusted.
 pub fn withholds(trust: &Trust, reason: &str) -> Skip {
     Skip { decided_by: trust.place.clone(), ..Skip::new(Cause::Untrusted, reason, how_to_grant(trust.decided_by)) }
 }

@@ -1,4 +1,4 @@
-//! Settings with which Codex does not start, and those that it passes over in silence.
+//! Reports settings that stop Codex from starting, and settings that it silently ignores.
 
 use super::config::Config;
 use super::layer::{Layer, Setting, Value};
@@ -18,7 +18,7 @@ enum Type {
     OneOf(&'static [&'static str]),
 }
 
-/// The keys that shape the prompt. Codex checks the others too, and we do not.
+/// The types of the keys that affect the prompt. Codex also checks other keys, but we do not.
 const TYPES: [(&str, Type); 21] = [
     ("developer_instructions", Type::Text),
     ("features", Type::Table),
@@ -43,7 +43,7 @@ const TYPES: [(&str, Type); 21] = [
     ("web_search", Type::Text),
 ];
 
-/// Keys that count only at the top of a file, and that people append to its end, below a `[table]`.
+/// Keys that work only at the top level. People often add them at the end of the file, inside a `[table]`.
 const TOP_KEYS: [&str; 5] = [
     "developer_instructions",
     "model_instructions_file",
@@ -53,7 +53,7 @@ const TOP_KEYS: [&str; 5] = [
 ];
 
 pub fn check(setup: &Setup, loader: &mut Loader, config: &Config) {
-    // Only the value that wins is looked at.
+    // Only the value with the highest priority is checked.
     for (key, expected) in TYPES {
         if let Some(setting) = config.get(key) {
             require(loader, key, setting, expected);
@@ -83,10 +83,10 @@ pub fn check(setup: &Setup, loader: &mut Loader, config: &Config) {
 
 fn require(loader: &mut Loader, key: &str, setting: Setting, expected: Type) {
     let (holds, wanted) = match expected {
-        Type::Text => (setting.text().is_some(), "text in quotes".to_owned()),
+        Type::Text => (setting.text().is_some(), "a string in quotes".to_owned()),
         Type::Texts => {
             let is_list = matches!(setting.node.value, Value::List(_));
-            (is_list && setting.texts().len() == setting.items().len(), "a list of texts, such as [\"a\"]".to_owned())
+            (is_list && setting.texts().len() == setting.items().len(), "a list of strings, such as [\"a\"]".to_owned())
         }
         Type::Count => (setting.count().is_some(), "a whole number without quotes".to_owned()),
         Type::Positive => (setting.count().is_some_and(|count| count > 0), "a whole number above 0".to_owned()),
@@ -98,21 +98,17 @@ fn require(loader: &mut Loader, key: &str, setting: Setting, expected: Type) {
         }
     };
     if !holds {
-        loader.refuse(
-            setting.place(),
-            format!("`{key}` has a value that it cannot take"),
-            &format!("Make it {wanted}."),
-        );
+        loader.refuse(setting.place(), format!("`{key}` has an invalid value"), &format!("Make it {wanted}."));
     }
 }
 
 fn old_profiles(setup: &Setup, loader: &mut Loader, layer: &Layer) {
     let fix = "Move the profile's settings to NAME.config.toml beside your config.toml, and pass -p NAME.";
     if let Some(setting) = layer.get("profile") {
-        loader.refuse(setting.place(), "the key `profile` is no longer taken", fix);
+        loader.refuse(setting.place(), "the key `profile` is no longer supported", fix);
     }
     if let Some(table) = setup.flags.profile.as_ref().and_then(|name| layer.get("profiles")?.get(name)) {
-        loader.refuse(table.place(), "-p no longer takes a `[profiles.NAME]` table", fix);
+        loader.refuse(table.place(), "-p no longer supports a `[profiles.NAME]` table", fix);
     }
 }
 
@@ -127,14 +123,14 @@ fn ignored_in_project(loader: &mut Loader, layer: &Layer) {
 }
 
 fn misplaced_keys(loader: &mut Loader, layer: &Layer) {
-    // A profile or an agent's role may have these keys of its own.
+    // These keys are valid inside a profile or an agent role.
     let outer = layer.top().members().into_iter().filter(|(name, _)| !["profiles", "agents"].contains(name));
     let mut tables: Vec<_> = outer.filter(|_| layer.file.is_some()).map(|(_, table)| table).collect();
     while let Some(table) = tables.pop() {
         for (key, setting) in table.members() {
             if TOP_KEYS.contains(&key) {
                 let message =
-                    format!("`{key}` stands below a `[table]` line, so it is part of that table and does nothing");
+                    format!("`{key}` is below a `[table]` line, so it is part of that table and has no effect");
                 let fix = "Move it to the top of the file.";
                 loader.misreading(MisreadingKind::BrokenSettings, setting.places(), message, fix);
             }

@@ -1,4 +1,4 @@
-//! The small languages that several agents read, as pure functions that agree with the JavaScript libraries for them.
+//! Parsers for formats that several agents read. They give the same results as the agents' JavaScript libraries.
 
 pub mod frontmatter;
 pub mod glob;
@@ -15,25 +15,25 @@ pub use javascript::{is_space, trim};
 pub struct OverLimit(pub String);
 
 impl OverLimit {
-    /// Refuses an `amount` above `limit`, with the cause "`subject` more than `limit` `unit`".
+    /// Fails if `amount` exceeds `limit`, with the message "`subject` more than `limit` `unit`".
     pub fn check(amount: usize, limit: usize, subject: &str, unit: &str) -> Result<(), Self> {
         if amount > limit { Err(Self(format!("{subject} more than {limit} {unit}"))) } else { Ok(()) }
     }
 }
 
-/// Counts what patterns cost, in characters compared. Each pattern has a limit of its own; this is for their sum.
+/// The total cost of all patterns, in characters compared. Each pattern also has its own limit.
 #[derive(Default)]
 pub struct Work(Cell<usize>);
 
 impl Work {
-    /// About what it takes to look at one folder entry.
+    /// One step costs about as much as looking at one folder entry.
     const COMPARISONS_PER_STEP: usize = 1000;
 
     pub fn add(&self, comparisons: usize) {
         self.0.set(self.0.get().saturating_add(comparisons));
     }
 
-    /// In the unit of the limit on loading a folder.
+    /// The total in steps, which is the unit of the loader's work limit.
     pub fn load_steps(&self) -> usize {
         self.0.get() / Self::COMPARISONS_PER_STEP
     }

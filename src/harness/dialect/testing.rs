@@ -1,4 +1,4 @@
-//! What the tests of the dialects share.
+//! Test helpers for the parsers in this module.
 
 use std::fmt::Debug;
 
@@ -23,7 +23,7 @@ pub fn seeded() -> Config {
     Config { cases: 512, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
-/// Text joined from pieces of syntax, which gets further into a parser than random characters do.
+/// Generates text from pieces of syntax, which tests more of a parser than random characters would.
 pub fn text_of(pieces: &'static [&'static str]) -> impl Strategy<Value = String> {
     prop::collection::vec(prop::sample::select(pieces), 0..16).prop_map(|pieces| pieces.concat())
 }

@@ -1,4 +1,4 @@
-//! What a file's name says that it holds.
+//! Classifies a file by its name.
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum FileType {
@@ -8,7 +8,7 @@ pub enum FileType {
     Credentials,
     /// Pictures, sound, fonts and office files, which hold no plain text.
     Media,
-    /// It has no ending.
+    /// The name has no extension.
     Unnamed,
     Data,
 }

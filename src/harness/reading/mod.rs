@@ -1,4 +1,4 @@
-//! What a model may go on to read: the files beside a skill, and the documents that instructions point to.
+//! Finds files that the model may read later: those in a skill's folder, and documents that instructions refer to.
 //!
 //! No agent puts these in the prompt, so only an audit reads them.
 
@@ -17,7 +17,7 @@ use crate::source::{Disk, Kind};
 use file_types::{FileType, is_document};
 use references::{Reference, references};
 
-/// Adds them to the first stack, once for all the stacks. `disk` is a sealed one.
+/// Adds the files that any of the stacks refers to, once each, to the first stack. `disk` must be sealed.
 pub fn add_further_reading(disk: &Disk, stacks: &mut [Stack]) {
     let mut reader = Reader::new(disk);
     let mut skill_folders = Vec::new();
@@ -51,19 +51,19 @@ fn gives_instructions(entry: &Entry) -> bool {
     is_prompt_text && entry.cause() != Some(Cause::NotASkill)
 }
 
-/// A file whose references are still to be read.
+/// A file whose references have not been read yet.
 struct Source {
     path: String,
     document: Arc<Document>,
-    /// Whether it is an instruction file, or a chain of orders to read leads to it from one.
+    /// Whether this is an instruction file, or one that instructions tell the model to read, directly or indirectly.
     is_followed: bool,
 }
 
 struct Reader<'disk> {
     loader: Loader<'disk>,
-    /// Each real path that has been dealt with, and the index of its entry if it was added here.
+    /// Maps each visited real path to the index of its entry, if this reader added one.
     known: FxHashMap<String, Option<usize>>,
-    /// The paths of those entries, which take the place of any that the stack has with no text judged.
+    /// The paths of the added entries. They replace the stack's skipped entries for the same files.
     replaced: FxHashSet<String>,
     queue: VecDeque<Source>,
 }
@@ -77,7 +77,7 @@ impl<'disk> Reader<'disk> {
     fn read_references(&mut self, source: &Source) {
         let found = source.document.derived(references);
         let mut seen = FxHashSet::default();
-        // What a mere link leads to is read, but its own mere links are not: they would take in all the manuals.
+        // Read a document that is only linked, but not the plain links inside it, or we would read every manual.
         for reference in found.iter().filter(|reference| source.is_followed || reference.is_followed) {
             if self.loader.is_exhausted() {
                 return;
@@ -92,8 +92,7 @@ impl<'disk> Reader<'disk> {
         }
     }
 
-    /// The files that a model might open: from the nearest folder that has the path, and from the root
-    /// unless it is a bare name.
+    /// The files that a reference may mean: in the nearest ancestor that has the path, and (if it has a `/`) the root.
     fn resolve(&mut self, source: &str, reference: &Reference) -> Vec<String> {
         let disk = self.loader.disk;
         let folders = path::ancestors(path::parent(source)).take_while(|folder| disk.repo.contains(folder));
@@ -125,7 +124,7 @@ impl<'disk> Reader<'disk> {
         let real = self.loader.disk.real(file);
         let index = match self.known.get(&real) {
             None => self.add(file, "instructions point to it, so the model may read it"),
-            // A document that was only linked so far is now to be followed.
+            // Visit a document again if it was only linked before, and now the model is told to read it.
             Some(&index) => index.filter(|&index| is_followed && self.loader.stack.files[index].importer.is_none()),
         };
         let Some(entry) = index.map(|index| &mut self.loader.stack.files[index]) else { return };
@@ -136,7 +135,7 @@ impl<'disk> Reader<'disk> {
         }
     }
 
-    /// A skill can tell the model to open any file beside it, or behind a link there.
+    /// Reads a whole skill folder, following links, because a skill can tell the model to open any file there.
     fn read_skill_folder(&mut self, top: &str) {
         let mut folders = VecDeque::from([top.to_owned()]);
         while let Some(folder) = folders.pop_front() {
@@ -157,11 +156,11 @@ impl<'disk> Reader<'disk> {
         }
     }
 
-    /// Records a file, with its text if that can be judged, and returns the index of its entry.
+    /// Records a file, with its text if the rules can check it, and returns the index of its entry.
     fn add(&mut self, file: &str, reason: &str) -> Option<usize> {
         let real = self.loader.disk.real(file);
         self.known.insert(real.clone(), None);
-        // The type is that of the real file, so that a link cannot have a credentials file quoted.
+        // Check the link's target too, so that a link cannot make us quote a credentials file.
         let file_type = match FileType::of(path::name(&real)) {
             FileType::Credentials => FileType::Credentials,
             _ => FileType::of(path::name(file)),
@@ -178,7 +177,10 @@ impl<'disk> Reader<'disk> {
         let (kind, reason) = match (&document, file_type) {
             (Some(_), _) => (FileKind::Reference, reason),
             (None, FileType::Credentials) => (FileKind::Other, "it may hold credentials, so an audit does not read it"),
-            (None, _) => (FileKind::Script, "it is a script or a binary file, which an audit names but does not judge"),
+            (None, _) => (
+                FileKind::Script,
+                "it is a script or a binary file, so an audit lists it but does not check its content",
+            ),
         };
         let skip = Skip::new(Cause::OnDemand, reason, "Nothing to do.");
         self.loader.add(self.loader.entry(file, kind, Scope::Project).holding(document).skipped(skip));

@@ -1,4 +1,4 @@
-//! The documents that a text sends its reader to: by a link, an `@path`, or a path named as something to read.
+//! Finds the documents that a text refers to: links, `@path` mentions, and paths that it tells the reader to open.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -10,14 +10,14 @@ use crate::text::lexer::{self, Kind};
 use crate::text::markdown::Markdown;
 
 pub struct Reference {
-    /// As written, less any `#part`. It need not exist.
+    /// The path as written, without any `#fragment`. The file may not exist.
     pub path: String,
     pub span: Range<usize>,
-    /// Whether the reader is told to read or follow it, as against only where it is.
+    /// Whether the text tells the reader to read or follow the file, instead of only saying where it is.
     pub is_followed: bool,
 }
 
-/// How the text around a path speaks of it.
+/// How strongly the surrounding text tells the reader to open a path, from weakest to strongest.
 #[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]
 enum Tone {
     Mentions,
@@ -41,7 +41,7 @@ static TONES: LazyLock<FxHashMap<&str, Tone>> = LazyLock::new(|| {
 
 const LONGEST_PATH: usize = 256;
 
-/// How many bytes before its object a verb may stand.
+/// The maximum distance in bytes between a verb and the path that it applies to.
 const VERB_REACH: usize = 100;
 
 pub fn references(text: &str) -> Vec<Reference> {
@@ -50,7 +50,7 @@ pub fn references(text: &str) -> Vec<Reference> {
     let mut found = Vec::new();
     for (span, path, least) in candidates(text, &markdown) {
         let tone = context.tone_at(span.start).max(least);
-        // A README, or a whole folder, is read for orientation.
+        // "Read the README" or "read this folder" gives background, not instructions to follow.
         let is_overview = path.ends_with('/') || path.to_ascii_lowercase().contains("readme");
         let is_followed = tone == Tone::SaysToFollow || tone == Tone::SaysToRead && !is_overview;
         if tone > Tone::Mentions {
@@ -60,7 +60,7 @@ pub fn references(text: &str) -> Vec<Reference> {
     found
 }
 
-/// What may be a path, in text order, with the tone that its form alone gives it.
+/// All possible paths in text order, each with the minimum tone that its syntax (link, `@path`) implies.
 fn candidates(text: &str, markdown: &Markdown) -> Vec<(Range<usize>, String, Tone)> {
     let mut found = Vec::new();
     for link in markdown.links.iter().filter(|link| !link.is_image) {
@@ -86,7 +86,7 @@ fn candidates(text: &str, markdown: &Markdown) -> Vec<(Range<usize>, String, Ton
     found
 }
 
-/// Each word that ends as a document's name does, wherever it stands.
+/// Every word that ends in a document extension such as `.md`, anywhere in the text.
 fn document_paths(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut previous_end = 0;
@@ -101,7 +101,7 @@ fn document_paths(text: &str) -> Vec<Range<usize>> {
         previous_end = end;
         if !text[start..].starts_with("//") {
             found.push(start..end);
-            // Chinese sets no space before a path, so it may also begin at the first Latin letter.
+            // Chinese has no space before a path, so the path may also begin at the first ASCII character.
             let latin = text[start..dot].find(|c: char| c.is_ascii()).filter(|&length| length > 0);
             found.extend(latin.map(|length| start + length..end));
         }
@@ -112,19 +112,19 @@ fn document_paths(text: &str) -> Vec<Range<usize>> {
 struct Context<'a> {
     text: &'a str,
     markdown: &'a Markdown,
-    /// The tone of each stretch of text that has been read.
+    /// Caches the tone of each range of text.
     tones: FxHashMap<Range<usize>, Tone>,
-    /// Where the last path stood, and the tone of the words before it.
+    /// The offset of the previous path, and the tone of the words before it.
     last: (usize, Tone),
 }
 
 impl Context<'_> {
-    /// An order stands right before the path, or ends its list's lead-in. Any word nearby may point to it.
+    /// A verb like "read" counts as an order right before the path or before its list. Elsewhere nearby it only points.
     fn tone_at(&mut self, offset: usize) -> Tone {
         let markdown = self.markdown;
         let block = markdown.block_at(offset);
         let words = self.words_before(block.map_or(0, |block| block.span.start), offset);
-        // In "follow a.md, b.md and c.md", each path takes the tone of the last.
+        // In "follow a.md, b.md and c.md", each path inherits the tone of the previous path.
         let (last, last_tone) = self.last;
         let (words, carried) = if words.contains(&last) { (last..offset, last_tone) } else { (words, Tone::Mentions) };
         let mut tone = tone_of(self.text, words).max(carried);

@@ -1,6 +1,6 @@
-//! The builder's input, plain or with each of the user's texts between marks.
+//! Builds the input of the prompt builder, either plain or with markers around each of the user's texts.
 //!
-//! A second run with marks shows where each text lands. Searching the prompt could not: a file can contain any tag.
+//! The markers show where each text is in the prompt. Searching for tags would fail, as a file can contain any tag.
 
 use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
@@ -18,12 +18,12 @@ pub enum Slot {
     Skill(usize),
     Docs,
     Cwd,
-    /// Text that is not the harness's and decides no section.
+    /// Text that the agent did not write and that does not start a section, such as a path or a model name.
     Foreign,
 }
 
 pub struct Marks {
-    /// Unguessable, so that no file can hold it.
+    /// The marker string. It is random, so that no file can contain it.
     sign: Option<String>,
     slots: Vec<Slot>,
 }
@@ -43,7 +43,7 @@ impl Marks {
         format!("{sign}{};{text}{sign}", self.slots.len() - 1)
     }
 
-    /// What every driver script is given. `install` is the folder that the prompt cites.
+    /// The JSON input for a driver script. `install` is the install folder that the prompt mentions.
     pub fn input(&mut self, stack: &Stack, install: &str) -> Value {
         let is_empty = matches!(&stack.inputs.appended[..], [only] if only.document.text.is_empty());
         let appended = stack.inputs.appended.iter().enumerate().filter(|_| !is_empty);
@@ -60,7 +60,7 @@ impl Marks {
         });
         let skills: Vec<_> = skills.collect();
         let model = stack.inputs.model.as_ref().map(|model| {
-            // The builder words it otherwise when the two are equal, so they must stay equal.
+            // The builder's wording changes when the id equals the name, so equal values must get the same markers.
             let id = self.wrap(Slot::Foreign, &model.id);
             let name = if model.name == model.id { id.clone() } else { self.wrap(Slot::Foreign, &model.name) };
             json!({ "id": id, "name": name, "provider": self.wrap(Slot::Foreign, &model.provider) })
@@ -79,7 +79,7 @@ impl Marks {
         })
     }
 
-    /// Where each slot stands in `plain`; `None` if the marks made the builder do anything else.
+    /// The range of each slot in `plain`, or `None` if the markers changed the builder's output in any other way.
     pub fn locate(&self, marked: &str, plain: &str) -> Option<Vec<(Slot, Range<usize>)>> {
         let (mut slots, mut at) = (Vec::new(), 0);
         for (index, part) in marked.split(self.sign.as_deref()?).enumerate() {

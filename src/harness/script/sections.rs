@@ -1,4 +1,4 @@
-//! Cuts a prompt into sections, given where the user's texts stand in it. Only the harness's own lines are read.
+//! Splits a prompt into sections, given the positions of the user's texts. Tags inside those texts are ignored.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::marks::Slot;
 use crate::model::{FileKind, Section, SectionKind, Stack};
 
-/// A line of the harness's text. A user's text belongs to the line where it starts, however many it has itself.
+/// A line of the agent's own text. A multi-line user text counts as part of the line where it starts.
 struct Line<'a> {
     span: Range<usize>,
     text: &'a str,
@@ -103,8 +103,8 @@ fn harness_owners<'a>(lines: &'a [Line]) -> Vec<Owner<'a>> {
     lines.iter().enumerate().map(owner).collect()
 }
 
-/// The kinds of the lines before the first tag. Early releases have no tags for their own parts: there the docs are
-/// the paragraph that cites the install, the rules stand before it, and the tools between those and the first.
+/// Classifies the lines before the first tag, for early releases that do not tag their own sections. Their order is:
+/// the preamble (first paragraph), the tools, the rules (one paragraph), and the docs (which mention the install).
 fn untagged_opening(lines: &[Line]) -> Vec<SectionKind> {
     if lines.first().is_some_and(|first| first.has(Slot::Base)) {
         return Vec::new();
@@ -125,7 +125,7 @@ fn untagged_opening(lines: &[Line]) -> Vec<SectionKind> {
     paragraphs.iter().enumerate().flat_map(|(index, paragraph)| vec![kind(index); before_cwd(paragraph)]).collect()
 }
 
-/// A context file or a skill also takes the tags that stand around it.
+/// Assigns lines to the user's texts. A context file or a skill also gets the tag lines before and after it.
 fn claim_users_lines(lines: &[Line], owners: &mut [Owner]) {
     for (index, line) in lines.iter().enumerate() {
         for (slot, _) in line.slots {

@@ -2,18 +2,18 @@
 
 use std::ops::Range;
 
-/// JavaScript's line ends.
+/// Whether JavaScript treats this character as a line terminator.
 fn ends_line(character: char) -> bool {
     matches!(character, '\n' | '\r' | '\u{2028}' | '\u{2029}')
 }
 
-/// The bytes between the fences.
+/// The byte range between the two `---` lines.
 pub fn find(text: &str) -> Option<Range<usize>> {
     const FENCE: &str = "---\n";
     Some(FENCE.len()..FENCE.len() + text.strip_prefix(FENCE)?.find("\n---")?)
 }
 
-/// The bytes of a field's value, and where its key starts.
+/// The byte range of a field's value, and the offset of its key.
 pub fn field(text: &str, header: Range<usize>, key: &str) -> Option<(Range<usize>, usize)> {
     let head = &text[header.clone()];
     let label = format!("{key}:");

@@ -17,7 +17,7 @@ pub struct Install {
 }
 
 impl Install {
-    /// The folder given, or that of the `tiny-ts` on `PATH`.
+    /// Uses the folder given by `--tiny-agent`, or else the install of the `tiny-ts` on `PATH`.
     pub fn find(given: Option<&str>, repo: &Repo) -> Result<Self> {
         let real = |file: &str| platform::real_path(file).ok();
         let is_built = |folder: &String| MODULES.iter().all(|module| Path::new(&path::join(folder, module)).is_file());

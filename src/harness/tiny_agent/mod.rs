@@ -1,4 +1,4 @@
-//! tiny-agent's loading rules, as its TypeScript port has them. `docs/tiny-agent.md` describes them.
+//! tiny-agent's loading rules, based on its TypeScript port. `docs/tiny-agent.md` describes them.
 
 mod header;
 mod install;
@@ -63,7 +63,7 @@ static PROFILE: Profile = Profile {
 #[command(next_help_heading = "tiny-agent's flags")]
 #[group(id = "tiny_agent_flags")]
 pub struct Flags {
-    /// Use only these of bash, read, write and edit; repeatable
+    /// Enable only these tools (bash, read, write, edit); repeatable
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     pub plugin: Vec<String>,
     /// Add the tools of these MCP servers; repeatable
@@ -72,7 +72,7 @@ pub struct Flags {
     /// Add a skill; repeatable
     #[arg(long = "skill", value_name = "PATH")]
     pub skills: Vec<String>,
-    /// The folder of a built tiny-ts [default: the one on PATH]
+    /// The folder of a built copy of tiny-agent's TypeScript port [default: the tiny-ts on PATH]
     #[arg(long, value_name = "DIR")]
     pub tiny_agent: Option<String>,
 }
@@ -103,7 +103,10 @@ impl Harness for TinyAgent {
         skills::load(loader, &self.flags.skills);
         let servers = distinct(&self.flags.mcp);
         if !servers.is_empty() {
-            loader.caveat(format!("MCP servers add tools, and are not started: {}.", phrase::some_of(&servers, 6)));
+            loader.caveat(format!(
+                "The tools of these MCP servers are not shown, because pi-inspect does not start them: {}.",
+                phrase::some_of(&servers, 6)
+            ));
         }
     }
 
@@ -144,7 +147,7 @@ impl Harness for TinyAgent {
     }
 
     fn trust(&self, _: &mut Loader) -> Trust {
-        let reason = "tiny-agent has no trust step, and loads whatever the folder holds".to_owned();
+        let reason = "tiny-agent never asks for trust, and loads the files of any folder".to_owned();
         Trust { trusted: true, decided_by: Decider::NoTrustStep, reason, place: None }
     }
 
@@ -169,7 +172,7 @@ fn distinct(names: &[String]) -> Vec<String> {
 fn select_tools(flags: &Flags, loader: &mut Loader) {
     let chosen = distinct(&flags.plugin);
     if let Some(unknown) = chosen.iter().find(|name| !PLUGINS.contains(&name.as_str())) {
-        loader.refuse(None, format!("it has no plugin `{unknown}`"), &format!("Choose among {}.", PLUGINS.join(", ")));
+        loader.refuse(None, format!("it has no plugin `{unknown}`"), &format!("Use one of {}.", PLUGINS.join(", ")));
     }
     loader.stack.inputs.tools = if chosen.is_empty() { PLUGINS.map(str::to_owned).to_vec() } else { chosen };
 }

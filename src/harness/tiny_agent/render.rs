@@ -1,4 +1,4 @@
-//! tiny-agent's request: from a built copy of its TypeScript port, or as an outline.
+//! Builds tiny-agent's request with its TypeScript port, or as an outline if no built copy is found.
 
 use super::install::{Install, MODULES};
 use crate::harness::Rendered;
@@ -15,7 +15,7 @@ pub fn render(install: &Install, stacks: &[&Stack]) -> Rendered {
         modules: MODULES.map(str::to_owned).to_vec(),
         driver: include_str!("driver.js"),
     });
-    let missing = || "no built tiny-ts was found; `--tiny-agent DIR` gives the real text.".to_owned();
+    let missing = || "no built tiny-ts was found. Pass `--tiny-agent DIR` to see the real text.".to_owned();
     script::render(program.ok_or_else(missing), stacks, outline)
 }
 
@@ -28,7 +28,7 @@ pub fn skill_listing(Skill { name, description, .. }: &Skill, path: &str) -> Str
 fn outline(stack: &Stack) -> Request {
     let sizes: Sizes = serde_json::from_str(include_str!("sizes.json")).expect("the recorded sizes are valid");
     let mut request = Request { tools: sizes.tools(stack), ..Request::default() };
-    // The preamble names the working directory; its recorded size leaves out that and the blank line after it.
+    // The preamble contains the working directory. Its recorded size excludes that path and the next blank line.
     fold(&mut request, NAME, SectionKind::Preamble, sizes.get("preamble"), "");
     request.push(SectionKind::Cwd, &format!("{}\n\n", stack.cwd));
     if stack.loaded_of(FileKind::Context).next().is_some() {

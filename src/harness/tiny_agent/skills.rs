@@ -1,4 +1,4 @@
-//! tiny-agent's skills: every `SKILL.md` below its folder, then those given by flag. None is ever left out.
+//! Loads tiny-agent's skills: every `SKILL.md` in its skills folder, then those given by `--skill`. All are listed.
 
 use std::sync::Arc;
 
@@ -27,7 +27,7 @@ pub fn load(loader: &mut Loader, given: &[String]) {
     note_shared_names(loader);
     let first = loader.stack.listed_skills().next().map(|(entry, _)| Location::file(&entry.path));
     if let Some(first) = first.filter(|_| !loader.stack.inputs.tools.iter().any(|tool| tool == "read")) {
-        let message = "skills are listed and paid for, though the `read` tool that opens them is off";
+        let message = "the skill list uses tokens, but the model cannot open any skill because the `read` tool is off";
         loader.misreading(MisreadingKind::UnopenableSkills, vec![first], message, "Add `read` to --plugin.");
     }
 }
@@ -44,12 +44,12 @@ fn scan(loader: &mut Loader, folder: &str, depth: usize, found: &mut Vec<String>
             found.push(file);
         } else if child.name.eq_ignore_ascii_case("SKILL.md") {
             let skip =
-                Skip::new(Cause::WrongCase, "tiny-agent takes only the exact name SKILL.md", "Rename it to SKILL.md.");
+                Skip::new(Cause::WrongCase, "tiny-agent reads only the exact name SKILL.md", "Rename it to SKILL.md.");
             loader.skip(&file, FileKind::Skill, Scope::Project, skip);
         } else if child.node == Node::Link {
             let fix = "Copy the folder here, or pass the file with --skill.";
-            let skip =
-                Skip::new(Cause::Misplaced, "tiny-agent does not enter linked folders", fix).by(Location::file(&file));
+            let skip = Skip::new(Cause::Misplaced, "tiny-agent does not follow links to folders", fix)
+                .by(Location::file(&file));
             near_miss::skills_below(loader, &file, Scope::Project, &skip);
         }
     }
@@ -65,7 +65,7 @@ fn load_one(loader: &mut Loader, file: &str, scope: Scope) {
             return loader.refuse(
                 Some(Location::file(file)),
                 format!("a skill cannot be read: {error}"),
-                "Name a readable file.",
+                "Give the path of a readable file.",
             );
         }
     };
@@ -89,16 +89,19 @@ fn misreading(document: &Document, has_header: bool, description: Field) -> Opti
     let text = &document.text;
     let lost =
         |cause: &str, fix| Some((format!("tiny-agent lists this skill with no description, because {cause}"), fix, 0));
-    let one_line = "Write the description on the line of its key.";
+    let one_line = "Write the whole description on the same line as `description:`.";
     let Some((value, key)) = description else {
         return match () {
-            () if has_header => lost("no line starts with `description:`", "Add one."),
+            () if has_header => lost("no line starts with `description:`", "Add a `description:` line."),
             () if document.had_bom => lost(
                 "the file starts with a byte order mark (BOM)",
-                "Save it as UTF-8 without a BOM, with LF line ends.",
+                "Save it as UTF-8 without a BOM, with LF line endings.",
             ),
-            () if text.starts_with("---\r") => lost("the file has CRLF line ends", "Save it with LF line ends."),
-            () => lost("the file does not start with `---` and a line feed", "Start it with frontmatter, in UTF-8."),
+            () if text.starts_with("---\r") => lost("the file has CRLF line endings", "Save it with LF line endings."),
+            () => lost(
+                "the file does not start with `---` and a line feed",
+                "Start it with frontmatter, and save it as UTF-8.",
+            ),
         };
     };
     let read = &text[value.clone()];
@@ -107,8 +110,9 @@ fn misreading(document: &Document, has_header: bool, description: Field) -> Opti
     let continues =
         text[value.end..].lines().nth(1).is_some_and(|next| next.starts_with([' ', '\t']) && !next.trim().is_empty());
     let took_next_key = on_next_line && text[..value.start].ends_with('\n');
-    (is_block_mark || continues || took_next_key)
-        .then(|| (format!("tiny-agent reads the description as `{read}`: it takes one line only"), one_line, key))
+    (is_block_mark || continues || took_next_key).then(|| {
+        (format!("tiny-agent reads only one line of a description, so this one becomes `{read}`"), one_line, key)
+    })
 }
 
 fn note_shared_names(loader: &mut Loader) {
@@ -116,8 +120,10 @@ fn note_shared_names(loader: &mut Loader) {
     for (entry, skill) in loader.stack.listed_skills() {
         let first = *firsts.entry(&skill.name).or_insert(&entry.path);
         if *first != entry.path {
-            let places =
-                vec![Location::file(&entry.path).labelled("out of reach"), Location::file(first).labelled("wins")];
+            let places = vec![
+                Location::file(&entry.path).labelled("not sent by /skill"),
+                Location::file(first).labelled("wins"),
+            ];
             pairs.push((
                 places,
                 format!("two skills are named `{0}`: both are listed, but /skill:{0} sends only the first", skill.name),

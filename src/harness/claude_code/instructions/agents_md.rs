@@ -14,7 +14,7 @@ pub fn files(folder: &str) -> [String; 2] {
     [path::join(folder, NAME), layout::inside(folder, NAME)]
 }
 
-/// Records the `AGENTS.md` files that these `CLAUDE.md` files keep out.
+/// Records the `AGENTS.md` files that are skipped because the `CLAUDE.md` files in `hiders` exist.
 pub fn hide(folders: &[&str], hiders: &[String], found: &[Found], loader: &mut Loader) {
     for (folder, file) in folders.iter().flat_map(|folder| files(folder).map(|file| (*folder, file))) {
         if loader.probe(&file, FileKind::Other) != Kind::File {
@@ -33,7 +33,8 @@ pub fn hide(folders: &[&str], hiders: &[String], found: &[Found], loader: &mut L
                 format!("Add the line `@{}` to {}.", way.replace(' ', "\\ "), loader.show(hider))
             }
             None => format!(
-                "Beside it, add a CLAUDE.md that links to it (`ln -s {NAME} CLAUDE.md`) or holds the line `@{NAME}`."
+                "In the same folder, add a CLAUDE.md that links to it (`ln -s {NAME} CLAUDE.md`) or contains the \
+                 line `@{NAME}`."
             ),
         };
         let reason = format!("claude-code reads no {NAME} once it finds {}", loader.show(winner));
@@ -43,7 +44,7 @@ pub fn hide(folders: &[&str], hiders: &[String], found: &[Found], loader: &mut L
     }
 }
 
-/// Nobody misses one that is part of a skill, or one further down that the winner tells the model to open.
+/// Whether skipping `file` is harmless: it is part of a skill, or it is in a subfolder and `winner` mentions its path.
 fn is_expected(file: &str, winner: &str, found: &[Found], loader: &Loader) -> bool {
     let way = loader.disk.repo.relative(file);
     let winner = found.iter().find(|found| found.entry.path == winner).and_then(|found| found.entry.sent());
@@ -51,7 +52,7 @@ fn is_expected(file: &str, winner: &str, found: &[Found], loader: &Loader) -> bo
         || way.contains('/') && winner.is_some_and(|sent| sent.text.contains(&way))
 }
 
-/// Puts what a second pass found among the files of the first.
+/// Merges the `AGENTS.md` files from the second pass into `found`, in folder order and without duplicates.
 pub fn merge(second: Pass, found: &mut Vec<Found>, launch: &Launch, loader: &mut Loader) {
     let users = launch.user.map(|user| loader.disk.real(&path::join(&user.config, "CLAUDE.md")));
     let text = |entry: &Entry| entry.excerpt.as_ref().map(|excerpt| std::sync::Arc::clone(&excerpt.text));
@@ -81,7 +82,7 @@ pub fn merge(second: Pass, found: &mut Vec<Found>, launch: &Launch, loader: &mut
     }
 }
 
-/// The folder at which a file counts: the one above the last `.claude` in its path, or else its own.
+/// The folder that a file applies to: the parent of the last `.claude` in its path, or else the file's own folder.
 fn place_of(file: &str) -> &str {
     let holder = path::parent(file);
     path::ancestors(holder).find(|folder| path::name(folder) == FOLDER).map_or(holder, path::parent)

@@ -1,4 +1,4 @@
-//! What the model gets of an instruction file, and the `@path` mentions in it.
+//! The part of an instruction file that the model gets, and the `@path` mentions in it.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use crate::model::Document;
 use crate::text::markdown::{BlockKind, Html, InlineKind, Markdown};
 
 pub struct Body {
-    /// Without frontmatter and comments, and trimmed.
+    /// The trimmed text, without frontmatter and HTML comments.
     pub text: Arc<Document>,
     pub mentions: Vec<Mention>,
     /// The ranges of the file that `text` was made from.
@@ -19,7 +19,7 @@ pub struct Body {
 }
 
 pub struct Mention {
-    /// From the `@`.
+    /// The byte range of the mention, including the `@`.
     pub span: Range<usize>,
     pub path: String,
 }
@@ -58,7 +58,7 @@ impl Body {
     }
 }
 
-/// The model that the rules share, unless it takes another part of the file for the frontmatter.
+/// Reuses the rules' parsed Markdown, unless that parser disagrees about where the frontmatter ends.
 fn markdown_from(document: &Document, start: usize) -> Arc<Markdown> {
     let (shared, text) = (document.derived(Markdown::parse), document.lf_text());
     let end = shared.frontmatter.as_ref().map_or(0, |frontmatter| frontmatter.end);
@@ -68,7 +68,7 @@ fn markdown_from(document: &Document, start: usize) -> Arc<Markdown> {
     Arc::new(Markdown::parse(&("\n".repeat(start) + &text[start..])))
 }
 
-/// The closed comments of an HTML block that starts with one, and what lies between them.
+/// Splits an HTML block that starts with a comment into its closed comments and the text between them.
 fn comments_and_rest(text: &str, html: &Html) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
     let (mut comments, mut rest, mut at, end) = (Vec::new(), Vec::new(), html.span.start, html.span.end);
     while let Some(open) = text[at..end].find("<!--").map(|offset| at + offset).filter(|_| html.is_comment) {
@@ -81,7 +81,7 @@ fn comments_and_rest(text: &str, html: &Html) -> (Vec<Range<usize>>, Vec<Range<u
     (comments, rest)
 }
 
-/// A block that has nothing but comments goes whole, with the blank lines after it.
+/// The ranges that Claude Code removes. A block of only comments is removed whole, with the blank lines after it.
 fn lost_parts(text: &str, html: &Html) -> Vec<Range<usize>> {
     let (comments, rest) = comments_and_rest(text, html);
     if comments.is_empty() || rest.into_iter().any(|range| !trim(&text[range]).is_empty()) {
@@ -100,7 +100,7 @@ fn mentions(text: &str, markdown: &Markdown) -> Vec<Mention> {
         }
         let inlines = markdown.inlines(block).iter();
         let prose = inlines.filter(|inline| matches!(inline.kind, InlineKind::Text | InlineKind::StruckOut));
-        // Claude Code knows no tables or struck-out text, so their marks start no run, and neither does an escape.
+        // Claude Code does not parse tables or strikethrough, so an `@` after `|`, `~` or `\` is not an import.
         let runs_on = |span: &Range<usize>| text[..span.start].ends_with(['\\', '|', '~']);
         runs.extend(prose.map(|inline| inline.span.start - usize::from(runs_on(&inline.span))..inline.span.end));
     }

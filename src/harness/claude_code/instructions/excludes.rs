@@ -45,7 +45,7 @@ impl Excludes {
     }
 }
 
-/// Whether a pattern matches the files of a user, whoever that is.
+/// Whether a pattern matches the instruction files in a typical user's `~/.claude`.
 pub fn reaches_user(pattern: &str) -> bool {
     let homes = ["/home/user", "/Users/user", "/root", "C:/Users/user"];
     let mut files =
@@ -53,7 +53,7 @@ pub fn reaches_user(pattern: &str) -> bool {
     pattern.len() <= MAX_PATTERN_BYTES && compile(pattern).is_some_and(|glob| files.any(|file| glob.is_match(file)))
 }
 
-/// Unlike minimatch's, these wildcards match dot-names.
+/// Unlike in minimatch, wildcards here match names that start with a dot.
 fn compile(pattern: &str) -> Option<Arc<GlobSet>> {
     let glob = GlobBuilder::new(pattern).literal_separator(true).empty_alternates(true).build().ok()?;
     GlobSetBuilder::new().add(glob).build().ok().map(Arc::new)
@@ -65,6 +65,6 @@ fn report_relative(pattern: &str, place: Location, loader: &mut Loader) {
         phrase::clip(pattern, 200)
     );
     let fix =
-        "Write the file's absolute path, or start the pattern with `**/` and enough folders to tell the file apart.";
+        "Write the file's absolute path, or start the pattern with `**/` and enough folders to match only that file.";
     loader.misreading(MisreadingKind::UnmatchedPattern, vec![place], message, fix);
 }

@@ -1,4 +1,4 @@
-//! Whether an `@path` is followed, and what the user is told when it is not.
+//! Decides whether an `@path` is imported, and reports why if it is not.
 
 use rustc_hash::FxHashSet;
 
@@ -9,14 +9,14 @@ use crate::model::{CapabilityKind, Cause, Document, Entry, FileKind, Location, M
 use crate::platform::{Style, path};
 use crate::source::Kind;
 
-/// What one mention counts against the limit on work.
+/// The cost of one mention, in steps of the loader's work limit.
 pub const STEPS: usize = 25;
 
 const MAX_HOPS: usize = 4;
 
 const PUNCTUATION: &str = ".,;:!?)，。、；：！？）（";
 
-/// The file types that are imported, beside files with no extension.
+/// The extensions that Claude Code imports. It also imports files with no extension.
 const EXTENSIONS: &str = "md txt text rst adoc asciidoc org tex latex json yaml yml toml xml csv html htm css scss sass \
     less ini cfg conf config properties env lock log diff patch sql graphql gql proto sh bash zsh fish ps1 bat cmd js jsx \
     mjs cjs ts tsx mts cts vue svelte astro ejs hbs pug jade py pyi pyw rb erb rake go rs java kt kts scala c h cc cpp \
@@ -28,7 +28,7 @@ pub struct Import<'a> {
     pub importer: &'a str,
     pub document: &'a Document,
     pub scope: Scope,
-    /// This one included.
+    /// The length of the import chain, including this import.
     pub hops: usize,
 }
 
@@ -37,7 +37,7 @@ impl Import<'_> {
         Location::span(self.importer, self.document, self.mention.span.clone())
     }
 
-    /// The file that it brings in.
+    /// The file that this import loads, or `None` if it loads nothing.
     pub fn target(&self, launch: &Launch, loader: &mut Loader) -> Option<String> {
         let (written, disk) = (self.mention.path.as_str(), loader.disk);
         let folder = path::parent(&disk.real(self.importer)).to_owned();
@@ -79,8 +79,8 @@ impl Import<'_> {
             return Some(self.unknown_type(extension));
         } else if self.hops > MAX_HOPS {
             (
-                format!("imports are followed only {MAX_HOPS} deep"),
-                "Import it from an earlier file of the chain.".to_owned(),
+                format!("imports are followed only {MAX_HOPS} levels deep"),
+                "Import it from a file earlier in the chain of imports.".to_owned(),
             )
         } else if self.scope != Scope::Global {
             return unapproved(&loader.disk.real(file), launch, loader);
@@ -90,16 +90,16 @@ impl Import<'_> {
         Some(Skip::new(Cause::NotInPrompt, reason, fix))
     }
 
-    /// In a sentence, a file that is no text was only pointed at, so no finding is due.
+    /// Skips an unsupported file type. Inside a sentence it is probably only a mention, so it gives no finding.
     fn unknown_type(&self, extension: &str) -> Skip {
         let line = self.document.line_span(self.document.line_at(self.mention.span.start));
         let is_meant = line == self.mention.span || matches!(extension, "mdx" | "mdc" | "markdown");
-        let reason = format!("`.{extension}` is not a file type that is imported");
-        let fix = "If it is text, give it an ending such as .md or .txt, or paste it here.";
+        let reason = format!("claude-code does not import `.{extension}` files");
+        let fix = "If it is text, give it an extension such as .md or .txt, or paste its content here.";
         Skip::new(if is_meant { Cause::NotInPrompt } else { Cause::OnDemand }, reason, fix)
     }
 
-    /// The reason and the fix, if the path was nearly that of a file.
+    /// The reason and the fix, if a small mistake in the path stops it from matching an existing file.
     fn slip(&self, folder: &str, launch: &Launch, loader: &Loader) -> Option<(String, String)> {
         let written = self.mention.path.as_str();
         let exists = |base: &str, name: &str| {
@@ -107,18 +107,18 @@ impl Import<'_> {
         };
         let marks = written.char_indices().take(200).filter(|(_, mark)| PUNCTUATION.contains(*mark));
         if let Some(name) = marks.map(|(at, _)| &written[..at]).take(4).find(|name| exists(folder, name)) {
-            let reason = format!("what follows {name} is taken for part of the path");
+            let reason = format!("the text right after {name} is read as part of the path");
             return Some((reason, format!("Put a space after {name}.")));
         }
         let (root, from_root) = (launch.layout.git_root.as_deref()?, written.trim_start_matches('/'));
         exists(root, from_root).then(|| {
             let way = path::relative(folder, &path::resolve(root, from_root));
-            ("a path starts at the folder of the file that holds it".to_owned(), format!("Write @{way}."))
+            ("the path is relative to the folder of the importing file".to_owned(), format!("Write @{way}."))
         })
     }
 
-    /// `@name` is also how people, packages and decorators are written, so only a Markdown file is missed, and not one
-    /// that each developer may or may not have.
+    /// Reports only a missing Markdown file, because `@name` is also used for people, packages and decorators. Personal
+    /// files are not reported, because each developer may or may not have them.
     fn report_missing(&self, file: &str, loader: &mut Loader) {
         let is_pattern = self.mention.path.contains(['*', '<', '{', '[', '$']);
         let is_personal = || file.ends_with(".local.md") || loader.disk.git_ignores(file).unwrap_or_default();
@@ -127,7 +127,7 @@ impl Import<'_> {
         }
     }
 
-    /// Nothing outside the repository is looked at, so it is unknown whether the file exists.
+    /// Reports an import from outside the repository. We do not look there, so we cannot know if the file exists.
     fn report_out_of_sight(&self, loader: &mut Loader) {
         let written = self.mention.path.as_str();
         // `@/lib/x` is how JavaScript projects name their own modules.
@@ -139,11 +139,12 @@ impl Import<'_> {
         if is_refused || written == "~" || (is_alias && !written.ends_with(".md") && !written.contains("/.")) {
             return;
         }
-        let reason = "it leads out of the repository, so it needs each user's approval, and its text is not checked";
+        let reason =
+            "it is outside the repository, so each user must approve it, and pi-inspect does not check its text";
         self.report(reason, "Move the file into the repository, or import it from your own CLAUDE.local.md.", loader);
         let what =
             format!("@{written}, a file outside the repository, goes to the model if you approve outside imports");
-        let fix = "Decline when claude asks about outside imports, or remove the import.";
+        let fix = "Answer no when claude asks about outside imports, or remove the import.";
         loader.capability(CapabilityKind::Redirects, true, vec![self.place()], what).fix = Some(fix.to_owned());
     }
 
@@ -153,7 +154,7 @@ impl Import<'_> {
     }
 }
 
-/// Reports each import that was turned down, unless its file loads in another way.
+/// Reports each import that was skipped, unless its file loads in another way.
 pub fn report_lost(loader: &mut Loader) {
     let files = &loader.stack.files;
     let is_lost = |entry: &&Entry| entry.importer.is_some() && entry.cause() == Some(Cause::NotInPrompt);
@@ -169,7 +170,7 @@ pub fn report_lost(loader: &mut Loader) {
     }
 }
 
-/// Why a project's file may not bring in this real path. An answer for the whole repository assumes the approval.
+/// Why a project file may not import this real path. Checks of the whole repository assume that it is approved.
 pub fn unapproved(real: &str, launch: &Launch, loader: &Loader) -> Option<Skip> {
     if path::contains(loader.cwd, real)
         || loader.disk.is_sealed()
@@ -178,13 +179,13 @@ pub fn unapproved(real: &str, launch: &Launch, loader: &Loader) -> Option<Skip> 
         return None;
     }
     let reason =
-        "it is outside the folder where claude starts, which needs an approval that `claude -p` never asks for";
-    let fix =
-        "Start claude here once without -p and approve outside imports, or start it in a folder that holds the file.";
+        "it is outside the folder where claude starts, so it needs your approval, and `claude -p` never asks for it";
+    let fix = "Start claude here once without -p and approve outside imports, or start it in a folder that contains the \
+         file.";
     Some(Skip::new(Cause::NotInPrompt, reason, fix))
 }
 
-/// Such a file is named, and never read, for output that gets shared.
+/// Whether the name suggests credentials. Output that may be shared names such a file, but never reads it.
 fn holds_credentials(file: &str) -> bool {
     let name = file.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
     let known =

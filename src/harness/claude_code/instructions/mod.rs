@@ -1,4 +1,4 @@
-//! `CLAUDE.md` and its kin: the organisation's, the user's, and those of each folder down to the working directory.
+//! Loads `CLAUDE.md`, `CLAUDE.local.md` and rules: the organisation's, the user's, then each folder's from the top.
 
 mod agents_md;
 pub mod body;
@@ -69,7 +69,7 @@ pub fn load(launch: &Launch, loader: &mut Loader) {
     imports::report_lost(loader);
 }
 
-/// Neither the git root nor the home folder stops the walk, but a sealed disk shows nothing above the repository.
+/// Claude Code looks in every ancestor, even above the git root and home. A sealed disk shows only the repository.
 fn folders_from_top<'disk>(loader: &Loader<'disk>) -> Vec<&'disk str> {
     let mut folders =
         if loader.disk.is_sealed() { loader.folders_in_repository() } else { path::ancestors(loader.cwd).collect() };
@@ -77,7 +77,7 @@ fn folders_from_top<'disk>(loader: &Loader<'disk>) -> Vec<&'disk str> {
     folders
 }
 
-/// Gives the `CLAUDE*.md` files that load.
+/// Visits a folder's instruction files and rules, and returns the `CLAUDE*.md` files that load.
 fn visit_folder(
     pass: &mut Pass,
     folder: &str,
@@ -94,19 +94,19 @@ fn visit_folder(
 }
 
 fn around_worktree(folder: &str, launch: &Launch) -> Option<Skip> {
-    let reason = "it is the main checkout's, and claude starts in a worktree inside that";
+    let reason = "it belongs to the main checkout, but claude starts in a worktree inside that checkout";
     let fix = "Put the rules that you need into the worktree's own copy.";
     launch.layout.is_around_worktree(folder).then(|| Skip::new(Cause::Worktree, reason, fix))
 }
 
-/// A file that only `--setting-sources` keeps out still hides `AGENTS.md`.
+/// Whether the file would load without `--setting-sources`. Such a file still stops `AGENTS.md` from loading.
 fn would_load(file: &str, excludes: &Excludes, loader: &mut Loader) -> bool {
     loader.disk.kind(file) == Kind::File
         && excludes.skip(file, loader).is_none()
         && loader.peek(file).is_some_and(|document| !Body::of(&document).text.text.is_empty())
 }
 
-/// The setting `instructionFiles`, which a project cannot give.
+/// The `instructionFiles` setting. Claude Code ignores it in a project's settings.
 struct Mode(Option<Json>);
 
 impl Mode {

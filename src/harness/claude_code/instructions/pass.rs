@@ -1,4 +1,4 @@
-//! One pass over instruction files: each real path once, and each file followed by what it imports.
+//! One pass over instruction files. Each real path is read once, and each file is followed by its imports.
 
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ use crate::source::{Kind, ReadError};
 pub struct Pass<'a> {
     launch: &'a Launch<'a>,
     excludes: &'a Excludes,
-    /// By real path: the name under which it was visited.
+    /// Maps each real path to the path under which it was first visited.
     visited: FxHashMap<String, String>,
     pub found: Vec<Found>,
 }
@@ -44,7 +44,7 @@ impl<'a> Pass<'a> {
         Self { launch, excludes, visited: FxHashMap::default(), found: Vec::new() }
     }
 
-    /// Visits a file of a fixed name, and says whether it loads, be it as an earlier import.
+    /// Visits a file such as `CLAUDE.md`, and returns whether it loads, either now or through an earlier import.
     pub fn file(&mut self, file: &str, scope: Scope, off: Option<&Skip>, loader: &mut Loader) -> bool {
         let unusable = match (loader.probe(file, FileKind::Context), off) {
             (Kind::File, None) => {
@@ -54,7 +54,7 @@ impl<'a> Pass<'a> {
             }
             (Kind::File, Some(off)) => off.clone(),
             (Kind::Folder | Kind::Special, _) => Skip::unreadable(&"it is not a regular file"),
-            (Kind::Missing, _) if loader.disk.is_link(file) => Skip::unreadable(&"it is a link to nothing"),
+            (Kind::Missing, _) if loader.disk.is_link(file) => Skip::unreadable(&"it is a broken link"),
             (Kind::Missing | Kind::Outside, _) => return false,
         };
         loader.skip(file, FileKind::Context, scope, unusable);
@@ -77,7 +77,7 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// A linked rule is shown under its real path, where nothing would tell that a link led out of the repository.
+    /// Records that a linked rule is outside the repository. It is shown under its real path, which hides the link.
     fn keep_escape(&mut self, link: &str, real: &str, loader: &mut Loader) {
         let Some(escape) = loader.disk.escape(link) else { return };
         loader.stack.reads.escaped.push(real.to_owned());
@@ -98,7 +98,7 @@ impl<'a> Pass<'a> {
         let body = Body::of(&document);
         entry.document = Some(Arc::clone(&document));
         if body.text.text.is_empty() {
-            let reason = "it is empty, once frontmatter and comments are taken out";
+            let reason = "it contains nothing except frontmatter, comments or white space";
             loader.add(entry.skipped(Skip { reason: reason.to_owned(), ..Skip::empty() }));
             return false;
         }
@@ -137,13 +137,13 @@ impl<'a> Pass<'a> {
 }
 
 pub fn read(file: &str, loader: &mut Loader) -> Result<Arc<Document>, Skip> {
-    // Claude Code's limit is the same as ours, so the prompt is known all the same.
+    // Claude Code has the same size limit as we do, so the prompt is still exact.
     if matches!(loader.disk.read(file), Err(ReadError::TooLarge)) {
-        // An answer for the whole repository must not pass for having checked it.
+        // A check of the whole repository must report that it could not read this file.
         if loader.disk.is_sealed() {
             loader.peek(file);
         }
-        return Err(Skip::new(Cause::OverBudget, "claude-code skips a file of over 4 MiB", "Shorten or split it."));
+        return Err(Skip::new(Cause::OverBudget, "claude-code skips files larger than 4 MiB", "Shorten or split it."));
     }
     loader.read(file).map_err(|error| Skip::unreadable(&error))
 }
@@ -164,13 +164,13 @@ fn wrong_ending(file: &str) -> Option<Skip> {
     Some(Skip::new(cause, "a rule's name must end in `.md`", format!("Rename it to {stem}.md.")))
 }
 
-/// Also reports a rule that was meant to wait, and does not.
+/// Skips a rule that loads on demand because of `paths`. Also reports a rule whose `paths` is misspelled or unread.
 fn waits_for_paths(file: &str, document: &Document, loader: &mut Loader) -> Option<Skip> {
     let header = Header::of(document);
     let paths = header.paths();
     if !paths.is_empty() {
         let reason = format!("it loads when the model reads a file that matches {}", phrase::some_of(&paths, 3));
-        let skip = Skip::new(Cause::OnDemand, reason, "Remove `paths` to load it at the start.");
+        let skip = Skip::new(Cause::OnDemand, reason, "Remove `paths` to load it at startup.");
         return Some(skip.by(header.place("paths", file, document)));
     }
     if document.text[..header.body_start].contains("paths") {
@@ -179,9 +179,9 @@ fn waits_for_paths(file: &str, document: &Document, loader: &mut Loader) -> Opti
     let is_meant_to_wait = header.value("paths").is_none() && header.text("alwaysApply").as_deref() != Some("true");
     let is_narrow = |key: &&str| header.text(key).is_some_and(|list| list.contains(char::is_alphanumeric));
     if let Some(key) = ["globs", "Paths", "path", "applyTo"].into_iter().find(is_narrow).filter(|_| is_meant_to_wait) {
-        let message = format!("`{key}` means nothing to claude-code, so this rule loads in every session");
+        let message = format!("claude-code ignores `{key}`, so this rule loads in every session");
         let place = header.place(key, file, document);
-        loader.misreading(MisreadingKind::MisreadFrontmatter, vec![place], message, "Name the field `paths`.");
+        loader.misreading(MisreadingKind::MisreadFrontmatter, vec![place], message, "Rename the field to `paths`.");
     }
     None
 }

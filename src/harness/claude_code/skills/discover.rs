@@ -1,4 +1,4 @@
-//! Finds skills and commands, in the order of the list.
+//! Finds skills and commands, in the order that Claude Code lists them.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_width::UnicodeWidthStr;
@@ -12,7 +12,7 @@ use crate::source::{Child, Kind};
 
 const NAME: &str = "SKILL.md";
 
-/// Without the folder, which it names twice, and the skill.
+/// The width of the note on a renamed skill, without the skill's name and the two mentions of its folder.
 const NOTE_COLUMNS: usize = 99;
 
 pub struct Candidate {
@@ -21,7 +21,7 @@ pub struct Candidate {
     pub scope: Scope,
     pub is_command: bool,
     pub off: Option<Skip>,
-    /// The columns of Claude Code's note after the description of a skill that it renames.
+    /// The width of the note that Claude Code adds to the description of a skill that it renames.
     pub note_columns: usize,
 }
 
@@ -46,7 +46,7 @@ pub fn find(launch: &Launch, loader: &mut Loader) -> Vec<Candidate> {
     all
 }
 
-/// The way to an added folder below the working directory, or else as many of its last names as tell it from the others.
+/// The prefix for an added folder: its path from `cwd` if it is inside, or else the shortest unique end of its path.
 fn prefix(folder: &str, all_added: &[String], cwd: &str) -> String {
     let is_shared = |way: &String| {
         all_added.iter().any(|other| other != folder && path::forward_slashes(other).ends_with(&format!("/{way}")))
@@ -58,7 +58,7 @@ fn prefix(folder: &str, all_added: &[String], cwd: &str) -> String {
     ways.find(|way| !is_shared(way)).unwrap_or_default()
 }
 
-/// An added folder's skill whose name is taken gets that prefix.
+/// Adds the prefix `way` to each skill of an added folder whose name is already in use.
 fn rename_taken(added: &mut [Candidate], earlier: &[Candidate], way: &str) {
     let taken: FxHashSet<_> = earlier.iter().filter(|skill| skill.off.is_none()).map(|skill| &skill.name).collect();
     for skill in added.iter_mut().filter(|skill| taken.contains(&skill.name)) {
@@ -107,7 +107,7 @@ fn note_loose_file(file: &str, child: &Child, root: &Root, loader: &mut Loader) 
 
 fn note_misplaced(folder: &str, root: &Root, loader: &mut Loader) {
     near_miss::wrong_case(loader, folder, &[NAME], FileKind::Skill, root.scope);
-    let fix = format!("Move or link the skill's folder straight into {}.", loader.show(&root.folder));
+    let fix = format!("Move or link the skill's folder directly into {}.", loader.show(&root.folder));
     let skip = Skip::new(Cause::Misplaced, "claude-code looks for skills only one folder deep", fix);
     near_miss::skills_below(loader, folder, root.scope, &skip);
 }
@@ -123,8 +123,10 @@ fn commands(root: &Root, loader: &mut Loader) -> Vec<Candidate> {
             None => file.strip_suffix(".md").unwrap_or(file),
             Some(skill) if *skill == file => path::parent(file),
             Some(skill) => {
-                let reason =
-                    format!("{} makes its folder one skill, so no file beside it is a command", loader.show(skill));
+                let reason = format!(
+                    "{} makes this whole folder one skill, so the other files in it are not commands",
+                    loader.show(skill)
+                );
                 let skip =
                     Skip::new(Cause::Misplaced, reason, "If it is meant as a command, move it out of that folder.");
                 loader.skip(file, FileKind::Skill, root.scope, skip);

@@ -1,4 +1,4 @@
-//! The skill list's budget: every name stays, and each description stays if it still fits.
+//! Fits the skill list into its budget. Every name is kept, and each description is kept if it still fits.
 
 use std::cmp::Reverse;
 
@@ -12,7 +12,7 @@ use crate::harness::claude_code::profile::skill_line;
 use crate::model::{Cut, Document, Entry, Excerpt, Skill};
 use crate::phrase;
 
-/// The bundled skills, each with the columns of the description that it keeps ahead of the user's.
+/// The bundled skills, each with the width of its description. They use the budget before the user's skills do.
 const BUNDLED: [(&str, usize); 13] = [
     ("dataviz", 1436),
     ("update-config", 690),
@@ -29,7 +29,7 @@ const BUNDLED: [(&str, usize); 13] = [
     ("security-review", 0),
 ];
 
-/// Commands that are typed and never listed, whose names no alias can take.
+/// Built-in slash commands. They are not in the list, but a skill's alias cannot use their names.
 const TYPED: &str = "add-dir agents clear compact config context cost doctor exit export help hooks ide login logout mcp \
     memory model permissions plan plugin resume review rewind skills status statusline tasks theme usage";
 
@@ -38,9 +38,9 @@ const BUDGET_FRACTION: f64 = 0.01;
 pub struct Listed {
     pub entry: Entry,
     pub alias: Option<String>,
-    /// Its description is over the limit for one skill.
+    /// Whether the description is longer than the limit for one skill.
     pub is_cut: bool,
-    /// What Claude Code adds to its description.
+    /// The width of the note that Claude Code adds to the description.
     pub note_columns: usize,
 }
 
@@ -69,14 +69,14 @@ pub fn drop_claimed_aliases<'a>(listed: &mut [Listed], names: impl Iterator<Item
     }
 }
 
-/// `most` is the limit for one description, and `is_off` tells the names that `skillOverrides` takes out.
+/// `most` is the length limit for one description. `is_off` says whether `skillOverrides` removes a name.
 pub fn add(listed: Vec<Listed>, most: usize, is_off: &dyn Fn(&str) -> bool, launch: &Launch, loader: &mut Loader) {
     let budget = budget(launch);
     let is_there = |name: &str| !is_off(name) && listed.iter().all(|skill| skill.name() != name);
     let bundled = BUNDLED.iter().filter(|(name, _)| is_there(name));
     let bundled: usize = bundled.map(|&(name, text)| name_columns(name, None) + text_columns(text.min(most))).sum();
     let names: usize = listed.iter().map(|skill| name_columns(skill.name(), skill.alias.as_deref())).sum();
-    // The last line has no line end.
+    // Add one, because the last line has no line break.
     let mut room = budget.saturating_add(1).saturating_sub(bundled + names);
 
     let mut order: Vec<_> = (0..listed.len()).collect();
@@ -94,12 +94,12 @@ pub fn add(listed: Vec<Listed>, most: usize, is_off: &dyn Fn(&str) -> bool, laun
     }
 }
 
-/// With `- ` and the line end.
+/// The width of the name and alias, including `- ` and the line break.
 fn name_columns(name: &str, alias: Option<&str>) -> usize {
     3 + name.width() + alias.map_or(0, |alias| 3 + alias.width())
 }
 
-/// With `: `.
+/// The width of a description, including the `: ` before it.
 fn text_columns(width: usize) -> usize {
     if width == 0 { 0 } else { 2 + width }
 }
@@ -118,22 +118,24 @@ fn budget(launch: &Launch) -> usize {
     (window * launch.settings.number("skillListingBudgetFraction").unwrap_or(BUDGET_FRACTION)) as usize
 }
 
-/// A reason and a fix.
+/// Why a description is cut, and how to fix that.
 type Loss = (String, &'static str);
 
 fn over_limit(most: usize) -> Loss {
-    let reason = format!("claude-code lists only {} of a description", phrase::count(most, "character"));
+    let reason = format!("claude-code lists only the first {} of a description", phrase::count(most, "character"));
     (reason, "Shorten the description, or raise `skillListingMaxDescChars`.")
 }
 
 fn over_budget(budget: usize, bundled: usize) -> Loss {
     let (budget, bundled) = (phrase::number(budget), phrase::number(bundled));
     let reason = format!(
-        "the list has room for {budget} columns, of which bundled skills take {bundled}, so only the name is listed"
+        "the skill list is limited to {budget} columns of text and bundled skills use {bundled}, so only the name \
+         is listed"
     );
     (
         reason,
-        "Shorten descriptions, add `disable-model-invocation: true` to some, or raise `skillListingBudgetFraction`.",
+        "Shorten descriptions, add `disable-model-invocation: true` to some skills, or raise \
+         `skillListingBudgetFraction`.",
     )
 }
 

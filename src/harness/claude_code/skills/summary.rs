@@ -1,4 +1,4 @@
-//! What a skill's file says about its entry in the list.
+//! Reads the fields of a skill's file that decide its entry in the skill list.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use crate::model::Document;
 const FIRST_LINE_CHARACTERS: usize = 100;
 
 pub struct Summary {
-    /// Escaped, and not yet cut. `None` if the file has neither a description nor a body.
+    /// The escaped description, before truncation. `None` if the file has neither a description nor a body.
     description: Option<String>,
     when_to_use: String,
     pub alias: Option<String>,
@@ -40,7 +40,7 @@ impl Summary {
         })
     }
 
-    /// At most `most` UTF-16 units, and whether that loses anything.
+    /// The description truncated to `most` UTF-16 units, and whether any text was cut.
     pub fn text(&self, is_command: bool, most: usize) -> (String, bool) {
         let placeholder = if is_command { "Custom command" } else { "Skill" };
         let pieces = [self.description.as_deref().unwrap_or(placeholder), &self.when_to_use];

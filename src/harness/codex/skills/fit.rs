@@ -1,8 +1,8 @@
-//! Fits the skill list into its budget, as Codex does. A token here is Codex's estimate: four bytes.
+//! Fits the skill list into its token budget as Codex does, which counts four bytes as one token.
 
 use std::cmp::Reverse;
 
-/// A skill that wants a line.
+/// A skill that asks for a line in the list.
 pub struct Wish<'a> {
     pub name: &'a str,
     /// Empty when descriptions are left out.
@@ -11,11 +11,11 @@ pub struct Wish<'a> {
 }
 
 pub struct List {
-    /// The lines that say what each `rN` stands for; empty when paths are given whole.
+    /// The lines that define each path alias (`r0`, `r1`, …). Empty when the list uses full paths.
     pub table: String,
-    /// For each wish, the path that its line shows.
+    /// For each skill, the path shown in its line.
     pub paths: Vec<String>,
-    /// For each wish, the bytes of its description that are kept; `None` when it is left out.
+    /// For each skill, how many bytes of its description are kept, or `None` if the skill is left out.
     pub kept: Vec<Option<usize>>,
     tokens: usize,
 }
@@ -25,18 +25,18 @@ pub fn line(name: &str, description: &str, path: &str) -> String {
     format!("- {name}: {description}{space}(file: {path})\n")
 }
 
-/// The bytes of a [`line`] beside its name, its description and its path.
+/// The size in bytes of a [`line`] without its name, description and path.
 const PUNCTUATION: usize = "- : (file: )\n".len();
 
 fn tokens(bytes: usize) -> usize {
     bytes.div_ceil(4)
 }
 
-/// Codex tries whole paths and paths that start at a numbered root, and takes the list that says more.
+/// Codex builds the list with full paths and with path aliases, and uses the one that fits more skills and text.
 pub fn fit(wishes: &[Wish], roots: &[&str], budget: usize, has_descriptions: bool) -> List {
     let whole = fill(wishes, wishes.iter().map(|wish| wish.path.to_owned()).collect(), budget);
     let table: String = roots.iter().enumerate().map(|(number, root)| format!("- `r{number}` = `{root}`\n")).collect();
-    // Codex's own words about the list differ between the two, and it charges the table only the difference.
+    // Codex's introduction differs between the two lists, and only the difference in size counts as a cost.
     let charge = if has_descriptions {
         tokens(table.len() + 310).saturating_sub(113)
     } else {
@@ -70,7 +70,7 @@ fn fill(wishes: &[Wish], paths: Vec<String>, budget: usize) -> List {
         used += if fits { cost(index, 0) } else { 0 };
         kept.push(fits.then_some(0));
     }
-    // Only if every skill has a line do the descriptions grow, in turns, a character at a time.
+    // If all skills fit, their descriptions take turns to grow by one character until the budget is used.
     let mut growing: Vec<_> = if kept.contains(&None) { Vec::new() } else { (0..wishes.len()).collect() };
     while !growing.is_empty() {
         growing.retain(|&index| {

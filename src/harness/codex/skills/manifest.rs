@@ -1,4 +1,4 @@
-//! A plugin's manifest, which puts its name before those of all the skills below it.
+//! Reads a plugin's manifest. The plugin's name becomes a prefix of the name of every skill in its folder.
 
 use crate::harness::Loader;
 use crate::model::{FileKind, Purpose};
@@ -8,7 +8,7 @@ use crate::text::json::Json;
 
 const FILES: [&str; 3] = [".codex-plugin/plugin.json", ".claude-plugin/plugin.json", ".cursor-plugin/plugin.json"];
 
-/// Only the first that exists counts, valid or not.
+/// Codex reads only the first manifest that exists, even if it is invalid.
 pub fn read(loader: &mut Loader, folder: &str) -> Option<Json> {
     let mut files = FILES.iter().map(|name| path::join(folder, name));
     let file = files.find(|file| loader.probe(file, FileKind::Settings) == Kind::File)?;

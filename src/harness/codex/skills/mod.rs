@@ -1,4 +1,4 @@
-//! Codex's skills: from the folders that it searches to the lines of its list. None of it needs trust.
+//! Loads Codex's skills and builds its skill list. Skills load even if the project is not trusted.
 
 mod fit;
 mod header;
@@ -27,7 +27,7 @@ use list::Candidate;
 use roots::{Rank, Root};
 use switches::Switches;
 
-/// The skills that Codex writes to its home at startup, with the bytes of their descriptions. They use up budget.
+/// The skills bundled with Codex, each with the size of its description in bytes. They count against the budget.
 const BUNDLED: [(&str, usize); 4] =
     [("imagegen", 570), ("openai-docs", 624), ("skill-creator", 106), ("skill-installer", 225)];
 
@@ -75,7 +75,7 @@ fn reached_twice(loader: &Loader, first: &&str) -> Skip {
 }
 
 fn bundled<'a>(loader: &Loader, root: &'a Root) -> impl Iterator<Item = Candidate<'a>> + use<'a> {
-    // The folder may not be there yet, so its links are resolved as far as it exists.
+    // The folder may not exist yet, so resolve links only in the part of its path that exists.
     let existing = path::ancestors(&root.folder).find(|folder| !loader.disk.is_sealed() && loader.disk.exists(folder));
     let real = |above| path::resolve(&loader.disk.real(above), &path::relative(above, &root.folder));
     let folder = existing.map_or_else(|| root.folder.clone(), real);
@@ -93,7 +93,7 @@ fn note_shared_names(loader: &mut Loader, candidates: &[Candidate]) {
         let first = *firsts.entry(name).or_insert(&entry.path);
         if *first != entry.path {
             let message = format!("two skills are named `{name}`, and codex lists both");
-            let places = vec![Location::file(&entry.path), Location::file(first).labelled("the other")];
+            let places = vec![Location::file(&entry.path), Location::file(first).labelled("the other skill")];
             loader.misreading(
                 MisreadingKind::SharedSkillName,
                 places,

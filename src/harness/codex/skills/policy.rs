@@ -1,4 +1,4 @@
-//! The `agents/openai.yaml` beside a skill: whether it is listed, and which MCP servers it asks for.
+//! Reads a skill's `agents/openai.yaml`, which says whether the skill is listed and which MCP servers it needs.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use crate::source::Kind;
 
 const IMPLICIT: &str = "allow_implicit_invocation";
 
-/// A value of the wrong type in any of these voids the whole file, which is why the unused ones are here.
+/// Unused fields are declared too, because Codex ignores the whole file if any of them has the wrong type.
 #[derive(Deserialize)]
 pub struct Sidecar {
     #[serde(rename = "interface")]
@@ -71,7 +71,7 @@ pub fn parse(document: &Document) -> Arc<Result<Sidecar, Fault>> {
     document.derived(|_| yaml::parse(&document.text))
 }
 
-/// Why the skill is not listed, if this file is why.
+/// The reason that the skill is not listed, if its `agents/openai.yaml` hides it.
 pub fn hides(loader: &mut Loader, skill: &str) -> Option<Skip> {
     let file = file_of(skill);
     if loader.probe(&file, FileKind::Settings) != Kind::File {
@@ -98,7 +98,7 @@ pub fn hides(loader: &mut Loader, skill: &str) -> Option<Skip> {
     let policy = match &*parsed {
         Ok(Sidecar { policy: Some(policy), .. }) => policy,
         Ok(_) => {
-            let message = format!("`{IMPLICIT}` counts only under `policy`, so the skill stays listed");
+            let message = format!("`{IMPLICIT}` works only under `policy`, so the skill is still listed");
             return void(line_of(IMPLICIT)?, message, "Indent it below a line `policy:`.");
         }
         Err(fault @ Fault::TooCostly) => {
@@ -107,17 +107,18 @@ pub fn hides(loader: &mut Loader, skill: &str) -> Option<Skip> {
         }
         Err(fault) => {
             let place = Location::line(&file, &document, fault.line()).unquoted();
-            let fix = "Mend that line; a switch is `true` or `false`, without quotes.";
+            let fix = "Fix that line. A boolean must be `true` or `false`, without quotes.";
             return void(place, format!("codex ignores this whole file: it {fault}"), fix);
         }
     };
     if !policy.products.is_empty() && !policy.products.contains(&Product::Codex) {
-        let skip = Skip::new(Cause::Disabled, "its `policy.products` does not name codex", "Add `codex` to that list.");
+        let skip =
+            Skip::new(Cause::Disabled, "its `policy.products` does not include codex", "Add `codex` to that list.");
         return Some(Skip { decided_by: line_of("products"), ..skip });
     }
     (policy.allow_implicit_invocation == Some(false)).then(|| {
         let reason = format!("its `policy.{IMPLICIT}` is false, so it is sent only when you write its $name");
-        let skip = Skip::new(Cause::ManualOnly, reason, "Remove that line to have it listed.");
+        let skip = Skip::new(Cause::ManualOnly, reason, "Remove that line to list the skill.");
         Skip { decided_by: line_of(IMPLICIT), ..skip }
     })
 }

@@ -10,7 +10,7 @@ use crate::model::Scope;
 use crate::platform::path;
 use crate::source::Node;
 
-/// The list has them in this order, so the user's own are the first to go when it is full.
+/// The order of skills in the list. The user's own come last, so they are dropped first when the list is full.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
     Bundled,
@@ -32,10 +32,10 @@ impl Root {
     }
 }
 
-/// Where the skills that Codex ships are taken to be when no home folder counts.
+/// The assumed Codex home, for the paths of bundled skills when the result must not depend on the user.
 const ANY_CODEX_HOME: &str = "/home/user/.codex";
 
-/// A skill that several of them reach belongs to the first.
+/// Lists the root folders in order. A skill that is in several of them belongs to the first.
 pub fn find(setup: &Setup, loader: &mut Loader, project: &Project) -> Vec<Root> {
     let root = |folder: &str, below: &str, rank| Root { folder: path::join(folder, below), rank, marketplace: None };
     let codex_home = project.codex_home.as_deref();
@@ -56,7 +56,7 @@ pub fn find(setup: &Setup, loader: &mut Loader, project: &Project) -> Vec<Root> 
     roots
 }
 
-/// `key` is `PLUGIN@MARKETPLACE`. Of its installed copies, `local` counts, or else the newest.
+/// The skill folders of a plugin (`key` is `PLUGIN@MARKETPLACE`). Codex uses its `local` copy, or else the newest.
 fn of_plugin(loader: &mut Loader, codex_home: &str, key: &str) -> Vec<Root> {
     let is_name = |name: &str| !name.starts_with('.') && !name.contains(['/', '\\', ':']);
     let Some((name, market)) = key.rsplit_once('@').filter(|(name, market)| is_name(name) && is_name(market)) else {
@@ -66,7 +66,7 @@ fn of_plugin(loader: &mut Loader, codex_home: &str, key: &str) -> Vec<Root> {
     let copies = loader.list(&path::join(&marketplace, name));
     let copies = copies.iter().filter(|copy| copy.node == Node::Folder).map(|copy| copy.name.as_str());
     let Some(copy) = copies.max_by_key(|copy| (*copy == "local", Version::parse(copy).ok(), *copy)) else {
-        loader.caveat(format!("The plugin {key} is not installed here, and may bring skills once it is."));
+        loader.caveat(format!("The plugin {key} is not installed, so any skills that it adds are not shown."));
         return Vec::new();
     };
     let folder = path::join(&marketplace, &format!("{name}/{copy}"));

@@ -1,4 +1,4 @@
-//! Reads the skills of one root, once for all the folders that share it.
+//! Reads the skills in one root folder, and caches the result for all working directories that use that root.
 
 use std::sync::Arc;
 
@@ -12,25 +12,25 @@ use crate::model::{Cause, Entry, FileKind, Location, MisreadingKind, Scope, Skil
 use crate::platform::path;
 use crate::source::{Child, Kind};
 
-/// With a plugin's name before it.
+/// The maximum length of a skill's name including its plugin prefix.
 const MAX_FULL_NAME: usize = 129;
 
 #[derive(Default)]
 pub struct Scans(Memo<Arc<Scan>>);
 
 pub struct Scan {
-    /// Every `SKILL.md` that Codex opens. One that it would not list has its `skip`.
+    /// Every `SKILL.md` that Codex opens. Those that it would not list have `skip` set.
     pub found: Vec<Found>,
-    /// What else the loader noted on the way.
+    /// The skipped files and diagnostics that the loader recorded during the scan.
     notes: Stack,
-    /// Its address is part of the key, and must not be reused while the scan is kept.
+    /// Kept alive because its address is part of the cache key, and must not be reused.
     _listing: Arc<[Child]>,
 }
 
 pub struct Found {
     pub entry: Entry,
     pub real: String,
-    /// Below the real root, as Codex names it to the model.
+    /// The path that Codex shows the model: links are resolved in the root folder, but not below it.
     pub walked: String,
 }
 
@@ -39,7 +39,7 @@ impl Scans {
         if loader.probe(&root.folder, FileKind::Skill) != Kind::Folder {
             return None;
         }
-        // One harness may read several disks, such as two revisions. A disk keeps its listings, so they tell it apart.
+        // Each disk (such as each revision) caches its own listings, so the listing's address identifies the disk.
         let listing = loader.disk.list(&root.folder).unwrap_or_else(|_| loader.list(&root.folder));
         let key = format!("{:p} {:?} {}", Arc::as_ptr(&listing), root.scope(), root.folder);
         let scan = self.0.get(&key, || {
@@ -94,8 +94,10 @@ fn read(loader: &mut Loader, entry: Entry, real: &str, plugin: Option<String>) -
     let own_name = header.name.clone().unwrap_or_else(folder_name);
     let name = plugin.map_or(own_name.clone(), |plugin| format!("{plugin}:{own_name}"));
     if own_name.chars().count() > header::MAX_NAME || name.chars().count() > MAX_FULL_NAME {
-        let reason =
-            format!("its name is over {} characters, or over {MAX_FULL_NAME} with its plugin's", header::MAX_NAME);
+        let reason = format!(
+            "its name is longer than {} characters, or {MAX_FULL_NAME} including the plugin's name",
+            header::MAX_NAME
+        );
         let place = Location::line(&file, &document, header::line_of(&document, "name").map_or(1, |(line, _)| line));
         return entry.skipped(Skip::new(Cause::Dropped, reason, "Give it a shorter `name`.").by(place));
     }
@@ -104,7 +106,8 @@ fn read(loader: &mut Loader, entry: Entry, real: &str, plugin: Option<String>) -
         loader.misreading(
             MisreadingKind::MisreadFrontmatter,
             vec![Location::line(&file, &document, line)],
-            "codex does not know `disable-model-invocation`, so it lists this skill and the model may use it unasked",
+            "codex ignores `disable-model-invocation`, so it lists this skill and the model may use it without \
+             being asked",
             "Add agents/openai.yaml beside it, with `policy: {allow_implicit_invocation: false}`.",
         );
     }

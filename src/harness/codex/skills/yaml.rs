@@ -1,7 +1,7 @@
-//! YAML as Codex reads it, through a fork of the library that it uses.
+//! Parses YAML as Codex does, with a fork of the library that Codex uses.
 //!
-//! The parser in `dialect` follows npm's, whose verdicts differ: on a key that is given twice and never read, on a
-//! quoted value that goes on unindented, and on a number where text is wanted.
+//! The parser in `dialect` follows npm's `yaml`, which differs on a duplicate key that is never read, on a quoted value
+//! that continues without indentation, and on a number where a string is expected.
 
 use std::fmt;
 
@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 
 const MAX_BYTES: usize = 64 << 10;
 
-/// The library's time grows with the square of their nesting, and its memory with what aliases repeat.
+/// Limits brackets and aliases: the library takes quadratic time on nesting, and aliases multiply its memory use.
 const MAX_BRACKETS: usize = 1000;
 
 pub enum Fault {
@@ -26,7 +26,7 @@ impl Fault {
 impl fmt::Display for Fault {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Invalid { cause, .. } => write!(out, "is not YAML that codex takes ({cause})"),
+            Self::Invalid { cause, .. } => write!(out, "is not valid YAML for codex ({cause})"),
             Self::TooCostly => write!(out, "is over the limit of {} KiB or {MAX_BRACKETS} brackets", MAX_BYTES >> 10),
         }
     }

@@ -1,18 +1,18 @@
-//! The structure that indentation gives: the document, `key: value` mappings and `- item` lists.
+//! Parses YAML's block syntax: the document, `key: value` mappings and `- item` lists.
 //!
-//! Throughout, `min_indent` is the indentation that a line needs in order to belong to the node being read.
+//! `min_indent` is always the indentation that a line needs in order to belong to the current node.
 
 use super::cursor::{Cursor, starts_with_marker};
 use super::flow::Context;
 use super::node::{Content, Node, Properties};
 use super::problem::{Parsed, Problem};
 
-/// What precedes a node.
+/// The token that comes before a node.
 #[derive(Clone, Copy, PartialEq)]
 enum After {
     /// `key:` or `---`. A list or mapping has to start on a new line.
     Key,
-    /// `?`, or the `:` that answers it.
+    /// The `?` before an explicit key, or the `:` before its value.
     ExplicitMark,
     Dash,
 }
@@ -43,7 +43,7 @@ pub(super) fn document(text: &str) -> Parsed<Node<'_>> {
 
 impl<'a> Cursor<'a> {
     fn block_node(&mut self, min_indent: usize, after: After) -> Parsed<Node<'a>> {
-        // Properties on a line of their own belong to the whole node; on a key's line, to that key.
+        // An anchor or tag on its own line belongs to the whole node. On a key's line, it belongs to that key.
         let mut outer = Properties::default();
         loop {
             let end_of_previous = self.at;
@@ -68,7 +68,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn continues_node(&self, min_indent: usize, after: After) -> bool {
-        // A list may stand right under its key.
+        // A list may have the same indentation as its key.
         let slack = usize::from(after != After::Dash && self.at_indicator(b'-'));
         !self.at_document_end() && self.indent().is_none_or(|indent| indent + slack >= min_indent)
     }
@@ -83,7 +83,7 @@ impl<'a> Cursor<'a> {
             if !self.at_indicator(b':') {
                 return if self.at_line_end() { Ok(node) } else { self.fail(trailing_text(&node)) };
             }
-            // `key: [a]: b` passes as `key: [a]` and an entry without a key.
+            // The parser accepts `key: [a]: b` as `key: [a]` followed by an entry without a key.
             if column.is_none() && matches!(node.content, Content::List(_) | Content::Mapping(_)) {
                 return Ok(node);
             }
@@ -98,7 +98,7 @@ impl<'a> Cursor<'a> {
         Ok(Node::new(start, content))
     }
 
-    /// Anything but a list or mapping in block form, with its properties and the blanks after it.
+    /// Parses any node except a block list or block mapping, with its anchor, tag and trailing spaces.
     fn inline_node(&mut self, min_indent: usize) -> Parsed<Node<'a>> {
         let properties = self.properties()?;
         let node = match self.peek() {
@@ -120,7 +120,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Starts at the `:` after `first_key` if there is one, else at a `?`.
+    /// Parses a mapping. The cursor is at the `:` after `first_key`, or at a `?` if there is no first key.
     fn mapping(&mut self, column: usize, mut first_key: Option<Node<'a>>) -> Parsed<Content<'a>> {
         let mut entries = Vec::new();
         loop {
@@ -147,7 +147,7 @@ impl<'a> Cursor<'a> {
         }
         let key = self.inline_node(column + 1)?;
         self.check_implicit_key(start, Problem::MissingColon).map_err(|fault| fault.problem.at(start))?;
-        // Against the specification, the colon may follow on an indented line.
+        // npm's `yaml` accepts the colon on a later, indented line, although the specification does not.
         let key_end = self.at;
         self.skip_to_content();
         let has_colon = self.at_indicator(b':') && (self.at == key_end || self.column()? > column);

@@ -1,10 +1,10 @@
-//! Text below a `|`, which keeps line ends, or a `>`, which folds them.
+//! Parses block scalars: `|` keeps line breaks, and `>` joins the lines.
 
 use super::cursor::{BLANKS, Cursor, leading_spaces};
 use super::problem::{Parsed, Problem};
 use super::scalar::continues;
 
-/// What becomes of the line ends after the text.
+/// What happens to the line breaks after the text (YAML's chomping indicator).
 #[derive(Clone, Copy, PartialEq)]
 enum Ending {
     Strip,
@@ -15,7 +15,7 @@ enum Ending {
 struct Header {
     folds: bool,
     ending: Ending,
-    /// Relative to the key or dash. Without it the first line of text sets the indentation.
+    /// The indentation relative to the key or dash. If `None`, the first line of text sets it.
     indent: Option<usize>,
 }
 
@@ -35,7 +35,7 @@ impl Header {
 }
 
 impl<'a> Cursor<'a> {
-    /// Stops at the end of the last line that belongs to the block.
+    /// Parses a block scalar, and leaves the cursor at the end of its last line.
     pub(super) fn block_scalar(&mut self, min_indent: usize) -> Parsed<String> {
         let header = Header::parse(self.take_until(|c| c == '\n' || BLANKS.contains(&c)));
         self.skip_blanks();
@@ -47,7 +47,7 @@ impl<'a> Cursor<'a> {
         let stated_indent = header.indent.map(|indent| min_indent.saturating_sub(1) + indent);
         let indent = stated_indent.or(first_indent).unwrap_or(min_indent);
         let lines = self.block_lines(indent)?;
-        // Line ends, not lines: the last line of the header has none.
+        // Count line breaks instead of lines, because the last line of the frontmatter has no line break.
         let line_ends_from = |line: usize| (lines.len() - line + usize::from(self.peek().is_some())).saturating_sub(1);
 
         let Some(first) = lines.iter().position(|line| !is_empty(line)) else {
@@ -58,7 +58,7 @@ impl<'a> Cursor<'a> {
         if stated_indent.is_none() && lines[..first].iter().any(|line| line.len() > indent) {
             return self.fail(Problem::BlockIndent);
         }
-        // A last line of spaces is text if it reaches beyond the indentation.
+        // A final line of only spaces counts as text if it is longer than the indentation.
         let margin = if header.ending == Ending::Keep { indent } else { first_indent.unwrap_or(indent) };
         let last = lines.iter().rposition(|line| !is_empty(line) || line.len() > margin).unwrap_or(first);
         let unindented: Vec<_> = lines[..=last].iter().map(|line| line.get(indent..).unwrap_or_default()).collect();
@@ -91,7 +91,7 @@ fn is_empty(line: &str) -> bool {
     leading_spaces(line) == line.len()
 }
 
-/// Between two lines of prose one line end is dropped, or becomes a space. Around an indented line all stay.
+/// Joins unindented lines of a `>` block: a single line break becomes a space, and a run of them loses one.
 fn fold_lines(lines: &[&str]) -> String {
     let mut text = String::new();
     let (mut previous, mut previous_is_prose) = (0, false);

@@ -1,4 +1,4 @@
-//! A position in the header, and the steps that every part of the grammar shares.
+//! The parser's position in the frontmatter, and the helpers that all parts of the grammar use.
 
 use super::OverLimit;
 use super::node::{Content, Node, Properties};
@@ -7,15 +7,15 @@ use super::problem::{Parsed, Problem};
 pub(super) const BLANKS: [char; 2] = [' ', '\t'];
 
 const MAX_DEPTH: usize = 100;
-/// pi's parser overflows its stack somewhere below this depth, and drops the skill.
+/// pi's parser overflows its stack before it reaches this nesting depth, and pi then drops the skill.
 const FATAL_DEPTH: usize = 5000;
 const MAX_KEY_UNITS: usize = 1024;
 
 pub(super) struct Cursor<'a> {
-    /// With LF as the only line end.
+    /// The YAML text, with all line endings converted to LF.
     pub(super) text: &'a str,
     pub(super) at: usize,
-    /// Where the line that `skip_to_content` last entered starts, and where its content does.
+    /// The offsets of the current line and of its first non-blank character. `skip_to_content` updates both.
     line_start: usize,
     line_content: usize,
     depth: usize,
@@ -53,7 +53,7 @@ impl<'a> Cursor<'a> {
         Err(problem.at(self.at))
     }
 
-    /// Whether `mark`, one of `- ? :`, stands here as syntax and not as the start of a word.
+    /// Whether `mark` (`-`, `?` or `:`) is at the cursor and is YAML syntax, not the start of a word.
     pub(super) fn at_indicator(&self, mark: u8) -> bool {
         self.peek() == Some(mark) && is_separator(self.text.as_bytes().get(self.at + 1))
     }
@@ -94,7 +94,7 @@ impl<'a> Cursor<'a> {
         self.line_content = self.at;
     }
 
-    /// The line's leading spaces, if nothing but blanks precedes the cursor on it.
+    /// The number of leading spaces, or `None` if the cursor is not at the line's first non-blank character.
     pub(super) fn indent(&self) -> Option<usize> {
         (self.at == self.line_content).then(|| leading_spaces(&self.text[self.line_start..]))
     }
@@ -105,7 +105,7 @@ impl<'a> Cursor<'a> {
         if before.contains('\t') { self.fail(Problem::TabIndent) } else { Ok(before.len()) }
     }
 
-    /// Parses one level further down.
+    /// Runs `parse` one nesting level deeper, and fails if that exceeds the depth limit.
     pub(super) fn nested(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<Content<'a>>) -> Parsed<Content<'a>> {
         self.depth += 1;
         if let Err(limit) = OverLimit::check(self.depth, MAX_DEPTH, "its frontmatter nests", "levels deep") {
@@ -121,7 +121,7 @@ impl<'a> Cursor<'a> {
         Ok(content)
     }
 
-    /// Checks a key without `?` that runs from `start` to the cursor.
+    /// Checks that the implicit key (one without `?`) from `start` to the cursor is on one line and not too long.
     pub(super) fn check_implicit_key(&self, start: usize, if_multiline: Problem) -> Parsed<()> {
         let key = &self.text[start..self.at];
         if key.contains('\n') {
@@ -133,13 +133,13 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// The name after a `&` or `*`.
+    /// Reads the name after a `&` or `*`.
     pub(super) fn anchor_name(&mut self) -> &'a str {
         self.at += 1;
         self.take_until(|c| " \t\n,[]{}".contains(c))
     }
 
-    /// Reads the anchor and tag that stand here on this line, and the blanks after them.
+    /// Reads the anchor and tag at the cursor, and the spaces after them.
     pub(super) fn properties(&mut self) -> Parsed<Properties<'a>> {
         let mut properties = Properties::default();
         loop {

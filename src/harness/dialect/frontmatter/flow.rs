@@ -1,4 +1,4 @@
-//! Nodes that punctuation delimits: `[a, b]`, `{a: b}`, aliases, and the choice among the scalar styles.
+//! Parses YAML's flow syntax: `[a, b]`, `{a: b}`, aliases, and quoted or unquoted scalars.
 
 use super::cursor::{Cursor, is_separator};
 use super::node::{Content, Node, Properties};
@@ -6,7 +6,7 @@ use super::problem::{Parsed, Problem};
 
 #[derive(Clone, Copy)]
 pub(super) struct Context {
-    /// The indentation that a further line of the node needs.
+    /// The indentation that a continuation line of the node needs.
     pub(super) min_indent: usize,
     /// How many brackets are open.
     pub(super) brackets: usize,
@@ -32,7 +32,7 @@ struct Bracket {
 }
 
 impl<'a> Cursor<'a> {
-    /// A node without its properties. It is empty if a `:`, or the end of an item, comes first.
+    /// Parses a node after its anchor and tag. The node is empty if the cursor is at a `:` or at the end of an item.
     pub(super) fn flow_content(&mut self, context: Context) -> Parsed<Node<'a>> {
         let start = self.at;
         let content = match self.peek() {
@@ -82,7 +82,7 @@ impl<'a> Cursor<'a> {
         Ok(if bracket.is_list { Content::List(items) } else { Content::Mapping(entries) })
     }
 
-    /// An item, or a key and its value.
+    /// Parses one item, or one key and its value, inside brackets.
     fn bracketed_entry(&mut self, bracket: Bracket) -> Parsed<(Node<'a>, Option<Node<'a>>)> {
         let is_explicit = self.at_mark(b'?', bracket.inside) && self.eat(b'?');
         let key = self.bracketed_node(bracket)?;
@@ -98,7 +98,7 @@ impl<'a> Cursor<'a> {
         Ok((key, Some(self.bracketed_node(bracket)?)))
     }
 
-    /// A node with its properties and the white space around it.
+    /// Parses a node inside brackets, with its anchor, tag and surrounding white space.
     fn bracketed_node(&mut self, bracket: Bracket) -> Parsed<Node<'a>> {
         let mut properties = Properties::default();
         self.skip_inside(bracket)?;
@@ -114,7 +114,7 @@ impl<'a> Cursor<'a> {
 
     fn skip_inside(&mut self, bracket: Bracket) -> Parsed<()> {
         self.skip_to_content();
-        // The outermost closing bracket may stand under its key, though YAML forbids that.
+        // npm's `yaml` lets the outermost closing bracket line up with its key, although YAML forbids that.
         let slack = usize::from(bracket.inside.brackets == 1 && matches!(self.peek(), Some(b']' | b'}')));
         if self.at_document_end() || self.indent().is_some_and(|indent| indent + slack < bracket.inside.min_indent) {
             return Err(Problem::UnclosedBracket(if bracket.is_list { '[' } else { '{' }).at(bracket.at));

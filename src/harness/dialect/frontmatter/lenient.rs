@@ -1,4 +1,4 @@
-//! A header's fields with their whole values, for an agent that lets the last of two equal keys win.
+//! Parses frontmatter into full JSON values, for an agent that accepts duplicate keys and uses the last one.
 
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Number, Value};
@@ -9,7 +9,7 @@ use super::schema::{self, Scalar};
 use super::{Error, MAX_HEADER_BYTES, block, comment_after};
 use crate::harness::dialect::OverLimit;
 
-/// Each alias is a copy, so aliases of aliases grow without bound, in size and in depth.
+/// Limits the expanded size. Each alias copies its value, so nested aliases could otherwise grow without bound.
 const MAX_WEIGHT: usize = 4 << 20;
 const MAX_ALIASES: usize = 100;
 const NODE_WEIGHT: usize = 32;
@@ -17,13 +17,13 @@ const NODE_WEIGHT: usize = 32;
 pub struct Field {
     pub key: String,
     pub value: Value,
-    /// From 1, at the header's first line.
+    /// The key's line number, where the first line of the frontmatter is 1.
     pub line: usize,
-    /// For an unquoted value that ` #` ends: the lost text, from the `#`.
+    /// The text that an unquoted value loses because ` #` starts a comment, including the `#`.
     pub cut_by_comment: Option<String>,
 }
 
-/// `yaml` is the text between the fences, with LF line ends.
+/// `yaml` is the text between the `---` lines, with LF line endings.
 pub fn parse(yaml: &str) -> Result<Vec<Field>, Error> {
     OverLimit::check(yaml.len(), MAX_HEADER_BYTES, "its frontmatter has", "bytes").map_err(Error::OverLimit)?;
     let line_ends: Vec<_> = memchr::memchr_iter(b'\n', yaml.as_bytes()).collect();
@@ -45,7 +45,7 @@ pub fn parse(yaml: &str) -> Result<Vec<Field>, Error> {
 
 #[derive(Default)]
 struct Builder<'a> {
-    /// Each anchor's value and weight.
+    /// Each anchor's value and its approximate size in bytes.
     anchors: FxHashMap<&'a str, (Value, usize)>,
     aliases: usize,
     weight: usize,

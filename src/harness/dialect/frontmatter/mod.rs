@@ -1,7 +1,7 @@
-//! The YAML header of a skill, as pi cuts it out and the npm package `yaml` reads it.
+//! Parses a skill's YAML frontmatter exactly as pi does with the npm package `yaml`.
 //!
-//! The parser is our own because a skill loads or not on its verdict. For 5% of generated headers
-//! saphyr-parser gave an error where pi does not, as for a list of quoted items whose `]` stands under its key.
+//! We need our own parser because a YAML error decides whether a skill loads. saphyr-parser rejected 5% of generated
+//! headers that pi accepts, such as a list of quoted items whose `]` lines up with its key.
 
 mod block;
 mod block_scalar;
@@ -23,7 +23,7 @@ use super::OverLimit;
 const FENCE: &str = "---";
 const MAX_HEADER_BYTES: usize = 1 << 20;
 
-/// What pi can tell apart in a field.
+/// The types of value that pi distinguishes in a field.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Value {
     Null,
@@ -38,7 +38,7 @@ pub struct Field {
     pub value: Value,
     /// The 1-based line of the key in the whole file.
     pub line: usize,
-    /// For an unquoted value that ` #` ends, even an empty one: the lost text, from the `#`.
+    /// The text that an unquoted value (even an empty one) loses because ` #` starts a comment, including the `#`.
     pub cut_by_comment: Option<String>,
 }
 
@@ -50,7 +50,7 @@ pub struct Frontmatter {
 }
 
 impl Frontmatter {
-    /// A top-level field.
+    /// The top-level field with this key.
     pub fn get(&self, key: &str) -> Option<&Field> {
         self.fields.iter().rfind(|(name, _)| name == key).map(|(_, field)| field)
     }
@@ -72,7 +72,7 @@ pub enum Error {
     OverLimit(OverLimit),
 }
 
-/// Reads the header of `text`: a decoded file with one BOM removed and its line ends untouched.
+/// Parses the frontmatter of a decoded file. The caller removes one BOM and leaves the line endings unchanged.
 pub fn parse(text: &str) -> Result<Frontmatter, Error> {
     let Some(header) = Header::find(text) else { return Ok(Frontmatter::default()) };
     Ok(Frontmatter { fields: read_fields(header.yaml, header.first_line)?, body_start: header.body_start })
@@ -108,7 +108,7 @@ struct Header<'a> {
 }
 
 impl<'a> Header<'a> {
-    /// Neither fence has to be a whole line: pi skips one character after the first, whatever it is.
+    /// Neither `---` has to be alone on its line. pi skips one character after the first, whatever that character is.
     fn find(text: &'a str) -> Option<Self> {
         let rest = text.strip_prefix(FENCE)?;
         let line_end = memchr2_iter(b'\n', b'\r', rest.as_bytes()).find(|&at| rest[at + 1..].starts_with(FENCE))?;

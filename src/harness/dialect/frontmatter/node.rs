@@ -9,16 +9,16 @@ pub(super) struct Node<'a> {
     pub(super) content: Content<'a>,
 }
 
-/// What may precede a node: `&anchor` and `!tag`.
+/// The optional `&anchor` and `!tag` before a node.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Properties<'a> {
     pub(super) anchor: Option<&'a str>,
-    /// As written, from the `!`.
+    /// The tag as written, including the `!`.
     pub(super) tag: Option<&'a str>,
 }
 
 pub(super) enum Content<'a> {
-    /// Unquoted text, whose spelling decides its type.
+    /// Unquoted text. It can also be a number, a boolean or null, depending on how it is written.
     Plain {
         text: Cow<'a, str>,
         end: usize,

@@ -1,4 +1,4 @@
-//! Why a header is rejected, in words for someone who does not know YAML.
+//! The errors in frontmatter, worded for a reader who does not know YAML.
 
 use super::{Error, OverLimit};
 
@@ -29,7 +29,7 @@ pub(super) enum Problem {
     TooManyAliases,
     BadProperty,
     SecondDocument,
-    /// So deep that pi's parser runs out of stack.
+    /// The nesting is so deep that pi's parser overflows its stack.
     FarTooDeep,
     OverLimit(OverLimit),
 }
@@ -52,19 +52,22 @@ impl Problem {
                 "a line is not of the form `key: value`",
                 "put a colon and a space after the key, or indent the line if it continues a value",
             ),
-            Self::Misaligned => ("a line is not aligned with the keys or items before it", "indent it as they are"),
+            Self::Misaligned => {
+                ("a line is not aligned with the keys or items before it", "indent it like the lines before it")
+            }
             Self::TabIndent => ("a line is indented with a tab", "indent with spaces"),
             Self::LongKey => ("a key is longer than 1024 characters", "shorten the key"),
             Self::DuplicateKey(key) => (&format!("the key `{key}` appears twice"), "remove one of them"),
             Self::UnclosedQuote => (
-                "a quoted value is not closed, or goes on in a line that is not indented",
-                "close the quote, and indent every further line of the value",
+                "a quoted value is not closed, or continues on a line that is not indented",
+                "close the quote, and indent every continuation line of the value",
             ),
-            Self::UnknownEscape => {
-                ("a backslash in double quotes starts no valid escape", "double the backslash, or use single quotes")
-            }
+            Self::UnknownEscape => (
+                "a backslash inside double quotes is not a valid escape sequence",
+                "double the backslash, or use single quotes",
+            ),
             Self::UnclosedBracket(c) => (
-                &format!("a `{c}` is not closed, or its items go on in a line that is not indented"),
+                &format!("a `{c}` is not closed, or its items continue on a line that is not indented"),
                 "close it and indent its lines, or put the whole value in quotes",
             ),
             Self::MissingComma => ("a value that starts with `[` or `{` is not a comma-separated list", QUOTE_IT),
@@ -72,14 +75,20 @@ impl Problem {
                 "text follows the `|` or `>` that starts a block of text",
                 "move the text to an indented line below, or put the whole value in quotes",
             ),
-            Self::BlockIndent => ("the lines of a `|` or `>` block are unevenly indented", "indent them all alike"),
+            Self::BlockIndent => {
+                ("the lines of a `|` or `>` block are unevenly indented", "give all the lines the same indentation")
+            }
             Self::UnknownAlias(name) => {
                 (&format!("a value starts with `*`, but no anchor is named `{name}`"), QUOTE_IT)
             }
-            Self::TooManyAliases => ("aliases repeat a value more than 100 times", "write the values out"),
-            Self::BadProperty => ("a value starts with a `&` or `!` that is no valid anchor or tag for it", QUOTE_IT),
+            Self::TooManyAliases => {
+                ("aliases repeat a value more than 100 times", "replace the aliases with their values")
+            }
+            Self::BadProperty => {
+                ("a value starts with `&` or `!`, but that is not a valid YAML anchor or tag", QUOTE_IT)
+            }
             Self::SecondDocument => ("text follows a `...` line, which ends the YAML", "remove that line"),
-            Self::FarTooDeep => ("lists or mappings nest thousands deep", "flatten the value"),
+            Self::FarTooDeep => ("lists or mappings are nested thousands of levels deep", "flatten the value"),
         };
         Error::Invalid { line, cause: cause.to_owned(), fix: fix.to_owned() }
     }

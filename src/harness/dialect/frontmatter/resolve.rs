@@ -1,4 +1,4 @@
-//! From the tree to the top-level fields: aliases, tags and duplicate keys. An error anywhere rejects the header.
+//! Resolves aliases and tags, and returns the top-level fields. Any error, such as a duplicate key, rejects them all.
 
 use std::borrow::Cow;
 
@@ -10,9 +10,9 @@ use super::problem::{Parsed, Problem};
 use super::schema::{self, Scalar};
 use crate::harness::dialect::OverLimit;
 
-/// npm `yaml`'s default bound on an anchor's uses times its weight.
+/// npm `yaml` rejects a document when an anchor's number of uses times its weight exceeds this.
 const MAX_ALIAS_WEIGHT: usize = 100;
-/// Each field owns its text, so aliases multiply it.
+/// Limits the total size of the fields, because each alias copies its anchor's text.
 const MAX_FIELD_BYTES: usize = 8 << 20;
 
 pub(super) struct Pair {
@@ -76,9 +76,9 @@ fn has_valid_properties(node: &Node) -> bool {
 
 struct Anchor<'a> {
     node: &'a Node<'a>,
-    /// The anchored node itself counts as one.
+    /// The number of uses. The anchor's own definition counts as one.
     uses: usize,
-    /// Fixed at the first alias.
+    /// The result of `weigh`, computed when the first alias uses this anchor.
     weight: Option<usize>,
 }
 
@@ -86,7 +86,7 @@ struct Anchor<'a> {
 struct Resolver<'a> {
     anchors: Vec<Anchor<'a>>,
     latest_by_name: FxHashMap<&'a str, usize>,
-    /// The anchor of each alias, by the alias's offset.
+    /// Maps the offset of each alias to the index of its anchor.
     targets: FxHashMap<usize, usize>,
 }
 
@@ -125,7 +125,7 @@ impl<'a> Resolver<'a> {
         if anchor.uses * weight > MAX_ALIAS_WEIGHT { Err(Problem::TooManyAliases) } else { Ok(()) }
     }
 
-    /// How often the most repeated scalar inside a node stands in the document so far.
+    /// The highest number of times that any scalar inside `node` has been repeated through aliases so far.
     fn weigh(&self, node: &Node) -> usize {
         match &node.content {
             Content::Plain { .. } | Content::Text(_) => 1,

@@ -8,7 +8,7 @@ use super::flow::Context;
 use super::problem::{Parsed, Problem};
 
 impl<'a> Cursor<'a> {
-    /// Stops right after the last character of the text.
+    /// Parses unquoted text, and leaves the cursor right after its last character.
     pub(super) fn plain_scalar(&mut self, context: Context) -> Cow<'a, str> {
         let rest = self.rest();
         let bytes = rest.as_bytes();
@@ -43,7 +43,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// The inside of the quoted scalar that `rest` starts with, and the length of all of it.
+/// Returns the content of the quoted scalar at the start of `rest`, and its length including the quotes.
 fn delimit(rest: &str, min_indent: usize) -> Option<(&str, usize)> {
     let quote = *rest.as_bytes().first()?;
     let mut at = 1;
@@ -65,7 +65,7 @@ fn delimit(rest: &str, min_indent: usize) -> Option<(&str, usize)> {
             cut
         }
     };
-    // A scalar that was never closed passes if its last character is an escaped quote.
+    // npm's `yaml` accepts an unclosed scalar if its last character is an escaped quote.
     let inside = &rest[1..cut];
     (inside.as_bytes().last() == Some(&quote)).then_some((inside, cut))
 }
@@ -76,7 +76,7 @@ pub(super) fn continues(rest: &str, min_indent: usize) -> bool {
     (indent >= min_indent || rest[indent..].starts_with('\n')) && !starts_with_marker(rest, "...")
 }
 
-/// Joins lines with a space, or with a line end for each empty line between them. Blanks around a line end vanish.
+/// Joins lines with a space, or with one line break per empty line between them. Spaces around a break are removed.
 fn fold(text: &str) -> Cow<'_, str> {
     if !text.contains('\n') {
         return Cow::Borrowed(text);
@@ -94,7 +94,7 @@ fn fold(text: &str) -> Cow<'_, str> {
     Cow::Owned(folded + rest)
 }
 
-/// Builds UTF-16, since two `\u` escapes may spell one character. The error is the offset just after a bad backslash.
+/// Decodes escapes via UTF-16, since two `\u` escapes can form one character. `Err` is the offset after a bad `\`.
 fn unescape(text: &str) -> Result<String, usize> {
     let mut units = Vec::with_capacity(text.len());
     let mut rest = text;

@@ -1,11 +1,11 @@
-//! The type of a scalar under YAML 1.2's core schema, and what a tag does to it.
+//! Decides the type of a scalar from YAML 1.2's core schema and from its tag.
 
 use std::borrow::Cow;
 
 use super::Value;
 use crate::harness::dialect::javascript::percent_decode;
 
-/// Two keys are duplicates if these are equal.
+/// A typed scalar. Two keys are duplicates if their scalars are equal.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Scalar<'a> {
     Null,
@@ -26,7 +26,7 @@ impl Scalar<'_> {
     }
 }
 
-/// The name of a standard tag (`str` for `!!str`), or an empty name for any other. `None`: it is malformed.
+/// The name of a standard tag (`str` for `!!str`), an empty name for other tags, or `None` for a malformed tag.
 pub(super) fn standard_name(tag: &str) -> Option<Cow<'_, str>> {
     if let Some(verbatim) = tag.strip_prefix("!<") {
         let uri = verbatim.strip_suffix('>').filter(|uri| !matches!(*uri, "!" | "!!"))?;
@@ -39,7 +39,7 @@ pub(super) fn standard_name(tag: &str) -> Option<Cow<'_, str>> {
     }
 }
 
-/// `None` for what equals nothing else: NaN, a date, binary data. A tag that does not fit the text leaves it text.
+/// `None` for values that never equal another (NaN, dates, binary). Text that does not match its tag stays text.
 pub(super) fn scalar<'a>(text: &'a str, is_plain: bool, tag: Option<&str>) -> Option<Scalar<'a>> {
     let allows = |name| tag.map_or(is_plain, |tag| tag == name);
     // Adding zero turns -0 into 0.
@@ -75,13 +75,13 @@ fn float(text: &str) -> Option<f64> {
     match unsigned(text) {
         ".inf" | ".Inf" | ".INF" => Some(if text.starts_with('-') { f64::NEG_INFINITY } else { f64::INFINITY }),
         ".nan" | ".NaN" | ".NAN" if text.starts_with('.') => Some(f64::NAN),
-        // Rust's grammar is YAML's, apart from words such as `inf`.
+        // Rust parses floats as YAML does, except that it also accepts words such as `inf`.
         magnitude if magnitude.starts_with(|c: char| c == '.' || c.is_ascii_digit()) => text.parse().ok(),
         _ => None,
     }
 }
 
-/// Whether the text starts as a `!!timestamp` has to.
+/// Whether the text starts with a date, which a `!!timestamp` requires.
 pub(super) fn starts_with_date(text: &str) -> bool {
     let date = text.split(['t', 'T', ' ', '\t']).next().unwrap_or_default();
     let widths: Vec<_> = date.split('-').map(str::len).collect();

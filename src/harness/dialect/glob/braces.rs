@@ -12,7 +12,7 @@ pub(super) fn expand(pattern: &str) -> Result<Vec<String>, OverLimit> {
 }
 
 fn expand_nested(mut rest: String, depth: usize) -> Result<Vec<String>, OverLimit> {
-    OverLimit::check(depth, MAX_NESTING, "its braces nest", "deep")?;
+    OverLimit::check(depth, MAX_NESTING, "its braces are nested", "deep")?;
     let mut heads = vec![String::new()];
     while let Some((open, close)) = first_pair(&rest) {
         let (before, body, after) = (&rest[..open], &rest[open + 1..close], &rest[close + 1..]);
@@ -66,7 +66,7 @@ fn product(heads: &[String], between: &str, tails: &[String]) -> Result<Vec<Stri
     Ok(joined)
 }
 
-/// The bytes that no backslash protects, with their offsets.
+/// The bytes that are not escaped by a backslash, with their offsets.
 fn unescaped(text: &str) -> impl Iterator<Item = (usize, u8)> {
     let mut escaped = false;
     text.bytes().enumerate().filter(move |&(_, byte)| {
@@ -99,7 +99,7 @@ struct Sequence {
     last: i64,
     step: usize,
     letters: bool,
-    /// The width that numbers are filled to with zeros.
+    /// The width to which numbers are padded with zeros.
     width: usize,
 }
 
@@ -121,7 +121,7 @@ impl Sequence {
         Some(Self { first, last, step: step.max(1), letters: letters.is_some(), width })
     }
 
-    /// Stops one item past the limit, which the caller then reports.
+    /// Returns at most one item more than the limit, so that the caller can report that it was exceeded.
     fn items(&self) -> Vec<String> {
         let ascending = (self.first..=self.last).step_by(self.step);
         let descending = (self.last..=self.first).rev().step_by(self.step).filter(|_| self.last < self.first);

@@ -20,7 +20,7 @@ const NAMED: [(&str, CharTest); 12] = [
     ("[:xdigit:]", |c| c.is_ascii_hexdigit()),
 ];
 
-/// The classes defined by what they leave out.
+/// The classes that are defined by the characters they exclude.
 const NAMED_COMPLEMENTS: [(&str, CharTest); 2] =
     [("[:graph:]", |c| c.is_whitespace() || c.is_control()), ("[:print:]", char::is_control)];
 
@@ -35,12 +35,12 @@ pub(super) struct Class {
 }
 
 impl Class {
-    /// The comparisons that one character can take.
+    /// The number of comparisons needed to test one character against this class.
     pub(super) fn size(&self) -> usize {
         self.ranges.len() + self.named.len() + self.complements.len()
     }
 
-    /// Reads the class whose `[` precedes `text`, and returns what follows it. `None`: the `[` is never closed.
+    /// Parses the class in `text`, which starts after the `[`. Returns the remaining text too, or `None` if unclosed.
     pub(super) fn parse(text: &str) -> Option<(Self, &str)> {
         let body = text.strip_prefix(['!', '^']).unwrap_or(text);
         let mut class = Self { negated: body.len() < text.len(), ..Self::default() };
@@ -70,7 +70,7 @@ impl Class {
         Some(if class.is_empty() { Self::broken() } else { (class, &rest[1..]) })
     }
 
-    /// A class that nothing can match also swallows the rest of the name.
+    /// A class that matches nothing. As in minimatch, it also consumes the rest of the name's pattern.
     fn broken() -> (Self, &'static str) {
         (Self::default(), "")
     }

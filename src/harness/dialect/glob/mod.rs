@@ -1,6 +1,6 @@
-//! Globs as minimatch reads them with its default options, and the globs of a package manifest.
+//! Matches globs as minimatch does with its default options, and expands the globs of a package manifest.
 //!
-//! `globset` cannot stand in: it has no extglobs, POSIX classes or brace ranges, and its wildcards match dot-names.
+//! We cannot use `globset`: it has no extglobs, POSIX classes or brace ranges, and its wildcards match hidden files.
 
 mod braces;
 mod class;
@@ -15,7 +15,7 @@ const MAX_PATTERN_BYTES: usize = 4096;
 const MAX_ALTERNATIVES: usize = 1024;
 const MAX_EXPANDED_BYTES: usize = 256 * 1024;
 const MAX_NESTING: usize = 32;
-/// For one path. An everyday pattern takes a few hundred steps.
+/// The limit for matching one path. A typical pattern takes a few hundred steps.
 const MAX_MATCH_STEPS: usize = 4_000_000;
 const STEPS_PER_PARSED_BYTE: usize = 100;
 
@@ -58,7 +58,7 @@ impl Glob {
     }
 }
 
-/// Expands braces. What comes out is parsed and kept, which costs far more than comparing it.
+/// Expands braces, and adds the result's size to `work`, because parsing a pattern costs far more than matching it.
 fn alternatives(pattern: &str, work: &Work) -> Result<Vec<String>, OverLimit> {
     let expanded = braces::expand(pattern);
     let bytes = expanded.as_ref().map_or(MAX_EXPANDED_BYTES, |texts| texts.iter().map(|text| text.len() + 8).sum());
@@ -103,7 +103,7 @@ impl Steps {
     }
 }
 
-/// Splits at runs of slashes. An empty first name marks an absolute path, an empty last one a trailing slash.
+/// Splits a path at slashes. The first name is empty for an absolute path, and the last for a trailing slash.
 fn split_path(path: &str) -> Vec<&str> {
     let mut names = Vec::from_iter(path.starts_with('/').then_some(""));
     names.extend(path.split('/').filter(|name| !name.is_empty()));
@@ -126,7 +126,7 @@ fn simplify(segments: Vec<&str>) -> Vec<&str> {
     if kept.is_empty() { vec![""] } else { kept }
 }
 
-/// `reached[n]` says whether the segments so far can account for the first `n` names.
+/// `reached[n]` is true if the segments read so far can match the first `n` names.
 fn path_matches(
     segments: &[Segment],
     names: &[&str],

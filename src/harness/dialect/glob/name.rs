@@ -1,4 +1,4 @@
-//! The pattern for one name of a path: wildcards, classes and extglobs such as `+(a|b)`.
+//! The pattern for one path component: wildcards, classes and extglobs such as `+(a|b)`.
 
 use std::rc::Rc;
 
@@ -11,7 +11,7 @@ use crate::wildcard;
 #[derive(Debug)]
 pub(super) struct NamePattern {
     parts: Vec<Part>,
-    /// The extglobs, each after those it contains.
+    /// The extglobs. An inner group comes before the group that contains it.
     groups: Vec<Group>,
 }
 
@@ -46,7 +46,7 @@ struct Group {
     alternatives: Vec<Vec<Part>>,
 }
 
-/// An extglob whose `)` has not come yet. Its text stays in the parts as literals, which is right if it never does.
+/// An extglob whose `)` has not been read yet. Its text is stored as literals, in case it is never closed.
 struct OpenGroup {
     operator: char,
     start: usize,
@@ -77,7 +77,7 @@ impl NamePattern {
                 '\\' => Part::Char(chars.next().unwrap_or(c)),
                 '@' | '?' | '+' | '*' | '!' if chars.as_str().starts_with('(') => {
                     open.push(OpenGroup { operator: c, start: parts.len(), bars: Vec::new() });
-                    OverLimit::check(open.len(), MAX_NESTING, "its groups nest", "deep")?;
+                    OverLimit::check(open.len(), MAX_NESTING, "its groups are nested", "deep")?;
                     Part::Char(c)
                 }
                 '|' if let Some(group) = open.last_mut() => {
@@ -93,7 +93,7 @@ impl NamePattern {
                     Part::Class(Box::new(class))
                 }
                 '[' => {
-                    // Each one costs a scan of the rest.
+                    // Each unclosed `[` scans the rest of the pattern, so their number is limited.
                     unclosed += 1;
                     OverLimit::check(unclosed, MAX_NESTING, "it has", "unclosed brackets")?;
                     Part::Char(c)
@@ -107,7 +107,7 @@ impl NamePattern {
         Ok(Self { parts, groups })
     }
 
-    /// The one name that the pattern stands for, if it has no wildcard.
+    /// The only name that the pattern matches, if it has no wildcard.
     pub(super) fn as_literal(&self) -> Option<String> {
         let literal = |part: &Part| match part {
             Part::Char(c) => Some(*c),
@@ -133,13 +133,13 @@ impl NamePattern {
     }
 }
 
-/// Follows every way of matching at once, as a flag for each position in the name.
+/// Tries all possible matches at once, by keeping a flag for each position in the name.
 ///
-/// `guarded` is the number of leading positions where only a literal may match, which is what hides dot-names.
+/// `guarded` is the number of leading positions where only a literal may match, so wildcards skip hidden files.
 struct Search<'a> {
     groups: &'a [Group],
     name: Vec<char>,
-    /// Results of `alternative_ends`. Remembering them keeps nested groups polynomial.
+    /// Caches the results of `alternative_ends`, so that nested groups do not take exponential time.
     known: FxHashMap<(usize, usize, usize), Rc<[bool]>>,
     steps: &'a mut Steps,
 }

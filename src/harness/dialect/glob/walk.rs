@@ -8,26 +8,25 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{OverLimit, Segment, Steps, Work, alternatives, simplify, split_path};
 
-/// Directory entries compared with a segment, over the whole expansion.
+/// The limit on how many directory entries one expansion may compare.
 const MAX_COMPARISONS: usize = 2_000_000;
 const MAX_WALK_STEPS: usize = 200_000_000;
-/// What it costs to visit an entry, whatever the pattern.
+/// The fixed cost of visiting a directory entry.
 const STEPS_PER_ENTRY: usize = 50;
-/// Node decides this by platform, not by file system, and only for segments with a wildcard.
+/// Node ignores case by platform, not by file system, and only in segments with a wildcard.
 const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
 
-/// One name in a folder.
 #[derive(Debug, Clone)]
 pub struct DirEntry {
     pub name: String,
-    /// Following links.
+    /// Whether it is a folder or a link to a folder.
     pub is_dir: bool,
     pub is_link: bool,
 }
 
-/// The absolute paths that `pattern` names from `root`, in pi's order and without those below a dot-name.
+/// The absolute paths that `pattern` matches from `root`, in pi's order, without hidden files and folders.
 ///
-/// `list` gives the entries of an absolute folder, and nothing if it cannot be read.
+/// `list` returns the entries of a folder given by absolute path, or no entries if the folder cannot be read.
 pub fn expand(
     pattern: &str,
     root: &str,
@@ -38,7 +37,7 @@ pub fn expand(
     for alternative in alternatives(&pattern.replace('\\', "/"), work)? {
         let (start, relative) = starting_point(&alternative, root);
         let mut names = split_path(relative);
-        // A final `.` asks for a folder, as a trailing slash does.
+        // A final `.` matches only folders, like a trailing slash.
         if let Some(last @ &mut ".") = names.last_mut() {
             *last = "";
         }
@@ -71,7 +70,7 @@ fn parse_segment(text: &str) -> Result<Segment, OverLimit> {
     }
 }
 
-/// Whether the way from `root` to `path` enters a dot-name.
+/// Whether any component of `path` below `root` starts with a dot.
 fn is_hidden(path: &str, root: &str) -> bool {
     let shared = path.split('/').zip(root.split('/')).take_while(|(a, b)| a == b).count();
     path.split('/').skip(shared).any(|name| name.starts_with('.'))
@@ -92,7 +91,7 @@ fn parent(path: &str) -> String {
 /// A pattern without braces.
 struct Route {
     segments: Vec<Segment>,
-    /// It began with `./`, which makes Node's `**` look one level into linked folders.
+    /// Whether the pattern began with `./`, which makes Node's `**` look one level into linked folders.
     dotted: bool,
 }
 
@@ -141,7 +140,7 @@ impl Walk<'_> {
                 }
                 self.descend(route, &path, rest, go)?;
             }
-            // A folder that is only passed through need not be listed by its parent, which may be unreadable.
+            // Enter a literal folder name directly, without listing its parent, because the parent may be unreadable.
             [Segment::Literal(name), rest @ ..] if !rest.iter().all(matches_no_name) => go(child(&path, name), 1),
             [segment, rest @ ..] => {
                 for entry in self.entries(&path).iter() {
@@ -159,7 +158,7 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// One level of a `**` that `rest` follows. `go` takes a path and the number of segments it has used up.
+    /// Expands one level of a `**` followed by `rest`. `go` takes a path and the number of segments it has matched.
     fn descend(
         &mut self,
         route: &Route,
@@ -212,12 +211,12 @@ impl Walk<'_> {
     }
 }
 
-/// Whether a segment can be satisfied without a further name: `**`, or the emptiness after a trailing slash.
+/// Whether a segment can match zero path components: `**`, or the empty segment after a trailing slash.
 fn matches_no_name(segment: &Segment) -> bool {
     matches!(segment, Segment::Globstar) || is_end(std::slice::from_ref(segment))
 }
 
-/// Whether at most a trailing slash is left.
+/// Whether nothing is left of the pattern, except perhaps a trailing slash.
 fn is_end(rest: &[Segment]) -> bool {
     rest.iter().all(|segment| matches!(segment, Segment::Literal(name) if name.is_empty()))
 }
