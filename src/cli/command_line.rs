@@ -1,4 +1,4 @@
-//! Reads the command line with our flags and one agent's. Agents spell flags alike, so each has a parser of its own.
+//! Parses our options together with one agent's flags. Agents use the same flag names, so each has its own parser.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -8,6 +8,7 @@ use clap::builder::PossibleValuesParser;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgMatches, Command};
 
+use super::suggestions;
 use crate::harness::{Agent, Extent, Flags, GivenFlag, registry};
 
 const HARNESS: &str = "harness";
@@ -34,19 +35,24 @@ pub struct Parsed {
 
 impl CommandLine {
     pub fn new(program: fn() -> Command, commands: &'static [Takes]) -> Self {
-        Self { arguments: std::env::args_os().collect(), program, commands }
+        let mut arguments: Vec<_> = std::env::args_os().collect();
+        put_command_first(&mut arguments, &program());
+        Self { arguments, program, commands }
     }
 
-    /// The config may name the agent, and finding the config takes the folder. So the first agent that can read the
-    /// line tells us our own part of it.
-    pub fn parse(&self) -> Result<Parsed, clap::Error> {
+    /// The config file can name the agent, but finding that file needs the folder from the command line. So our own
+    /// options come from the first agent whose parser accepts the line. Exits on `--help` and on clap's errors.
+    pub fn parse(&self) -> Result<Parsed> {
         let likeliest = self.hinted_agent().unwrap_or_else(registry::default);
         let error = match self.parse_as(likeliest) {
+            Ok(parsed) => return Ok(parsed),
             Err(error) if error.use_stderr() => error,
-            done => return done,
+            Err(help) => help.exit(),
         };
-        let mut strict = registry::AGENTS.iter().filter_map(|agent| self.parse_as(agent).ok());
-        strict.next().or_else(|| self.parse_leniently(likeliest)).ok_or(error)
+        if let Some(parsed) = registry::AGENTS.iter().find_map(|agent| self.parse_as(agent).ok()) {
+            return Ok(parsed);
+        }
+        Ok(self.parse_leniently(likeliest)?.unwrap_or_else(|| error.exit()))
     }
 
     pub fn flags(&self, parsed: &Parsed, agent: &'static Agent) -> Result<Flags> {
@@ -55,7 +61,7 @@ impl CommandLine {
         }
         let error = match self.parse_as(agent) {
             Ok(Parsed { flags: Some(flags), .. }) => return Ok(flags),
-            Ok(_) => bail!("this command takes no agent"),
+            Ok(_) => bail!("this command does not take an agent's flags"),
             Err(error) => error,
         };
         let own = (agent.add_flags)(Command::new(""), Extent::Folder);
@@ -65,7 +71,7 @@ impl CommandLine {
         };
         let (name, other) = (agent.profile.name, parsed.agent.profile.name);
         bail!(
-            "{} is {other}'s flag, and the harness is {name}; leave it out, or pass --harness {other}",
+            "{} is {other}'s flag, but the agent is {name}. Remove it, or pass `--harness {other}`.",
             foreign.spelling
         )
     }
@@ -75,25 +81,35 @@ impl CommandLine {
         registry::find(words.skip_while(|word| word.strip_prefix("--") != Some(HARNESS)).nth(1)?)
     }
 
-    /// Sets unknown long flags aside, each with its value, for the agent to judge.
-    fn parse_leniently(&self, agent: &'static Agent) -> Option<Parsed> {
+    /// Removes unknown long options, with their values, and passes them on: an extension of the agent may add them.
+    /// Fails on one that was clearly meant for pi-inspect.
+    fn parse_leniently(&self, agent: &'static Agent) -> Result<Option<Parsed>> {
         let (mut arguments, mut unknown) = (self.arguments.clone(), Vec::new());
         loop {
             let error = match self.parse_words(agent, &arguments) {
                 Ok(mut parsed) => {
-                    parsed.flags.as_mut().filter(|flags| flags.extent == Extent::Folder)?.unknown.append(&mut unknown);
-                    return Some(parsed);
+                    let flags = parsed.flags.as_mut().filter(|flags| flags.extent == Extent::Folder);
+                    let Some(flags) = flags else { return Ok(None) };
+                    flags.unknown.append(&mut unknown);
+                    return Ok(Some(parsed));
                 }
-                Err(error) if error.kind() != ErrorKind::UnknownArgument => return None,
                 Err(error) => error,
             };
-            let flag = error.get(ContextKind::InvalidArg)?.to_string();
-            let is_flag = |word: &OsString| word.to_string_lossy().split('=').next() == Some(&flag);
-            let position = arguments.iter().position(is_flag).filter(|_| flag.starts_with("--"))?;
-            let has_value = arguments[position] == *flag
+            let Some(option) = unknown_option(&error) else { return Ok(None) };
+            let program = with_agent((self.program)(), self.commands, agent);
+            if let Some(message) =
+                suggestions::for_unknown_option(&option[2..], &arguments[1].to_string_lossy(), program)
+            {
+                bail!(message);
+            }
+            let is_option = |word: &OsString| word.to_string_lossy().split('=').next() == Some(&option);
+            let Some(position) = arguments.iter().skip(2).position(is_option).map(|index| index + 2) else {
+                return Ok(None);
+            };
+            let has_value = arguments[position] == *option
                 && arguments.get(position + 1).is_some_and(|next| !next.to_string_lossy().starts_with(['-', '@']));
             arguments.drain(position..=position + usize::from(has_value));
-            unknown.push(flag);
+            unknown.push(option);
         }
     }
 
@@ -128,7 +144,7 @@ impl Parsed {
         }
     }
 
-    /// The agent whose release flag is given.
+    /// The agent whose version the command line names.
     pub fn implied(&self) -> Option<&'static Agent> {
         let matches = &self.flags.as_ref()?.matches;
         let is_given = |agent: &&Agent| agent.release_flag.is_some() && matches.contains_id(agent.profile.name);
@@ -136,11 +152,32 @@ impl Parsed {
     }
 }
 
+/// The long option that clap did not know, with its dashes.
+fn unknown_option(error: &clap::Error) -> Option<String> {
+    let argument = error.get(ContextKind::InvalidArg)?.to_string();
+    (error.kind() == ErrorKind::UnknownArgument && argument.starts_with("--")).then_some(argument)
+}
+
+/// Makes the command's name the first argument. A global option may stand before it, and a folder in its place is
+/// short for `prompt --summary DIR`.
+fn put_command_first(arguments: &mut Vec<OsString>, program: &Command) {
+    let is_global = |word: &OsString| program.get_arguments().any(|flag| is_spelled(flag, &word.to_string_lossy()));
+    let Some(position) = (1..arguments.len()).find(|&position| !is_global(&arguments[position])) else { return };
+    let word = arguments[position].to_string_lossy();
+    if word == "help" {
+        arguments.drain(1..position);
+    } else if program.find_subcommand(&*word).is_some() {
+        arguments[1..=position].rotate_right(1);
+    } else if !word.starts_with('-') && (word.contains(['/', '\\', '.']) || Path::new(&arguments[position]).is_dir()) {
+        arguments.splice(1..1, ["prompt".into(), "--summary".into()]);
+    }
+}
+
 pub fn with_agent(mut program: Command, commands: &[Takes], agent: &Agent) -> Command {
     for &Takes { command: name, extent } in commands {
         let all = (extent == Extent::Repository).then_some(ALL);
         let help = format!(
-            "The agent whose rules apply; with --help, its flags are listed [default: {}]",
+            "The coding agent to inspect; add --help to list its flags [default: {}]",
             registry::default().profile.name
         );
         let names = PossibleValuesParser::new(registry::names().chain(all));
@@ -148,7 +185,7 @@ pub fn with_agent(mut program: Command, commands: &[Takes], agent: &Agent) -> Co
         let releases =
             registry::AGENTS.iter().filter_map(|agent| agent.release_flag.as_ref()).map(|flag| (flag.declare)());
         program = program.mut_subcommand(name, |command| {
-            // Flags that are derived from a struct bring its doc comment along.
+            // Adding flags from a struct overwrites the command's description with the struct's doc comment.
             let about = command.get_about().cloned().unwrap_or_default();
             let command = (agent.add_flags)(command.arg(harness).args(releases), extent);
             with_examples(command.about(about).long_about(None), agent)
@@ -165,8 +202,8 @@ fn with_examples(command: Command, agent: &Agent) -> Command {
     command.after_help(help)
 }
 
-/// Gives short flags of several letters their long form, and lists the agent's flags as they were typed. Short
-/// flags that are run together are listed apart, since not every agent takes them.
+/// Replaces multi-letter short flags, such as `-nc`, with their long form. Returns the agent's flags as they were
+/// typed, and separately any combined short flags, such as `-ac`, which some agents reject.
 fn respell(
     arguments: &mut [OsString],
     command: &Command,

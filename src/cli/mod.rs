@@ -11,6 +11,7 @@ mod files;
 mod outcome;
 mod prompt;
 mod reference;
+mod suggestions;
 
 use std::process::ExitCode;
 
@@ -23,42 +24,50 @@ use crate::output;
 use command_line::{CommandLine, Takes};
 use outcome::Outcome;
 
-/// More threads than this only contend for the same few files.
+/// More threads are no faster, because they wait for the same few files.
 const MAX_THREADS: usize = 8;
 
 /// See what a coding agent is told, without starting it
 #[derive(Parser)]
+#[command(override_usage = "pi-inspect <COMMAND> [OPTIONS]\n       pi-inspect <DIR>")]
 #[command(name = "pi-inspect", version, args_override_self = true, after_help = EXAMPLES, max_term_width = 100)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Do not send long output through a pager
+    #[arg(long, global = true, display_order = 900)]
+    no_pager: bool,
 }
 
 const EXAMPLES: &str = "\
-Exit codes: 0 fine; 1 a difference, or a finding that fails; 2 could not answer.
+Exit codes:
+  0  Success
+  1  The prompts differ, or a finding fails the check
+  2  pi-inspect could not complete the command
 
 Examples:
-  pi-inspect prompt .              What the agent would be told here
-  pi-inspect audit ~/clone         What a clone can do before you trust it
-  pi-inspect check --staged        The gate for a pre-commit hook";
+  pi-inspect .                     Summarize the prompt for this folder
+  pi-inspect prompt .              Print the whole prompt
+  pi-inspect audit ~/clone         See what a clone can do before you trust it
+  pi-inspect check --staged        Check a commit from a pre-commit hook";
 
 #[derive(Subcommand)]
 enum Command {
-    /// Print the prompt that the agent would send, with its budget
+    /// Print the prompt that the agent would send, with its token counts
     Prompt(prompt::Args),
-    /// List what loads, what does not, and why
+    /// List the files that are loaded, the files that are not, and why
     Files(files::Args),
     /// Show where the tokens go
     Budget(budget::Args),
-    /// Show what another folder, revision, trust or release changes
+    /// Compare the prompt between two revisions, folders or versions
     Diff(diff::Args),
-    /// Show which agent is told what
+    /// Compare the instructions and skills that each agent gets
     Compare(compare::Args),
     /// Find instructions that contradict each other
     Conflicts(conflicts::Args),
-    /// Show what a cloned repository can do, with trust and without
+    /// Show what a cloned repository can do before and after you trust it
     Audit(audit::Args),
-    /// Hold a repository to its policy, in a hook or in CI
+    /// Check a repository's instruction files, in a git hook or in CI
     Check(check::Args),
     #[command(flatten)]
     Reference(reference::Command),
@@ -88,8 +97,11 @@ pub fn run() -> ExitCode {
 
 fn dispatch() -> Result<Outcome> {
     let line = CommandLine::new(Cli::command, WITH_AGENT);
-    let parsed = line.parse().unwrap_or_else(|error| error.exit());
+    let parsed = line.parse()?;
     let cli = Cli::from_arg_matches(&parsed.matches).unwrap_or_else(|error| error.exit());
+    if cli.no_pager {
+        output::pager::disable();
+    }
     let choice =
         Choice { named: parsed.named(), implied: parsed.implied(), flags: &|agent| line.flags(&parsed, agent) };
 

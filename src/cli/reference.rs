@@ -1,22 +1,23 @@
-//! The commands that print what the program knows, and read no repository.
+//! The commands that print reference text. They do not read a repository.
 
 use anyhow::{Result, anyhow};
 
 use super::outcome::{Outcome, printed};
 use crate::output::{self, json, rule_docs};
-use crate::{config, rules};
+use crate::repo::Repo;
+use crate::{config, platform, rules};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Schema {
     /// pi-inspect.toml
     Config,
-    /// What --format json prints
+    /// The output of --format json
     Report,
 }
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Say why a rule matters and how to fix it; with no rule, list them
+    /// Explain a rule and how to fix it, or list all rules
     Explain {
         /// A rule's id, such as shadowed-file
         rule: Option<String>,
@@ -26,11 +27,11 @@ pub enum Command {
     },
     /// Print a commented pi-inspect.toml to start from
     Init,
-    /// Print the JSON Schema of the config or of the report
+    /// Print the JSON Schema of pi-inspect.toml or of the JSON output
     Schema { of: Schema },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
-    /// Print the man page, or that of one command
+    /// Print the man page for pi-inspect or for one command
     Man { command: Option<String> },
 }
 
@@ -38,9 +39,9 @@ pub fn run(command: Command, program: fn() -> clap::Command) -> Result<Outcome> 
     let written = match command {
         Command::Explain { markdown: true, .. } => output::plain(&rule_docs::markdown()),
         Command::Explain { rule: Some(id), .. } => {
-            output::styled(&rule_docs::one(rules::find(&id).map_err(|error| anyhow!(error))?))
+            paged(&rule_docs::one(rules::find(&id).map_err(|error| anyhow!(error))?))
         }
-        Command::Explain { rule: None, .. } => output::styled(&rule_docs::list()),
+        Command::Explain { rule: None, .. } => paged(&rule_docs::list()),
         Command::Init => output::plain(&config::starter()),
         Command::Schema { of: Schema::Config } => output::plain(&json::config_schema()),
         Command::Schema { of: Schema::Report } => output::plain(&json::report_schema()),
@@ -52,6 +53,11 @@ pub fn run(command: Command, program: fn() -> clap::Command) -> Result<Outcome> 
         Command::Man { command } => output::plain(&man_page(program(), command.as_deref())?),
     };
     printed(written, Outcome::Fine)
+}
+
+fn paged(text: &str) -> std::io::Result<()> {
+    let here = platform::working_directory(".".as_ref())?;
+    output::paged(text, &Repo::around(&here, platform::home()))
 }
 
 fn man_page(program: clap::Command, command: Option<&str>) -> Result<String> {

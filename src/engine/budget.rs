@@ -46,6 +46,7 @@ fn one_folder(options: &Options, launch: &Launch, disk: &Disk) -> Result<Report>
     let mut stack = launch.explain(disk)?;
     let (request, builder, outline_notice, session) = if options.last_session {
         let session = recorded(launch, disk, &mut stack)?;
+        stack.diagnostics.is_text_missing = !session.caveats.is_empty();
         stack.diagnostics.caveats = session.caveats;
         (session.recorded, Builder::Session, None, Some(session.path))
     } else {

@@ -90,7 +90,7 @@ impl Choice<'_> {
         let flags = (self.flags)(agent)?;
         let harness = (agent.start)(&Startup { flags: &flags, need, pinned, repo })?;
         if let Some(flag) = flags.unknown.iter().find(|flag| flag.starts_with("--") && !harness.takes_unknown_flags()) {
-            bail!("there is no flag {flag}; with --help, --harness {} lists them", agent.profile.name);
+            bail!("Unknown option `{flag}`. Use `--harness {} --help` to list the options.", agent.profile.name);
         }
         Ok(Launch { repo: repo.clone(), cwd: cwd.to_owned(), harness, was_chosen: chosen.is_some() })
     }
@@ -170,6 +170,7 @@ impl Launch {
             trust: None,
             model: None,
             caveats: Vec::new(),
+            is_text_missing: false,
             outline_notice: None,
             files: Vec::new(),
             findings: Vec::new(),

@@ -225,7 +225,14 @@ impl<'disk> Loader<'disk> {
         self.stack.diagnostics.misreadings.push(Misreading { kind, message: message.into(), fix: fix.into(), places });
     }
 
+    /// Records that the agent may send text that we cannot see, which makes the token total incomplete.
     pub fn caveat(&mut self, caveat: impl Into<String>) {
+        self.stack.diagnostics.is_text_missing = true;
+        self.assumption(caveat);
+    }
+
+    /// Records a caveat that leaves no text out of the token total.
+    pub fn assumption(&mut self, caveat: impl Into<String>) {
         self.stack.diagnostics.caveats.push(caveat.into());
     }
 

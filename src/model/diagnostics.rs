@@ -6,6 +6,8 @@ use super::location::Location;
 pub struct Diagnostics {
     /// What cannot be known without running the agent.
     pub caveats: Vec<String>,
+    /// Whether a caveat is about text that the agent may send and that the token counts do not include.
+    pub is_text_missing: bool,
     pub misreadings: Vec<Misreading>,
     pub errors: Vec<LoadError>,
 }

@@ -1,7 +1,8 @@
-//! Views of a report. They decide nothing.
+//! Prints a report in each output format. No analysis happens here.
 
 mod github;
 pub mod json;
+pub mod pager;
 pub mod rule_docs;
 mod sarif;
 mod shared;
@@ -14,6 +15,7 @@ use anstream::stream::{AsLockedWrite, RawStream};
 use anstream::{AutoStream, ColorChoice};
 use owo_colors::OwoColorize;
 
+use crate::repo::Repo;
 use crate::report::{Body, Report};
 use crate::text::visible;
 
@@ -29,48 +31,53 @@ pub enum Format {
     Html,
 }
 
-/// `quiet` drops the summary that goes with a prompt, but never the notice that it is only an outline.
+/// `quiet` omits the summary that follows a prompt. The notice that a prompt is only an outline is always printed.
 pub fn print(report: &Report, format: Format, quiet: bool) -> io::Result<()> {
-    let mut notice = report.outline_notice.as_deref();
+    let repo = &report.repo;
+    let document = |text: String| if pager::show(&text, repo) { Ok(()) } else { plain(&text) };
     match (format, &report.body) {
-        (Format::Json, _) => plain(&json::render(report))?,
-        (Format::Github, _) => plain(&github::render(report))?,
-        (Format::Markdown, _) => plain(&shared::markdown(report))?,
-        (Format::Html, _) => plain(&shared::html(report))?,
-        (Format::Sarif, _) => plain(&sarif::render(report))?,
-        (_, Body::Prompt { counted, summary: None, .. }) => {
-            let on_terminal = io::stdout().is_terminal();
-            if on_terminal { styled(&terminal::marked_prompt(report, counted)) } else { plain(&counted.request.text) }?;
+        (Format::Json, _) => document(json::render(report))?,
+        (Format::Github, _) => document(github::render(report))?,
+        (Format::Markdown, _) => document(shared::markdown(report))?,
+        (Format::Html, _) => document(shared::html(report))?,
+        (Format::Sarif, _) => document(sarif::render(report))?,
+        (_, Body::Prompt { counted, summary: None, .. }) if io::stdout().is_terminal() => {
+            let prompt = terminal::marked_prompt(report, counted);
             if !quiet {
-                let summary = terminal::render(report, on_terminal);
-                return if on_terminal { styled(&summary) } else { aside(&summary) };
+                return paged(&(prompt + &terminal::render(report, true)), repo);
+            }
+            paged(&prompt, repo)?;
+        }
+        (_, Body::Prompt { counted, summary: None, .. }) => {
+            plain(&counted.request.text)?;
+            if !quiet {
+                return aside(&terminal::render(report, false));
             }
         }
-        _ => {
-            styled(&terminal::render(report, false))?;
-            notice = None;
-        }
+        _ => return paged(&terminal::render(report, false), repo),
     }
-    notice.map_or(Ok(()), |notice| aside(&terminal::notice(notice)))
+    report.outline_notice.as_deref().map_or(Ok(()), |notice| aside(&terminal::notice(notice)))
 }
 
-/// The exact bytes.
+/// Writes the text to standard output unchanged.
 pub fn plain(text: &str) -> io::Result<()> {
     let mut out = io::stdout().lock();
     out.write_all(text.as_bytes())?;
     out.flush()
 }
 
-/// Keeps colour only where it is wanted.
-pub fn styled(text: &str) -> io::Result<()> {
-    write(anstream::stdout(), text)
+/// Writes styled text to the pager or to standard output. The pager is never a program from `repo`.
+pub fn paged(text: &str, repo: &Repo) -> io::Result<()> {
+    let has_colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+    let text = if has_colour { text } else { &strip_str(text).to_string() };
+    if pager::show(text, repo) { Ok(()) } else { write(anstream::stdout(), text) }
 }
 
 fn aside(text: &str) -> io::Result<()> {
     write(anstream::stderr(), text)
 }
 
-/// The stream would strip the colour too, but with a system call for each piece between two colours.
+/// Strips colours first where they are not wanted. The stream can do that too, but makes a system call for each piece.
 fn write<S: RawStream + AsLockedWrite>(mut stream: AutoStream<S>, text: &str) -> io::Result<()> {
     if stream.current_choice() == ColorChoice::Never {
         let mut stream = stream.into_inner();
@@ -80,13 +87,13 @@ fn write<S: RawStream + AsLockedWrite>(mut stream: AutoStream<S>, text: &str) ->
     }
 }
 
-/// With nowhere left to report to, a failure to write this is dropped.
+/// A failure to write the error is ignored, because there is nowhere else to report it.
 pub fn error(error: &anyhow::Error) {
     let message = crate::phrase::clip(&format!("{error:#}"), 2000);
-    let _ = aside(&format!("{} {}\n", "error:".red().bold(), visible::defused(&visible::visible(&message))));
+    let _ = aside(&terminal::error(&message));
 }
 
-/// A line about work that takes a while. It is no part of the answer, so a failure to write it is dropped.
+/// Reports progress on standard error. It is not part of the result, so a failure to write it is ignored.
 pub fn progress(line: &str) {
     let _ = aside(&format!("{}\n", visible::defused(&visible::visible(line)).dimmed()));
 }

@@ -111,6 +111,11 @@ pub fn terminal_width() -> Option<usize> {
     variable("COLUMNS").and_then(|columns| columns.parse().ok()).or_else(measured)
 }
 
+pub fn terminal_height() -> usize {
+    let measured = || terminal_size::terminal_size().map(|(_, height)| usize::from(height.0));
+    variable("LINES").and_then(|lines| lines.parse().ok()).or_else(measured).unwrap_or(24)
+}
+
 /// The system shell, and its flag for running one command line.
 pub const SHELL: (&str, &str) = if cfg!(windows) { ("cmd", "/C") } else { ("/bin/sh", "-c") };
 

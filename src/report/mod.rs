@@ -26,6 +26,8 @@ pub struct Report {
     pub model: Option<Model>,
     /// What cannot be known without running the harness.
     pub caveats: Vec<String>,
+    /// Whether the agent may send text that the token counts do not include.
+    pub is_text_missing: bool,
     /// Why the prompt is only an outline, if it is.
     pub outline_notice: Option<String>,
     pub files: Vec<Entry>,
@@ -49,6 +51,7 @@ impl Report {
             trust: Some(stack.trust),
             model: stack.inputs.model,
             caveats: stack.diagnostics.caveats,
+            is_text_missing: stack.diagnostics.is_text_missing,
             files: stack.files,
             findings,
             ..self
@@ -66,7 +69,7 @@ impl Report {
     }
 
     pub fn is_complete(&self) -> bool {
-        self.caveats.is_empty() && self.outline_notice.is_none()
+        !self.is_text_missing && self.outline_notice.is_none()
     }
 }
 

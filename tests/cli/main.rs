@@ -26,6 +26,7 @@ mod prompt;
 mod reference;
 #[cfg(target_os = "linux")]
 mod rough;
+mod screen;
 mod sharing;
 mod structure;
 mod support;

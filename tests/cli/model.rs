@@ -76,7 +76,7 @@ fn what_pi_refuses_is_refused() {
         ("--fork a -c", "--fork cannot go with --continue"),
         ("--api-key k", "--api-key needs a model"),
         ("-ac", "no flag -ac"),
-        ("--plan", "no flag --plan"),
+        ("--plan", "Unknown option `--plan`"),
         ("@gone.md", "@gone.md names nothing"),
     ] {
         let words: Vec<_> = ["prompt", "."].into_iter().chain(line.split(' ')).collect();
@@ -90,6 +90,8 @@ fn messages_are_taken_and_an_extension_may_add_flags_and_models() {
     tree.write("repo/notes.md", "Notes.");
     tree.run(&["prompt", ".", "-p", "Fix it", "@notes.md", "and test it", "--mode", "json"]).expect(0);
     tree.write("home/.pi/agent/extensions/plan.ts", "");
-    tree.run(&["prompt", ".", "--plan", "deep", "--model", "fir"]).expect(0).says("only if an extension adds --plan");
-    tree.run(&["prompt", ".", "--plan", "--harness", "tiny-agent"]).expect(2).says("no flag --plan");
+    tree.run(&["prompt", ".", "--plan", "deep", "--model", "fir"])
+        .expect(0)
+        .says("Unknown option `--plan`. pi starts only if");
+    tree.run(&["prompt", ".", "--plan", "--harness", "tiny-agent"]).expect(2).says("Unknown option `--plan`");
 }

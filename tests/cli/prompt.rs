@@ -15,7 +15,7 @@ const MODELS: (&str, &str) = (
 fn a_pipe_gets_the_exact_prompt_and_the_summary_goes_aside() {
     let tree = Tree::new(&[("repo/AGENTS.md", "Tabs\tand \x1b[1m escapes\r\n")]);
     let args = ["prompt", "--pi", &pi(NEWEST)];
-    let run = tree.run(&args).expect(0).says("o200k_base: on real files, 9% under");
+    let run = tree.run(&args).expect(0).says("Paid on every request");
     assert_eq!(run.out, text(&tree.json(&args)["prompt"]));
     assert!(run.out.contains("Tabs\tand \x1b[1m escapes\r\n") && !run.err.contains('\x1b'));
     assert_eq!(tree.run(&[&args[..], &["--quiet"]].concat()).err, "");
@@ -140,7 +140,7 @@ fn a_closed_pipe_ends_it_quietly() {
 
 /// What the binary writes when its output is a terminal.
 #[cfg(unix)]
-fn on_terminal(tree: &Tree, args: &[&str]) -> String {
+pub fn on_terminal(tree: &Tree, args: &[&str]) -> String {
     use rustix::pty::{self, OpenptFlags};
     let controller = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
     pty::grantpt(&controller).and_then(|()| pty::unlockpt(&controller)).unwrap();

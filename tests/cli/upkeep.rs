@@ -22,7 +22,7 @@ fn samples_and_the_like_are_passed_over_and_counted_until_they_are_included() {
     }
     let stacks = |args: &[&str]| list(&tree.json(args)["check"]["stacks"]).len();
     assert_eq!(stacks(&["check"]), 4);
-    tree.run(&["check"]).says("Passed over 6 instruction files");
+    tree.run(&["check"]).says("Skipped 6 instruction files");
     assert_eq!([stacks(&["check", "examples/app/AGENTS.md"]), stacks(&["check", "examples/app"])], [0, 1]);
     assert!(tree.json(&["audit"]).findings().iter().any(|finding| finding.contains("vendor/lib/AGENTS.md")));
     tree.write("repo/pi-inspect.toml", "include = [\"examples\", \"templates/AGENTS.md\"]");

@@ -22,6 +22,7 @@ use view::View;
 pub fn run(choice: &Choice, folder: &Path, trusted: bool, tokenizer: Tokenizer) -> Result<Report> {
     let chosen = choice.in_folder(folder, Need::Loading)?;
     let disk = Disk::open(&chosen.repo);
+    require_valid_flags(&chosen, &disk)?;
     let (mut views, mut caveats) = (Vec::new(), Vec::new());
     for agent in registry::AGENTS {
         let name = agent.profile.name;
@@ -53,6 +54,12 @@ pub fn run(choice: &Choice, folder: &Path, trusted: bool, tokenizer: Tokenizer) 
     let mut entries = views.iter().flat_map(|view| &view.stack.files);
     let is_withheld = entries.any(|entry| entry.cause() == Some(Cause::Untrusted));
     Ok(Report { caveats, ..chosen.report(Body::Compare(Comparison { agents, rows, gaps, advice, is_withheld })) })
+}
+
+/// An error that names no file comes from the command line. It fails the command, instead of leaving the agent out.
+fn require_valid_flags(chosen: &Launch, disk: &Disk) -> Result<()> {
+    let stack = crate::harness::load(&*chosen.harness, disk, &chosen.cwd, None);
+    chosen.require_clear(stack.diagnostics.errors.iter().filter(|error| error.place.is_none()))
 }
 
 /// Every instruction file and skill that an agent gets, and those of the repository that none gets.

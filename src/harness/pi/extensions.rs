@@ -2,7 +2,7 @@
 
 use super::built_in::BUILT_IN;
 use super::manifest;
-use super::packages::Package;
+use super::packages::{Origin, Package};
 use super::patterns::{self, Patterns, Verdict};
 use super::resource_kind::Resource;
 use super::resources::{self, Candidate};
@@ -22,8 +22,9 @@ pub fn note(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package],
     for extension in active(pi, loader, scopes, packages) {
         refuse_if_not_loadable(loader, &extension);
         loader.consult(&extension.path, Purpose::Extension);
-        names.push(loader.show(&extension.path));
+        names.push(name_of(loader, &extension, packages));
     }
+    names.dedup();
     for tool in
         requested_tools.iter().filter(|tool| is_on(pi, loader, scopes, &tool.replace('_', "-"))).collect::<Vec<_>>()
     {
@@ -42,6 +43,21 @@ pub fn note(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package],
     let missing = packages.iter().filter(|package| package.root.is_none() && !package.is_local());
     let names: Vec<_> = missing.map(|package| package.source.clone()).collect();
     caveat(loader, "Packages that pi would install, or find through npm, may add skills and extensions", &names);
+}
+
+/// An extension from a package is named by its package.
+fn name_of(loader: &Loader, extension: &Candidate, packages: &[Package]) -> String {
+    let is_packaged = extension.rank == resources::Rank::Package || extension.scope == Scope::Flag;
+    let roots = packages.iter().filter_map(|package| Some((package, package.root.as_ref()?)));
+    let holders = roots.filter(|(_, root)| is_packaged && path::contains(root, &extension.path));
+    match holders.max_by_key(|(_, root)| root.len()) {
+        Some((package, root)) => match &package.origin {
+            Origin::Npm { name, .. } => format!("npm:{name}"),
+            Origin::Git(git) => format!("git:{}/{}", git.host, git.path),
+            Origin::Local(_) => loader.show(root),
+        },
+        None => loader.show(&extension.path),
+    }
 }
 
 fn caveat(loader: &mut Loader, what: &str, names: &[String]) {

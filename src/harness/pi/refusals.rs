@@ -69,11 +69,11 @@ pub fn check_unknown(flags: &Flags, loader: &mut Loader) {
     if unknown.is_empty() {
         return;
     }
-    let names = unknown.join(", ");
+    let names = unknown.join("`, `");
     if loader.stack.extensions().next().is_some() {
-        loader.caveat(format!("pi starts only if an extension adds {names}."));
+        loader.assumption(format!("Unknown option `{names}`. pi starts only if one of your extensions adds it."));
     } else {
-        loader.refuse(None, format!("it has no flag {names}, and no extension that could add one"), "See --help.");
+        loader.refuse(None, format!("Unknown option `{names}`"), "Use `--help` to list the options.");
     }
 }
 
@@ -91,6 +91,8 @@ fn sessions(flags: &Flags, loader: &mut Loader) {
         }
     }
     if earlier.is_some() || flags.fork.is_some() || flags.session_id.is_some() {
-        loader.caveat("A resumed session brings its own folder, model and tools; this is the prompt of a new one.");
+        loader.assumption(
+            "This is the prompt of a new session. A resumed session keeps its own folder, model and tools.",
+        );
     }
 }

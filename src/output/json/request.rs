@@ -26,7 +26,7 @@ pub struct Total<'a> {
     #[serde(flatten)]
     pub size: Size,
     pub tokenizer: &'a str,
-    /// False when there are caveats, or something is left out.
+    /// False when the agent may send text that is not counted, or when its own text is only estimated.
     pub complete: bool,
     /// What the agent sends as well, and the total does not include.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -3,15 +3,13 @@
 use itertools::Itertools;
 use owo_colors::Style;
 
-use super::budget;
 use super::screen::Screen;
 use super::screen::{Row, diff_style};
-use crate::budget::Tokenizer;
 use crate::budget::change::{Change, Comparison};
 use crate::phrase::{self, number};
 use crate::repo::Repo;
 
-pub fn show(screen: &mut Screen, repo: &Repo, comparison: &Comparison, tokenizer: Tokenizer) {
+pub fn show(screen: &mut Screen, repo: &Repo, comparison: &Comparison) {
     let ([old, new], [before, after]) = (&comparison.names, comparison.totals);
     screen.gap();
     if comparison.text.is_empty() {
@@ -26,7 +24,7 @@ pub fn show(screen: &mut Screen, repo: &Repo, comparison: &Comparison, tokenizer
     };
     let uses = comparison.changes.iter().counts_by(|change| &change.label);
     let label = |change: &Change| match &change.path {
-        // One skill has taken the place of another.
+        // Two skills have this name, so their paths are shown instead.
         Some(path) if uses[&change.label] > 1 => repo.show(path),
         _ => change.label.clone(),
     };
@@ -44,5 +42,4 @@ pub fn show(screen: &mut Screen, repo: &Repo, comparison: &Comparison, tokenizer
     }
     screen.gap();
     screen.table(&["tokens", "before", "after", "change"], &rows);
-    budget::tokenizer_note(screen, tokenizer);
 }

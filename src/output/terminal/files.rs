@@ -1,13 +1,13 @@
-//! The load chain, and what did not make it.
+//! Lists the files that are loaded, and the others with their reasons.
 
 use owo_colors::{OwoColorize, Style};
 
 use super::findings;
 use super::screen::Screen;
-use crate::model::{Cause, Entry, FileKind, Skip};
+use crate::model::{Cause, Entry, FileKind, Finding, Skip};
 use crate::report::Report;
 
-/// Files named for one reason before the rest are counted.
+/// How many files are listed under one reason. The rest are only counted.
 const FILES_PER_REASON: usize = 40;
 
 pub fn show(screen: &mut Screen, report: &Report) {
@@ -69,7 +69,7 @@ fn by_reason(report: &Report) -> Vec<(Skip, Vec<&Entry>)> {
         }
         let is_plainly_below = skip.cause == Cause::BelowFolder && skip.decided_by.is_none();
         let fix = if is_plainly_below {
-            format!("Start {} in the folder that it is for.", report.harness.name)
+            format!("To load one of these files, start {} in its folder.", report.harness.name)
         } else {
             skip.fix.clone()
         };
@@ -94,20 +94,40 @@ fn reason(screen: &mut Screen, report: &Report, skip: &Skip) {
 }
 
 pub fn why(screen: &mut Screen, report: &Report, asked: &str) {
-    for entry in &report.files {
+    let is_alike = |left: &Entry, right: &Entry| match (&left.skip, &right.skip) {
+        (Some(left), Some(right)) => {
+            (&left.reason, &left.fix, &left.decided_by) == (&right.reason, &right.fix, &right.decided_by)
+        }
+        _ => false,
+    };
+    for group in report.files.chunk_by(is_alike) {
+        let entry = &group[0];
         let state = match (entry.cause(), entry.kind) {
             (None, _) => "is loaded",
             (Some(Cause::ManualOnly), _) => "is a manual skill",
             (Some(Cause::NotInPrompt), FileKind::Extension) => "is active",
             _ => "is not loaded",
         };
-        let is_alias = !asked.is_empty() && !crate::platform::path::contains(asked, &entry.path);
-        let alias = if is_alias { format!(", which leads to {},", report.repo.show(asked)) } else { String::new() };
-        screen.heading(&format!("{}{alias} {state}", report.repo.show(&entry.path)));
+        screen.gap();
+        for entry in group {
+            let is_alias = !asked.is_empty() && !crate::platform::path::contains(asked, &entry.path);
+            let alias = if is_alias { format!(", which leads to {},", report.repo.show(asked)) } else { String::new() };
+            screen.wrapped("", &format!("{}{alias} {state}", report.repo.show(&entry.path)), Style::new().bold());
+        }
         match &entry.skip {
             Some(skip) if state == "is not loaded" => reason(screen, report, skip),
             _ => screen.wrapped("      ", entry.reason(), Style::new()),
         }
     }
-    findings::show(screen, &report.repo, &report.findings, findings::FINDINGS_SHOWN, "--format json");
+    let others =
+        findings::beyond_trust(report).filter(|finding| !report.files.iter().any(|entry| repeats(finding, entry)));
+    findings::show(screen, &report.repo, others, findings::FINDINGS_SHOWN, "--format json");
+}
+
+/// Whether a finding only says again why this file is not loaded.
+fn repeats(finding: &Finding, entry: &Entry) -> bool {
+    let points_at = |file: &str| finding.locations.iter().any(|place| place.path == file);
+    let Some(skip) = entry.skip.as_ref().filter(|_| points_at(&entry.path)) else { return false };
+    let names_the_winner = skip.decided_by.as_ref().is_some_and(|by| by.path != entry.path && points_at(&by.path));
+    names_the_winner || finding.fix == skip.fix || finding.message.contains(&skip.reason)
 }

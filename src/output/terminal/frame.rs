@@ -1,4 +1,4 @@
-//! What stands above and below every answer: whom it is about, and what it cannot know.
+//! The header above a report, the caveats below it, and error messages.
 
 use owo_colors::Style;
 
@@ -14,16 +14,24 @@ pub fn notice(text: &str) -> String {
     screen.finish()
 }
 
+/// Long paths and commands stay in one piece, so that they can be copied.
+pub fn error(message: &str) -> String {
+    let mut screen = Screen::new();
+    screen.break_words = false;
+    screen.titled("error:", Style::new().red().bold(), message);
+    screen.finish()
+}
+
 pub fn harness_name(name: &str, version: Option<&str>) -> String {
     version.map_or(name.to_owned(), |version| format!("{name} {version}"))
 }
 
 pub fn header(screen: &mut Screen, report: &Report) {
     let source = match report.harness.builder {
-        Builder::Real => ", rendered by its own builder",
-        Builder::Outline => ", as an outline",
-        Builder::Session => ", as its last session recorded",
-        Builder::Folded => ", with its own wording folded",
+        Builder::Real => ", with its real prompt text",
+        Builder::Outline => ", outline only (its built-in text is not shown)",
+        Builder::Session => ", as recorded in its last session",
+        Builder::Folded => " (its built-in text is not shown)",
         Builder::None => "",
     };
     screen
@@ -49,17 +57,17 @@ pub fn header(screen: &mut Screen, report: &Report) {
     if let Body::Prompt { with_trust: Some(TrustGain { by, files, tokens }), .. } = &report.body {
         let cost = match *tokens {
             Some((now, then)) if then < now => {
-                format!(" and, as they replace other text, save {}", phrase::count(now - then, "token"))
+                format!(" and save {} by replacing other text", phrase::count(now - then, "token"))
             }
             Some((now, then)) => format!(" and {}", phrase::count(then - now, "token")),
-            None => ", but no prompt can be given with them; trust it to see why".to_owned(),
+            None => ", but then the prompt cannot be built. Use it to see why".to_owned(),
         };
         screen.field("", &format!("{by} would add {}{cost}", phrase::count(*files, "file")));
     }
 }
 
 pub fn caveats(screen: &mut Screen, report: &Report) {
-    if !report.is_complete() {
+    if !report.caveats.is_empty() || report.outline_notice.is_some() {
         screen.gap();
     }
     for caveat in &report.caveats {

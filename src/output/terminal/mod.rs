@@ -1,4 +1,4 @@
-//! A report for people.
+//! Formats a report for the terminal.
 
 mod audit;
 mod budget;
@@ -13,13 +13,13 @@ mod prompt;
 mod screen;
 mod summary;
 
-pub use frame::notice;
+pub use frame::{error, notice};
 pub use prompt::marked_prompt;
 pub use screen::Screen;
 
 use crate::report::{Body, Report};
 
-/// `one_screen` folds the long lists of a prompt's summary.
+/// With `one_screen`, long lists in the prompt's summary are shortened.
 pub fn render(report: &Report, one_screen: bool) -> String {
     if let Body::Prompt { counted, last_session, summary: Some(owners), .. } = &report.body {
         return summary::render(report, counted, owners, *last_session);
@@ -36,10 +36,8 @@ pub fn render(report: &Report, one_screen: bool) -> String {
         Body::Files => files::show(&mut screen, report),
         Body::Why(file) => files::why(&mut screen, report, file),
         Body::Budget(body) => budget::tree(&mut screen, report, body),
-        Body::Folders { rows, tokenizer, context_window } => {
-            budget::folders(&mut screen, report, rows, *tokenizer, *context_window)
-        }
-        Body::Diff { comparison, tokenizer } => diff::show(&mut screen, &report.repo, comparison, *tokenizer),
+        Body::Folders { rows, context_window, .. } => budget::folders(&mut screen, report, rows, *context_window),
+        Body::Diff { comparison, .. } => diff::show(&mut screen, &report.repo, comparison),
         Body::Audit(verdicts) => audit::show(&mut screen, report, verdicts),
         Body::Conflicts(hearing) => conflicts::show(&mut screen, report, hearing.as_ref()),
         Body::Compare(comparison) => compare::show(&mut screen, report, comparison),

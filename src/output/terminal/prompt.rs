@@ -18,7 +18,7 @@ use crate::text::visible::visible;
 const SKILLS_ON_ONE_SCREEN: usize = 6;
 const FINDINGS_ON_ONE_SCREEN: usize = 4;
 
-/// Every line of the prompt stands behind a bar, so that no file can fake the mark of another source.
+/// Every line of the prompt starts with a bar, so that a file cannot fake the heading of another source.
 pub fn marked_prompt(report: &Report, counted: &Counted) -> String {
     let mut screen = Screen::new();
     for section in &counted.request.sections {
@@ -44,7 +44,7 @@ fn source(report: &Report, section: &Section) -> String {
     format!("{}: {origin}", section.kind.label())
 }
 
-/// It ends on the budget, which is what stays on the screen.
+/// The token table comes last, so that it stays on the screen.
 pub fn summary(
     screen: &mut Screen,
     report: &Report,
@@ -64,15 +64,17 @@ pub fn summary(
     }
     budget::every_request(screen, report, counted, &sections, &tree::tools(counted), 2);
     budget::last_session(screen, session);
-    budget::tokenizer_note(screen, counted.tokenizer);
 }
 
-/// A skill that was made manual is where its author wants it.
+/// Manual skills are not counted, because their author chose to keep them out of the prompt.
 pub fn not_loaded(screen: &mut Screen, report: &Report) {
     let causes = report.files.iter().filter_map(Entry::cause);
     if let skipped @ 1.. = causes.filter(|cause| *cause != Cause::ManualOnly).count() {
-        let hint =
-            format!("Not loaded: {}; {} says why.", phrase::count(skipped, "file"), findings::files_command(report));
+        let hint = format!(
+            "Not loaded: {}. Run {} to see why.",
+            phrase::count(skipped, "file"),
+            findings::files_command(report)
+        );
         screen.wrapped("", &hint, Style::new().dimmed());
     }
 }

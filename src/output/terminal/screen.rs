@@ -1,4 +1,4 @@
-//! Lays out text for a terminal. Whatever comes from a user's files goes through here, and is made visible.
+//! Lays out text for a terminal. Control characters in text from a user's files are made visible here.
 
 use comfy_table::{CellAlignment, Table, presets};
 use owo_colors::{OwoColorize, Style};
@@ -13,9 +13,11 @@ const BAR_CELLS: usize = 10;
 pub struct Screen {
     text: String,
     pub width: usize,
+    /// Whether a word that is longer than a line is split.
+    pub break_words: bool,
 }
 
-/// A line of a table: a label, figures, and the share that its bar shows.
+/// A table row. `share` is the length of its bar, from 0 to 1.
 pub struct Row {
     pub indent: usize,
     pub label: String,
@@ -36,14 +38,14 @@ impl Row {
 
 impl Screen {
     pub fn new() -> Self {
-        Self { text: String::new(), width: platform::terminal_width().unwrap_or(80).clamp(48, 110) }
+        Self { text: String::new(), width: platform::terminal_width().unwrap_or(80).clamp(48, 110), break_words: true }
     }
 
     pub fn finish(self) -> String {
         self.text
     }
 
-    /// Adds a line that is safe already.
+    /// Adds a line without escaping it.
     pub(super) fn push(&mut self, line: &str) {
         self.text.push_str(line);
         self.text.push('\n');
@@ -65,18 +67,18 @@ impl Screen {
         self.push(&format!("{indent}{}", defused(&visible(line)).style(style)));
     }
 
-    /// `margin` is ours, and stands before every line.
+    /// Puts `margin`, which is not escaped, before every line.
     pub fn wrapped(&mut self, margin: &str, text: &str, style: Style) {
         let width = anstream::adapter::strip_str(margin).to_string().width();
         self.wrap([margin, margin], width, text, style);
     }
 
-    /// `lead` is ours, and takes `indent` columns of the first line.
+    /// Starts with `lead`, which is not escaped and is `indent` columns wide. Later lines are indented to match.
     pub fn hanging(&mut self, lead: &str, indent: usize, text: &str, style: Style) {
         self.wrap([lead, &" ".repeat(indent)], indent, text, style);
     }
 
-    /// A paragraph whose first word, `lead`, is ours and has a style of its own.
+    /// A paragraph that starts with a styled label, such as `warning:`.
     pub fn titled(&mut self, lead: &str, style: Style, text: &str) {
         let start = self.text.len();
         self.hanging("", 2, &format!("{lead} {text}"), Style::new());
@@ -88,13 +90,15 @@ impl Screen {
     }
 
     fn wrap(&mut self, margins: [&str; 2], indent: usize, text: &str, style: Style) {
-        let options = textwrap::Options::new(self.width - indent).word_splitter(textwrap::WordSplitter::NoHyphenation);
+        let options = textwrap::Options::new(self.width - indent)
+            .break_words(self.break_words)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
         for (index, line) in textwrap::wrap(&visible(text).replace('\t', "    "), options).iter().enumerate() {
             self.push(&format!("{}{}", margins[index.min(1)], defused(line).style(style)));
         }
     }
 
-    /// Labels give way, so that the figures always fit.
+    /// Long labels are shortened, so that the numbers always fit.
     pub fn table(&mut self, header: &[&str], rows: &[Row]) {
         let with_bars = rows.iter().any(|row| row.share.is_some());
         let column_width = |column: usize| {
@@ -134,7 +138,7 @@ fn bar(share: f64) -> String {
     "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
 }
 
-/// A path loses its middle, other text its end.
+/// Shortens a path in the middle, and other text at the end.
 pub fn shortened(text: &str, width: usize) -> String {
     if text.width() <= width || !text.contains(['/', '\\']) || text.starts_with('#') {
         return clipped(text, width);

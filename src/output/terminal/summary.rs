@@ -1,4 +1,4 @@
-//! `prompt --summary`: one screen. Each part has a number of lines that it cannot exceed, and the table takes the rest.
+//! `prompt --summary`: one screen. Each part has a line limit, and the table gets the lines that remain.
 
 use owo_colors::{OwoColorize, Style};
 
@@ -27,7 +27,6 @@ pub fn render(report: &Report, counted: &Counted, owners: &[Share], session: Opt
     let below = part(9, |screen| {
         budget::left_out(screen, counted);
         budget::last_session(screen, session);
-        budget::tokenizer_note(screen, counted.tokenizer);
     });
     let rows = LINES - above.lines().count() - below.lines().count() - TABLE_FRAME;
     let table = part(LINES, |screen| budget::owners(screen, report, counted, owners, rows));
@@ -42,10 +41,10 @@ fn part(most: usize, draw: impl FnOnce(&mut Screen)) -> String {
         return text;
     }
     let kept: String = text.split_inclusive('\n').take(most - 1).collect();
-    format!("{kept}{}\n", "  … `pi-inspect prompt` has the rest.".dimmed())
+    format!("{kept}{}\n", "  … Run `pi-inspect prompt` to see the rest.".dimmed())
 }
 
-/// The worst findings, in a line each.
+/// The most severe findings, one line each.
 fn headlines(screen: &mut Screen, report: &Report) {
     let mut worst: Vec<_> = findings::beyond_trust(report).collect();
     worst.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
@@ -56,7 +55,11 @@ fn headlines(screen: &mut Screen, report: &Report) {
         screen.verbatim("", &clipped(&visible(&line).replace('\t', " "), screen.width), Style::new());
     }
     if !worst.is_empty() {
-        let hint = format!("{} explains {}.", findings::files_command(report), phrase::count(worst.len(), "finding"));
+        let command = findings::files_command(report);
+        let hint = match worst.len().saturating_sub(FINDINGS) {
+            0 => format!("{command} explains each finding and its fix."),
+            hidden => format!("Not shown: {}. {command} explains them all.", phrase::count(hidden, "more finding")),
+        };
         screen.wrapped("", &hint, Style::new().dimmed());
     }
     prompt::not_loaded(screen, report);

@@ -38,9 +38,9 @@ fn copies_go_first_and_the_team_s_rules_last() {
     assert_eq!((lines(&steps[0]), lines(&steps[3])), (vec![(3, 5)], vec![(1, 2), (8, 1)]));
     tree.run(&["budget", "--target", "0"])
         .expect(0)
-        .says("which is out of reach")
-        .says("The nearest is")
-        .says("from its end");
+        .says("These steps cannot reduce")
+        .says("The lowest that they reach is")
+        .says("from the bottom up");
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn a_plan_stops_at_its_target() {
         std::fs::write(text(&edit["path"]), edited).unwrap();
     }
     assert_eq!(tree.json(&["budget", "--pi", &newest])["budget"]["every_request"]["tokens"], target["remaining"]);
-    tree.run(&["budget", "--target", "100,000"]).expect(0).says("meets the target already");
+    tree.run(&["budget", "--target", "100,000"]).expect(0).says("already meets the target");
     for wrong in ["half", "120%", "NaN%", "1.5"] {
         tree.run(&["budget", "--target", wrong]).expect(2).says("give a number of tokens");
     }

@@ -16,7 +16,7 @@ fn the_summary_fits_one_screen_in_the_worst_case() {
     tree.cwd = tree.path(&folder);
     for (columns, trust) in [("80", "-a"), ("80", "-na"), ("48", "-a")] {
         tree.set("COLUMNS", columns);
-        let run = tree.run(&["prompt", "--summary", trust]).expect(0).says("smaller owners").says("Paid on every");
+        let run = tree.run(&["prompt", "--summary", trust]).expect(0).says("smaller sources").says("Paid on every");
         assert_eq!((run.out.lines().count(), run.err.as_str()), (40, ""), "{}", run.out);
         assert!(run.out.lines().all(|line| line.chars().count() <= columns.parse().unwrap()), "{}", run.out);
     }
@@ -26,7 +26,7 @@ fn the_summary_fits_one_screen_in_the_worst_case() {
 fn the_full_summary_ends_on_the_budget() {
     let tree = Tree::new(&[("repo/AGENTS.md", "Rules.\n"), ("repo/CLAUDE.md", "Other rules, which are lost.\n")]);
     let summary = tree.run(&["prompt"]).says("shadowed-file").err;
-    assert!(summary.lines().nth_back(1).unwrap().starts_with("Paid on every request"), "{summary}");
+    assert!(summary.lines().next_back().unwrap().starts_with("Paid on every request"), "{summary}");
 }
 
 #[test]

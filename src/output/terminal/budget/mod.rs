@@ -6,23 +6,21 @@ mod tables;
 
 use owo_colors::Style;
 
-pub use tables::{every_request, last_session, left_out, owners, tokenizer_note};
+pub use tables::{every_request, last_session, left_out, owners};
 
 use super::findings;
 use super::screen::{Row, Screen};
-use crate::budget::Tokenizer;
 use crate::budget::tree::{Node, NodeKind};
 use crate::phrase::{self, number};
 use crate::report::{Budget, Cost, FolderCost, Report};
 use tables::percent;
 
-/// With a target, the plan takes the place of the tree.
+/// Shows where the tokens go, then how to save some. With a target, the detailed tables are omitted.
 pub fn tree(screen: &mut Screen, report: &Report, budget: &Budget) {
     let counted = &budget.counted;
     if let Some(session) = &budget.session {
         screen.field("Session", &super::screen::shortened(&report.repo.show(session), screen.width - 9));
     }
-    plan::show(screen, report, budget);
     owners(screen, report, counted, &budget.owners, usize::MAX);
     if budget.plan.target.is_none() {
         // Skills have a table of their own.
@@ -40,17 +38,18 @@ pub fn tree(screen: &mut Screen, report: &Report, budget: &Budget) {
         Some(window) => {
             screen.field("Window", &format!("{} of {}", percent(whole, window), phrase::count(window, "token")))
         }
-        None => screen.field("Window", "unknown; give --model or --context-window N"),
+        None => screen.field("Window", "unknown; pass --model or --context-window N"),
     }
     if let Some(Cost { uncached, cached }) = budget.cost {
         let cached = cached.map(|cached| format!(", or {} from the cache", dollars(cached))).unwrap_or_default();
         screen.field("Cost", &format!("{} for 1,000 requests{cached}", dollars(uncached)));
     }
     last_session(screen, budget.last_session);
-    tokenizer_note(screen, counted.tokenizer);
+    plan::show(screen, report, budget);
     if findings::beyond_trust(report).next().is_some() {
         let (command, tally) = (findings::files_command(report), findings::tally(findings::beyond_trust(report)));
-        screen.wrapped("", &format!("{command} shows {tally}."), Style::new().dimmed());
+        screen.gap();
+        screen.wrapped("", &format!("Not shown: {tally}. Run {command} to see them."), Style::new().dimmed());
     }
 }
 
@@ -58,13 +57,7 @@ fn dollars(amount: f64) -> String {
     if amount < 0.005 { "under $0.01".to_owned() } else { format!("${amount:.2}") }
 }
 
-pub fn folders(
-    screen: &mut Screen,
-    report: &Report,
-    folders: &[FolderCost],
-    tokenizer: Tokenizer,
-    window: Option<usize>,
-) {
+pub fn folders(screen: &mut Screen, report: &Report, folders: &[FolderCost], window: Option<usize>) {
     let request = |folder: &FolderCost| folder.prompt.tokens + folder.tools.tokens;
     let most_expensive = folders.iter().map(request).max().unwrap_or(1).max(1);
     let row = |folder: &FolderCost| {
@@ -82,8 +75,7 @@ pub fn folders(
     screen.gap();
     screen.wrapped(
         "",
-        "In tokens: your own text, the whole prompt, and that with the tool definitions.",
+        "The last columns are tokens. yours: your own text. prompt: the whole prompt. request: the prompt and the tool definitions.",
         Style::new().dimmed(),
     );
-    tokenizer_note(screen, tokenizer);
 }

@@ -10,7 +10,7 @@ use crate::output::terminal::screen::Screen;
 use crate::phrase::{self, number};
 use crate::report::{Budget, Report};
 
-/// A terminal has no use for more; JSON has them all.
+/// The JSON output has all steps.
 const STEPS_SHOWN: usize = 100;
 const MARGIN: &str = "     ";
 
@@ -18,41 +18,48 @@ pub fn show(screen: &mut Screen, report: &Report, budget: &Budget) {
     let (plan, whole) = (&budget.plan, budget.counted.every_request().tokens);
     match plan.target {
         Some(target) if target >= whole => {
-            return screen
-                .heading(&format!("At {}, the request meets the target already.", phrase::count(whole, "token")));
+            return screen.heading(&format!(
+                "The request has {}, which already meets the target.",
+                phrase::count(whole, "token")
+            ));
         }
         Some(target) if plan.falls_short() => {
-            screen.heading(&format!("From {} tokens towards {}, which is out of reach", number(whole), number(target)));
+            screen.heading(&format!("These steps cannot reduce {} tokens to {}", number(whole), number(target)));
             let others = phrase::count(budget.counted.not_users().tokens, "token");
-            screen.wrapped("", &format!("Besides your text, the request has {others}."), Style::new());
+            screen.wrapped("", &format!("The request has {others} that are not your text."), Style::new());
         }
         Some(target) => {
-            screen.heading(&format!("From {} tokens to {}, the least harm first", number(whole), number(target)))
+            screen.heading(&format!("Steps to go from {} tokens to {}, safest first", number(whole), number(target)))
         }
         None if plan.steps.is_empty() => return,
-        None => screen.heading("Top steps"),
+        None => screen.heading("Ways to save tokens"),
     }
     for (rank, step) in (1..).zip(&plan.steps).take(STEPS_SHOWN) {
         one(screen, report, rank, step);
     }
     if let Some(rest @ 1..) = plan.steps.len().checked_sub(STEPS_SHOWN) {
-        let rest = format!("… and {}; --format json gives them all.", phrase::count(rest, "more step"));
+        let rest = format!("… and {}. Use `--format json` to list them all.", phrase::count(rest, "more step"));
         screen.wrapped(MARGIN, &rest, Style::new().dimmed());
     }
-    let left = format!("{}, {} of today's", phrase::count(plan.remaining, "token"), percent(plan.remaining, whole));
+    let left =
+        format!("{}, {} of the current total", phrase::count(plan.remaining, "token"), percent(plan.remaining, whole));
     let outcome = match plan.target {
-        None => format!("That leaves {left}. `--target 60%` plans a whole cut."),
-        Some(_) if plan.falls_short() => format!("The nearest is {left}."),
+        None => format!("That leaves {left}. Use `--target 60%` to plan a larger cut."),
+        Some(_) if plan.falls_short() => format!("The lowest that they reach is {left}."),
         Some(_) => format!("That leaves {left}."),
     };
     screen.gap();
     screen.wrapped("", &outcome, Style::new());
     let deletions = plan.steps.iter().flat_map(|step| &step.edits).filter(|edit| matches!(edit, Edit::Lines { .. }));
     if !deletions.filter_map(Edit::file).all_unique() {
-        screen.wrapped("", "Line numbers are today's, so edit each file from its end.", Style::new().dimmed());
+        screen.wrapped(
+            "",
+            "Line numbers refer to the unedited files, so edit each from the bottom up.",
+            Style::new().dimmed(),
+        );
     }
     if budget.last_session.is_some_and(|session| session.added > 0) {
-        screen.wrapped("", "Add --last-session to plan for extensions and MCP servers too.", Style::new());
+        screen.wrapped("", "Add --last-session to include extensions and MCP servers in the plan.", Style::new());
     }
 }
 

@@ -4,7 +4,7 @@ use owo_colors::Style;
 
 use crate::budget::owners::Share;
 use crate::budget::tree::{Node, NodeKind};
-use crate::budget::{Counted, Size, Tokenizer};
+use crate::budget::{Counted, Size};
 use crate::model::{Builder, OwnerKind};
 use crate::output::terminal::screen::{Row, Screen};
 use crate::phrase::{self, number};
@@ -56,39 +56,39 @@ pub fn every_request(
 
 pub fn left_out(screen: &mut Screen, counted: &Counted) {
     if let Some(left_out) = counted.request.left_out {
-        screen.wrapped("", &format!("The total leaves out {left_out}."), Style::new());
+        screen.wrapped("", &format!("The total does not include {left_out}."), Style::new());
     }
 }
 
 fn mark(report: &Report) -> &'static str {
-    match (report.caveats.is_empty(), &report.outline_notice) {
+    match (report.is_text_missing, &report.outline_notice) {
         _ if report.harness.builder == Builder::Session => " (as recorded)",
-        (false, _) => " (incomplete)",
-        (true, Some(_)) => " (estimated)",
-        (true, None) => "",
+        (true, _) => " (incomplete)",
+        (false, Some(_)) => " (estimated)",
+        (false, None) => "",
     }
 }
 
-/// At most `most` rows, and the total.
+/// Tokens by source, in at most `most` rows, and then the total.
 pub fn owners(screen: &mut Screen, report: &Report, counted: &Counted, shares: &[Share], most: usize) {
     let whole = Some(counted.every_request().tokens);
     let shares = &shares[..shares.partition_point(|share| share.size.tokens > 0)];
     let (shown, rest) = shares.split_at(if shares.len() > most { most - 1 } else { shares.len() });
     let mut rows: Vec<_> = shown.iter().map(|share| row(0, &owner_label(share, counted), share.size, whole)).collect();
     if !rest.is_empty() {
-        let label = phrase::count(rest.len(), "smaller owner");
+        let label = phrase::count(rest.len(), "smaller source");
         rows.push(row(0, &label, rest.iter().map(|share| share.size).sum(), whole));
     }
     rows.push(total(&format!("Paid on every request{}", mark(report)), counted.every_request(), whole));
     rows.iter_mut().for_each(|row| drop(row.figures.remove(0)));
     screen.gap();
-    screen.table(&["owner", "tokens", "share"], &rows);
+    screen.table(&["source", "tokens", "share"], &rows);
 }
 
 fn owner_label(share: &Share, counted: &Counted) -> String {
     let name = &share.owner.name;
     let name = match share.owner.kind {
-        OwnerKind::Agent if counted.request.left_out.is_some() => return format!("{name}'s frames around your text"),
+        OwnerKind::Agent if counted.request.left_out.is_some() => return format!("{name}'s wrappers around your text"),
         OwnerKind::Agent => return format!("{name}'s own text and tools"),
         OwnerKind::File | OwnerKind::SkillFolder | OwnerKind::Package => name.clone(),
         OwnerKind::Extension => format!("extension {name}"),
@@ -109,16 +109,5 @@ pub fn last_session(screen: &mut Screen, session: Option<LastSession>) {
     let provider = by_provider.map(|tokens| format!("; provider counted {}", number(tokens))).unwrap_or_default();
     let (tokens, added) = (phrase::count(tokens, "token"), number(added));
     screen.wrapped("", &format!("Last session: {tokens} (extensions and MCP {added}){provider}"), Style::new().bold());
-    screen.wrapped("", "`pi-inspect budget --last-session` breaks that down.", Style::new().dimmed());
-}
-
-/// `docs/budget.md` says how the ranges were measured.
-pub fn tokenizer_note(screen: &mut Screen, tokenizer: Tokenizer) {
-    let range = match tokenizer {
-        Tokenizer::O200kBase => "9% under to 14% over",
-        Tokenizer::Cl100kBase => "3% under to 59% over",
-        Tokenizer::Chars4 => "58% under to 27% over",
-    };
-    let note = format!("Counted with {}: on real files, {range} Qwen's count.", tokenizer.name());
-    screen.wrapped("", &note, Style::new().dimmed());
+    screen.wrapped("", "Run `pi-inspect budget --last-session` for details.", Style::new().dimmed());
 }
