@@ -2,6 +2,7 @@
 
 use crate::support::{BINARY, Run, Tree, strings, text};
 
+const NEWEST: &str = "1.11.0";
 const PACKAGE: &str = "node_modules/@earendil-works/pi-coding-agent";
 const PLAIN: &str = "export const buildSystemPrompt = (input) => `Stand-in for ${input.cwd}`;";
 
@@ -61,12 +62,11 @@ fn each_layout_is_found_without_running_it() {
 
 #[test]
 fn a_single_binary_borrows_its_builder_from_the_cache() {
-    let tree = Tree::new(&[("bin/package.json", r#"{"version": "1.6.0", "piConfig": {}}"#)]);
+    let tree = with_npm("");
+    tree.write("bin/package.json", r#"{"version": "1.6.0", "piConfig": {}}"#);
     tree.script("bin/pi", "touch {ROOT}/ran");
     assert_eq!(found(&tree, &[]), "1.6.0 outline {ROOT}/bin");
-    let mut tree = tree;
-    tree.set("XDG_CACHE_HOME", "{ROOT}/cache");
-    install(&tree, "cache/pi-inspect/pi/1.6.0", "1.6.0", PLAIN);
+    tree.run(&["prompt", "-nt", "--pi", "1.6.0"]).expect(0);
     assert_eq!(found(&tree, &[]), "1.6.0 real {ROOT}/bin");
 }
 
@@ -79,7 +79,7 @@ fn the_repository_supplies_no_pi_and_no_npm() {
     tree.script("repo/tools/npm", "touch {ROOT}/ran");
     tree.set("PATH", "tools:{ROOT}/repo/tools:{ROOT}/bin");
     tree.set("PI_PACKAGE_DIR", "{ROOT}/repo/1.6.0");
-    assert_eq!(found(&tree, &[]), "1.10.0 outline -");
+    assert_eq!(found(&tree, &[]), format!("{NEWEST} outline -"));
     tree.run(&["prompt", "--pi", "1.6.0"]).expect(2).says("needs npm, and none is on PATH");
     tree.run(&["audit", "--pi", "./1.6.0"]).expect(2).says("inside the clone");
     assert!(!tree.has("ran"));
@@ -101,7 +101,7 @@ fn a_fork_renames_the_folder_and_the_variable() {
     tree.set("TAU_CODING_AGENT_DIR", "{ROOT}/elsewhere");
     let report = tree.json(&["prompt", "-a", "-nt", "--pi", "{ROOT}/fork"]);
     assert_eq!(report.with_status("loaded"), ["repo/.tau/SYSTEM.md", "elsewhere/AGENTS.md"]);
-    assert!(strings(&report["caveats"]).concat().contains("pi 2.0.0 may load other files"));
+    assert!(strings(&report["caveats"]).concat().contains("tau 2.0.0 has changed its code for"));
 }
 
 #[test]
@@ -151,13 +151,60 @@ fn a_release_is_fetched_once_and_then_found_by_itself() {
 }
 
 #[test]
+fn latest_is_the_same_release_in_every_command() {
+    let tree = with_npm("");
+    tree.write("repo/AGENTS.md", "Be kind.\n");
+    let commands = ["prompt", "budget", "files", "conflicts", "audit", "check"];
+    for command in commands {
+        assert_eq!(tree.json(&[command, "--pi", "latest"])["harness"]["version"], "1.6.0", "{command}");
+    }
+    // What this machine has cached must not stand in for npm's answer.
+    tree.script("bin/npm", "exit 1");
+    for command in commands {
+        tree.run(&[command, "--pi", "latest"]).expect(2).says("npm could not fetch pi latest");
+    }
+    assert_eq!(tree.json(&["check"])["harness"]["version"], NEWEST);
+}
+
+#[test]
+fn a_cached_release_without_a_checksum_is_not_used() {
+    let tree = with_npm("exit 1");
+    install(&tree, "cache/pi-inspect/pi/1.6.0", "1.6.0", PLAIN);
+    assert_eq!(found(&tree, &[]), format!("{NEWEST} outline -"));
+    tree.run(&["prompt", "--pi", "1.6.0"]).expect(2).says("npm could not fetch");
+}
+
+#[test]
+fn a_different_agent_named_like_pi_gets_no_verdict() {
+    type Select = fn(&mut Tree);
+    let routes: [Select; 4] = [
+        |tree| tree.args = vec!["--pi".to_owned(), tree.path("other")],
+        |tree| tree.set("PI_PACKAGE_DIR", "{ROOT}/other"),
+        |tree| tree.link("bin/pi", "../other/dist/cli.js"),
+        |tree| tree.script("bin/pi", "exec bun \"$basedir/../other/dist/cli.js\""),
+    ];
+    for select in routes {
+        let mut tree =
+            Tree::new(&[("other/package.json", r#"{"name": "@oh-my-pi/pi-coding-agent", "version": "18.3.4"}"#)]);
+        tree.script("other/dist/cli.js", "touch {ROOT}/ran");
+        select(&mut tree);
+        for command in ["prompt", "files", "audit"] {
+            let run = tree.run(&[command]).expect(2).says("is not pi: it is @oh-my-pi/pi-coding-agent");
+            assert_eq!(run.out, "");
+        }
+        tree.args.clear();
+        tree.run(&["files", "--pi", NEWEST]).expect(0);
+    }
+}
+
+#[test]
 fn a_broken_or_interrupted_download_leaves_no_release() {
     for (afterwards, code) in
         [("head -c 150 pi.tgz > cut; mv cut pi.tgz", Some(2)), ("exit 1", Some(2)), ("kill -9 $PPID", None)]
     {
         let tree = with_npm(afterwards);
         assert_eq!(tree.command(BINARY, &["prompt", "--pi", "1.6.0"]).output().unwrap().status.code(), code);
-        assert_eq!(found(&tree, &[]), "1.10.0 outline -");
+        assert_eq!(found(&tree, &[]), format!("{NEWEST} outline -"));
     }
 }
 

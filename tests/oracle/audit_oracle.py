@@ -94,7 +94,7 @@ def main() -> int:
     parser.add_argument("binaries", nargs="+", type=Path, help="several share the runs of pi, to compare releases")
     parser.add_argument("--trees", type=int, default=39)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--pi", default="1.10.0")
+    parser.add_argument("--pi", default=real_pi.NEWEST)
     options = parser.parse_args()
     package, binaries = real_pi.install(options.pi), [binary.resolve(strict=True) for binary in options.binaries]
     seeds = range(options.seed, options.seed + options.trees)

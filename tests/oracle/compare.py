@@ -44,7 +44,7 @@ def lacking(case: dict, tree: cases.Tree) -> list[str]:
     skills = [Path(name).parent.name for name in files if name.endswith("/SKILL.md")]
     with real_pi.ModelServer() as server:
         server.register(tree)
-        prompt, _ = real_pi.first_request(tree, real_pi.install("1.10.0"), server)
+        prompt, _ = real_pi.first_request(tree, real_pi.install(real_pi.NEWEST), server)
     told = {"pi": (prompt, [name for name in skills if f"<name>{name}</name>" in prompt])}
     for agent, seen in (("codex", real_codex.observe(tree)), ("claude-code", real_claude_code.observe(tree))):
         told[agent] = ("\n".join(seen["texts"]), [skill["name"] for skill in seen["skills"]])

@@ -55,7 +55,7 @@ def leaves_hidden_tools_out(binary: Path, package: Path) -> bool:
 
 
 def main() -> int:
-    binary, package = Path(sys.argv[1]).resolve(strict=True), real_pi.install("1.10.0")
+    binary, package = Path(sys.argv[1]).resolve(strict=True), real_pi.install(real_pi.NEWEST)
     with tempfile.TemporaryDirectory() as root, real_pi.ModelServer() as server:
         tree = cases.write(CASE, Path(root))
         server.register(tree)

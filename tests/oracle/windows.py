@@ -67,7 +67,7 @@ def run(tree: cases.Tree, program: Path, *args: str) -> tuple[int, bytes]:
 
 
 def mismatch(case: dict, binary: Path) -> str | None:
-    package = real_pi.install("1.10.0")
+    package = real_pi.install(real_pi.NEWEST)
     entry = package / json.loads((package / "package.json").read_text())["bin"]["pi"]
     with tempfile.TemporaryDirectory() as root, real_pi.ModelServer() as server:
         tree = cases.write(case, Path(root))
@@ -120,7 +120,7 @@ def main() -> int:
         if problem := mismatch(case, options.exe.resolve(strict=True)):
             failed += 1
             print(f"DIFFERS {name}\n{problem}\n", flush=True)
-    print(f"{len(named) - failed}/{len(named)} identical to pi 1.10.0 on Windows")
+    print(f"{len(named) - failed}/{len(named)} identical to pi {real_pi.NEWEST} on Windows")
     return int(failed > 0)
 
 

@@ -56,12 +56,8 @@ pub static AGENT: Agent = Agent {
 fn start(startup: &Startup) -> Result<Arc<dyn Harness>> {
     let given = startup.flags.matches.get_one::<String>(PROFILE.name);
     let install = install::choose(given.map(String::as_str), startup)?;
-    Ok(Arc::new(Pi {
-        flags: Flags::read(startup.flags)?,
-        user: (startup.need != Need::Shared).then(|| User::from_environment(&install.program)),
-        catalogues: install.catalogues(),
-        install,
-    }))
+    let user = (startup.need != Need::Shared).then(|| User::from_environment(&install.program));
+    Ok(Arc::new(Pi::new(install, Flags::read(startup.flags)?, user)))
 }
 
 impl Harness for Pi {
@@ -78,10 +74,7 @@ impl Harness for Pi {
     }
 
     fn version_caveat(&self) -> Option<String> {
-        let (oldest, newest) = (version::OLDEST, version::NEWEST);
-        let caveat =
-            format!("pi {} may load other files: the rules are known for {oldest} to {newest}.", self.install.version);
-        (!(oldest..=newest).contains(&self.install.version)).then_some(caveat)
+        self.release_caveat()
     }
 
     fn load(&self, loader: &mut Loader) {
@@ -181,11 +174,9 @@ impl Harness for Pi {
         let mut install = install::with_builder(Some(release), repo)?;
         // Where a release is installed is no change, and neither is which of the two came with model lists.
         install.cited.clone_from(&self.install.cited);
-        Ok(Arc::new(Pi {
-            flags: self.flags.clone(),
-            user: Some(User::from_environment(&install.program)),
-            catalogues: install.catalogues().or_else(|| self.catalogues.clone()),
-            install,
-        }))
+        let user = User::from_environment(&install.program);
+        let mut other = Pi::new(install, self.flags.clone(), Some(user));
+        other.catalogues = other.catalogues.or_else(|| self.catalogues.clone());
+        Ok(Arc::new(other))
     }
 }

@@ -1,8 +1,8 @@
 //! One pi as the user starts it: its install, its flags, and where its folders are.
 
 use super::flags::Flags;
-use super::install::Install;
-use super::version::Feature;
+use super::install::{Install, code};
+use super::version::{Feature, NEWEST, OLDEST};
 use crate::platform::{self, path};
 
 #[derive(Clone)]
@@ -13,6 +13,11 @@ pub struct Pi {
     pub user: Option<User>,
     /// The folder of the install's model catalogues.
     pub catalogues: Option<String>,
+    /// The install's own tables, where it has code that we can read.
+    pub default_tools: Option<Vec<String>>,
+    pub needs_trust: Option<Vec<String>>,
+    /// For an unknown release whose code we can read, the topics in which it differs from the newest known one.
+    changed_topics: Option<Vec<&'static str>>,
 }
 
 /// What the environment says about the user's own set-up.
@@ -38,8 +43,40 @@ impl User {
 }
 
 impl Pi {
+    pub fn new(install: Install, flags: Flags, user: Option<User>) -> Self {
+        let root = install.builder.as_deref();
+        let is_known = (OLDEST..=NEWEST).contains(&install.version);
+        Self {
+            catalogues: install.catalogues(),
+            default_tools: root.and_then(|root| code::DEFAULT_TOOLS.list(root)),
+            needs_trust: root.and_then(|root| code::NEEDS_TRUST.list(root)),
+            changed_topics: root.filter(|_| !is_known).map(code::changed_topics),
+            install,
+            flags,
+            user,
+        }
+    }
+
     pub fn has(&self, feature: Feature) -> bool {
-        feature.is_in(&self.install.version)
+        // A renamed copy can start its version numbers again, so its code counts for more than its number.
+        feature.is_in(&self.install.version) || self.changed_topics.as_ref().is_some_and(Vec::is_empty)
+    }
+
+    /// Says where our rules may not hold for this release.
+    pub fn release_caveat(&self) -> Option<String> {
+        let (program, version) = (&self.install.program, &self.install.version);
+        match self.changed_topics.as_deref() {
+            Some([]) => None,
+            Some(topics) if *version > NEWEST => Some(format!(
+                "{program} {version} has changed its code for: {}. pi-inspect follows pi {NEWEST} there, so the \
+                 answer may differ.",
+                topics.join(", ")
+            )),
+            _ if (OLDEST..=NEWEST).contains(version) => None,
+            _ => Some(format!(
+                "{program} {version} may load other files: pi-inspect knows the rules of pi {OLDEST} to {NEWEST}."
+            )),
+        }
     }
 
     pub fn home(&self) -> Option<&str> {

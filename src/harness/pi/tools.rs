@@ -7,6 +7,7 @@ use crate::harness::Loader;
 use crate::text::json::Json;
 
 pub const BUILT_IN: [&str; 8] = ["read", "bash", "powershell", "edit", "write", "grep", "find", "ls"];
+/// Used when the install's own list cannot be read.
 const DEFAULT: [&str; 4] = ["read", "bash", "edit", "write"];
 
 /// Tools of built-in extensions, which stay off until something names them.
@@ -46,7 +47,7 @@ pub fn select(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Vec<&'static str
 }
 
 fn defaults(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Vec<String> {
-    let standard = || DEFAULT.map(str::to_owned).to_vec();
+    let standard = || pi.default_tools.clone().unwrap_or_else(|| DEFAULT.map(str::to_owned).to_vec());
     let Some(value) = scopes.get("defaultTools") else { return standard() };
     let texts = |value: &Json| value.items().unwrap_or_default().iter().filter_map(Json::text).collect::<Vec<_>>();
     if !pi.has(Feature::DefaultToolModifiers) {

@@ -8,9 +8,9 @@ use crate::model::{Decider, Location, Purpose, Trust};
 use crate::platform::path;
 use crate::text::json::Json;
 
-/// `commands` counts because pi renames it to `prompts` before it asks.
-const GATED: [&str; 8] =
-    ["settings.json", "extensions", "skills", "prompts", "commands", "themes", "SYSTEM.md", "APPEND_SYSTEM.md"];
+/// The names in the project's folder that need trust. Used when the install's own list cannot be read.
+const GATED: [&str; 7] =
+    ["settings.json", "extensions", "skills", "prompts", "themes", "SYSTEM.md", "APPEND_SYSTEM.md"];
 
 pub fn decide(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Trust {
     let plain =
@@ -45,13 +45,18 @@ pub fn decide(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Trust {
 
 fn is_needed(pi: &Pi, loader: &Loader) -> bool {
     let (disk, project) = (loader.disk, pi.project_dir(loader.cwd));
-    let mut gated = GATED.into_iter().chain(pi.has(Feature::BuiltInExtensions).then_some("mcp.json"));
+    let mut gated: Vec<&str> = match &pi.needs_trust {
+        Some(names) => names.iter().map(String::as_str).collect(),
+        None => GATED.into_iter().chain(pi.has(Feature::BuiltInExtensions).then_some("mcp.json")).collect(),
+    };
+    // pi renames `commands` to `prompts` before it asks.
+    gated.push("commands");
     let real_home = pi.shell_home().map(|home| disk.real(home));
     let has_skills = |folder: &str| {
         !real_home.as_ref().is_some_and(|home| path::equal(home, folder))
             && disk.exists(&path::join(folder, ".agents/skills"))
     };
-    gated.any(|name| disk.exists(&path::join(&project, name)))
+    gated.iter().any(|name| disk.exists(&path::join(&project, name)))
         || path::ancestors(&disk.real(loader.cwd)).any(has_skills)
 }
 

@@ -4,7 +4,7 @@ use semver::Version;
 
 /// The releases whose loading has been compared with ours.
 pub const OLDEST: Version = Version::new(0, 84, 4);
-pub const NEWEST: Version = Version::new(1, 10, 0);
+pub const NEWEST: Version = Version::new(1, 11, 0);
 
 #[derive(Clone, Copy)]
 pub enum Feature {
@@ -35,6 +35,10 @@ pub enum Feature {
     AgentDirFlag,
     ModelInPrompt,
     ContextByRealPath,
+    /// An entry of `models.json` has a `type`, and only a chat model can be chosen.
+    ModelTypes,
+    /// Radius recommends a model when pi starts online.
+    ModelRecommendations,
 }
 
 impl Feature {
@@ -51,6 +55,7 @@ impl Feature {
             Self::AgentDirFlag => Version::new(1, 7, 0),
             Self::ModelInPrompt => Version::new(1, 9, 1),
             Self::ContextByRealPath => Version::new(1, 10, 0),
+            Self::ModelTypes | Self::ModelRecommendations => Version::new(1, 11, 0),
         }
     }
 

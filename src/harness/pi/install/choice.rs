@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow, bail};
 use semver::Version;
 
-use super::package::Install;
+use super::package::{Install, refuse_other_agent};
 use super::{cache, launcher};
 use crate::harness::pi::version;
 use crate::harness::{Need, Startup};
@@ -32,8 +32,8 @@ pub fn choose(given: Option<&str>, startup: &Startup) -> Result<Install> {
     match (startup.need, given) {
         (Need::Request, _) => with_builder(given, startup.repo),
         (Need::Audit, _) => for_audit(given, startup.repo),
-        (Need::Loading | Need::Shared, Some(given)) => named(given),
-        (Need::Loading, None) => Ok(found(startup.repo)),
+        (Need::Loading, _) => for_loading(given, startup.repo),
+        (Need::Shared, Some(given)) => named(given, startup.repo),
         (Need::Shared, None) => Ok(Install::assumed(startup.pinned.cloned().unwrap_or(version::NEWEST))),
     }
 }
@@ -41,12 +41,12 @@ pub fn choose(given: Option<&str>, startup: &Startup) -> Result<Install> {
 /// For the commands that render a prompt. A release that is not on this machine is downloaded.
 pub fn with_builder(given: Option<&str>, repo: &Repo) -> Result<Install> {
     let mut install = match given.map(Choice::parse) {
-        None => found(repo),
+        None => found(repo)?,
         Some(Choice::Folder(folder)) => with_cached_builder(in_folder(folder)?, repo),
-        Some(Choice::Latest) => Install::read(&cache::download("latest", repo)?)?,
+        Some(Choice::Latest) => latest(repo)?,
         Some(Choice::Release(version)) => {
             let fetch = || cache::fetch(&version, repo);
-            match launcher::installed(repo).filter(|own| own.version == version) {
+            match launcher::installed(repo).ok().flatten().filter(|own| own.version == version) {
                 Some(own) if own.builder.is_some() => own,
                 Some(own) => Install { builder: Some(fetch()?), ..own },
                 None => Install::read(&fetch()?)?,
@@ -59,7 +59,7 @@ pub fn with_builder(given: Option<&str>, repo: &Repo) -> Result<Install> {
 
 /// For an audit, which needs only the version, and takes none from the clone.
 fn for_audit(given: Option<&str>, repo: &Repo) -> Result<Install> {
-    let install = given.map_or_else(|| Ok(found(repo)), named)?;
+    let install = for_loading(given, repo)?;
     if let Some(folder) = install.folder.as_ref().filter(|folder| repo.supplies(folder)) {
         bail!(
             "--pi {folder} is inside the clone, which has no say in its audit; give a version, such as {}",
@@ -69,23 +69,42 @@ fn for_audit(given: Option<&str>, repo: &Repo) -> Result<Install> {
     Ok(install)
 }
 
-/// The version alone, with no download.
-fn named(given: &str) -> Result<Install> {
+/// For the commands that need only the loading rules. They use a release's code if it is at hand.
+fn for_loading(given: Option<&str>, repo: &Repo) -> Result<Install> {
+    let Some(given) = given else { return found(repo) };
+    Ok(with_cached_builder(named(given, repo)?, repo))
+}
+
+/// A version number is taken as it is, without a download.
+fn named(given: &str, repo: &Repo) -> Result<Install> {
     match Choice::parse(given) {
         Choice::Release(version) => Ok(Install::assumed(version)),
-        Choice::Latest => Ok(Install::assumed(version::NEWEST)),
+        Choice::Latest => latest(repo),
         Choice::Folder(folder) => in_folder(folder),
     }
 }
 
-fn found(repo: &Repo) -> Install {
-    let installed =
-        package_variable(repo).and_then(|folder| Install::read(&folder).ok()).or_else(|| launcher::installed(repo));
-    let cached = || Install::read(&cache::newest(repo)?).ok();
-    installed
-        .map(|install| with_cached_builder(install, repo))
-        .or_else(cached)
-        .unwrap_or_else(|| Install::assumed(version::NEWEST))
+/// Always asks npm. Falling back on the cache would make `latest` a different release on each machine.
+fn latest(repo: &Repo) -> Result<Install> {
+    Install::read(&cache::download("latest", repo)?)
+}
+
+fn found(repo: &Repo) -> Result<Install> {
+    if let Some(install) = installed(repo)? {
+        return Ok(with_cached_builder(install, repo));
+    }
+    let cached = cache::newest(repo).and_then(|folder| Install::read(&folder).ok());
+    Ok(cached.unwrap_or_else(|| Install::assumed(version::NEWEST)))
+}
+
+fn installed(repo: &Repo) -> Result<Option<Install>> {
+    if let Some(folder) = package_variable(repo) {
+        refuse_other_agent(&folder)?;
+        if let Ok(install) = Install::read(&folder) {
+            return Ok(Some(install));
+        }
+    }
+    launcher::installed(repo)
 }
 
 /// A single binary has no builder of its own, but the cache may hold that of its release.
@@ -97,8 +116,9 @@ fn with_cached_builder(mut install: Install, repo: &Repo) -> Install {
 fn in_folder(folder: &str) -> Result<Install> {
     let remedy = format!("give pi's package folder, a whole version such as {}, or `latest`", version::NEWEST);
     let real = platform::real_path(folder).map_err(|error| anyhow!("--pi {folder}: {}; {remedy}", error.kind()))?;
+    refuse_other_agent(&real)?;
     Install::read(&real).or_else(|error| {
-        launcher::near(&real).ok_or_else(|| anyhow!("--pi {folder} is no pi install ({error:#}); {remedy}"))
+        launcher::near(&real).ok_or_else(|| anyhow!("--pi {folder} is not a pi install ({error:#}); {remedy}"))
     })
 }
 

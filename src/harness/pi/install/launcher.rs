@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use super::package::{Install, PACKAGE};
+use anyhow::Result;
+
+use super::package::{Install, PACKAGE, refuse_other_agent};
 use crate::platform::{self, Style, path, real_path};
 use crate::repo::Repo;
 use crate::source;
@@ -23,28 +25,34 @@ const MANAGED_ROOT: &str = "PI_MANAGED_INSTALL_ROOT";
 /// How shell, `.cmd` and PowerShell shims spell their own folder.
 const OWN_FOLDER: [&str; 4] = ["$basedir", "${basedir}", "%dp0%", "%~dp0"];
 
-pub fn installed(repo: &Repo) -> Option<Install> {
-    let launcher = process::find("pi", repo)?;
-    let real = real_path(&launcher).ok()?;
+/// Fails if the `pi` on `PATH` starts a different agent.
+pub fn installed(repo: &Repo) -> Result<Option<Install>> {
+    let Some(launcher) = process::find("pi", repo) else { return Ok(None) };
+    let Ok(real) = real_path(&launcher) else { return Ok(None) };
     let script = source::read_text(&real).unwrap_or_default();
     let bin = path::parent(&real);
-    let from_script =
-        || named_paths(Style::NATIVE, &script, bin).iter().find_map(|target| holder(&real_path(target).ok()?));
+    let targets: Vec<_> =
+        named_paths(Style::NATIVE, &script, bin).iter().filter_map(|target| real_path(target).ok()).collect();
+    for folder in std::iter::once(&real).chain(targets.first()).filter_map(|file| package_folder(file)) {
+        refuse_other_agent(folder)?;
+    }
+    let holder = |file: &String| Install::read(package_folder(file)?).ok();
+    let from_script = || targets.iter().find_map(holder);
     let from_layout = || [bin, path::parent(bin), path::parent(path::parent(&launcher))].into_iter().find_map(near);
     // The launcher of pi's own installer can stand beside a package that npm left behind.
     let is_managed = script.contains("current-version") || script.contains(MANAGED_ROOT);
     let from_installer = || is_managed.then(|| managed_by(&script, bin, repo)).flatten();
     let found = holder(&real).or_else(from_installer).or_else(from_script).or_else(from_layout);
     let found = found.or_else(|| managed_by("", bin, repo)).or_else(|| behind_shim(bin));
-    found.filter(|install| install.folder.as_ref().is_some_and(|folder| !repo.supplies(folder)))
+    Ok(found.filter(|install| install.folder.as_ref().is_some_and(|folder| !repo.supplies(folder))))
 }
 
 /// The package that a script or a single binary belongs to.
-fn holder(file: &str) -> Option<Install> {
+fn package_folder(file: &str) -> Option<&str> {
     let has_manifest = |folder: &&str| Path::new(&path::join(folder, "package.json")).is_file();
     let nearest = path::ancestors(file).find(has_manifest)?;
     let outer = Some(path::parent(nearest)).filter(|outer| path::name(nearest) == "dist" && has_manifest(outer));
-    Install::read(outer.unwrap_or(nearest)).ok()
+    Some(outer.unwrap_or(nearest))
 }
 
 /// The package under an install prefix, or under the root of pi's own installer.

@@ -2,6 +2,7 @@
 
 mod cache;
 mod choice;
+pub mod code;
 mod launcher;
 mod package;
 

@@ -39,15 +39,12 @@ impl Install {
     }
 
     pub fn read(folder: &str) -> Result<Self> {
-        let text = source::read_text(&path::join(folder, "package.json")).context("its package.json cannot be read")?;
-        let package: Value = serde_json::from_str(&text).context("its package.json is not JSON")?;
+        let package = read_manifest(folder)?;
         let version = package["version"].as_str().and_then(|version| Version::parse(version).ok());
         let assumed = Self::assumed(version.context("its package.json has no version")?);
         let builder = has_builder(folder).then(|| folder.to_owned());
-        let is_pi = package["piConfig"].is_object()
-            || package["name"].as_str().is_some_and(|name| name.ends_with("/pi-coding-agent"));
-        if builder.is_none() && !is_pi {
-            bail!("it is another package");
+        if !is_pi(folder, &package) {
+            bail!("it is the package {}", package["name"].as_str().unwrap_or("of another program"));
         }
         let setting =
             |key: &str| package["piConfig"][key].as_str().filter(|value| !value.is_empty()).map(str::to_owned);
@@ -68,6 +65,29 @@ impl Install {
             .map(|folder| path::join(folder, below))
             .find(|data| Path::new(data).is_dir())
     }
+}
+
+fn read_manifest(folder: &str) -> Result<Value> {
+    let text = source::read_text(&path::join(folder, "package.json")).context("its package.json cannot be read")?;
+    serde_json::from_str(&text).context("its package.json is not JSON")
+}
+
+/// A renamed copy keeps pi's builder. A single binary has no builder, but keeps `piConfig`.
+fn is_pi(folder: &str, package: &Value) -> bool {
+    has_builder(folder) || package["piConfig"].is_object() || package["name"] == PACKAGE
+}
+
+/// Fails for a different agent that is named like pi, such as oh-my-pi. Our rules would be wrong for it.
+pub fn refuse_other_agent(folder: &str) -> Result<()> {
+    let Ok(package) = read_manifest(folder) else { return Ok(()) };
+    let name = package["name"].as_str().unwrap_or_default();
+    if name.ends_with("/pi-coding-agent") && !is_pi(folder, &package) {
+        bail!(
+            "{folder} is not pi: it is {name}, a different agent that pi-inspect does not support; \
+             to inspect pi, give pi's package folder or a version with --pi"
+        );
+    }
+    Ok(())
 }
 
 pub fn has_builder(folder: &str) -> bool {

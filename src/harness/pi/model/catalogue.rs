@@ -7,7 +7,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde::Deserialize;
 
-use super::config::{Config, Cost};
+use super::config::{Config, Cost, Kind};
 use crate::model::{Model, Price};
 use crate::platform::path;
 use crate::source::Disk;
@@ -21,7 +21,7 @@ pub struct Listed {
     /// The lowest is preferred among models that match a pattern alike.
     pub rank: f64,
     #[serde(rename = "type")]
-    kind: Option<String>,
+    pub kind: Kind,
     context_window: f64,
     cost: Cost,
 }
@@ -31,6 +31,8 @@ pub struct Listed {
 #[serde(rename_all = "camelCase", default)]
 struct Fetched {
     last_modified: f64,
+    /// The origin of the gateway that served a Radius provider's list.
+    source: Option<String>,
     models: Vec<Listed>,
 }
 
@@ -61,11 +63,7 @@ impl Listed {
             id: self.id.clone(),
             name: self.name.clone(),
             context_window: Some(self.context_window as usize).filter(|tokens| *tokens > 0),
-            // A list gives no price for cached input where there is no cache.
-            price: input.map(|input| Price {
-                input,
-                cache_read: self.cost.cache_read.filter(|price| *price > 0.0).unwrap_or(input),
-            }),
+            price: input.map(|input| Price { input, cache_read: self.cost.cache_read.unwrap_or(0.0) }),
             known: true,
         }
     }
@@ -78,8 +76,8 @@ impl<'a> Catalogue<'a> {
         let files = shipped.and_then(|folder| disk.list(folder).ok()).unwrap_or_default();
         let built_in =
             files.iter().filter_map(|file| file.name.strip_suffix(".json")).filter(|name| !name.starts_with('.'));
-        let added = config.providers.iter().filter(|(_, provider)| shipped.is_none() || provider.stands_alone());
-        let names = built_in.chain(fetched.keys().chain(added.map(|(name, _)| name)).map(String::as_str));
+        let added = config.providers.iter().map(|(name, _)| name);
+        let names = built_in.chain(fetched.keys().chain(added).map(String::as_str));
         let providers = names.unique().map(|name| (name.to_owned(), OnceCell::new())).collect();
         Self { disk, shipped, config, fetched, providers }
     }
@@ -102,23 +100,17 @@ impl<'a> Catalogue<'a> {
     }
 
     fn compose(&self, provider: &str) -> Vec<Listed> {
-        let mut models = self.shipped_by(provider);
-        let mut put = |model: Listed| match models.iter().position(|known| known.id == model.id) {
-            Some(position) => models[position] = model,
-            None => models.push(model),
-        };
-        let fetched = self.fetched.get(provider).filter(|entry| entry.last_modified > self.shipped_at());
-        fetched.iter().flat_map(|entry| &entry.models).filter(|model| is_chat(model)).cloned().for_each(&mut put);
-
-        let own = self.config.providers.iter().find(|(name, _)| name == provider).map(|(_, own)| own);
-        for definition in own.iter().flat_map(|own| &own.models) {
+        let mut models = self.before_config(provider);
+        let own = self.config.provider(provider);
+        for definition in own.iter().flat_map(|own| &own.models).filter(|model| model.kind == Kind::Chat) {
             let cost = definition.cost.as_ref();
-            put(Listed {
+            let model = Listed {
                 name: definition.name.as_ref().unwrap_or(&definition.id).0.clone(),
                 context_window: definition.context_window.unwrap_or(128_000.0),
                 cost: Cost { input: cost.map(|cost| cost.input), cache_read: cost.map(|cost| cost.cache_read) },
                 ..Listed::custom(provider, &definition.id.0)
-            });
+            };
+            put(&mut models, model);
         }
         for model in &mut models {
             provider.clone_into(&mut model.provider);
@@ -133,11 +125,25 @@ impl<'a> Catalogue<'a> {
         models
     }
 
-    fn shipped_by(&self, provider: &str) -> Vec<Listed> {
-        let Some(folder) = self.shipped else { return Vec::new() };
-        let file = self.disk.read(&path::join(folder, &format!("{provider}.json"))).unwrap_or_default();
-        let by_api: BTreeMap<&str, BTreeMap<String, Listed>> = serde_json::from_str(&file.text).unwrap_or_default();
-        by_api.into_values().flat_map(BTreeMap::into_values).filter(is_chat).collect()
+    /// The chat models that pi ships or has fetched.
+    fn before_config(&self, provider: &str) -> Vec<Listed> {
+        let fetched = self.fetched.get(provider);
+        let mut models = self.shipped.map(|folder| shipped_by(self.disk, folder, provider)).unwrap_or_default();
+        models.retain(|model| model.kind == Kind::Chat && !self.config.has_other_gateway(provider));
+        let newer = match self.config.gateway(provider) {
+            Some(gateway) => {
+                let origin = url::Url::parse(gateway).ok().map(|url| url.origin().ascii_serialization());
+                let own = fetched.filter(|entry| entry.source.is_some() && entry.source == origin);
+                // A gateway's list replaces the shipped one.
+                models.retain(|_| own.is_none());
+                own
+            }
+            None => fetched.filter(|entry| entry.last_modified > self.shipped_at()),
+        };
+        for model in newer.iter().flat_map(|entry| &entry.models).filter(|model| model.kind == Kind::Chat) {
+            put(&mut models, model.clone());
+        }
+        models
     }
 
     /// When the shipped lists were made, in milliseconds since 1970. Fetched ones count only if they are newer.
@@ -152,6 +158,16 @@ impl<'a> Catalogue<'a> {
     }
 }
 
-fn is_chat(model: &Listed) -> bool {
-    model.kind.as_deref().is_none_or(|kind| kind == "chat")
+/// The models of every type that pi ships for a provider.
+pub fn shipped_by(disk: &Disk, folder: &str, provider: &str) -> Vec<Listed> {
+    let file = disk.read(&path::join(folder, &format!("{provider}.json"))).unwrap_or_default();
+    let by_api: BTreeMap<&str, BTreeMap<String, Listed>> = serde_json::from_str(&file.text).unwrap_or_default();
+    by_api.into_values().flat_map(BTreeMap::into_values).collect()
+}
+
+fn put(models: &mut Vec<Listed>, model: Listed) {
+    match models.iter().position(|known| known.id == model.id) {
+        Some(position) => models[position] = model,
+        None => models.push(model),
+    }
 }

@@ -2,14 +2,39 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
 use serde::Deserialize;
-use serde::de::Error;
+use serde_json::{Map, Value};
 
 use crate::platform;
 
-#[derive(Default, Deserialize)]
+const RADIUS_GATEWAY: &str = "https://radius.pi.dev";
+
+/// pi's own APIs. Each serves one type of model.
+const APIS: [(Kind, &str); 3] = [
+    (
+        Kind::Chat,
+        "anthropic-messages azure-openai-responses bedrock-converse-stream google-generative-ai google-interactions \
+         google-vertex mistral-conversations openai-codex-responses openai-completions openai-responses pi-messages",
+    ),
+    (Kind::Image, "openrouter-chat-images openrouter-images pi-image"),
+    (Kind::Classifier, "cloudflare-workers-ai-system-one openai-decisions pi-decision typesafe-system-one"),
+];
+
+/// The `type` of a model. Only a chat model can be chosen.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    #[default]
+    Chat,
+    Image,
+    Classifier,
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Default)]
 pub struct Config {
-    #[serde(deserialize_with = "in_order")]
     pub providers: Vec<(String, Provider)>,
 }
 
@@ -19,6 +44,7 @@ pub struct Provider {
     api: Option<Word>,
     base_url: Option<Word>,
     api_key: Option<Word>,
+    oauth: Option<Word>,
     pub models: Vec<Definition>,
     pub model_overrides: BTreeMap<String, Override>,
 }
@@ -26,6 +52,8 @@ pub struct Provider {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Definition {
+    #[serde(rename = "type", default)]
+    pub kind: Kind,
     pub id: Word,
     pub name: Option<Word>,
     api: Option<Word>,
@@ -76,16 +104,53 @@ impl TryFrom<String> for Word {
 }
 
 impl Config {
-    /// The cause never quotes a value, since the file can hold keys.
-    pub fn parse(text: &str) -> Result<Self, String> {
-        serde_json::from_str(&without_comments(text)).map_err(|error| {
-            let message = error.to_string();
-            match message.split(" at line ").next().filter(|cause| cause.starts_with("missing field")) {
-                Some(cause) => cause.replace("missing field", "it lacks a"),
-                None if error.is_data() => "a value is empty or of the wrong type".to_owned(),
-                None => "it is not valid JSON".to_owned(),
+    /// The error never quotes a value, since the file can hold keys. Without `has_types`, `type` is ignored.
+    pub fn parse(text: &str, has_types: bool) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct File {
+            providers: Map<String, Value>,
+        }
+        let file: File = serde_json::from_str(&without_comments(text)).map_err(cause)?;
+        let mut providers = Vec::new();
+        for (name, mut value) in file.providers {
+            if !has_types {
+                remove_types(&mut value);
             }
-        })
+            let provider = Provider::deserialize(value).map_err(cause)?;
+            provider.models.iter().try_for_each(Definition::validate)?;
+            providers.push((name, provider));
+        }
+        Ok(Self { providers })
+    }
+
+    pub fn provider(&self, name: &str) -> Option<&Provider> {
+        self.providers.iter().find(|(known, _)| known == name).map(|(_, provider)| provider)
+    }
+
+    /// The gateway of a Radius provider, which serves its own list of models.
+    pub fn gateway(&self, provider: &str) -> Option<&str> {
+        self.own_gateway(provider).or((provider == "radius").then_some(RADIUS_GATEWAY))
+    }
+
+    /// Whether the provider was moved to another gateway, to which the shipped list does not apply.
+    pub fn has_other_gateway(&self, provider: &str) -> bool {
+        self.own_gateway(provider)
+            .is_some_and(|url| url.trim_end_matches('/').trim_end_matches("/v1") != RADIUS_GATEWAY)
+    }
+
+    fn own_gateway(&self, provider: &str) -> Option<&str> {
+        let own = self.provider(provider).filter(|own| own.oauth.is_some())?;
+        Some(&own.base_url.as_ref()?.0)
+    }
+}
+
+impl Definition {
+    fn validate(&self) -> Result<(), &'static str> {
+        match self.kind {
+            Kind::Unknown => Err("a model's `type` is not `chat`, `image` or `classifier`"),
+            Kind::Classifier if self.context_window.is_none() => Err("a classifier model has no `contextWindow`"),
+            _ => Ok(()),
+        }
     }
 }
 
@@ -96,18 +161,46 @@ impl Provider {
         key.strip_prefix('$').is_none_or(|name| platform::variable(name.trim_matches(['{', '}'])).is_some())
     }
 
-    /// A provider that is not built in must say where and how its models are reached.
-    pub fn stands_alone(&self) -> bool {
-        let is_whole = |model: &Definition| {
-            (model.api.is_some() || self.api.is_some()) && (model.base_url.is_some() || self.base_url.is_some())
-        };
-        self.models.first().is_none_or(is_whole)
+    /// Whether pi can tell where and how each model is reached. If it cannot, it ignores the whole provider entry.
+    /// `is_shipped` says whether pi ships a model of that type for the provider, with that id if one is given.
+    pub fn is_usable(&self, has_types: bool, is_shipped: &dyn Fn(Kind, Option<&str>) -> bool) -> bool {
+        let mut defined = FxHashSet::default();
+        for model in &self.models {
+            let is_chat = model.kind == Kind::Chat;
+            let api = model.api.as_ref().or(self.api.as_ref().filter(|_| is_chat));
+            if has_types && api.and_then(kind_of_api).is_some_and(|kind| kind != model.kind) {
+                return false;
+            }
+            // A chat model takes what it lacks from any chat model, and the others only from the one they replace.
+            let source = (!is_chat).then_some(model.id.0.as_str());
+            let is_first = defined.insert((model.kind, source));
+            let is_whole = api.is_some() && (model.base_url.is_some() || self.base_url.is_some());
+            if !is_whole && is_first && !is_shipped(model.kind, source) {
+                return false;
+            }
+        }
+        true
     }
 }
 
-fn in_order<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<(String, Provider)>, D::Error> {
-    let members = serde_json::Map::deserialize(input)?.into_iter();
-    members.map(|(name, value)| Ok((name, Provider::deserialize(value).map_err(D::Error::custom)?))).collect()
+fn kind_of_api(Word(api): &Word) -> Option<Kind> {
+    APIS.iter().find(|(_, names)| names.split(' ').any(|name| name == api)).map(|(kind, _)| *kind)
+}
+
+fn remove_types(provider: &mut Value) {
+    let models = provider.get_mut("models").and_then(Value::as_array_mut);
+    for model in models.into_iter().flatten().filter_map(Value::as_object_mut) {
+        model.remove("type");
+    }
+}
+
+fn cause(error: serde_json::Error) -> String {
+    let message = error.to_string();
+    match message.split(" at line ").next().and_then(|cause| cause.strip_prefix("missing field ")) {
+        Some(field) => format!("the key {field} is missing"),
+        None if error.is_data() => "a value is empty or of the wrong type".to_owned(),
+        None => "it is not valid JSON".to_owned(),
+    }
 }
 
 /// `models.json`, unlike the settings, may have `//` comments and trailing commas.

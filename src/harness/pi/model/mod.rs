@@ -5,16 +5,16 @@ mod choice;
 mod config;
 mod reference;
 
-use std::sync::Arc;
+use std::cell::LazyCell;
 
+use super::install::code;
 use super::session;
 use super::settings::Scopes;
 use super::setup::Pi;
 use super::version::Feature;
 use crate::harness::Loader;
 use crate::model::{Decider, Location, MisreadingKind, Model};
-use crate::platform::path;
-use crate::source;
+use crate::platform::{self, path};
 use crate::text::json::Json;
 use catalogue::{Catalogue, Listed};
 use choice::{Choice, Chooser, Wish};
@@ -32,14 +32,15 @@ enum Answer {
 
 pub fn choose(pi: &Pi, loader: &mut Loader, scopes: &Scopes) {
     let Some(agent_dir) = pi.agent_dir(loader.cwd).filter(|_| !loader.disk.is_sealed()) else { return };
-    let (wish, parsed) = (wish(pi, scopes), read_config(loader, &agent_dir));
-    let none = Config::default();
-    let config = (*parsed).as_ref().unwrap_or(&none);
+    let (wish, config) = (wish(pi, scopes), &read_config(pi, loader, &agent_dir));
     let catalogue = Catalogue::new(loader.disk, pi.catalogues.as_deref(), &agent_dir, config);
     let chooser = Chooser { wish: &wish, catalogue: &catalogue, defaults: &|| provider_defaults(pi) };
 
     let (model, caveat) = match answer(pi, loader, &chooser, config, &agent_dir) {
-        Answer::Certain(Choice::Model(model)) => (Some(model), None),
+        Answer::Certain(Choice::Model(model)) => {
+            let caveat = recommendation_caveat(pi, &chooser, config, &model);
+            (Some(model), caveat)
+        }
         Answer::Uncertain(model, caveat) => (model, Some(caveat)),
         Answer::Certain(Choice::Refused(cause)) if catalogue.is_whole() && !may_gain_models(pi, loader) => {
             loader.refuse(None, cause, "Give --model PROVIDER/ID; `pi --list-models` lists them.");
@@ -120,16 +121,37 @@ fn wish(pi: &Pi, scopes: &Scopes) -> Wish {
     }
 }
 
-fn read_config(loader: &mut Loader, agent_dir: &str) -> Arc<Result<Config, String>> {
-    let file = path::join(agent_dir, "models.json");
-    let Ok(document) = loader.disk.read(&file) else { return Arc::new(Ok(Config::default())) };
-    let parsed = document.derived(Config::parse);
-    if let Err(cause) = &*parsed {
-        let (message, fix) =
-            (format!("pi ignores all of this file: {cause}"), "Mend it; pi's docs/models.md gives the format.");
+/// The part of `models.json` that pi uses.
+fn read_config(pi: &Pi, loader: &mut Loader, agent_dir: &str) -> Config {
+    let (file, has_types) = (path::join(agent_dir, "models.json"), pi.has(Feature::ModelTypes));
+    let Ok(document) = loader.disk.read(&file) else { return Config::default() };
+    let mut config = Config::parse(&document.text, has_types).unwrap_or_else(|cause| {
+        let message = format!("pi ignores this whole file: {cause}");
+        let fix = "Fix the file. pi's docs/models.md describes the format.";
         loader.misreading(MisreadingKind::BrokenSettings, vec![Location::file(&file)], message, fix);
-    }
-    parsed
+        Config::default()
+    });
+    config.providers.retain(|(name, provider)| {
+        // Without the shipped lists, any model may be one that pi ships.
+        let Some(folder) = &pi.catalogues else { return provider.is_usable(has_types, &|_, _| true) };
+        let shipped = LazyCell::new(|| catalogue::shipped_by(loader.disk, folder, name));
+        provider.is_usable(has_types, &|kind, id| {
+            shipped.iter().any(|model| model.kind == kind && id.is_none_or(|id| id == model.id))
+        })
+    });
+    config
+}
+
+/// When nothing names a model, an online pi asks Radius for one before it takes the provider's default.
+fn recommendation_caveat(pi: &Pi, chooser: &Chooser, config: &Config, model: &Listed) -> Option<String> {
+    let wish = chooser.wish;
+    let is_named =
+        wish.model.is_some() || !wish.scope.is_empty() || chooser.saved().is_some_and(|saved| saved.is(model));
+    let is_online = !pi.flags.offline && platform::variable("PI_OFFLINE").is_none();
+    let asks = pi.has(Feature::ModelRecommendations) && config.gateway(&model.provider).is_some();
+    (asks && is_online && !is_named).then(|| {
+        format!("pi asks {} which model to use when it starts. This is the model that pi uses offline.", model.provider)
+    })
 }
 
 /// Goes by the size of the credentials file and the names of variables, and reads neither.
@@ -151,14 +173,7 @@ fn may_gain_models(pi: &Pi, loader: &Loader) -> bool {
 
 /// The table changes with each release, so it is read from the user's own copy.
 fn provider_defaults(pi: &Pi) -> Vec<(String, String)> {
-    let file = pi.install.builder.as_ref().map(|root| path::join(root, "dist/core/model-resolver.js"));
-    let code = file.and_then(|file| source::read_text(&file).ok()).unwrap_or_default();
-    let rows = code
-        .lines()
-        .skip_while(|line| !line.contains("defaultModelPerProvider = {"))
-        .take_while(|line| !line.starts_with('}'));
-    let unquoted = |text: &str| text.trim_matches([' ', '"', ',']).to_owned();
-    rows.filter_map(|row| row.split_once(": \"")).map(|(provider, id)| (unquoted(provider), unquoted(id))).collect()
+    pi.install.builder.as_ref().and_then(|root| code::DEFAULT_MODELS.pairs(root)).unwrap_or_default()
 }
 
 fn unknown(wish: &Wish) -> String {
