@@ -7,7 +7,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
@@ -73,15 +73,11 @@ impl Json {
 
     /// An object's members in order; a repeated key keeps its first position and its last value.
     pub fn members(&self) -> Vec<(String, Self)> {
-        let (mut members, mut positions) = (Vec::<(String, Self)>::new(), FxHashMap::default());
+        let mut members = IndexMap::new();
         for (key, value) in self.raw_members() {
-            let member = (decode(key.get()).unwrap_or_default(), self.part(key, value));
-            match *positions.entry(member.0.clone()).or_insert(members.len()) {
-                position if position < members.len() => members[position] = member,
-                _ => members.push(member),
-            }
+            members.insert(decode(key.get()).unwrap_or_default(), self.part(key, value));
         }
-        members
+        members.into_iter().collect()
     }
 
     pub fn get(&self, name: &str) -> Option<Self> {

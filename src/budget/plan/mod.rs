@@ -4,14 +4,13 @@ mod cuts;
 mod ledger;
 mod passages;
 mod steps;
-mod target;
 mod wording;
 
 use std::cmp::Reverse;
+use std::str::FromStr;
 
 pub use cuts::{Harm, Subject, by_advice};
 pub use steps::Step;
-pub use target::Target;
 pub use wording::{Paste, pastes};
 
 use crate::model::Ownership;
@@ -20,6 +19,35 @@ use ledger::Ledger;
 
 /// The steps of a plan without a target.
 const TOP_STEPS: usize = 3;
+
+/// How small a request should get.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Target {
+    Tokens(usize),
+    /// Of today's tokens.
+    Percent(f64),
+}
+
+impl Target {
+    pub fn tokens(self, today: usize) -> usize {
+        match self {
+            Self::Tokens(tokens) => tokens,
+            Self::Percent(percent) => (today as f64 * percent / 100.0) as usize,
+        }
+    }
+}
+
+impl FromStr for Target {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let target = match text.trim().strip_suffix(['%', '％']) {
+            Some(percent) => percent.parse().ok().filter(|percent| (0.0..=100.0).contains(percent)).map(Self::Percent),
+            None => text.trim().replace(',', "").parse().ok().map(Self::Tokens),
+        };
+        target.ok_or("give a number of tokens, such as 6000, or a share of today's from 0% to 100%")
+    }
+}
 
 pub struct Plan {
     /// The least harmful first. They do not overlap. Without a target, only the top ones.

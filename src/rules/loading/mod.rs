@@ -1,54 +1,43 @@
 //! Rules about files and settings that do not load as intended.
 
-mod broken_settings;
-mod broken_symlink;
-mod cut_description;
-mod dropped_skill;
-mod false_root;
-mod ignored_skill;
-mod lost_import;
-mod misread_frontmatter;
+mod files;
 pub mod other_harness;
-mod path_as_text;
 mod replaced_append;
 mod rewording;
 pub mod shadowed_file;
 mod skill_collision;
-mod skill_limits;
+mod skills;
 mod stray_parent_file;
 mod trust_gap;
 mod unexpanded_import;
 mod unmatched_pattern;
-mod unopenable_skills;
 mod unread_file;
-mod unsupported_file;
 mod would_not_start;
-mod wrong_case;
 mod wrong_encoding;
 
 use super::rule::Rule;
 
 pub static RULES: &[&Rule] = &[
     &shadowed_file::RULE,
-    &broken_symlink::RULE,
+    &files::BROKEN_SYMLINK,
     &replaced_append::RULE,
     &stray_parent_file::RULE,
-    &false_root::RULE,
+    &files::FALSE_ROOT,
     &unexpanded_import::RULE,
-    &lost_import::RULE,
+    &files::LOST_IMPORT,
     &wrong_encoding::RULE,
-    &wrong_case::RULE,
-    &unsupported_file::RULE,
-    &dropped_skill::RULE,
-    &ignored_skill::RULE,
+    &files::WRONG_CASE,
+    &files::UNSUPPORTED_FILE,
+    &skills::DROPPED_SKILL,
+    &skills::IGNORED_SKILL,
     &skill_collision::RULE,
-    &cut_description::RULE,
-    &misread_frontmatter::RULE,
-    &skill_limits::RULE,
-    &unopenable_skills::RULE,
+    &skills::CUT_DESCRIPTION,
+    &skills::MISREAD_FRONTMATTER,
+    &skills::SKILL_LIMITS,
+    &skills::UNOPENABLE_SKILLS,
     &unmatched_pattern::RULE,
-    &broken_settings::RULE,
-    &path_as_text::RULE,
+    &files::BROKEN_SETTINGS,
+    &files::PATH_AS_TEXT,
     &other_harness::RULE,
     &trust_gap::RULE,
     &unread_file::RULE,

@@ -1,4 +1,4 @@
-use itertools::Itertools;
+use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::rewording::Said;
@@ -93,12 +93,12 @@ fn judge(entry: &Entry, stack: &Stack, context: &Context) -> Option<Finding> {
 pub fn fold_many(findings: &mut Vec<Finding>, repo: &Repo) {
     let (own, others): (Vec<_>, _) = std::mem::take(findings).into_iter().partition(|finding| finding.rule == RULE.id);
     *findings = others;
-    let cause = |finding: &Finding| {
-        (finding.locations.last().cloned(), finding.fix.clone(), finding.severity.name(), finding.known)
-    };
-    let causes: Vec<_> = own.iter().map(cause).unique().collect();
-    let mut groups = own.into_iter().into_group_map_by(cause);
-    for mut group in causes.iter().filter_map(|cause| groups.remove(cause)) {
+    let mut groups = IndexMap::<_, Vec<Finding>>::new();
+    for finding in own {
+        let cause = (finding.locations.last().cloned(), finding.fix.clone(), finding.severity.name(), finding.known);
+        groups.entry(cause).or_default().push(finding);
+    }
+    for mut group in groups.into_values() {
         let Some(winner) = group[0].locations.last().cloned().filter(|_| group.len() > SEPARATE) else {
             findings.append(&mut group);
             continue;

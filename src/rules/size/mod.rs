@@ -4,9 +4,8 @@ mod cut_file;
 mod cut_skill_list;
 mod file_too_large;
 pub mod prompt_too_large;
-mod room;
 
-pub use room::has_room;
+pub use prompt_too_large::has_room;
 
 use super::rule::Rule;
 

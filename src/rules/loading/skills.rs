@@ -1,0 +1,74 @@
+//! Rules that report a problem with a skill. Each agent's harness detects the problem.
+
+use crate::model::{Cause, MisreadingKind, Severity};
+use crate::rules::rule::{Check, LOADING, Rule};
+
+pub static DROPPED_SKILL: Rule = Rule {
+    id: "dropped-skill",
+    severity: Severity::Warning,
+    jobs: LOADING,
+    summary: "The agent drops a skill file",
+    why: "A skill file must be UTF-8 and must start with valid YAML frontmatter whose `description` is a string.",
+    example: &["description: Use when: asked     <- not YAML", "description: \"Use when: asked\""],
+    fix: "Fix the line shown. Quoting the value is usually enough.",
+    check: Check::Skipped(Cause::Dropped),
+};
+
+pub static IGNORED_SKILL: Rule = Rule {
+    id: "ignored-skill",
+    severity: Severity::Note,
+    jobs: LOADING,
+    summary: "An ignore file hides a skill",
+    why: "The agent applies ignore files inside a skills folder, and does not report the skills that they exclude.",
+    example: &["skills/.gitignore:  draft-*   <- hides skills/draft-notes/SKILL.md"],
+    fix: "Remove the line, or move it to .git/info/exclude.",
+    check: Check::Skipped(Cause::Ignored),
+};
+
+pub static CUT_DESCRIPTION: Rule = Rule {
+    id: "cut-description",
+    severity: Severity::Warning,
+    jobs: LOADING,
+    summary: "A skill's description is cut short by ` #`",
+    why: "In YAML, a space followed by `#` starts a comment. The model never sees the rest of the line, and the \
+          agent shows no warning.",
+    example: &["description: Fix issue #12 and others   <- ends after \"issue\""],
+    fix: "Put the description in double quotes.",
+    check: Check::Misreading(MisreadingKind::CutDescription),
+};
+
+pub static MISREAD_FRONTMATTER: Rule = Rule {
+    id: "misread-frontmatter",
+    severity: Severity::Warning,
+    jobs: LOADING,
+    summary: "A skill loads, but the agent misreads its frontmatter",
+    why: "Agents parse frontmatter differently. One may read a boolean as a string, or read only the first line of a \
+          field.",
+    example: &["disable-model-invocation: \"true\"   <- a string, so the skill stays listed"],
+    fix: "Write `true` without quotes, keep each field on one line, and save with LF and no byte order mark.",
+    check: Check::Misreading(MisreadingKind::MisreadFrontmatter),
+};
+
+pub static SKILL_LIMITS: Rule = Rule {
+    id: "skill-limits",
+    severity: Severity::Note,
+    jobs: LOADING,
+    summary: "A skill's name or description breaks the usual limits",
+    why: "This agent loads the skill but prints a warning at each start. Other agents may reject it.",
+    example: &["name: Release_Notes   <- write release-notes"],
+    fix: "Use at most 64 lower-case letters, digits and single hyphens in a name, and at most 1,024 characters in a \
+          description.",
+    check: Check::Misreading(MisreadingKind::SkillLimit),
+};
+
+pub static UNOPENABLE_SKILLS: Rule = Rule {
+    id: "unopenable-skills",
+    severity: Severity::Note,
+    jobs: LOADING,
+    summary: "Skills are listed, but the tool that reads them is disabled",
+    why: "The list costs tokens on every request, and the model cannot use it. This is not reported for agents that \
+          leave out the list in that case.",
+    example: &["tools: bash, edit   <- no tool reads a SKILL.md"],
+    fix: "Enable the tool that reads files.",
+    check: Check::Misreading(MisreadingKind::UnopenableSkills),
+};
