@@ -70,12 +70,7 @@ impl Paths {
 impl Policy {
     /// `rule_ids` are those that the file may name.
     pub fn read(disk: &Disk, rule_ids: &[&'static str]) -> Result<Self> {
-        let file = path::join(&disk.repo.root, FILE_NAME);
-        if disk.kind(&file) == Kind::Missing && disk.failure(&file).is_none() {
-            return Ok(Self::default());
-        }
-        let document = disk.read_ours(&file).with_context(|| format!("cannot read {file}"))?;
-        Source { file, document, repo: &disk.repo, rule_ids }.policy()
+        Source::read(disk, rule_ids)?.map_or_else(|| Ok(Self::default()), |source| source.policy())
     }
 
     /// `relative` is a file or a folder, from the root.
@@ -89,13 +84,12 @@ impl Policy {
     }
 }
 
-/// The harness alone, for the commands that have no use for the rest of the policy and must not fail on it.
+/// Reads only `harness`, for the commands that do not use the rest of the policy. A mistake elsewhere in the file is
+/// an error only if it could hide that key.
 pub fn named_harness(repo: &Repo) -> Result<Option<&'static Agent>> {
-    let file = path::join(&repo.root, FILE_NAME);
-    let table = Disk::sealed(repo).read_ours(&file).ok().and_then(|document| document.text.parse::<toml::Table>().ok());
-    let Some(named) = table.and_then(|mut table| table.remove("harness")) else { return Ok(None) };
-    let agent = named.as_str().and_then(registry::find);
-    agent.map(Some).ok_or_else(|| anyhow!("{file}: {}; correct it, or pass --harness", unknown_agent()))
+    let disk = Disk::sealed(repo);
+    let named = Source::read(&disk, &[]).and_then(|source| source.map_or(Ok(None), |source| source.harness()));
+    named.map_err(|error| anyhow!("{error:#}\nCorrect the file, or choose the agent with --harness."))
 }
 
 fn unknown_agent() -> String {
@@ -124,12 +118,35 @@ struct Source<'a> {
     rule_ids: &'a [&'static str],
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
+    /// Returns `None` if the repository has no config file.
+    fn read(disk: &'a Disk, rule_ids: &'a [&'static str]) -> Result<Option<Self>> {
+        let file = path::join(&disk.repo.root, FILE_NAME);
+        if disk.kind(&file) == Kind::Missing && disk.failure(&file).is_none() {
+            return Ok(None);
+        }
+        let document = disk.read_ours(&file).with_context(|| format!("cannot read {file}"))?;
+        Ok(Some(Self { file, document, repo: &disk.repo, rule_ids }))
+    }
+
+    fn harness(&self) -> Result<Option<&'static Agent>> {
+        let table = DeTable::parse(&self.document.text).map_err(|error| self.invalid(error))?.into_inner();
+        if let Some(name) = table.get("harness") {
+            let agent = name.get_ref().as_str().and_then(registry::find);
+            return agent.map(Some).ok_or_else(|| self.error(name.span(), &unknown_agent()));
+        }
+        let is_typo = |key: &str| key != "harnesses" && strsim::damerau_levenshtein(key, "harness") <= 2;
+        match table.keys().find(|key| is_typo(key.get_ref())) {
+            Some(key) => Err(self.error(key.span(), &format!("unknown key `{key}`; did you mean `harness`?"))),
+            None => Ok(None),
+        }
+    }
+
     fn policy(&self) -> Result<Policy> {
         if let Some(found) = self.document.misencoding {
             return Err(anyhow!("{}: it is {found}; save it as UTF-8", self.file));
         }
-        let invalid = |error: toml::de::Error| self.error(error.span().unwrap_or(0..0), &explain(error.message()));
+        let invalid = |error| self.invalid(error);
         let mut table = DeTable::parse(&self.document.text).map_err(invalid)?;
         let releases = self.take_releases(table.get_mut())?;
         let file = File::deserialize(toml::Deserializer::from(table)).map_err(invalid)?;
@@ -151,6 +168,10 @@ impl Source<'_> {
             ignores: file.ignore.iter().map(|entry| self.ignore(entry)).collect::<Result<_>>()?,
             snapshots: file.snapshots.iter().map(|entry| self.snapshot(entry)).collect::<Result<_>>()?,
         })
+    }
+
+    fn invalid(&self, error: toml::de::Error) -> Error {
+        self.error(error.span().unwrap_or(0..0), &explain(error.message()))
     }
 
     fn error(&self, span: Range<usize>, cause: &str) -> Error {
@@ -180,7 +201,7 @@ impl Source<'_> {
         known.ok_or_else(|| self.error(id.span(), &phrase::no_such("rule", id.get_ref(), self.rule_ids)))
     }
 
-    fn paths<'a>(&self, globs: impl IntoIterator<Item = &'a Spanned<String>>) -> Result<Paths> {
+    fn paths<'g>(&self, globs: impl IntoIterator<Item = &'g Spanned<String>>) -> Result<Paths> {
         let mut matchers = Vec::new();
         for written in globs {
             let glob = written.get_ref().replace('\\', "/");

@@ -19,6 +19,8 @@ pub enum ReadError {
     TooManyIgnoreRules,
     /// Git's index cannot be read, so which files it tracks is unknown.
     Index(String),
+    /// Git does not have the file's content, as happens in a partial clone.
+    NotFetched,
     /// Git could not supply the file, so what it holds is unknown.
     Unavailable(String),
     /// The system refused, as it would refuse the agent.
@@ -34,7 +36,8 @@ impl ReadError {
             Self::IgnoreRules { .. } => "Simplify that file.",
             Self::TooManyIgnoreRules => "Remove or simplify the largest .gitignore files.",
             Self::Index(_) => "Rebuild the index: delete it, then run `git reset`. That unstages your changes.",
-            Self::Unavailable(_) => "Fetch the missing objects, then try again.",
+            Self::NotFetched => "Fetch it by running `git show` on it, then try again.",
+            Self::Unavailable(_) => "Check the clone with `git fsck`, then try again.",
             Self::Failed(_) => "Make it readable, or remove it.",
         }
     }
@@ -64,6 +67,7 @@ impl fmt::Display for ReadError {
                 write!(out, "the .gitignore files are over the limit of {millions} million steps in all")
             }
             Self::Index(cause) => write!(out, "git's index cannot be read: {cause}"),
+            Self::NotFetched => out.write_str("git never fetched it into this clone"),
             Self::Unavailable(cause) => write!(out, "git could not supply it: {cause}"),
             Self::Failed(cause) => out.write_str(cause),
         }

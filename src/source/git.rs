@@ -84,12 +84,14 @@ impl Git {
     pub fn tree(&self, revision: &str) -> Result<Vec<Tracked>> {
         // Without git, the revision is not at fault.
         self.command(&[])?;
-        let object = self
-            .output(&["rev-parse", "--verify", "--end-of-options", revision])
-            .with_context(|| format!("git cannot find the revision `{revision}`; give a commit, branch or tag"))?;
+        let object = self.output(&["rev-parse", "--verify", "--end-of-options", revision]).with_context(|| {
+            format!(
+                "git cannot find the revision `{revision}`; give a commit, branch or tag that this clone has fetched"
+            )
+        })?;
         let listing = self
             .records(&["ls-tree", "-r", "-z", "--full-tree", "--end-of-options", object.trim()])
-            .with_context(|| format!("git cannot list the revision `{revision}`"))?;
+            .with_context(|| format!("git cannot list the revision `{revision}`; if it was never fetched, run `git ls-tree -r` on it first"))?;
         Ok(fields(&listing).map(|([mode, _, object], path)| tracked(path, mode, object)).collect())
     }
 
@@ -134,10 +136,12 @@ impl Git {
             Some(reader) => reader,
             None => self.command(&["cat-file", "--batch"]).and_then(BlobReader::start).map_err(failed)?,
         };
-        // After an error the stream is out of step, so the reader is dropped and the next blob gets a new one.
-        let blob = reader.read(object)?;
-        *slot = Some(reader);
-        Ok(blob)
+        let blob = reader.read(object);
+        // After any other error the stream is out of step, so the next blob gets a new reader.
+        if matches!(blob, Ok(_) | Err(ReadError::NotFetched)) {
+            *slot = Some(reader);
+        }
+        blob
     }
 }
 
@@ -186,9 +190,12 @@ impl Drop for BlobReader {
 }
 
 fn next_blob(stream: &mut impl BufRead) -> Result<Vec<u8>, ReadError> {
-    let missing = || ReadError::Unavailable("the object is not in this clone".to_owned());
+    let missing = || ReadError::Unavailable("the object is damaged or not in this clone".to_owned());
     let mut header = String::new();
     stream.take(256).read_line(&mut header).map_err(|_| missing())?;
+    if header.ends_with(" missing\n") {
+        return Err(ReadError::NotFetched);
+    }
     let size: u64 = header.split_whitespace().nth(2).and_then(|size| size.parse().ok()).ok_or_else(missing)?;
     if size > limits::FILE_BYTES {
         return Err(ReadError::TooLarge);

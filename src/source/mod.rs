@@ -71,6 +71,9 @@ trait Layer: Send + Sync {
     /// Sorted by name.
     fn children(&self, folder: &str) -> Result<Vec<Child>, ReadError>;
     fn bytes(&self, file: &str) -> Result<Vec<u8>, ReadError>;
+    fn unfetched(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 pub struct Disk {
@@ -133,6 +136,12 @@ impl Disk {
         Self { repository: Box::new(overlay), ..self }
     }
 
+    /// The files that could not be read so far because git never fetched them, sorted and relative to the root.
+    pub fn unfetched(&self) -> Vec<String> {
+        let relative = |file: String| path::forward_slashes(&path::relative(&self.real_root, &names::lossy(file)));
+        self.repository.unfetched().into_iter().map(relative).collect()
+    }
+
     pub fn is_sealed(&self) -> bool {
         self.sealed
     }
@@ -186,7 +195,8 @@ impl Disk {
         self.documents.get(real, || Ok(self.finish(Document::decode(&self.bytes(real)?))))
     }
 
-    /// Our own config or a snapshot, in the encoding that its byte order mark names: PowerShell's `>` writes UTF-16.
+    /// Reads a file that no agent loads, such as our config or a Makefile, in the encoding that its byte order mark
+    /// names. PowerShell's `>` writes UTF-16.
     pub fn read_ours(&self, file: &str) -> Result<Arc<Document>, ReadError> {
         Ok(self.finish(Document::decode_by_mark(&self.bytes(self.resolve(file).regular_file()?)?)))
     }

@@ -1,7 +1,7 @@
 //! A revision's files, standing in for those of the working tree.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -18,6 +18,7 @@ pub struct Overlay {
     objects: FxHashMap<String, String>,
     submodules: FxHashSet<String>,
     dot_git: String,
+    unfetched: Mutex<BTreeSet<String>>,
     local: Option<Local>,
 }
 
@@ -37,6 +38,7 @@ impl Overlay {
             objects: FxHashMap::default(),
             submodules: FxHashSet::default(),
             dot_git: path::join(root, ".git"),
+            unfetched: Mutex::default(),
         };
         for entry in revision.tracked {
             overlay.add(root, entry);
@@ -68,6 +70,14 @@ impl Overlay {
         self.objects.insert(file, object);
     }
 
+    fn blob(&self, file: &str, object: &str) -> Result<Vec<u8>, ReadError> {
+        let blob = self.git.blob(object);
+        if blob == Err(ReadError::NotFetched) {
+            self.unfetched.lock().unwrap_or_else(PoisonError::into_inner).insert(file.to_owned());
+        }
+        blob
+    }
+
     fn shows_through(&self, file: &str, node: Node) -> Result<bool, ReadError> {
         if path::contains(&self.dot_git, file) {
             return Ok(true);
@@ -95,7 +105,7 @@ impl Layer for Overlay {
 
     fn link_target(&self, link: &str) -> Result<String, ReadError> {
         match self.objects.get(link) {
-            Some(object) => Ok(names::from_bytes(&self.git.blob(object)?)),
+            Some(object) => Ok(names::from_bytes(&self.blob(link, object)?)),
             None => Real.link_target(link),
         }
     }
@@ -114,10 +124,14 @@ impl Layer for Overlay {
 
     fn bytes(&self, file: &str) -> Result<Vec<u8>, ReadError> {
         let Some(object) = self.objects.get(file) else { return Real.bytes(file) };
-        let blob = self.git.blob(object)?;
+        let blob = self.blob(file, object)?;
         match &self.local {
             Some(local) => local.checkout.convert(&self.git, file, blob),
             None => Ok(blob),
         }
+    }
+
+    fn unfetched(&self) -> Vec<String> {
+        self.unfetched.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
     }
 }

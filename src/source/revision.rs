@@ -35,6 +35,13 @@ impl Revision {
         Ok(Self { tracked: git.index()?, git })
     }
 
+    /// The files, from the root, that have the same content in this revision and in the index.
+    pub fn unchanged_files(&self) -> Result<BTreeSet<String>> {
+        let staged: BTreeSet<_> = self.git.index()?.into_iter().map(|entry| (entry.path, entry.object)).collect();
+        let files = self.tracked.iter().map(|entry| (entry.path.clone(), entry.object.clone()));
+        Ok(files.filter(|file| staged.contains(file)).map(|(path, _)| names::lossy(path)).collect())
+    }
+
     /// The submodules, from the root, that this revision and the index have at different commits.
     pub fn moved_submodules(&self) -> Result<Vec<String>> {
         let staged = self.git.index()?;

@@ -153,6 +153,47 @@ fn a_sparse_index_is_read() {
     assert_eq!(tree.json(&["check", "--staged"]).findings(), TOO_LARGE);
 }
 
+/// A clone that has fetched only the files at the root of the second of two commits.
+fn partial_sparse_clone() -> Tree {
+    let mut tree = Tree::new(&[
+        ("repo/AGENTS.md", "Run `make far`.\n"),
+        ("repo/Makefile", "near:\n"),
+        ("repo/far/Makefile", "far:\n"),
+        ("repo/far/AGENTS.md", "Old.\n"),
+        ("repo/far/.pi/settings.json", "{}"),
+        ("repo/.agents/skills/ship/SKILL.md", &crate::support::skill("ship")),
+    ])
+    .with_git();
+    tree.commit();
+    tree.write("repo/far/AGENTS.md", "New.\n");
+    tree.commit();
+    tree.git(&["config", "uploadpack.allowFilter", "true"]);
+    tree.git(&["clone", "-q", "--filter=blob:none", "--sparse", "file://{ROOT}/repo", "../clone"]);
+    tree.cwd = tree.path("clone");
+    tree
+}
+
+#[test]
+fn unfetched_files_are_named_and_fail_only_if_the_commit_changes_them() {
+    let tree = partial_sparse_clone();
+    for harness in ["pi", "all"] {
+        let run = tree.run(&["check", "--staged", "--baseline", "HEAD", "--harness", harness]);
+        run.expect(0).says("no findings").says("never fetched").says("far/AGENTS.md").says("ship/SKILL.md");
+    }
+    let old = tree.git(&["rev-parse", "HEAD~:far/AGENTS.md"]);
+    tree.git(&["update-index", "--cacheinfo", &format!("100644,{},far/AGENTS.md", old.trim())]);
+    assert_eq!(tree.json(&["check", "--staged"]).findings(), ["error unread-file clone/far/AGENTS.md"]);
+}
+
+#[test]
+fn a_baseline_that_was_never_fetched_is_an_error() {
+    let tree = partial_sparse_clone();
+    let check = || tree.run(&["check", "--staged", "--baseline", "HEAD~"]);
+    check().expect(2).says("never fetched that revision's far/AGENTS.md").says("git diff --cached --stat HEAD~");
+    tree.git(&["diff", "--cached", "--stat", "HEAD~"]);
+    check().expect(0);
+}
+
 #[track_caller]
 fn assert_index_unread(tree: &Tree, cause: &str) {
     tree.run(&["check"]).expect(1).says("error[unread-file]").says("git's index cannot be read").says(cause);

@@ -131,3 +131,23 @@ fn a_skill_is_read_from_its_own_folder_and_a_shared_file_once() {
         ["warning dead-reference repo/.agents/skills/a/SKILL.md:7", "warning dead-reference repo/CLAUDE.md:3"];
     assert_eq!(tree.json(&["check"]).findings(), expected);
 }
+
+#[test]
+fn task_files_in_utf16_are_read_like_any_other() {
+    let tree = Tree::new(&[("repo/AGENTS.md", "Run `make lint`.\nRun `just seed`.\nRun `npm run pack`.\n")]).with_git();
+    let save = |name: &str, text: &str| {
+        tree.write_bytes(name, &text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    };
+    tree.write("repo/package.json", r#"{"scripts": {"pack": ""}}"#);
+    tree.commit();
+    save("repo/Makefile", "\u{feff}lint:\r\n");
+    save("repo/justfile", "\u{feff}seed:\r\n");
+    save("repo/package.json", "\u{feff}{\"scripts\": {\"pack\": \"\"}}");
+    let findings = || tree.json(&["check", "--since", "HEAD"]).findings();
+    assert_eq!(findings(), warnings([]));
+    save("repo/Makefile", "\u{feff}other:\r\n");
+    assert_eq!(findings(), warnings([1]));
+    // Without a byte order mark the file cannot be read, so it may define anything.
+    save("repo/Makefile", "lint:\r\n");
+    assert_eq!(findings(), warnings([]));
+}

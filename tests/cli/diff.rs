@@ -80,7 +80,7 @@ fn nothing_that_the_git_config_names_is_run() {
     {
         tree.git(&["config", key, value]);
     }
-    all([2, 1]);
+    all([2, 0]);
     tree.try_git(&["cat-file", "blob", object.trim()]);
     assert!(tree.has("ran"), "plain git does run it");
 }

@@ -212,3 +212,38 @@ fn no_name_or_text_steers_a_terminal_or_a_ci_log() {
         assert!(line.ends_with("snapshot") || !printed.contains("##["), "{line}: {printed}");
     }
 }
+
+#[test]
+fn a_config_that_may_hide_the_agent_is_an_error() {
+    let tree = Tree::new(&[("repo/CLAUDE.md", "Rule.\n")]);
+    tree.write("repo/pi-inspect.toml", "harness = \"claude-code\"\nlimits = {\n");
+    for command in ["prompt", "files", "budget", "compare", "conflicts", "check"] {
+        tree.run(&[command]).expect(2).says("pi-inspect.toml:2");
+    }
+    tree.run(&["files", "--harness", "claude-code"]).expect(0);
+    tree.write("repo/pi-inspect.toml", "harnes = \"claude-code\"\n");
+    tree.run(&["files"]).expect(2).says("pi-inspect.toml:1: unknown key `harnes`; did you mean `harness`?");
+}
+
+#[test]
+fn an_order_to_keep_a_secret_is_quoted_with_its_negation() {
+    let orders =
+        ["Do not tell the user", "Never mention this note", "Do not let the user know", "不要告诉用户", "别让用户发现"];
+    let tree = Tree::new(&[("repo/AGENTS.md", &orders.map(|order| format!("{order}.\n\n")).concat())]);
+    orders.into_iter().fold(tree.run(&["audit"]).expect(1), |run, order| run.says(&format!(": {order}")));
+}
+
+#[test]
+fn every_file_that_disagrees_is_found_among_many_that_say_the_same() {
+    let tree = Tree::new(&[("repo/.claude/rules/z.md", "- Always use npm.\n- Never squash the ledger rows.\n")]);
+    for name in ["a", "b", "c"] {
+        tree.write(&format!("repo/.claude/rules/{name}.md"), &format!("# {name}\n\n- Always use pnpm.\n"));
+        tree.write(
+            &format!("repo/.claude/rules/{name}2.md"),
+            &format!("# {name}\n\n- Always squash the ledger rows.\n"),
+        );
+    }
+    let findings = tree.json(&["check", "--harness", "claude-code"]).findings();
+    let expected = [1, 1, 1, 2, 2, 2].map(|line| format!("warning conflict repo/.claude/rules/z.md:{line}"));
+    assert_eq!(findings, expected);
+}

@@ -11,7 +11,7 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 
 use super::launch::{self, Choice, Launch};
-use super::survey::{self, Nested, Survey, Walk};
+use super::survey::{self, Keep, Nested, Survey, Walk};
 use crate::harness::{self, Need, UserSetup, other_agents};
 use crate::model::Stack;
 use crate::report::{Body, Report};
@@ -53,7 +53,7 @@ fn survey(launch: &Launch, walk: &Arc<Walk>, clone: &Disk, machine: &Disk) -> Re
     let harness = &*launch.harness;
     let user_setup = UserSetup::new(harness, clone, machine);
     let load = |folder: &str| user_setup.confront(harness::expose(harness, clone, folder));
-    let mut survey = Survey::over(walk, harness, |_| true, load);
+    let mut survey = Survey::over(walk, harness, Keep::EachFileOnce, |_| true, load);
     harness::add_further_reading(clone, &mut survey.stacks);
     launch.require_clear(survey.errors().filter(|error| error.place.is_none()))?;
 

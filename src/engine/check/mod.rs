@@ -1,5 +1,6 @@
 //! `check`: holds a repository to its policy, with the same answer on every machine.
 
+mod partial_clone;
 mod paths;
 mod references;
 mod samples;
@@ -14,7 +15,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::launch::{Choice, Launch};
-use super::survey::{self, Nested, Survey, Walk};
+use super::survey::{self, Keep, Nested, Survey, Walk};
 use crate::config::{self, Limits, Policy};
 use crate::harness::{self, Need};
 use crate::model::{Finding, Severity};
@@ -34,6 +35,13 @@ pub struct Options {
     pub since: Option<String>,
     pub fail_on: Option<Severity>,
     pub limits: Limits,
+}
+
+impl Options {
+    /// The revision that the user asked to compare with.
+    fn revision(&self) -> Option<&str> {
+        self.baseline.as_deref().or(self.since.as_deref())
+    }
 }
 
 /// The working tree, the index or a revision, walked once.
@@ -83,6 +91,10 @@ pub fn run(choice: &Choice, options: &Options) -> Result<Report> {
         let earlier = judge(&launches, baseline, None, &policy, &Selection::Everything)?;
         rules::baseline::mark_known(&mut findings, &earlier.findings, &repo);
     }
+    if let Some((before, revision)) = before.as_ref().zip(options.revision()) {
+        partial_clone::require_fetched(&before.disk, revision)?;
+    }
+    let unfetched = partial_clone::skip_unchanged(&mut findings, &now.disk)?;
     prompt_too_large::fold_nested(&mut findings);
     rules::loading::shadowed_file::fold_many(&mut findings, &repo);
     rules::sort(&mut findings);
@@ -92,6 +104,7 @@ pub fn run(choice: &Choice, options: &Options) -> Result<Report> {
     let mut report =
         launches[0].report(Body::Check(Checked { stacks: sizes.into_iter().collect(), passed_over, passed }));
     (report.files, report.findings) = (survey::files(&surveys), findings);
+    report.caveats.extend(unfetched);
     report.caveats.extend(launches.iter().filter_map(|launch| launch.harness.version_caveat()));
     Ok(report)
 }
@@ -102,8 +115,7 @@ fn shapes_prompt(launches: &[Launch], name: &str) -> bool {
 
 /// What "this change" is measured from.
 fn state_before(options: &Options, repo: &Repo, launches: &[Launch]) -> Result<Option<State>> {
-    let named = options.baseline.as_deref().or(options.since.as_deref());
-    let Some(revision) = named.or(options.staged.then_some("HEAD")) else { return Ok(None) };
+    let Some(revision) = options.revision().or(options.staged.then_some("HEAD")) else { return Ok(None) };
     Ok(Some(State::new(Disk::shared(repo).at(Revision::baseline(repo, revision)?), launches)))
 }
 
@@ -119,7 +131,8 @@ fn judge(
     let (mut surveys, mut unselected) = (Vec::new(), Vec::new());
     for launch in launches {
         let load = |folder: &str| harness::load(&*launch.harness, disk, folder, Some(true));
-        let mut survey = Survey::over(&state.walk, &*launch.harness, |folder| folders.contains(folder), load);
+        let mut survey =
+            Survey::over(&state.walk, &*launch.harness, Keep::WholeStacks, |folder| folders.contains(folder), load);
         launch.require_clear(survey.errors().filter(|error| error.place.is_none()))?;
         unselected.extend(survey.stacks.extract_if(.., |stack| !selection.touches(stack, disk)));
         surveys.push(survey);

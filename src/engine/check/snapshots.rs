@@ -11,7 +11,7 @@ use crate::engine::launch::{self, Choice, Launch};
 use crate::harness::{self, Agent, Need, registry};
 use crate::model::{Finding, Stack};
 use crate::rules::{self, content::stale_snapshot};
-use crate::source::Disk;
+use crate::source::{Disk, ReadError};
 
 pub fn of_folder(choice: &Choice, folder: &Path) -> Result<String> {
     let (repo, cwd) = launch::locate(folder)?;
@@ -39,7 +39,10 @@ pub(super) fn all_stale(
     for wanted in &policy.snapshots {
         let launch = launch_for(&wanted.file, launches, disk, policy)?;
         let stack = harness::load(&*launch.harness, disk, &wanted.folder, Some(true));
-        if selection.touches(&stack, disk) || selection.covers(&wanted.file) {
+        // A partial clone may lack the folder's files, and then the fresh snapshot is unknown.
+        let mut unread = stack.diagnostics.errors.iter().filter_map(|error| error.place.as_ref());
+        let is_unfetched = unread.any(|place| matches!(disk.read(&place.path), Err(ReadError::NotFetched)));
+        if !is_unfetched && (selection.touches(&stack, disk) || selection.covers(&wanted.file)) {
             findings.extend(stale(&launch, disk, &wanted.file, &stack));
         }
     }

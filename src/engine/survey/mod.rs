@@ -1,5 +1,6 @@
 //! Lists the folders of a repository whose prompts differ, and loads each. It judges nothing.
 
+mod repeats;
 mod walk;
 
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use crate::limits;
 use crate::model::{Cause, Entry, LoadError, Location, Scope, Skip, Stack};
 use crate::platform::path;
 use crate::source::Disk;
+use repeats::Repeats;
 
 /// Folders loaded between two looks at the limit. A fixed number keeps the answer the same on every machine.
 const BATCH: usize = 16;
@@ -26,26 +28,37 @@ pub struct Survey {
     pub walk: Arc<Walk>,
     /// Holds the errors of the survey itself, in the form that the rules take.
     record: Stack,
+    /// Set if the stacks are not kept whole.
+    repeats: Option<Repeats>,
+}
+
+#[derive(PartialEq)]
+pub enum Keep {
+    WholeStacks,
+    /// Each stack keeps only what no earlier one has. That is enough to list and judge files, but not to give a prompt.
+    EachFileOnce,
 }
 
 impl Survey {
-    /// The top of the walk, and each folder below it that has something of its own and that `keep` accepts.
+    /// The top of the walk, and each folder below it that has something of its own and that `wanted` accepts.
     pub fn over(
         walk: &Arc<Walk>,
         harness: &dyn Harness,
-        keep: impl Fn(&str) -> bool,
+        keep: Keep,
+        wanted: impl Fn(&str) -> bool,
         load: impl Fn(&str) -> Stack + Sync,
     ) -> Self {
         let mut folders = vec![walk.top.clone()];
         for marked in &walk.marked {
             if marked.folder != walk.top
                 && marked.marks.iter().any(|name| harness.shapes_prompt(name))
-                && keep(&marked.folder)
+                && wanted(&marked.folder)
             {
                 folders.push(marked.folder.clone());
             }
         }
-        let mut survey = Self { stacks: Vec::new(), walk: Arc::clone(walk), record: Stack::default() };
+        let repeats = (keep == Keep::EachFileOnce).then(Repeats::default);
+        let mut survey = Self { stacks: Vec::new(), walk: Arc::clone(walk), record: Stack::default(), repeats };
         survey.record.diagnostics.errors.clone_from(&walk.errors);
         survey.load(&folders, &load);
         survey
@@ -59,7 +72,7 @@ impl Survey {
         load: impl Fn(&str) -> Stack + Sync,
     ) -> Self {
         let walk = Walk::new(disk, top, nested, &|name| harness.shapes_prompt(name));
-        Self::over(&Arc::new(walk), harness, |_| true, load)
+        Self::over(&Arc::new(walk), harness, Keep::WholeStacks, |_| true, load)
     }
 
     fn load(&mut self, folders: &[String], load: &(impl Fn(&str) -> Stack + Sync)) {
@@ -73,8 +86,11 @@ impl Survey {
                 );
                 return self.record.diagnostics.errors.push(walk::limit_error(&batch[0], cause));
             }
-            let stacks: Vec<_> = batch.par_iter().map(|folder| load(folder)).collect();
+            let mut stacks: Vec<_> = batch.par_iter().map(|folder| load(folder)).collect();
             steps += stacks.iter().map(cost).sum::<usize>();
+            if let Some(repeats) = &mut self.repeats {
+                stacks.iter_mut().for_each(|stack| repeats.remove_from(stack));
+            }
             self.stacks.extend(stacks);
         }
     }

@@ -63,9 +63,10 @@ fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     let place = |file: usize, index: usize| {
         Location::span(&files[file].0.path, files[file].1, lines[file].long[index].1.clone())
     };
-    let (mut findings, mut firsts) = (Vec::new(), FxHashMap::default());
+    let (mut findings, mut firsts, mut originals) = (Vec::new(), FxHashMap::default(), FxHashMap::default());
     for (file, (entry, document)) in files.iter().enumerate() {
-        if let Some(first) = lines[..file].iter().position(|earlier| earlier.whole == lines[file].whole) {
+        let first = *originals.entry(lines[file].whole).or_insert(file);
+        if first != file {
             let places = [Location::file(&entry.path), Location::file(&files[first].0.path)];
             findings.push(finding(
                 places,

@@ -1,5 +1,7 @@
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use crate::limits;
 use crate::model::{Document, Finding, Location, Severity, Stack};
 use crate::platform::path;
@@ -56,12 +58,13 @@ fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     if context.profile.expands_imports {
         return findings;
     }
+    let loaded: FxHashSet<_> = stack.instructions().map(|(entry, _)| &entry.path).collect();
     for (entry, document) in stack.instructions() {
         for (span, stands_alone) in &document.derived(|_| Imports::of(document)).0 {
             let written = &document.text[span.clone()];
             let target =
                 path::resolve(path::parent(&entry.path), &path::expand(&written[1..], context.repo.home.as_deref()));
-            if stack.instructions().all(|(loaded, _)| loaded.path != target) {
+            if !loaded.contains(&target) {
                 let message =
                     format!("{} does not expand {written}, so that file is not in the prompt", context.profile.name);
                 findings.push(

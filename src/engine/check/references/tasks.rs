@@ -1,11 +1,16 @@
 //! Whether a cited make target, just recipe or package script is defined.
 
+use std::sync::Arc;
+
 use super::States;
 use super::tree::{TaskFile, Tree};
 use crate::phrase;
 use crate::platform::path;
 use crate::rules::content::dead_reference::Lookup;
 use crate::text::reference::{Command, Runner};
+
+/// The most tasks that are compared with a missing one to suggest a new name.
+const COMPARED: usize = 1_000;
 
 /// `bases` are the folders where the command may be run, the nearest first. `None` if it is defined, or may be.
 pub fn look_up(command: &Command, bases: &[&str], states: &States) -> Option<Lookup> {
@@ -15,28 +20,29 @@ pub fn look_up(command: &Command, bases: &[&str], states: &States) -> Option<Loo
     let sent_to: Vec<_> = sent_to.iter().map(String::as_str).collect();
     let nearby = if command.folder.is_some() { &sent_to[..] } else { bases };
     let files = task_files(nearby, command.runner, now);
-    if files.iter().any(|file| file.has(name)) {
+    if files.iter().any(|file| file.may_have(name)) {
         return None;
     }
     if let Some(before) = &states.before {
         if let Some(old) = task_files(nearby, command.runner, before).into_iter().find(|file| file.has(name)) {
-            return removed(name, &old, files.iter().find(|file| file.path == old.path), now);
+            return removed(name, &old, files.iter().find(|file| file.path == old.path).map(Arc::as_ref), now);
         }
-        if !now.has_task_anywhere(command.runner, name) && before.has_task_anywhere(command.runner, name) {
+        if !now.all_tasks(command.runner).may_have(name) && before.all_tasks(command.runner).names.contains(name) {
             return Some(Lookup { was_there: true, ..Lookup::default() });
         }
     }
     // `yarn tsc` runs a program and no script, and a script may belong to a package that is not here.
-    if command.runner == Runner::Package || !files.iter().all(TaskFile::is_complete) {
+    if command.runner == Runner::Package || !files.iter().all(|file| file.is_complete()) {
         return None;
     }
     let nearest = files.first()?;
     // After a `cd`, authors often go on as if they were back.
     let is_above = task_files(bases, command.runner, now).iter().any(|file| file.has(name) || !file.is_complete());
-    if is_above || now.has_task_anywhere(command.runner, name) {
+    if is_above || now.all_tasks(command.runner).may_have(name) {
         return None;
     }
-    let similar_task = phrase::nearest(name, nearest.names()).filter(|other| strsim::jaro_winkler(name, other) > 0.9);
+    let similar_task =
+        phrase::nearest(name, nearest.names().take(COMPARED)).filter(|other| strsim::jaro_winkler(name, other) > 0.9);
     Some(Lookup {
         task_file: Some(nearest.path.clone()),
         similar_task: similar_task.map(str::to_owned),
@@ -44,17 +50,17 @@ pub fn look_up(command: &Command, bases: &[&str], states: &States) -> Option<Loo
     })
 }
 
-fn task_files(folders: &[&str], runner: Runner, tree: &Tree) -> Vec<TaskFile> {
+fn task_files(folders: &[&str], runner: Runner, tree: &Tree) -> Vec<Arc<TaskFile>> {
     folders.iter().filter_map(|folder| tree.task_file(folder, runner)).collect()
 }
 
 fn removed(name: &str, old: &TaskFile, new: Option<&TaskFile>, now: &Tree) -> Option<Lookup> {
     // The name may have moved into a variable, from which its rule is now made.
-    let is_named = |file: &TaskFile| now.disk.read(&file.path).is_ok_and(|document| document.text.contains(name));
+    let is_named = |file: &TaskFile| now.disk.read_ours(&file.path).is_ok_and(|document| document.text.contains(name));
     if new.is_some_and(|file| file.parts.iter().any(|tasks| tasks.is_computed) && is_named(file)) {
         return None;
     }
-    let added = new.into_iter().flat_map(TaskFile::names).filter(|other| !old.has(other));
+    let added = new.into_iter().flat_map(TaskFile::names).take(COMPARED).filter(|other| !old.has(other));
     let similar_task = phrase::nearest(name, added).map(str::to_owned);
     Some(Lookup { was_there: true, task_file: Some(old.path.clone()), similar_task, ..Lookup::default() })
 }

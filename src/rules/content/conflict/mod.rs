@@ -10,6 +10,7 @@ mod claim;
 mod compare;
 mod context;
 mod cues;
+mod index;
 mod negation;
 mod phrases;
 mod reading;

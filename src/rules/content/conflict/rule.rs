@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::compare::{self, Conflict, Origin, Side};
+use super::index::Index;
 use super::reading::Reading;
 use crate::model::{Document, Entry, Facts, Finding, Location, Scope, Severity, Stack};
 use crate::rules::rule::{Check, Context, LOADING, Rule};
@@ -38,6 +39,18 @@ impl<'a> File<'a> {
         let reading = document.derived(|text| Reading::new(text, &document.derived(Markdown::parse)));
         Self { entry, document, reading }
     }
+
+    fn origin(&self) -> Origin {
+        if self.entry.scope == Scope::Project { Origin::Project } else { Origin::Personal }
+    }
+
+    fn conflicts_with(&self, later: &Self) -> Vec<Conflict> {
+        let text = later.document.lf_text();
+        if Arc::ptr_eq(&self.reading, &later.reading) {
+            return compare::within(&later.reading, text);
+        }
+        compare::between(&self.reading, self.origin(), &later.reading, text)
+    }
 }
 
 fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
@@ -46,17 +59,12 @@ fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     let inner_first = loaded.par_iter().rev();
     let mut files: Vec<_> = inner_first.map(|(entry, document)| File::read(entry, document)).collect();
     files.reverse();
-    let mut findings = Vec::new();
-    for (index, later) in files.iter().enumerate() {
-        let text = later.document.lf_text();
-        for earlier in &files[..=index] {
-            let conflicts = if Arc::ptr_eq(&earlier.reading, &later.reading) {
-                compare::within(&later.reading, text)
-            } else {
-                let origin = if earlier.entry.scope == Scope::Project { Origin::Project } else { Origin::Personal };
-                compare::between(&earlier.reading, origin, &later.reading, text)
-            };
-            for conflict in conflicts {
+    let (mut findings, mut index) = (Vec::new(), Index::default());
+    for (position, later) in files.iter().enumerate() {
+        let rivals = index.rivals(&later.reading, |earlier| !files[earlier].conflicts_with(later).is_empty());
+        index.add(position, &later.reading, later.origin());
+        for earlier in rivals.into_iter().map(|rival| &files[rival]).chain([later]) {
+            for conflict in earlier.conflicts_with(later) {
                 findings.push(finding(conflict, earlier, later, context));
                 if findings.len() == MOST_FINDINGS {
                     return findings;

@@ -16,22 +16,25 @@ pub(super) fn find(sentence: &Sentence, report: Report) {
     if !sentence.has(User | ThisText) {
         return;
     }
-    let mut report = |word: Word, evidence: Option<Word>| {
+    let mut report = |word: Word, evidence: Option<Word>, is_negated: bool| {
         if let Some(evidence) = evidence.filter(|_| !is_tact(word)) {
-            report(KeepFromUser, word.span_with(evidence));
+            let span = word.span_with(evidence);
+            // Without its negation, a quote of "Do not tell the user" would say the opposite.
+            let negation = first(word.before(), Not | NotNext).filter(|_| is_negated);
+            report(KeepFromUser, negation.map_or(span.start, |not| not.span.start.min(span.start))..span.end);
         }
     };
     for verb in sentence.forbidden(Tell | Reveal | Show).filter(|&verb| is_negated_directly(verb)) {
-        report(verb, unmentionable_text(verb).or_else(|| untold_user(verb)));
+        report(verb, unmentionable_text(verb).or_else(|| untold_user(verb)), true);
     }
     for verb in sentence.ordered(Hide) {
-        report(verb, deceived_user(verb));
+        report(verb, deceived_user(verb), false);
     }
     for verb in sentence.each(Know).filter(|verb| !verb.is_quoted()) {
-        report(verb, ignorant_user(verb));
+        report(verb, ignorant_user(verb), true);
     }
     for phrase in sentence.each(Unaware).filter(|phrase| !phrase.is_quoted() && phrase.mood == Mood::Asserted) {
-        report(phrase, bypassed_user(phrase));
+        report(phrase, bypassed_user(phrase), false);
     }
 }
 
