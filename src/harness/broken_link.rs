@@ -1,10 +1,10 @@
-//! Symbolic links that leave an agent without a file or a skill: those to nothing, and those that became text.
+//! Detects symbolic links that cost the agent a file or a skill: broken links, and links checked out as text files.
 
 use crate::model::{FileKind, Location, Misreading, MisreadingKind};
 use crate::platform::{MAX_PATH, path};
 use crate::source::{Disk, Kind};
 
-/// `kind` is what the agent finds at `file`, where it looks for instructions or skills.
+/// Checks `file`, a path where the agent looks for instructions or skills. `kind` is what is at that path.
 pub fn diagnose(disk: &Disk, file: &str, kind: Kind, role: FileKind) -> Option<Misreading> {
     match kind {
         _ if !role.is_instruction() && role != FileKind::Skill => None,
@@ -16,7 +16,7 @@ pub fn diagnose(disk: &Disk, file: &str, kind: Kind, role: FileKind) -> Option<M
 
 fn dangling(disk: &Disk, file: &str) -> Option<Misreading> {
     let (link, target) = disk.dangling_link(file)?;
-    // Colleagues may have it, once they have installed or built what git does not hold.
+    // The target may exist on other machines, if it is something that gets installed or built and is not in git.
     if disk.is_sealed() && disk.may_lie_unseen(&target) {
         return None;
     }
@@ -25,7 +25,7 @@ fn dangling(disk: &Disk, file: &str) -> Option<Misreading> {
     Some(misreading(link, message, "Point the link at the new place, or remove it."))
 }
 
-/// Where git makes no links, as by default on Windows, it writes each one's target into a file.
+/// Detects a link checked out as text. Without symlink support, as on Windows, git writes the target into a file.
 fn as_text(disk: &Disk, file: &str, role: FileKind) -> Option<Misreading> {
     let name = path::name(file);
     let stands_for_folder = !name.contains('.') && [name, path::name(path::parent(file))].contains(&"skills");
@@ -43,7 +43,7 @@ fn as_text(disk: &Disk, file: &str, role: FileKind) -> Option<Misreading> {
         return None;
     }
     let message = format!(
-        "{} holds only the path {written}: it is a link that was checked out as text, so its target is not loaded",
+        "{} contains only the path {written}: it is a link that was checked out as text, so its target is not loaded",
         disk.repo.show(file)
     );
     let fix = "Run `git config core.symlinks true` (on Windows, with Developer Mode on), delete the file and check it \

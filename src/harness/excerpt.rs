@@ -1,4 +1,4 @@
-//! Describes where an agent cuts a file short.
+//! Describes where an agent truncates a file.
 
 use crate::model::{Cut, Document, Location};
 use crate::text::markdown::Markdown;

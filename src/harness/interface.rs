@@ -1,4 +1,4 @@
-//! What an agent's folder must provide.
+//! The interface that each agent's module must implement.
 
 use std::sync::Arc;
 
@@ -10,21 +10,21 @@ use super::loader::Loader;
 use crate::model::{Builder, Entry, Ownership, Parts, Profile, Request, Skip, Stack, Trust, Usage};
 use crate::repo::Repo;
 
-/// An agent's line in the registry.
+/// An agent's entry in the registry.
 pub struct Agent {
     pub profile: &'static Profile,
-    /// Declares its flags on a command.
+    /// Adds the agent's flags to a command.
     pub add_flags: fn(Command, Extent) -> Command,
     /// Short flags of several letters, which clap cannot declare, each with its long form.
     pub short_forms: &'static [(&'static str, &'static str)],
     pub release_flag: Option<ReleaseFlag>,
-    /// Lines for a command's `--help`, by the command's name.
+    /// Example lines for `--help`, each with the name of its command.
     pub examples: &'static [(&'static str, &'static str)],
     pub start: fn(&Startup) -> Result<Arc<dyn Harness>>,
 }
 
 impl Agent {
-    /// A start with no flags at all.
+    /// The agent's flags when none are given.
     pub fn no_flags(&self) -> Flags {
         let command = Command::new("").args(self.release_flag.iter().map(|flag| (flag.declare)()));
         let matches = (self.add_flags)(command, Extent::Folder).get_matches_from([""]);
@@ -39,63 +39,63 @@ pub struct Homes {
 }
 
 impl Homes {
-    /// The places that several agents agree on.
+    /// The locations that several agents have in common.
     pub const SHARED: Self = Self { rules: "AGENTS.md", skills: ".agents/skills" };
 }
 
-/// For an agent whose release can be chosen: `--NAME`, which every command takes whichever agent is asked about.
-/// `diff` then has `--against-NAME`, and the config the key `NAME`.
+/// The flag `--NAME`, for an agent whose release can be chosen. Every command accepts it, whichever agent is selected.
+/// It also adds `--against-NAME` to `diff`, and the key `NAME` to the config.
 pub struct ReleaseFlag {
     pub declare: fn() -> Arg,
     pub newest: Version,
 }
 
-/// What a command is about.
+/// Whether a command looks at one folder or at the whole repository.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
-    /// One start of the agent, as the user would type it.
+    /// One launch of the agent, with the user's own flags.
     Folder,
-    /// Any start by anyone, anywhere in the repository.
+    /// Every launch by any user, in any folder of the repository.
     Repository,
 }
 
-/// A command line as one agent's flags read it.
+/// The command line, parsed with one agent's flags.
 #[derive(Clone)]
 pub struct Flags {
     pub matches: ArgMatches,
     pub extent: Extent,
     /// The agent's own flags that were given.
     pub given: Vec<GivenFlag>,
-    /// Words that look like flags and are nobody's: unknown ones, and short flags that are run together.
+    /// Arguments that look like flags but are not recognised, including short flags that are joined together.
     pub unknown: Vec<String>,
 }
 
 #[derive(Clone)]
 pub struct GivenFlag {
-    /// As it was typed, without a value.
+    /// The flag as it was typed, without its value.
     pub spelling: String,
     /// Its long form, with the dashes.
     pub long: String,
     pub joined_with_equals: bool,
 }
 
-/// What a command needs of the install, and whose machine the answer is for.
+/// What a command needs from the agent's install, and whether the result may depend on this user.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Need {
-    /// The request itself, and so the agent's builder.
+    /// The full request, which needs the agent's prompt builder.
     Request,
-    /// Only what loads, and so only the version.
+    /// Only the list of loaded files, which needs only the agent's version.
     Loading,
-    /// As `Loading`, but the clone chooses no install.
+    /// Like `Loading`, but an install inside the clone is never used.
     Audit,
-    /// The same answer for everyone: nothing of the user's counts, neither home folder, variable nor install.
+    /// A result that is the same for everyone. The user's home folder, variables and install are ignored.
     Shared,
 }
 
 pub struct Startup<'a> {
     pub flags: &'a Flags,
     pub need: Need,
-    /// The release that the repository's config names.
+    /// The release that the repository's config pins.
     pub pinned: Option<&'a Version>,
     pub repo: &'a Repo,
 }
@@ -108,30 +108,30 @@ pub struct Release {
 }
 
 pub struct Rendered {
-    /// One for each stack.
+    /// One request for each stack.
     pub requests: Vec<Request>,
     pub builder: Builder,
-    /// Why these are only outlines, if they are.
+    /// If the requests are only outlines, the reason for that.
     pub outline_notice: Option<String>,
 }
 
-/// What the agent recorded when it last ran in a folder, beside what we expect it to send.
+/// The request that the agent recorded in its last session in a folder, and the request that we expect.
 pub struct Session {
     pub path: String,
     pub recorded: Request,
     pub expected: Rendered,
-    /// Flags that were given, and that would have changed the request.
+    /// The given flags that would change the request, but cannot be applied to a recorded one.
     pub unapplied_flags: Vec<&'static str>,
-    /// Where the record is not what the agent would send today.
+    /// The ways in which the record differs from what the agent would send now.
     pub caveats: Vec<String>,
 }
 
 /// The first request of the folder's newest session.
 pub struct FirstRequest {
     pub request: Request,
-    /// What extensions and MCP servers put in it.
+    /// The parts that extensions and MCP servers added.
     pub added: Parts,
-    /// The provider's count, which includes the first message.
+    /// The provider's token count, which includes the user's first message.
     pub provider_tokens: Option<usize>,
 }
 
@@ -141,52 +141,52 @@ pub trait Harness: Send + Sync {
 
     fn release(&self) -> Release;
 
-    /// Whether it judges [`Flags::unknown`] itself, since its extensions can add flags.
+    /// Whether the agent checks [`Flags::unknown`] itself, because its extensions can add flags.
     fn takes_unknown_flags(&self) -> bool {
         false
     }
 
-    /// Present when its version is not one whose rules we know.
+    /// A warning, if the agent's version is not one whose loading rules we know.
     fn version_caveat(&self) -> Option<String> {
         None
     }
 
-    /// Where one of its own flags makes it start, counted from the folder that was given.
+    /// The working directory set by one of the agent's flags, relative to the folder that was given.
     fn start_folder(&self) -> Option<&str> {
         None
     }
 
-    /// What loads when the agent starts in the loader's folder.
+    /// Records what loads when the agent starts in the loader's folder.
     fn load(&self, loader: &mut Loader);
 
-    /// After [`Self::load`]: files that their authors may expect to load, where the agent never looks.
+    /// Records files that a user may expect to load, but where the agent never looks. Call after [`Self::load`].
     fn near_misses(&self, loader: &mut Loader);
 
-    /// After [`Self::load`]: what else the folder can run, install, redirect or put before the model.
+    /// Records what else the folder can run, install, redirect or send to the model. Call after [`Self::load`].
     fn capabilities(&self, loader: &mut Loader);
 
-    /// What the folder can do only with this user's install and extensions. It is read through `clone`, which takes
-    /// the capabilities, and the user's set-up through `machine`.
+    /// Records what the folder can do only with this user's install and extensions. `clone` reads the folder and
+    /// receives the capabilities. `machine` reads the user's setup.
     fn capabilities_for_user(&self, _clone: &mut Loader, _machine: &mut Loader) {}
 
-    /// Whether a file of this name, which shapes no prompt, matters to [`Self::capabilities_for_user`].
+    /// Whether a file with this name matters to [`Self::capabilities_for_user`], although it affects no prompt.
     fn is_side_file(&self, _name: &str) -> bool {
         false
     }
 
-    /// Whether a folder with an entry of this name can have a prompt of its own.
+    /// Whether a file or folder with this name can change the prompt of the folder that contains it.
     fn shapes_prompt(&self, name: &str) -> bool;
 
-    /// The trust decision alone. It reads no file of the repository.
+    /// Makes only the trust decision, without reading any file of the repository.
     fn trust(&self, loader: &mut Loader) -> Trust;
 
-    /// The user's global skills, appended text and extensions alone, for an audit to see what a clone displaces.
+    /// Loads only the user's global skills, appended text and extensions, so an audit can see what a clone replaces.
     fn load_user_setup(&self, _loader: &mut Loader) {}
 
-    /// Why an existing file that no other answer mentions is not in the prompt.
+    /// Explains why an existing file is not in the prompt, when the stack has no entry for it.
     fn why_not(&self, loader: &Loader, file: &str) -> Skip;
 
-    /// For a file that a start further down finds: how it loads all the same, in an agent that reads on as it works.
+    /// How a file in a subfolder still loads later, for an agent that loads more instructions while it works.
     fn on_demand_below(&self, _entry: &Entry) -> Option<Skip> {
         None
     }
@@ -197,17 +197,17 @@ pub trait Harness: Send + Sync {
         bail!("--last-session cannot be used with {}, whose sessions are not read", self.profile().name)
     }
 
-    /// The agent as a program that answers one question from standard input, if it can be started that bare.
+    /// A command that runs the agent to answer one question from standard input, if the agent supports that.
     fn judge(&self, _repo: &Repo, _cwd: &str) -> Option<Result<std::process::Command>> {
         None
     }
 
-    /// Where in a folder it looks first for a team's rules and skills.
+    /// The agent's preferred locations for a team's rules and skills, relative to a folder.
     fn homes(&self) -> Homes {
         Homes::SHARED
     }
 
-    /// Reads only the start of a session, so that it is always quick.
+    /// The first request of the newest session. Reads only the start of the session, so that it is always quick.
     fn first_request(&self, _loader: &Loader, _expected: &Request) -> Option<FirstRequest> {
         None
     }
@@ -217,12 +217,12 @@ pub trait Harness: Send + Sync {
         bail!("--usage cannot be used with {}, whose sessions are not read", self.profile().name)
     }
 
-    /// Who owns the parts of a request, and the exact edits that cut it. Without it, the profile's advice is given.
+    /// Who owns each part of a request, and the edits that shrink it. If `None`, the profile's advice is used.
     fn ownership(&self, _loader: &mut Loader, _stack: &Stack, _request: &Request) -> Option<Ownership> {
         None
     }
 
-    /// The same set-up under another release, for an agent with a release flag.
+    /// The same setup with another release of the agent. Only for an agent that has a release flag.
     fn with_release(&self, _release: &str, _repo: &Repo) -> Result<Arc<dyn Harness>> {
         bail!("the release of {} cannot be chosen", self.profile().name)
     }

@@ -1,4 +1,4 @@
-//! Searches for near misses that every harness shares: other agents' files, and names in the wrong letter case.
+//! Finds the near misses common to all agents: other agents' files, and names in the wrong letter case.
 
 use super::Loader;
 use crate::model::{Cause, FileKind, Scope, Skip};
@@ -45,10 +45,10 @@ const SKILL_FOLDERS: [(&str, &str); 6] = [
     (".opencode/skills", "OpenCode"),
 ];
 
-/// How far below a folder a stray skill is looked for.
+/// How many levels below a folder are searched for misplaced skills.
 const SKILL_DEPTH: usize = 3;
 
-/// Where the harness wants what the other agents' files hold.
+/// Where this agent expects rules and skills, for the fix that says where to move another agent's files.
 pub struct Wanted<'a> {
     pub harness: &'a str,
     pub rules: String,
@@ -106,7 +106,7 @@ fn skills_within(loader: &mut Loader, folder: &str, depth: usize) -> Vec<String>
     folders.flat_map(|child| skills_within(loader, &path::join(folder, &child.name), depth - 1)).collect()
 }
 
-/// Records the entries of a folder that would be one of `names` on a disk that ignores letter case.
+/// Records the files in a folder whose name differs from one of `names` only in letter case.
 pub fn wrong_case(loader: &mut Loader, folder: &str, names: &[&str], kind: FileKind, scope: Scope) {
     let children = loader.disk.list(folder).unwrap_or_default();
     for child in children.iter().filter(|child| !names.contains(&child.name.as_str())) {
@@ -117,11 +117,11 @@ pub fn wrong_case(loader: &mut Loader, folder: &str, names: &[&str], kind: FileK
         if disk_ignores_case || loader.disk.kind(&file) != Kind::File {
             continue;
         }
-        let reason = format!("letter case counts here, and only the name {right} is read");
+        let reason = format!("names are case-sensitive here, and the agent reads only {right}");
         let skip = if is_taken {
             Skip::new(Cause::Misplaced, reason, format!("Move its text into {right}."))
         } else if names.iter().any(|name| have_same_text(loader, &file, &path::join(folder, name))) {
-            Skip::new(Cause::Misplaced, reason, "Nothing is lost: a file beside it has the same text.")
+            Skip::new(Cause::Misplaced, reason, "Nothing is lost: another file in this folder has the same text.")
         } else if is_documentation(loader, folder, &children) {
             Skip::new(Cause::Misplaced, reason, format!("If it is meant for the agent, rename it to {right}."))
         } else {
@@ -135,7 +135,7 @@ fn have_same_text(loader: &Loader, left: &str, right: &str) -> bool {
     matches!((loader.disk.read(left), loader.disk.read(right)), (Ok(left), Ok(right)) if left.text == right.text)
 }
 
-/// A page called `agents.md` among other pages is about agents, not for them.
+/// Whether a folder contains documentation. There, `agents.md` is a page about agents, not instructions for them.
 fn is_documentation(loader: &Loader, folder: &str, children: &[crate::source::Child]) -> bool {
     let is_page = |name: &str| name.ends_with(".md") && !name.starts_with(char::is_uppercase);
     let named_so = |name: &str| matches!(name, "doc" | "docs" | "documentation" | "wiki");

@@ -1,10 +1,10 @@
-//! Files that can run something under an agent that the audit was not asked about.
+//! Finds files that can run commands under an agent that is not being audited.
 
 use crate::model::{Capability, CapabilityKind, Location};
 use crate::platform::path;
 use crate::source::Disk;
 
-/// By each agent's name in the registry.
+/// Those files for each agent, by the agent's name in the registry.
 const FILES: [(&str, &[&str]); 3] = [
     ("pi", &[".pi/extensions", ".pi/settings.json", ".pi/mcp.json"]),
     ("codex", &[".codex/config.toml", ".codex/hooks.json", ".codex/rules"]),
@@ -16,13 +16,13 @@ fn all(audited: &[&str]) -> impl Iterator<Item = (&'static str, &'static str)> {
     others.flat_map(|(agent, files)| files.iter().map(move |file| (*agent, *file)))
 }
 
-/// Whether a folder with an entry of this name can hold such a file.
+/// Whether `name` is the first path component of one of those files, such as `.codex`.
 pub fn is_mark(audited: &[&str], name: &str) -> bool {
     name.starts_with('.')
         && all(audited).any(|(_, file)| file.split('/').next().is_some_and(|first| first.eq_ignore_ascii_case(name)))
 }
 
-/// The files are named, not read.
+/// Reports the files that exist, without reading them.
 pub fn find(audited: &[&str], disk: &Disk, folder: &str) -> Vec<Capability> {
     let mut found = Vec::new();
     for (agent, name) in all(audited) {

@@ -1,4 +1,4 @@
-//! The parts of an outline: the user's text in full, and the harness's own folded into lines that carry its size.
+//! Helpers for an outline: the user's text in full, and placeholder lines that give the size of the agent's text.
 
 use std::collections::BTreeMap;
 
@@ -17,7 +17,7 @@ impl Sizes {
         self.0.get(part).copied()
     }
 
-    /// The size of a part that depends on the tools: as measured for this very set, or else summed tool by tool.
+    /// The size of a part that depends on the tools: measured for this exact set, or else summed over the tools.
     pub fn for_tools(&self, part: &str, tools: &[String]) -> Option<Recorded> {
         let none = self.get(&format!("{part}:"))?;
         let add = |sum: Recorded, one: Recorded| {
@@ -39,7 +39,7 @@ impl Sizes {
     }
 }
 
-/// A marked line in place of the agent's text, then `tail`, which the recorded size includes.
+/// Adds a placeholder line for the agent's text, followed by `tail`. The recorded size includes `tail`.
 pub fn fold(request: &mut Request, agent: &str, kind: SectionKind, size: Option<Recorded>, tail: &str) {
     let Some(size) = size else { return };
     let (chars, tokens) = (phrase::number(size.0), phrase::number(size.1));
@@ -47,14 +47,14 @@ pub fn fold(request: &mut Request, agent: &str, kind: SectionKind, size: Option<
     request.push(kind, &line).recorded = Some(size);
 }
 
-/// A marked line in place of text of the agent's whose size we do not know. It counts as nothing.
+/// Adds a placeholder line for agent text of unknown size, which counts as zero tokens.
 pub fn fold_uncounted(request: &mut Request, agent: &str, kind: SectionKind, what: &str) {
     let section = request.push(kind, &format!("[folded: {agent}'s {what}, not counted]\n"));
     section.recorded = Some(Recorded::default());
     section.name = (kind == SectionKind::Other).then(|| what.to_owned());
 }
 
-/// Each file in its tags with a blank line after it, but for `last_break` after the last.
+/// Adds each context file in its tags, with a blank line between files and `last_break` after the last.
 pub fn push_context(request: &mut Request, stack: &Stack, last_break: &str) {
     for (index, (entry, document)) in stack.loaded_of(FileKind::Context).enumerate() {
         request.separate(if index > 0 { "\n\n" } else { "" });

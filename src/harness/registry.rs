@@ -1,4 +1,4 @@
-//! The agents that we know.
+//! The supported agents.
 
 use super::interface::Agent;
 

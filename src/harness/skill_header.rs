@@ -25,6 +25,6 @@ pub fn mistyped_colon<'a>(lines: impl Iterator<Item = &'a str>) -> Option<(usize
 
 /// `lost` is the rest of the description's line, from the `#`.
 pub fn report_cut_description(loader: &mut Loader, place: Location, lost: &str) {
-    let message = format!("YAML takes ` #` for a comment, so the description loses \"{}\"", phrase::clip(lost, 80));
+    let message = format!("YAML reads ` #` as a comment, so the description loses \"{}\"", phrase::clip(lost, 80));
     loader.misreading(MisreadingKind::CutDescription, vec![place], message, "Put the description in double quotes.");
 }

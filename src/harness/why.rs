@@ -1,11 +1,11 @@
-//! Answers for one path, whatever it is.
+//! Explains why any given path is or is not loaded, for `files --why`.
 
 use super::{Harness, Loader};
 use crate::model::{Cause, Entry, FileKind, Misreading, MisreadingKind, Scope, Skip, Stack};
 use crate::platform::path;
 use crate::source::{Disk, Kind};
 
-/// The entries for a path, or for the files in it if it is a folder; for any other path, one that says why not.
+/// The stack's entries for a file or for the files in a folder. If there are none, one entry that explains why.
 pub fn why(harness: &dyn Harness, disk: &Disk, stack: &Stack, file: &str) -> Vec<Entry> {
     let real = disk.real(file);
     let matching = |is_match: &dyn Fn(&str) -> bool| {
@@ -25,7 +25,7 @@ pub fn why(harness: &dyn Harness, disk: &Disk, stack: &Stack, file: &str) -> Vec
     })
 }
 
-/// Every skill of this name, loaded or not. One whose header was not read goes by its folder's name.
+/// Every skill with this name, loaded or not. If its frontmatter was not read, its folder's name is used.
 pub fn skills_named(stack: &Stack, name: &str) -> Vec<Entry> {
     let has_name = |entry: &&Entry| match &entry.skill {
         Some(skill) => skill.name == name,
@@ -38,7 +38,7 @@ fn scope_of(disk: &Disk, file: &str) -> Scope {
     if disk.repo.contains(file) { Scope::Project } else { Scope::Global }
 }
 
-/// For an extension that runs, a file of it, or a folder that holds it.
+/// Explains a path that is an active extension, a file inside one, or a folder that contains one.
 fn why_extension(loader: &Loader, stack: &Stack, real: &str) -> Option<Skip> {
     let is_related = |extension: &&String| {
         let extension = loader.disk.real(extension);
@@ -66,7 +66,7 @@ fn why_unlisted(loader: &Loader, stack: &Stack, file: &str) -> Option<Skip> {
     let (cause, reason, fix) = match (loader.disk.kind(file), purpose, skill) {
         (Kind::Missing, ..) => (
             Cause::Unreadable,
-            "nothing is at this path, and no skill has this name".to_owned(),
+            "this path does not exist, and no skill has this name".to_owned(),
             "Check its spelling and letter case.",
         ),
         (_, Some(_), _) => (
@@ -81,8 +81,8 @@ fn why_unlisted(loader: &Loader, stack: &Stack, file: &str) -> Option<Skip> {
         ),
         (Kind::Folder, ..) => (
             Cause::NotInPrompt,
-            "it is a folder with nothing that loads from here".to_owned(),
-            "Ask about a file in it.",
+            "it is a folder, and nothing in it loads when the agent starts here".to_owned(),
+            "Pass the path of a file in it to --why.",
         ),
         _ => return None,
     };

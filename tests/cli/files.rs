@@ -50,7 +50,7 @@ fn changing_the_flags_loads_the_file() {
     ];
     let tree = Tree::new(&files);
     let cases: [(Words, &str, &str, &str, Words); 5] = [
-        (&["-nc"], files[0].0, "switched-off", "Leave that flag out", &[]),
+        (&["-nc"], files[0].0, "switched-off", "Run without --no-", &[]),
         (
             &["--system-prompt", "Text"],
             files[1].0,
@@ -86,7 +86,7 @@ fn editing_the_deciding_line_loads_the_skill() {
         (SKILL, "---\nname: a\ndescription：处理文件\n---", &good, "dropped :3", "ASCII colon"),
         (SKILL, "---\ndescription:\u{a0}Helps.\n---", &good, "dropped :2", "ordinary space"),
         (SKILL, "---\nname: a\n---", &good, "dropped :1", "Add a line `description"),
-        (SKILL, &format!("\n{good}"), &good, "dropped :1", "Remove what stands before"),
+        (SKILL, &format!("\n{good}"), &good, "dropped :1", "Remove everything before"),
     ] {
         let tree = Tree::new(&[(SKILL, &good), (file, before)]);
         assert_skipped(&tree, &[], SKILL, &told.replace(':', &format!("{file}:")), fix);
@@ -156,9 +156,9 @@ fn why_answers_for_any_path() {
     tree.write("home/.pi/agent/skills/a/notes.txt", "");
     for (path, answer) in [
         ("AGENTS.md", "AGENTS.md is loaded"),
-        ("src/main.rs", "it is no instruction file"),
-        ("src", "a folder with nothing that loads"),
-        ("absent.md", "nothing is at this path"),
+        ("src/main.rs", "it is not an instruction file"),
+        ("src", "a folder, and nothing in it loads"),
+        ("absent.md", "this path does not exist"),
         ("../other/AGENTS.md", "only from the folder where it starts"),
         ("~/.pi/agent/settings.json", "it is read and takes effect"),
         ("~/.pi/agent/skills/a", "SKILL.md is loaded"),
@@ -256,7 +256,7 @@ fn why_gives_the_true_cause_for_settings_extensions_and_templates() {
         ("repo/sub/x", ""),
     ]);
     for (line, answer) in [
-        ("-a --why .pi/settings.json", "why: pi ignores all of this file"),
+        ("-a --why .pi/settings.json", "why: pi ignores this whole file"),
         ("-a -ne --why .pi/extensions/e.ts", "--no-extensions is given"),
         ("sub -a --why .pi/extensions/e.ts", "only in the folder where it starts"),
         ("-na --why .pi/prompts/p.md", "why: the project is not trusted"),

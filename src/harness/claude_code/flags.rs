@@ -76,7 +76,7 @@ pub struct Flags {
     /// Load no instruction files, memory or skills
     #[arg(long)]
     bare: bool,
-    /// Like --bare, and also skip the user, project and local settings
+    /// Same effect on the prompt as --bare
     #[arg(long)]
     safe_mode: bool,
     /// Like --bare, and also skip the user, project and local settings

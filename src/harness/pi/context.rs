@@ -1,4 +1,4 @@
-//! `AGENTS.md` and its kin: one file from the global folder and from each folder down to the working directory.
+//! Loads one `AGENTS.md` or `CLAUDE.md` from the global folder, and from each folder down to the working directory.
 
 use rustc_hash::FxHashMap;
 
@@ -18,7 +18,7 @@ pub fn load(pi: &Pi, loader: &mut Loader) {
         path::ancestors(loader.cwd).filter_map(|folder| choose(pi, loader, folder, Scope::Project)).collect();
     apply_worktree_rule(pi, loader, &mut chain);
 
-    // Duplicates are found from the working directory upwards, though the prompt runs the other way.
+    // pi looks for duplicates from the working directory upwards, although the prompt lists the files from the top.
     let identity = |entry: &Entry| {
         if pi.has(Feature::ContextByRealPath) { path::key(&loader.disk.real(&entry.path)) } else { entry.path.clone() }
     };
@@ -33,13 +33,13 @@ pub fn load(pi: &Pi, loader: &mut Loader) {
     loader.stack.files.extend(global.into_iter().chain(chain.into_iter().rev()));
 }
 
-/// The folder's first usable file. The others are recorded.
+/// Returns the folder's first usable instruction file, and records the others as skipped.
 fn choose(pi: &Pi, loader: &mut Loader, folder: &str, scope: Scope) -> Option<Entry> {
     let mut chosen: Option<Entry> = None;
     let mut passed_over = Vec::new();
     for name in NAMES {
         let file = path::join(folder, name);
-        // A link behind the chosen file is worth a word, but pi does not follow it.
+        // Once a file is chosen, pi does not open the later ones, so a link among them is recorded as `Other`.
         let kind = loader.probe(&file, if chosen.is_some() { FileKind::Other } else { FileKind::Context });
         let entry = loader.entry(&file, FileKind::Context, scope);
         if kind != Kind::File {
@@ -49,7 +49,7 @@ fn choose(pi: &Pi, loader: &mut Loader, folder: &str, scope: Scope) -> Option<En
             passed_over.push(entry.skipped(Skip::new(
                 Cause::SwitchedOff,
                 "--no-context-files is given",
-                "Leave that flag out.",
+                "Run without --no-context-files.",
             )));
         } else if let Some(winner) = &chosen {
             let entry = entry.holding(loader.peek(&file));
@@ -69,7 +69,7 @@ fn choose(pi: &Pi, loader: &mut Loader, folder: &str, scope: Scope) -> Option<En
     chosen
 }
 
-/// A disk that ignores letter case answers to `AGENTS.md` and `AGENTS.MD` with one file.
+/// Whether `name` is a file already seen, as with `AGENTS.md` and `AGENTS.MD` on a case-insensitive file system.
 fn is_same_entry_in_other_case<'a>(
     loader: &Loader,
     folder: &str,
@@ -87,7 +87,7 @@ fn unusable(loader: &Loader, file: &str, kind: Kind) -> Option<Skip> {
     let reason = match kind {
         Kind::Folder => "it is a folder",
         Kind::Special => "it is a pipe or a device",
-        Kind::Missing if loader.disk.is_link(file) => "it is a link to nothing",
+        Kind::Missing if loader.disk.is_link(file) => "it is a broken link",
         _ => return None,
     };
     Some(Skip::new(Cause::Unreadable, reason, "Replace it with a regular file."))
@@ -96,18 +96,18 @@ fn unusable(loader: &Loader, file: &str, kind: Kind) -> Option<Skip> {
 fn shadowed_by(loader: &Loader, winner: &Entry, loser: &Entry) -> Skip {
     let name = path::name(&winner.path);
     let cause = if name == OVERRIDE { Cause::Overridden } else { Cause::Shadowed };
-    let reason = format!("pi takes one file from each folder, and {name} comes first");
+    let reason = format!("pi reads only one instruction file per folder, and prefers {name}");
     let is_same =
         winner.document.as_ref().zip(loser.document.as_ref()).is_some_and(|(kept, lost)| kept.text == lost.text);
     let fix = if is_same {
-        "Nothing is lost: the two have the same text.".to_owned()
+        "Nothing is lost: the two files have the same text.".to_owned()
     } else {
         format!("Move its rules into {0}, or remove {0}.", loader.show(&winner.path))
     };
     Skip::new(cause, reason, fix).by(Location::file(&winner.path))
 }
 
-/// A worktree inside its main checkout would otherwise get the same rules twice.
+/// Skips the main checkout's file for a worktree inside that checkout, so that the same rules do not load twice.
 fn apply_worktree_rule(pi: &Pi, loader: &Loader, chain: &mut [Entry]) -> Option<()> {
     let disk = loader.disk;
     let (holder, common) = find_git(loader)?;
@@ -126,7 +126,7 @@ fn apply_worktree_rule(pi: &Pi, loader: &Loader, chain: &mut [Entry]) -> Option<
             disk.real(&entry.path)
         };
         if path::equal(&identity, &replaced) {
-            let reason = "it is the main checkout's, and this worktree has its own file of that name";
+            let reason = "it belongs to the main checkout, and this worktree has its own file with that name";
             let fix = format!("Put the rules that you need here into {}.", loader.show(&own));
             entry.skip = Some(Skip::new(Cause::Worktree, reason, fix).by(Location::file(&own)));
         }
@@ -134,7 +134,7 @@ fn apply_worktree_rule(pi: &Pi, loader: &Loader, chain: &mut [Entry]) -> Option<
     Some(())
 }
 
-/// The folder that holds `.git`, and the git folder that its worktrees share.
+/// The folder that contains `.git`, and the git folder that all its worktrees share.
 fn find_git<'disk>(loader: &Loader<'disk>) -> Option<(&'disk str, String)> {
     let disk = loader.disk;
     for holder in path::ancestors(loader.cwd) {

@@ -1,11 +1,11 @@
-//! pi's own flags, spelled as pi spells them.
+//! pi's own flags, with the same names as in `pi`.
 
 use anyhow::Result;
 use clap::{Arg, ArgAction, Args, Command, FromArgMatches};
 
 use crate::harness::{self, Extent};
 
-/// pi's short flags that clap cannot declare.
+/// pi's short flags with several letters, which clap cannot declare.
 pub const SHORT_FORMS: [(&str, &str); 8] = [
     ("-nc", "--no-context-files"),
     ("-ns", "--no-skills"),
@@ -29,7 +29,7 @@ pub const EXAMPLES: [(&str, &str); 6] = [
 const HEADING: &str = "pi's flags";
 
 pub fn release() -> Arg {
-    let help = "The pi to model: its folder, a version, or `latest` [default: the installed one]";
+    let help = "The pi whose rules to use: its folder, a version, or `latest` [default: the installed one]";
     Arg::new("pi").long("pi").value_name("DIR|VERSION|latest").help(help)
 }
 
@@ -57,7 +57,7 @@ pub struct Flags {
     /// Load no AGENTS.md or CLAUDE.md [short: -nc]
     #[arg(long)]
     pub no_context_files: bool,
-    /// Discover no skills [short: -ns]
+    /// Do not search for skills [short: -ns]
     #[arg(long)]
     pub no_skills: bool,
     /// Use these tools, or change the default ones with +name and -name
@@ -72,22 +72,22 @@ pub struct Flags {
     /// Start with no built-in tools [short: -nbt]
     #[arg(long)]
     pub no_builtin_tools: bool,
-    /// Add an extension or package; its skills are read, its code never runs
+    /// Add an extension or package; pi-inspect reads its skills but never runs its code
     #[arg(short, long, value_name = "SOURCE", allow_hyphen_values = true)]
     pub extension: Vec<String>,
-    /// Discover no extensions [short: -ne]
+    /// Do not search for extensions [short: -ne]
     #[arg(long)]
     pub no_extensions: bool,
     /// Start no MCP servers
     #[arg(long)]
     pub no_mcp: bool,
-    /// The model, as provider/id
+    /// Use this model, given as provider/id
     #[arg(long, value_name = "MODEL")]
     pub model: Option<String>,
     /// The provider of --model
     #[arg(long, value_name = "NAME")]
     pub provider: Option<String>,
-    /// The folder of the global files [default: ~/.pi/agent]
+    /// The folder of pi's global settings and instructions [default: ~/.pi/agent]
     #[arg(long, value_name = "DIR")]
     pub agent_dir: Option<String>,
     #[arg(long, hide = true)]
@@ -116,7 +116,7 @@ pub struct Flags {
     pub mode: Option<String>,
     #[arg(long, hide = true)]
     pub tui_mode: Option<String>,
-    /// These do not touch the prompt, and are accepted so that a whole command line can be pasted.
+    /// These flags do not affect the prompt. They are accepted so that a whole command line can be pasted.
     #[arg(long, hide = true, aliases = ["verbose", "no-prompt-templates", "no-themes"])]
     pub offline: bool,
     #[arg(long, hide = true, allow_hyphen_values = true, aliases = ["prompt-template", "use-theme"])]
@@ -128,7 +128,7 @@ pub struct Flags {
     pub print: Option<Option<String>>,
     #[arg(skip)]
     pub skills: Vec<String>,
-    /// A flag that was written `--flag=value`, which pi does not take.
+    /// A flag that was written as `--flag=value`, which pi does not accept.
     #[arg(skip)]
     pub joined_with_equals: Option<String>,
     /// Flags that pi itself does not have.

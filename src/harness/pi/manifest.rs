@@ -14,13 +14,13 @@ impl Manifest {
         package_json(loader, root)?.get("pi").filter(Json::is_object).map(Self)
     }
 
-    /// A key counts only as a list of strings.
+    /// The list at `key`. pi ignores the key unless it is a list of strings.
     pub fn list(&self, key: &str) -> Option<Vec<Item>> {
         self.0.get(key)?.items()?.into_iter().map(|json| Some(Item { text: json.text()?, json })).collect()
     }
 }
 
-/// Tells an audit of an entry that leads out of the repository, where it would otherwise find nothing.
+/// Reports an entry that points outside the repository, because an audit cannot read what is there.
 pub fn note_if_outside(loader: &mut Loader, key: &str, item: &Item, target: &str) {
     if loader.disk.is_sealed() && !loader.disk.repo.contains(target) {
         let kind = if key == "extensions" { CapabilityKind::RunsCode } else { CapabilityKind::Redirects };

@@ -1,4 +1,4 @@
-//! Files that look as if pi should load them, in places where it does not look.
+//! Finds files that a user may expect pi to load, but that are in places where it never looks.
 
 use super::setup::Pi;
 use super::version::Feature;
@@ -25,14 +25,14 @@ pub fn find(pi: &Pi, loader: &mut Loader) {
         path::ancestors(loader.cwd).skip(1).filter(|folder| pi.home().is_none_or(|home| !path::equal(home, folder)))
     {
         let reason =
-            format!("pi reads {} only in the folder where it starts, never in one above", pi.install.config_folder);
+            format!("pi reads {} only in the folder where it starts, not in a parent folder", pi.install.config_folder);
         let fix =
             format!("Start pi in {}, or move it into {}.", loader.disk.repo.show_whole(folder), loader.show(&project));
         config_folder(loader, &pi.project_dir(folder), Scope::Project, &Skip::new(Cause::Misplaced, reason, fix));
     }
     if let Some(top) = resources::git_root(loader) {
         let fix = "Move it into ~/.agents/skills, or into the repository's .agents/skills.";
-        let skip = Skip::new(Cause::Misplaced, "pi looks for .agents/skills no higher than the git root", fix);
+        let skip = Skip::new(Cause::Misplaced, "pi does not look for .agents/skills above the git root", fix);
         for root in path::ancestors(top).skip(1).map(|folder| path::join(folder, ".agents/skills")) {
             if pi.shared_skills().is_none_or(|own| !path::equal(&own, &root)) {
                 near_miss::skills_below(loader, &root, Scope::Project, &skip);
@@ -60,7 +60,7 @@ fn in_project_folder(pi: &Pi, loader: &mut Loader, folder: &str) {
     let fix = format!("Move it into {}.", loader.show(&config));
     let outside = Skip::new(
         Cause::Misplaced,
-        format!("in a project pi reads it only directly in {}", pi.install.config_folder),
+        format!("in a project, pi reads this file only if it is directly in {}", pi.install.config_folder),
         fix,
     );
     for (name, kind) in &CONFIG_FILES[..2] {
@@ -75,8 +75,11 @@ fn in_project_folder(pi: &Pi, loader: &mut Loader, folder: &str) {
 
 fn at_home(pi: &Pi, loader: &mut Loader, home: &str, agent_dir: &str) {
     let shown = loader.disk.repo.show_whole(agent_dir);
-    let skip =
-        Skip::new(Cause::Misplaced, format!("pi reads the global files in {shown}"), format!("Move it into {shown}."));
+    let skip = Skip::new(
+        Cause::Misplaced,
+        format!("pi reads global files only from {shown}"),
+        format!("Move it into {shown}."),
+    );
     let unused = [Some(pi.project_dir(home)), pi.default_agent_dir()];
     for folder in unused.into_iter().flatten().filter(|folder| !path::equal(folder, agent_dir)) {
         context_files(loader, &folder, Scope::Global, &skip);
@@ -99,7 +102,7 @@ fn config_folder(loader: &mut Loader, folder: &str, scope: Scope, skip: &Skip) {
         for (name, kind) in CONFIG_FILES {
             stray(loader, &path::join(folder, name), kind, scope, skip);
         }
-        // Each fix ends with the folder that the files belong in.
+        // This relies on every fix ending with the name of the destination folder.
         let for_skills = Skip { fix: format!("{}/skills.", skip.fix.trim_end_matches('.')), ..skip.clone() };
         near_miss::skills_below(loader, &path::join(folder, "skills"), scope, &for_skills);
     }
@@ -113,7 +116,7 @@ fn stray(loader: &mut Loader, file: &str, kind: FileKind, scope: Scope, skip: &S
 
 fn unknown_name() -> Skip {
     let fix = "Put its text in an AGENTS.md, or pass it with --append-system-prompt.";
-    Skip::new(Cause::NotInPrompt, "pi loads no file of this name into the prompt", fix)
+    Skip::new(Cause::NotInPrompt, "pi does not load a file with this name into the prompt", fix)
 }
 
 pub fn why_not(pi: &Pi, loader: &Loader, file: &str) -> Skip {
@@ -121,14 +124,14 @@ pub fn why_not(pi: &Pi, loader: &Loader, file: &str) -> Skip {
     let is_named = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
 
     if is_named(&context::NAMES) && path::contains(folder, loader.cwd) {
-        Skip::new(Cause::WrongCase, "its letter case is not one that pi reads", "Rename it to AGENTS.md.")
+        Skip::new(Cause::WrongCase, "its name has the wrong letter case for pi", "Rename it to AGENTS.md.")
     } else if is_named(&context::NAMES) {
         let cause = if path::contains(loader.cwd, folder) { Cause::BelowFolder } else { Cause::Misplaced };
         let fix = format!("Start pi in {}.", loader.disk.repo.show_whole(folder));
         Skip::new(cause, "pi reads instructions only from the folder where it starts and those above it", fix)
     } else if is_named(&["SKILL.md"]) {
         let fix = "Move its folder into .agents/skills, or pass it with --skill.";
-        Skip::new(Cause::Misplaced, "it is in none of the folders that pi scans for skills", fix)
+        Skip::new(Cause::Misplaced, "it is not in a folder that pi searches for skills", fix)
     } else if is_named(&["SYSTEM.md", "APPEND_SYSTEM.md"]) {
         let project = loader.show(&pi.project_dir(loader.cwd));
         Skip::new(
@@ -143,14 +146,18 @@ pub fn why_not(pi: &Pi, loader: &Loader, file: &str) -> Skip {
     }
 }
 
-/// Only prose belongs in an AGENTS.md. Any other file may hold a secret.
+/// Only for prose do we suggest copying the text into AGENTS.md, because other files may contain secrets.
 fn is_prose(name: &str) -> bool {
     let name = name.to_lowercase();
     [".md", ".mdc", ".mdx", ".markdown", ".txt", ".rst", "rules"].iter().any(|ending| name.ends_with(ending))
 }
 
 fn not_prose() -> Skip {
-    Skip::new(Cause::NotInPrompt, "it is no instruction file; the model sees it only if it opens it", "Nothing to do.")
+    Skip::new(
+        Cause::NotInPrompt,
+        "it is not an instruction file, so the model sees it only by opening it",
+        "Nothing to do.",
+    )
 }
 
 fn why_not_servers(pi: &Pi, loader: &Loader, file: &str) -> Skip {
@@ -158,21 +165,21 @@ fn why_not_servers(pi: &Pi, loader: &Loader, file: &str) -> Skip {
     let global = pi.agent_dir(loader.cwd).map(|folder| path::join(&folder, "mcp.json"));
     if !pi.has(Feature::BuiltInExtensions) {
         let fix = format!("Use pi {} or later, or an extension that reads it.", Feature::BuiltInExtensions.since());
-        return Skip::new(Cause::NotInPrompt, "this pi starts no MCP servers itself", fix);
+        return Skip::new(Cause::NotInPrompt, "this version of pi has no built-in MCP support", fix);
     }
     if path::equal(file, &own) && !loader.stack.trust.trusted {
         return Skip::new(Cause::Untrusted, "the project is not trusted", "Pass --approve.");
     }
     if path::equal(file, &own) || global.is_some_and(|global| path::equal(file, &global)) {
-        let fix = "Leave out --no-mcp and --no-extensions, and any `-builtin:mcp` in the settings.";
-        return Skip::new(Cause::SwitchedOff, "MCP is switched off", fix);
+        let fix = "Run without --no-mcp and --no-extensions, and remove any `-builtin:mcp` from the settings.";
+        return Skip::new(Cause::SwitchedOff, "MCP is disabled", fix);
     }
     let own = loader.show(&own);
-    let reason = format!("pi takes a project's MCP servers from {own}; only an extension would read this file");
+    let reason = format!("pi reads a project's MCP servers from {own}; only an extension would read this file");
     Skip::new(Cause::NotInPrompt, reason, format!("To use its servers, copy their entries to {own}."))
 }
 
-/// For a file among the extensions, templates or themes of a project's or the global folder.
+/// Explains a file in the `extensions`, `prompts` or `themes` folder of a project or of the global folder.
 fn why_not_resource(pi: &Pi, loader: &Loader, file: &str) -> Option<Skip> {
     let is_global = |config: &str| pi.agent_dir(loader.cwd).is_some_and(|agent_dir| path::equal(&agent_dir, config));
     let is_config = |config: &str| is_global(config) || path::name(config) == pi.install.config_folder;
@@ -193,11 +200,12 @@ fn why_not_resource(pi: &Pi, loader: &Loader, file: &str) -> Option<Skip> {
             Skip::new(Cause::Untrusted, "the project is not trusted", "Pass --approve.")
         }
         "extensions" if pi.flags.no_extensions => {
-            Skip::new(Cause::SwitchedOff, "--no-extensions is given", "Leave that flag out.")
+            Skip::new(Cause::SwitchedOff, "--no-extensions is given", "Run without --no-extensions.")
         }
         "extensions" => {
-            let reason = "pi does not start it as an extension: it is no entry point, or a pattern or ignore file switches it off";
-            Skip::new(Cause::NotInPrompt, reason, "Name it under `extensions` in the settings.")
+            let reason = "pi does not load it as an extension: it is not an entry point, or a pattern or ignore file \
+                 disables it";
+            Skip::new(Cause::NotInPrompt, reason, "List it under `extensions` in the settings.")
         }
         "prompts" => Skip::template(),
         _ => Skip::new(Cause::NotInPrompt, "it is a theme, which the model never sees", "Nothing to do."),

@@ -1,4 +1,4 @@
-//! The resources of one installed package: by its manifest or its usual folders, through the user's filter.
+//! Lists the resources of one installed package, from its manifest or default folders, and applies the user's filter.
 
 use std::cell::RefCell;
 
@@ -26,7 +26,7 @@ struct Contents<'a> {
     manifest: Option<Manifest>,
 }
 
-/// Each file with why it is switched off, if it is.
+/// Each resource file, with the reason if it is disabled.
 pub fn collect(pi: &Pi, loader: &mut Loader, package: &Package, resource: Resource) -> Files {
     let Some(root) = &package.root else { return Vec::new() };
     let as_extension = || Vec::from_iter((resource == Resource::Extensions).then(|| (root.clone(), None)));
@@ -145,7 +145,7 @@ impl Contents<'_> {
         targets
     }
 
-    /// What a filter chooses from.
+    /// The files that the package offers, before the user's filter is applied.
     fn offered(&self, loader: &mut Loader) -> Vec<String> {
         match self.entries().filter(|entries| !entries.is_empty()) {
             Some(entries) => self.by_manifest(loader, entries, true),

@@ -1,4 +1,4 @@
-//! The `packages` of the settings and the sources given with `-e`: which count, and where they are installed.
+//! Resolves the `packages` setting and the `-e` sources: which packages are used, and where they are installed.
 
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
@@ -18,10 +18,10 @@ use crate::text::json::Json;
 pub struct Package {
     pub source: String,
     pub scope: Scope,
-    /// The entry in the settings; an object filters the package's resources.
+    /// The entry in the settings. If it is an object, it filters the package's resources.
     entry: Option<Json>,
     pub origin: Origin,
-    /// `None` when it is not there.
+    /// The package's folder, or `None` if it is not installed.
     pub root: Option<String>,
 }
 
@@ -55,7 +55,7 @@ impl Package {
         self.entry.as_ref().filter(|entry| entry.is_object())
     }
 
-    /// `autoload: false`: the entry adds or removes single files.
+    /// Whether the entry has `autoload: false`, so that it only adds or removes single files.
     pub fn is_partial(&self) -> bool {
         self.filter().and_then(|filter| filter.get("autoload")?.boolean()) == Some(false)
     }
@@ -100,19 +100,23 @@ pub fn resolve(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Vec<Package> {
         let root = temporary_root(pi, &package.origin, &pi.agent_dir(loader.cwd).unwrap_or_default());
         package.root = installed(loader, &package.origin, &root);
         if package.root.is_none() && package.is_local() && !source.starts_with("github:") {
-            loader.refuse(None, format!("-e {source} names nothing: {root} does not exist"), "Correct the path.");
+            loader.refuse(
+                None,
+                format!("the extension -e {source} was not found: {root} does not exist"),
+                "Correct the path.",
+            );
         }
         packages.push(package);
     }
     packages
 }
 
-/// pi installs a missing remote package, but passes over a missing local one in silence.
+/// pi installs a missing remote package, but silently ignores a missing local one.
 fn note_if_missing(loader: &mut Loader, package: &Package) {
     if let (Origin::Local(root), None, false) = (&package.origin, &package.root, package.is_out_of_sight(loader)) {
-        let message = format!("the package \"{}\" finds nothing: {} does not exist", package.source, loader.show(root));
-        let fix =
-            "Correct the path, which starts at the settings' own folder, or put `npm:` or `git:` before the name.";
+        let message = format!("the package \"{}\" was not found: {} does not exist", package.source, loader.show(root));
+        let fix = "Correct the path, which is relative to the settings file's folder, or put `npm:` or `git:` before the \
+             name.";
         loader.misreading(MisreadingKind::UnmatchedPattern, Vec::from_iter(package.place()), message, fix);
     }
 }
@@ -131,7 +135,7 @@ fn entries(pi: &Pi, loader: &mut Loader, settings: &Settings) -> Vec<Package> {
         match entry.text().or_else(|| entry.text_at("source")) {
             _ if !loader.spend(1, || entry.place()) => break,
             Some(source) => packages.push(package(source, entry)),
-            None => loader.refuse(Some(entry.place()), "a package has no `source`", "Give it one, as a string."),
+            None => loader.refuse(Some(entry.place()), "a package has no `source`", "Add a `source` string to it."),
         }
     }
     packages

@@ -1,4 +1,4 @@
-//! The patterns in settings and manifests that switch resources on and off.
+//! The patterns in settings and manifests that enable and disable resources.
 
 use itertools::Itertools;
 
@@ -14,13 +14,13 @@ use crate::platform::path;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Sign {
-    /// `glob`: only what matches.
+    /// `glob` keeps only the files that match.
     Only,
-    /// `!glob`
+    /// `!glob` excludes the files that match.
     Not,
-    /// `+path`
+    /// `+path` includes this exact path, even if a glob excludes it.
     Add,
-    /// `-path`
+    /// `-path` excludes this exact path.
     Remove,
 }
 
@@ -34,13 +34,13 @@ struct Pattern {
     sign: Sign,
     test: Test,
     item: Item,
-    /// `None` until it has been tried on a file.
+    /// Whether it has matched any file, or `None` if it has not been tested on one yet.
     matched: Option<bool>,
 }
 
 pub enum Verdict {
     On,
-    /// On only through `+path`.
+    /// Enabled only because of a `+path` pattern.
     Restored,
     Off(Skip),
 }
@@ -55,10 +55,10 @@ pub fn has_wildcard(entry: &str) -> bool {
     entry.contains(['*', '?'])
 }
 
-/// The spellings of one file that patterns are tried on.
+/// The forms of one file's path that patterns are tested against.
 struct Forms {
     paths: Vec<String>,
-    /// Only globs see these.
+    /// Bare names, which only globs are tested against.
     names: Vec<String>,
 }
 
@@ -132,13 +132,13 @@ impl Pattern {
     }
 
     fn skip(&self) -> Skip {
-        let reason = format!("the pattern \"{}\" switches it off", self.item.text);
+        let reason = format!("the pattern \"{}\" disables it", self.item.text);
         Skip::new(Cause::Disabled, reason, "Remove or narrow that pattern.").by(self.item.json.place())
     }
 }
 
 pub fn too_costly_pattern(loader: &mut Loader, item: &Item, OverLimit(cause): &OverLimit) {
-    loader.over_limit(item.json.place(), format!("a pattern is too costly to try: {cause}"), "Simplify the pattern.");
+    loader.over_limit(item.json.place(), format!("a pattern is too costly to check: {cause}"), "Simplify the pattern.");
 }
 
 fn too_costly(loader: &mut Loader, item: &Item, cost: &OverLimit) -> Test {
@@ -151,12 +151,12 @@ impl Patterns {
         Self(items.into_iter().map(|item| Pattern::new(pi, loader, item)).collect())
     }
 
-    /// For a file that a list names: all four kinds of pattern count, whatever their order.
+    /// For a file that a settings or manifest list includes. All four kinds of pattern apply, in any order.
     pub fn judge_listed(&mut self, loader: &mut Loader, file: &str, base: &str) -> Verdict {
         self.judge(loader, file, base, true)
     }
 
-    /// For a file that pi finds by itself: plain globs do not count.
+    /// For a file that pi finds in a default folder. Globs without a `!` do not apply.
     pub fn judge_found(&mut self, loader: &mut Loader, file: &str, base: &str) -> Verdict {
         self.judge(loader, file, base, false)
     }
@@ -175,7 +175,7 @@ impl Patterns {
         let unlisted =
             self.0.iter().find(|pattern| with_plain_globs && pattern.sign == Sign::Only && hit(Sign::Only).is_none());
         let off = hit(Sign::Not).map(Pattern::skip).or_else(|| {
-            let fix = "Add a pattern that matches it, or remove the plain patterns.";
+            let fix = "Add a pattern that matches it, or remove the patterns that do not start with `!`, `+` or `-`.";
             Some(
                 Skip::new(Cause::Disabled, "it matches none of the listed patterns", fix)
                     .by(unlisted?.item.json.place()),
@@ -189,7 +189,7 @@ impl Patterns {
         }
     }
 
-    /// Where the last matching pattern decides: the index of the first that matches, and the verdict.
+    /// For lists where the last matching pattern decides. Returns the index of the first match, and the verdict.
     pub fn judge_in_order(&mut self, loader: &mut Loader, file: &str, base: &str) -> Option<(usize, Verdict)> {
         let forms = Forms::of(file, base);
         let count = if loader.is_exhausted() { 0 } else { self.0.len() };
@@ -201,7 +201,7 @@ impl Patterns {
         ))
     }
 
-    /// A project's pattern that would switch off the user's global skills, if only it reached them.
+    /// Reports a project pattern that matches the user's global skills, but that pi does not apply to them.
     pub fn report_out_of_reach(&mut self, loader: &mut Loader, global_skills: &[&str]) {
         let holder = |file| path::parent(if path::name(file) == "SKILL.md" { path::parent(file) } else { file });
         let filters = self.0.iter_mut().filter(|pattern| matches!(pattern.sign, Sign::Not | Sign::Remove));
@@ -213,11 +213,12 @@ impl Patterns {
             }
             let names: Vec<_> = meant.iter().map(|file| loader.show(file)).collect();
             let (text, names) = (&pattern.item.text, phrase::some_of(&names, 3));
-            let message = format!("the pattern \"{text}\" does not reach global skills, so these still load: {names}");
+            let message =
+                format!("the pattern \"{text}\" does not apply to global skills, so these still load: {names}");
             let folders = meant.iter().map(|file| format!("\"{}\"", loader.disk.repo.show_whole(holder(file))));
             let folders = folders.unique().join(", ");
             let fix =
-                format!("List their folder too, and the project's patterns apply to it: [{folders}, \"{text}\"].");
+                format!("Also list their folder, so that the project's patterns apply to it: [{folders}, \"{text}\"].");
             loader.misreading(MisreadingKind::UnmatchedPattern, vec![pattern.item.json.place()], message, fix);
         }
     }
@@ -228,17 +229,21 @@ impl Patterns {
         for Pattern { sign, item, matched, .. } in unmatched.take(crate::limits::FINDINGS_PER_FILE) {
             let fix = match sign {
                 Sign::Remove => {
-                    format!("`-` takes an exact path. For a name or a glob, write \"!{}\".", &item.text[1..])
+                    format!("`-` needs an exact path. For a name or a glob, write \"!{}\".", &item.text[1..])
                 }
                 Sign::Add => {
-                    "`+` takes the exact path of a skill that pi already finds. To add a folder, drop the `+`."
+                    "`+` needs the exact path of a skill that pi already finds. To add a folder, remove the `+`."
                         .to_owned()
                 }
                 Sign::Not => {
-                    "Give the skill's folder name. A pattern reaches only the skills of its own scope, and `./` never matches.".to_owned()
+                    "Use the skill's folder name, without `./`. Project patterns apply only to project skills, and \
+                     global patterns only to global skills."
+                        .to_owned()
                 }
                 Sign::Only => {
-                    "A glob only filters and finds no files. Name the skills' folder, or correct the glob.".to_owned()
+                    "A glob only filters the skills that are already listed. List the skills' folder, or correct \
+                     the glob."
+                        .to_owned()
                 }
             };
             let message = format!("the pattern \"{}\" matches no skill", item.text);

@@ -1,4 +1,4 @@
-//! What the later stages are told about pi: its tags, and its advice.
+//! The facts about pi that the budget and the rules need: its prompt tags, and the advice to show.
 
 use super::render::skill_listing;
 use crate::model::{Advice, Decider, Profile};
@@ -14,7 +14,7 @@ pub static PROFILE: Profile = Profile {
     advice: Advice {
         trust: "--approve",
         grant_trust: |decided_by| match decided_by {
-            Decider::Flag => "Pass --approve in place of --no-approve.",
+            Decider::Flag => "Pass --approve instead of --no-approve.",
             Decider::Undecided => "Pass --approve, or start the agent here and trust the folder.",
             _ => "Pass --approve, or change that entry.",
         },

@@ -1,4 +1,4 @@
-//! The four kinds of resource, and the files of each that a path stands for.
+//! The four kinds of resource, and how to find the files of each kind at a path.
 
 use super::scan::{Want, scan};
 use crate::harness::Loader;
@@ -16,7 +16,7 @@ pub enum Resource {
 impl Resource {
     pub const ALL: [Self; 4] = [Self::Extensions, Self::Skills, Self::Prompts, Self::Themes];
 
-    /// Its key in settings and manifests, and the name of its usual folder.
+    /// Its key in settings and manifests, which is also the name of its default folder.
     pub fn key(self) -> &'static str {
         match self {
             Self::Extensions => "extensions",
@@ -26,7 +26,7 @@ impl Resource {
         }
     }
 
-    /// Prompts and themes are taken from below a folder only when something names that folder.
+    /// pi searches subfolders for prompts and themes only if a setting or a package names the folder.
     pub fn want(self, named: bool) -> Want {
         match self {
             Self::Extensions => Want::Extensions,
@@ -37,7 +37,7 @@ impl Resource {
     }
 }
 
-/// A file stands for itself, a folder for what a scan finds in it.
+/// The resource files at `target`: the file itself, or what a scan finds in the folder.
 pub fn files_at(loader: &mut Loader, target: &str, resource: Resource, scope: Scope) -> Vec<String> {
     if !loader.spend(1, || Location::file(target)) {
         return Vec::new();

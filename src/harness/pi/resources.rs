@@ -1,4 +1,4 @@
-//! Gathers the files of one kind of resource from packages, settings and the usual folders, in pi's order.
+//! Collects the files of one kind of resource from packages, settings and the default folders, in pi's order.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,7 +14,7 @@ use crate::model::{CapabilityKind, Cause, Location, MisreadingKind, Scope, Skip}
 use crate::platform::path;
 use crate::source::Kind;
 
-/// In order of precedence.
+/// Where a resource came from, highest priority first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
     ProjectListed,
@@ -29,11 +29,11 @@ pub struct Candidate {
     pub scope: Scope,
     pub rank: Rank,
     pub off: Option<Skip>,
-    /// The settings entry that brings it in.
+    /// The settings entry that adds it.
     pub named_at: Option<Location>,
 }
 
-/// All candidates from settings and folders, switched-off ones too, in load order.
+/// All candidates from settings and folders in load order, including disabled ones.
 pub fn discover(
     pi: &Pi,
     loader: &mut Loader,
@@ -103,7 +103,7 @@ fn from_packages<'a>(
     candidates
 }
 
-/// Adds the files of one path in the settings. False when a sealed disk hides what it holds.
+/// Adds the files at one path from the settings. Returns false if a sealed disk hides that path.
 fn listed(
     pi: &Pi,
     loader: &mut Loader,
@@ -122,7 +122,7 @@ fn listed(
     }
     let is_whole_entry = item.json.text().as_ref() == Some(&item.text);
     if resource == Resource::Skills && is_whole_entry && loader.disk.kind(&target) == Kind::Missing {
-        let message = format!("the path \"{}\" finds nothing: {} does not exist", item.text, loader.show(&target));
+        let message = format!("the path \"{}\" was not found: {} does not exist", item.text, loader.show(&target));
         let fix = format!("Correct or remove it. A relative path starts at {}.", loader.show(&settings.base));
         loader.misreading(MisreadingKind::UnmatchedPattern, vec![item.json.place()], message, fix);
     }
@@ -159,14 +159,14 @@ fn found_by_itself(
             candidates.push(Candidate { path, scope, rank, off, named_at: None });
         }
     }
-    // pi survives a string in place of the list only until it has a found file to hold against it.
+    // pi accepts a string instead of a list only while it has found no file to test against it.
     if let Some(value) = settings.get(resource.key()).filter(|value| value.text().is_some() && !candidates.is_empty()) {
         settings::refuse_type(loader, resource.key(), &value);
     }
     candidates
 }
 
-/// The nearest folder with a `.git` of any kind, where the search for `.agents/skills` ends.
+/// The nearest folder that has a `.git` file or folder. The search for `.agents/skills` ends there.
 pub fn git_root<'disk>(loader: &Loader<'disk>) -> Option<&'disk str> {
     path::ancestors(loader.cwd).find(|folder| loader.disk.exists(&path::join(folder, ".git")))
 }
@@ -178,7 +178,7 @@ fn project_shared_skills(pi: &Pi, loader: &Loader) -> Vec<String> {
     roots.filter(|root| !own.as_ref().is_some_and(|own| path::equal(own, root))).collect()
 }
 
-/// The first mention of a path fixes its rank; then the first spelling of a file wins, even if it is switched off.
+/// Removes duplicates. A path keeps its first rank, and the first path to a file wins, even if it is disabled.
 fn settle(loader: &Loader, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
     let mut mentioned = FxHashSet::default();
     candidates.retain(|candidate| mentioned.insert(candidate.path.clone()));
@@ -195,7 +195,7 @@ fn settle(loader: &Loader, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
 }
 
 pub fn reached_twice(loader: &Loader, first: &str) -> Skip {
-    let reason = format!("it is the same file as {}, which pi reaches first", loader.show(first));
+    let reason = format!("it is the same file as {}, which pi finds first", loader.show(first));
     Skip::new(Cause::ReachedTwice, reason, "Nothing is lost; remove one of the two if you like.")
         .by(Location::file(first))
 }

@@ -1,4 +1,4 @@
-//! Walks a folder for resources as pi does: in Node's order, through links, and under its own ignore rules.
+//! Searches a folder for resources as pi does: in Node's order, following links, and applying pi's ignore rules.
 
 use std::sync::Arc;
 
@@ -18,12 +18,12 @@ const SKILL: &str = "SKILL.md";
 /// What a scan collects.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Want {
-    /// Each `SKILL.md`, and other Markdown files in the root.
+    /// Each `SKILL.md`, and other Markdown files directly in the root folder.
     Skills,
-    /// Each `SKILL.md`, and other Markdown files below the root.
+    /// Each `SKILL.md`, and other Markdown files in subfolders but not in the root folder.
     SharedSkills,
     Extensions,
-    /// Files with this ending, in the root alone or at any depth.
+    /// Files with this extension, in the root folder only or (if `deep`) at any depth.
     Files {
         ending: &'static str,
         deep: bool,
@@ -47,7 +47,7 @@ struct Scan<'a, 'disk> {
     scope: Scope,
     rules: IgnoreRules,
     ignore_files: Vec<(String, Arc<Document>)>,
-    /// The real paths of the folders that we are in.
+    /// The real paths of the current folder and of the folders that led to it, for detecting link loops.
     trail: Vec<String>,
     loop_turns: usize,
     found: Vec<String>,
@@ -73,11 +73,11 @@ pub fn scan(loader: &mut Loader, root: &str, want: Want, scope: Scope) -> Vec<St
     };
     scan.enter(root, "");
     if scan.loop_turns > limits::LOOP_TURNS {
-        // Keep the plainest spelling of each file, so that the rest of an audit reads well.
+        // Keep only the shortest path to each file, so that the rest of the audit is readable.
         let mut seen = rustc_hash::FxHashSet::default();
         scan.found.sort_by_key(String::len);
         scan.found.retain(|file| seen.insert(scan.loader.disk.real(file)));
-        let cause = "its links lead back into it in several ways; pi would follow them all and hang";
+        let cause = "it contains several links that loop back into it; pi would follow them all and hang";
         scan.loader.over_limit(Location::file(root), cause, "Remove the links that loop.");
     }
     scan.found
@@ -98,7 +98,7 @@ fn extension_entry_points(loader: &mut Loader, folder: &str) -> Option<Vec<Strin
 }
 
 impl Scan<'_, '_> {
-    /// `prefix` is the way from the root, ending in a slash.
+    /// `prefix` is the folder's path relative to the root, ending in a slash.
     fn enter(&mut self, folder: &str, prefix: &str) {
         let real = self.loader.disk.real(folder);
         if self.trail.contains(&real) {
@@ -123,7 +123,7 @@ impl Scan<'_, '_> {
         self.trail.pop();
     }
 
-    /// Node sorts by bytes, but on Windows it keeps the disk's order. A sealed disk stands for any machine.
+    /// Node sorts entries by bytes, except on Windows. A sealed disk always sorts, to be the same on every machine.
     fn list(&mut self, folder: &str) -> Arc<[Child]> {
         let children = self.loader.list(folder);
         if !cfg!(windows) || self.loader.disk.is_sealed() {
@@ -167,11 +167,11 @@ impl Scan<'_, '_> {
         let rule = rule?;
         let (file, document) = &self.ignore_files[rule.file];
         let reason = format!("`{}` in {}:{} hides it", rule.pattern, self.loader.show(file), rule.line);
-        let fix = "Remove that line; .git/info/exclude keeps a file out of git without hiding it from pi.";
+        let fix = "Remove that line. To keep a file out of git without hiding it from pi, use .git/info/exclude.";
         Some(Skip::new(Cause::Ignored, reason, fix).by(Location::line(file, document, rule.line)))
     }
 
-    /// A folder with a `SKILL.md` gives that file and nothing else.
+    /// Collects the folder's `SKILL.md`, if it has one. pi then looks at nothing else in that folder.
     fn take_skill(&mut self, folder: &str, prefix: &str, children: &[Child]) -> bool {
         let Some(child) = children.iter().find(|child| child.name == SKILL) else { return false };
         let file = path::join(folder, SKILL);
@@ -182,9 +182,11 @@ impl Scan<'_, '_> {
         }
         let inner: Vec<_> = children.iter().filter(|child| child.node != crate::source::Node::File).collect();
         if !inner.is_empty() {
-            let reason =
-                format!("it lies inside the skill {}, and pi looks no deeper than a SKILL.md", self.loader.show(&file));
-            let skip = Skip::new(Cause::Misplaced, reason, "Move its folder up, beside the outer skill's.")
+            let reason = format!(
+                "it is inside the skill {}, and pi does not search a skill's subfolders",
+                self.loader.show(&file)
+            );
+            let skip = Skip::new(Cause::Misplaced, reason, "Move its folder next to the outer skill's folder.")
                 .by(Location::file(&file));
             for child in inner.iter().filter(|child| child.name != "node_modules" && !child.name.starts_with('.')) {
                 near_miss::skills_below(self.loader, &path::join(folder, &child.name), self.scope, &skip);
@@ -198,8 +200,10 @@ impl Scan<'_, '_> {
         let (file, way) = (path::join(folder, &child.name), format!("{prefix}{}", child.name));
         if child.name.starts_with('.') || child.name == "node_modules" {
             if self.wants_skills() && child.name != ".git" && child.node != crate::source::Node::File {
-                let reason =
-                    format!("pi does not look into `{}`, nor any folder whose name starts with a dot", child.name);
+                let reason = format!(
+                    "pi skips the folder `{}`, as it skips node_modules and every name that starts with a dot",
+                    child.name
+                );
                 let skip = Skip::new(Cause::Misplaced, reason, "Move the skill's folder out of it.");
                 near_miss::skills_below(self.loader, &file, self.scope, &skip);
             }
@@ -209,7 +213,7 @@ impl Scan<'_, '_> {
             Kind::File => self.visit_file(file, &way, prefix.is_empty()),
             Kind::Folder => self.visit_folder(&file, &format!("{way}/")),
             Kind::Missing if self.wants_skills() => {
-                let skip = Skip::new(Cause::Unreadable, "it is a link to nothing", "Point the link at the skill.");
+                let skip = Skip::new(Cause::Unreadable, "it is a broken link", "Point the link at the skill.");
                 self.loader.skip(&file, FileKind::Skill, self.scope, skip);
             }
             _ => {}
@@ -248,7 +252,7 @@ impl Scan<'_, '_> {
         }
     }
 
-    /// An audit reads a skill that an ignore file hides, since the clone has no say in what is audited.
+    /// Records an ignored skill with its text, so that a clone cannot use an ignore file to hide it from an audit.
     fn hidden(&mut self, file: &str, skip: Skip) {
         if self.loader.probe(file, FileKind::Skill) == Kind::File {
             self.loader.skip_with_text(file, FileKind::Skill, self.scope, skip);

@@ -8,28 +8,28 @@ use crate::platform::{self, path};
 use crate::source::Kind;
 use crate::text::json::Json;
 
-/// pi's merge assigns this key of the project's settings, which in JavaScript sets what the result inherits from.
+/// When pi merges a project's settings, assigning this key sets the JavaScript prototype of the result.
 pub const PROTOTYPE: &str = "__proto__";
 
-/// The merge copies the object under that key, and so sets its prototype too, but goes no deeper.
+/// The merge also copies the object under that key, which sets a second prototype. It goes no deeper.
 pub const PROTOTYPES: usize = 2;
 
 pub struct Settings {
     pub scope: Scope,
-    /// The folder that holds the file, and from which its paths start.
+    /// The folder that contains the file. Relative paths in the file start here.
     pub base: String,
     json: Option<Json>,
-    /// With this file, the merged settings inherit nothing.
+    /// Whether this file stops the merged settings from inheriting keys through `__proto__`.
     ends_inheritance: bool,
 }
 
-/// The settings in force. The project's are there only when it is trusted.
+/// The active settings. The project's settings are included only if it is trusted.
 pub struct Scopes {
     pub global: Option<Settings>,
     pub project: Option<Settings>,
 }
 
-/// One string of a list, with where it is written.
+/// One string from a list, with its location in the file.
 #[derive(Clone)]
 pub struct Item {
     pub text: String,
@@ -48,12 +48,12 @@ impl Scopes {
         self.project = Some(Settings::read(pi, loader, Scope::Project, pi.project_dir(loader.cwd)));
     }
 
-    /// The project's first.
+    /// The project's settings, then the global settings.
     pub fn iter(&self) -> impl Iterator<Item = &Settings> {
         self.project.iter().chain(&self.global)
     }
 
-    /// A key of the merged settings.
+    /// The value of a key in the merged settings.
     pub fn get(&self, key: &str) -> Option<Json> {
         if let Some(own) = self.iter().find_map(|settings| settings.get(key)) {
             return Some(own);
@@ -70,7 +70,8 @@ impl Settings {
             let lockable =
                 loader.disk.is_sealed() || !std::path::Path::new(&base).exists() || platform::is_writable(&base);
             if !lockable {
-                let message = "pi ignores all of this file, because it cannot put a lock in its read-only folder";
+                let message =
+                    "pi ignores this whole file, because it cannot create a lock file in this read-only folder";
                 loader.misreading(
                     MisreadingKind::BrokenSettings,
                     vec![Location::file(&file)],
@@ -81,14 +82,14 @@ impl Settings {
             lockable
         });
         let has = |key: &str| json.as_ref().is_some_and(|json| json.get(key).is_some());
-        // The user's own `__proto__` is copied as a plain key, which then takes the assignment. And to merge
-        // `defaultTools`, pi copies the result without its prototype.
+        // Two things prevent inheritance. A global `__proto__` becomes a plain key, so the project's only overwrites
+        // it. And to merge `defaultTools`, pi copies the result without its prototype.
         let ends_inheritance = (scope == Scope::Global && has(PROTOTYPE))
             || (pi.has(Feature::DefaultToolModifiers) && has("defaultTools"));
         Self { scope, base, json, ends_inheritance }
     }
 
-    /// The file's object, then those that it makes the merged settings inherit from.
+    /// The file's top-level object, then the nested `__proto__` objects that the merged settings inherit from.
     pub fn with_prototypes(&self) -> impl Iterator<Item = Json> {
         std::iter::successors(self.json.clone(), |object| object.get(PROTOTYPE)).take(1 + PROTOTYPES)
     }
@@ -96,7 +97,7 @@ impl Settings {
     pub fn get(&self, key: &str) -> Option<Json> {
         let value = self.json.as_ref()?.get(key)?;
         if key == "skills" && value.is_object() {
-            // The form of early releases, which pi still migrates.
+            // Early releases used an object here, which pi still converts.
             return value.get("customDirectories").filter(|folders| folders.items().is_some());
         }
         Some(value)
@@ -106,7 +107,8 @@ impl Settings {
         let Some(value) = self.get(key).filter(|value| !value.is_null()) else { return Vec::new() };
         if value.text().is_some_and(|text| text.contains('/')) {
             let cause = format!(
-                "`{key}` is a string, so pi takes each character for a path, and `/` has it search the whole disk"
+                "`{key}` is a string instead of a list, so pi treats each character as a path, and `/` makes it \
+                 search the whole disk"
             );
             loader.over_limit(value.place(), cause, "Put the string in square brackets.");
             return Vec::new();
@@ -115,7 +117,7 @@ impl Settings {
     }
 }
 
-/// pi opens the project's settings for their `sessionDir` before it asks for trust, so a pipe there stops it anyway.
+/// pi reads `sessionDir` from the project's settings before it asks for trust, so a named pipe there always hangs it.
 pub fn read_before_trust(pi: &Pi, loader: &mut Loader) {
     let file = path::join(&pi.project_dir(loader.cwd), "settings.json");
     if loader.disk.kind(&file) == Kind::Special {
@@ -124,7 +126,7 @@ pub fn read_before_trust(pi: &Pi, loader: &mut Loader) {
     }
 }
 
-/// A configuration file's top-level object; `None`, with the reason recorded, when pi would use nothing of it.
+/// A config file's top-level object. If pi would ignore the file, records why and returns `None`.
 pub fn read_object(loader: &mut Loader, file: &str) -> Option<Json> {
     if matches!(loader.probe(file, FileKind::Settings), Kind::Missing | Kind::Outside) {
         return None;
@@ -136,22 +138,17 @@ pub fn read_object(loader: &mut Loader, file: &str) -> Option<Json> {
         Ok(json) => ("it is not a JSON object".to_owned(), json.place()),
         Err(error) => (error.cause, error.place),
     };
-    // The line may hold a server's token.
+    // The line may contain a server's access token, so do not quote it.
     let place = if path::name(file) == "mcp.json" { place.unquoted() } else { place };
     let fix = "Save it as one strict JSON object in UTF-8, without comments or trailing commas.";
-    loader.misreading(
-        MisreadingKind::BrokenSettings,
-        vec![place],
-        format!("pi ignores all of this file: {cause}"),
-        fix,
-    );
+    loader.misreading(MisreadingKind::BrokenSettings, vec![place], format!("pi ignores this whole file: {cause}"), fix);
     None
 }
 
-/// A list as pi walks it. It checks no types: a string gives its characters, and anything else stops it.
+/// Reads a list as pi does, without type checks: a string yields its characters, and other values stop pi.
 pub fn strings(loader: &mut Loader, key: &str, value: &Json) -> Vec<Item> {
     if let Some(text) = value.text() {
-        let message = format!("`{key}` is a string, so pi takes each of its characters for an entry");
+        let message = format!("`{key}` is a string instead of a list, so pi treats each character as an entry");
         loader.misreading(
             MisreadingKind::BrokenSettings,
             vec![value.place()],

@@ -1,4 +1,4 @@
-//! What pi makes of one skill file.
+//! Parses one skill file as pi does.
 
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ const MANUAL_KEY: &str = "disable-model-invocation";
 pub struct Header {
     pub name: String,
     pub description: String,
-    /// The line that keeps the skill out of the prompt.
+    /// The `disable-model-invocation` line that keeps the skill out of the prompt, if there is one.
     pub manual_only: Option<Location>,
 }
 
@@ -42,7 +42,7 @@ fn has_description(document: &Document) -> bool {
 pub fn read(loader: &mut Loader, file: &str, document: &Document) -> Result<Header, Skip> {
     let parsed = parsed(document);
     let line = |number: usize| Location::line(file, document, number);
-    // A loose Markdown file with no header of this kind is a README or the like, not a broken skill.
+    // Another Markdown file without a `description:` line is probably a README, not a broken skill.
     let is_meant_as_skill = || {
         path::name(file) == "SKILL.md" || document.text.lines().take(30).any(|line| line.starts_with("description:"))
     };
@@ -100,7 +100,9 @@ fn why_no_description(document: &Document, frontmatter: &Frontmatter) -> (String
             "Say when the skill should be used; quote text that starts with `#`.",
             field.line,
         ),
-        Some(field) => ("its description is not text to YAML", "Put the description in double quotes.", field.line),
+        Some(field) => {
+            ("YAML does not read its description as a string", "Put the description in double quotes.", field.line)
+        }
         None if frontmatter.is_fenced() => {
             ("its frontmatter has no description", "Add a line `description: …` that says when to use it.", 1)
         }
@@ -109,7 +111,7 @@ fn why_no_description(document: &Document, frontmatter: &Frontmatter) -> (String
         }
         None if document.text.trim_start_matches(dialect::is_space).starts_with("---") => (
             "its frontmatter does not start at the very first character",
-            "Remove what stands before the first `---`.",
+            "Remove everything before the first `---`.",
             1,
         ),
         None => ("it has no frontmatter", "Start it with `---`, a line `description: …`, and `---`.", 1),
@@ -133,7 +135,8 @@ fn note_misreadings(
     if text(frontmatter.get(MANUAL_KEY))
         .is_some_and(|value| ["true", "yes", "on"].contains(&value.to_lowercase().as_str()))
     {
-        let message = format!("`{MANUAL_KEY}` is text here, not the boolean true, so the skill stays in the prompt");
+        let message =
+            format!("`{MANUAL_KEY}` is a string here, not the boolean true, so the skill stays in the prompt");
         loader.misreading(
             MisreadingKind::MisreadFrontmatter,
             place(MANUAL_KEY),
@@ -143,8 +146,9 @@ fn note_misreadings(
     }
     let length = description.encode_utf16().count();
     if length > MAX_DESCRIPTION {
-        let message =
-            format!("the description has {length} characters; pi warns above {MAX_DESCRIPTION}, and sends it all");
+        let message = format!(
+            "the description has {length} characters; pi warns above {MAX_DESCRIPTION}, but still sends all of it"
+        );
         loader.misreading(
             MisreadingKind::SkillLimit,
             place("description"),
@@ -159,19 +163,19 @@ fn note_misreadings(
         loader.misreading(
             MisreadingKind::SkillLimit,
             place("name"),
-            "pi warns about this skill's name, though it drops no skill for that",
+            "pi warns that this skill's name is invalid, but still loads the skill",
             fix,
         );
     }
 }
 
-/// Records a Markdown file that would be a skill, had it the right name or place.
+/// Records a Markdown file that would be a skill if it had the right name or location.
 pub fn note_if_misplaced(loader: &mut Loader, file: &str, scope: Scope) {
     let Ok(document) = loader.disk.read(file) else { return };
     let skip = if path::name(file).eq_ignore_ascii_case("SKILL.md") {
-        Skip::new(Cause::WrongCase, "pi takes only the exact name SKILL.md", "Rename it to SKILL.md.")
+        Skip::new(Cause::WrongCase, "pi reads only the exact name SKILL.md", "Rename it to SKILL.md.")
     } else if has_description(&document) {
-        let reason = "at this depth pi takes only files named SKILL.md";
+        let reason = "in this folder, pi reads a skill only from a file named SKILL.md";
         Skip::new(Cause::Misplaced, reason, "Give it a folder of its own, and rename it to SKILL.md.")
     } else {
         return;

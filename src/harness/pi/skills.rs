@@ -1,4 +1,4 @@
-//! Which skills load, and which of those the prompt lists.
+//! Decides which skills load, and which of them are listed in the prompt.
 
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ pub fn load(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package])
         let skip = Skip::new(
             Cause::SwitchedOff,
             "--no-skills is given",
-            "Leave that flag out, or name the skill with --skill.",
+            "Run without --no-skills, or add this skill with --skill.",
         );
         discovered.iter_mut().for_each(|candidate| candidate.off = Some(skip.clone()));
     }
@@ -41,8 +41,8 @@ pub fn load(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package])
 fn from_flag(pi: &Pi, loader: &mut Loader, given: &str) -> Vec<Candidate> {
     let target = pi.locate(loader.cwd, given);
     if !loader.disk.exists(&target) {
-        let message = format!("--skill {given} finds nothing: {} does not exist", loader.show(&target));
-        let fix = "Correct the path; it starts at the folder where pi starts.";
+        let message = format!("--skill {given} was not found: {} does not exist", loader.show(&target));
+        let fix = "Correct the path. It is relative to the folder where pi starts.";
         loader.misreading(MisreadingKind::UnmatchedPattern, vec![Location::file(&target)], message, fix);
     }
     let files = files_at(loader, &target, Resource::Skills, Scope::Flag).into_iter();
@@ -58,7 +58,7 @@ fn no_reading_tool(pi: &Pi, loader: &Loader) -> Option<Skip> {
     (!can_read).then(|| Skip::new(Cause::NoReadingTool, reason, "Add `read` to the tools."))
 }
 
-/// The spelled path of the skill that holds each real path and each name.
+/// The skill that was loaded first for each real path and for each name.
 #[derive(Default)]
 struct Winners {
     by_real_path: FxHashMap<String, String>,
@@ -87,7 +87,7 @@ impl Winners {
             Skill { name: header.name, description: header.description, packaged: candidate.rank == Rank::Package };
         let name = &entry.skill.insert(Arc::new(skill)).name;
         if let Some(winner) = self.by_name.get(name) {
-            let reason = format!("{} has the same name, `{name}`, and comes first", loader.show(winner));
+            let reason = format!("{} has the same name `{name}`, and takes priority", loader.show(winner));
             return Err(
                 Skip::new(Cause::Collision, reason, "Give one of them another `name`.").by(Location::file(winner))
             );
@@ -95,7 +95,8 @@ impl Winners {
         self.by_name.insert(name.clone(), file.clone());
         self.by_real_path.insert(real, file.clone());
         header.manual_only.map_or(Ok(()), |place| {
-            let reason = "it is manual-only: a /skill: command loads it, but the model is not told of it";
+            let reason =
+                "it is manual-only: you can load it with a /skill: command, but it is not listed for the model";
             Err(Skip::new(Cause::ManualOnly, reason, "Nothing to do.").by(place))
         })
     }

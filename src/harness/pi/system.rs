@@ -1,4 +1,4 @@
-//! `SYSTEM.md`, `APPEND_SYSTEM.md` and the flags that stand in for them.
+//! Loads `SYSTEM.md`, `APPEND_SYSTEM.md`, and the flags that replace them.
 
 use std::sync::Arc;
 
@@ -29,15 +29,15 @@ fn fill(loader: &mut Loader, scopes: &Scopes, slot: &Slot, given: &[String]) -> 
     let mut texts: Vec<Text> =
         given.iter().filter(|value| !value.is_empty()).map(|value| from_flag(loader, slot, value)).collect();
     let mut replaced = (!given.is_empty()).then(|| {
-        let fix = format!("Leave {0} out, or give it this file's path.", slot.flag);
-        Skip::new(Cause::Replaced, format!("{} is given, which takes the place of the file", slot.flag), fix)
+        let fix = format!("Run without {0}, or pass it this file's path.", slot.flag);
+        Skip::new(Cause::Replaced, format!("{} is given, and it replaces this file", slot.flag), fix)
     });
     for settings in scopes.iter() {
         near_miss::wrong_case(loader, &settings.base, &[slot.file_name], slot.kind, settings.scope);
         let file = path::join(&settings.base, slot.file_name);
         if !loader.exists(&file, slot.kind) {
             if loader.disk.is_link(&file) {
-                let skip = Skip::new(Cause::Unreadable, "it is a link to nothing", "Replace it with a regular file.");
+                let skip = Skip::new(Cause::Unreadable, "it is a broken link", "Replace it with a regular file.");
                 loader.skip(&file, slot.kind, settings.scope, skip);
             }
         } else if let Some(skip) = replaced.clone() {
@@ -46,7 +46,7 @@ fn fill(loader: &mut Loader, scopes: &Scopes, slot: &Slot, given: &[String]) -> 
             texts.push(from_file(loader, slot, &file, &file, settings.scope));
             let winner = loader.show(&file);
             let fix = format!("Copy its text into {winner}, or remove that file.");
-            let reason = format!("pi reads one {}, and the project's takes its place", slot.file_name);
+            let reason = format!("pi reads only one {}, and the project's file replaces this one", slot.file_name);
             replaced = Some(Skip::new(Cause::Replaced, reason, fix).by(Location::file(&file)));
         }
     }
@@ -68,9 +68,10 @@ fn from_flag(loader: &mut Loader, slot: &Slot, value: &str) -> Text {
                 if value.starts_with('@') && !value.contains('~') { &value[1..] } else { &meant }
             )
         } else {
-            "Correct the path; it starts at the folder where pi starts.".to_owned()
+            "Correct the path. It is relative to the folder where pi starts.".to_owned()
         };
-        let message = format!("{} {value} names no file, so that string itself becomes the prompt text", slot.flag);
+        let message =
+            format!("{} {value} is not an existing file, so that string itself becomes the prompt text", slot.flag);
         loader.misreading(MisreadingKind::PathAsText, vec![Location::file(&meant)], message, fix);
     }
     Text { path: None, document: Document::of_text(value) }
@@ -83,7 +84,7 @@ fn looks_like_path(value: &str) -> bool {
         ["./", "../", "~/", ".\\"].iter().any(|start| value.starts_with(start)) || Style::NATIVE.is_absolute(value);
     let is_one_word = !value.contains(char::is_whitespace) && !value.contains("://");
     let has_folders = value.contains(['/', '\\']);
-    // Chinese has no spaces, so a sentence that ends in a file name is one word too.
+    // Chinese has no spaces, so a sentence that ends in a file name would otherwise look like a path.
     let is_sentence =
         value.contains(['，', '。', '；']) || (!value.is_ascii() && !has_folders && value.chars().count() > 16);
     if is_one_word {

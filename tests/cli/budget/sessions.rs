@@ -83,8 +83,11 @@ fn each_part_of_a_record_has_an_owner_or_says_that_it_has_none() {
     let expected = [vec!["read"], vec!["search", "fetch"], vec!["mcp__git_hub__issues"], vec!["stray"]];
     assert_eq!(["agent", "extension", "server", "unknown"].map(tools_of), expected);
     let caveats = strings(&report["caveats"]);
-    assert!(caveats[0].starts_with("Changed since this session: ~/.agents/skills/new/SKILL.md."), "{caveats:?}");
-    assert!(caveats[1].ends_with("so from the total: down."), "{caveats:?}");
+    assert!(
+        caveats[0].starts_with("These files changed since this session: ~/.agents/skills/new/SKILL.md."),
+        "{caveats:?}"
+    );
+    assert!(caveats[1].ends_with("the total does not include them: down."), "{caveats:?}");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Skills and commands: which of them are listed for the model.
+//! Decides which skills and commands are listed for the model.
 
 mod discover;
 mod listing;
@@ -66,7 +66,7 @@ pub fn load(launch: &Launch, loader: &mut Loader) {
     listing::add(listed, most, &is_off, launch, loader);
 }
 
-/// By skill: the word that `skillOverrides` gives it.
+/// Maps each skill's name to its value in `skillOverrides`.
 fn overrides(launch: &Launch) -> FxHashMap<String, (String, Json)> {
     let mut overrides = FxHashMap::default();
     for (name, value) in launch.settings.all(&["skillOverrides"]).flat_map(|(object, _)| object.members()) {
@@ -103,28 +103,35 @@ fn unlisted(
         return Some(skip.by(value.place().unquoted()));
     }
     if candidate.scope == Scope::Flag && listing::is_bundled(&candidate.name) {
-        return Some(Skip::new(Cause::Dropped, "a bundled skill has its name", "Rename its folder."));
+        return Some(Skip::new(
+            Cause::Dropped,
+            "a skill bundled with claude-code has the same name",
+            "Rename its folder.",
+        ));
     }
     if summary.is_manual {
-        let reason = format!("`disable-model-invocation` keeps it off the list; /{} still sends it", candidate.name);
+        let reason = format!(
+            "`disable-model-invocation` hides it from the skill list, but you can still run it with /{}",
+            candidate.name
+        );
         let skip = Skip::new(Cause::ManualOnly, reason, "Remove that field to let the model choose it.");
         return Some(skip.by(place("disable-model-invocation")));
     }
     (!candidate.is_command && !summary.paths.is_empty()).then(|| {
         let reason =
             format!("it is listed when the model reads a file that matches {}", phrase::some_of(&summary.paths, 3));
-        Skip::new(Cause::OnDemand, reason, "Remove `paths` to list it from the start.").by(place("paths"))
+        Skip::new(Cause::OnDemand, reason, "Remove `paths` to list it at startup.").by(place("paths"))
     })
 }
 
 fn collision(name: &str, first: &str, loader: &Loader) -> Skip {
-    let reason = format!("{} comes first, and takes the name `{name}`", loader.show(first));
+    let reason = format!("{} has the same name `{name}`, and takes priority", loader.show(first));
     Skip::new(Cause::Collision, reason, "Rename its folder, or its file if it is a command.").by(Location::file(first))
 }
 
 fn report_header(file: &str, document: &Document, loader: &mut Loader) {
     let header = Header::of(document);
-    header.report_faults(file, document, "the skill is listed with the first line of its body", loader);
+    header.report_faults(file, document, "the first line of the body is used as the description", loader);
     if let Some(lost) = header.field("description").and_then(|field| field.cut_by_comment.as_ref()) {
         report_cut_description(loader, header.place("description", file, document), lost);
     }

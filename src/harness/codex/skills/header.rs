@@ -1,4 +1,4 @@
-//! What Codex makes of the frontmatter of a `SKILL.md`.
+//! Parses the frontmatter of a `SKILL.md` as Codex does.
 
 use std::sync::Arc;
 
@@ -19,11 +19,11 @@ pub struct Rejection {
     pub line: usize,
     pub reason: String,
     pub fix: &'static str,
-    /// It is we who gave up, so what Codex does is unknown.
+    /// Whether the file exceeded a pi-inspect limit, in which case we do not know what Codex does.
     pub is_our_limit: bool,
 }
 
-/// The fields whose type decides whether the skill loads. Codex passes over all others.
+/// The fields that must have the right type for the skill to load. Codex ignores all other fields.
 #[derive(Deserialize)]
 struct Fields {
     name: Option<String>,
@@ -42,7 +42,7 @@ pub fn read(document: &Document) -> Arc<Result<Header, Rejection>> {
     document.derived(|_| parse(document))
 }
 
-/// The number and the value of the frontmatter's line for a key.
+/// The line number and the value of a key in the frontmatter.
 pub fn line_of<'a>(document: &'a Document, key: &str) -> Option<(usize, &'a str)> {
     let lines = document.text.lines().skip(1).take_while(|line| !is_fence(line));
     (2..).zip(lines).find_map(|(number, line)| Some((number, line.strip_prefix(key)?.strip_prefix(':')?.trim())))
@@ -82,12 +82,12 @@ fn parse(document: &Document) -> Result<Header, Rejection> {
         (Err(fault), None) => reject(
             fault.line().min(lines.len()) + 1,
             format!("its frontmatter {fault}"),
-            "Give each key once, quote the name and the description, and make `metadata` a map or leave it out.",
+            "Remove duplicate keys, quote the name and the description, and make `metadata` a map or remove it.",
         ),
     }
 }
 
-/// The lines between the fences.
+/// The lines between the two `---` lines.
 fn frontmatter(document: &Document) -> Result<Vec<&str>, Rejection> {
     let text = &document.text;
     if let Some(misencoding) = document.misencoding {
@@ -100,9 +100,9 @@ fn frontmatter(document: &Document) -> Result<Vec<&str>, Rejection> {
     if !text.lines().next().is_some_and(is_fence) {
         return match text.trim_start().strip_prefix("---") {
             Some(rest) if rest.starts_with('\r') && !rest.starts_with("\r\n") => {
-                reject(1, "its lines end in a lone CR", "Save it with LF line ends.")
+                reject(1, "its lines end in CR without LF", "Save it with LF line endings.")
             }
-            Some(_) => reject(1, "its first line is not `---` alone", "Make `---` the whole of the first line."),
+            Some(_) => reject(1, "its first line is not exactly `---`", "Put only `---` on the first line."),
             None => reject(1, "it has no frontmatter", "Start it with `---`, a line `description: …`, and `---`."),
         };
     }
@@ -112,7 +112,7 @@ fn frontmatter(document: &Document) -> Result<Vec<&str>, Rejection> {
     }
 }
 
-/// Codex's second try, with quotes around each value that is prose but not YAML.
+/// Quotes each value that is not valid YAML, as Codex does before it tries to parse a second time.
 fn requoted(lines: &[&str]) -> String {
     let (mut text, mut block_indent) = (String::new(), None);
     for line in lines {
@@ -131,7 +131,7 @@ fn requoted(lines: &[&str]) -> String {
     text
 }
 
-/// The two sides of `key: value`, less a comment.
+/// Splits `key: value`, and drops any trailing comment.
 fn value_in(line: &str) -> Option<(&str, &str)> {
     let (key, rest) = line.split_once(':')?;
     let comment = rest.match_indices('#').find(|(at, _)| rest[..*at].ends_with(char::is_whitespace));

@@ -1,4 +1,4 @@
-//! Turns the skills that may be listed into the list that the model gets, and says what each one loses.
+//! Builds the skill list that the model gets, and reports the skills and descriptions that are cut.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -20,11 +20,11 @@ const BUDGET: &str = "skills.max_context_tokens";
 const MAX_BUDGET: usize = 10_000;
 const MAX_DESCRIPTION: usize = 1024;
 
-/// The length of a path counts against the budget, and an answer for everyone cannot depend on where the clone is.
+/// Replaces the clone's path in shared results. Paths use up budget, and the result must be the same on every machine.
 const ANY_CLONE: &str = "/home/user/project";
 
 pub struct Candidate<'a> {
-    /// `None` for a bundled one.
+    /// `None` for a skill that is bundled with Codex.
     pub entry: Option<&'a Entry>,
     pub skill: Arc<Skill>,
     pub root: &'a Root,
@@ -32,7 +32,7 @@ pub struct Candidate<'a> {
     pub walked: Cow<'a, str>,
 }
 
-/// `candidates` come in the order of their roots.
+/// `candidates` must be in the order of their root folders.
 pub fn build(loader: &mut Loader, config: &Config, mut candidates: Vec<Candidate>) {
     let roots = aliased_roots(loader, &candidates);
     candidates.sort_by(|left, right| {
@@ -51,12 +51,12 @@ pub fn build(loader: &mut Loader, config: &Config, mut candidates: Vec<Candidate
         config.get(BUDGET).and_then(Setting::count).map_or((window / 50).max(1), |asked| asked.min(MAX_BUDGET));
     let list = fit::fit(&wishes, &roots.iter().map(String::as_str).collect::<Vec<_>>(), budget, has_descriptions);
 
-    let reason = format!("codex gives the skill list {} (`{BUDGET}`)", phrase::count(budget, "token"));
+    let reason = format!("codex limits the skill list to {} (`{BUDGET}`)", phrase::count(budget, "token"));
     let fix = match budget {
         ..MAX_BUDGET => {
             "Raise `max_context_tokens` under `[skills]` in config.toml, to at most 10000, or list fewer skills."
         }
-        _ => "List fewer skills: codex allows no larger budget.",
+        _ => "List fewer skills. The budget is already at codex's maximum.",
     };
     for (index, (candidate, wish)) in candidates.iter().zip(&wishes).enumerate() {
         let Some(entry) = candidate.entry.cloned() else { continue };
@@ -81,7 +81,7 @@ pub fn build(loader: &mut Loader, config: &Config, mut candidates: Vec<Candidate
     loader.stack.inputs.skills_preface = list.kept.iter().any(Option::is_some).then_some(list.table);
 }
 
-/// Each root that holds a candidate. A plugin with a single skill shares that of its marketplace.
+/// The root folders that get a path alias. A plugin with only one skill uses its marketplace's folder.
 fn aliased_roots(loader: &Loader, candidates: &[Candidate]) -> Vec<String> {
     let mut roots = Vec::new();
     for group in candidates.chunk_by(|left, right| std::ptr::eq(left.root, right.root)) {

@@ -1,4 +1,4 @@
-//! The small languages that only pi reads, as pure functions that agree with the JavaScript libraries it uses.
+//! Parsers for formats that only pi reads. They give the same results as the JavaScript libraries that pi uses.
 
 pub mod git_source;
 pub mod ignore_rules;

@@ -1,4 +1,4 @@
-//! Which extension a tool or a text came from. A session does not say, so their code is searched, and never run.
+//! Finds which extension added a tool or a text, by searching its source code, because sessions do not record this.
 
 use std::sync::Arc;
 
@@ -10,12 +10,12 @@ use crate::model::{Document, Owner};
 use crate::platform::path;
 use crate::source::{Kind, Node};
 
-/// Of each extension.
+/// The limits on how much of each extension is read.
 const FILES: usize = 1000;
 const BYTES: usize = 16 << 20;
-/// Long enough to be nobody else's, and short enough to end before most escapes and joins.
+/// The search phrase is long enough to be unique, and short enough to avoid most escapes and string concatenations.
 const PHRASE_BYTES: usize = 32;
-/// Bytes of code times the parts looked for. Past it, owners are unknown.
+/// The limit on total bytes searched. After that, owners are reported as unknown.
 const EFFORT: u64 = 2 << 30;
 
 pub struct Code<'a> {
@@ -29,7 +29,7 @@ impl<'a> Code<'a> {
         Self { sources, effort: 0 }
     }
 
-    /// The only owner whose code has the start of the text, or else the only one whose code has the name in quotes.
+    /// The only extension whose code contains the start of `text`, or else the only one that has `name` in quotes.
     pub fn owner(&mut self, name: Option<&str>, text: &str) -> Option<&'a Owner> {
         if self.effort > EFFORT {
             return None;
@@ -52,7 +52,7 @@ impl<'a> Code<'a> {
     }
 }
 
-/// An entry point and the code beside it that is its own: a package's, or that in the folder of an `index` file.
+/// An extension's code: its entry point, and the rest of its package or of the folder around an `index` file.
 fn files(loader: &mut Loader, owner: &Owner, entry: &str) -> Vec<Arc<Document>> {
     let (mut files, mut folders) = (vec![entry.to_owned()], Vec::new());
     if loader.disk.kind(entry) == Kind::Folder {

@@ -1,4 +1,4 @@
-//! The packages, extensions and MCP servers that are set up today.
+//! The packages, extensions and MCP servers that are currently configured.
 
 use crate::harness::Loader;
 use crate::harness::pi::extensions;
@@ -13,15 +13,15 @@ use crate::text::json::Json;
 pub struct Installed {
     pub scopes: Scopes,
     pub packages: Vec<(Owner, Package)>,
-    /// The entry points, each with its package or itself as the owner.
+    /// Each entry point with its owner, which is its package, or else the extension itself.
     pub extensions: Vec<(Owner, String)>,
-    /// The enabled ones.
+    /// The enabled MCP servers.
     pub servers: Vec<Server>,
 }
 
 pub struct Server {
     pub owner: Owner,
-    /// Its entries with their files: the project's, then the global one if the project's only overrides it.
+    /// Its config entries, each with its file. A project entry that only overrides some keys precedes the global one.
     entries: Vec<(String, Json)>,
 }
 
@@ -46,14 +46,14 @@ impl Installed {
         installed
     }
 
-    /// The innermost package that holds a file.
+    /// The innermost package that contains `file`.
     pub fn package_of(&self, file: &str) -> Option<&(Owner, Package)> {
         let holds =
             |(_, package): &&(Owner, Package)| package.root.as_ref().is_some_and(|root| path::contains(root, file));
         self.packages.iter().rev().filter(holds).max_by_key(|(_, package)| package.root.as_ref().map(String::len))
     }
 
-    /// One server's name may begin with another's.
+    /// The server that provides `tool`. The longest match wins, because one server's name may start with another's.
     pub fn server_of(&self, tool: &str) -> Option<&Server> {
         let has_tool =
             |server: &&Server| tool.strip_prefix(&server.namespace()).is_some_and(|rest| rest.starts_with("__"));
@@ -66,7 +66,7 @@ impl Server {
         format!("mcp__{}", self.owner.name.replace('-', "_"))
     }
 
-    /// A key's value, and the file that gives it.
+    /// A key's value, and the file that sets it.
     pub fn get(&self, key: &str) -> Option<(&String, Json)> {
         self.entries.iter().find_map(|(file, entry)| Some((file, entry.get(key)?)))
     }
@@ -76,7 +76,7 @@ impl Server {
     }
 }
 
-/// A git source goes by its host and path, since its address may hold a password.
+/// A git source is named by its host and path only, because its full address may contain a password.
 fn owner_of(loader: &Loader, package: &Package) -> Owner {
     let name = match &package.origin {
         Origin::Npm { name, .. } => format!("npm:{name}"),

@@ -14,11 +14,11 @@ use crate::harness::Loader;
 use crate::model::{Owner, OwnerKind, Parts, Request, Section, SectionKind};
 use code::Code;
 
-/// What pi adds for all its servers together, beside the tools that search them.
+/// The tools and sections that pi adds once for all MCP servers, apart from the tools that search them.
 const FOR_SERVERS: [&str; 5] =
     ["list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource", "<mcp_servers>", "<codemode>"];
 
-/// What only a recorded request has.
+/// The parts of a recorded request that extensions and MCP servers added.
 pub fn added(request: &Request) -> Parts {
     let is_guest = |index: &usize| !BUILT_IN.contains(&request.tools[*index].name.as_str());
     Parts {
@@ -74,7 +74,7 @@ pub fn claims(loader: &mut Loader, installed: &Installed, request: &Request) -> 
 struct Finder<'a, 'disk> {
     loader: &'a mut Loader<'disk>,
     installed: &'a Installed,
-    /// Read when it is first needed.
+    /// The extensions' source code, read on first use.
     code: Option<Code<'a>>,
 }
 
@@ -98,5 +98,5 @@ impl Finder<'_, '_> {
 }
 
 fn unknown() -> Owner {
-    Owner { kind: OwnerKind::Unknown, name: "the record does not say whose".to_owned(), path: None, scope: None }
+    Owner { kind: OwnerKind::Unknown, name: "owner not recorded in the session".to_owned(), path: None, scope: None }
 }

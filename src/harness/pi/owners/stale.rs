@@ -1,4 +1,4 @@
-//! Where a session's record is not what pi would send today.
+//! Finds the ways in which a recorded session differs from what pi would send now.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime};
@@ -28,18 +28,21 @@ pub fn caveats(pi: &Pi, loader: &mut Loader, stack: &Stack, session: &Session, w
     let mut caveats = Vec::new();
     if !changed.is_empty() {
         let files = phrase::some_of(&changed, 4);
-        caveats.push(format!("Changed since this session: {files}. Send pi one message for today's figures."));
+        caveats.push(format!(
+            "These files changed since this session: {files}. Send pi one message to get current figures."
+        ));
     }
     if !missing.is_empty() {
         let names = phrase::some_of(&missing, 6);
         caveats.push(format!(
-            "These MCP servers are set up, but missing from the record, and so from the total: {names}."
+            "These MCP servers are configured but missing from the session, so the total does not include them: \
+             {names}."
         ));
     }
     caveats
 }
 
-/// What the request has of each file.
+/// The text that the request contains from each file.
 fn texts(request: &Request) -> BTreeMap<&str, &str> {
     let mut texts = BTreeMap::new();
     for section in &request.sections {
@@ -54,7 +57,7 @@ fn modified(file: &str) -> Option<SystemTime> {
     std::fs::metadata(file).and_then(|metadata| metadata.modified()).ok()
 }
 
-/// A server is there by its tools, or by its name in one of pi's lists.
+/// Whether a server that is not hidden appears neither in the request's tools nor in one of pi's lists.
 fn is_missing(server: &Server, request: &Request) -> bool {
     let namespace = server.namespace();
     let lists =

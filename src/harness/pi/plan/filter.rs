@@ -1,4 +1,4 @@
-//! The setting that switches one skill or extension off.
+//! Builds the settings edit that disables one skill or extension.
 
 use serde_json::{Value, json};
 
@@ -11,7 +11,7 @@ use crate::harness::pi::settings::Settings;
 use crate::model::{Edit, Key, Scope};
 use crate::platform::path;
 
-/// `None` for what a flag brings in, and where the setting cannot be shown.
+/// `None` if a flag added the resource, or if the setting cannot be shown, such as when it has a password.
 pub fn switch_off(
     loader: &mut Loader,
     installed: &Installed,
@@ -29,7 +29,7 @@ pub fn switch_off(
     Some(Edit::Setting { file: path::join(&settings.base, "settings.json"), keys, value })
 }
 
-/// Patterns for what is in an `.agents` folder start there, unless the settings list it.
+/// A pattern for a file in `.agents` is relative to that folder, unless the settings list the folder themselves.
 fn in_list(settings: &Settings, resource: Resource, file: &str) -> Option<Value> {
     let mut list =
         settings.get(resource.key()).map_or(Some(json!([])), |list| serde_json::from_str(list.raw()).ok())?;
@@ -47,7 +47,7 @@ fn in_package(
     resource: Resource,
     file: &str,
 ) -> Option<(Vec<Key>, Value)> {
-    // A local package that is one extension takes no filter, and an address may hold a password.
+    // A local package that is a single extension cannot be filtered, and an address may contain a password.
     let root = package.root.as_deref().filter(|root| *root != file && !has_login(&package.source))?;
     let entries = settings.get("packages")?.items()?;
     let index = entries
@@ -62,7 +62,7 @@ fn in_package(
     Some((vec![Key::Name("packages".to_owned()), Key::Index(index)], entry))
 }
 
-/// As an object, an entry also takes the usual folders that the manifest leaves out. They must stay out.
+/// Converts an entry to an object. That would also load default folders that the manifest omits, so disable those.
 fn as_object(loader: &mut Loader, package: &Package, root: &str) -> Value {
     let mut entry = json!({ "source": package.source });
     let Some(manifest) = Manifest::read(loader, root) else { return entry };

@@ -1,4 +1,4 @@
-//! The edits that make pi's request smaller. None touches a file that an update would overwrite.
+//! The edits that make pi's request smaller. They never change a file that a package update would overwrite.
 
 mod filter;
 mod skills;

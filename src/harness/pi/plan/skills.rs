@@ -1,4 +1,4 @@
-//! How to take each skill off the list.
+//! The edits that remove each skill from the skill list.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,8 +10,8 @@ use crate::model::{Cause, Edit, Entry, Lever, LeverKind, Parts, Request, Stack};
 use crate::platform::path;
 
 const KEY: &str = "disable-model-invocation";
-const MANUAL: &str = "The model is no longer told; /skill:NAME still works.";
-const SWITCHED_OFF: &str = "A filter outlasts updates, but /skill:NAME goes too.";
+const MANUAL: &str = "The model no longer sees the skill, but `/skill:NAME` still works.";
+const SWITCHED_OFF: &str = "This filter survives package updates. It also disables `/skill:NAME`.";
 
 pub fn levers(loader: &mut Loader, stack: &Stack, installed: &Installed, request: &Request) -> Vec<Lever> {
     let listed: FxHashMap<_, _> = stack.listed_skills().map(|(entry, skill)| (&entry.path, (entry, skill))).collect();
@@ -22,7 +22,7 @@ pub fn levers(loader: &mut Loader, stack: &Stack, installed: &Installed, request
         let Some((entry, skill)) = section.path.as_ref().and_then(|file| listed.get(file)) else { continue };
         let (advice, edit) = match make_manual(entry).filter(|_| !is_overwritten(loader, installed, entry)) {
             Some(edit) => (MANUAL, Some(edit)),
-            // The skill of the same name that comes next would take its place.
+            // Disabling it would save nothing, because the next skill with the same name would load instead.
             None if contested.contains(&skill.name) => continue,
             None if !skill.packaged && installed.package_of(&entry.path).is_some() => continue,
             None => (SWITCHED_OFF, filter::switch_off(loader, installed, Resource::Skills, &entry.path, entry.scope)),
@@ -35,7 +35,7 @@ pub fn levers(loader: &mut Loader, stack: &Stack, installed: &Installed, request
     levers
 }
 
-/// Whether a package manager owns the file, also through a link.
+/// Whether a package manager owns the file or its link target, and so would overwrite an edit.
 fn is_overwritten(loader: &Loader, installed: &Installed, entry: &Entry) -> bool {
     let real = loader.disk.real(&entry.path);
     entry.skill.as_ref().is_some_and(|skill| skill.packaged)
@@ -43,7 +43,7 @@ fn is_overwritten(loader: &Loader, installed: &Installed, entry: &Entry) -> bool
         || installed.package_of(&real).is_some_and(|(_, package)| !package.is_local())
 }
 
-/// `None` for a header that is not a plain list of keys. A key that is there twice would drop the skill.
+/// Sets `KEY`, replacing any existing line, since a duplicate key drops the skill. `None` for unusual frontmatter.
 fn make_manual(entry: &Entry) -> Option<Edit> {
     let mut lines = entry.document.as_ref()?.lf_text().lines();
     let header: Vec<_> = lines.by_ref().skip(1).take_while(|line| !line.starts_with("---")).collect();

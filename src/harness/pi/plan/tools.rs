@@ -1,4 +1,4 @@
-//! How to send fewer tool definitions.
+//! The edits that make pi send fewer tool definitions.
 
 use std::ops::Range;
 
@@ -14,10 +14,10 @@ use crate::harness::pi::setup::Pi;
 use crate::model::{Edit, Key, Lever, LeverKind, Owner, OwnerKind, Parts, Recorded, Request, Section, SectionKind};
 use crate::phrase;
 
-/// What pi 1.10.0 adds for deferred servers: `tool_search` with the list's frame, and a line for each.
+/// The size of what pi 1.10.0 adds for deferred servers: `tool_search` with the list's wrapper, and a line per server.
 const TOOL_SEARCH: Recorded = Recorded(831, 184, 183);
 const SERVER_LINE: Recorded = Recorded(30, 10, 10);
-/// The rule that sends the model to the shell when it has none of the search tools.
+/// The size of the rule that tells the model to use the shell, which pi adds when no search tool is active.
 const SHELL_HINT: Recorded = Recorded(49, 13, 13);
 const TOOLS_IN_A_FLAG: usize = 128;
 const SEARCH_TOOLS: [&str; 3] = ["grep", "find", "ls"];
@@ -52,7 +52,7 @@ pub fn of_servers(installed: &Installed, request: &Request, claims: &[(Owner, Pa
     levers
 }
 
-/// Changes each `direct` in a server's entry. The rest of the entry may hold secrets, and is never shown.
+/// Replaces each `direct` exposure in a server's entry. The rest of the entry may contain secrets, so is never shown.
 fn undeclare(server: &Server, exposure: &str) -> Vec<Edit> {
     let mut edits = Vec::new();
     for key in ["exposure", "toolExposure"] {
@@ -87,22 +87,22 @@ pub fn of_extensions(
         let Some(edits) = off.collect::<Option<Vec<_>>>().filter(|edits| !edits.is_empty()) else { continue };
         let mut removes = parts.clone();
         removes.spans.retain(|span| section(span).kind != SectionKind::Skill);
-        // A tool that codemode hides is there only as text.
+        // A tool that codemode hides has no definition in the request, and appears only in the prompt's text.
         let in_text = removes.spans.iter().map(section).filter(|section| section.kind == SectionKind::Tools);
         let in_text = in_text.filter_map(|section| section.name.clone());
         let tools = names(request, parts).into_iter().chain(in_text).unique().collect_vec();
         let of = if owner.kind == OwnerKind::Package { " of" } else { "" };
         let subject = format!("the extension{of} {} ({})", owner.name, phrase::count(tools.len(), "tool"));
-        // Calls say nothing of what a section of the prompt is good for.
+        // Tool call counts cannot show whether a prompt section is useful, so do not judge this extension by them.
         let has_section = removes.spans.iter().any(|span| section(span).kind == SectionKind::Other);
         let tools = if has_section { Vec::new() } else { tools };
-        let advice = "This switches it off, with its commands and hooks.";
+        let advice = "This disables the extension, including its commands and hooks.";
         levers.push(Lever { edits, tools, ..Lever::new(LeverKind::RemovesTools, &subject, advice, removes) });
     }
     levers
 }
 
-/// pi has no setting for one tool of an extension, but its flag takes any tool.
+/// pi has no setting to disable one tool of an extension, but `--exclude-tools` accepts any tool.
 pub fn by_flag(pi: &Pi, request: &Request, claims: &[(Owner, Parts)]) -> Vec<Lever> {
     let lines = lines_by_tool(request);
     let lever = |kind, advice, tools: Vec<usize>| {
@@ -110,7 +110,7 @@ pub fn by_flag(pi: &Pi, request: &Request, claims: &[(Owner, Parts)]) -> Vec<Lev
         let tools = names(request, &removes);
         removes.spans.extend(tools.iter().filter_map(|name| lines.get(name.as_str()).cloned()));
         let subject = format!("the tool{} {}", if tools.len() == 1 { "" } else { "s" }, tools.join(", "));
-        // Only the last such flag counts, so it must repeat what was given.
+        // pi uses only the last `--exclude-tools`, so the new flag must repeat the tools already given.
         let items = pi.flags.exclude_tools.iter().chain(&tools).cloned().collect();
         let edits = vec![Edit::Flag { flag: "--exclude-tools", items }];
         Lever { edits, tools, ..Lever::new(kind, &subject, advice, removes) }
@@ -127,11 +127,11 @@ pub fn by_flag(pi: &Pi, request: &Request, claims: &[(Owner, Parts)]) -> Vec<Lev
         |name: &str| name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-.".contains(letter));
     let of_extensions = claims.iter().filter(|(owner, _)| !matches!(owner.kind, OwnerKind::Server | OwnerKind::Agent));
     for (_, parts) in of_extensions {
-        // A tool's rules go with it, but a record does not say which they are.
+        // Removing a tool also removes its rules, but a session does not record which rules those are.
         let is_estimate = parts.spans.iter().any(|span| section_at(request, span).kind == SectionKind::Rules);
         let tools = parts.tools.iter().filter(|&&index| is_safe_to_paste(&request.tools[index].name));
         for &index in tools.take(TOOLS_IN_A_FLAG) {
-            let advice = "The rest of the extension stays.";
+            let advice = "The rest of the extension stays enabled.";
             levers.push(Lever { is_estimate, ..lever(LeverKind::RemovesIdleTools, advice, vec![index]) });
         }
     }

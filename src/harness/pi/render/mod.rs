@@ -1,4 +1,4 @@
-//! pi's request: from the builder of an install, as an outline, or as a session recorded it.
+//! Builds pi's request with an install's prompt builder, as an outline, or from a recorded session.
 
 mod outline;
 mod recorded;
@@ -19,7 +19,7 @@ pub fn render(install: &Install, stacks: &[&Stack]) -> Rendered {
 }
 
 pub fn beside_record(install: &Install, mut record: Record, stack: &Stack) -> Session {
-    // Where pi was installed then is no change, and neither is a model that we do not name.
+    // Do not report a different install path as a change, nor the model section if we name no model.
     let install = Install { cited: record.install.take().or_else(|| install.cited.clone()), ..install.clone() };
     if stack.inputs.model.is_none() {
         record.sections.retain(|(name, _)| name != "model");
@@ -33,10 +33,11 @@ fn program(install: &Install, stacks: &[&Stack]) -> Result<Program, String> {
     let Some(root) = install.builder.clone() else {
         return Err(match &install.folder {
             Some(_) => format!(
-                "this pi is a single binary; `--pi {}` fetches its builder, and `--pi latest` the newest.",
+                "this pi is a single binary, so its text cannot be read. Pass `--pi {}` or `--pi latest` to \
+                 download it.",
                 install.version
             ),
-            None => "no pi was found; `--pi latest` gives the real text.".to_owned(),
+            None => "no pi was found. Pass `--pi latest` to see the real text.".to_owned(),
         });
     };
     let mut tools: Vec<&str> = stacks.iter().flat_map(|stack| &stack.inputs.tools).map(String::as_str).collect();

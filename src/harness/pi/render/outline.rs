@@ -1,4 +1,4 @@
-//! The shape of pi's prompt, for when its builder is not at hand.
+//! An outline of pi's prompt, used when its prompt builder is not available.
 
 use std::collections::BTreeMap;
 
@@ -37,7 +37,7 @@ pub fn render(version: &Version, stack: &Stack) -> Request {
     request
 }
 
-/// Those of the nearest measured release that is not newer, or of the oldest.
+/// The sizes of the newest measured release that is not newer than `version`, or else of the oldest.
 fn sizes(version: &Version) -> Sizes {
     let releases: BTreeMap<String, Sizes> =
         serde_json::from_str(include_str!("sizes.json")).expect("the recorded sizes are valid");

@@ -1,4 +1,4 @@
-//! The prompt that a session recorded, cut into its files, skills and the lines that tools added.
+//! Splits the prompt that a session recorded into its files, its skills and the lines that tools added.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use crate::harness::pi::tools::BUILT_IN;
 use crate::harness::script::kind_of_tag;
 use crate::model::{Request, Section, SectionKind, Tool};
 
-/// No real session has more, and each is compared with all of ours.
+/// Limits the work, since each recorded section is compared with all of ours. Real sessions have fewer.
 const COMPARED_SECTIONS: usize = 64;
 
 pub fn from_record(record: &Record, expected: &Request) -> Request {
@@ -38,7 +38,7 @@ pub fn from_record(record: &Record, expected: &Request) -> Request {
     prompt
 }
 
-/// In its `only` mode, codemode declares tools in its own text. pi records them, but does not send them.
+/// In its `only` mode, codemode describes tools in its own text. pi records their definitions, but does not send them.
 fn remove_hidden(record: &Record, tools: &mut Vec<Tool>) {
     let Some(codemode) = tools.iter().find(|tool| tool.name == "codemode") else { return };
     let lines = record.section("codemode").unwrap_or_default().lines().chain(codemode.description.lines());
@@ -46,7 +46,7 @@ fn remove_hidden(record: &Record, tools: &mut Vec<Tool>) {
     tools.retain(|tool| !hidden.contains(&tool.name));
 }
 
-/// The name is the last code span of a heading.
+/// The tool that a `###` heading declares. Its name is the heading's last code span.
 fn declared_tool(line: &str) -> Option<&str> {
     line.strip_prefix("### `")?.rsplit('`').nth(1)
 }
@@ -59,7 +59,7 @@ fn matching_run<'a>(expected: &'a Request, text: &str) -> Option<&'a [Section]> 
     expected.text[end..run.last()?.span.end].trim().is_empty().then_some(run)
 }
 
-/// A recorded section that equals a run of ours takes over their files and skills.
+/// Reuses our sections, with their files and skills, for a recorded section that has the same text.
 fn take_over(prompt: &mut Request, known: &[Section], text: &str) {
     let (start, offset) = (known[0].span.start, prompt.text.len());
     let moved = |span: &Range<usize>| span.start - start + offset..(span.end - start).min(text.len()) + offset;
@@ -71,7 +71,7 @@ fn take_over(prompt: &mut Request, known: &[Section], text: &str) {
     prompt.extend(text, known.iter().map(move_section));
 }
 
-/// Starts a section, unless the last one is of the same kind and name.
+/// Appends a line to the last section if that has the same kind and name, or else starts a new section.
 fn push_line(prompt: &mut Request, kind: SectionKind, name: Option<&str>, line: &str) {
     match prompt.sections.last() {
         Some(last) if last.kind == kind && last.name.as_deref() == name => prompt.separate(line),
@@ -79,7 +79,7 @@ fn push_line(prompt: &mut Request, kind: SectionKind, name: Option<&str>, line: 
     }
 }
 
-/// The line of a tool that is not built in gets the tool's name.
+/// Splits the tool list, so that each tool that is not built in gets a section with its name.
 fn tool_list(prompt: &mut Request, text: &str) {
     for line in text.split_inclusive('\n') {
         let tool = line.strip_prefix("- ").and_then(|item| item.split_once(": ")).map(|(name, _)| name);
@@ -87,7 +87,7 @@ fn tool_list(prompt: &mut Request, text: &str) {
     }
 }
 
-/// Each rule that our reconstruction lacks is a section of its own. An outline has no rules to compare.
+/// Gives each rule that is not in our rebuilt prompt its own section. An outline has no rules to compare with.
 fn rules(prompt: &mut Request, text: &str, expected: &Request) {
     let own = expected.sections.iter().find(|section| section.kind == SectionKind::Rules && section.recorded.is_none());
     let own = own.map(|section| &expected.text[section.span.clone()]);
@@ -100,7 +100,7 @@ fn rules(prompt: &mut Request, text: &str, expected: &Request) {
     }
 }
 
-/// Each declaration of a hidden tool gets the tool's name.
+/// Splits the codemode section, so that each hidden tool's declaration gets a section with its name.
 fn declarations(prompt: &mut Request, text: &str) {
     let mut tool = None;
     for line in text.split_inclusive('\n') {

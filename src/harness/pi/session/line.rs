@@ -1,4 +1,4 @@
-//! The fields that we read of one line of a session file. What was said stays undecoded.
+//! The fields that we read from one line of a session file. The text of messages is not decoded.
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -9,14 +9,14 @@ use serde_json::{Map, Value};
 pub struct Line<'text> {
     pub id: Option<String>,
     pub parent_id: Option<String>,
-    /// In the header.
+    /// Set only in the session's header line.
     pub cwd: Option<String>,
     #[serde(borrow)]
     pub message: Option<Message<'text>>,
-    /// A compaction's checkpoint, which stands for all system entries before it.
+    /// The checkpoint written by a compaction, which replaces all earlier system entries.
     #[serde(borrow)]
     pub system_message: Option<Message<'text>>,
-    /// In a change of model.
+    /// Set only in an entry that changes the model.
     provider: Option<String>,
     model_id: Option<String>,
 }
@@ -32,7 +32,7 @@ pub struct Message<'text> {
     pub tools_removed: Vec<Value>,
     /// In milliseconds since 1970.
     pub timestamp: Value,
-    /// The calls that a tool made itself, as a script does.
+    /// The tool calls that another tool made, such as those from a script.
     #[serde(borrow)]
     pub nested_calls: Option<&'text RawValue>,
     provider: Option<String>,
@@ -41,7 +41,7 @@ pub struct Message<'text> {
 }
 
 impl Line<'_> {
-    /// The provider and the id of the model that was chosen here, or that answered.
+    /// The provider and id of the model that this entry selects, or that wrote this message.
     pub fn model(self) -> Option<(String, String)> {
         match self.message {
             Some(message) => message.provider.zip(message.model),
@@ -51,7 +51,7 @@ impl Line<'_> {
 }
 
 impl Message<'_> {
-    /// The provider's count of the request that this answers. A request that failed has none.
+    /// The input tokens that the provider reported for this reply. `None` if the request failed.
     pub fn input_tokens(&self) -> Option<usize> {
         let parts = ["input", "cacheRead", "cacheWrite"].map(|key| self.usage[key].as_u64().unwrap_or(0));
         usize::try_from(parts.into_iter().fold(0, u64::saturating_add)).ok().filter(|&tokens| tokens > 0)

@@ -1,4 +1,4 @@
-//! What pi's session files say about this folder. Nothing that was said in a session leaves this module.
+//! Reads pi's session files for this folder. No conversation text leaves this module.
 
 mod line;
 mod replay;
@@ -18,7 +18,7 @@ use super::version::Feature;
 use crate::harness::Loader;
 use store::Store;
 
-/// How much of a file's end, and then of its start, is searched for the model.
+/// How many bytes at the end of a session file, and then at its start, are searched for the model.
 const MODEL_BYTES: u64 = 256 << 10;
 
 pub fn last_record(pi: &Pi, loader: &Loader) -> Result<Record> {
@@ -26,18 +26,21 @@ pub fn last_record(pi: &Pi, loader: &Loader) -> Result<Record> {
     let file = store.newest()?;
     let record = replay::whole(file).with_context(|| format!("cannot read {file}"))?;
     if record.sections.is_empty() {
-        bail!("{file} records no prompt; pi does that from {} on, once a message is sent", Feature::Sections.since());
+        bail!(
+            "{file} does not contain a prompt; only pi {} and later record it, after the first message is sent",
+            Feature::Sections.since()
+        );
     }
     Ok(record)
 }
 
-/// The newest session's first request, and the provider's count of it.
+/// The first request of the newest session, and the provider's token count for it.
 pub fn first_record(pi: &Pi, loader: &Loader) -> Option<(Record, Option<usize>)> {
     let store = Store::open(pi, loader).ok()?;
     replay::opening(store.newest().ok()?).ok().filter(|(record, _)| !record.sections.is_empty())
 }
 
-/// The flags that shape a request. A record cannot tell what an extension would have done under them.
+/// The given flags that would change the request. A record cannot show how extensions would react to them.
 pub fn unapplied_flags(flags: &Flags) -> Vec<&'static str> {
     let shaping = [
         ("--no-approve", flags.no_approve),

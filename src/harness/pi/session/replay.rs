@@ -1,4 +1,4 @@
-//! Replays a session's system entries, which hold the prompt and the tools that pi really sent.
+//! Replays a session's system entries, which contain the prompt and the tools that pi really sent.
 
 use std::io::Read;
 
@@ -10,18 +10,18 @@ use super::line::Message;
 use super::store;
 use crate::platform::path;
 
-/// A transcript with images outgrows the limit for other files, so it is streamed under a limit of its own.
+/// Sessions with images exceed the size limit for other files, so they are streamed and have their own limit.
 pub const MAX_BYTES: u64 = 512 << 20;
-/// How far into a file the first answer is looked for.
+/// How many bytes of a session file are searched for the first reply.
 const OPENING_BYTES: u64 = 4 << 20;
 
 /// The prompt and tools that pi recorded.
 pub struct Record {
     pub path: String,
-    /// Names and texts, in prompt order.
+    /// Each section's name and text, in prompt order.
     pub sections: Vec<(String, String)>,
     pub tools: Vec<Value>,
-    /// When pi last changed them, in milliseconds since 1970.
+    /// When pi last changed the prompt or the tools, in milliseconds since 1970.
     pub written_at: Option<u64>,
     pub install: Option<String>,
 }
@@ -31,7 +31,7 @@ impl Record {
         self.sections.iter().find(|(known, _)| known == name).map(|(_, text)| text.as_str())
     }
 
-    /// The install that the prompt cites.
+    /// The install folder that the prompt mentions.
     fn cited_install(&self) -> Option<String> {
         let mut files = self.section("docs")?.lines().filter_map(|line| Some(line.split_once(": ")?.1));
         files.find(|file| path::name(file) == "README.md").map(|readme| path::parent(readme).to_owned())
@@ -59,13 +59,13 @@ impl From<Message<'_>> for Patch {
     }
 }
 
-/// The request as it stood at the session's end.
+/// The prompt and tools at the end of the session.
 pub fn whole(file: &str) -> Result<Record> {
     let (handle, size) = store::open(file)?;
     if size > MAX_BYTES {
         bail!("it is over the limit of {} MiB", MAX_BYTES >> 20);
     }
-    // Entries form a tree; the branch that ends in the last one is the conversation as it stands.
+    // Entries form a tree. The current conversation is the branch that ends in the last entry.
     let (mut entries, mut leaf) = (FxHashMap::default(), None);
     store::each_entry(handle.take(MAX_BYTES), |entry| {
         let Some(id) = entry.id else { return true };
@@ -84,7 +84,7 @@ pub fn whole(file: &str) -> Result<Record> {
     Ok(apply(file, patches))
 }
 
-/// The first request, and the provider's count of it. Reading stops at the first answer.
+/// The first request, and the provider's token count for it. Reading stops at the first reply.
 pub fn opening(file: &str) -> Result<(Record, Option<usize>)> {
     let (mut patches, mut counted) = (Vec::new(), None);
     store::each_entry(store::open(file)?.0.take(OPENING_BYTES), |entry| {
@@ -130,7 +130,7 @@ fn apply(file: &str, patches: Vec<Patch>) -> Record {
     Record { install: record.cited_install(), ..record }
 }
 
-/// Values in the order in which their names came. Removal leaves a hole, so that every change takes constant time.
+/// A map that keeps insertion order. Removal leaves an empty slot, so that every change takes constant time.
 #[derive(Default)]
 struct Ordered<T> {
     slots: Vec<Option<T>>,

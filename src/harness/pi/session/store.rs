@@ -16,7 +16,7 @@ const HEADER_BYTES: u64 = 64 << 10;
 
 pub struct Store<'a> {
     pub folder: String,
-    /// The newest first.
+    /// The session files, newest first.
     files: Vec<String>,
     repo: &'a Repo,
     cwd: &'a str,
@@ -29,7 +29,8 @@ impl<'a> Store<'a> {
             folder(pi, loader).context("there is no home folder to look for sessions in; pass --session-dir")?;
         if disk.repo.supplies(&folder) {
             bail!(
-                "the sessions in {folder} are inside the repository, which could have written them; they are not read"
+                "the sessions in {folder} are not read, because they are inside the repository, which could have \
+                 forged them"
             );
         }
         let mut files = Vec::new();
@@ -41,7 +42,7 @@ impl<'a> Store<'a> {
         Ok(Self { folder, files, repo: &disk.repo, cwd })
     }
 
-    /// This folder's sessions, the newest first. A store that the user chose holds those of other folders too.
+    /// This folder's sessions, newest first. A custom session folder also contains sessions of other folders.
     pub fn sessions(&self) -> impl Iterator<Item = &String> {
         self.files.iter().filter(|file| !self.repo.supplies(file) && started_in(file, self.cwd))
     }
@@ -52,10 +53,10 @@ impl<'a> Store<'a> {
     }
 }
 
-/// The project's `sessionDir` is passed over: only the user's own store counts.
+/// The user's session folder. A project's `sessionDir` is ignored, because we do not trust the project.
 fn folder(pi: &Pi, loader: &Loader) -> Option<String> {
     let variable = pi.user.as_ref()?.session_dir.clone();
-    // A loader of its own, so that what is wrong with the settings is not reported twice.
+    // Use a separate loader, so that errors in the settings are not reported twice.
     let global = Scopes::global(pi, &mut Loader::new(loader.disk, loader.cwd, None));
     let chosen = [pi.flags.session_dir.clone(), variable, global.get("sessionDir").and_then(|value| value.text())];
     if let Some(chosen) = chosen.into_iter().flatten().find(|chosen| !chosen.is_empty()) {
@@ -72,7 +73,7 @@ fn started_in(file: &str, cwd: &str) -> bool {
     recorded.is_some_and(|recorded| !recorded.is_empty() && path::equal(&path::resolve(cwd, &recorded), cwd))
 }
 
-/// The file and its size.
+/// Opens a session file, and returns it with its size.
 pub fn open(file: &str) -> Result<(File, u64)> {
     let handle = platform::open_without_blocking(file)?;
     let metadata = handle.metadata()?;
@@ -82,7 +83,7 @@ pub fn open(file: &str) -> Result<(File, u64)> {
     Ok((handle, metadata.len()))
 }
 
-/// Calls `visit` on each entry until it returns false. As in pi, a line that a crash cut short is passed over.
+/// Calls `visit` on each entry until it returns false. As in pi, a line left incomplete by a crash is skipped.
 pub fn each_entry(source: impl Read, mut visit: impl FnMut(Line) -> bool) -> Result<()> {
     let (mut reader, mut line) = (BufReader::with_capacity(64 << 10, source), Vec::new());
     while reader.read_until(b'\n', &mut line)? > 0 {

@@ -28,7 +28,7 @@ struct Block<'text> {
     text: Option<&'text RawValue>,
 }
 
-/// pi documents this form, and writes the bare list.
+/// pi documents nested calls in this form, but actually writes a plain list. We accept both.
 #[derive(Deserialize)]
 struct NestedCalls<'text> {
     #[serde(borrow)]
@@ -39,7 +39,7 @@ struct Counter<'a> {
     usage: Usage,
     stack: &'a Stack,
     home: Option<&'a str>,
-    /// Each skill's path, by the keys of its spelled and its real path.
+    /// Maps each skill's path, both as written and with links resolved, to its path in the stack.
     skills: FxHashMap<String, &'a String>,
 }
 
@@ -53,7 +53,7 @@ pub fn usage(pi: &Pi, loader: &Loader, stack: &Stack) -> Result<Usage> {
     let mut bytes_left = MAX_BYTES;
     for file in store.sessions().take(RECENT_SESSIONS) {
         let (handle, size) = store::open(file).with_context(|| format!("cannot read {file}"))?;
-        // Half a session would pass for one in which the rest was never used.
+        // Skip a session that does not fit. Reading half of it would make the skills used later look unused.
         let Some(left) = bytes_left.checked_sub(size) else { continue };
         bytes_left = left;
         counter.session(handle.take(size)).with_context(|| format!("cannot read {file}"))?;
@@ -75,7 +75,7 @@ impl Counter<'_> {
             true
         })?;
         self.usage.sessions += 1;
-        // Early releases do not record what they offered.
+        // Early releases do not record which skills and tools were available, so assume the current ones.
         if !has_record {
             for (entry, _) in self.stack.usable_skills() {
                 self.usage.skills.entry(entry.path.clone()).or_default();
@@ -87,7 +87,7 @@ impl Counter<'_> {
         Ok(())
     }
 
-    /// Only what the model was offered can count as never used.
+    /// Records the available tools and skills, because only those can be reported as never used.
     fn offered(&mut self, message: &Message) {
         for name in message.tools_added.iter().filter_map(|tool| tool["name"].as_str()) {
             self.usage.tools.entry(name.to_owned()).or_default();
@@ -127,7 +127,7 @@ impl Counter<'_> {
         }
     }
 
-    /// `/skill:name` puts the skill at the start of the user's message, in a tag that has its path.
+    /// Counts a `/skill:name` command, which starts the user's message with a tag that contains the skill's path.
     fn command(&mut self, text: &RawValue) {
         if text.get().starts_with("\"<skill name=")
             && let Ok(text) = serde_json::from_str::<String>(text.get())

@@ -1,4 +1,4 @@
-//! The addresses that the npm package hosted-git-info recognises: five services, their shortcuts and their web pages.
+//! Parses addresses as the npm package hosted-git-info does: five git hosts, with their shortcuts and web URLs.
 
 use url::Url;
 
@@ -34,7 +34,7 @@ const SERVICES: [Service; 5] = [
     },
 ];
 
-/// pi spells a missing owner or branch the way JavaScript prints the missing value.
+/// pi prints a missing owner or branch as JavaScript's `null` or `undefined`.
 const NO_OWNER: &str = "null";
 const NO_BRANCH: &str = "undefined";
 
@@ -89,7 +89,7 @@ pub(super) fn recognise(address: &str) -> Option<Repository> {
     })
 }
 
-/// Reads `user/repo`, `git@host:path` and `ssh://host:path` as the URLs they stand for.
+/// Converts `user/repo`, `git@host:path` and `ssh://host:path` to URLs.
 fn to_url(address: &str) -> Option<Url> {
     let text = if is_github_shorthand(address) { format!("github:{address}") } else { with_scheme(address) };
     Url::parse(&text).ok().or_else(|| {
@@ -140,7 +140,7 @@ fn location<'a>(owner: &'a str, project: &'a str) -> Option<Location<'a>> {
     (!owner.is_empty() && !project.is_empty()).then_some(Location { owner, project, branch: None })
 }
 
-/// `owner/project`, followed by anything but the service's download page.
+/// Parses `owner/project`, unless the next path component is the host's download page.
 fn unless_page<'a>(path: &'a str, download_page: &str) -> Option<Location<'a>> {
     let mut names = path.split('/');
     location(names.next()?, names.next()?).filter(|_| names.next() != Some(download_page))

@@ -1,4 +1,4 @@
-//! Git package sources, which decide the folder that pi clones into.
+//! Parses git package sources. The source decides which folder pi clones the package into.
 
 mod hosted;
 
@@ -15,7 +15,7 @@ pub struct GitSource {
     pub reference: Option<String>,
 }
 
-/// `None` if pi does not take `source` for a git repository.
+/// `None` if pi does not treat `source` as a git repository.
 pub fn parse(source: &str) -> Option<GitSource> {
     let source = javascript::trim(source);
     let address = match source.strip_prefix("git:") {
@@ -36,7 +36,7 @@ pub fn parse(source: &str) -> Option<GitSource> {
 }
 
 impl GitSource {
-    /// pi also checks the percent-decoded spelling. Decoding keeps whatever is wrong with the written one.
+    /// pi checks both the written and the percent-decoded form. An unsafe written form is also unsafe when decoded.
     fn stays_in_its_folder(&self) -> bool {
         let decode_if_safe = |part: &str| {
             let escapes = |text: &str| text.starts_with('/') || text.split('/').any(|name| name == "..");
@@ -64,7 +64,7 @@ fn split_scp(address: &str) -> Option<(&str, &str)> {
     (!host.is_empty() && javascript::is_one_line(path)).then_some((host, path))
 }
 
-/// Splits at the first `@` of the path; one before the path belongs to a user name.
+/// Splits at the first `@` in the path. An `@` before the path is part of a user name.
 fn split_reference(address: &str) -> Option<Pinned> {
     fn split_path(path: &str) -> Option<(&str, &str)> {
         path.split_once('@').filter(|(path, reference)| !path.is_empty() && !reference.is_empty())

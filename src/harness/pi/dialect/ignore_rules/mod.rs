@@ -1,6 +1,6 @@
-//! The ignore files of one skill scan: pi's rewriting of each line, then the npm package `ignore`.
+//! Applies ignore files in a skill scan as pi does: it rewrites each line, then uses the npm package `ignore`.
 //!
-//! The `ignore` crate cannot stand in: it reads braces as alternatives, has no POSIX classes, and its matcher is
+//! We cannot use the `ignore` crate: it reads braces as alternatives, has no POSIX classes, and its matcher is
 //! immutable, so each new file would recompile the rules of all earlier ones.
 
 mod pattern;
@@ -12,13 +12,13 @@ use pattern::{Pattern, SLASH, fold_case};
 
 const MAX_RULES: usize = 500_000;
 const MAX_TOTAL_BYTES: usize = 16 << 20;
-/// A path is tried against the rules of each folder above it, so this bounds the cost of a match.
+/// Limits the cost of one match, since a path is tested against the rules of every folder above it.
 const MAX_FOLDER_BYTES: usize = 128 << 10;
 
 /// The rules collected so far in one scan.
 #[derive(Debug, Default)]
 pub struct IgnoreRules {
-    /// Keyed by the case-folded folder that a rule is confined to: empty, or ending in a slash.
+    /// The rules by the case-folded folder that they apply to. The key is empty or ends in a slash.
     folders: FxHashMap<Vec<u16>, FolderRules>,
     count: usize,
     bytes: usize,
@@ -29,7 +29,7 @@ pub struct IgnoreRules {
 pub struct IgnoredBy {
     pub file: usize,
     pub line: usize,
-    /// As written.
+    /// The line as written in the ignore file.
     pub pattern: String,
 }
 
@@ -48,7 +48,7 @@ struct Rule {
 }
 
 impl IgnoreRules {
-    /// Appends the lines of one file, decoded with its BOM kept. `prefix` is its folder: empty, or as in `sub/dir/`.
+    /// Adds the rules of one file, whose `text` keeps its BOM. `prefix` is its folder, such as `sub/dir/`, or empty.
     pub fn add(&mut self, text: &str, prefix: &str, file: usize) -> Result<(), OverLimit> {
         for (index, line) in text.lines().enumerate() {
             let Some(rewritten) = rewrite(line, prefix) else { continue };
@@ -79,7 +79,7 @@ impl IgnoreRules {
         Ok(())
     }
 
-    /// What excludes `relative_path`, in which a folder ends in a slash. An excluded folder takes all below it along.
+    /// The rule that ignores `relative_path` or a folder above it. The path of a folder must end in a slash.
     pub fn ignored(&self, relative_path: &str, work: &Work) -> Option<IgnoredBy> {
         if self.folders.is_empty() {
             return None;
@@ -103,7 +103,7 @@ impl IgnoreRules {
     }
 }
 
-/// The line as pi passes it on, or `None` if it is no rule. The prefix is not escaped, so it is read as a pattern too.
+/// The line as pi rewrites it, or `None` if it is not a rule. pi does not escape `prefix`, so it acts as a pattern.
 fn rewrite(line: &str, prefix: &str) -> Option<String> {
     let is_rule = |text: &str| !text.is_empty() && !text.starts_with('#');
     if !is_rule(javascript::trim(line)) {

@@ -1,4 +1,4 @@
-//! One gitignore pattern. Text is held as case-folded UTF-16 units, which is what the npm package compares.
+//! One gitignore pattern. Text is stored as case-folded UTF-16 units, because the npm package compares those.
 
 use std::ops::RangeInclusive;
 
@@ -6,9 +6,9 @@ use crate::harness::dialect::Work;
 use crate::wildcard;
 
 pub(super) const SLASH: u16 = b'/' as u16;
-/// Looking no further for the end of a `[:name:]` keeps parsing linear.
+/// Limits the search for the end of a `[:name:]`, so that parsing takes linear time.
 const MAX_CLASS_NAME: usize = 32;
-/// What it costs to try a rule that fails at once.
+/// The minimum cost of testing one rule.
 const STEPS_PER_RULE: usize = 3;
 
 type ByteTest = fn(&u8) -> bool;
@@ -45,7 +45,7 @@ enum Token {
     Unit(u16),
     AnyUnit,
     Star,
-    /// A star that stops for good where the next token first fits.
+    /// A star that never backtracks: it stops at the first place where the next token matches.
     HastyStar,
     Class(Box<Class>),
 }
@@ -57,7 +57,7 @@ struct Class {
 }
 
 impl Pattern {
-    /// Splits `text` into the literal folder it starts with and a pattern for the rest. `None`: it never matches.
+    /// Splits `text` into its leading literal folder and a pattern for the rest. `None` if it can never match.
     pub(super) fn parse(text: &str) -> Option<(Vec<u16>, Self)> {
         let anchored = text.strip_suffix('/').unwrap_or(text).contains('/');
         let mut names = tokenize(text.strip_prefix('\u{feff}').unwrap_or(text).trim_end_matches('\r'))?;
@@ -89,7 +89,7 @@ impl Pattern {
     pub(super) fn matches(&self, names: &[&[u16]], is_folder: bool, work: &Work) -> bool {
         work.add(STEPS_PER_RULE);
         let is_globstar = |segment: &Segment| matches!(segment, Segment::AnyFolders);
-        // The last name alone rejects most rules.
+        // Test the last path component first, because that rejects most rules.
         let (Some((last, above)), Some((name, folders))) = (self.segments.split_last(), names.split_last()) else {
             return false;
         };
@@ -105,7 +105,7 @@ impl Segment {
     fn accepts(&self, name: &[u16], work: &Work) -> bool {
         work.add(1);
         let Self::Name(tokens) = self else { return true };
-        // A literal ending rejects most names at once.
+        // Test a literal last character first, because that rejects most names.
         if matches!(tokens.last(), Some(Token::Unit(unit)) if name.last() != Some(unit)) {
             return false;
         }
@@ -127,7 +127,7 @@ impl Segment {
 }
 
 impl Token {
-    /// The comparisons that one unit can take.
+    /// The number of comparisons needed to test one UTF-16 unit against this token.
     fn size(&self) -> usize {
         if let Self::Class(class) = self { class.ranges.len() } else { 1 }
     }
@@ -144,8 +144,8 @@ impl Token {
     }
 }
 
-/// From 7.0.8 the npm package lets only the last star between two `**` backtrack, besides one that ends the pattern.
-/// So `*test*.md` misses `t-test.md`, which git ignores.
+/// Since 7.0.8, the npm package backtracks only on the last star between two `**` and on a star that ends the pattern.
+/// So `*test*.md` does not match `t-test.md`, although it does in git.
 fn hasten_stars(segments: &mut [Segment], folders_only: bool) {
     let mut ends_pattern = !folders_only;
     let mut star_follows = false;
@@ -167,7 +167,7 @@ fn as_literal(name: &[Token]) -> Option<Vec<u16>> {
     name.iter().map(|token| if let Token::Unit(unit) = token { Some(*unit) } else { None }).collect()
 }
 
-/// The tokens of each name. `None` if a bracket or an escape is left unfinished.
+/// The tokens of each path component. `None` if a bracket or an escape is unfinished.
 fn tokenize(text: &str) -> Option<Vec<Vec<Token>>> {
     let units: Vec<u16> = text.encode_utf16().collect();
     let mut rest = units.as_slice();
@@ -195,7 +195,7 @@ fn ascii(units: &[u16], at: usize) -> Option<u8> {
     u8::try_from(*units.get(at)?).ok()
 }
 
-/// Takes one unit, or the one that a backslash protects.
+/// Consumes one UTF-16 unit, which may be escaped by a backslash.
 fn take_unit(rest: &mut &[u16]) -> Option<u16> {
     if ascii(rest, 0) == Some(b'\\') {
         rest.split_off_first();
@@ -226,7 +226,7 @@ fn take_class(rest: &mut &[u16]) -> Option<Class> {
     Some(Class { negated, ranges })
 }
 
-/// Takes a `[:name:]`.
+/// Consumes a `[:name:]` and returns the name.
 fn take_class_name(rest: &mut &[u16]) -> Option<String> {
     let inside = rest.strip_prefix(&b"[:".map(u16::from))?;
     let close = inside.iter().take(MAX_CLASS_NAME).position(|&unit| unit == u16::from(b']'))?;
@@ -235,7 +235,7 @@ fn take_class_name(rest: &mut &[u16]) -> Option<String> {
     Some(String::from_utf16_lossy(name))
 }
 
-/// As JavaScript's case-insensitive regular expressions fold.
+/// Folds case as JavaScript's case-insensitive regular expressions do.
 pub(super) fn fold_case(unit: u16) -> u16 {
     match u8::try_from(unit) {
         Ok(byte) if byte.is_ascii() => byte.to_ascii_uppercase().into(),
@@ -243,7 +243,7 @@ pub(super) fn fold_case(unit: u16) -> u16 {
     }
 }
 
-/// Keeps a unit whose other case is longer, or is ASCII while it is not.
+/// Changes the case of a unit, unless the result is longer or would turn a non-ASCII character into ASCII.
 fn change_case<I: ExactSizeIterator<Item = char>>(unit: u16, change: fn(char) -> I) -> u16 {
     let changed = char::from_u32(unit.into()).and_then(|c| {
         let mut chars = Some(change(c)).filter(|chars| chars.len() == 1)?;
