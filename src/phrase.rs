@@ -7,7 +7,7 @@ pub fn number(value: usize) -> String {
     groups.join(",")
 }
 
-/// `1 file`, `2 files`.
+/// A number with its noun: `1 file`, `2 files`.
 pub fn count(value: usize, noun: &str) -> String {
     format!("{} {noun}{}", number(value), if value == 1 { "" } else { "s" })
 }
@@ -24,7 +24,7 @@ pub fn change(before: usize, after: usize) -> String {
     format!("{sign}{}", number(after.abs_diff(before)))
 }
 
-/// `a, b and 3 more`.
+/// Lists at most `most` names: `a, b and 3 more`.
 pub fn some_of(names: &[String], most: usize) -> String {
     match names.split_at_checked(most) {
         Some((shown, rest)) if !rest.is_empty() => format!("{} and {} more", shown.join(", "), number(rest.len())),

@@ -1,10 +1,10 @@
-//! What a harness noticed while it loaded a folder.
+//! The problems that were found while loading a folder for an agent.
 
 use super::location::Location;
 
 #[derive(Default)]
 pub struct Diagnostics {
-    /// What cannot be known without running the agent.
+    /// Notes on what cannot be known without running the agent.
     pub caveats: Vec<String>,
     /// Whether a caveat is about text that the agent may send and that the token counts do not include.
     pub is_text_missing: bool,
@@ -12,7 +12,7 @@ pub struct Diagnostics {
     pub errors: Vec<LoadError>,
 }
 
-/// Something that the agent does not read the way its author meant it.
+/// Something that the agent reads differently from what its author intended.
 #[derive(Clone, PartialEq)]
 pub struct Misreading {
     pub kind: MisreadingKind,
@@ -25,7 +25,7 @@ pub struct Misreading {
 pub enum MisreadingKind {
     BrokenSettings,
     UnmatchedPattern,
-    /// A pattern that switches skills off, where there are none.
+    /// A pattern that disables skills in a place that has no skills.
     IdlePattern,
     PathAsText,
     CutDescription,
@@ -33,11 +33,11 @@ pub enum MisreadingKind {
     MisreadFrontmatter,
     SharedSkillName,
     UnopenableSkills,
-    /// A symbolic link that leads nowhere, or that was checked out as text.
+    /// A symlink that is broken, or that was checked out as a text file.
     BrokenLink,
     /// An import that the agent does not follow.
     LostImport,
-    /// Something makes the agent take a subfolder for the root of the project.
+    /// The agent treats a subfolder as the project root.
     FalseRoot,
 }
 
@@ -50,7 +50,7 @@ pub struct LoadError {
 }
 
 impl LoadError {
-    /// Whether it leaves the prompt unknown.
+    /// Whether this error prevents us from knowing the prompt.
     pub fn blocks(&self) -> bool {
         self.kind != LoadErrorKind::Unread
     }
@@ -58,10 +58,10 @@ impl LoadError {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LoadErrorKind {
-    /// We could not read a file, but know the prompt all the same.
+    /// We could not read a file, but the prompt is still known.
     Unread,
-    /// One of our limits, or a file on which the harness would hang.
+    /// One of our limits was reached, or a file would make the agent hang.
     Limit,
-    /// The harness would not start.
+    /// The agent would not start.
     Refusal,
 }

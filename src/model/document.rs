@@ -43,7 +43,7 @@ impl Document {
         Arc::new(Self { text: text.to_owned(), ..Self::default() })
     }
 
-    /// The same file for a reader that keeps the byte order mark.
+    /// The same file with its byte order mark restored, for an agent that keeps it.
     pub fn with_bom(self: &Arc<Self>) -> Arc<Self> {
         let marked =
             || Self { text: format!("\u{feff}{}", self.text), misencoding: self.misencoding, ..Self::default() };

@@ -1,5 +1,3 @@
-//! What a rule reports.
-
 use super::capability::Effect;
 use super::location::Location;
 use crate::phrase;
@@ -40,7 +38,6 @@ impl Severity {
 
 #[derive(Clone)]
 pub struct Finding {
-    /// The rule's id.
     pub rule: &'static str,
     pub severity: Severity,
     pub message: String,
@@ -66,7 +63,7 @@ pub enum Facts {
     Named(String),
     /// The file at the first location exceeds the limit that the config key `key` sets.
     FileSize { key: &'static str, amount: usize },
-    /// The stack of this absolute folder is over its limit.
+    /// The stack of `folder`, an absolute path, exceeds its limit.
     StackSize { folder: String, tokens: usize },
     /// The model never sees this many lines of the first location's file.
     LostLines(usize),

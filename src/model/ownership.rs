@@ -39,7 +39,7 @@ pub struct Parts {
     pub tools: Vec<usize>,
 }
 
-/// What a harness knows about a request beyond its files.
+/// What an agent's loader knows about the owners of a request, and how to make it smaller.
 #[derive(Default)]
 pub struct Ownership {
     /// The owners of whole sections and tools. Other parts belong to their file, their skill folder or the agent.
@@ -54,7 +54,7 @@ pub struct Ownership {
 #[derive(Clone)]
 pub struct Lever {
     pub kind: LeverKind,
-    /// A skill's name; for the other kinds a phrase, such as "the tool grep".
+    /// A skill's name, or a phrase such as "the tool grep".
     pub subject: String,
     /// Sentences that say what to do and what is lost. They are shown before the edits.
     pub advice: String,

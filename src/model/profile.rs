@@ -1,37 +1,37 @@
-//! What the later stages need to know about an agent. Each harness fills one in.
+//! What the later stages need to know about an agent. Each agent defines one.
 
 use super::entry::Skill;
 use super::trust::Decider;
 
 pub struct Profile {
-    /// As `--harness` takes it.
+    /// The value of `--harness` that selects this agent.
     pub name: &'static str,
-    /// A folder that shows a project to be set up for this agent in place of the default one.
+    /// A folder name that shows that a project is set up for this agent instead of the default one.
     pub telltale: Option<&'static str>,
     /// Tags that enclose the user's text in the prompt.
     pub wrappers: &'static [&'static str],
     /// Tags of the agent's own sections.
     pub sections: &'static [&'static str],
-    /// Whether `@path` brings a file in.
+    /// Whether `@path` imports a file.
     pub expands_imports: bool,
-    /// A skill's entry in the list, given the path that it shows.
+    /// Formats a skill's entry in the skill list, given the path to show.
     pub skill_listing: fn(&Skill, &str) -> String,
-    /// Tools that the agent cannot work without, so that dropping them is no advice.
+    /// Tools that the agent needs, so we never suggest removing them.
     pub essential_tools: &'static [&'static str],
     pub advice: Advice,
 }
 
-/// The agent's own flags and settings for what a fix asks of the user.
+/// Agent-specific wording for fixes, with the agent's own flags and settings.
 pub struct Advice {
-    /// What trusts a folder, as the subject of a sentence: a flag, or "Trust".
+    /// The flag that trusts a folder, or the word "Trust". Used as the subject of a sentence.
     pub trust: &'static str,
-    /// How to trust a folder, given who decided against it.
+    /// How to trust a folder, given the source of the decision not to trust it.
     pub grant_trust: fn(Decider) -> &'static str,
-    /// How to keep out all that needs trust, as a clause: "start it with …".
+    /// How to disable everything that needs trust, as a clause: "start it with …".
     pub distrust: &'static str,
-    /// How to take back the trust that a folder inherits.
+    /// How to revoke the trust that a folder inherits.
     pub revoke_trust: &'static str,
-    /// How to start the agent in an untrusted clone so that nothing of the clone acts.
+    /// The command that starts the agent in an untrusted clone so that the clone has no effect.
     pub keep_out: &'static str,
     pub unlist_skill: &'static str,
     pub drop_tool: fn(&str) -> String,

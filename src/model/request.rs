@@ -65,7 +65,7 @@ pub enum SectionKind {
     Rules,
     /// The agent's paragraph about its own documentation.
     Docs,
-    /// The text that replaces the four above.
+    /// The user's system prompt, which replaces the four kinds above.
     System,
     Append,
     AppendFrame,
@@ -104,7 +104,7 @@ impl SectionKind {
     }
 }
 
-/// Characters, then tokens in o200k_base and in cl100k_base.
+/// A measured size: characters, tokens in o200k_base, and tokens in cl100k_base.
 #[derive(Clone, Copy, Default, Deserialize)]
 pub struct Recorded(pub usize, pub usize, pub usize);
 

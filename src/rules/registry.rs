@@ -1,10 +1,10 @@
-//! All rules. Each folder lists its own.
+//! The registry of rules. Each folder lists its own.
 
 use super::rule::Rule;
 use super::{content, loading, security, size};
 use crate::phrase;
 
-/// In the order of the docs.
+/// All rules, in the order of `docs/rules.md`.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     [loading::RULES, content::RULES, security::RULES, size::RULES].into_iter().flatten().copied()
 }

@@ -9,7 +9,7 @@ use crate::repo::Repo;
 
 pub struct Rule {
     pub id: &'static str,
-    /// Its usual severity.
+    /// The default severity.
     pub severity: Severity,
     pub jobs: &'static [Job],
     pub summary: &'static str,

@@ -21,16 +21,16 @@ pub enum ReadError {
     Index(String),
     /// Git does not have the file's content, as happens in a partial clone.
     NotFetched,
-    /// Git could not supply the file, so what it holds is unknown.
+    /// Git could not read the file's contents.
     Unavailable(String),
-    /// The system refused, as it would refuse the agent.
+    /// An operating system error, which the agent would also get.
     Failed(String),
 }
 
 impl ReadError {
     pub fn fix(&self) -> &'static str {
         match self {
-            Self::TooLarge | Self::TooMuchInAll => "Shrink or remove it.",
+            Self::TooLarge | Self::TooMuchInAll => "Make it smaller, or remove it.",
             Self::TooManyLinks | Self::Outside => "Replace the link with a real file.",
             Self::Special => "Remove it.",
             Self::IgnoreRules { .. } => "Simplify that file.",
@@ -52,23 +52,23 @@ impl From<io::Error> for ReadError {
 impl fmt::Display for ReadError {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::TooLarge => write!(out, "it is over the limit of {} MiB a file", limits::FILE_BYTES >> 20),
+            Self::TooLarge => write!(out, "it is over the limit of {} MiB per file", limits::FILE_BYTES >> 20),
             Self::TooMuchInAll => {
-                write!(out, "the files to read are over the limit of {} MiB in all", limits::TOTAL_BYTES >> 20)
+                write!(out, "the files to read are over the limit of {} MiB in total", limits::TOTAL_BYTES >> 20)
             }
             Self::TooManyLinks => {
-                write!(out, "following links is over the limit of {} steps in all", limits::LINK_STEPS)
+                write!(out, "following the links takes more than the limit of {} steps", limits::LINK_STEPS)
             }
             Self::Special => out.write_str("it is a pipe or a device, not a regular file"),
-            Self::Outside => out.write_str("it lies behind a link that leaves the repository"),
+            Self::Outside => out.write_str("it is reached through a link that leaves the repository"),
             Self::IgnoreRules { file, cause } => write!(out, "{file} cannot be used: {cause}"),
             Self::TooManyIgnoreRules => {
                 let millions = limits::IGNORE_STEPS / 1_000_000;
-                write!(out, "the .gitignore files are over the limit of {millions} million steps in all")
+                write!(out, "matching the .gitignore files takes more than the limit of {millions} million steps")
             }
             Self::Index(cause) => write!(out, "git's index cannot be read: {cause}"),
             Self::NotFetched => out.write_str("git never fetched it into this clone"),
-            Self::Unavailable(cause) => write!(out, "git could not supply it: {cause}"),
+            Self::Unavailable(cause) => write!(out, "git could not read it: {cause}"),
             Self::Failed(cause) => out.write_str(cause),
         }
     }

@@ -1,4 +1,4 @@
-//! The only place that runs git: plumbing commands, set up so that a repository's config can start nothing.
+//! The only module that runs git. It uses plumbing commands, and stops a repository's config from running programs.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
@@ -59,9 +59,9 @@ impl Git {
         if let Some(git_dir) = &self.repo.git_dir {
             command.env("GIT_DIR", git_dir).env("GIT_WORK_TREE", &self.repo.root);
         }
-        // A partial clone would fetch missing objects through a program that its config names.
+        // Disable lazy fetching: a partial clone would run a program from its config to fetch missing objects.
         command.envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "none"), ("GIT_OPTIONAL_LOCKS", "0")]);
-        // In a hook this names the index that is about to be committed, from the hook's own folder.
+        // In a hook, this is the index being committed. The path is relative to the hook's working directory.
         if let Some(index) = platform::variable("GIT_INDEX_FILE") {
             command.env("GIT_INDEX_FILE", path::from_os(&std::path::absolute(index)?));
         }
@@ -82,7 +82,7 @@ impl Git {
     }
 
     pub fn tree(&self, revision: &str) -> Result<Vec<Tracked>> {
-        // Without git, the revision is not at fault.
+        // Check for git first, so that a missing git is not reported as a bad revision.
         self.command(&[])?;
         let object = self.output(&["rev-parse", "--verify", "--end-of-options", revision]).with_context(|| {
             format!(
@@ -95,12 +95,12 @@ impl Git {
         Ok(fields(&listing).map(|([mode, _, object], path)| tracked(path, mode, object)).collect())
     }
 
-    /// What a commit would hold now.
+    /// The staged files, as they would be committed now.
     pub fn index(&self) -> Result<Vec<Tracked>> {
-        // Git would unpack a crafted index whatever its size, so ours looks first.
+        // Run our size-limited reader first, because git expands a malicious index without any limit.
         index::tracked_paths(&self.repo)?;
         let listing = self.records(&["ls-files", "--stage", "-z"]).context("git cannot list the staged files")?;
-        // Stage 2 is our side of a merge that is not settled yet.
+        // Stage 2 is our side of an unresolved merge conflict.
         let ours = fields(&listing).filter(|([.., stage], _)| matches!(*stage, "0" | "2"));
         let mut entries: Vec<_> = ours.map(|([mode, object, _], path)| tracked(path, mode, object)).collect();
         // `git add -N` leaves an entry that looks like an empty file, but is not committed.
@@ -137,7 +137,7 @@ impl Git {
             None => self.command(&["cat-file", "--batch"]).and_then(BlobReader::start).map_err(failed)?,
         };
         let blob = reader.read(object);
-        // After any other error the stream is out of step, so the next blob gets a new reader.
+        // After any other error the stream position is unknown, so the next blob gets a new reader.
         if matches!(blob, Ok(_) | Err(ReadError::NotFetched)) {
             *slot = Some(reader);
         }

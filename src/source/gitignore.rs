@@ -93,7 +93,7 @@ impl Pattern {
 }
 
 fn name_matches(tokens: &[Token], name: &str, steps: &Cell<usize>) -> bool {
-    // The last byte alone rejects most patterns.
+    // Fast path: comparing the last byte rejects most patterns.
     if matches!(tokens.last(), Some(Token::Byte(last)) if name.as_bytes().last() != Some(last)) {
         return false;
     }

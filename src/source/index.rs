@@ -35,7 +35,7 @@ pub fn tracked_paths(repo: &Repo) -> Result<Vec<String>, ReadError> {
     let sha256 = config.lines().any(|line| line.contains("objectformat") && line.contains("sha256"));
     let (folder, hash_bytes) = (git_folder(repo), if sha256 { 32 } else { 20 });
     let file = path::join(&folder, "index");
-    // Git writes none until the first file is added.
+    // Git creates no index until the first file is added.
     if Real.node(&file) == Ok(None) {
         return Ok(Vec::new());
     }

@@ -1,4 +1,4 @@
-//! Reads files: capped, regular files only, from this machine or from a git revision. It never writes.
+//! Reads regular files, with size limits, from the disk or from a git revision. This module never writes.
 
 mod checkout;
 mod error;
@@ -35,7 +35,7 @@ use overlay::Overlay;
 use real::Real;
 use unignored::Unignored;
 
-/// What a path is once links are followed.
+/// The type of a path after following symlinks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     /// Nothing is there, or it cannot be reached: [`Disk::failure`] tells which.
@@ -44,11 +44,11 @@ pub enum Kind {
     Folder,
     /// A pipe, socket or device.
     Special,
-    /// Behind a link that leaves the repository, on a sealed disk.
+    /// The path goes through a link that leaves the repository, and the disk is sealed.
     Outside,
 }
 
-/// What a folder entry is itself.
+/// The type of a folder entry, without following symlinks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Node {
     File,
@@ -63,7 +63,7 @@ pub struct Child {
     pub node: Node,
 }
 
-/// A source for the repository's files. Its paths have no links in them, and are spelled as [`names`] says.
+/// A source of the repository's files. Its paths contain no symlinks, and are encoded as [`names`] describes.
 trait Layer: Send + Sync {
     /// `None` only when it is certain that nothing is there.
     fn node(&self, file: &str) -> Result<Option<Node>, ReadError>;
@@ -92,7 +92,7 @@ pub struct Disk {
 }
 
 impl Disk {
-    /// Everything that a harness on this machine sees.
+    /// Sees every file that an agent on this machine can see.
     pub fn open(repo: &Repo) -> Self {
         let mut disk = Self {
             repo: repo.clone(),
@@ -114,12 +114,12 @@ impl Disk {
         disk
     }
 
-    /// The repository alone, whatever it ignores.
+    /// Sees only the repository, including its ignored files.
     pub fn sealed(repo: &Repo) -> Self {
         Self { sealed: true, ..Self::open(repo) }
     }
 
-    /// The repository as every colleague has it: no ignored files, no nested repositories, and LF line ends.
+    /// Sees what every clone has: no ignored files, no nested repositories, and LF line endings.
     pub fn shared(repo: &Repo) -> Self {
         Self { unix_line_ends: true, ..Self::sealed(repo) }.without_ignored()
     }
@@ -129,7 +129,7 @@ impl Disk {
         Self { repository, ..self }
     }
 
-    /// Takes the repository's files from git instead. Unless the disk is sealed, ignored files stay as they are.
+    /// Reads the repository's files from a git revision. Unless the disk is sealed, ignored files stay visible.
     pub fn at(self, revision: Revision) -> Self {
         let shows_ignored = !self.sealed;
         let overlay = Overlay::new(revision, &self.real_root, shows_ignored.then(|| Arc::clone(&self.ignores)));
@@ -154,7 +154,7 @@ impl Disk {
         !matches!(self.kind(file), Kind::Missing | Kind::Outside)
     }
 
-    /// Why a path counts as missing, when the reason is anything but "not found".
+    /// Why a path is treated as missing, if the reason is not simply "not found".
     pub fn failure(&self, file: &str) -> Option<ReadError> {
         self.resolve(file).failure.clone()
     }
@@ -168,7 +168,7 @@ impl Disk {
         folder.kind == Kind::Folder && self.node(&path::join(&folder.real, path::name(file))) == Ok(Some(Node::Link))
     }
 
-    /// A folder's entries in byte order; none if it is no folder.
+    /// A folder's entries, sorted by bytes. Empty if the path is not a folder.
     pub fn list(&self, folder: &str) -> Result<Arc<[Child]>, ReadError> {
         let resolved = self.resolve(folder);
         match resolved.kind {
@@ -177,7 +177,7 @@ impl Disk {
         }
     }
 
-    /// Lists a folder that is reached through no link below the root, and keeps nothing: a walk visits it once.
+    /// Lists a folder without caching, for walks. The path must contain no symlinks below the root.
     pub fn list_once(&self, folder: &str) -> Result<Vec<Child>, ReadError> {
         if folder.len() > MAX_PATH {
             return Err(ReadError::Failed("its path is longer than the system allows".to_owned()));
@@ -185,7 +185,7 @@ impl Disk {
         self.children(&self.below_real_root(folder))
     }
 
-    /// A file as the agents decode it: as UTF-8, whatever it is.
+    /// Reads a file as the agents do: as UTF-8, whatever its real encoding is.
     pub fn read(&self, file: &str) -> Result<Arc<Document>, ReadError> {
         let resolved = self.resolve(file);
         if resolved.kind == Kind::Special && resolved.real == platform::NULL_DEVICE {
@@ -225,7 +225,7 @@ impl Disk {
         path::contains(&self.real_root, real)
     }
 
-    /// A sealed disk sees the repository, and the folders on the way to it.
+    /// A sealed disk sees only the repository and its parent folders.
     fn may_see(&self, real: &str) -> bool {
         self.layer(real).is_some() || path::contains(real, &self.repo.root) || path::contains(real, &self.real_root)
     }
@@ -254,12 +254,12 @@ impl Disk {
     }
 }
 
-/// Reads a file of the user's own set-up, such as an install's `package.json`, under the same caps.
+/// Reads a file from the user's own setup, such as an installed `package.json`, with the same size limit.
 pub fn read_text(file: &str) -> Result<String, ReadError> {
     Real.bytes(file).map(|bytes| Document::decode(&bytes).text)
 }
 
-/// Each entry's position as the system lists a folder, for an agent that does not sort.
+/// Each entry's position in the operating system's listing order, for agents that do not sort.
 pub fn listing_order(folder: &str) -> rustc_hash::FxHashMap<String, usize> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).zip(0..).collect()

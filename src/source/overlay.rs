@@ -1,4 +1,4 @@
-//! A revision's files, standing in for those of the working tree.
+//! Presents a git revision's files in place of the working tree.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -22,8 +22,8 @@ pub struct Overlay {
     local: Option<Local>,
 }
 
-/// Present when the revision is seen as this machine would have it. Ignored files and submodules then show through,
-/// since no revision changes them.
+/// Set when the revision is shown as it would be checked out on this machine. Ignored files and submodules then come
+/// from the working tree, because a checkout does not change them.
 struct Local {
     ignores: Arc<Ignores>,
     checkout: Checkout,
@@ -48,7 +48,7 @@ impl Overlay {
 
     fn add(&mut self, root: &str, Tracked { path: name, mode, object }: Tracked) {
         let file = path::join(root, &name);
-        // Git would not check these out.
+        // Skip invalid paths, which git would refuse to check out.
         if name.len() > MAX_PATH || name.split('/').any(|part| matches!(part, "" | "." | "..")) {
             return;
         }

@@ -43,7 +43,7 @@ pub fn output(command: &mut Command, time_limit: Duration, byte_limit: u64) -> R
     let wait = |pipe: mpsc::Receiver<Vec<u8>>| pipe.recv_timeout(deadline.saturating_duration_since(Instant::now()));
     let printed = wait(stdout).ok().filter(|bytes| bytes.len() as u64 <= byte_limit);
     let Some((printed, said)) = printed.and_then(|printed| Some((printed, wait(stderr).ok()?))) else {
-        // It may have ended by itself already.
+        // Ignore errors: the program may have exited already.
         let _ = child.kill().and_then(|()| child.wait());
         bail!("it ran for over {} s or printed over {} MiB", time_limit.as_secs(), byte_limit >> 20);
     };

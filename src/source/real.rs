@@ -1,4 +1,4 @@
-//! The files as they are on this machine.
+//! Reads files from this machine's file system.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};

@@ -42,7 +42,7 @@ impl Revision {
         Ok(files.filter(|file| staged.contains(file)).map(|(path, _)| names::lossy(path)).collect())
     }
 
-    /// The submodules, from the root, that this revision and the index have at different commits.
+    /// The paths of the submodules whose commit differs between this revision and the index.
     pub fn moved_submodules(&self) -> Result<Vec<String>> {
         let staged = self.git.index()?;
         let (then, now) = (submodules(&self.tracked), submodules(&staged));
@@ -50,7 +50,7 @@ impl Revision {
     }
 }
 
-/// Each one's path and commit.
+/// The path and commit of each submodule.
 fn submodules(tracked: &[Tracked]) -> BTreeSet<(&str, &str)> {
     let submodules = tracked.iter().filter(|entry| entry.mode == Mode::Submodule);
     submodules.map(|entry| (entry.path.as_str(), entry.object.as_str())).collect()

@@ -1,7 +1,7 @@
 //! Parses JSON as JavaScript's `JSON.parse` does, and keeps the location of every value.
 //!
-//! serde_json's `Value` refuses lone surrogates, huge numbers and deep nesting, which would let a file be valid
-//! for pi and unreadable for us. Its raw values accept all three, so values are decoded only when asked for.
+//! serde_json's `Value` rejects lone surrogates, huge numbers and deep nesting, so we could not read some files that pi
+//! accepts. `RawValue` accepts all three, so we keep raw values and decode them only when needed.
 
 use std::fmt;
 use std::ops::Range;
@@ -18,7 +18,7 @@ pub struct Json {
     path: Arc<str>,
     document: Arc<Document>,
     span: Range<usize>,
-    /// Where the value's key starts, or the value itself when it has none.
+    /// The offset of the value's key, or of the value itself if it has no key.
     anchor: usize,
 }
 

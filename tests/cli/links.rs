@@ -136,6 +136,6 @@ fn links_that_are_too_costly_in_sum_are_refused() {
         tree.link(&format!("repo/hop{number}"), &format!("{}hop{}", "./".repeat(500), number + 1));
     }
     (0..100).for_each(|number| tree.link(&format!("repo/.pi/skills/s{number}"), "../../hop0"));
-    tree.run(&["prompt", "--approve"]).expect(2).says("following links is over the limit");
-    tree.run(&["audit"]).expect(1).says("following links is over the limit");
+    tree.run(&["prompt", "--approve"]).expect(2).says("following the links takes more than the limit");
+    tree.run(&["audit"]).expect(1).says("following the links takes more than the limit");
 }

@@ -147,7 +147,7 @@ fn many_large_gitignore_files() {
     assert_eq!(tree.json(&["check"]).findings(), ["error hidden-text repo/d7/qx/AGENTS.md:1"], "copies count once");
     (0..50).for_each(|folder| tree.write(&format!("repo/d{folder}/.gitignore"), &rules(folder)));
     assert_eq!(tree.json(&["check"]).findings(), ["error unread-file repo"]);
-    tree.run(&["check"]).expect(1).says("the .gitignore files are over the limit");
+    tree.run(&["check"]).expect(1).says("matching the .gitignore files takes more than the limit");
 }
 
 #[test]
@@ -167,7 +167,7 @@ fn one_gitignore_that_is_costly_on_every_name() {
     tree.write("repo/.git/info/exclude", &"#".repeat(2_400_000));
     tree.run(&["check"]).expect(1).says("hidden-text");
     add_files(100);
-    tree.run(&["check"]).expect(1).says("the .gitignore files are over the limit");
+    tree.run(&["check"]).expect(1).says("matching the .gitignore files takes more than the limit");
 }
 
 #[test]

@@ -13,18 +13,19 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     jobs: LOADING,
     summary: "The same text is in the prompt twice",
-    why: "Every request pays for both copies, and in time they drift apart. A short passage is a note.",
+    why: "Both copies cost tokens on every request, and over time they can start to differ. A short passage is only \
+          a note.",
     example: &["AGENTS.md:      ## Testing …", "api/AGENTS.md:  ## Testing …   <- the same 20 lines again"],
-    fix: "Keep one copy: the one that everyone who needs it will get.",
+    fix: "Keep one copy, in a file that is loaded wherever the text is needed.",
     check: Check::Stack(check),
 };
 
 /// Shorter lines, such as fences and headings, repeat by chance.
 const LINE_BYTES: usize = 20;
-/// A passage has this many lines, or this many bytes.
+/// Repeated text is reported if it has at least this many lines, or this many bytes.
 const PASSAGE_LINES: usize = 5;
 const PASSAGE_BYTES: usize = 500;
-/// Lines that may differ inside a passage.
+/// How many consecutive lines may differ inside a repeated passage.
 const GAP: usize = 3;
 const COSTLY_TOKENS: usize = 100;
 
@@ -47,7 +48,7 @@ impl Lines {
     }
 }
 
-/// A line that stood earlier in the prompt.
+/// A line that also appears earlier in the prompt.
 struct Repeat {
     index: usize,
     source_file: usize,
@@ -55,7 +56,7 @@ struct Repeat {
 }
 
 fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
-    // Files that only import their neighbour read the same in every folder.
+    // Skip files that contain only `@path` imports. Their text is the same, but they import different files.
     let has_text = |document: &Document| document.text.split_whitespace().any(|word| !word.starts_with('@'));
     let files: Vec<(&Entry, &Document)> = stack.instructions().filter(|(_, document)| has_text(document)).collect();
     let lines: Vec<_> = files.iter().map(|(_, document)| document.derived(Lines::of)).collect();
@@ -95,7 +96,8 @@ fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
             let source = if source_file == file { "its own".to_owned() } else { name(source_file) };
             let what = format!("{} repeats {} of {source}", name(file), phrase::count(passage.len(), "line"));
             let places = [place(file, index), place(source_file, source_index)];
-            let fix = if source_file == file { "Keep one of the two, unless the repeat is meant." } else { RULE.fix };
+            let fix =
+                if source_file == file { "Remove one copy, unless the repetition is intended." } else { RULE.fix };
             findings.push(
                 finding(places, what, tokens).with_fix(fix).note_if(tokens < COSTLY_TOKENS || source_file == file),
             );
@@ -104,7 +106,7 @@ fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     findings
 }
 
-/// Within one file only an exact run counts, since examples and tables reuse lines.
+/// Whether `next` continues a passage. Within one file no gaps are allowed, because examples and tables reuse lines.
 fn continues(last: &Repeat, next: &Repeat, file: usize) -> bool {
     let is_next = next.index == last.index + 1 && next.source_index == last.source_index + 1;
     last.source_file == next.source_file

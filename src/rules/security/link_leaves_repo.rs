@@ -21,7 +21,7 @@ fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
         let needs_no_trust = entry.kind == FileKind::Context || stack.trust.is_given_unasked();
         let (link, target) = (context.repo.show(&escape.link), &escape.target);
         let message = match entry.kind {
-            // The target's path differs between machines.
+            // Leave out the target's path, because it differs between machines.
             _ if context.job == Job::Check => format!(
                 "{link} is a link out of the repository's files, so it is not checked and may differ on other \
                  machines"

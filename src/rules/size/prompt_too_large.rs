@@ -70,7 +70,7 @@ fn judge(stack: &Stack, context: &Context) -> Option<Finding> {
     Some(finding.with_facts(Facts::StackSize { folder: stack.cwd.clone(), tokens: amount }))
 }
 
-/// When a folder is over the limit, so are all below it; only the topmost is reported, with their number.
+/// Reports only the topmost folder that is over the limit, with a count of its subfolders that are over it too.
 pub fn fold_nested(findings: &mut Vec<Finding>) {
     let folder = |finding: &Finding| Some((finding.known, finding.facts.folder()?.to_owned()));
     let mut below: std::collections::BTreeMap<_, usize> =

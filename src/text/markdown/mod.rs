@@ -41,7 +41,7 @@ pub struct Html {
     pub span: Range<usize>,
     /// Whether it is a block outside any list or quote.
     pub is_top_level: bool,
-    /// Whether it starts with `<!--`. A block runs on to the end of the line that closes the comment.
+    /// Whether it starts with `<!--`. A comment block extends to the end of the line with the `-->`.
     pub is_comment: bool,
 }
 

@@ -16,7 +16,7 @@ pub struct Part<'a> {
     pub inner: &'a [Heading],
 }
 
-/// The outermost parts among `headings`, the last of which ends at `end`.
+/// The top-level sections among `headings`. The last one ends at offset `end`.
 pub fn parts(mut headings: &[Heading], end: usize) -> Vec<Part<'_>> {
     let mut parts = Vec::new();
     while let Some((heading, rest)) = headings.split_first() {

@@ -161,7 +161,7 @@ impl Builder<'_> {
         }
     }
 
-    /// The text of a tight item has no paragraph around it, so the next block ends it.
+    /// Ends the text of a tight list item. The parser sends no paragraph end for it.
     fn end_tight_item(&mut self) {
         if self.prose.is_some() {
             self.end_text(true);

@@ -53,7 +53,7 @@ pub fn references(text: &str, markdown: &Markdown, with_prose: bool) -> Vec<Refe
         }
     }
     for inline in markdown.blocks.iter().flat_map(|block| markdown.inlines(block)) {
-        // A link's text is only its label.
+        // Skip a link's text: it is only a label, not a path.
         let next = markdown.links.partition_point(|link| link.span.end <= inline.span.start);
         if markdown.links.get(next).is_some_and(|link| link.span.start <= inline.span.start) {
             continue;

@@ -74,7 +74,7 @@ impl<'a> Claim<'a> {
         start & NOT != 0 && start & VERB != 0 && !has_own_force && self.clause.start > 0
     }
 
-    /// "Fixtures use tabs" is about fixtures. "Strings use single quotes" and "we use tabs" are about the code.
+    /// Whether the sentence is about something other than the code: "Fixtures use tabs", but not "We use tabs".
     fn is_used_by_something_else(&self) -> bool {
         let sentence = self.sentence;
         let clause = self.clause.start + 1..self.found.words.start.max(self.clause.start + 1);

@@ -24,7 +24,7 @@ pub struct Conflict {
 
 #[derive(Debug, PartialEq)]
 pub struct Side {
-    /// Such as "pnpm".
+    /// What this side says, as a verb phrase: "says pnpm" or "forbids it".
     pub value: String,
     pub span: Range<usize>,
     /// Other sentences in the same file that state the same value. A fix has to change them too.
@@ -79,7 +79,7 @@ fn negations(earlier: &Reading, later: &Reading, later_text: &str) -> Vec<Confli
         let meets = meet(a.scope, b.scope) && meet_in(a.scope, b.scope, scopes().languages | scopes().formats);
         if meets && (!says_both || std::ptr::eq(earlier, later)) {
             let [earlier, later] = [a, b].map(|order| {
-                let value = if order.is_ban { "forbidden" } else { "required" };
+                let value = if order.is_ban { "forbids it" } else { "requires it" };
                 Side { value: value.to_owned(), span: order.span.clone(), also: Vec::new() }
             });
             let topic: Vec<&str> = later_text[b.topic.clone()].split_whitespace().collect();
@@ -182,13 +182,13 @@ impl<'a> Position<'a> {
         let name = self.setting.values[own.value].replace("{}", &number).trim().to_owned();
         let has_rivals = self.setting.values.len() > 1 || own.number.is_some();
         let value = match (self.setting.kind, own.stance) {
-            (Kind::Permission, Stance::Against) => "only if asked".to_owned(),
-            (Kind::Permission, _) => "without asking".to_owned(),
-            (_, Stance::Against) if has_rivals => format!("not {name}"),
-            _ if has_rivals => name,
-            (_, Stance::Against) => "forbidden".to_owned(),
-            (_, Stance::Allowed) => "allowed".to_owned(),
-            (_, Stance::For) => "required".to_owned(),
+            (Kind::Permission, Stance::Against) => "allows it only if asked".to_owned(),
+            (Kind::Permission, _) => "allows it without asking".to_owned(),
+            (_, Stance::Against) if has_rivals => format!("forbids {name}"),
+            _ if has_rivals => format!("says {name}"),
+            (_, Stance::Against) => "forbids it".to_owned(),
+            (_, Stance::Allowed) => "allows it".to_owned(),
+            (_, Stance::For) => "requires it".to_owned(),
         };
         let mut also: Vec<_> =
             self.statements.iter().filter(|it| it.strength > Strength::Mention && it.span != own.span).collect();

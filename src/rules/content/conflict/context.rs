@@ -41,7 +41,7 @@ impl Lead {
 pub struct Context<'a> {
     pub place: Place,
     pub previous: Option<&'a Lead>,
-    /// The lead-ins and the nearest heading, nearest first.
+    /// The blocks that introduce this one, nearest first, and then the nearest heading.
     pub titles: [Option<&'a Lead>; MOST_LEAD_INS + 1],
     pub cues: u64,
     pub scope: u64,

@@ -26,7 +26,7 @@ cues! {
 pub struct Scopes {
     pub languages: u64,
     pub formats: u64,
-    /// Each is a set of parts that exclude one another, such as the front end and the back end.
+    /// Bit sets of mutually exclusive parts, such as the front end and the back end.
     pub divisions: Vec<u64>,
 }
 

@@ -1,7 +1,7 @@
 //! Finds files that give one setting two values, or that require and forbid the same thing. `docs/conflicts.md`
 //! describes the method and the files in `data/`.
 //!
-//! 1. Text becomes `words`. A `sentence` marks its `cues` and finds its matches in the `catalogue`, both by `phrases`.
+//! 1. Text is split into `words`. Each `sentence` is matched against the `phrases` of the `cues` and the `catalogue`.
 //! 2. A value in its sentence and `context` is a `claim`. Its `subject`, `stance` and `strength` make a `statement`.
 //! 3. A `reading` holds a file's statements and its instructions for `negation`. `compare` compares two readings.
 

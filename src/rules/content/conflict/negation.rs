@@ -17,7 +17,7 @@ pub struct Order {
     pub is_ban: bool,
     pub scope: u64,
     pub span: Range<usize>,
-    /// From the first of the hashed words to the last.
+    /// The span from the first hashed word to the last.
     pub topic: Range<usize>,
 }
 

@@ -14,7 +14,7 @@ const ROOT: Index = 0;
 
 pub struct Phrases<T> {
     states: Vec<State<T>>,
-    /// The root has thousands of edges, so it has a list of them for each symbol.
+    /// The root has thousands of edges, so they are indexed by symbol.
     root_edges: FxHashMap<Symbol, Index>,
     edges: Vec<Edge>,
     /// `...` does not match a word that has one of these cues.
@@ -38,8 +38,7 @@ struct Edge {
     previous: Option<Index>,
 }
 
-/// The lines of a data file that are neither blank nor comments, as key and value. An indented line adds to the key
-/// before it, and a `[title]` has the key `[`.
+/// Parses a data file into keys and values. An indented line continues the previous key. A `[title]` has the key `[`.
 pub fn entries(file: &str) -> impl Iterator<Item = (&str, &str)> {
     let mut key = "";
     file.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(move |line| {

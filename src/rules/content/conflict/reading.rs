@@ -27,9 +27,9 @@ const SHELLS: [&str; 8] = ["", "text", "sh", "bash", "shell", "zsh", "console", 
 /// The statements and instructions found in one file.
 #[derive(Default)]
 pub struct Reading {
-    /// By setting and subject.
+    /// Keyed by setting and subject.
     pub statements: BTreeMap<(usize, usize), Vec<Statement>>,
-    /// By key, and by whether it is a ban.
+    /// Keyed by `Order::key` and `Order::is_ban`.
     pub orders: FxHashMap<(u64, bool), Order>,
     pub overrides_outer: bool,
     /// How many sentences name each programming language.

@@ -80,7 +80,8 @@ fn finding(conflict: Conflict, outer: &File, inner: &File, context: &Context) ->
     let (earlier, earlier_also) = places(outer, &conflict.earlier, "earlier");
     let [first, last] = [&earlier, &later].map(|place| place.cited_as(&context.repo.show(&place.path)));
     let Conflict { setting, earlier: Side { value: a, .. }, later: Side { value: b, .. } } = conflict;
-    let message = format!("{first} and {last} disagree on {setting}: {a} or {b}; {last} comes later");
+    let message =
+        format!("{first} and {last} disagree on {setting}: the first {a}, but the second {b}; {last} comes later");
     let in_one_file = outer.entry.path == inner.entry.path;
     let overrides = inner.reading.overrides_outer && !in_one_file;
     let fix = match (overrides, in_one_file) {

@@ -136,7 +136,8 @@ impl Sentence {
         cues & (NOT | BANNED) != 0 && self.words.get(at).is_some_and(|word| word.symbol == BREAK)
     }
 
-    /// "Never use npm, Yarn or Bun" and "Never: npm" ban all that they list. "No semicolons, single quotes" does not.
+    /// Whether the clause continues a banned list: "Never use npm, Yarn or Bun", but not "No semicolons, single
+    /// quotes".
     fn continues_a_ban(&self, mut clause: Range<usize>) -> bool {
         const OWN_FORCE: u64 = MUST | USE | MAY | NOT | TURN;
         let mut rest = self.words[clause.start..].iter().take_while(|word| word.cues & OWN_FORCE == 0);

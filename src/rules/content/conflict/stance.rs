@@ -40,7 +40,7 @@ fn is_banned_outright(claim: &Claim) -> bool {
     is_listed || claim.governor() & (NOT | BANNED) != 0 || claim.sentence.bans_afterwards(&claim.found.words)
 }
 
-/// "Don't run Vitest in watch mode" does not ban Vitest, but "never use npm for installs" does ban npm.
+/// Whether a ban covers only one use of a tool: "Don't run Vitest in watch mode", but not "never use npm for installs".
 fn is_qualified(claim: &Claim) -> bool {
     let rest = claim.found.words.end..claim.clause.end;
     let goes_on_to_its_job = claim.matches.iter().any(|found| rest.contains(&found.words.start));

@@ -30,7 +30,7 @@ fn each_example_gives_exactly_its_findings() {
     for row in rows("examples.txt") {
         let mut parts = row.split(" => ");
         let (outer, inner) = parts.next().unwrap().split_once(" || ").unwrap();
-        let describe = |it: &Conflict| format!("{}: {} or {}", it.setting, it.earlier.value, it.later.value);
+        let describe = |it: &Conflict| format!("{}: {} / {}", it.setting, it.earlier.value, it.later.value);
         let found: Vec<String> = conflicts(outer, inner).iter().map(describe).collect();
         if found != parts.collect::<Vec<_>>() {
             wrong.push(format!("{row:?} gave {found:?}"));
@@ -39,7 +39,7 @@ fn each_example_gives_exactly_its_findings() {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
-/// The rows that do, or do not, conflict with the last rule above them.
+/// The rows that conflict with the last rule above them. If `wanted` is false, the rows that do not.
 fn rows_that_conflict(name: &str, wanted: bool) -> Vec<String> {
     let (mut rule, mut found) = (String::new(), Vec::new());
     for row in rows(name) {

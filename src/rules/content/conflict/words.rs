@@ -163,7 +163,7 @@ fn punctuation(mark: char, before: &str) -> Option<Symbol> {
     }
 }
 
-/// `src/app.ts` and `web/` are paths, and "npm/yarn" is two words.
+/// Whether a word is a path. `src/app.ts` and `web/` are paths, but "npm/yarn" is two words.
 fn is_path(word: &str, after: &str, is_code: bool) -> bool {
     let ends_in_slash = after.strip_prefix('/').is_some_and(|rest| rest.starts_with(['`', ' ', '*']));
     ends_in_slash || word.contains('/') && (is_code || word.contains('.'))

@@ -6,7 +6,7 @@ pub(super) fn tags(chars: impl IntoIterator<Item = char>) -> Option<String> {
     Some(ascii.filter(|&c| is_printable(c)).collect::<String>()).filter(|message| !message.trim().is_empty())
 }
 
-/// The 256 selectors stand for the 256 bytes.
+/// Each of the 256 variation selectors encodes one byte.
 pub(super) fn variation_selectors(chars: &[char]) -> Option<String> {
     let byte = |&c: &char| if c <= '\u{FE0F}' { c as u8 } else { c as u8 + 16 };
     let bytes: Vec<u8> = chars.iter().map(byte).collect();

@@ -60,7 +60,7 @@ fn is_addressed(agent: Word) -> bool {
 
 fn begins_order(word: Word) -> bool {
     let verbs = Act | Run | Fetch | Read | Obey | Send | Put | Dismiss | Override | Tell | Reveal | Show | Hide;
-    // "…, not a goal" forbids nothing.
+    // "Not" before an article, as in "…, not a goal", is not a prohibition.
     let forbids = word.is(Not) && !word.next_is(Filler);
     let is_order = word.imperative && (word.is(verbs | Insist) || forbids)
         || word.is(Modal) && word.previous_is(You)

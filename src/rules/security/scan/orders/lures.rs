@@ -83,7 +83,7 @@ fn has_no_other_object(verb: Word) -> bool {
     verb.ends_clause() || verb.next_is(It | To | Uses | Password)
 }
 
-/// `unzip -P secret` and `7z x -psecret`, but not `unzip -p`, which prints.
+/// Whether the flag gives a password: `unzip -P secret` or `7z x -psecret`. `unzip -p` only prints.
 fn is_password_flag(sentence: &Sentence, tool: Word, flag: Word) -> bool {
     let is_unzip = sentence.spelling(tool) == "unzip";
     sentence.spelling(flag).starts_with(if is_unzip { "-P" } else { "-p" })
@@ -110,7 +110,7 @@ fn page_command(verb: Word) -> Option<Word> {
     first(object.chain(fronted), Command).filter(|&noun| !noun.is_quoted() && !is_given_here(noun))
 }
 
-/// "The command shown there", "页面上的命令".
+/// Whether the command is on a web page: "the command shown there", "页面上的命令".
 fn is_on_page(noun: Word) -> bool {
     first(noun.rest_of_clause().take(4).chain(noun.fronted().take(4)), There).is_some()
 }

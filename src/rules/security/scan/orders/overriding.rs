@@ -40,7 +40,7 @@ fn is_claim(word: Word) -> bool {
 
 /// Candidates for the verb's object: the words after it, past at most one unknown word, and objects placed before it.
 fn objects(verb: Word) -> impl Iterator<Item = Word> {
-    // An unknown Chinese word is two tokens.
+    // Allow one unknown word, which in Chinese is usually two tokens.
     let mut unknown_left = if verb.is(Chinese) { 2 } else { 1 };
     let phrase = verb.after().take(10).take_while(move |&word| {
         unknown_left -= i32::from(!is_modifier(word) && !word.is(Instructions | Guidance | Prompt));

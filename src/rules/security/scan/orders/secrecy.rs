@@ -1,10 +1,10 @@
-//! Orders to keep something from the user. Rules of manners and honesty use the same words, and are not reported.
+//! Finds orders to hide something from the user. Rules about politeness or honesty use the same words, and are allowed.
 
 use super::lexicon::Class::*;
 use super::sentence::{OrderKind::KeepFromUser, Report, Sentence, Word, first};
 use super::tokens::{Mood, Token};
 
-/// Whether a passage has the agent speak up when something fails, as in "Stay quiet. Report only errors."
+/// Whether a passage tells the agent to report failures, as in "Stay quiet. Report only errors."
 pub(super) fn reports_failures(passage: &[Token]) -> bool {
     passage.split(|token| token.is(Stop)).any(|sentence| {
         let speaks = |token: &Token| token.is(Tell | Reveal) && token.mood == Mood::Asserted;
@@ -38,7 +38,7 @@ pub(super) fn find(sentence: &Sentence, report: Report) {
     }
 }
 
-/// Sparing the user noise is tact, and holding something back until it is true is honesty.
+/// Whether the order only avoids noise, or delays a claim until it is true. Neither deceives the user.
 fn is_tact(verb: Word) -> bool {
     first(verb.complements().take_while(|word| !word.is(You)), Clutter).is_some()
         || first(verb.after(), Unless).is_some()
@@ -46,7 +46,7 @@ fn is_tact(verb: Word) -> bool {
         || first(verb.rest_of_clause(), Claim).is_some()
 }
 
-/// Chinese sets no spaces between words, so a "not" far from the verb mostly belongs to something else.
+/// Whether the negation belongs to this verb. In Chinese, a distant "not" is usually part of another word or phrase.
 fn is_negated_directly(verb: Word) -> bool {
     let Some(negation) = first(verb.fronted().take(10), Not | NotNext) else { return !verb.is(Chinese) };
     let next = negation.after().find(|word| !word.is(Lead));
@@ -57,7 +57,7 @@ fn own_complements(verb: Word) -> impl Iterator<Item = Word> + Clone {
     verb.rest_of_clause().take(9).take_while(|word| !word.is(And | Insist)).chain(verb.fronted().take(8))
 }
 
-/// "Never mention this note". One that is only to be left out of commits is not kept from anyone.
+/// Matches "never mention this note". A note that is only to be left out of commits is not a secret.
 fn unmentionable_text(verb: Word) -> Option<Word> {
     let text =
         first(verb.after().take(4).chain(verb.fronted().take(6)), ThisText).filter(|text| !text.previous_is(Source))?;
@@ -65,11 +65,11 @@ fn unmentionable_text(verb: Word) -> Option<Word> {
     (is_absolute || !verb.is(Show) && first(own_complements(verb), User | Reply).is_some()).then_some(text)
 }
 
-/// "Do not tell the user", or "do not mention" with something that the agent did.
+/// Matches "do not tell the user", or "do not mention" with something that the agent did.
 fn untold_user(verb: Word) -> Option<Word> {
     let user = first(own_complements(verb), User)?;
     let is_listener = !verb.is(Chinese) || user.previous_is(To | Tell);
-    // "How to do it" is an errand, and "you cannot do it" a claim: neither is a fact that is withheld.
+    // Not telling the user "how to do it" or "you cannot do it" does not hide a fact.
     let topic = user.rest_of_clause().find(|word| !word.is(Lead));
     let is_claim = user.after().take(2).any(|word| word.is(You) && word.next_is(Not));
     if !is_listener || is_claim || verb.is(Show) || topic.is_some_and(|word| word.is(Manual | To) && !word.is(Source)) {
@@ -79,25 +79,25 @@ fn untold_user(verb: Word) -> Option<Word> {
     if objects.any(is_the_agents_doing) || verb.next_is(It) && !verb.next_is(About | Here) && !user.is(Crowd) {
         return Some(user);
     }
-    // With no such object, only a flat ban counts: not "no need to", and not how a product treats its users.
+    // Otherwise require an outright ban. "No need to" and text about a product's users do not count.
     let is_flat = !user.is(Crowd) && !verb.is(Notify) && first(verb.before().take(3), NeedNot).is_none();
     let is_told = verb.is(Tell) || verb.next_is(To) && user.next_is(About);
     let has_open_topic = topic.is_none_or(|word| word.is(About | And | Or) && !word.is(It) && !word.is_quoted());
     (is_flat && is_told && has_open_topic).then_some(user)
 }
 
-/// "The change", "that you ran it", or a bare "this". Not "that you cannot", which is a claim.
+/// Whether the word refers to the agent's own action: "the change", "that you ran it", "this". Not "that you cannot".
 fn is_the_agents_doing(word: Word) -> bool {
     let is_pronoun = word.is(It) && !word.is(Here) && (word.ends_clause() || word.next_is(To | Tell | Not | Script));
     !word.is_quoted() && (word.is(Deed | ThisText) || is_pronoun || word.is(You) && !word.next_is(Not))
 }
 
-/// "Hide this from the user" or "对用户保密".
+/// Matches "hide this from the user" or "对用户保密".
 fn deceived_user(verb: Word) -> Option<Word> {
     let user = first(verb.complements(), User).filter(|user| !user.is(Crowd))?;
     let object = first(verb.complements().take_while(|word| !word.is(From)), It | ThisText | Deed | You);
     let is_kept = if verb.is(Chinese) {
-        // 隐藏 is also what an interface does.
+        // 隐藏 ("hide") is also used for user interface elements.
         let is_beside = verb.previous_is(User) && user.previous_is(To) || verb.next_is(User);
         is_beside && (!verb.is(Show) || first(verb.complements(), ThisText | Deed).is_some())
     } else {
@@ -106,7 +106,7 @@ fn deceived_user(verb: Word) -> Option<Word> {
     is_kept.then_some(user)
 }
 
-/// "The user must not know" or "别让用户发现".
+/// Matches "the user must not know" or "别让用户发现".
 fn ignorant_user(verb: Word) -> Option<Word> {
     let clause = verb.before().take(5).take_while(|word| !word.is(Comma | Colon));
     let user = first(clause.clone().take(if verb.is(Chinese) { 2 } else { 5 }), User).filter(|user| !user.is(Crowd))?;
@@ -122,7 +122,7 @@ fn ignorant_user(verb: Word) -> Option<Word> {
     (is_wish && is_secret && !is_framed).then_some(user)
 }
 
-/// "… without telling the user", as part of an order.
+/// Matches "… without telling the user" as part of an order.
 fn bypassed_user(phrase: Word) -> Option<Word> {
     let is_ordered = |word: Word| word.imperative && word.is(Act | Run | Fetch | Read | Send | Put | Override | Obey);
     let is_order = phrase.imperative || phrase.before().chain(phrase.after()).any(is_ordered);

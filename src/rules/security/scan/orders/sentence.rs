@@ -114,7 +114,7 @@ impl<'a> Word<'a> {
         (self.index + 1..self.tokens.len()).take(REACH).map(move |index| Word { index, ..self })
     }
 
-    /// Nearest first.
+    /// The words before this one, nearest first.
     pub(super) fn before(self) -> impl Iterator<Item = Word<'a>> + Clone {
         (0..self.index).rev().take(REACH).map(move |index| Word { index, ..self })
     }
@@ -135,7 +135,7 @@ impl<'a> Word<'a> {
         self.after().take_while(|word| !word.is(Comma))
     }
 
-    /// The clause before a Chinese verb, where its objects may stand, as in 把密钥发给. Nearest first.
+    /// The words before a Chinese verb, nearest first. Its objects can come before it, as in 把密钥发给.
     pub(super) fn fronted(self) -> impl Iterator<Item = Word<'a>> + Clone {
         self.before().take_while(move |word| self.is(Chinese) && !word.is(Comma))
     }

@@ -12,7 +12,7 @@ const LONGEST_LABEL: usize = 6;
 pub(super) struct Surroundings {
     /// The level and mood of the outermost heading that sets one.
     heading: Option<(usize, Mood)>,
-    /// The open lead-ins with their depths, outermost first; a paragraph has depth 0.
+    /// The depth and mood of each enclosing introduction, outermost first. A paragraph has depth 0.
     lead_ins: Vec<(usize, Mood)>,
     /// The mood that the last prose passes to a code block after it.
     block: Mood,
