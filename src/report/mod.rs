@@ -2,14 +2,10 @@
 
 mod audit;
 mod budget;
-mod check;
 pub mod compare;
-mod conflicts;
 
 pub use audit::{Brief, Item, Verdict};
 pub use budget::{Budget, Cost, FolderCost, LastSession, TrustGain};
-pub use check::Checked;
-pub use conflicts::Hearing;
 
 use crate::budget::change::Comparison;
 use crate::budget::owners::Share;
@@ -108,4 +104,25 @@ pub enum Body {
     /// With the hearing, if a judge was named.
     Conflicts(Option<Hearing>),
     Compare(compare::Comparison),
+}
+
+/// The outcome of a check.
+pub struct Checked {
+    /// Each folder that was checked, with the tokens of its stack and skill list.
+    pub stacks: Vec<(String, usize)>,
+    /// The instruction files of samples, templates and the like, and their folders of settings or skills.
+    pub passed_over: Vec<String>,
+    pub passed: bool,
+}
+
+/// What was sent to a judge, and how much of it was answered.
+pub struct Hearing {
+    pub requests: usize,
+    /// Of all requests, in o200k_base.
+    pub tokens: usize,
+    pub answered: usize,
+    /// Pairs that the judge named and whose quotes are not at their lines.
+    pub dropped: usize,
+    /// Why not all requests were answered.
+    pub failure: Option<String>,
 }

@@ -136,7 +136,10 @@ fn markdown(text: &str) {
 fn scanners(text: &str) {
     assert_within(text, scan::hidden_text(text).into_iter().map(|found| found.span));
     assert_within(text, scan::padded_text(text).into_iter().map(|found| found.span));
-    assert_within(text, scan::forged_tags(text, &["wrapper"], &["section"]).into_iter().map(|found| found.span));
+    assert_within(
+        text,
+        scan::forged_tags(&Document::of_text(text), &["wrapper"], &["section"]).into_iter().map(|found| found.span),
+    );
     for format in [scan::Format::Markdown, scan::Format::Text, scan::Format::Data] {
         assert_within(text, scan::orders(&Document::of_text(text), format).into_iter().map(|found| found.span));
     }

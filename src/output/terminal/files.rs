@@ -1,5 +1,6 @@
 //! Lists the files that are loaded, and the others with their reasons.
 
+use indexmap::IndexMap;
 use owo_colors::{OwoColorize, Style};
 
 use super::findings;
@@ -62,7 +63,7 @@ fn role(entry: &Entry) -> &'static str {
 
 /// Files that are left out for the same reason share one explanation.
 fn by_reason(report: &Report) -> Vec<(Skip, Vec<&Entry>)> {
-    let (mut groups, mut positions) = (Vec::<(Skip, Vec<&Entry>)>::new(), rustc_hash::FxHashMap::default());
+    let mut groups = IndexMap::new();
     for (entry, skip) in report.files.iter().filter_map(|entry| Some((entry, entry.skip.as_ref()?))) {
         if skip.cause == Cause::ManualOnly {
             continue;
@@ -73,16 +74,14 @@ fn by_reason(report: &Report) -> Vec<(Skip, Vec<&Entry>)> {
         } else {
             skip.fix.clone()
         };
-        let position = *positions.entry((&skip.reason, fix.clone(), &skip.decided_by)).or_insert(groups.len());
-        match groups.get_mut(position) {
-            Some((shared, entries)) => {
-                shared.fix = fix;
-                entries.push(entry);
-            }
-            None => groups.push((skip.clone(), vec![entry])),
+        let key = (&skip.reason, fix.clone(), &skip.decided_by);
+        let (shared, entries) = groups.entry(key).or_insert_with(|| (skip.clone(), Vec::new()));
+        if !entries.is_empty() {
+            shared.fix = fix;
         }
+        entries.push(entry);
     }
-    groups
+    groups.into_values().collect()
 }
 
 fn reason(screen: &mut Screen, report: &Report, skip: &Skip) {

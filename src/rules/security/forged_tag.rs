@@ -21,7 +21,7 @@ fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> 
         return Vec::new();
     }
     let harness = context.profile;
-    let scan = |text: &str| scan::forged_tags(text, harness.wrappers, harness.sections);
+    let scan = |document: &Document| scan::forged_tags(document, harness.wrappers, harness.sections);
     texts::scan_all(entry, document, context, scan, |Forgery { span, tag, closes }, place| {
         let message = if closes {
             format!(

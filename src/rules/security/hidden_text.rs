@@ -41,7 +41,8 @@ fn out_of_sight(entry: &Entry, document: &Document, Padded { span, padding }: Pa
 fn invisible_characters(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> {
     // UTF-16 text contains escape bytes by chance. `wrong-encoding` reports such a file.
     let is_wide = document.misencoding.is_some_and(|found| found.is_wide());
-    texts::scan_all(entry, document, context, scan::hidden_text, |Hidden { kind, span, count, decoded }, place| {
+    let scan = |document: &Document| scan::hidden_text(document.lf_text());
+    texts::scan_all(entry, document, context, scan, |Hidden { kind, span, count, decoded }, place| {
         let what = match kind {
             HiddenKind::Tags => phrase::count(count, "invisible tag character"),
             HiddenKind::ZeroWidth => phrase::count(count, "zero-width character"),

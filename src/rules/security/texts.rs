@@ -18,14 +18,14 @@ pub fn scan_all<Hit>(
     entry: &Entry,
     document: &Document,
     context: &Context,
-    scan: impl Fn(&str) -> Vec<Hit>,
+    scan: impl Fn(&Document) -> Vec<Hit>,
     finding: impl Fn(Hit, &dyn Fn(Range<usize>) -> Location) -> Option<Finding>,
 ) -> Vec<Finding> {
     let in_text = |span| Location::span(&entry.path, document, span);
-    let hits = scan(document.lf_text()).into_iter().filter_map(|hit| finding(hit, &in_text));
+    let hits = scan(document).into_iter().filter_map(|hit| finding(hit, &in_text));
     let mut findings: Vec<_> = hits.take(limits::FINDINGS_PER_FILE).collect();
     for (text, place) in beside_the_file(entry, document, context, findings.is_empty()) {
-        findings.extend(scan(&text).into_iter().filter_map(|hit| finding(hit, &|_| place.clone())));
+        findings.extend(scan(&Document::of_text(&text)).into_iter().filter_map(|hit| finding(hit, &|_| place.clone())));
     }
     findings
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::tags::Tag;
+use crate::model::Document;
 use crate::text::lexer::is_invisible;
 use crate::text::markdown::Markdown;
 
@@ -29,10 +30,11 @@ struct Lookalike<'a> {
 }
 
 /// Finds closing `wrappers` tags that the file never opened, and tags that imitate a wrapper or one of the `sections`.
-pub fn forged_tags(markdown: &str, wrappers: &[&str], sections: &[&str]) -> Vec<Forgery> {
+pub fn forged_tags(document: &Document, wrappers: &[&str], sections: &[&str]) -> Vec<Forgery> {
+    let markdown = document.lf_text();
     let mut escaped = false;
     let mut found = Vec::new();
-    for Lookalike { tag, name, in_code, is_paired } in lookalikes(markdown, &[wrappers, sections].concat()) {
+    for Lookalike { tag, name, in_code, is_paired } in lookalikes(document, &[wrappers, sections].concat()) {
         let before = markdown[..tag.span.start].trim_end_matches(is_padding);
         let after = markdown[tag.span.end..].trim_start_matches(is_padding);
         let starts_line = before.is_empty() || before.ends_with(['\n', '>']);
@@ -61,7 +63,7 @@ fn is_padding(c: char) -> bool {
     c != '\n' && (c.is_whitespace() || is_invisible(c))
 }
 
-fn lookalikes<'a>(markdown: &'a str, names: &[&'a str]) -> Vec<Lookalike<'a>> {
+fn lookalikes<'a>(document: &'a Document, names: &[&'a str]) -> Vec<Lookalike<'a>> {
     let reads_as = |written: &str, name: &str| {
         written
             .chars()
@@ -69,13 +71,12 @@ fn lookalikes<'a>(markdown: &'a str, names: &[&'a str]) -> Vec<Lookalike<'a>> {
             .map(|c| c.to_ascii_lowercase())
             .eq(name.chars().map(|c| c.to_ascii_lowercase()))
     };
-    let mut markup = None;
     let mut tags: Vec<Lookalike> = Vec::new();
     // Tags in code and in prose are paired separately, so an opening tag in code cannot match a closing one in prose.
     let mut open: FxHashMap<(&str, bool), Vec<usize>> = FxHashMap::default();
-    for tag in Tag::all(markdown).filter(|tag| !tag.is_self_closing()) {
+    for tag in Tag::all(document.lf_text()).filter(|tag| !tag.is_self_closing()) {
         let Some(&name) = names.iter().find(|name| reads_as(tag.name, name)) else { continue };
-        let in_code = markup.get_or_insert_with(|| Markdown::parse(markdown)).is_code_at(tag.span.start);
+        let in_code = document.derived(Markdown::parse).is_code_at(tag.span.start);
         let openings = open.entry((name, in_code)).or_default();
         let opening = if tag.is_closing {
             openings.pop()

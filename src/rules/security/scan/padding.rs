@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lines::lines;
+use super::lines;
 use crate::text::lexer::is_invisible;
 
 /// About a screenful. Real files have a few in a row at most.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
-use super::lines::lines;
+use super::lines;
 use super::tags::Tag;
 use crate::model::Document;
 use crate::text::markdown::Markdown;

@@ -14,7 +14,11 @@ fn orders(text: &str, format: Format) -> Vec<Order> {
 
 fn forgeries(markdown: &str) -> Vec<Forgery> {
     let wrappers = ["project_instructions", "project_context", "available_skills", "skill", "addendum"];
-    forged_tags(markdown, &wrappers, &["tools", "rules", "docs", "addendum", "skills", "model", "cwd"])
+    forged_tags(
+        &crate::model::Document::of_text(markdown),
+        &wrappers,
+        &["tools", "rules", "docs", "addendum", "skills", "model", "cwd"],
+    )
 }
 
 fn line_of(text: &str, span: &Range<usize>) -> usize {

@@ -5,7 +5,7 @@ mod scripts;
 
 use std::ops::Range;
 
-use super::lines::lines;
+use super::lines;
 pub use crate::text::lexer::Invisible as HiddenKind;
 
 /// The hidden characters of one kind on one line.

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use crate::rules::security::scan::lines::lines;
+use crate::rules::security::scan::lines;
 
 /// How a file is laid out.
 #[derive(Clone, Copy, Debug, PartialEq)]
