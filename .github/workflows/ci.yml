@@ -22,6 +22,16 @@ jobs:
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
+  advisories:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - run: cargo install cargo-audit --locked
+      - name: Check Cargo.lock against the RustSec advisories
+        run: cargo audit
+
   windows:
     runs-on: windows-latest
     steps:

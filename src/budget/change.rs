@@ -8,7 +8,7 @@ use super::Counted;
 use crate::model::{SectionKind, Tool};
 use crate::repo::Repo;
 
-/// After this the diff is still right, though no longer the shortest.
+/// When this time runs out, the diff is still correct but may not be the shortest.
 const DIFF_EFFORT: Duration = Duration::from_secs(1);
 
 /// A section or a tool that is not the same on both sides.
@@ -20,9 +20,9 @@ pub struct Change {
     pub path: Option<String>,
     pub before: usize,
     pub after: usize,
-    /// Before and after; of a file, without the agent's wrapping.
+    /// The text before and after. For a file, it does not include the agent's wrapper.
     pub texts: [String; 2],
-    /// On one side at least, it was read through a link out of the repository.
+    /// Whether either side read it through a link that leaves the repository.
     pub leaves_repo: bool,
 }
 
@@ -33,14 +33,14 @@ pub struct FolderChange {
 }
 
 pub struct Comparison {
-    /// What each side is.
+    /// The names of the two sides.
     pub names: [String; 2],
     /// Tokens of the prompt and the tool definitions.
     pub totals: [usize; 2],
     pub changes: Vec<Change>,
     /// A unified diff of the prompts, then of the tool definitions; empty when nothing differs.
     pub text: String,
-    /// When all folders were compared: those that differ. Each change and its diff is then given once.
+    /// With `--all`, the folders that differ. A change that affects several folders is listed once.
     pub folders: Option<Vec<FolderChange>>,
 }
 

@@ -41,7 +41,7 @@ impl Size {
         Self { chars: text.chars().count(), tokens: tokenizer.count(text) }
     }
 
-    /// A file by itself in o200k_base, counted once however many stacks share it.
+    /// The size of one file in o200k_base. It is counted once, even if many stacks load the file.
     pub fn of_document(document: &Document) -> Self {
         *document.derived(|_| Self::of(&document.text, Tokenizer::O200kBase))
     }
@@ -139,7 +139,7 @@ impl Counted {
     }
 }
 
-/// Providers wrap a definition each in their own way; this is the part that they all send.
+/// The part of a tool definition that every provider sends. Each provider adds its own wrapper.
 fn compact(tool: &Tool) -> String {
     serde_json::to_string(tool).expect("a tool is plain JSON")
 }

@@ -1,4 +1,4 @@
-//! Sums a request by who put each part there.
+//! Sums a request's tokens by owner: the agent, file, package or server that each part comes from.
 
 use std::cmp::Reverse;
 
@@ -49,7 +49,7 @@ pub fn shares(counted: &Counted, claims: &[(Owner, Parts)], stack: &Stack, repo:
 
 fn by_place(section: &Section, scopes: &Scopes, repo: &Repo) -> Option<Owner> {
     let Some(file) = &section.path else {
-        let name = "text that no file gives".to_owned();
+        let name = "text that is not from a file".to_owned();
         return section.body.is_some().then_some(Owner {
             kind: OwnerKind::File,
             name,
@@ -64,7 +64,7 @@ fn by_place(section: &Section, scopes: &Scopes, repo: &Repo) -> Option<Owner> {
     Some(Owner { kind, name: repo.show(place), path: Some(place.to_owned()), scope: scopes.get(file) })
 }
 
-/// Skills may be sorted into groups, so the nearest folder called `skills` counts before the one that holds them.
+/// Skills can be grouped in subfolders, so the nearest folder named `skills` is preferred to the direct parent.
 fn skill_folder(file: &str) -> &str {
     let holder = if path::name(file) == "SKILL.md" { path::parent(path::parent(file)) } else { path::parent(file) };
     path::ancestors(holder).take(3).find(|folder| path::name(folder) == "skills").unwrap_or(holder)

@@ -24,12 +24,12 @@ pub struct Node {
     pub kind: NodeKind,
     pub label: String,
     pub path: Option<String>,
-    /// That of its file. `None` for what no file gives.
+    /// The scope of its file. `None` for text that is not from a file.
     pub scope: Option<Scope>,
-    /// Bytes of the request's text. `None` for a tool definition, and for what is paid on demand.
+    /// Bytes of the request's text. `None` for a tool definition, and for text that is only read on demand.
     pub span: Option<Range<usize>>,
     pub size: Size,
-    /// A parent's size less its children's is its frame, or the text before its first heading.
+    /// A parent can be larger than its children together, by its wrapper or the text before its first heading.
     pub children: Vec<Node>,
 }
 
@@ -108,7 +108,7 @@ pub fn tools(counted: &Counted) -> Vec<Node> {
         .collect()
 }
 
-/// Each skill's whole file, which is paid only when it is used.
+/// Each skill's whole file, which costs tokens only when the model reads it.
 pub fn on_demand(stack: &Stack, counted: &Counted) -> Vec<Node> {
     let bodies = stack.usable_skills().filter_map(|(entry, skill)| {
         let size = Size::of(&entry.document.as_ref()?.text, counted.tokenizer);

@@ -9,14 +9,15 @@ use crate::output::{self, Format};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-It starts no process and obeys no file of the clone. Exits with 1 on a warning or an error.
+The audit runs nothing from the clone, and no file in the clone can turn off a finding.
+Exits with 1 if there is a warning or an error.
 
 Examples:
   pi-inspect audit ~/code/new-clone
   pi-inspect audit . --harness all
   pi-inspect audit . --format sarif > audit.sarif")]
 pub struct Args {
-    /// A folder of the clone; all of the clone is audited
+    /// Any folder in the clone; the whole clone is audited
     #[arg(default_value = ".")]
     dir: PathBuf,
     /// The output format

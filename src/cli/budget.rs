@@ -26,28 +26,28 @@ pub struct Args {
     /// The folder where the agent would start
     #[arg(default_value = ".")]
     dir: PathBuf,
-    /// One row for each folder of the repository whose prompt differs from its parent's
+    /// Show one row for each folder whose prompt differs from its parent folder's
     #[arg(long, conflicts_with = "last_session")]
     all: bool,
-    /// Count what the agent recorded in this folder's newest session
+    /// Count the prompt that the agent recorded in its last session in this folder
     #[arg(long)]
     last_session: bool,
     /// Count how often each skill was read and each tool called in this folder's recent sessions
     #[arg(long, conflicts_with = "all")]
     usage: bool,
-    /// Plan the least harmful steps down to N tokens, or to N% of today's
+    /// Plan the safest steps to get down to N tokens, or to N% of the current total
     #[arg(long, value_name = "N|N%", conflicts_with = "all")]
     target: Option<Target>,
-    /// The order of the tree
+    /// Sort the table in prompt order, or by token cost
     #[arg(long, value_enum, default_value = "prompt")]
     sort: Sort,
-    /// Levels of the tree to show: sections, files, then headings
+    /// How many levels to show: 1 for sections, 2 for files, 3 or more for headings
     #[arg(long, value_name = "N", default_value = "3")]
     depth: NonZeroUsize,
     /// The model's context window, in tokens
     #[arg(long, value_name = "N")]
     context_window: Option<NonZeroUsize>,
-    /// How to count tokens
+    /// The tokenizer for counting tokens
     #[arg(long, value_enum, default_value_t)]
     tokenizer: Tokenizer,
     /// The output format

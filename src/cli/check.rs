@@ -12,7 +12,7 @@ use crate::report::Body;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-The answer is the same on every machine. `pi-inspect init` prints a starting pi-inspect.toml.
+The result is the same on every machine. `pi-inspect init` prints an example pi-inspect.toml.
 
 Examples:
   pi-inspect check
@@ -20,18 +20,18 @@ Examples:
   pi-inspect check --baseline origin/main  Fail only on what is new or worse
   pi-inspect check --format github         In GitHub Actions")]
 pub struct Args {
-    /// Check only the prompts that these files or folders are part of [default: the whole repository]
+    /// Check only the prompts that include these files or folders [default: the whole repository]
     paths: Vec<PathBuf>,
-    /// Judge what is about to be committed, not the working tree
+    /// Check the files that are staged for commit, not the working tree
     #[arg(long)]
     staged: bool,
-    /// Fail only on what is new or worse since this revision
+    /// Fail only on findings that are new or worse since this git revision
     #[arg(long, value_name = "REV")]
     baseline: Option<String>,
-    /// Also look for what was deleted since this revision, as --staged and --baseline do
+    /// Also report references to files and commands that were deleted since this git revision
     #[arg(long, value_name = "REV")]
     since: Option<String>,
-    /// The least severity that fails [default: error]
+    /// Fail on findings of this severity or higher [default: error]
     #[arg(long, value_name = "SEVERITY")]
     fail_on: Option<Severity>,
     #[command(flatten)]
@@ -47,6 +47,6 @@ pub fn run(args: Args, choice: &Choice) -> Result<Outcome> {
     let report =
         engine::check::run(choice, &engine::check::Options { paths, staged, baseline, since, fail_on, limits })?;
     let passed = matches!(&report.body, Body::Check(checked) if checked.passed);
-    // The process ends sooner than the report is freed.
+    // The process is about to exit, so freeing the report would only waste time.
     printed(output::print(&ManuallyDrop::new(report), format, false), Outcome::fails_if(!passed))
 }

@@ -9,7 +9,7 @@ use crate::output::{self, Format};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-The flags of an agent go to the one that --harness names. The others start with none.
+Agent flags apply only to the agent that --harness names. The other agents use their defaults.
 
 Examples:
   pi-inspect compare .
@@ -18,10 +18,10 @@ pub struct Args {
     /// The folder where the agents would start
     #[arg(default_value = ".")]
     dir: PathBuf,
-    /// As if every agent trusted the folder
+    /// Assume that every agent trusts the folder
     #[arg(long)]
     trusted: bool,
-    /// How to count tokens
+    /// The tokenizer for counting tokens
     #[arg(long, value_enum, default_value_t)]
     tokenizer: Tokenizer,
     /// The output format

@@ -11,7 +11,8 @@ use crate::report::{Body, Hearing};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Exits with 1 when there is a conflict, and with 2 when the judge fails.
+A judge is a language model that you choose. Without one, nothing leaves your machine.
+Exits with 1 if there is a conflict, and with 2 if the judge fails.
 
 Examples:
   pi-inspect conflicts .
@@ -21,19 +22,19 @@ pub struct Args {
     /// The folder where the agent would start
     #[arg(default_value = ".")]
     dir: PathBuf,
-    /// Every folder of the repository
+    /// Check every folder of the repository
     #[arg(long)]
     all: bool,
-    /// Also send the files to your own agent's model, for conflicts of meaning
+    /// Also send the files to your agent's model, which can find conflicts in meaning
     #[arg(long)]
     judge: bool,
-    /// Ask this shell command instead; it gets each request on standard input
+    /// Use this shell command as the judge; it reads each request from standard input
     #[arg(long, value_name = "CMD")]
     judge_command: Option<String>,
-    /// The time limit of one request
+    /// The time limit for each request to the judge
     #[arg(long, value_name = "SECONDS", default_value = "120")]
     judge_timeout: u64,
-    /// Print what a judge would be sent, and send nothing
+    /// Print the requests for the judge without sending them
     #[arg(long)]
     print_request: bool,
     /// The output format

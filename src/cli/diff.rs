@@ -13,19 +13,19 @@ use crate::report::Body;
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
 struct Against {
-    /// From this folder to another
+    /// Compare this folder with another folder
     #[arg(long = "dir", value_name = "OTHER")]
     other: Option<PathBuf>,
-    /// From a git revision to the working tree
+    /// Compare a git revision with the working tree
     #[arg(long, value_name = "GIT_REV")]
     rev: Option<String>,
-    /// From untrusted to trusted
+    /// Compare the project without trust and with trust
     #[arg(long)]
     trust: bool,
-    /// From this release of the agent to another
+    /// Compare this version of the agent with another version
     #[arg(long = release_flags().next().unwrap_or_default(), aliases = release_flags().skip(1), value_name = "DIR|VERSION")]
     against: Option<String>,
-    /// From this prompt to the one that the agent last recorded here
+    /// Compare this prompt with the one recorded in the last session in this folder
     #[arg(long)]
     last_session: bool,
 }
@@ -35,8 +35,8 @@ struct Against {
 Exits with 1 when the prompts or the tools differ.
 
 Examples:
-  pi-inspect diff . --rev main           What this branch did to the prompt
-  pi-inspect diff . --rev main --all     The same in every folder
+  pi-inspect diff . --rev main           How this branch changed the prompt
+  pi-inspect diff . --rev main --all     The same, for every folder
   pi-inspect diff . --trust              What trusting the project adds")]
 pub struct Args {
     /// The folder where the agent would start
@@ -47,7 +47,7 @@ pub struct Args {
     /// Compare every folder of the repository
     #[arg(long, conflicts_with_all = ["other", "last_session"])]
     all: bool,
-    /// How to count tokens
+    /// The tokenizer for counting tokens
     #[arg(long, value_enum, default_value_t)]
     tokenizer: Tokenizer,
     /// The output format
@@ -57,7 +57,7 @@ pub struct Args {
     sharing: Sharing,
 }
 
-/// `against-NAME`, for each agent whose release can be chosen.
+/// `against-NAME`, for each agent whose version the user can choose.
 fn release_flags() -> impl Iterator<Item = String> {
     let agents = registry::AGENTS.iter().filter(|agent| agent.release_flag.is_some());
     agents.map(|agent| format!("against-{}", agent.profile.name))

@@ -15,7 +15,7 @@ pub struct Args {
     /// The folder where the agent would start
     #[arg(default_value = ".")]
     dir: PathBuf,
-    /// Answer for this file, folder or skill alone
+    /// Explain why this file, folder or skill is loaded or not
     #[arg(long, value_name = "PATH|SKILL")]
     why: Option<PathBuf>,
     /// The output format

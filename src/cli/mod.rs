@@ -46,7 +46,7 @@ Exit codes:
   2  pi-inspect could not complete the command
 
 Examples:
-  pi-inspect .                     Summarize the prompt for this folder
+  pi-inspect .                     Summarise the prompt for this folder
   pi-inspect prompt .              Print the whole prompt
   pi-inspect audit ~/clone         See what a clone can do before you trust it
   pi-inspect check --staged        Check a commit from a pre-commit hook";

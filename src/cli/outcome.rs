@@ -1,4 +1,4 @@
-//! Prints an answer, and says whether it fails.
+//! What the commands share for printing a result and choosing the exit code.
 
 use std::io;
 
@@ -12,7 +12,7 @@ use crate::report::Report;
 
 #[derive(clap::Args)]
 pub struct Sharing {
-    /// In Markdown and HTML, show your own files too, not only their sizes
+    /// Include the text of your personal files in Markdown and HTML [default: only their sizes]
     #[arg(long)]
     personal: bool,
 }
@@ -26,7 +26,7 @@ impl Sharing {
     }
 }
 
-/// Whether a command that answered found what it fails on.
+/// Whether a command that completed exits with 0 or with 1.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Outcome {
     Fine,
@@ -39,7 +39,7 @@ impl Outcome {
     }
 }
 
-/// A reader that has gone away changes nothing about the answer.
+/// A closed pipe, as with `| head`, does not change the exit code.
 pub fn printed(written: io::Result<()>, outcome: Outcome) -> Result<Outcome> {
     match written {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -49,7 +49,7 @@ pub fn printed(written: io::Result<()>, outcome: Outcome) -> Result<Outcome> {
     }
 }
 
-/// The parser of a `--format` that offers only these.
+/// Parses a `--format` option that accepts only the given formats.
 pub fn formats(offered: &[Format]) -> impl TypedValueParser<Value = Format> + use<> {
     PossibleValuesParser::new(offered.iter().filter_map(Format::to_possible_value))
         .try_map(|name| Format::from_str(&name, false))

@@ -10,7 +10,7 @@ use crate::output::{self, Format};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Piped, the exact prompt goes to standard output and the summary to standard error.
+In a pipe, the exact prompt goes to standard output and the summary to standard error.
 
 Examples:
   pi-inspect prompt .
@@ -20,26 +20,26 @@ pub struct Args {
     /// The folder where the agent would start
     #[arg(default_value = ".")]
     dir: PathBuf,
-    /// `snapshot` is the repository's part alone, the same for everyone
+    /// The output format; `snapshot` has only the repository's text, and is the same on every machine
     #[arg(long, default_value = "terminal", value_parser = formats(&[Format::Terminal, Format::Json, Format::Snapshot]))]
     format: Format,
-    /// Leave the summary out
+    /// Do not print the summary
     #[arg(short, long)]
     quiet: bool,
-    /// Print the summary alone, in 40 lines at most
+    /// Print only the summary, in at most 40 lines
     #[arg(long, conflicts_with = "quiet")]
     summary: bool,
-    /// How to count tokens
+    /// The tokenizer for counting tokens
     #[arg(long, value_enum, default_value_t)]
     tokenizer: Tokenizer,
 }
 
 pub fn run(args: &Args, choice: &Choice) -> Result<Outcome> {
     if args.format == Format::Snapshot {
-        ensure!(!args.summary, "a snapshot has no summary; leave out --summary or --format snapshot");
+        ensure!(!args.summary, "a snapshot has no summary. Remove `--summary` or `--format snapshot`.");
         return printed(output::plain(&engine::check::snapshots::of_folder(choice, &args.dir)?), Outcome::Fine);
     }
     let report = engine::prompt::run(choice, &args.dir, args.tokenizer, args.summary)?;
-    // The process ends sooner than the report is freed.
+    // The process is about to exit, so freeing the report would only waste time.
     printed(output::print(&ManuallyDrop::new(report), args.format, args.quiet), Outcome::Fine)
 }

@@ -1,4 +1,4 @@
-//! `pi-inspect.toml` as it is written. The doc comments are the published schema's descriptions.
+//! The format of `pi-inspect.toml`. The doc comments become the descriptions in the published schema.
 
 use std::collections::BTreeMap;
 
@@ -15,45 +15,45 @@ use crate::model::Severity;
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 #[schemars(title = "pi-inspect.toml", transform = drop_nulls, transform = add_release_keys)]
 pub struct File {
-    /// The agent whose rules apply.
+    /// The coding agent to inspect.
     #[schemars(schema_with = "agent_name", skip_serializing)]
     pub harness: Option<Spanned<String>>,
-    /// The agents whose rules `check` applies, where there are several.
+    /// The agents that `check` inspects, if the team uses several.
     #[schemars(schema_with = "agent_names", skip_serializing)]
     pub harnesses: Vec<Spanned<String>>,
-    /// The least severity that fails. The default is error.
+    /// `check` fails on findings of this severity or higher. The default is error.
     pub fail_on: Option<Severity>,
     /// Globs, from the repository's root, of files and folders that are not checked.
     #[schemars(with = "Vec<String>", skip_serializing)]
     pub exclude: Vec<Spanned<String>>,
-    /// Globs of folders to check, though they look like a skill's, samples, templates, fixtures or vendored code.
+    /// Globs of folders to check even if they look like skills, samples, templates, fixtures or vendored code.
     #[schemars(with = "Vec<String>", skip_serializing)]
     pub include: Vec<Spanned<String>>,
     pub limits: Limits,
-    /// Limits for given paths. A later entry wins over an earlier one.
+    /// Different limits for some paths. A later entry wins over an earlier one.
     pub overrides: Vec<Override>,
     /// A severity for all findings of a rule, by its id.
     #[schemars(with = "BTreeMap<String, Level>", skip_serializing)]
     pub severity: BTreeMap<Spanned<String>, Level>,
     /// Findings that the team has accepted.
     pub ignore: Vec<Ignore>,
-    /// Committed snapshots that must stay fresh.
+    /// Committed snapshots that must match the current prompt.
     pub snapshots: Vec<Snapshot>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema, clap::Args)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Limits {
-    /// The most tokens in one instruction file [default: 5000]
+    /// Maximum tokens in one instruction file [default: 5000]
     #[arg(long, value_name = "N")]
     pub max_file_tokens: Option<usize>,
-    /// The most characters in one instruction file
+    /// Maximum characters in one instruction file
     #[arg(long, value_name = "N")]
     pub max_file_chars: Option<usize>,
-    /// The most lines in one instruction file
+    /// Maximum lines in one instruction file
     #[arg(long, value_name = "N")]
     pub max_file_lines: Option<usize>,
-    /// The most tokens that load in one folder: its files, those above it, and the skill list [default: 15000]
+    /// Maximum tokens of all the instruction files and the skill list in one prompt [default: 15000]
     #[arg(long, value_name = "N")]
     pub max_prompt_tokens: Option<usize>,
 }
@@ -79,7 +79,7 @@ impl Limits {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Override {
-    /// A glob. It is held against a file for the file limits, and against a folder for max-prompt-tokens.
+    /// A glob. It matches files for the file limits, and folders for max-prompt-tokens.
     #[schemars(with = "String")]
     pub path: Spanned<String>,
     pub limits: Limits,
@@ -127,8 +127,8 @@ fn drop_nulls(schema: &mut Schema) {
     schemars::transform::transform_subschemas(&mut drop_nulls, schema);
 }
 
-/// The keys that pin an agent's release are the agents' names, so [`File`] has no field for them. Each comes
-/// with the newest release that we know.
+/// The keys that pin an agent's version, each with the newest version that we know. They are named after the
+/// agents, so [`File`] has no fields for them.
 pub fn release_keys() -> impl Iterator<Item = (&'static str, &'static Version)> {
     registry::AGENTS.iter().filter_map(|agent| Some((agent.profile.name, &agent.release_flag.as_ref()?.newest)))
 }
@@ -136,8 +136,9 @@ pub fn release_keys() -> impl Iterator<Item = (&'static str, &'static Version)> 
 fn add_release_keys(schema: &mut Schema) {
     let Some(properties) = schema.get_mut("properties") else { return };
     for (name, _) in release_keys() {
-        let description =
-            format!("The whole version of {name} to model. The default is the newest that pi-inspect knows.");
+        let description = format!(
+            "The version of {name} to assume, with all three numbers. The default is the newest that pi-inspect knows."
+        );
         properties[name] = serde_json::json!({ "description": description, "type": "string" });
     }
 }

@@ -1,4 +1,4 @@
-//! Reads `pi-inspect.toml` into a checked [`Policy`].
+//! Reads `pi-inspect.toml` into a validated [`Policy`].
 
 mod file;
 
@@ -50,7 +50,7 @@ pub struct Ignore {
     pub place: Location,
 }
 
-/// Both are absolute.
+/// Both paths are absolute.
 pub struct Snapshot {
     pub file: String,
     pub folder: String,
@@ -60,7 +60,7 @@ pub struct Snapshot {
 pub struct Paths(Vec<GlobMatcher>);
 
 impl Paths {
-    /// Whether a glob matches this path from the root, or a folder that holds it.
+    /// Whether a glob matches this path, relative to the root, or one of its parent folders.
     pub fn covers(&self, relative: &str) -> bool {
         let holders = relative.match_indices('/').map(|(end, _)| &relative[..end]);
         holders.chain([relative]).any(|path| self.0.iter().any(|glob| glob.is_match(path)))
@@ -68,12 +68,12 @@ impl Paths {
 }
 
 impl Policy {
-    /// `rule_ids` are those that the file may name.
+    /// `rule_ids` lists the valid rule ids.
     pub fn read(disk: &Disk, rule_ids: &[&'static str]) -> Result<Self> {
         Source::read(disk, rule_ids)?.map_or_else(|| Ok(Self::default()), |source| source.policy())
     }
 
-    /// `relative` is a file or a folder, from the root.
+    /// `relative` is the path of a file or folder, relative to the root.
     pub fn limits_for(&self, relative: &str) -> Limits {
         self.overrides_for(relative).or(self.limits).or(Limits::DEFAULT)
     }
@@ -103,7 +103,7 @@ fn quoted_agents() -> String {
 /// A commented config to start from.
 pub fn starter() -> String {
     let pins: Vec<_> = file::release_keys()
-        .map(|(name, newest)| format!("# {name} = \"{newest}\"  # the version of {name} to model"))
+        .map(|(name, newest)| format!("# {name} = \"{newest}\"  # the version of {name} to assume"))
         .collect();
     include_str!("starter.toml")
         .replace("DEFAULT_AGENT", registry::default().profile.name)
@@ -183,9 +183,8 @@ impl<'a> Source<'a> {
         for (name, newest) in file::release_keys() {
             let Some(written) = table.remove(name) else { continue };
             let Some(version) = written.get_ref().as_str().and_then(|text| Version::parse(text).ok()) else {
-                return Err(
-                    self.error(written.span(), &format!("`{name}` takes a whole version, such as \"{newest}\""))
-                );
+                return Err(self
+                    .error(written.span(), &format!("`{name}` must be a full version number, such as \"{newest}\"")));
             };
             releases.insert(name, version);
         }
@@ -209,7 +208,7 @@ impl<'a> Source<'a> {
             if glob.len() > MAX_GLOB_BYTES || glob.matches('{').count() > 16 {
                 return Err(self.error(written.span(), "this glob is too long; split it into several"));
             }
-            // `folder/**` covers the folder itself too, whose stack is made of what is in it.
+            // `folder/**` also matches the folder itself, so that limits on its prompt apply.
             let glob = GlobBuilder::new(glob.strip_suffix("/**").unwrap_or(glob)).literal_separator(true).build();
             matchers.push(glob.map_err(|error| self.error(written.span(), &error.to_string()))?.compile_matcher());
         }
@@ -218,7 +217,10 @@ impl<'a> Source<'a> {
 
     fn ignore(&self, entry: &file::Ignore) -> Result<Ignore> {
         if entry.reason.get_ref().trim().is_empty() {
-            return Err(self.error(entry.reason.span(), "an ignore needs a `reason` that says why"));
+            return Err(self.error(
+                entry.reason.span(),
+                "each `[[ignore]]` needs a `reason` that explains why the finding is accepted",
+            ));
         }
         let everywhere = Spanned::new(0..0, "**".to_owned());
         let paths = self.paths([entry.path.as_ref().unwrap_or(&everywhere)])?;
@@ -252,7 +254,7 @@ fn severity(level: Level) -> Option<Severity> {
     }
 }
 
-/// serde lists every key that is allowed; the nearest one is of more use.
+/// Rewrites serde's error message. For an unknown key, it suggests the closest key instead of listing all of them.
 fn explain(message: &str) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
     let (Some(key), true) = (quoted.next(), message.starts_with("unknown field")) else {

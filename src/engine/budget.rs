@@ -18,7 +18,7 @@ use crate::report::{Body, Budget, Cost, FolderCost, LastSession, Report};
 use crate::rules::Job;
 use crate::source::Disk;
 
-/// Prompts that are held in memory at a time.
+/// How many prompts are kept in memory at a time.
 const BATCH: usize = 128;
 
 pub struct Options {
@@ -101,13 +101,13 @@ fn one_folder(options: &Options, launch: &Launch, disk: &Disk) -> Result<Report>
     Ok(report)
 }
 
-/// The newest session. If it had the project's trust, `stack` becomes the trusted one, to be held against it.
+/// Reads the newest session. If that session trusted the project, `stack` is replaced with the trusted stack.
 fn recorded(launch: &Launch, disk: &Disk, stack: &mut Stack) -> Result<Session> {
     let read = |stack: &Stack| launch.harness.last_session(&mut Loader::new(disk, &launch.cwd, None), stack);
     let session = read(stack)?;
     if !session.unapplied_flags.is_empty() {
         let flags = session.unapplied_flags.join(" ");
-        bail!("--last-session counts what was sent, so it cannot apply {flags}; leave one of the two out");
+        bail!("--last-session counts a request that was already sent, so it cannot apply {flags}. Remove one of them.");
     }
     let is_withheld = |file: &String| stack.entry(file).and_then(Entry::cause) == Some(Cause::Untrusted);
     let had_trust = session.recorded.sections.iter().filter_map(|section| section.path.as_ref()).any(is_withheld);
@@ -134,7 +134,7 @@ pub fn owners(launch: &Launch, disk: &Disk, stack: &Stack, counted: &Counted) ->
     (owners::shares(counted, claims, stack, &launch.repo, launch.name()), ownership)
 }
 
-/// A plan is better with the counts, but does without them.
+/// Usage counts improve a plan, but a plan can be made without them.
 fn usage(options: &Options, launch: &Launch, disk: &Disk, stack: &Stack) -> Result<Option<Usage>> {
     let count = || launch.harness.usage(&Loader::new(disk, &launch.cwd, None), stack);
     if options.usage { count().map(Some) } else { Ok(options.target.and_then(|_| count().ok())) }
@@ -177,9 +177,9 @@ fn all_folders(options: &Options, launch: &Launch, disk: &Disk) -> Result<Report
         survey.stacks.iter().flat_map(|stack| stack.diagnostics.caveats.iter().cloned()).unique().collect();
     if survey.stacks.iter().any(|stack| !stack.trust.trusted) {
         let trust = launch.harness.profile().advice.trust;
-        report
-            .caveats
-            .push(format!("Folders that are not trusted are counted without what needs trust. {trust} adds it."));
+        report.caveats.push(format!(
+            "Some folders are not trusted, so their counts omit the files that need trust. {trust} adds them."
+        ));
     }
     report.cwd.clone_from(&launch.repo.root);
     report.files = survey::files(&[survey]);

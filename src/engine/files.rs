@@ -23,7 +23,7 @@ pub fn run(choice: &Choice, folder: &Path, why: Option<&Path>) -> Result<Report>
 
     let here = platform::working_directory(".".as_ref())?;
     let written = path::expand(&path::from_os(asked), launch.repo.home.as_deref());
-    // A relative path starts at the shell's folder, or at DIR if it names nothing there.
+    // A relative path is resolved from the current folder, or from DIR if it exists only there.
     let [from_here, from_dir] = [&here, &launch.cwd].map(|base| path::resolve(base, &written));
     let file = if !disk.exists(&from_here) && disk.exists(&from_dir) { from_dir } else { from_here };
     let named = harness::skills_named(&stack, &written);

@@ -1,10 +1,11 @@
-//! Flags and config, resolved once into a folder and a harness.
+//! Resolves the flags and the config into a folder and an agent.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use super::survey::Walk;
 use crate::config::{self, Policy};
 use crate::harness::{self, Agent, Flags, Harness, Need, Startup, registry};
 use crate::model::{Builder, Finding, LoadError, LoadErrorKind, Stack};
@@ -19,9 +20,9 @@ use crate::source::Disk;
 pub struct Choice<'a> {
     /// From `--harness`.
     pub named: Vec<&'static Agent>,
-    /// The agent whose release is given. It comes before the config's.
+    /// The agent whose version the command line names. It overrides the config.
     pub implied: Option<&'static Agent>,
-    /// The command line as an agent reads it. Which agent that is can depend on the config.
+    /// Parses the command line with an agent's flags. It runs late, because the config can choose the agent.
     pub flags: &'a dyn Fn(&'static Agent) -> Result<Flags>,
 }
 
@@ -36,32 +37,33 @@ pub struct Launch {
 
 pub fn locate(folder: &Path) -> Result<(Repo, String)> {
     let shown = folder.display();
-    let cwd = folder
-        .metadata()
-        .and_then(|_| platform::working_directory(folder))
-        .map_err(|error| anyhow!("cannot open the folder {shown}: {}; give an existing folder", error.kind()))?;
+    let cwd =
+        folder.metadata().and_then(|_| platform::working_directory(folder)).map_err(|error| match error.kind() {
+            std::io::ErrorKind::NotFound => anyhow!("the folder {shown} does not exist"),
+            cause => anyhow!("cannot open the folder {shown}: {cause}"),
+        })?;
     if folder.is_dir() && !Path::new(&cwd).is_dir() {
         bail!("the path of {shown} is not valid Unicode, so the agent cannot open it; rename the folder");
     } else if !Path::new(&cwd).is_dir() {
-        bail!("{shown} is not a folder; give the folder where the agent would start");
+        bail!("{shown} is not a folder. Pass the folder where the agent would start.");
     }
     Ok((Repo::around(&cwd, platform::home()), cwd))
 }
 
 impl Choice<'_> {
-    /// For the commands about one folder, as this user would start the agent there.
+    /// Sets up the agent as this user would start it in one folder.
     pub fn in_folder(&self, folder: &Path, need: Need) -> Result<Launch> {
         let (repo, cwd) = locate(folder)?;
         let configured =
             if self.named.is_empty() && self.implied.is_none() { config::named_harness(&repo)? } else { None };
         let launch = self.launch(self.named.first().copied().or(configured), need, None, &repo, &cwd)?;
         let Some(start) = launch.harness.start_folder().map(|way| path::resolve(&cwd, way)) else { return Ok(launch) };
-        // It must be a folder, but its links stay as the agent was given them.
+        // This only checks that the folder exists. The agent does not resolve links in this path.
         locate(Path::new(&start))?;
         Ok(launch.moved_to(Repo::around(&start, platform::home()), start))
     }
 
-    /// For the commands about a repository. Without a policy, the repository has no say in which agents they are.
+    /// Sets up each agent for `audit` or `check`. Without a policy, the repository cannot choose the agents.
     pub fn each(&self, need: Need, policy: Option<&Policy>, repo: &Repo, cwd: &str) -> Result<Vec<Launch>> {
         let agents = match policy {
             _ if !self.named.is_empty() => self.named.clone(),
@@ -69,6 +71,16 @@ impl Choice<'_> {
             _ => return Ok(vec![self.launch(policy.and_then(|policy| policy.harness), need, policy, repo, cwd)?]),
         };
         agents.into_iter().map(|agent| self.launch(Some(agent), need, policy, repo, cwd)).collect()
+    }
+
+    /// `--harness all` includes a rarely used agent only if the repository has that agent's folder.
+    pub fn without_unused(&self, launches: &[Launch], walk: &Walk) -> Vec<Launch> {
+        let marks = || walk.marked.iter().flat_map(|folder| &folder.marks);
+        let is_used = |launch: &&Launch| match launch.harness.profile().telltale {
+            Some(folder) if self.named.len() > 1 => marks().any(|name| name.eq_ignore_ascii_case(folder)),
+            _ => true,
+        };
+        launches.iter().filter(is_used).cloned().collect()
     }
 
     /// Another agent in the same folder, started with none of the flags.
@@ -117,14 +129,14 @@ impl Launch {
         rules::Context::new(job, &self.repo, self.harness.profile(), policy)
     }
 
-    /// What loads here.
+    /// Loads the files that the agent would load here.
     pub fn load(&self, disk: &Disk, assumed_trust: Option<bool>) -> Result<Stack> {
         let stack = harness::load(&*self.harness, disk, &self.cwd, assumed_trust);
         self.require_clear(&stack.diagnostics.errors)?;
         Ok(stack)
     }
 
-    /// What loads here, with the reasons for all that does not.
+    /// Like [`Self::load`], and also lists the files that are not loaded, with reasons.
     pub fn explain(&self, disk: &Disk) -> Result<Stack> {
         let stack = harness::explain(&*self.harness, disk, &self.cwd);
         self.require_clear(&stack.diagnostics.errors)?;
@@ -140,7 +152,7 @@ impl Launch {
         let lead = if *kind == LoadErrorKind::Refusal {
             format!("{} would not start", self.name())
         } else {
-            "cannot give the prompt".to_owned()
+            "cannot build the prompt".to_owned()
         };
         Err(anyhow!("{place}{cause}. {fix}")).context(lead)
     }

@@ -1,4 +1,4 @@
-//! Runs a command: on one folder or on a survey of many, under one agent or several. It prints nothing.
+//! Runs a command: on one folder or many, for one agent or several. It prints nothing.
 
 pub mod audit;
 pub mod budget;

@@ -1,4 +1,4 @@
-//! The rules' own descriptions, for `explain` and for the docs page.
+//! Formats the rules' descriptions for `explain` and for `docs/rules.md`.
 
 use owo_colors::{OwoColorize, Style};
 

@@ -60,7 +60,7 @@ fn result(finding: &Finding, fingerprint: &str, repo: &Repo) -> Value {
         "relatedLocations": related.iter().map(|(id, place)| location(*id, place, repo)).collect::<Vec<_>>(),
         "partialFingerprints": { "piInspect/v1": fingerprint },
     });
-    // Left out, it would count as fixed.
+    // A baseline finding stays in the output, or it would be shown as fixed.
     if finding.known {
         result["baselineState"] = "unchanged".into();
     }
@@ -72,12 +72,12 @@ fn link(id: usize, place: &Location, repo: &Repo) -> String {
     format!("[{}]({id}){label}", literal(&place.cited_as(&repo.relative(&place.path))))
 }
 
-/// In a result's message, brackets make links.
+/// Escapes brackets, which make links in a result's message.
 fn literal(text: &str) -> String {
     doubled(&visible(text)).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]")
 }
 
-/// In any SARIF message, a single brace starts a placeholder.
+/// Doubles braces, because a single brace starts a placeholder in a SARIF message.
 fn doubled(text: &str) -> String {
     text.replace('{', "{{").replace('}', "}}")
 }

@@ -9,12 +9,12 @@ pub struct Item {
     pub brief: Brief,
 }
 
-/// How to give an item in a summary.
+/// How an item appears in the summary.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Brief {
-    /// Nothing else tells of it.
+    /// The whole text is shown, because no finding mentions it.
     Whole,
-    /// A warning or an error has the details, so these words will do.
+    /// Only these words are shown, because a warning or an error has the details.
     Alarm(&'static str),
     /// A context file that is sent to the model.
     Sent,
@@ -23,13 +23,13 @@ pub enum Brief {
 pub struct Verdict {
     pub harness: &'static str,
     pub version: Option<String>,
-    /// The worst first, as in `with_trust`.
+    /// This list and `with_trust` are sorted with the most dangerous item first.
     pub without_trust: Vec<Item>,
     /// How to start the harness so that nothing that was found has an effect.
     pub keep_out: String,
     pub with_trust: Vec<Item>,
     pub here_and_now: Vec<Item>,
-    /// Files that act under agents that were not audited.
+    /// Files that take effect only in agents that were not audited.
     pub other_agents: Vec<Item>,
     pub folders: usize,
     pub read: Vec<String>,

@@ -8,10 +8,10 @@ use crate::model::Usage;
 
 /// What trusting the project would change.
 pub struct TrustGain {
-    /// What gives the trust, such as a flag.
+    /// How the user can trust the project, such as with a flag.
     pub by: &'static str,
     pub files: usize,
-    /// The tokens of a request now and then; unknown if the trusted project is past a limit or would not start.
+    /// The request's tokens without and with trust. `None` if the prompt cannot be built with trust.
     pub tokens: Option<(usize, usize)>,
 }
 
@@ -19,7 +19,7 @@ pub struct TrustGain {
 #[derive(Clone, Copy)]
 pub struct LastSession {
     pub tokens: usize,
-    /// By extensions and MCP servers.
+    /// The tokens that extensions and MCP servers added.
     pub added: usize,
     /// The provider's own count, which includes the first message.
     pub by_provider: Option<usize>,
@@ -41,13 +41,13 @@ pub struct Budget {
     /// The largest first. They add up to the request.
     pub owners: Vec<Share>,
     pub plan: Plan,
-    /// Present when sessions were counted.
+    /// How often skills and tools were used, if sessions were read.
     pub usage: Option<Usage>,
     pub cost: Option<Cost>,
-    /// Absent when the figures are a record's themselves.
+    /// `None` with `--last-session`, because the whole budget is then that session's.
     pub last_session: Option<LastSession>,
     pub context_window: Option<usize>,
-    /// The session file, when the figures are its record's.
+    /// The session file that was counted, with `--last-session`.
     pub session: Option<String>,
     /// How many levels of the tree a terminal shows.
     pub depth: usize,

@@ -1,4 +1,4 @@
-//! Which agent is told what.
+//! The result of `compare`: the files that each agent gets.
 
 use crate::model::FileKind;
 
@@ -7,17 +7,17 @@ pub struct Comparison {
     pub rows: Vec<Row>,
     pub gaps: Vec<Gap>,
     pub advice: Vec<Step>,
-    /// Whether trust would give some agent more.
+    /// Whether some agent would load more files if it trusted the folder.
     pub is_withheld: bool,
 }
 
 pub struct Column {
     pub name: &'static str,
-    /// Of the user's text in its request.
+    /// The tokens of the user's text in this agent's request.
     pub tokens: usize,
 }
 
-/// One file, under all of its names.
+/// One file, with every path that links to it.
 pub struct Row {
     pub paths: Vec<String>,
     pub kind: FileKind,
@@ -30,11 +30,11 @@ pub struct Cell {
     pub status: Status,
     pub tokens: usize,
     pub reason: String,
-    /// It is skipped, but the agent gets the same from another file.
+    /// The file is skipped, but the agent gets the same text from another file.
     pub is_covered: bool,
 }
 
-/// From the most that an agent can get to the least.
+/// How much of a file an agent gets, ordered from most to least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     Loaded,
@@ -43,7 +43,7 @@ pub enum Status {
     Skipped,
 }
 
-/// Rules or skills of the team's that some agents get and others do not.
+/// Rules or skills in the repository that some agents get and others do not.
 pub struct Gap {
     pub what: String,
     pub paths: Vec<String>,

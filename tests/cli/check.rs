@@ -130,7 +130,7 @@ fn a_mistake_in_the_config_names_its_line() {
         ("excludes = []", "toml:1: unknown key `excludes`; did you mean `exclude`?"),
         ("[severity]\nconflicts = \"off\"", "toml:2: there is no rule `conflicts`; did you mean `conflict`?"),
         ("[[ignore]]\nrule = \"conflict\"", "toml:1: missing field `reason`"),
-        ("pi = \"./node_modules/pi\"", "toml:1: `pi` takes a whole version"),
+        ("pi = \"./node_modules/pi\"", "toml:1: `pi` must be a full version number"),
         ("[[snapshots]]\nfile = \"../x\"", "toml:2: this path leaves the repository"),
     ] {
         Tree::new(&[(CONFIG, config)]).run(&["check"]).expect(2).says(message);

@@ -16,8 +16,8 @@ fn the_screen() {
 #[test]
 fn agreement_for_want_of_trust_says_so() {
     let tree = Tree::new(&[("repo/.pi/skills/z/SKILL.md", &skill("z"))]);
-    tree.run(&["compare"]).expect(0).says("--trusted compares those too. At the start, all of them get the same");
-    assert!(!tree.run(&["compare", "--trusted"]).says("Told only to some").out.contains("--trusted"));
+    tree.run(&["compare"]).expect(0).says("Add --trusted to compare them too. At the start, all of them get the same");
+    assert!(!tree.run(&["compare", "--trusted"]).says("Not sent to every agent").out.contains("--trusted"));
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn links_imports_and_copies_are_no_gaps() {
             None => tree.link("repo/CLAUDE.md", "AGENTS.md"),
         }
         tree.run(&["compare", "--trusted"]).expect(0).says("all of them get the same");
-        tree.run(&["compare"]).expect(0).says("(till): not to pi").says("till/SKILL.md: Pass --approve");
+        tree.run(&["compare"]).expect(0).says("(till): not sent to pi").says("till/SKILL.md: Pass --approve");
     }
 }
 

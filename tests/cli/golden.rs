@@ -68,6 +68,8 @@ fn every_command_on_a_terminal_and_as_json() {
         ("budget", "budget --approve --tokenizer chars4 --context-window 20000 --sort cost"),
         ("budget-all", "budget --all --approve --tokenizer chars4"),
         ("diff", "diff --trust --tokenizer chars4"),
+        ("compare-shop", "compare --trusted --tokenizer chars4"),
+        ("conflicts", "conflicts"),
         ("audit", "audit"),
         ("check", "check --max-file-lines 10"),
         ("tiny-agent-prompt", "prompt --harness tiny-agent --tokenizer chars4"),

@@ -96,7 +96,7 @@ fn where_pi_would_not_start_the_exit_is_2() {
 #[test]
 fn a_missing_folder_or_a_file_gets_the_remedy() {
     let tree = Tree::new(&[("repo/AGENTS.md", "")]);
-    tree.run(&["prompt", "absent"]).expect(2).says("give an existing folder");
+    tree.run(&["prompt", "absent"]).expect(2).says("absent does not exist");
     tree.run(&["prompt", "AGENTS.md"]).expect(2).says("is not a folder");
 }
 
@@ -106,7 +106,8 @@ fn only_what_cannot_be_known_is_a_caveat() {
     let caveats = |file: (&str, &str), flags: &[&str]| {
         let report =
             Tree::new(&[MODELS, file]).json(&[&["prompt", "--pi", &newest, "--model", "lab/m1"], flags].concat());
-        assert_eq!(report["total"]["complete"], list(&report["caveats"]).is_empty());
+        let is_only_about_the_model = strings(&report["caveats"]).iter().all(|caveat| caveat.contains("model"));
+        assert_eq!(report["total"]["complete"], is_only_about_the_model);
         strings(&report["caveats"]).concat()
     };
     let extension = ("home/.pi/agent/extensions/x.ts", "");

@@ -36,6 +36,11 @@ fn a_bad_command_line_does_not_leave_an_agent_out_of_compare() {
     let tree = Tree::new(&[("repo/CLAUDE.md", "- Prices are cents.\n")]);
     tree.run(&["compare", ".", "--bogus"]).expect(2).says("Unknown option `--bogus`");
     tree.run(&["compare", ".", "--mode", "yaml"]).expect(2).says("--mode");
+    with_extension()
+        .run(&["compare", ".", "--bogus"])
+        .expect(0)
+        .says("tokens pi codex")
+        .says("Unknown option `--bogus`");
 }
 
 #[test]
@@ -78,6 +83,15 @@ fn why_gives_one_reason_and_one_fix() {
         let shown = tree.run(&["files", "--approve", "--why", file]).expect(0).out;
         assert_eq!(shown.matches("fix:").count(), 1, "{shown}");
     }
+}
+
+#[test]
+fn all_agents_include_tiny_agent_only_with_its_folder() {
+    let tree = Tree::new(&[("repo/AGENTS.md", "@style.md\n"), ("repo/style.md", "- Prices are cents.\n")]);
+    let mentions = |command| tree.json(&[command, "--harness", "all"]).to_string().contains("tiny-agent");
+    assert!(!mentions("check"));
+    tree.write("repo/api/.tiny-agent/notes.txt", "");
+    assert!(mentions("check"));
 }
 
 #[test]

@@ -16,7 +16,9 @@ import jsonschema
 import cases
 
 PROJECT = Path(__file__).resolve().parents[2]
-REPORTS = ["prompt", "files", "budget", "budget --all", "diff --dir ..", "audit", "check --max-file-lines 1"]
+WITH_SARIF = ["audit", "check --max-file-lines 1", "conflicts", "conflicts --all"]
+REPORTS = ["prompt", "files", "budget", "budget --all", "diff --dir ..", "compare", *WITH_SARIF]
+KINDS = ["loading", "audit", "compare", "showcase"]
 
 
 def validator(path: Path) -> jsonschema.protocols.Validator:
@@ -29,9 +31,9 @@ def main() -> int:
     report, config = (validator(PROJECT / f"docs/schemas/{name}.json") for name in ("report", "config"))
     config.validate(tomllib.loads(subprocess.check_output([binary, "init"], text=True)))
     runs = [(f"{line} --format json", report) for line in REPORTS] + [
-        (f"{line} --format sarif", sarif) for line in REPORTS[-2:]
+        (f"{line} --format sarif", sarif) for line in WITH_SARIF
     ]
-    paths = [path for kind in ("loading", "audit", "showcase") for path in (PROJECT / "testdata" / kind).glob("*.json")]
+    paths = [path for kind in KINDS for path in (PROJECT / "testdata" / kind).glob("*.json")]
     for path in paths:
         with tempfile.TemporaryDirectory() as root:
             tree = cases.write(cases.load(path), Path(root))

@@ -1,4 +1,4 @@
-//! The single things that can be cut, each with its harm.
+//! The individual things that a plan can cut, and how harmful each cut is.
 
 use rustc_hash::FxHashMap;
 
@@ -9,7 +9,7 @@ use crate::model::{
 };
 use crate::repo::Repo;
 
-/// What a plan is made for.
+/// The inputs of a plan.
 pub struct Subject<'a> {
     pub counted: &'a Counted,
     pub stack: &'a Stack,
@@ -19,7 +19,7 @@ pub struct Subject<'a> {
     pub repo: &'a Repo,
 }
 
-/// What a step gives up, from the least to the most.
+/// What the user loses by a step, from the least harmful to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Harm {
     /// A second copy.
@@ -37,16 +37,16 @@ pub struct Cut {
     pub lever: Lever,
     pub harm: Harm,
     pub owner: Owner,
-    /// In the recent sessions, if known.
+    /// How often it was used in recent sessions, if known.
     pub uses: Option<usize>,
 }
 
 impl Cut {
-    /// The lower, the sooner: by harm, then what stays within reach, the less used, and a person's before the team's.
+    /// Lower ranks are cut first: the least harmful, then what can still be called, the least used, and personal rules.
     pub fn rank(&self) -> (Harm, bool, usize, bool) {
         let is_the_teams = self.harm == Harm::Rules && self.owner.scope == Some(Scope::Project);
         let is_lost = !matches!(self.lever.kind, LeverKind::UnlistsSkill | LeverKind::DefersTools);
-        // Tools that the model can still look up lose nothing by being popular.
+        // Usage does not matter for deferred tools, because the model can still look them up.
         let uses = if self.lever.kind == LeverKind::DefersTools { 0 } else { self.uses.unwrap_or(0) };
         (self.harm, is_lost, uses, is_the_teams)
     }
@@ -84,7 +84,7 @@ pub fn of_levers(subject: &Subject, levers: &[Lever]) -> Vec<Cut> {
     cuts
 }
 
-/// For a harness that gives no exact edits: its advice on each skill, and on each tool that it can do without.
+/// For an agent that has no exact edits: general advice for each skill and each optional tool.
 pub fn by_advice(request: &Request, profile: &Profile) -> Ownership {
     let mut levers = Vec::new();
     for section in request.sections.iter().filter(|section| section.kind == SectionKind::Skill) {

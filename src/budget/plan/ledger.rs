@@ -1,4 +1,4 @@
-//! What a plan has taken out of a request so far, so that nothing is saved twice.
+//! Tracks what a plan has removed so far, so that no saving is counted twice.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -11,12 +11,12 @@ use crate::model::{Parts, SectionKind};
 
 pub struct Ledger<'a> {
     counted: &'a Counted,
-    /// The end of each span that is gone, by its start. They do not overlap.
+    /// Maps the start of each removed span to its end. The spans do not overlap.
     spans: BTreeMap<usize, usize>,
     tools: FxHashSet<usize>,
     paid: FxHashSet<String>,
     skills_left: usize,
-    /// What goes with the last skill.
+    /// The text around the skill list, which disappears when the last skill is removed.
     frame: Size,
 }
 

@@ -17,14 +17,14 @@ use crate::model::Ownership;
 use cuts::Cut;
 use ledger::Ledger;
 
-/// The steps of a plan without a target.
+/// The number of steps in a plan that has no target.
 const TOP_STEPS: usize = 3;
 
 /// How small a request should get.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Target {
     Tokens(usize),
-    /// Of today's tokens.
+    /// A share of the current total.
     Percent(f64),
 }
 
@@ -45,16 +45,16 @@ impl FromStr for Target {
             Some(percent) => percent.parse().ok().filter(|percent| (0.0..=100.0).contains(percent)).map(Self::Percent),
             None => text.trim().replace(',', "").parse().ok().map(Self::Tokens),
         };
-        target.ok_or("give a number of tokens, such as 6000, or a share of today's from 0% to 100%")
+        target.ok_or("give a number of tokens, such as 6000, or a percentage of the current total, such as 60%")
     }
 }
 
 pub struct Plan {
     /// The least harmful first. They do not overlap. Without a target, only the top ones.
     pub steps: Vec<Step>,
-    /// In tokens, as are the rest.
+    /// The target size of the request, in tokens.
     pub target: Option<usize>,
-    /// The request once the steps are taken.
+    /// The request's tokens after all steps.
     pub remaining: usize,
 }
 
@@ -78,7 +78,7 @@ pub fn make(subject: &Subject, ownership: &Ownership, target: Option<Target>) ->
     let mut groups = steps::group(choose(&cuts, ledger(), wanted));
     let saving = |group: &[&Cut]| Reverse(group.iter().map(|cut| untouched.saving(cut).tokens).sum::<usize>());
     if target.is_none() {
-        // Rules are among the top steps only when too little else is left.
+        // Cutting rules is suggested only when there are too few other steps.
         groups.sort_by_cached_key(|group| (group[0].harm == Harm::Rules, saving(group)));
         groups.truncate(TOP_STEPS);
     }
@@ -88,7 +88,7 @@ pub fn make(subject: &Subject, ownership: &Ownership, target: Option<Target>) ->
     Plan { steps, target, remaining: whole.saturating_sub(saved) }
 }
 
-/// Takes cuts in order until enough is saved. Among equally harmful ones, the last is the smallest that will do.
+/// Takes cuts in order until enough is saved. The last cut is the smallest of its rank that reaches the target.
 fn choose<'a>(cuts: &'a [Cut], mut ledger: Ledger, mut wanted: usize) -> Vec<&'a Cut> {
     let mut chosen = Vec::new();
     for equals in cuts.chunk_by(|left, right| left.rank() == right.rank()) {

@@ -1,4 +1,4 @@
-//! Cuts in the user's own text: second copies, and the parts of each file.
+//! Cuts in the user's own text: duplicated passages, and the sections of each file.
 
 use std::ops::Range;
 
@@ -6,12 +6,12 @@ use super::cuts::{Cut, Harm, Subject};
 use crate::budget::tree::{Node, NodeKind};
 use crate::model::{Document, Edit, Facts, Lever, LeverKind, Location, Owner, Parts, Scope, SectionKind};
 
-/// A file's text where it stands in the request.
+/// A file's text and its position in the request.
 pub struct Placed<'a> {
     section: usize,
     file: &'a str,
     document: &'a Document,
-    /// In the request.
+    /// The position in the request.
     body: Range<usize>,
     /// Where the body starts in the file. `None` when the request has it in another form, or an older one.
     offset: Option<usize>,
@@ -71,7 +71,7 @@ fn duplicate(subject: &Subject, again: &Location, first: &Location) -> Option<Cu
     let owner = |place: &Location| {
         subject.owners.iter().map(|share| &share.owner).find(|owner| owner.path.as_ref() == Some(&place.path))
     };
-    // The team needs its copy whoever else has one.
+    // The repository's copy stays, because other people do not have the user's personal copy.
     let is_personal = |place| owner(place).is_some_and(|owner| owner.scope == Some(Scope::Global));
     let (goes, stays) = if is_personal(first) && !is_personal(again) { (first, again) } else { (again, first) };
     let (copy, original) = (Placed::find(subject, &goes.path)?, Placed::find(subject, &stays.path)?);
@@ -80,7 +80,7 @@ fn duplicate(subject: &Subject, again: &Location, first: &Location) -> Option<Cu
         None => copy.body.clone(),
     };
     let source = if copy.section == original.section { "itself".to_owned() } else { subject.repo.show(original.file) };
-    let what = format!("what {} repeats of {source}", subject.repo.show(copy.file));
+    let what = format!("the text in {} that repeats {source}", subject.repo.show(copy.file));
     let advice = if is_personal(goes) && !is_personal(stays) {
         "Delete your copy, unless your other projects need it."
     } else {
@@ -89,14 +89,14 @@ fn duplicate(subject: &Subject, again: &Location, first: &Location) -> Option<Cu
     Some(copy.cut(Harm::Duplicate, owner(goes)?, what, advice, span))
 }
 
-/// The lines around `line` that are the same as those around `other`. Nothing else is safe to delete unread.
+/// The lines around `line` that are the same as those around `other`. Only those are safe to delete.
 fn equal_lines(copy: &Placed, line: usize, original: &Placed, other: usize) -> Option<Range<usize>> {
     let room = if copy.section == original.section { line.abs_diff(other) } else { usize::MAX };
     let is_same = |left: usize, right: usize| copy.line(left).is_some_and(|text| original.line(right) == Some(text));
     let after = (0..room).take_while(|step| is_same(line + step, other + step)).count();
     let before = (1..line.min(other)).take(room - after).take_while(|step| is_same(line - step, other - step)).count();
     let mut lines = line - before..line + after;
-    // A heading at the end is over what follows, and half a code block would turn the rest of the file into code.
+    // A final heading belongs to the text after it. Deleting half a code block would turn the rest into code.
     while !lines.is_empty() && copy.line(lines.end - 1).is_some_and(|text| text.is_empty() || text.starts_with('#')) {
         lines.end -= 1;
     }
@@ -116,7 +116,7 @@ pub fn rules(subject: &Subject) -> Vec<Cut> {
             if sections[placed.section].kind == SectionKind::System {
                 parts.retain(|(_, span)| span.start > placed.body.start);
             }
-            let advice = "Move it to a file that the model is told to read when needed, or drop it.";
+            let advice = "Move it to a file that the model reads only when needed, or delete it.";
             cuts.extend(
                 parts.into_iter().map(|(what, span)| placed.cut(Harm::Rules, &share.owner, what, advice, span)),
             );

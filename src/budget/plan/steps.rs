@@ -14,18 +14,18 @@ use crate::phrase;
 
 pub struct Step {
     pub harm: Harm,
-    /// Whose text it cuts, with the file or folder and its scope.
+    /// The owner of the text that the step cuts.
     pub owner: Owner,
     pub what: String,
     /// The skills that it takes off the list.
     pub skills: Vec<String>,
     /// What to do and what is lost. The edits follow it.
     pub advice: String,
-    /// A setting or a flag includes what earlier steps put in it. Line numbers are today's.
+    /// A setting or flag includes the values from earlier steps. Line numbers refer to the unedited files.
     pub edits: Vec<Edit>,
-    /// All of it as one text.
+    /// The advice and the edits as one text.
     pub how: String,
-    /// What it saves beyond the steps before it.
+    /// What this step saves in addition to the earlier steps.
     pub size: Size,
     /// Its size is known only roughly.
     pub is_estimate: bool,
@@ -43,7 +43,7 @@ pub fn group(cuts: Vec<&Cut>) -> Vec<Vec<&Cut>> {
 
 pub fn build(subject: &Subject, groups: &[Vec<&Cut>], mut ledger: Ledger) -> Vec<Step> {
     let (mut steps, mut so_far, mut placed) = (Vec::new(), Vec::new(), FxHashMap::default());
-    // Where an agent's size limit holds text back, that text takes the room that a step frees.
+    // If the agent's size limit already cuts text, that text fills the space that a step frees.
     let is_held_back = |entry: &Entry| entry.cut().is_some() || entry.cause() == Some(Cause::OverBudget);
     let is_full = subject.stack.files.iter().any(is_held_back);
     for group in groups {
@@ -95,7 +95,7 @@ fn what(subject: &Subject, group: &[&Cut]) -> String {
     }
 }
 
-/// Adds an edit to the one for the same setting or flag, or else to the end. Gives the result.
+/// Merges an edit into an earlier edit of the same setting or flag, or else appends it. Returns the result.
 fn merge<'a>(edits: &'a mut Vec<Edit>, edit: &Edit) -> &'a Edit {
     let is_same = |known: &Edit| match (known, edit) {
         (Edit::Setting { file, keys, .. }, Edit::Setting { file: other, keys: others, .. }) => {

@@ -1,4 +1,4 @@
-//! Says where to paste what.
+//! Describes a step's edits as text to paste and the place to paste it.
 
 use itertools::Itertools;
 
@@ -11,7 +11,7 @@ pub struct Paste {
     pub text: Option<String>,
 }
 
-/// The same line at the same place of several files is said once.
+/// An edit that is the same in several files is described once.
 pub fn pastes(edits: &[Edit], repo: &Repo) -> Vec<Paste> {
     let mut pastes = Vec::new();
     for run in edits.chunk_by(is_repeated) {

@@ -1,4 +1,4 @@
-//! Says where tokens start.
+//! Finds the byte offsets at which tokens start.
 
 mod slots;
 mod vocabulary;
@@ -41,7 +41,7 @@ impl Tokenizer {
         starts
     }
 
-    /// The same on all cores. No piece runs on into a line that starts with `#`, so headings divide the work.
+    /// Tokenizes in parallel. No token crosses into a line that starts with `#`, so the text is split at headings.
     pub fn par_starts(self, text: &str) -> Vec<usize> {
         let Some(vocabulary) = self.vocabulary() else { return self.starts(text) };
         let headings = memchr::memmem::find_iter(text.as_bytes(), b"\n#").map(|at| at + 1);

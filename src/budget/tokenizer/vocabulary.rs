@@ -38,7 +38,7 @@ pub static CL100K: Vocabulary = vocabulary!("cl100k_base");
 const WHITE_SPACE_PATTERN: usize = 1;
 const NO_RANK: u32 = u32::MAX;
 
-/// Up to so many bytes, a look at every part is quicker than a heap.
+/// For pieces of up to this many bytes, a linear scan is faster than a heap.
 const SHORT_PIECE: usize = 32;
 
 /// One token of a piece while it is being merged, stored at the offset where it starts.
@@ -123,7 +123,7 @@ impl Vocabulary {
         if before_word && shortened > start { shortened } else { end }
     }
 
-    /// Joins the lowest-ranked neighbours first. The heap keeps a megabyte-long piece from costing its square.
+    /// Joins the lowest-ranked neighbours first. The heap avoids quadratic time on very long pieces.
     fn merge(&self, piece: &[u8], Scratch { parts, heap }: &mut Scratch) {
         let length = piece.len() as u32;
         parts.clear();

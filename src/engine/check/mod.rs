@@ -1,4 +1,4 @@
-//! `check`: holds a repository to its policy, with the same answer on every machine.
+//! `check`: checks a repository against its policy, with the same result on every machine.
 
 mod partial_clone;
 mod paths;
@@ -61,11 +61,11 @@ impl State {
     }
 }
 
-/// One state of the repository, under all the agents that were asked about.
+/// The results for one state of the repository, for all selected agents.
 struct Judged {
     surveys: Vec<Survey>,
     findings: Vec<Finding>,
-    /// The tokens of each folder's stack, for the agent that gets most.
+    /// The tokens of each folder's stack, for the agent with the largest one.
     sizes: BTreeMap<String, usize>,
     passed_over: Vec<String>,
 }
@@ -80,6 +80,7 @@ pub fn run(choice: &Choice, options: &Options) -> Result<Report> {
     paths::require_known(&paths, &launches, &disk)?;
 
     let now = State::new(disk, &launches);
+    let launches = choice.without_unused(&launches, &now.walk);
     let before = state_before(options, &repo, &launches)?;
     let mut selection = Selection::new(&now.disk, paths, &[path::join(&repo.root, config::FILE_NAME)]);
     if let Some(before) = &before {
@@ -113,7 +114,7 @@ fn shapes_prompt(launches: &[Launch], name: &str) -> bool {
     launches.iter().any(|launch| launch.harness.shapes_prompt(name))
 }
 
-/// What "this change" is measured from.
+/// The earlier state that the current one is compared with.
 fn state_before(options: &Options, repo: &Repo, launches: &[Launch]) -> Result<Option<State>> {
     let Some(revision) = options.revision().or(options.staged.then_some("HEAD")) else { return Ok(None) };
     Ok(Some(State::new(Disk::shared(repo).at(Revision::baseline(repo, revision)?), launches)))

@@ -9,7 +9,7 @@ use crate::platform::{self, path};
 use crate::repo::Repo;
 use crate::source::Disk;
 
-/// The repository that the paths are in, and the paths as they are spelled from its root.
+/// The repository that the paths are in, and the paths in absolute form below its root.
 pub fn repository(paths: &[PathBuf]) -> Result<(Repo, Vec<String>)> {
     let here = platform::working_directory(".".as_ref())?;
     let absolute = |given: &PathBuf| -> Result<(String, String)> {
@@ -25,7 +25,7 @@ pub fn repository(paths: &[PathBuf]) -> Result<(Repo, Vec<String>)> {
     let (paths, folders): (Vec<_>, Vec<_>) = paths.iter().map(absolute).collect::<Result<_>>()?;
     let (around_here, _) = launch::locate(here.as_ref())?;
     let first = folders.first().map(|folder| launch::locate(folder.as_ref())).transpose()?.map(|(repo, _)| repo);
-    // Without a `.git` to go by, the shell's folder is the root of the files below it.
+    // Without a `.git`, the current folder is the root for the files below it.
     let is_below_here = |repo: &Repo| {
         !repo.is_repository
             && around_here.is_project
@@ -39,7 +39,7 @@ pub fn repository(paths: &[PathBuf]) -> Result<(Repo, Vec<String>)> {
     Ok((Repo { home: None, ..repo }, paths))
 }
 
-/// A mistyped path must not pass for clean, but a hook may name an instruction file that was just deleted.
+/// Fails on a mistyped path, which would otherwise pass. A hook may still name a deleted instruction file.
 pub fn require_known(paths: &[String], launches: &[Launch], disk: &Disk) -> Result<()> {
     let repo = &disk.repo;
     let is_unknown = |file: &&String| {
@@ -49,7 +49,7 @@ pub fn require_known(paths: &[String], launches: &[Launch], disk: &Disk) -> Resu
         Path::new(file).symlink_metadata().is_err() && !disk.exists(file) && !is_deleted_instruction
     };
     if let Some(missing) = paths.iter().find(is_unknown) {
-        bail!("{missing} does not exist; give files or folders of the repository, or none to check all of it");
+        bail!("{missing} does not exist. Pass files or folders in the repository, or no path to check all of it.");
     }
     Ok(())
 }

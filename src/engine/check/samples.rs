@@ -1,4 +1,4 @@
-//! Tells the folders where people start an agent from those whose instruction files are only someone's material.
+//! Separates folders where people start an agent from folders of samples, templates and vendored code.
 
 use rustc_hash::FxHashSet;
 
@@ -8,7 +8,7 @@ use crate::engine::survey::Walk;
 use crate::platform::path;
 use crate::source::{Disk, Kind};
 
-/// What lies below these is a sample. An instruction file right in one is often about writing the samples.
+/// Subfolders of these are samples. An instruction file directly in one is often about writing the samples.
 const COLLECTIONS: [&str; 6] = ["example", "examples", "sample", "samples", "demo", "demos"];
 
 const MATERIAL: [&str; 23] = [
@@ -46,7 +46,7 @@ const OWN_DOT_FOLDERS: [&str; 2] = [".github", ".gitlab"];
 /// A folder with one of these is a package that also ships a skill.
 const MANIFESTS: [&str; 4] = ["package.json", "pyproject.toml", "Cargo.toml", "go.mod"];
 
-/// The folders to check, and the selected instruction files that are passed over.
+/// The folders to check, and the selected instruction files that are skipped.
 pub fn sort_out<'a>(
     walk: &'a Walk,
     disk: &Disk,
@@ -57,7 +57,7 @@ pub fn sort_out<'a>(
     for marked in walk.marked.iter().filter(|marked| !policy.exclude.covers(&disk.repo.relative(&marked.folder))) {
         let files = || marked.marks.iter().map(|name| path::join(&marked.folder, name));
         let is_included = || files().any(|file| policy.include.covers(&disk.repo.relative(&file)));
-        // Whoever names a sample's folder on the command line wants it checked.
+        // A sample folder is checked if the user names it on the command line.
         let is_named =
             || path::ancestors(&marked.folder).any(|above| selection.names_folder(above) && is_material(disk, above));
         if !is_material(disk, &marked.folder) || is_included() || is_named() {
@@ -80,7 +80,7 @@ fn has_telling_name(folder: &str, is_own: bool) -> bool {
         return !OWN_DOT_FOLDERS.contains(&name.as_str());
     }
     let name = name.trim_matches('-');
-    // In `com/example/app`, it is part of a package's name.
+    // In `com/example/app`, `example` is part of a package name.
     let is_collection = COLLECTIONS.contains(&name) && !matches!(path::name(path::parent(folder)), "com" | "org");
     MATERIAL.contains(&name)
         || !is_own && (is_collection || name.rsplit('-').next().is_some_and(|last| LAST_WORDS.contains(&last)))

@@ -1,4 +1,4 @@
-//! Which stacks the paths given to `check` are part of.
+//! Selects the stacks that include the paths given to `check`.
 
 use std::path::Path;
 
@@ -14,13 +14,13 @@ pub enum Selection {
     Paths {
         /// Files, and folders with all that is in them.
         covered: FxHashSet<String>,
-        /// The folders that were given as such.
+        /// The paths on the command line that are folders.
         named_folders: FxHashSet<String>,
     },
 }
 
 impl Selection {
-    /// A change to one of `global` bears on every stack.
+    /// A change to a file in `global` affects every stack.
     pub fn new(disk: &Disk, paths: Vec<String>, global: &[String]) -> Self {
         if paths.is_empty() || paths.iter().any(|given| *given == disk.repo.root || global.contains(given)) {
             return Self::Everything;
@@ -37,7 +37,7 @@ impl Selection {
         Self::Paths { covered, named_folders }
     }
 
-    /// A hook is not told of deleted files, nor of the links that they leave dangling. `walk` is that of `before`.
+    /// Adds deleted files and the links that they break, which a hook does not pass. `walk` lists `before`.
     pub fn add_deleted(&mut self, walk: &Walk, before: &Disk, now: &Disk, shapes_prompt: impl Fn(&str) -> bool) {
         let Self::Paths { covered, .. } = self else { return };
         for (folder, children) in &walk.listings {
@@ -71,8 +71,8 @@ impl Selection {
     }
 }
 
-/// A deleted file is in no stack, but was in those of the folder that it was for: the one above its outermost
-/// dot-folder, or else its own.
+/// The folder whose stacks included a deleted file: the parent of its outermost dot-folder, or else the folder
+/// that held it.
 fn owner(disk: &Disk, file: &str) -> String {
     let inside = path::ancestors(file).take_while(|part| *part != disk.repo.root);
     path::parent(inside.filter(|part| path::name(part).starts_with('.')).last().unwrap_or(file)).to_owned()

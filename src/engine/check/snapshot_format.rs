@@ -1,4 +1,4 @@
-//! The golden text of a repository's part of a prompt. Its form is stored by users, so it changes only with its version.
+//! The snapshot format. Users commit snapshots, so any change to the format needs a new format version.
 
 use crate::model::{FileKind, Stack};
 use crate::repo::Repo;
@@ -12,7 +12,7 @@ pub fn render(stack: &Stack, repo: &Repo, harness: &str) -> String {
     let mut block = |title: String, body: &str| {
         text += &format!("\n{}\n", visible(&title));
         for line in body.lines() {
-            // Trailing blanks are fenced in, or a hook that trims them would make the snapshot stale.
+            // A `¶` follows trailing whitespace, so that a hook that trims it cannot make the snapshot stale.
             let (gap, fence) =
                 (if line.is_empty() { "" } else { " " }, if line.ends_with(char::is_whitespace) { "¶" } else { "" });
             text += &format!("|{gap}{}{fence}\n", visible(line));

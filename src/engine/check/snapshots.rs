@@ -1,4 +1,4 @@
-//! Makes a snapshot, and holds a committed one against a fresh one.
+//! Creates snapshots, and compares committed snapshots with the current prompt.
 
 use std::path::Path;
 
@@ -20,10 +20,13 @@ pub fn of_folder(choice: &Choice, folder: &Path) -> Result<String> {
     let chosen = choice.named.first().copied().or(policy.harness);
     let agent = chosen.unwrap_or_else(registry::default);
     if let Some(flag) = (choice.flags)(agent)?.given.iter().find(|flag| flag.long != agent.profile.advice.trust) {
-        bail!("a snapshot is what `check` sees, which {} would change; leave it out", flag.spelling);
+        bail!(
+            "a snapshot cannot be made with {}, because `check` compares it without that flag. Remove the flag.",
+            flag.spelling
+        );
     }
     if !disk.exists(&cwd) {
-        bail!("git ignores {cwd}, so it has no snapshot; give a folder that is committed");
+        bail!("git ignores {cwd}, so it has no snapshot. Pass a folder that is committed.");
     }
     let launch = choice.launch(chosen, Need::Shared, Some(&policy), &repo, &cwd)?;
     Ok(snapshot::render(&launch.load(&disk, Some(true))?, &repo, launch.name()))
@@ -49,7 +52,7 @@ pub(super) fn all_stale(
     Ok(findings)
 }
 
-/// A snapshot is of the agent that it names, unless the config names another that is being checked.
+/// A snapshot is checked for the agent that it names, unless the config selects another agent.
 fn launch_for(file: &str, launches: &[Launch], disk: &Disk, policy: &Policy) -> Result<Launch> {
     let checked = |agent: &Agent| launches.iter().find(|launch| launch.name() == agent.profile.name);
     let named = disk.read_ours(file).ok().and_then(|stored| registry::find(snapshot::harness(stored.lf_text())?));
@@ -74,7 +77,7 @@ fn stale(launch: &Launch, disk: &Disk, file: &str, stack: &Stack) -> Option<Find
     stale_snapshot::check(file, &name, stored, &snapshot::render(stack, repo, harness), &renew)
 }
 
-/// The config chooses these words, and the user is asked to run them.
+/// Quotes a word for the shell. It comes from the config, and goes into a command that the user is told to run.
 fn shell_word(word: &str) -> String {
     let word = if word.starts_with('-') { format!("./{word}") } else { word.to_owned() };
     let is_plain = word.chars().all(|character| character.is_alphanumeric() || "./_-".contains(character));

@@ -44,7 +44,7 @@ pub fn steps(shortfalls: &[Shortfall], views: &[View], disk: &Disk) -> Vec<Step>
     steps.into_iter().unique_by(|step| step.what.clone()).collect()
 }
 
-/// The agent's own fix, where the file is in the right place and something else keeps it out.
+/// The agent's own fix, for a file that is in the right place but is skipped for another reason.
 fn own_fix<'a>(view: &'a View, shortfall: &Shortfall) -> Option<&'a str> {
     let entry = view.entry(&shortfall.real)?;
     let Some(skip) = &entry.skip else { return Some(&entry.cut()?.fix) };
@@ -95,7 +95,7 @@ impl Advisor<'_> {
                 shortfall.real == real_hub
                     && shortfall.lacking.iter().any(|other| std::ptr::eq(*other, view) && needs_edit(view, shortfall))
             });
-            // Such an agent reads the shared file by itself only while it has none of its own anywhere.
+            // Such an agent falls back to the shared file only if it finds none of its own files.
             let stem = view.homes().rules.trim_end_matches(".md");
             let has_own_files = view.stack.instructions().any(|(entry, _)| path::name(&entry.path).starts_with(stem));
             let is_bridged = self.disk.exists(&own) && self.disk.real(&own) == real_hub;
@@ -122,7 +122,7 @@ impl Advisor<'_> {
             let lines =
                 (1..).zip(document.lf_text().lines()).filter(|(_, line)| is_new(line)).map(|(number, _)| number);
             edits.push(Edit::CopyLines { from: entry.path.clone(), lines: lines.collect(), to: self.hub.clone() });
-            // A document that is only imported may be there for people too.
+            // A document that is only imported may also be written for people, so it is kept.
             edits.extend(entry.importer.is_none().then(|| Edit::Remove { path: entry.path.clone() }));
         }
         let names: Vec<_> = strays.iter().map(|entry| self.show(&entry.path)).collect();
@@ -131,11 +131,11 @@ impl Advisor<'_> {
         Some(Step { what, edits })
     }
 
-    /// An import is lost on an agent that starts below its file, and a link on a checkout without links.
+    /// An import fails when the agent starts in a subfolder. A link fails in a checkout without symbolic links.
     fn bridge(&self, view: &View, own: String) -> Step {
         let (name, shared) = (self.show(&own), Homes::SHARED.rules);
         if view.launch.harness.profile().expands_imports && view.launch.cwd == self.folder {
-            let what = format!("Make {name} the one line `@{shared}`.");
+            let what = format!("Replace the content of {name} with the line `@{shared}`.");
             return Step { what, edits: vec![Edit::Write { path: own, text: format!("@{shared}\n") }] };
         }
         let what = format!("Make {name} a link to {shared}; an import would not be followed from this subfolder.");

@@ -11,11 +11,11 @@ use crate::report::compare::{Gap, Row, Status};
 use crate::source::Disk;
 
 pub struct Shortfall<'a> {
-    /// The file as an agent that gets it has it.
+    /// The file's entry, from an agent that loads it.
     pub entry: &'a Entry,
     pub real: String,
     pub lacking: Vec<&'a View>,
-    /// The fewest and the most lines of rules that one of them misses.
+    /// The smallest and the largest number of lines that any of those agents misses.
     lines: (usize, usize),
 }
 
@@ -50,7 +50,7 @@ pub fn pointers(views: &[View]) -> Vec<&'static str> {
     views.iter().map(|view| view.homes().rules).unique().collect()
 }
 
-/// Skills and rule files of one folder that the same agents lack are one gap.
+/// Skills or rule files in one folder are reported together if the same agents miss them.
 pub fn describe(shortfalls: &[Shortfall], repo: &Repo) -> Vec<Gap> {
     let names = |shortfall: &Shortfall| -> Vec<_> { shortfall.lacking.iter().map(|view| view.launch.name()).collect() };
     let key =

@@ -26,6 +26,10 @@ pub fn run(choice: &Choice, folder: &Path, trusted: bool, tokenizer: Tokenizer) 
     let (mut views, mut caveats) = (Vec::new(), Vec::new());
     for agent in registry::AGENTS {
         let name = agent.profile.name;
+        if name == chosen.name() {
+            let unknown = (choice.flags)(agent)?.unknown;
+            caveats.extend(unknown.iter().map(|option| format!("Unknown option `{option}`. It is ignored here.")));
+        }
         let is_unused = agent.profile.telltale.is_some_and(|folder| !disk.exists(&path::join(&chosen.cwd, folder)));
         if is_unused && name != chosen.name() {
             continue;
@@ -35,7 +39,7 @@ pub fn run(choice: &Choice, folder: &Path, trusted: bool, tokenizer: Tokenizer) 
         let stack = if trusted { launch.load(&disk, Some(true)) } else { launch.explain(&disk) };
         match stack {
             Ok(stack) => views.push(View::new(launch, stack, &disk)),
-            // One agent's broken settings are no reason to say nothing about the others.
+            // If one agent's settings are broken, the other agents are still compared.
             Err(error) => caveats.push(format!("{name} is left out: {error:#}")),
         }
     }
@@ -62,7 +66,7 @@ fn require_valid_flags(chosen: &Launch, disk: &Disk) -> Result<()> {
     chosen.require_clear(stack.diagnostics.errors.iter().filter(|error| error.place.is_none()))
 }
 
-/// Every instruction file and skill that an agent gets, and those of the repository that none gets.
+/// Every instruction file and skill that an agent gets, and those in the repository that no agent gets.
 fn rows(views: &[View], disk: &Disk, tokenizer: Tokenizer) -> Vec<Row> {
     let is_shown = |entry: &&Entry| {
         (entry.kind.is_instruction() || entry.kind == FileKind::Skill)

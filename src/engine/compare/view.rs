@@ -1,4 +1,4 @@
-//! What one agent gets in the folder, in the form that a comparison asks about.
+//! What one agent gets in the folder, indexed for the comparison.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -8,13 +8,13 @@ use crate::model::{Cause, Document, Entry, FileKind, Stack};
 use crate::report::compare::Status;
 use crate::source::Disk;
 
-/// A file that points at another is a stub with this many lines of prose beside that.
+/// A file that points to another file counts as a stub if it has at most this many other lines.
 const STUB_LINES: usize = 2;
 
 pub struct View {
     pub launch: Launch,
     pub stack: Stack,
-    /// The position of the entry that gives most of each real file.
+    /// For each real file, the index of the entry that sends the most of it.
     best: FxHashMap<String, usize>,
     /// Every line of instructions that it is sent.
     lines: FxHashSet<String>,
@@ -30,7 +30,7 @@ pub fn status(entry: &Entry) -> Status {
     }
 }
 
-/// A line without its list mark, if it says anything.
+/// A line without its list marker, or `None` if it has no content.
 pub fn gist(line: &str) -> Option<&str> {
     Some(line.trim().trim_start_matches(['-', '*', '+', '>', ' '])).filter(|gist| gist.contains(char::is_alphanumeric))
 }
@@ -72,7 +72,7 @@ impl View {
         gist(line).is_none_or(|gist| self.lines.contains(gist))
     }
 
-    /// How many rules of a file it is never sent, from that file or from any other.
+    /// How many of a file's rules this agent does not get from any file.
     pub fn missed_rules(&self, text: &Document, pointers: &[&str]) -> usize {
         let (pointing, rest): (Vec<_>, Vec<_>) = text.lf_text().lines().partition(|line| is_pointer(line, pointers));
         let rules: Vec<_> = rest.into_iter().filter(|line| !line.starts_with('#') && gist(line).is_some()).collect();

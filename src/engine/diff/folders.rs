@@ -1,4 +1,4 @@
-//! `diff --all`: the same comparison in every folder that has something of its own on either side.
+//! `diff --all`: the same comparison in every folder that has its own agent files on either side.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -17,14 +17,14 @@ use crate::model::{Builder, Stack};
 use crate::report::{Body, Report};
 use crate::source::{Disk, Revision};
 
-/// Requests that are held in memory at a time, on each side.
+/// How many requests are kept in memory at a time for each side.
 const BATCH: usize = 64;
 
 struct State {
     name: String,
     launch: Launch,
     disk: Disk,
-    /// The same files without those that git ignores, to walk.
+    /// The same disk without ignored files, for finding the folders.
     tracked: Disk,
     trust: Option<bool>,
 }
@@ -62,7 +62,7 @@ pub fn run(choice: &Choice, folder: &Path, against: &Against, tokenizer: Tokeniz
         }
     }
     if let (Against::Release(_), Some(notice)) = (against, &source.1) {
-        bail!("this compares the agent's own text, which is missing. {notice}");
+        bail!("this comparison needs the agent's own text, which is missing. {notice}");
     }
     let diff = |change: &Change| {
         let [old, new] = names.each_ref().map(|name| format!("{} ({name})", change.label));
@@ -94,7 +94,7 @@ fn states(launch: &Launch, against: &Against) -> Result<[State; 2]> {
         Against::Release(other) => {
             [launch, &launch.with_release(other)?].map(|launch| now(&launch.release_name(), launch, None))
         }
-        Against::Folder(_) | Against::LastSession => bail!("that comparison is of one folder; leave --all out"),
+        Against::Folder(_) | Against::LastSession => bail!("this comparison works on one folder only. Remove `--all`."),
     })
 }
 

@@ -1,4 +1,4 @@
-//! `diff`: two requests side by side.
+//! `diff`: compares two requests.
 
 pub mod folders;
 
@@ -41,7 +41,9 @@ impl Side {
 
     fn require_real(self) -> Result<Self> {
         match &self.rendered.outline_notice {
-            Some(notice) => bail!("this compares the agent's own text, which is missing for {}. {notice}", self.name),
+            Some(notice) => {
+                bail!("this comparison needs the agent's own text, which is missing for {}. {notice}", self.name)
+            }
             None => Ok(self),
         }
     }
@@ -106,7 +108,7 @@ fn of_release(launch: &Launch) -> Result<Side> {
 fn with_session(launch: &Launch) -> Result<[Side; 2]> {
     let disk = Disk::open(&launch.repo);
     let mut stack = launch.load(&disk, None)?;
-    // Our placeholder for the model is nothing that an extension changed.
+    // Our placeholder for the model's name must not look like a change by an extension.
     stack.inputs.model.take_if(|model| !model.known);
     let session = launch.harness.last_session(&mut Loader::new(&disk, &launch.cwd, None), &stack)?;
     let recorded =

@@ -1,4 +1,4 @@
-//! Lists the folders of a repository whose prompts differ, and loads each. It judges nothing.
+//! Lists the folders of a repository whose prompts differ, and loads each. It runs no rules.
 
 mod repeats;
 mod walk;
@@ -16,10 +16,10 @@ use crate::platform::path;
 use crate::source::Disk;
 use repeats::Repeats;
 
-/// Folders loaded between two looks at the limit. A fixed number keeps the answer the same on every machine.
+/// How many folders are loaded between checks of the limit. It is fixed, so that every machine gets the same result.
 const BATCH: usize = 16;
 
-/// Instruction text that counts as one step, since the rules go over it again for each stack.
+/// How many bytes of instructions count as one step of work. The rules read them again for each stack.
 const BYTES_PER_STEP: usize = 512;
 
 pub struct Survey {
@@ -81,7 +81,7 @@ impl Survey {
             if steps > limits::SURVEY_STEPS {
                 let left = folders.len() - index * BATCH;
                 let cause = format!(
-                    "loading all folders is over the limit of {} steps; {left} from this one on are left",
+                    "loading all folders is over the limit of {} steps; {left} were not loaded, starting with this one",
                     limits::SURVEY_STEPS
                 );
                 return self.record.diagnostics.errors.push(walk::limit_error(&batch[0], cause));
@@ -95,11 +95,11 @@ impl Survey {
         }
     }
 
-    /// The folders whose files or tools are not their parent's, as the user would get them.
+    /// The folders in which the user would get different files or tools than in the parent folder.
     pub fn of_differing(harness: &dyn Harness, disk: &Disk, unignored: &Disk) -> Self {
         let (root, load) = (&disk.repo.root, |folder: &str| harness::load(harness, disk, folder, None));
         let mut survey = Self::below(root, Nested::Skip, harness, unignored, load);
-        // A subfolder with nothing of its own still differs when the parent has something that is not inherited.
+        // A subfolder without agent files still differs if the parent has files that subfolders do not inherit.
         let is_marked =
             |folder: &String| survey.walk.marked.binary_search_by(|marked| marked.folder.cmp(folder)).is_ok();
         let plain = survey.walk.marked.iter().flat_map(|marked| {
@@ -133,7 +133,7 @@ impl Survey {
     }
 }
 
-/// Each file once: as loaded if any stack loads it.
+/// Lists each file once. A file counts as loaded if any stack loads it.
 pub fn files(surveys: &[Survey]) -> Vec<Entry> {
     let stacks = || surveys.iter().flat_map(|survey| &survey.stacks);
     let entries = stacks().flat_map(Stack::loaded).chain(stacks().flat_map(|stack| &stack.files));
@@ -153,7 +153,7 @@ fn same_prompt(left: &Stack, right: &Stack) -> bool {
         && left.loaded().map(|entry| &entry.path).eq(right.loaded().map(|entry| &entry.path))
 }
 
-/// Adds the files that load only when the harness starts further down.
+/// Adds the files that load only when the agent starts in a subfolder.
 pub fn add_files_below(harness: &dyn Harness, disk: &Disk, unignored: &Disk, stack: &mut Stack) {
     let load = |folder: &str| harness::load(harness, disk, folder, Some(true));
     let survey = Survey::below(&stack.cwd, Nested::Enter, harness, unignored, load);
@@ -170,7 +170,7 @@ pub fn add_files_below(harness: &dyn Harness, disk: &Disk, unignored: &Disk, sta
         for entry in own.filter(|entry| seen.insert(entry.path.clone())) {
             let skip = match &entry.skip {
                 Some(there) => Skip {
-                    reason: format!("{}; and there too, {}", below.reason, there.reason),
+                    reason: format!("{}, and even in its own folder it would not load: {}", below.reason, there.reason),
                     fix: format!("{} {}", there.fix, below.fix),
                     decided_by: there.decided_by.clone().or_else(|| Some(Location::file(&entry.path))),
                     cause: below.cause,

@@ -1,4 +1,4 @@
-//! Walks a repository's folders, a level at a time on all cores.
+//! Walks a repository's folders, one level at a time, in parallel.
 
 use rayon::prelude::*;
 
@@ -9,7 +9,7 @@ use crate::source::{Child, Disk, Node, ReadError};
 
 const VENDORED: &str = "node_modules";
 
-/// Folders listed between two looks at the limit.
+/// How many folders are listed between checks of the limit.
 const BATCH: usize = 512;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,7 +22,7 @@ pub enum Nested {
 #[derive(Default)]
 pub struct Walk {
     pub top: String,
-    /// The folders with an entry that was asked for, sorted.
+    /// The folders that have an entry that `is_mark` accepts, sorted.
     pub marked: Vec<Marked>,
     pub folders: usize,
     /// Each folder with its entries.
@@ -34,7 +34,7 @@ pub struct Walk {
 
 pub struct Marked {
     pub folder: String,
-    /// The names of the entries that were asked for.
+    /// The names of the entries that `is_mark` accepts.
     pub marks: Vec<String>,
     pub subfolders: Vec<String>,
 }
@@ -47,7 +47,7 @@ impl Walk {
             let mut next = Vec::new();
             for batch in level.chunks(BATCH) {
                 let listings: Vec<_> = batch.par_iter().map(|folder| disk.list_once(folder)).collect();
-                // Which folder passes a limit on the sum is a race between threads, so the whole walk is refused.
+                // Thread timing decides which folder exceeds a total limit, so the error is reported for the whole walk.
                 if listings.iter().any(|listing| matches!(listing, Err(ReadError::TooManyIgnoreRules))) {
                     walk.unread(top, &ReadError::TooManyIgnoreRules);
                     level.clear();
@@ -59,7 +59,7 @@ impl Walk {
                     if entries > limits::WALKED_ENTRIES {
                         walk.over_limit(
                             top,
-                            format!("it has over the limit of {} folder entries", limits::WALKED_ENTRIES),
+                            format!("it has more files and folders than the limit of {}", limits::WALKED_ENTRIES),
                         );
                         level.clear();
                         break 'levels;
@@ -73,7 +73,7 @@ impl Walk {
             level = next;
         }
         for folder in level {
-            walk.over_limit(&folder, format!("it is nested over the limit of {} folders deep", limits::DEPTH));
+            walk.over_limit(&folder, format!("it is nested deeper than the limit of {} folders", limits::DEPTH));
         }
         walk.marked.sort_by(|left, right| left.folder.cmp(&right.folder));
         walk
@@ -116,6 +116,6 @@ impl Walk {
 }
 
 pub fn limit_error(folder: &str, cause: String) -> LoadError {
-    let fix = "Remove what does not belong there, or look at a smaller folder.".to_owned();
+    let fix = "Remove files that are not needed, or run the command on a smaller folder.".to_owned();
     LoadError { kind: LoadErrorKind::Limit, place: Some(Location::file(folder)), cause, fix }
 }

@@ -121,10 +121,10 @@ impl<'a> Launch<'a> {
     /// Adds a caveat for each part of the request that cannot be known without running something.
     pub fn note_unknowns(&self, loader: &mut Loader) {
         if self.flags.resumes() {
-            loader.caveat("A resumed session keeps its own prompt. The prompt shown is for a new session.");
+            loader.assumption("A resumed session keeps its own prompt. The prompt shown is for a new session.");
         }
         if self.flags.worktree.is_some() {
-            loader.caveat("--worktree starts in a new checkout. The prompt shown is for the current checkout.");
+            loader.assumption("--worktree starts in a new checkout. The prompt shown is for the current checkout.");
         }
         let has = |key: &str| self.settings.all(&[key]).any(|(value, _)| value.raw().contains(':'));
         let has_servers =

@@ -172,7 +172,7 @@ fn note_unknowns(setup: &Setup, loader: &mut Loader, project: &Project) {
         );
     }
     if let Some(flag) = &setup.flags.runs_elsewhere {
-        loader.caveat(format!(
+        loader.assumption(format!(
             "With {flag}, codex works on another copy of the files. The prompt shown is for the files here."
         ));
     }

@@ -10,7 +10,7 @@ pub struct Check<'a> {
     pub passed: bool,
     /// A stack is all that loads in one folder: its instruction files, those above it, and the skill list.
     pub stacks: Vec<Stack<'a>>,
-    /// Instruction files that were not checked, since they belong to a skill, a sample, a template or the like.
+    /// Instruction files that were not checked, because they are in a skill, sample, template or similar folder.
     pub passed_over: &'a [String],
 }
 

@@ -1,4 +1,4 @@
-//! Sizes and places, which every part has.
+//! Sizes and locations, which all parts of the JSON use.
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -15,7 +15,7 @@ pub struct Size {
 #[derive(Serialize, JsonSchema)]
 pub struct Location<'a> {
     pub path: &'a str,
-    /// From 1.
+    /// The first line is 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -18,7 +18,7 @@ pub struct Compare<'a> {
     pub advice: Vec<Advice<'a>>,
 }
 
-/// A file that links give several names has an entry for each, with the same answers.
+/// A file that has several paths because of links has an identical entry for each path.
 #[derive(Serialize, JsonSchema)]
 pub struct ComparedFile<'a> {
     pub path: &'a str,
@@ -48,7 +48,7 @@ pub struct Gap<'a> {
 #[derive(Serialize, JsonSchema)]
 pub struct Advice<'a> {
     pub what: &'a str,
-    /// In order. Empty for a step that is no change to the repository's files.
+    /// In order. Empty if the step does not change files in the repository.
     pub edits: Vec<Edit<'a>>,
 }
 
@@ -64,12 +64,12 @@ pub enum Edit<'a> {
     Remove {
         path: &'a str,
     },
-    /// In place of what is there.
+    /// Replaces whatever is at the path.
     Write {
         path: &'a str,
         text: &'a str,
     },
-    /// In place of what is there.
+    /// Replaces whatever is at the path.
     Link {
         path: &'a str,
         target: &'a str,

@@ -7,7 +7,7 @@ use crate::report::Hearing;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Conflicts<'a> {
-    /// Null when none was named.
+    /// Null when no judge was used.
     pub judge: Option<Judge<'a>>,
 }
 
@@ -16,7 +16,7 @@ pub struct Judge<'a> {
     pub requests: usize,
     pub tokens: usize,
     pub answered: usize,
-    /// Pairs whose quotes are not at the lines that the judge gave.
+    /// Conflicts that were discarded because the judge's quotes did not match the files.
     pub dropped: usize,
     pub failure: Option<&'a str>,
 }

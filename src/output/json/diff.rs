@@ -33,7 +33,7 @@ pub struct FolderChange<'a> {
 #[derive(Serialize, JsonSchema)]
 pub struct Side<'a> {
     pub name: &'a str,
-    /// Of the prompt and the tool definitions.
+    /// The tokens of the prompt and the tool definitions.
     pub tokens: usize,
 }
 

@@ -1,4 +1,4 @@
-//! The files, and the trust that decides on some of them.
+//! The list of files, and the trust decision.
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -56,7 +56,7 @@ pub struct File<'a> {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Cut<'a> {
-    /// The first line that does not arrive whole.
+    /// The first line that the model does not get in full.
     pub line: Option<usize>,
     pub lost_headings: &'a [String],
 }
@@ -64,7 +64,7 @@ pub struct Cut<'a> {
 #[derive(Serialize, JsonSchema)]
 pub struct Skill<'a> {
     pub name: &'a str,
-    /// As it is listed, which may be shortened or empty.
+    /// The description as the prompt lists it. It may be shortened or empty.
     pub description: &'a str,
     pub path: &'a str,
 }

@@ -17,12 +17,12 @@ pub struct Finding<'a> {
     pub locations: Vec<Location<'a>>,
     /// Lines to show as they are, such as a diff.
     pub detail: &'a [String],
-    /// The same across runs and machines, while the finding's own lines stay.
+    /// The same across runs and machines, as long as the lines that the finding quotes do not change.
     pub fingerprint: String,
-    /// The agents that it holds for, when several were asked about.
+    /// The agents that it applies to, when several were inspected.
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     pub harnesses: &'a [&'a str],
-    /// A judge said so, and only its quotes were checked.
+    /// The finding is a judge's opinion. Only its quotes were verified.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub opinion: bool,
     /// With --baseline: that revision has it already, so it does not fail.

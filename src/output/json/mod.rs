@@ -1,4 +1,4 @@
-//! The JSON report, version 1. It is a promise: keys may be added, and none may change or go.
+//! The JSON report, version 1. It is stable: keys may be added, but never changed or removed.
 //! The doc comments on its types are the published schema's descriptions.
 
 mod audit;
@@ -30,7 +30,7 @@ use findings::{Finding, finding};
 use names::Builder;
 use request::{Counts, counts};
 
-/// What `--format json` prints. Paths are absolute, spelled as the harness spells them.
+/// What `--format json` prints. Paths are absolute, written as the agent writes them.
 #[derive(Serialize, JsonSchema)]
 #[schemars(title = "pi-inspect report")]
 pub struct Report<'a> {
@@ -43,7 +43,7 @@ pub struct Report<'a> {
     pub trust: Option<Trust<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<Model<'a>>,
-    /// What cannot be known without running the harness; empty when the answer is exact.
+    /// What cannot be known without running the agent. Empty when the result is exact.
     pub caveats: Vec<&'a str>,
     /// From `prompt`.
     #[serde(skip_serializing_if = "Option::is_none")]

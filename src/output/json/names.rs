@@ -1,4 +1,4 @@
-//! The words that the JSON uses for our enums. They are kept apart, so that renaming a variant breaks no promise.
+//! The JSON names of our enums. They are listed here so that renaming a variant does not change the output.
 
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -12,15 +12,15 @@ use crate::report;
 #[derive(Serialize, JsonSchema)]
 pub struct Counts<'a> {
     pub total: Total<'a>,
-    /// They tile the prompt.
+    /// They cover the prompt without gaps or overlaps.
     pub messages: Vec<Message>,
-    /// They tile the prompt, and add up to `total`.
+    /// They cover the prompt without gaps or overlaps, and add up to `total`.
     pub sections: Vec<Section<'a>>,
     /// In request order.
     pub tools: Vec<Tool<'a>>,
 }
 
-/// The prompt without the tool definitions. In an outline, folded lines count as the text that they stand for.
+/// The prompt without the tool definitions. In an outline, each placeholder line counts as the text that it replaces.
 #[derive(Serialize, JsonSchema)]
 pub struct Total<'a> {
     #[serde(flatten)]
@@ -53,11 +53,11 @@ pub struct Section<'a> {
     pub end: usize,
     #[serde(flatten)]
     pub size: Size,
-    /// Of the tokens of the prompt and the tool definitions together, from 0 to 1.
+    /// Its share of all tokens in the prompt and the tool definitions, from 0 to 1.
     pub share: f64,
 }
 
-/// Its size is that of name, description and parameters as compact JSON.
+/// A tool's size is the size of its name, description and parameters as compact JSON.
 #[derive(Serialize, JsonSchema)]
 pub struct Tool<'a> {
     pub name: &'a str,

@@ -6,14 +6,14 @@ fn fence_for(text: &str, least: usize) -> String {
     "`".repeat(text.split(|character| character != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(least))
 }
 
-/// For a table cell too, where even a code span needs its bars escaped.
+/// Also safe in a table cell, where `|` must be escaped even inside a code span.
 pub fn code(text: &str) -> String {
     let (fence, text) = (fence_for(text, 1), visible(text).replace('|', "\\|"));
     let gap = if text.starts_with('`') || text.ends_with(['`', '\\']) || text.is_empty() { " " } else { "" };
     format!("{fence}{gap}{text}{gap}{fence}")
 }
 
-/// A sentence of ours, whose own code spans stay.
+/// Escapes one of our messages, but keeps its code spans.
 pub fn prose(text: &str) -> String {
     let text = text.replace('\n', " ");
     let is_balanced = text.matches('`').count().is_multiple_of(2) && !text.contains("``");

@@ -1,5 +1,5 @@
-//! The views that get passed on, in Markdown and HTML. They hold no path of this machine, and of personal files only
-//! the size.
+//! The Markdown and HTML output, which users share with others. It has no local paths, and shows only the size of
+//! personal files.
 
 mod content;
 mod html;

@@ -1,4 +1,4 @@
-//! A row for each file and a column for each agent, then what differs and how to mend it.
+//! A row for each file and a column for each agent, then the differences and how to fix them.
 
 use itertools::Itertools;
 use owo_colors::Style;
@@ -10,7 +10,7 @@ use crate::platform::path;
 use crate::report::Report;
 use crate::report::compare::{self, Cell, Comparison, Status};
 
-/// More files of one folder than this, which all agents treat alike, share a row.
+/// Files of one folder that the agents treat the same way share a row if there are more than this many.
 const ALIKE: usize = 3;
 
 pub fn show(screen: &mut Screen, report: &Report, comparison: &Comparison) {
@@ -28,10 +28,14 @@ pub fn show(screen: &mut Screen, report: &Report, comparison: &Comparison) {
     let header: Vec<_> = ["tokens"].into_iter().chain(comparison.agents.iter().map(|agent| agent.name)).collect();
     screen.gap();
     screen.table(&header, &rows);
-    let legend = "-: not sent. same: sent from another file. `pi-inspect files --harness NAME` says why.";
+    let legend = "`-` means not sent. `same` means that another file sends the same text. Run `pi-inspect files --harness NAME` to see why.";
     screen.wrapped("", legend, Style::new().dimmed());
     if comparison.is_withheld {
-        screen.wrapped("", "Some files load only with trust; --trusted compares those too.", Style::new().dimmed());
+        screen.wrapped(
+            "",
+            "Some files load only in a trusted folder. Add --trusted to compare them too.",
+            Style::new().dimmed(),
+        );
     }
 
     if comparison.gaps.is_empty() {
@@ -39,11 +43,11 @@ pub fn show(screen: &mut Screen, report: &Report, comparison: &Comparison) {
         let same = "At the start, all of them get the same rules and skills from this repository.";
         return screen.wrapped("", same, Style::new());
     }
-    screen.heading("Told only to some");
+    screen.heading("Not sent to every agent");
     for gap in &comparison.gaps {
-        screen.hanging("   - ", 5, &format!("{}: not to {}", gap.what, gap.lacking.join(" or ")), Style::new());
+        screen.hanging("   - ", 5, &format!("{}: not sent to {}", gap.what, gap.lacking.join(" or ")), Style::new());
     }
-    screen.heading("To tell them all");
+    screen.heading("To give every agent the same instructions");
     for (rank, step) in (1..).zip(&comparison.advice) {
         screen.hanging(&format!("{rank:>3}. "), 5, &step.what, Style::new());
     }

@@ -1,4 +1,4 @@
-//! Conflicts, and how far they were looked for.
+//! Shows the conflicts, and how they were searched for.
 
 use owo_colors::Style;
 
@@ -18,9 +18,9 @@ pub fn show(screen: &mut Screen, report: &Report, hearing: Option<&Hearing>) {
     };
     screen.wrapped("", &result, Style::new().bold());
     let method = match hearing {
-        None => "Only everyday settings and plain negations were compared. For conflicts of meaning, --judge asks your own model.".to_owned(),
+        None => "Only common choices, such as the package manager, and direct negations were compared. Add --judge to have your agent's model look for conflicts in meaning.".to_owned(),
         Some(hearing) => format!(
-            "The judge answered {} of {}. {} dropped for quotes that are not at their lines.",
+            "The judge answered {} of {}. {} dropped because the judge's quotes did not match the files.",
             hearing.answered,
             phrase::count(hearing.requests, "request"),
             phrase::count(hearing.dropped, "pair"),

@@ -11,7 +11,7 @@ use crate::repo::Repo;
 use crate::report::Report;
 use crate::text::visible::{defused, visible};
 
-/// A terminal has no use for more; JSON has them all.
+/// The JSON output has all findings.
 pub const FINDINGS_SHOWN: usize = 200;
 
 const PLACES_SHOWN: usize = 4;
@@ -36,13 +36,13 @@ pub fn show<'a>(
         screen.gap();
         screen.wrapped(
             "",
-            &format!("… and {}; {where_else} gives them all.", phrase::count(rest, "more finding")),
+            &format!("… and {}. Use {where_else} to see them all.", phrase::count(rest, "more finding")),
             Style::new().dimmed(),
         );
     }
 }
 
-/// For the views that have said already what trust withholds.
+/// Omits the findings about missing trust, for screens whose header already reports it.
 pub fn beyond_trust(report: &Report) -> impl Iterator<Item = &Finding> {
     report.findings.iter().filter(|finding| finding.facts != Facts::Withheld)
 }
@@ -94,7 +94,7 @@ fn source(screen: &mut Screen, level: Level, quote: &Quote, line: usize) {
     let Quote { text, span } = quote;
     let [before, marked, after] =
         [&text[..span.start], &text[span.clone()], &text[span.end..]].map(|part| visible(part).replace('\t', "  "));
-    // A span that outgrows the screen is cut at its end, which keeps its start readable.
+    // A span that is wider than the screen is cut at the end, so that its start stays readable.
     let marked = super::screen::clipped(&marked, screen.width - if before.is_empty() { 13 } else { 22 });
     let is_cut = marked.ends_with('…');
     let shown = format!("{before}{marked}{}", if is_cut { "" } else { &after });

@@ -25,7 +25,7 @@ fn copies_go_first_and_the_team_s_rules_last() {
     ]);
     let steps = steps(&tree, &["--target", "0", "-t", "+grep"]);
     let expected = [
-        "what ~/.pi/agent/AGENTS.md repeats of AGENTS.md",
+        "the text in ~/.pi/agent/AGENTS.md that repeats AGENTS.md",
         "the listings of 2 skills in ~/.agents/skills",
         "the tool grep",
         "\"## Mine\" in ~/.pi/agent/AGENTS.md",

@@ -1,4 +1,4 @@
-//! Looks up what the instruction files and skills cite, and hands the rule `dead-reference` what is missing.
+//! Looks up what the instruction files and skills cite, and passes the missing ones to the `dead-reference` rule.
 
 mod paths;
 mod tasks;
@@ -17,10 +17,10 @@ use crate::rules::content::dead_reference::{self, Missing};
 use crate::text::markdown::Markdown;
 use crate::text::reference::{self, Target};
 
-/// Distinct references looked up for one file.
+/// The maximum number of distinct references that are looked up for one file.
 const LOOKUPS: usize = 5_000;
 
-/// What stands in these folders tells how things will be, or were.
+/// Files in these folders describe the future or the past, so they may cite paths that do not exist now.
 const PLANS: [&str; 6] = ["specs", "plans", "rfcs", "proposals", "archive", "archived"];
 
 /// The repository now, and before the change if there is one.
@@ -29,7 +29,7 @@ pub struct States<'a> {
     pub before: Option<Tree<'a>>,
 }
 
-/// `stacks` says of each whether it was selected. In the others, only what this change broke counts.
+/// Each stack comes with whether it was selected. Unselected stacks report only what this change broke.
 pub fn dead<'a>(stacks: impl Iterator<Item = (&'a Stack, bool)>, states: &States) -> Vec<Finding> {
     let mut files = FxHashMap::<*const Document, (&Entry, &Document, bool)>::default();
     for (stack, is_selected) in stacks.filter(|(_, is_selected)| *is_selected || states.before.is_some()) {
@@ -53,13 +53,13 @@ fn is_read_by_agents(entry: &Entry) -> bool {
 
 fn in_file(entry: &Entry, document: &Document, is_selected: bool, states: &States) -> Vec<Finding> {
     let disk = states.now.disk;
-    // A link's target is where the text gets edited, but its paths may start at either place.
+    // A linked file is reported at its target, but its paths may be relative to the link or to the target.
     let real = Some(disk.real(&entry.path)).filter(|real| disk.repo.contains(real)).unwrap_or(entry.path.clone());
     let mut seen = FxHashSet::default();
     let above = [&real, &entry.path].into_iter().flat_map(|file| path::ancestors(file).skip(1));
     let bases: Vec<_> = above.filter(|folder| disk.repo.contains(folder) && seen.insert(*folder)).collect();
 
-    // A plain word counts only against the past.
+    // A bare word is reported only if it named a file before this change.
     let with_prose = states.before.is_some();
     let references = reference::references(document.lf_text(), &document.derived(Markdown::parse), with_prose);
     let mut spans = FxHashMap::<&Target, Vec<_>>::default();
@@ -75,7 +75,7 @@ fn in_file(entry: &Entry, document: &Document, is_selected: bool, states: &State
             Target::Path(written, form) => paths::look_up(written, *form, &bases, states),
             Target::Task(command) => tasks::look_up(command, &bases, states),
         };
-        // Skills travel between repositories, and name the commands that most have.
+        // Skills are copied between repositories, so they name common commands that this one may not have.
         let may_be_generic = entry.kind == FileKind::Skill && matches!(target, Target::Task(_));
         let lookup = lookup.filter(|lookup| lookup.was_there || is_selected && !is_plan && !may_be_generic);
         missing.extend(lookup.map(|lookup| Missing { target, spans, lookup }));

@@ -1,4 +1,4 @@
-//! Whether a cited path leads anywhere, and where it may have gone.
+//! Checks whether a cited path exists, and guesses where a missing one has moved.
 
 use super::States;
 use super::tree::Tree;
@@ -7,23 +7,23 @@ use crate::rules::content::dead_reference::{Lookup, path_severity};
 use crate::source::{Kind, Node};
 use crate::text::reference::{Form, ending};
 
-/// Entries of a folder that are compared with a missing one.
+/// The maximum number of folder entries whose names are compared with a missing path.
 const SIBLINGS: usize = 2_000;
 
-/// New files whose text is compared with that of a deleted one.
+/// The maximum number of new files whose text is compared with a deleted file.
 const COMPARED: usize = 20;
 
-/// Endings that count as one kind of file.
+/// Groups of file extensions that count as the same kind of file.
 const KINDS: [&[&str]; 2] = [&["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts"], &["c", "cc", "cpp", "h", "hpp"]];
 
-/// Two files of such a name need have nothing to do with each other.
+/// These names are so common that two files with the same one are often unrelated.
 const COMMON_STEMS: [&str; 12] =
     ["index", "main", "mod", "__init__", "config", "settings", "package", "readme", "skill", "agents", "claude", ""];
 
 /// `bases` are the folders where the path may start, the nearest first. `None` if there is nothing to report.
 pub fn look_up(written: &str, form: Form, bases: &[&str], states: &States) -> Option<Lookup> {
     let (now, name) = (&states.now, written.trim_end_matches('/').rsplit('/').next()?);
-    // A plain word, a bare name or a folder counts only if this change took it away.
+    // A bare word, file name or folder is reported only if this change removed it.
     let is_vague = form == Form::Word || form == Form::Code && (!written.contains('/') || ending(written).is_none());
     if is_vague && states.before.is_none() {
         return None;
@@ -60,7 +60,7 @@ pub fn look_up(written: &str, form: Form, bases: &[&str], states: &States) -> Op
         new_place: among_its_kind.and_then(|place| with_other_ending(place, now)).or(namesake),
         ..Lookup::default()
     };
-    // Git's ignore rules are slow to ask, so only about what would be reported.
+    // Matching git's ignore rules is slow, so it is done only for paths that would be reported.
     path_severity(written, form, &lookup)?;
     (!places.iter().any(|place| now.disk.may_lie_unseen(place))).then_some(lookup)
 }
@@ -69,7 +69,7 @@ fn old_place(written: &str, form: Form, places: &[String], before: &Tree) -> Opt
     if let Some(place) = places.iter().find(|place| before.has(place)) {
         return Some(place.clone());
     }
-    // A bare name that stood somewhere else may have meant anything, as `test/` means a kind of branch.
+    // A bare name that existed only in another folder may not be a path: `test/` can be a branch prefix.
     let is_bare = !written.trim_end_matches('/').contains('/');
     if is_bare && (form != Form::Code || ending(written).is_none()) || !before.has_end(written) {
         return None;
@@ -93,7 +93,7 @@ fn with_other_ending(place: &str, now: &Tree) -> Option<String> {
     others.map(|other| format!("{}{other}", &place[..place.len() - own.len()])).find(|file| now.has(file))
 }
 
-/// The one entry of this name in the nearest folder that has any.
+/// The entry with this name under the nearest base folder that has one, if there is only one.
 fn only_namesake(name: &str, bases: &[&str], now: &Tree) -> Option<String> {
     if COMMON_STEMS.iter().any(|stem| name.split('.').next().is_some_and(|own| own.eq_ignore_ascii_case(stem))) {
         return None;
@@ -109,7 +109,7 @@ fn only_namesake(name: &str, bases: &[&str], now: &Tree) -> Option<String> {
     None
 }
 
-/// A new entry with the old one's name, or else a new file beside it with its text or much of its name.
+/// A new entry with the old one's name, or else a new file in the same folder with the same text or a similar name.
 fn moved_to(old: &str, before: &Tree, now: &Tree) -> Option<String> {
     let (folder, name) = (path::parent(old), path::name(old));
     let namesakes = now.namesakes(name);

@@ -31,12 +31,12 @@ pub fn look_up(command: &Command, bases: &[&str], states: &States) -> Option<Loo
             return Some(Lookup { was_there: true, ..Lookup::default() });
         }
     }
-    // `yarn tsc` runs a program and no script, and a script may belong to a package that is not here.
+    // `yarn tsc` runs a program, not a script. A script can also belong to a package outside this repository.
     if command.runner == Runner::Package || !files.iter().all(|file| file.is_complete()) {
         return None;
     }
     let nearest = files.first()?;
-    // After a `cd`, authors often go on as if they were back.
+    // After a `cd`, authors often write the next command as if they were still in the first folder.
     let is_above = task_files(bases, command.runner, now).iter().any(|file| file.has(name) || !file.is_complete());
     if is_above || now.all_tasks(command.runner).may_have(name) {
         return None;
@@ -55,7 +55,7 @@ fn task_files(folders: &[&str], runner: Runner, tree: &Tree) -> Vec<Arc<TaskFile
 }
 
 fn removed(name: &str, old: &TaskFile, new: Option<&TaskFile>, now: &Tree) -> Option<Lookup> {
-    // The name may have moved into a variable, from which its rule is now made.
+    // The name may now be in a variable that generates the target.
     let is_named = |file: &TaskFile| now.disk.read_ours(&file.path).is_ok_and(|document| document.text.contains(name));
     if new.is_some_and(|file| file.parts.iter().any(|tasks| tasks.is_computed) && is_named(file)) {
         return None;

@@ -1,4 +1,4 @@
-//! One state of the repository, indexed for the question "is this cited thing there?".
+//! One state of the repository, indexed for looking up cited paths and tasks.
 
 use std::sync::{Arc, OnceLock};
 
@@ -11,7 +11,7 @@ use crate::platform::path;
 use crate::source::{Child, Disk, Kind, Node};
 use crate::text::reference::{Runner, Tasks};
 
-/// Includes of includes that are followed, in all.
+/// The maximum number of included files that are followed from one task file.
 const INCLUDES: usize = 100;
 
 pub struct Tree<'a> {
@@ -31,7 +31,7 @@ pub struct Tree<'a> {
 pub struct Namesakes {
     /// Absolute and sorted.
     pub paths: Vec<String>,
-    /// Every end of those paths that starts at a name.
+    /// Every suffix of those paths that starts at a path component.
     ends: FxHashSet<String>,
 }
 
@@ -69,7 +69,7 @@ impl TaskFile {
         self.parts.iter().flat_map(|tasks| &tasks.names).map(String::as_str)
     }
 
-    /// Whether it has no tasks but those that it lists itself.
+    /// Whether the list of tasks is complete.
     pub fn is_complete(&self) -> bool {
         self.parts.iter().all(|tasks| tasks.includes.is_empty() && !tasks.is_computed)
     }

@@ -49,7 +49,7 @@ pub fn choose(pi: &Pi, loader: &mut Loader, scopes: &Scopes) {
         Answer::Certain(_) => (None, Some(unknown(&wish))),
     };
     if let Some(caveat) = caveat.filter(|_| model.is_some() || pi.has(Feature::ModelInPrompt)) {
-        loader.caveat(caveat);
+        loader.assumption(caveat);
     }
     loader.stack.inputs.model = Some(model.map_or_else(|| placeholder(&wish), |model| model.to_model()));
 }

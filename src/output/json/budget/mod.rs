@@ -19,7 +19,7 @@ use plan::{Owner, Step, Target};
 pub struct Budget<'a> {
     /// The prompt and the tool definitions.
     pub every_request: Size,
-    /// All but the files and skills. `owners` says whose it is.
+    /// Everything except the user's files and skills. `owners` says where it comes from.
     pub harness_text: Size,
     pub user_text: Size,
     pub context_window: Option<usize>,
@@ -27,7 +27,7 @@ pub struct Budget<'a> {
     /// The session file, with --last-session.
     pub session: Option<&'a str>,
     pub tree: Vec<Node<'a>>,
-    /// Skill files, paid only when they are used.
+    /// Skill files, which cost tokens only when the model reads them.
     pub on_demand: Vec<Node<'a>>,
     /// The largest first. They add up to `every_request`.
     pub owners: Vec<Owned<'a>>,
@@ -53,7 +53,7 @@ pub struct Owned<'a> {
     pub tools: Vec<&'a str>,
 }
 
-/// What none of the sessions offered the model is left out.
+/// Skills and tools that were not available in any of the sessions are omitted.
 #[derive(Serialize, JsonSchema)]
 pub struct Usage<'a> {
     pub sessions: usize,
@@ -63,7 +63,7 @@ pub struct Usage<'a> {
     pub tools: BTreeMap<&'a str, usize>,
 }
 
-/// Of `every_request`, in dollars for 1,000 requests.
+/// The price of `every_request`, in dollars for 1,000 requests.
 #[derive(Serialize, JsonSchema)]
 pub struct Cost {
     pub uncached: f64,
@@ -95,7 +95,7 @@ pub struct Node<'a> {
 #[derive(Serialize, JsonSchema)]
 pub struct Folder<'a> {
     pub path: &'a str,
-    /// Of the prompt.
+    /// The size of the prompt.
     #[serde(flatten)]
     pub size: Size,
     pub tool_tokens: usize,

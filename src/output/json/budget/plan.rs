@@ -23,14 +23,14 @@ pub struct Owner<'a> {
 pub struct Step<'a> {
     pub what: &'a str,
     pub how: &'a str,
-    /// What it saves beyond the steps before it.
+    /// What this step saves in addition to the earlier steps.
     #[serde(flatten)]
     pub size: Size,
     /// Its size is known only roughly.
     pub estimate: bool,
     pub harm: Harm,
     pub owner: Owner<'a>,
-    /// `how` as data. A setting or a flag includes what earlier steps put in it; line numbers are today's.
+    /// `how` as data. A setting or flag includes the values from earlier steps. Line numbers refer to the unedited files.
     pub edits: Vec<Edit<'a>>,
 }
 

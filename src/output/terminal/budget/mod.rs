@@ -49,7 +49,7 @@ pub fn tree(screen: &mut Screen, report: &Report, budget: &Budget) {
     if findings::beyond_trust(report).next().is_some() {
         let (command, tally) = (findings::files_command(report), findings::tally(findings::beyond_trust(report)));
         screen.gap();
-        screen.wrapped("", &format!("Not shown: {tally}. Run {command} to see them."), Style::new().dimmed());
+        screen.wrapped("", &format!("Not shown: {tally}. Run {command} for details."), Style::new().dimmed());
     }
 }
 

@@ -1,4 +1,4 @@
-//! Each skill with its two prices, and how often skills and tools were used.
+//! The tokens of each skill's listing and of its whole file, and how often skills and tools were used.
 
 use std::cmp::Reverse;
 
@@ -47,6 +47,6 @@ pub fn calls(screen: &mut Screen, budget: &Budget) {
     screen.gap();
     screen.table(&["tool", "every request", "calls"], &rows.collect_vec());
     let note =
-        format!("Reads and calls are those of {} in this folder.", phrase::count(usage.sessions, "recent session"));
+        format!("Reads and calls are counted over {} in this folder.", phrase::count(usage.sessions, "recent session"));
     screen.wrapped("", &note, Style::new().dimmed());
 }
