@@ -1,4 +1,4 @@
-//! pi's flags, loading rules, installs and builder, a file for each topic. `docs/pi-loading.md` describes them.
+//! pi's flags, loading rules, installs and prompt builder. `docs/pi-loading.md` describes them.
 
 mod built_in;
 mod capabilities;
@@ -172,7 +172,7 @@ impl Harness for Pi {
 
     fn with_release(&self, release: &str, repo: &Repo) -> Result<Arc<dyn Harness>> {
         let mut install = install::with_builder(Some(release), repo)?;
-        // Where a release is installed is no change, and neither is which of the two came with model lists.
+        // Reuse the install path, and the model catalogues if needed, so that they do not show up as differences.
         install.cited.clone_from(&self.install.cited);
         let user = User::from_environment(&install.program);
         let mut other = Pi::new(install, self.flags.clone(), Some(user));

@@ -1,4 +1,4 @@
-//! The command lines with which pi would not start.
+//! Detects command lines that pi would reject.
 
 use super::flags::Flags;
 use super::setup::Pi;
@@ -14,16 +14,16 @@ pub fn check(pi: &Pi, loader: &mut Loader) {
     ];
     for (flag, _, feature) in newer.into_iter().filter(|(_, given, feature)| *given && !feature.is_in(version)) {
         let cause = format!("pi {} has no {flag}, which came with {}", version, feature.since());
-        loader.refuse(None, cause, "Leave the flag out, or choose a newer pi with --pi.");
+        loader.refuse(None, cause, "Remove the flag, or choose a newer pi with --pi.");
     }
     if flags.agent_dir.as_deref() == Some("") {
         loader.refuse(None, "--agent-dir is empty", "Give it a folder.");
     }
     if let Some(flag) = &flags.joined_with_equals {
-        loader.refuse(None, format!("it does not take {flag}=VALUE"), &format!("Write {flag} VALUE, with a space."));
+        loader.refuse(None, format!("it does not accept {flag}=VALUE"), &format!("Write {flag} VALUE, with a space."));
     }
     if flags.provider.is_some() && flags.model.is_none() && Feature::ProviderNeedsModel.is_in(version) {
-        loader.refuse(None, "--provider needs --model", "Add --model, or leave --provider out.");
+        loader.refuse(None, "--provider needs --model", "Add --model, or remove --provider.");
     }
     values(flags, loader);
     sessions(flags, loader);
@@ -37,7 +37,7 @@ fn values(flags: &Flags, loader: &mut Loader) {
     ];
     for (flag, given, allowed) in choices {
         if let Some(value) = given.as_deref().filter(|value| !allowed.contains(value)) {
-            loader.refuse(None, format!("it has no {flag} {value}"), &format!("Choose among {}.", allowed.join(", ")));
+            loader.refuse(None, format!("there is no {flag} {value}"), &format!("Use one of {}.", allowed.join(", ")));
         }
     }
     if flags.name.as_ref().is_some_and(|name| name.trim().is_empty()) {
@@ -47,7 +47,7 @@ fn values(flags: &Flags, loader: &mut Loader) {
         loader.refuse(None, "--api-key needs a model", "Add --model.");
     }
     if let Some(bundle) = flags.unknown.iter().find(|flag| !flag.starts_with("--")) {
-        loader.refuse(None, format!("it has no flag {bundle}"), "Write each flag and each value as a word of its own.");
+        loader.refuse(None, format!("it has no flag {bundle}"), "Separate each flag and each value with a space.");
     }
 }
 
@@ -56,14 +56,14 @@ fn attachments(pi: &Pi, loader: &mut Loader) {
     for name in words.filter_map(|word| word.strip_prefix('@')) {
         let file = path::resolve(loader.cwd, &path::expand(name, pi.home()));
         if pi.flags.mode.as_deref() == Some("rpc") {
-            loader.refuse(None, "it takes no @file in rpc mode", "Leave one of the two out.");
+            loader.refuse(None, "@file cannot be used with --mode rpc", "Remove one of the two.");
         } else if !loader.disk.exists(&file) {
             loader.refuse(None, format!("@{name} names nothing: {file} does not exist"), "Correct the path.");
         }
     }
 }
 
-/// After the extensions are known, since only they can add a flag.
+/// Checks unknown flags. Call this after the extensions are known, because an extension can add a flag.
 pub fn check_unknown(flags: &Flags, loader: &mut Loader) {
     let unknown: Vec<_> = flags.unknown.iter().map(String::as_str).filter(|flag| flag.starts_with("--")).collect();
     if unknown.is_empty() {
@@ -87,7 +87,7 @@ fn sessions(flags: &Flags, loader: &mut Loader) {
     ];
     for (flag, given, rival) in rivals {
         if let (Some(_), Some(rival)) = (given, rival) {
-            loader.refuse(None, format!("{flag} cannot go with {rival}"), "Leave one of the two out.");
+            loader.refuse(None, format!("{flag} cannot go with {rival}"), "Remove one of the two.");
         }
     }
     if earlier.is_some() || flags.fork.is_some() || flags.session_id.is_some() {

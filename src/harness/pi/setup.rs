@@ -1,4 +1,4 @@
-//! One pi as the user starts it: its install, its flags, and where its folders are.
+//! The install, flags and folders that pi would start with.
 
 use super::flags::Flags;
 use super::install::{Install, code};
@@ -9,7 +9,7 @@ use crate::platform::{self, path};
 pub struct Pi {
     pub install: Install,
     pub flags: Flags,
-    /// `None` when the answer must not depend on who asks.
+    /// `None` when the result must not depend on the user, as in `check`.
     pub user: Option<User>,
     /// The folder of the install's model catalogues.
     pub catalogues: Option<String>,
@@ -20,7 +20,7 @@ pub struct Pi {
     changed_topics: Option<Vec<&'static str>>,
 }
 
-/// What the environment says about the user's own set-up.
+/// The user's folders, from environment variables.
 #[derive(Clone)]
 pub struct User {
     home: Option<String>,
@@ -30,7 +30,7 @@ pub struct User {
 }
 
 impl User {
-    /// `program` is `pi`, or the name of a fork, which renames the variables.
+    /// `program` is `pi` or the name of a fork. It is the prefix of the variables' names.
     pub fn from_environment(program: &str) -> Self {
         let variable = |name: &str| platform::variable(&format!("{}_CODING_AGENT_{name}", program.to_uppercase()));
         Self {
@@ -58,11 +58,11 @@ impl Pi {
     }
 
     pub fn has(&self, feature: Feature) -> bool {
-        // A renamed copy can start its version numbers again, so its code counts for more than its number.
+        // A fork can restart its version numbers, so its code is more reliable than its version.
         feature.is_in(&self.install.version) || self.changed_topics.as_ref().is_some_and(Vec::is_empty)
     }
 
-    /// Says where our rules may not hold for this release.
+    /// A warning, if our loading rules may be wrong for this release.
     pub fn release_caveat(&self) -> Option<String> {
         let (program, version) = (&self.install.program, &self.install.version);
         match self.changed_topics.as_deref() {
@@ -107,7 +107,7 @@ impl Pi {
         Some(path::join(self.shell_home()?, ".agents/skills"))
     }
 
-    /// A path from a settings file or a flag.
+    /// Resolves a path from a settings file or a flag against `base`, and expands `~`.
     pub fn locate(&self, base: &str, written: &str) -> String {
         path::resolve(base, &path::expand(crate::harness::dialect::trim(written), self.shell_home()))
     }

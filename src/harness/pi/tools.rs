@@ -10,10 +10,10 @@ pub const BUILT_IN: [&str; 8] = ["read", "bash", "powershell", "edit", "write", 
 /// Used when the install's own list cannot be read.
 const DEFAULT: [&str; 4] = ["read", "bash", "edit", "write"];
 
-/// Tools of built-in extensions, which stay off until something names them.
+/// Tools of built-in extensions, which are disabled unless a setting or flag enables them.
 pub const ON_REQUEST: [&str; 2] = ["codemode", "tool_search"];
 
-/// Sets the built-in tools, and gives the active ones that an extension would supply.
+/// Records the active built-in tools, and returns the active tools that come from built-in extensions.
 pub fn select(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Vec<&'static str> {
     let flags = &pi.flags;
     let defaults = if flags.no_tools || flags.no_builtin_tools { Vec::new() } else { defaults(pi, loader, scopes) };
@@ -75,7 +75,7 @@ fn is_modifier(entry: &str) -> bool {
     entry.starts_with(['+', '-'])
 }
 
-/// Unknown names change nothing that we show, and leaving them out keeps a huge list cheap.
+/// Applies `+name` and `-name`. Unknown names are dropped: they do not affect our output, and could be very many.
 fn modify(mut tools: Vec<String>, entries: &[String]) -> Vec<String> {
     let is_known = |name: &str| BUILT_IN.contains(&name) || ON_REQUEST.contains(&name);
     tools.retain(|name| is_known(name));

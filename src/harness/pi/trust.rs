@@ -1,4 +1,4 @@
-//! Whether the project's own settings, prompts, skills and code are used.
+//! Decides whether pi trusts the project, and so uses its settings, prompts, skills and extensions.
 
 use super::settings::Scopes;
 use super::setup::Pi;
@@ -49,7 +49,7 @@ fn is_needed(pi: &Pi, loader: &Loader) -> bool {
         Some(names) => names.iter().map(String::as_str).collect(),
         None => GATED.into_iter().chain(pi.has(Feature::BuiltInExtensions).then_some("mcp.json")).collect(),
     };
-    // pi renames `commands` to `prompts` before it asks.
+    // `commands` needs trust too, because pi renames it to `prompts` before it asks.
     gated.push("commands");
     let real_home = pi.shell_home().map(|home| disk.real(home));
     let has_skills = |folder: &str| {
@@ -80,7 +80,7 @@ fn stored_decision(pi: &Pi, loader: &mut Loader) -> Option<Trust> {
         } else {
             (Decider::Inherited, format!("the stored decision for {}", loader.disk.repo.show_whole(folder)))
         };
-        // Unquoted, since the line may name the user's other projects.
+        // Do not quote the line, because it may name the user's other projects.
         Some(Trust { trusted, decided_by, reason, place: Some(value.place().unquoted()) })
     })
 }
@@ -102,6 +102,6 @@ fn read_store(loader: &mut Loader, file: &str) -> Option<Vec<(String, Json)>> {
             }
         }
     };
-    loader.refuse(Some(place.unquoted()), cause, "Mend the file, or delete it and let pi ask again.");
+    loader.refuse(Some(place.unquoted()), cause, "Fix the file, or delete it and let pi ask again.");
     None
 }

@@ -1,10 +1,10 @@
-//! npm package sources: `name@version`, and whether an installed version is good enough.
+//! Parses npm package sources (`name@version`), and checks whether an installed version satisfies one.
 
 use nodejs_semver::{Range, Version};
 
 use crate::harness::dialect::javascript;
 
-/// The name and the version in what follows `npm:`.
+/// Splits the text after `npm:` into the package's name and version.
 pub fn split_spec(spec: &str) -> (String, Option<String>) {
     let spec = javascript::trim(spec);
     let unscoped = spec.strip_prefix('@').unwrap_or(spec);
@@ -16,9 +16,9 @@ pub fn split_spec(spec: &str) -> (String, Option<String>) {
     }
 }
 
-/// Whether pi keeps the installed version. Whatever is not a valid range counts as a tag, which any version meets.
+/// Whether pi keeps the installed version. Text that is not a valid range is a tag, which any version satisfies.
 ///
-/// `nodejs-semver` differs from npm only on ranges that are malformed or that nothing can meet, such as `2 - 1`.
+/// `nodejs-semver` differs from npm only on ranges that are malformed or that match nothing, such as `2 - 1`.
 pub fn satisfies(installed: &str, requested: Option<&str>) -> bool {
     match requested.filter(|text| !text.is_empty()).map(Range::parse) {
         Some(Ok(range)) => Version::parse(installed).is_ok_and(|version| range.satisfies(&version)),

@@ -1,4 +1,4 @@
-//! Releases of pi fetched with npm: the only network use, and the only lasting write, in the program.
+//! Downloads pi releases with npm and caches them. No other code uses the network or leaves files on the disk.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -56,7 +56,7 @@ pub fn newest(repo: &Repo) -> Option<String> {
     versions.iter().rev().find_map(|version| find(version, repo))
 }
 
-/// Unpacks beside its final place and renames it there, so that a release is either whole or absent.
+/// Downloads into a temporary folder and then renames it, so that the cache never has a partial release.
 pub fn download(release: &str, repo: &Repo) -> Result<String> {
     let remedy = "or give the folder of an installed pi with --pi DIR";
     let mut npm = process::command("npm", repo)
@@ -67,8 +67,8 @@ pub fn download(release: &str, repo: &Repo) -> Result<String> {
     let _turn = take_turn(&root).with_context(unwritable)?;
     let scratch = tempfile::Builder::new().prefix(PARTIAL).tempdir_in(&root).with_context(unwritable)?;
 
-    // npm obeys an .npmrc in or above its working directory unless it is given a prefix, and the user's own could
-    // send the archive elsewhere or nowhere.
+    // Without a prefix, npm obeys any .npmrc in or above its working directory. The user's own .npmrc could also change
+    // where the archive goes, or stop it from being written.
     npm.current_dir(scratch.path()).args(["pack", "--ignore-scripts", "--loglevel=error", "--dry-run=false"]);
     npm.arg("--prefix").arg(scratch.path()).arg("--pack-destination").arg(scratch.path());
     process::output(npm.arg(format!("{PACKAGE}@{release}")), TIME_LIMIT, 1 << 20)
@@ -77,27 +77,27 @@ pub fn download(release: &str, repo: &Repo) -> Result<String> {
         unpack(scratch.path()).with_context(|| format!("the download of pi {release} is damaged; try again"))?;
     let folder = path::join(&root, &Install::read(&unpacked)?.version.to_string());
     if !is_whole(&folder) {
-        // If there is nothing to move away, or it cannot be moved, the next line says so.
+        // Ignore a failure here: either there is no old copy, or the next line reports the problem.
         let _ = fs::rename(&folder, scratch.path().join("damaged"));
         fs::rename(&unpacked, &folder).with_context(|| format!("cannot write {folder}"))?;
     }
     Ok(folder)
 }
 
-/// Waits for other downloads. Whatever partial folder is left then belongs to one that was killed.
+/// Locks the cache, waiting for other downloads. Then removes the partial folders that killed downloads left.
 fn take_turn(root: &str) -> Result<File> {
     fs::create_dir_all(root)?;
     let lock = File::create(format!("{root}.lock"))?;
     lock.lock()?;
     for entry in fs::read_dir(root)?.flatten().filter(|entry| entry.file_name().to_string_lossy().starts_with(PARTIAL))
     {
-        // One that cannot be removed harms nothing.
+        // A leftover folder that cannot be removed does no harm.
         let _ = fs::remove_dir_all(entry.path());
     }
     Ok(lock)
 }
 
-/// Takes only the files that the sandbox can load, and those whose functions we compare.
+/// Unpacks only the files that the sandbox can load, and those whose functions we compare.
 fn unpack(scratch: &Path) -> Result<String> {
     let mut files = fs::read_dir(scratch)?.flatten().map(|entry| entry.path());
     let tarball =

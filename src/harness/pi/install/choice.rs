@@ -1,4 +1,4 @@
-//! Which pi to model: the one given, the one installed, or the newest in our cache.
+//! Chooses which pi to use: the one given by `--pi`, the installed one, or the newest in our cache.
 
 use anyhow::{Result, anyhow, bail};
 use semver::Version;
@@ -10,7 +10,7 @@ use crate::harness::{Need, Startup};
 use crate::platform::{self, path};
 use crate::repo::Repo;
 
-/// What `--pi` names.
+/// The value of `--pi`.
 enum Choice<'a> {
     Release(Version),
     Latest,
@@ -18,7 +18,7 @@ enum Choice<'a> {
 }
 
 impl<'a> Choice<'a> {
-    /// A version comes before a folder, or a clone could ship a folder named like one.
+    /// Tries a version before a folder, because a clone could contain a folder that is named like a version.
     fn parse(given: &'a str) -> Self {
         match Version::parse(given.strip_prefix('v').unwrap_or(given)) {
             Ok(version) => Self::Release(version),
@@ -57,25 +57,25 @@ pub fn with_builder(given: Option<&str>, repo: &Repo) -> Result<Install> {
     Ok(install)
 }
 
-/// For an audit, which needs only the version, and takes none from the clone.
+/// An audit needs only the version, and never uses an install inside the clone.
 fn for_audit(given: Option<&str>, repo: &Repo) -> Result<Install> {
     let install = for_loading(given, repo)?;
     if let Some(folder) = install.folder.as_ref().filter(|folder| repo.supplies(folder)) {
         bail!(
-            "--pi {folder} is inside the clone, which has no say in its audit; give a version, such as {}",
+            "--pi {folder} is inside the clone being audited, so it cannot be trusted; give a version, such as {}",
             version::NEWEST
         );
     }
     Ok(install)
 }
 
-/// For the commands that need only the loading rules. They use a release's code if it is at hand.
+/// For the commands that need only the loading rules. They use a release's code if it is on this machine.
 fn for_loading(given: Option<&str>, repo: &Repo) -> Result<Install> {
     let Some(given) = given else { return found(repo) };
     Ok(with_cached_builder(named(given, repo)?, repo))
 }
 
-/// A version number is taken as it is, without a download.
+/// Resolves `--pi` without downloading anything.
 fn named(given: &str, repo: &Repo) -> Result<Install> {
     match Choice::parse(given) {
         Choice::Release(version) => Ok(Install::assumed(version)),
@@ -107,14 +107,14 @@ fn installed(repo: &Repo) -> Result<Option<Install>> {
     launcher::installed(repo)
 }
 
-/// A single binary has no builder of its own, but the cache may hold that of its release.
+/// A single-binary pi has no prompt builder that we can run, so look for that version's builder in the cache.
 fn with_cached_builder(mut install: Install, repo: &Repo) -> Install {
     install.builder = install.builder.or_else(|| cache::find(&install.version, repo));
     install
 }
 
 fn in_folder(folder: &str) -> Result<Install> {
-    let remedy = format!("give pi's package folder, a whole version such as {}, or `latest`", version::NEWEST);
+    let remedy = format!("give pi's package folder, a full version such as {}, or `latest`", version::NEWEST);
     let real = platform::real_path(folder).map_err(|error| anyhow!("--pi {folder}: {}; {remedy}", error.kind()))?;
     refuse_other_agent(&real)?;
     Install::read(&real).or_else(|error| {

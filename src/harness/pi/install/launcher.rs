@@ -1,4 +1,4 @@
-//! Finds the package behind the `pi` on `PATH`, without running it.
+//! Finds the package of the `pi` on `PATH`, without running it.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use crate::repo::Repo;
 use crate::source;
 use crate::source::process;
 
-/// Where package managers keep packages, seen from the folder above their `bin`.
+/// Where package managers install packages, relative to the parent of their `bin` folder.
 const MODULE_FOLDERS: [&str; 6] = [
     "node_modules",
     "lib/node_modules",
@@ -22,7 +22,7 @@ const MODULE_FOLDERS: [&str; 6] = [
 
 const MANAGED_ROOT: &str = "PI_MANAGED_INSTALL_ROOT";
 
-/// How shell, `.cmd` and PowerShell shims spell their own folder.
+/// How shell, `.cmd` and PowerShell shims refer to their own folder.
 const OWN_FOLDER: [&str; 4] = ["$basedir", "${basedir}", "%dp0%", "%~dp0"];
 
 /// Fails if the `pi` on `PATH` starts a different agent.
@@ -39,7 +39,7 @@ pub fn installed(repo: &Repo) -> Result<Option<Install>> {
     let holder = |file: &String| Install::read(package_folder(file)?).ok();
     let from_script = || targets.iter().find_map(holder);
     let from_layout = || [bin, path::parent(bin), path::parent(path::parent(&launcher))].into_iter().find_map(near);
-    // The launcher of pi's own installer can stand beside a package that npm left behind.
+    // Prefer pi's own installer, because its launcher can be next to an old package that npm left behind.
     let is_managed = script.contains("current-version") || script.contains(MANAGED_ROOT);
     let from_installer = || is_managed.then(|| managed_by(&script, bin, repo)).flatten();
     let found = holder(&real).or_else(from_installer).or_else(from_script).or_else(from_layout);
@@ -70,7 +70,7 @@ fn managed(root: &str) -> Option<Install> {
         .ok()
 }
 
-/// The installer's root: as the environment or the launcher names it, or in its usual places.
+/// Finds the install made by pi's own installer, from the environment, the launcher script, or the usual places.
 fn managed_by(launcher: &str, bin: &str, repo: &Repo) -> Option<Install> {
     let named =
         launcher.split(['"', '\'', '=', '\n', '\r']).filter(|word| Style::NATIVE.is_absolute(word)).map(str::to_owned);
@@ -83,7 +83,7 @@ fn managed_by(launcher: &str, bin: &str, repo: &Repo) -> Option<Install> {
         .find_map(|root| managed(root.trim()))
 }
 
-/// asdf, mise and nodenv choose a version only when they run, so we know it only if they have one pi.
+/// asdf, mise and nodenv choose a version only at run time, so we can tell which only if exactly one pi is installed.
 fn behind_shim(bin: &str) -> Option<Install> {
     let root = Some(path::parent(bin)).filter(|_| path::name(bin) == "shims")?;
     let prefixes = [("installs", 2), ("versions", 1)].into_iter().flat_map(|(folder, depth)| {
@@ -94,7 +94,7 @@ fn behind_shim(bin: &str) -> Option<Install> {
     installs.iter().all(|other| other.folder == first.folder).then_some(first)
 }
 
-/// The paths into pi's package that a shim or wrapper script spells out, the one that it runs first.
+/// The paths into pi's package that a shim or wrapper script mentions. The `.js` files come first.
 fn named_paths(style: Style, script: &str, own_folder: &str) -> Vec<String> {
     let quoted = script.split(['"', '\'', '\n', '\r']);
     let words = quoted.flat_map(|part| std::iter::once(part).chain(part.split([' ', '='])));

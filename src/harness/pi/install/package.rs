@@ -19,14 +19,14 @@ pub struct Install {
     /// `.pi`, unless a fork renames it.
     pub config_folder: String,
     pub folder: Option<String>,
-    /// The folder whose `dist/core` is run. A single binary has none of its own.
+    /// The folder whose `dist/core` we run in the sandbox. A single-binary install has none.
     pub builder: Option<String>,
-    /// The folder that the prompt names as pi's own.
+    /// The install folder that the prompt mentions.
     pub cited: Option<String>,
 }
 
 impl Install {
-    /// A release of which we have nothing but its number.
+    /// A release for which we know only the version number.
     pub fn assumed(version: Version) -> Self {
         Self {
             version,
@@ -58,7 +58,7 @@ impl Install {
         })
     }
 
-    /// The folder of the model lists, found as Node finds a dependency.
+    /// The folder of the model catalogues, found in the same way as Node finds a dependency.
     pub fn catalogues(&self) -> Option<String> {
         let below = "node_modules/@earendil-works/pi-ai/dist/providers/data";
         path::ancestors(self.folder.as_ref()?)

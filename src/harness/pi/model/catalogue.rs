@@ -1,4 +1,4 @@
-//! The models that pi knows: those that it ships, those that it fetched since, and the user's. Never `auth.json`.
+//! The models that pi knows: built-in ones, those it has fetched, and the user's own. Never reads `auth.json`.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -18,7 +18,7 @@ pub struct Listed {
     pub provider: String,
     pub id: String,
     pub name: String,
-    /// The lowest is preferred among models that match a pattern alike.
+    /// When several models match a pattern equally well, pi prefers the lowest rank.
     pub rank: f64,
     #[serde(rename = "type")]
     pub kind: Kind,
@@ -38,16 +38,16 @@ struct Fetched {
 
 pub struct Catalogue<'a> {
     disk: &'a Disk,
-    /// The folder of the shipped lists. Without it, no model is known not to exist.
+    /// The folder of the built-in model lists. Without it, we cannot tell that a model does not exist.
     shipped: Option<&'a str>,
     config: &'a Config,
     fetched: Arc<BTreeMap<String, Fetched>>,
-    /// Each list is read when it is first needed, since all of them take milliseconds.
+    /// Each provider's list is read on first use, because reading all of them takes milliseconds.
     providers: Vec<(String, OnceCell<Vec<Listed>>)>,
 }
 
 impl Listed {
-    /// An id that no list has, which pi passes on as it is.
+    /// A model whose id is in no list. pi sends such an id to the provider unchanged.
     pub fn custom(provider: &str, id: &str) -> Self {
         Self { provider: provider.to_owned(), id: id.to_owned(), name: id.to_owned(), ..Self::default() }
     }
@@ -146,7 +146,7 @@ impl<'a> Catalogue<'a> {
         models
     }
 
-    /// When the shipped lists were made, in milliseconds since 1970. Fetched ones count only if they are newer.
+    /// When the built-in lists were generated, in milliseconds since 1970. pi uses a fetched list only if it is newer.
     fn shipped_at(&self) -> f64 {
         let made = || {
             let manifest = self.disk.read(&path::join(self.shipped?, ".manifest.json")).ok()?;

@@ -6,7 +6,7 @@ use crate::harness::dialect::Work;
 use crate::harness::dialect::glob::Glob;
 use crate::phrase;
 
-/// More patterns than anyone writes would only cost time.
+/// Limits the time spent on patterns. Real settings have far fewer.
 const MOST_PATTERNS: usize = 256;
 
 /// What the flags and the settings ask for.
@@ -14,7 +14,7 @@ const MOST_PATTERNS: usize = 256;
 pub struct Wish {
     pub provider: Option<String>,
     pub model: Option<String>,
-    /// With a thinking level of its own, a level at the end of an unknown id stays part of the id.
+    /// If `--thinking` is given, a suffix such as `:high` on an unknown id stays part of the id.
     pub has_thinking_flag: bool,
     /// `--models` or `enabledModels`.
     pub scope: Vec<String>,
@@ -25,7 +25,7 @@ pub struct Wish {
 #[derive(Clone)]
 pub enum Choice {
     Model(Listed),
-    /// pi exits, with this cause.
+    /// pi would exit with this error.
     Refused(String),
     /// No provider has a login.
     Nothing,
@@ -43,7 +43,7 @@ impl PartialEq for Choice {
 pub struct Chooser<'a> {
     pub wish: &'a Wish,
     pub catalogue: &'a Catalogue<'a>,
-    /// The model that each provider starts with, in pi's order of preference.
+    /// Each provider's default model, in pi's order of preference.
     pub defaults: &'a dyn Fn() -> Vec<(String, String)>,
 }
 
@@ -56,7 +56,7 @@ impl<'a> Chooser<'a> {
         if let (Some(saved), true) = (saved, self.wish.scope.is_empty()) {
             return Choice::Model(saved.clone());
         }
-        // Reading every provider's list takes milliseconds, and only a scope needs them all.
+        // Reading every provider's list takes milliseconds, so read them all only if there is a scope.
         let available = || {
             let providers = self.catalogue.providers().filter(|provider| is_logged_in(provider));
             providers.flat_map(|provider| self.catalogue.of(provider))
@@ -106,7 +106,7 @@ impl<'a> Chooser<'a> {
             ([], _) => Choice::Refused(format!("it knows no model `{text}`")),
             (offers, _) => {
                 let offers: Vec<_> = offers.iter().map(|model| format!("{}/{}", model.provider, model.id)).collect();
-                Choice::Refused(format!("`{text}` could be any of {}", phrase::some_of(&offers, 4)))
+                Choice::Refused(format!("the model `{text}` could be any of {}", phrase::some_of(&offers, 4)))
             }
         }
     }
@@ -114,7 +114,7 @@ impl<'a> Chooser<'a> {
 
 fn in_scope<'a>(pattern: &str, available: &[&'a Listed]) -> Vec<&'a Listed> {
     if !pattern.contains(['*', '?', '[']) {
-        // Here any word after a colon is forgiven.
+        // Here pi ignores any suffix after a colon, not only a thinking level.
         let shorter = std::iter::successors(Some(pattern.trim()), |text| Some(text.rsplit_once(':')?.0));
         let mut found = shorter.take(8).map(|text| reference::resolve(text, available, &|_| true));
         return found.find(|models| !models.is_empty()).unwrap_or_default();

@@ -104,7 +104,7 @@ impl TryFrom<String> for Word {
 }
 
 impl Config {
-    /// The error never quotes a value, since the file can hold keys. Without `has_types`, `type` is ignored.
+    /// The error never quotes a value, as the file can contain API keys. Without `has_types`, `type` is ignored.
     pub fn parse(text: &str, has_types: bool) -> Result<Self, String> {
         #[derive(Deserialize)]
         struct File {
@@ -155,7 +155,7 @@ impl Definition {
 }
 
 impl Provider {
-    /// Whether the file itself gives a key. One that a command prints counts, as it does to pi.
+    /// Whether the file provides an API key. As in pi, a command that prints the key counts.
     pub fn has_key(&self) -> bool {
         let Some(Word(key)) = &self.api_key else { return false };
         key.strip_prefix('$').is_none_or(|name| platform::variable(name.trim_matches(['{', '}'])).is_some())

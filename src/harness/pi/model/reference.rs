@@ -1,4 +1,4 @@
-//! What a text such as `sonnet:high` or `openai/gpt-6` means among some models.
+//! Resolves a model reference, such as `sonnet:high` or `openai/gpt-6`, against a list of models.
 
 use itertools::Itertools;
 
@@ -10,7 +10,7 @@ pub fn without_level(text: &str) -> Option<&str> {
     text.rsplit_once(':').filter(|(_, level)| THINKING_LEVELS.contains(level)).map(|(rest, _)| rest)
 }
 
-/// The longest provider that the text names before a slash, and the rest.
+/// Splits `provider/rest`, using the longest provider name that matches.
 pub fn split_provider<'p, 't>(text: &'t str, providers: impl Iterator<Item = &'p str>) -> Option<(&'p str, &'t str)> {
     let named = providers.filter_map(|provider| {
         let (start, rest) = text.split_at_checked(provider.len())?;
@@ -20,7 +20,7 @@ pub fn split_provider<'p, 't>(text: &'t str, providers: impl Iterator<Item = &'p
     named.max_by_key(|(provider, _)| provider.len())
 }
 
-/// One model; or several, each from another provider, when the text is ambiguous; or none.
+/// Returns the matching model, or none. If the text is ambiguous, returns one model from each matching provider.
 pub fn resolve<'a>(mut text: &str, models: &[&'a Listed], is_logged_in: &dyn Fn(&str) -> bool) -> Vec<&'a Listed> {
     loop {
         let mut found = by_id(text, models, is_logged_in);
@@ -34,7 +34,7 @@ pub fn resolve<'a>(mut text: &str, models: &[&'a Listed], is_logged_in: &dyn Fn(
     }
 }
 
-/// `vendor/id` can be a provider's own model, or the whole id at an aggregator. A login settles which.
+/// `vendor/id` can mean a provider and its model, or a full id at an aggregator. The user's logins decide which.
 fn by_id<'a>(text: &str, models: &[&'a Listed], is_logged_in: &dyn Fn(&str) -> bool) -> Vec<&'a Listed> {
     let at_provider =
         split_provider(text, models.iter().map(|model| model.provider.as_str()).dedup()).and_then(|(provider, id)| {
@@ -69,12 +69,12 @@ fn resembling<'a>(text: &str, models: &[&'a Listed]) -> Vec<&'a Listed> {
     models.iter().copied().filter(holds_it).collect()
 }
 
-/// The lowest rank, then an id without a date, then the id that sorts last.
+/// Prefers the lowest rank, then an id without a date, then the id that sorts last.
 fn best<'a>(models: &[&'a Listed]) -> Option<&'a Listed> {
     let is_dated = |id: &str| {
         id.rsplit_once('-').is_some_and(|(_, end)| end.len() == 8 && end.bytes().all(|byte| byte.is_ascii_digit()))
     };
-    // As a locale sorts: punctuation, then digits, then letters of either case.
+    // Sort as a locale does: punctuation, then digits, then letters, ignoring case.
     let sort_key = |id: &str| -> Vec<_> {
         id.to_lowercase()
             .chars()
