@@ -34,6 +34,12 @@ jobs:
         run: |
           tests/oracle/oracle.py compare --pi "$(npm view "$PACKAGE" version)" --random 300 --random-packages 300 \
             testdata/{loading,packages,audit,showcase}
+      - name: Compare the choice of model with the newest pi
+        if: ${{ !cancelled() && matrix.harness == 'pi' }}
+        run: tests/oracle/models.py target/release/pi-inspect --pi "$(npm view "$PACKAGE" version)"
+      - name: List the mirrored functions that the newest pi has changed
+        if: ${{ !cancelled() && matrix.harness == 'pi' }}
+        run: tests/oracle/record_digests.py --check --pi "$(npm view "$PACKAGE" version)"
       - name: Compare the user's text with the newest release
         if: matrix.harness != 'pi'
         run: |

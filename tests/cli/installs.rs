@@ -1,8 +1,7 @@
 //! Finding, fetching and running a pi. The installs here are stand-ins with wording of our own.
 
-use crate::support::{BINARY, Run, Tree, strings, text};
+use crate::support::{BINARY, NEWEST, Run, Tree, strings, text};
 
-const NEWEST: &str = "1.11.0";
 const PACKAGE: &str = "node_modules/@earendil-works/pi-coding-agent";
 const PLAIN: &str = "export const buildSystemPrompt = (input) => `Stand-in for ${input.cwd}`;";
 

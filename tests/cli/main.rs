@@ -24,6 +24,7 @@ mod links;
 mod model;
 mod prompt;
 mod reference;
+mod releases;
 #[cfg(target_os = "linux")]
 mod rough;
 mod screen;

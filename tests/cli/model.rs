@@ -95,3 +95,55 @@ fn messages_are_taken_and_an_extension_may_add_flags_and_models() {
         .says("Unknown option `--plan`. pi starts only if");
     tree.run(&["prompt", ".", "--plan", "--harness", "tiny-agent"]).expect(2).says("Unknown option `--plan`");
 }
+
+fn define(tree: &Tree, models: &serde_json::Value) {
+    let local = json!({ "baseUrl": "http://localhost", "api": "openai-completions", "apiKey": "key", "models": models });
+    tree.write("home/.pi/agent/models.json", &json!({ "providers": { "local": local } }).to_string());
+}
+
+#[test]
+fn only_a_chat_model_is_chosen_since_pi_has_types() {
+    let tree = tree();
+    define(&tree, &json!([{ "id": "draw", "type": "image", "api": "openrouter-images" }, { "id": "coder" }]));
+    assert_eq!(chosen(&tree, &[]), ("local/coder".to_owned(), false));
+    tree.run(&["prompt", "--model", "draw"]).expect(2).says("`draw`");
+    tree.write("pi/package.json", r#"{"version": "1.10.0"}"#);
+    assert_eq!(chosen(&tree, &[]), ("local/draw".to_owned(), false));
+}
+
+#[test]
+fn an_invalid_entry_loses_the_models_beside_it() {
+    let tree = tree();
+    for invalid in [
+        json!({ "id": "other", "type": "embedding" }),
+        json!({ "id": "other", "type": "classifier", "api": "pi-decision" }),
+        json!({ "id": "other", "type": "image" }),
+        json!({ "id": "other", "type": "image", "api": "openai-completions" }),
+    ] {
+        define(&tree, &json!([{ "id": "coder" }, invalid]));
+        tree.run(&["prompt", "--model", "local/coder"]).expect(2).says("`local/coder`");
+    }
+}
+
+#[test]
+fn radius_may_recommend_another_model_unless_pi_is_offline() {
+    let tree = tree();
+    log_in(&tree, "radius");
+    let stored = json!({ "radius": { "source": "https://radius.pi.dev", "models": [{ "id": "ash-1" }] } });
+    tree.write("home/.pi/agent/models-store.json", &stored.to_string());
+    for (flags, has_caveat) in [(&[][..], true), (&["--offline"], false), (&["--model", "ash"], false)] {
+        assert_eq!(chosen(&tree, flags), ("radius/ash-1".to_owned(), has_caveat), "{flags:?}");
+    }
+}
+
+#[test]
+fn a_model_without_a_cache_price_is_shown_without_one() {
+    let tree = tree();
+    for (price, has_cache) in [(0.0, false), (0.5, true)] {
+        let cost = json!({ "input": 5, "output": 9, "cacheRead": price, "cacheWrite": 0 });
+        define(&tree, &json!([{ "id": "coder", "cost": cost }]));
+        let cost = &tree.json(&["budget"])["budget"]["cost"];
+        assert!(cost["uncached"].is_number());
+        assert_eq!(cost["cached"].is_number(), has_cache);
+    }
+}

@@ -12,7 +12,7 @@ use base64::Engine;
 use serde_json::Value;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_pi-inspect");
-pub const NEWEST: &str = "1.10.0";
+pub const NEWEST: &str = "1.11.0";
 pub const OLDEST: &str = "0.84.4";
 
 /// Every root has this length, so that sizes in characters are the same on every machine.

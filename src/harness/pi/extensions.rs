@@ -20,6 +20,7 @@ pub fn note(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package],
     check_types(pi, loader, scopes);
     let mut names = Vec::new();
     for extension in active(pi, loader, scopes, packages) {
+        refuse_if_spaces_are_lost(pi, loader, &extension);
         refuse_if_not_loadable(loader, &extension);
         loader.consult(&extension.path, Purpose::Extension);
         names.push(name_of(loader, &extension, packages));
@@ -71,7 +72,26 @@ pub fn active(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package
     let discovered = resources::discover(pi, loader, scopes, packages, Resource::Extensions);
     extensions.extend(discovered.into_iter().filter(|_| !pi.flags.no_extensions));
     extensions.retain(|extension| extension.off.is_none());
+    for extension in &mut extensions {
+        if let Some(twin) = with_plain_spaces(pi, &extension.path).filter(|twin| loader.disk.exists(twin)) {
+            extension.path = twin;
+        }
+    }
     extensions
+}
+
+/// The path that an older pi loads in place of one with Unicode spaces. Returns `None` if pi loads `file` itself.
+fn with_plain_spaces(pi: &Pi, file: &str) -> Option<String> {
+    let is_space = |character| matches!(character, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}');
+    (!pi.has(Feature::ExtensionSpacesKept) && file.contains(is_space)).then(|| file.replace(is_space, " "))
+}
+
+fn refuse_if_spaces_are_lost(pi: &Pi, loader: &mut Loader, extension: &Candidate) {
+    if with_plain_spaces(pi, &extension.path).is_some() {
+        let cause = "this version cannot load an extension whose path has a Unicode space";
+        let fix = format!("Use plain spaces in the path, or upgrade pi to {}.", Feature::ExtensionSpacesKept.since());
+        loader.refuse(Some(Location::file(&extension.path)), cause, &fix);
+    }
 }
 
 fn mcp_servers(loader: &mut Loader, settings: &Settings) -> Vec<(String, Json)> {

@@ -39,6 +39,8 @@ pub enum Feature {
     ModelTypes,
     /// Radius recommends a model when pi starts online.
     ModelRecommendations,
+    /// An extension is loaded from its own path, even if that has Unicode spaces.
+    ExtensionSpacesKept,
 }
 
 impl Feature {
@@ -55,7 +57,7 @@ impl Feature {
             Self::AgentDirFlag => Version::new(1, 7, 0),
             Self::ModelInPrompt => Version::new(1, 9, 1),
             Self::ContextByRealPath => Version::new(1, 10, 0),
-            Self::ModelTypes | Self::ModelRecommendations => Version::new(1, 11, 0),
+            Self::ModelTypes | Self::ModelRecommendations | Self::ExtensionSpacesKept => Version::new(1, 11, 0),
         }
     }
 

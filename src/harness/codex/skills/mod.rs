@@ -74,14 +74,17 @@ fn reached_twice(loader: &Loader, first: &&str) -> Skip {
     Skip::new(Cause::ReachedTwice, reason, "Nothing to do.").by(Location::file(first))
 }
 
-fn bundled<'a>(loader: &Loader, root: &'a Root) -> impl Iterator<Item = Candidate<'a>> + use<'a> {
+fn bundled<'a>(loader: &mut Loader, root: &'a Root) -> impl Iterator<Item = Candidate<'a>> + use<'a> {
     // The folder may not exist yet, so resolve links only in the part of its path that exists.
     let existing = path::ancestors(&root.folder).find(|folder| !loader.disk.is_sealed() && loader.disk.exists(folder));
     let real = |above| path::resolve(&loader.disk.real(above), &path::relative(above, &root.folder));
     let folder = existing.map_or_else(|| root.folder.clone(), real);
+    // A plugin's manifest above Codex's home gives its name to these skills too, which makes their lines longer.
+    let plugin = existing.and_then(|_| path::ancestors(&folder).find_map(|above| manifest::plugin_name(loader, above)));
+    let prefix = plugin.map(|name| format!("{name}:")).unwrap_or_default();
     BUNDLED.into_iter().map(move |(name, bytes)| {
         let file = path::join(&folder, &format!("{name}/SKILL.md"));
-        let skill = Arc::new(Skill { name: name.to_owned(), description: "x".repeat(bytes), packaged: true });
+        let skill = Arc::new(Skill { name: format!("{prefix}{name}"), description: "x".repeat(bytes), packaged: true });
         Candidate { entry: None, skill, root, real: file.clone().into(), walked: file.into() }
     })
 }
