@@ -77,7 +77,7 @@ def measure(commands: dict[str, Command], tree: cases.Tree, runs: int) -> dict[s
 
 
 def against_others(binary: str, tree: cases.Tree, runs: int) -> None:
-    package, agnix = real_pi.install("1.10.0"), shutil.which("agnix") or sys.exit("agnix is not on PATH")
+    package, agnix = real_pi.install(real_pi.NEWEST), shutil.which("agnix") or sys.exit("agnix is not on PATH")
     root = next((folder for folder in [tree.cwd, *tree.cwd.parents] if (folder / ".git").exists()), tree.cwd)
     flags = ["--approve", "--model", real_pi.MODEL, "--offline", "--no-session"]
     entry = package / json.loads((package / "package.json").read_text())["bin"]["pi"]

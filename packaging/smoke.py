@@ -34,7 +34,7 @@ def run(*command: str | Path, code: int = 0) -> str:
 
 
 def main_job(*launcher: str | Path) -> None:
-    report = json.loads(run(*launcher, "prompt", ".", "--pi", "1.10.0", "--format", "json"))
+    report = json.loads(run(*launcher, "prompt", ".", "--pi", "1.11.0", "--format", "json"))
     if report["harness"]["builder"] != "real" or "Amounts are in cents" not in report["prompt"]:
         sys.exit(f"{launcher} did not give pi's real prompt")
     run(*launcher, "check", "--max-file-tokens", "1", code=1)

@@ -183,7 +183,10 @@ fn a_plugin_above_codex_s_home_renames_the_bundled_skills() {
     let hidden = ["imagegen", "openai-docs", "skill-creator", "skill-installer"];
     let hidden = hidden.map(|name| format!("{{ name = \"{name}\", enabled = false }}")).join(", ");
     let config = format!("skills.max_context_tokens = 60\nskills.config = [{hidden}]\n");
-    let tree = codex(&[("home/.codex/config.toml", &config), ("repo/.agents/skills/a-name-of-some-length/SKILL.md", &skill("own"))]);
+    let tree = codex(&[
+        ("home/.codex/config.toml", &config),
+        ("repo/.agents/skills/a-name-of-some-length/SKILL.md", &skill("own")),
+    ]);
     assert_eq!(list(&tree.json(&["prompt"])["skills"]).len(), 1);
     // The switches no longer match their names, so they come first and use up the budget.
     tree.write("home/.codex-plugin/plugin.json", r#"{"name": "kit"}"#);

@@ -12,7 +12,8 @@ fn another_release_differs_but_another_install_path_does_not() {
     let (tree, newest) = (Tree::new(&[]), pi(NEWEST));
     tree.copy_folder("copy", &newest);
     tree.run(&["diff", "--pi", &newest, "--against-pi", "{ROOT}/copy"]).expect(0);
-    let run = tree.run(&["diff", "--pi", &pi(OLDEST), "--against-pi", &newest]).expect(1).says("+++ pi 1.10.0");
+    let run =
+        tree.run(&["diff", "--pi", &pi(OLDEST), "--against-pi", &newest]).expect(1).says(&format!("+++ pi {NEWEST}"));
     assert!(!run.out.contains(&newest));
 }
 

@@ -97,7 +97,8 @@ fn messages_are_taken_and_an_extension_may_add_flags_and_models() {
 }
 
 fn define(tree: &Tree, models: &serde_json::Value) {
-    let local = json!({ "baseUrl": "http://localhost", "api": "openai-completions", "apiKey": "key", "models": models });
+    let local =
+        json!({ "baseUrl": "http://localhost", "api": "openai-completions", "apiKey": "key", "models": models });
     tree.write("home/.pi/agent/models.json", &json!({ "providers": { "local": local } }).to_string());
 }
 

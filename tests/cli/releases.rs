@@ -82,7 +82,8 @@ fn tables_are_read_from_the_install() {
 #[test]
 fn an_older_pi_loads_the_extension_with_plain_spaces_instead() {
     let (named, twin) = ("repo/tools/my\u{3000}tool.ts", "repo/tools/my tool.ts");
-    let tree = Tree::new(&[(named, ""), ("repo/.pi/settings.json", "{\"extensions\": [\"../tools/my\u{3000}tool.ts\"]}")]);
+    let tree =
+        Tree::new(&[(named, ""), ("repo/.pi/settings.json", "{\"extensions\": [\"../tools/my\u{3000}tool.ts\"]}")]);
     let runs = |version: &str, file: &str| {
         let findings = tree.json(&["audit", "--pi", version]).findings();
         findings.iter().any(|finding| finding.contains("runs-code") && finding.contains(file))

@@ -20,7 +20,7 @@ from pathlib import Path
 import cases
 
 HARNESSES = Path(__file__).resolve().parents[2] / "src" / "harness"
-# The first compared release with each wording; the others take the nearest one before them.
+# The first compared release with each wording, and the newest. The others take the nearest one before them.
 RELEASES = ["0.84.4", "0.86.1", "0.99.1", "1.5.0", "1.9.1", "1.10.0", "1.11.0"]
 TOOL_SETS = ["", "read", "bash", "powershell", "edit", "write", "grep", "find", "ls", "read,bash,edit,write"]
 INSTALL = "/usr/local/lib/node_modules/@earendil-works/pi-coding-agent"

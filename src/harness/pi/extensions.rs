@@ -82,7 +82,8 @@ pub fn active(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package
 
 /// The path that an older pi loads in place of one with Unicode spaces. Returns `None` if pi loads `file` itself.
 fn with_plain_spaces(pi: &Pi, file: &str) -> Option<String> {
-    let is_space = |character| matches!(character, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}');
+    let is_space =
+        |character| matches!(character, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}');
     (!pi.has(Feature::ExtensionSpacesKept) && file.contains(is_space)).then(|| file.replace(is_space, " "))
 }
 
