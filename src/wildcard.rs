@@ -1,5 +1,23 @@
 //! Wildcard matching on sequences. A star matches any number of items: characters in a name, or names in a path.
 
+type ByteTest = fn(&u8) -> bool;
+
+/// The character classes that a pattern in an ignore file can name.
+pub const NAMED_CLASSES: [(&str, ByteTest); 12] = [
+    ("[:alnum:]", u8::is_ascii_alphanumeric),
+    ("[:alpha:]", u8::is_ascii_alphabetic),
+    ("[:blank:]", |byte| b" \t".contains(byte)),
+    ("[:cntrl:]", u8::is_ascii_control),
+    ("[:digit:]", u8::is_ascii_digit),
+    ("[:graph:]", u8::is_ascii_graphic),
+    ("[:lower:]", u8::is_ascii_lowercase),
+    ("[:print:]", |byte| (b' '..=b'~').contains(byte)),
+    ("[:punct:]", u8::is_ascii_punctuation),
+    ("[:space:]", |byte| b" \t\n\r".contains(byte)),
+    ("[:upper:]", u8::is_ascii_uppercase),
+    ("[:xdigit:]", u8::is_ascii_hexdigit),
+];
+
 /// Takes at most `pattern` × `items` steps, because it backtracks only to the most recent star.
 pub fn matches<P, I: Iterator + Clone>(
     pattern: &[P],

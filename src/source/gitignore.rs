@@ -7,23 +7,6 @@ use std::cell::Cell;
 
 use crate::wildcard;
 
-type ByteTest = fn(&u8) -> bool;
-
-const NAMED_CLASSES: [(&str, ByteTest); 12] = [
-    ("[:alnum:]", u8::is_ascii_alphanumeric),
-    ("[:alpha:]", u8::is_ascii_alphabetic),
-    ("[:blank:]", |byte| b" \t".contains(byte)),
-    ("[:cntrl:]", u8::is_ascii_control),
-    ("[:digit:]", u8::is_ascii_digit),
-    ("[:graph:]", u8::is_ascii_graphic),
-    ("[:lower:]", u8::is_ascii_lowercase),
-    ("[:print:]", |byte| (b' '..=b'~').contains(byte)),
-    ("[:punct:]", u8::is_ascii_punctuation),
-    ("[:space:]", |byte| b" \t\n\r".contains(byte)),
-    ("[:upper:]", u8::is_ascii_uppercase),
-    ("[:xdigit:]", u8::is_ascii_hexdigit),
-];
-
 pub struct Gitignore(Vec<Pattern>);
 
 struct Pattern {
@@ -132,7 +115,7 @@ fn take_class(rest: &mut &[u8]) -> Option<[bool; 256]> {
     *rest = &rest[usize::from(negated)..];
     let mut members = [negated; 256];
     loop {
-        if let Some((name, test)) = NAMED_CLASSES.iter().find(|(name, _)| rest.starts_with(name.as_bytes())) {
+        if let Some((name, test)) = wildcard::NAMED_CLASSES.iter().find(|(name, _)| rest.starts_with(name.as_bytes())) {
             *rest = &rest[name.len()..];
             (0..=u8::MAX).filter(test).for_each(|byte| members[usize::from(byte)] = !negated);
         } else {

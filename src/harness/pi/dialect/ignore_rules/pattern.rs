@@ -11,23 +11,6 @@ const MAX_CLASS_NAME: usize = 32;
 /// The minimum cost of testing one rule.
 const STEPS_PER_RULE: usize = 3;
 
-type ByteTest = fn(&u8) -> bool;
-
-const NAMED_CLASSES: [(&str, ByteTest); 12] = [
-    ("alnum", u8::is_ascii_alphanumeric),
-    ("alpha", u8::is_ascii_alphabetic),
-    ("blank", |byte| b" \t".contains(byte)),
-    ("cntrl", u8::is_ascii_control),
-    ("digit", u8::is_ascii_digit),
-    ("graph", u8::is_ascii_graphic),
-    ("lower", u8::is_ascii_lowercase),
-    ("print", |byte| (b' '..=b'~').contains(byte)),
-    ("punct", u8::is_ascii_punctuation),
-    ("space", |byte| b" \t\n\r".contains(byte)),
-    ("upper", u8::is_ascii_uppercase),
-    ("xdigit", u8::is_ascii_hexdigit),
-];
-
 #[derive(Debug)]
 pub(super) struct Pattern {
     segments: Vec<Segment>,
@@ -209,7 +192,7 @@ fn take_class(rest: &mut &[u16]) -> Option<Class> {
     let mut ranges = Vec::new();
     while ranges.is_empty() || ascii(rest, 0) != Some(b']') {
         if let Some(name) = take_class_name(rest) {
-            let (_, test) = NAMED_CLASSES.iter().find(|(known, _)| *known == name)?;
+            let (_, test) = wildcard::NAMED_CLASSES.iter().find(|(known, _)| *known == format!("[:{name}:]"))?;
             ranges.extend((0..0x80).filter(test).map(|byte| u16::from(byte)..=u16::from(byte)));
             continue;
         }
