@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 
 use super::launch::{Choice, Launch};
@@ -103,7 +103,8 @@ fn one_folder(options: &Options, launch: &Launch, disk: &Disk) -> Result<Report>
 
 /// Reads the newest session. If that session trusted the project, `stack` is replaced with the trusted stack.
 fn recorded(launch: &Launch, disk: &Disk, stack: &mut Stack) -> Result<Session> {
-    let read = |stack: &Stack| launch.harness.last_session(&mut Loader::new(disk, &launch.cwd, None), stack);
+    let sessions = launch.harness.sessions().context("cannot use --last-session")?;
+    let read = |stack: &Stack| sessions.last_session(&mut Loader::new(disk, &launch.cwd, None), stack);
     let session = read(stack)?;
     if !session.unapplied_flags.is_empty() {
         let flags = session.unapplied_flags.join(" ");
@@ -122,21 +123,24 @@ fn recorded(launch: &Launch, disk: &Disk, stack: &mut Stack) -> Result<Session> 
 
 pub fn last_session(launch: &Launch, disk: &Disk, expected: &Request, tokenizer: Tokenizer) -> Option<LastSession> {
     let FirstRequest { request, added, provider_tokens } =
-        launch.harness.first_request(&Loader::new(disk, &launch.cwd, None), expected)?;
+        launch.harness.sessions().ok()?.first_request(&Loader::new(disk, &launch.cwd, None), expected)?;
     let counted = Counted::new(request, tokenizer);
     let (tokens, added) = (counted.every_request().tokens, counted.of_parts(&added).tokens);
     Some(LastSession { tokens, added, by_provider: provider_tokens })
 }
 
 pub fn owners(launch: &Launch, disk: &Disk, stack: &Stack, counted: &Counted) -> (Vec<Share>, Option<Ownership>) {
-    let ownership = launch.harness.ownership(&mut Loader::new(disk, &launch.cwd, None), stack, &counted.request);
+    let mut loader = Loader::new(disk, &launch.cwd, None);
+    let ownership =
+        launch.harness.sessions().ok().map(|sessions| sessions.ownership(&mut loader, stack, &counted.request));
     let claims = ownership.as_ref().map_or(&[][..], |ownership| &ownership.claims);
     (owners::shares(counted, claims, stack, &launch.repo, launch.name()), ownership)
 }
 
 /// Usage counts improve a plan, but a plan can be made without them.
 fn usage(options: &Options, launch: &Launch, disk: &Disk, stack: &Stack) -> Result<Option<Usage>> {
-    let count = || launch.harness.usage(&Loader::new(disk, &launch.cwd, None), stack);
+    let count =
+        || launch.harness.sessions().context("cannot use --usage")?.usage(&Loader::new(disk, &launch.cwd, None), stack);
     if options.usage { count().map(Some) } else { Ok(options.target.and_then(|_| count().ok())) }
 }
 

@@ -193,8 +193,8 @@ pub trait Harness: Send + Sync {
 
     fn render(&self, stacks: &[&Stack]) -> Rendered;
 
-    fn last_session(&self, _loader: &mut Loader, _stack: &Stack) -> Result<Session> {
-        bail!("--last-session cannot be used with {}, whose sessions are not read", self.profile().name)
+    fn sessions(&self) -> Result<&dyn Sessions> {
+        bail!("{}'s sessions are not read", self.profile().name)
     }
 
     /// A command that runs the agent to answer one question from standard input, if the agent supports that.
@@ -207,23 +207,22 @@ pub trait Harness: Send + Sync {
         Homes::SHARED
     }
 
-    /// The first request of the newest session. Reads only the start of the session, so that it is always quick.
-    fn first_request(&self, _loader: &Loader, _expected: &Request) -> Option<FirstRequest> {
-        None
-    }
-
-    /// How often the stack's skills, and any tools, were used in the folder's recent sessions.
-    fn usage(&self, _loader: &Loader, _stack: &Stack) -> Result<Usage> {
-        bail!("--usage cannot be used with {}, whose sessions are not read", self.profile().name)
-    }
-
-    /// Who owns each part of a request, and the edits that shrink it. If `None`, the profile's advice is used.
-    fn ownership(&self, _loader: &mut Loader, _stack: &Stack, _request: &Request) -> Option<Ownership> {
-        None
-    }
-
     /// The same setup with another release of the agent. Only for an agent that has a release flag.
     fn with_release(&self, _release: &str, _repo: &Repo) -> Result<Arc<dyn Harness>> {
         bail!("the release of {} cannot be chosen", self.profile().name)
     }
+}
+
+/// For an agent whose session files are read, and whose budget plans have exact edits.
+pub trait Sessions {
+    fn last_session(&self, loader: &mut Loader, stack: &Stack) -> Result<Session>;
+
+    /// Reads only the start of a session, so that it is always quick.
+    fn first_request(&self, loader: &Loader, expected: &Request) -> Option<FirstRequest>;
+
+    /// How often the stack's skills, and any tools, were used in the folder's recent sessions.
+    fn usage(&self, loader: &Loader, stack: &Stack) -> Result<Usage>;
+
+    /// Who owns the parts of a request, and the exact edits that cut it. Other agents get their profile's advice.
+    fn ownership(&self, loader: &mut Loader, stack: &Stack, request: &Request) -> Ownership;
 }

@@ -4,7 +4,7 @@ pub mod folders;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 
 use super::launch::{self, Choice, Launch};
@@ -110,7 +110,8 @@ fn with_session(launch: &Launch) -> Result<[Side; 2]> {
     let mut stack = launch.load(&disk, None)?;
     // Our placeholder for the model's name must not look like a change by an extension.
     stack.inputs.model.take_if(|model| !model.known);
-    let session = launch.harness.last_session(&mut Loader::new(&disk, &launch.cwd, None), &stack)?;
+    let sessions = launch.harness.sessions().context("cannot use --last-session")?;
+    let session = sessions.last_session(&mut Loader::new(&disk, &launch.cwd, None), &stack)?;
     let recorded =
         Rendered { requests: vec![session.recorded], builder: session.expected.builder, outline_notice: None };
     Ok([

@@ -36,6 +36,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::interface::Sessions;
 use super::{Agent, FirstRequest, Harness, Loader, Need, Release, ReleaseFlag, Rendered, Session, Startup};
 use crate::model::{Ownership, Profile, Request, Skip, Stack, Trust, Usage};
 use crate::repo::Repo;
@@ -140,6 +141,26 @@ impl Harness for Pi {
         render::render(&self.install, stacks)
     }
 
+    fn sessions(&self) -> Result<&dyn Sessions> {
+        Ok(self)
+    }
+
+    fn judge(&self, repo: &Repo, cwd: &str) -> Option<Result<std::process::Command>> {
+        Some(judge::command(self, repo, cwd))
+    }
+
+    fn with_release(&self, release: &str, repo: &Repo) -> Result<Arc<dyn Harness>> {
+        let mut install = install::with_builder(Some(release), repo)?;
+        // Reuse the install path, and the model catalogues if needed, so that they do not show up as differences.
+        install.cited.clone_from(&self.install.cited);
+        let user = User::from_environment(&install.program);
+        let mut other = Pi::new(install, self.flags.clone(), Some(user));
+        other.catalogues = other.catalogues.or_else(|| self.catalogues.clone());
+        Ok(Arc::new(other))
+    }
+}
+
+impl Sessions for Pi {
     fn last_session(&self, loader: &mut Loader, stack: &Stack) -> Result<Session> {
         let record = session::last_record(self, loader)?;
         let written_at = record.written_at;
@@ -159,24 +180,10 @@ impl Harness for Pi {
         session::usage(self, loader, stack)
     }
 
-    fn ownership(&self, loader: &mut Loader, stack: &Stack, request: &Request) -> Option<Ownership> {
+    fn ownership(&self, loader: &mut Loader, stack: &Stack, request: &Request) -> Ownership {
         let installed = owners::Installed::read(self, loader, stack);
         let claims = owners::claims(loader, &installed, request);
         let levers = plan::levers(self, loader, stack, &installed, request, &claims);
-        Some(Ownership { claims, levers, frame_needs_skills: true })
-    }
-
-    fn judge(&self, repo: &Repo, cwd: &str) -> Option<Result<std::process::Command>> {
-        Some(judge::command(self, repo, cwd))
-    }
-
-    fn with_release(&self, release: &str, repo: &Repo) -> Result<Arc<dyn Harness>> {
-        let mut install = install::with_builder(Some(release), repo)?;
-        // Reuse the install path, and the model catalogues if needed, so that they do not show up as differences.
-        install.cited.clone_from(&self.install.cited);
-        let user = User::from_environment(&install.program);
-        let mut other = Pi::new(install, self.flags.clone(), Some(user));
-        other.catalogues = other.catalogues.or_else(|| self.catalogues.clone());
-        Ok(Arc::new(other))
+        Ownership { claims, levers, frame_needs_skills: true }
     }
 }
