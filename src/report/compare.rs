@@ -9,6 +9,8 @@ pub struct Comparison {
     pub advice: Vec<Step>,
     /// Whether some agent would load more files if it trusted the folder.
     pub is_withheld: bool,
+    /// False if an agent was left out or a file could not be read. The caveats say which.
+    pub is_complete: bool,
 }
 
 pub struct Column {

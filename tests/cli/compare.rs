@@ -63,3 +63,20 @@ fn under_all_agents_a_finding_is_given_once_and_names_them() {
     assert_eq!(agents(&["--harness", "all"], "cut-file"), [json!(["codex"])]);
     assert!(agents(&["--harness", "pi"], "cut-file").is_empty());
 }
+
+#[test]
+fn agents_are_not_said_to_agree_about_what_was_not_read() {
+    let cases: [(&str, &[u8], &str); 5] = [
+        ("AGENTS.md", b"\xFF\xFE-\0 \0A\0\n\0", "AGENTS.md could not be compared: it is saved as UTF-16"),
+        ("CLAUDE.md", b"\xFF\xFE-\0 \0A\0\n\0", "CLAUDE.md could not be compared: it is saved as UTF-16"),
+        (".agents/skills/a/SKILL.md", b"\xFF\xFE-\0-\0-\0\n\0", "SKILL.md could not be compared"),
+        (".claude/rules/big.md", &vec![b'a'; 5 << 20], "big.md could not be compared"),
+        ("CLAUDE.md", &vec![b'a'; 5 << 20], "pi is left out"),
+    ];
+    for (name, bytes, caveat) in cases {
+        let tree = Tree::new(&[]);
+        tree.write_bytes(&format!("repo/{name}"), bytes);
+        tree.run(&["compare", "--trusted"]).expect(0).says("The comparison is incomplete").says(caveat);
+        assert_eq!(tree.json(&["compare"])["compare"]["complete"], false, "{name}");
+    }
+}

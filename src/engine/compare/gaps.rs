@@ -27,6 +27,10 @@ pub fn find<'a>(views: &'a [View], rows: &[Row], disk: &Disk) -> Vec<Shortfall<'
         let real = disk.real(&row.paths[0]);
         let Some(best) = views.iter().min_by_key(|view| view.status(&real)) else { continue };
         let Some(entry) = best.entry(&real).filter(|_| best.status(&real) <= Status::Cut) else { continue };
+        // The lines of a UTF-16 file are garbage to every agent, so they must not be counted or copied.
+        if entry.document.as_ref().and_then(|document| document.misencoding).is_some_and(|found| found.is_wide()) {
+            continue;
+        }
         // A replaced system prompt or a slash command is for one agent, and an ignored or local file for one person.
         let is_teams = (entry.kind == FileKind::Context || path::name(&entry.path) == "SKILL.md")
             && disk.repo.contains(&entry.path)

@@ -8,6 +8,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::launch::{Choice, Launch};
 use crate::budget::{Size, Tokenizer};
@@ -44,6 +45,8 @@ pub fn run(choice: &Choice, folder: &Path, trusted: bool, tokenizer: Tokenizer) 
         }
     }
     anyhow::ensure!(!views.is_empty(), "{}", caveats.join("; "));
+    caveats.extend(views.iter().flat_map(|view| unreadable_files(view, &disk)).unique());
+    let is_complete = caveats.is_empty();
     caveats.extend(views.iter().filter_map(|view| view.launch.harness.version_caveat()));
 
     let rows = rows(&views, &disk, tokenizer);
@@ -57,7 +60,39 @@ pub fn run(choice: &Choice, folder: &Path, trusted: bool, tokenizer: Tokenizer) 
     let (gaps, advice) = (gaps::describe(&shortfalls, &disk.repo), advice::steps(&shortfalls, &views, &disk));
     let mut entries = views.iter().flat_map(|view| &view.stack.files);
     let is_withheld = entries.any(|entry| entry.cause() == Some(Cause::Untrusted));
-    Ok(Report { caveats, ..chosen.report(Body::Compare(Comparison { agents, rows, gaps, advice, is_withheld })) })
+    Ok(Report {
+        caveats,
+        ..chosen.report(Body::Compare(Comparison { agents, rows, gaps, advice, is_withheld, is_complete }))
+    })
+}
+
+/// Describes each file that this agent looks at and whose text is unknown or garbled.
+fn unreadable_files(view: &View, disk: &Disk) -> Vec<String> {
+    let mut problems = Vec::new();
+    let mut add = |file: &str, cause: &str, fix: &str| {
+        problems.push(format!("{} could not be compared: {cause}. {fix}", disk.repo.show(file)));
+    };
+    let is_unread = |entry: &Entry, cause| {
+        cause == Cause::Unreadable || cause == Cause::OverBudget && disk.read(&entry.path).is_err()
+    };
+    let mut failed = FxHashSet::default();
+    for error in &view.stack.diagnostics.errors {
+        let file = error.place.as_ref().map_or(&view.stack.cwd, |place| &place.path);
+        add(file, &error.cause, &error.fix);
+        failed.insert(file);
+    }
+    for entry in view.stack.files.iter().filter(|entry| is_compared(entry) && !failed.contains(&entry.path)) {
+        if let Some(found) = entry.document.as_ref().and_then(|document| document.misencoding) {
+            add(&entry.path, &format!("it is {found}, so agents garble it"), "Save it as UTF-8.");
+        } else if let Some(skip) = entry.skip.as_ref().filter(|skip| is_unread(entry, skip.cause)) {
+            add(&entry.path, &skip.reason, &skip.fix);
+        }
+    }
+    problems
+}
+
+fn is_compared(entry: &Entry) -> bool {
+    entry.kind.is_instruction() || entry.kind == FileKind::Skill
 }
 
 /// An error that names no file comes from the command line. It fails the command, instead of leaving the agent out.
@@ -69,8 +104,7 @@ fn require_valid_flags(chosen: &Launch, disk: &Disk) -> Result<()> {
 /// Every instruction file and skill that an agent gets, and those in the repository that no agent gets.
 fn rows(views: &[View], disk: &Disk, tokenizer: Tokenizer) -> Vec<Row> {
     let is_shown = |entry: &&Entry| {
-        (entry.kind.is_instruction() || entry.kind == FileKind::Skill)
-            && (view::status(entry) != Status::Skipped || disk.repo.contains(&entry.path))
+        is_compared(entry) && (view::status(entry) != Status::Skipped || disk.repo.contains(&entry.path))
     };
     let entries = views.iter().flat_map(|view| &view.stack.files).filter(is_shown);
     let mut rows = Vec::new();

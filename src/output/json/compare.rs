@@ -16,6 +16,8 @@ pub struct Compare<'a> {
     /// The team's rules and skills that only some agents get.
     pub gaps: Vec<Gap<'a>>,
     pub advice: Vec<Advice<'a>>,
+    /// False if an agent was left out or a file could not be read, so `gaps` may miss some. See `caveats`.
+    pub complete: bool,
 }
 
 /// A file that has several paths because of links has an identical entry for each path.
@@ -89,6 +91,7 @@ pub fn compare(comparison: &Comparison) -> Compare<'_> {
         }));
     }
     Compare {
+        complete: comparison.is_complete,
         tokens: comparison.agents.iter().map(|agent| (agent.name, agent.tokens)).collect(),
         files,
         gaps: comparison

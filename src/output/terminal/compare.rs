@@ -41,7 +41,8 @@ pub fn show(screen: &mut Screen, report: &Report, comparison: &Comparison) {
     if comparison.gaps.is_empty() {
         screen.gap();
         let same = "At the start, all of them get the same rules and skills from this repository.";
-        return screen.wrapped("", same, Style::new());
+        let unknown = "The comparison is incomplete, so the agents may not get the same rules and skills.";
+        return screen.wrapped("", if comparison.is_complete { same } else { unknown }, Style::new());
     }
     screen.heading("Not sent to every agent");
     for gap in &comparison.gaps {
