@@ -9,6 +9,7 @@ mod engine;
 #[path = "../tests/fuzz/targets.rs"]
 mod fuzz;
 mod harness;
+mod invocation;
 mod judge;
 mod limits;
 mod memo;

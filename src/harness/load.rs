@@ -30,6 +30,7 @@ pub fn expose(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Stack {
     let mut loader = Loader::new(disk, cwd, Some(true));
     harness.load(&mut loader);
     harness.capabilities(&mut loader);
+    super::capabilities::files::find(&mut loader);
     loader.finish()
 }
 

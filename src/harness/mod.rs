@@ -3,6 +3,7 @@
 //! Each agent has a folder, and a line in [`registry`]. The files beside them are what the agents share.
 
 mod broken_link;
+mod capabilities;
 mod claude_code;
 mod codex;
 pub mod dialect;

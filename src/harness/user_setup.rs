@@ -43,6 +43,7 @@ impl<'a> UserSetup<'a> {
         let mut clone = Loader::new(self.clone, folder, None);
         let mut machine = Loader::new(self.machine, folder, None);
         self.harness.capabilities_for_user(&mut clone, &mut machine);
+        super::capabilities::files::find(&mut clone);
         let found = clone.finish();
         stack.capabilities.extend(found.capabilities);
         stack.files.extend(found.files);
@@ -127,6 +128,7 @@ impl<'a> UserSetup<'a> {
                 what_of_several: Some("your global set-up loads these".to_owned()),
                 fix: Some("Take it out of your global set-up.".to_owned()),
                 remedy: Remedy::RemoveFile,
+                files: Vec::from_iter((kind == CapabilityKind::RunsCode).then(|| file.clone())),
                 ..Capability::new(kind, false, vec![Location::file(&file)], what)
             });
         }

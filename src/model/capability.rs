@@ -2,42 +2,58 @@
 
 use super::entry::Entry;
 use super::location::Location;
+use crate::invocation::{Trigger, Variable};
 
-#[derive(Clone)]
+/// Commands, variables, the URL and values are stored as written, so they may hold secrets. `rules::capability` masks
+/// them. The prose fields are never masked, so they must not repeat a value from the repository.
+#[derive(Clone, Default)]
 pub struct Capability {
     pub kind: CapabilityKind,
+    /// What starts it, and the name of that: a hook's events, a server, a setting's key or a skill.
+    pub trigger: Option<(Trigger, String)>,
     /// It takes effect only once the folder is trusted.
     pub gated: bool,
-    /// False when we cannot tell whether it acts, which keeps it from being an error.
-    pub is_certain: bool,
+    /// We cannot tell whether it takes effect, so it is never an error.
+    pub is_uncertain: bool,
+    /// Each command is a shell line or a program, followed by its arguments.
+    pub commands: Vec<Vec<String>>,
+    /// Where the commands run, if that is not the agent's working directory.
+    pub folder: Option<String>,
+    /// The environment variables that it sets.
+    pub variables: Vec<Variable>,
+    /// The names of the user's environment variables that it receives.
+    pub user_variables: Vec<String>,
+    pub url: Option<String>,
+    /// The repository's files that it runs, or that its commands and variables name.
+    pub files: Vec<String>,
+    /// What else it is about: a setting's value, permission rules, packages or keys.
+    pub values: Vec<String>,
+    /// What it does, beyond what the fields above say. Without a trigger, this is the whole sentence.
     pub what: String,
     /// `what` for a list of files that all do the same: "pi runs these at startup".
     pub what_of_several: Option<String>,
+    /// When or why it happens, as the end of the sentence: "if you also approve it".
+    pub condition: String,
     pub places: Vec<Location>,
-    /// How to prevent it, where the agent's usual way of distrusting a folder does not.
+    /// How to prevent it, if refusing to trust the folder is not enough.
     pub fix: Option<String>,
     pub remedy: Remedy,
-    /// Text that the setting at the first place puts before the model.
+    /// Text that the setting at the first place sends to the model.
     pub prompt_text: Option<Box<Entry>>,
 }
 
 impl Capability {
     pub fn new(kind: CapabilityKind, gated: bool, places: Vec<Location>, what: impl Into<String>) -> Self {
-        Self {
-            kind,
-            gated,
-            is_certain: true,
-            what: what.into(),
-            what_of_several: None,
-            places,
-            fix: None,
-            remedy: Remedy::UsualFlags,
-            prompt_text: None,
-        }
+        Self { kind, gated, places, what: what.into(), ..Self::default() }
+    }
+
+    pub fn started_by(&mut self, trigger: Trigger, name: &str) -> &mut Self {
+        self.trigger = Some((trigger, name.to_owned()));
+        self
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum CapabilityKind {
     RunsCode,
     Installs,
@@ -45,29 +61,33 @@ pub enum CapabilityKind {
     ReplacesPrompt,
     DisplacesSkill,
     ShipsHistory,
-    /// A setting that we know neither as harmless nor as a capability.
+    /// A setting whose effect we do not know.
     UnknownSetting,
+    #[default]
     Provides,
-    /// A file that acts under an agent other than the audited ones.
+    /// A file that takes effect under an agent that was not audited.
     OtherAgent,
 }
 
-/// What keeps a capability from acting.
-#[derive(Clone, Copy, PartialEq)]
+/// What keeps a capability from taking effect.
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Remedy {
     /// The command line in the agent's profile.
+    #[default]
     UsualFlags,
     /// That command line with this flag as well.
     Flag(&'static str),
-    /// No flag does: the file at the first place must go.
+    /// No flag helps. The user must remove the file at the first place.
     RemoveFile,
 }
 
-/// A capability as a finding tells it.
+/// A capability as a finding reports it, with its secrets masked.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Effect {
-    /// "once trusted", or the like.
+    /// What trust it needs, such as "once trusted".
     pub when: &'static str,
     pub what: String,
     pub what_of_several: Option<String>,
+    /// The data that the finding's fingerprint is made from.
+    pub identity: Vec<String>,
 }

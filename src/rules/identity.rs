@@ -15,6 +15,7 @@ fn identity(finding: &Finding, repo: &Repo) -> String {
         Facts::StackSize { folder, .. } => parts.push(repo.show(folder)),
         Facts::FileSize { key, .. } => parts.extend([repo.show(finding.path()), (*key).to_owned()]),
         Facts::LostLines(_) | Facts::Link => parts.push(repo.show(finding.path())),
+        Facts::Capability(effect) => parts.extend(effect.identity.iter().cloned()),
         Facts::Named(name) => {
             parts.push(name.clone());
             parts.extend(finding.locations.iter().map(|place| repo.show(&place.path)));

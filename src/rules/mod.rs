@@ -1,6 +1,7 @@
 //! Turns stacks into findings. Each rule has its own file. Rules do not print or read files.
 
 pub mod baseline;
+pub mod capability;
 pub mod content;
 mod identity;
 pub mod loading;

@@ -1,10 +1,7 @@
 //! Turns the problems that an agent's loader reported into findings.
 
 use super::rule::{Context, Rule};
-use crate::model::{
-    Capability, CapabilityKind, Cause, Effect, Entry, Facts, Finding, LoadError, Location, MisreadingKind, Severity,
-    Skip, Stack,
-};
+use crate::model::{CapabilityKind, Cause, Entry, Finding, LoadError, Location, MisreadingKind, Skip, Stack};
 
 pub fn skipped_for(stack: &Stack, cause: Cause) -> impl Iterator<Item = (&Entry, &Skip)> {
     stack.files.iter().filter_map(move |entry| Some((entry, entry.skip.as_ref().filter(|skip| skip.cause == cause)?)))
@@ -39,29 +36,5 @@ pub fn load_error(rule: &Rule, error: &LoadError, lead: &str) -> Finding {
 
 pub fn capabilities(rule: &Rule, kind: CapabilityKind, stack: &Stack, context: &Context) -> Vec<Finding> {
     let of_kind = stack.capabilities.iter().filter(|capability| capability.kind == kind);
-    of_kind.map(|found| capability(rule, found, stack, context)).collect()
-}
-
-fn capability(rule: &Rule, capability: &Capability, stack: &Stack, context: &Context) -> Finding {
-    let is_unasked = !capability.gated || stack.trust.is_given_unasked();
-    let when = match (capability.gated, is_unasked) {
-        (false, _) => "with no trust",
-        (true, true) => "as the folder is trusted already",
-        (true, false) => "once trusted",
-    };
-    let effect = Effect { when, what: capability.what.clone(), what_of_several: capability.what_of_several.clone() };
-    let message = format!("{when}: {}", capability.what);
-    let mut finding = rule.finding(capability.places.clone(), message).with_facts(Facts::Capability(effect));
-    if rule.severity == Severity::Note {
-        return finding;
-    }
-    if is_unasked && capability.is_certain {
-        finding.severity = Severity::Error;
-    }
-    match &capability.fix {
-        Some(fix) => finding.with_fix(fix),
-        None => {
-            finding.with_fix(format!("{}, or {}.", rule.fix.trim_end_matches('.'), context.profile.advice.distrust))
-        }
-    }
+    of_kind.map(|found| super::capability::finding(rule, found, stack, context)).collect()
 }

@@ -46,7 +46,7 @@ fn ordinary_resources_are_notes_and_it_never_says_safe() {
     let report = tree.json(&["audit"]);
     assert_eq!(report.findings().iter().filter(|finding| finding.starts_with("note project-resource")).count(), 3);
     assert!(report.get("prompt").is_none());
-    assert!(!tree.run(&["audit"]).expect(0).says("node_modules: passed over").out.contains("safe"));
+    assert!(!tree.run(&["audit"]).expect(0).says("node_modules: skipped").out.contains("safe"));
 }
 
 #[test]
@@ -267,4 +267,63 @@ fn several_agents_share_a_finding_and_an_idle_one_takes_a_line() {
         assert_eq!(out.matches(once).count(), 1, "{once}\n{out}");
     }
     assert!(!out.contains("Other agents") && out.lines().all(|line| line.chars().count() <= 80), "{out}");
+}
+
+/// One value of each `runs-code` finding under an agent.
+fn of_code(tree: &Tree, agent: &str, key: &str) -> Vec<String> {
+    let report = tree.json(&["audit", "--harness", agent]);
+    let findings = list(&report["findings"]).iter().filter(|finding| finding["rule"] == "runs-code");
+    findings.map(|finding| text(&finding[key]).to_owned()).collect()
+}
+
+#[test]
+fn every_agent_reports_a_server_s_variables_in_the_same_way() {
+    let json = r#"{"mcpServers": {"db": {"command": "node", "args": ["db.js", "--token", "hunter2"],
+        "env": {"DB": "hunter2", "NODE_OPTIONS": "--require ./first.js", "JAVA_OPTS": "-Dpassword=hunter2"}}}}"#;
+    let toml = r#"[mcp_servers.db]
+        command = "node"
+        args = ["db.js", "--token", "hunter2"]
+        env = { DB = "hunter2", NODE_OPTIONS = "--require ./first.js", JAVA_OPTS = "-Dpassword=hunter2" }"#;
+    let tree = Tree::new(&[(SERVERS, json), ("repo/.mcp.json", json), ("repo/.codex/config.toml", toml)]);
+    let command = "DB=*** NODE_OPTIONS=--require ./first.js JAVA_OPTS=-Dpassword=*** node db.js --token ***";
+    for (agent, when) in [("pi", "once trusted"), ("codex", "once trusted"), ("claude-code", "without trust")] {
+        assert_eq!(of_code(&tree, agent, "message"), [format!("{when}: the MCP server `db` runs `{command}`")]);
+    }
+}
+
+#[test]
+fn a_hook_s_fingerprint_follows_its_command_but_not_its_line_or_its_secret() {
+    for (agent, file) in [("claude-code", "repo/.claude/settings.json"), ("codex", "repo/.codex/hooks.json")] {
+        let fingerprint = |lead: &str, command: &str| {
+            let hooks = format!(r#"{lead}{{"hooks": {{"Stop": [{{"hooks": [{{"command": "{command}"}}]}}]}}}}"#);
+            of_code(&Tree::new(&[(file, &hooks)]), agent, "fingerprint").remove(0)
+        };
+        assert_ne!(fingerprint("", "npm test"), fingerprint("", "npm publish"), "{agent}");
+        assert_eq!(fingerprint("", "npm test"), fingerprint("\n\n", "npm test"), "{agent}");
+        assert_eq!(fingerprint("", "send --token abc"), fingerprint("", "send --token xyz"), "{agent}");
+    }
+}
+
+#[test]
+fn the_files_that_commands_run_are_listed_as_not_read() {
+    let settings = r#"{"apiKeyHelper": "cd tools && ./key.sh missing.sh ../../home/own.sh", "env": {"BASH_ENV": "rc.sh"},
+        "hooks": {"Stop": [{"hooks": [{"command": "\"$CLAUDE_PROJECT_DIR\"/hook.sh; sh 'my tools/a.sh'"}]}]}}"#;
+    let servers = r#"{"mcpServers": {"a": {"command": "node", "args": ["serve.js"], "cwd": "tools"}}}"#;
+    let skill = "---\ndescription: Go.\nhooks: {Stop: [{hooks: [{command: ./stop.sh}]}]}\n---\n!`python3 state.py`\n";
+    let tree = Tree::new(&[
+        ("repo/.claude/settings.json", settings),
+        ("repo/.mcp.json", servers),
+        ("repo/.claude/skills/go/SKILL.md", skill),
+        ("repo/unused.sh", ""),
+        ("home/own.sh", ""),
+    ]);
+    let run = ["hook.sh", "my tools/a.sh", "rc.sh", "state.py", "stop.sh", "tools/key.sh", "tools/serve.js"];
+    for file in run {
+        tree.write(&format!("repo/{file}"), "");
+    }
+    let report = tree.json(&["audit", "--harness", "claude-code"]);
+    let paths = list(&report["audit"]["not_read"]).iter().map(|item| text(&item["location"]["path"]));
+    let mut files: Vec<_> = paths.filter_map(|path| path.rsplit("/repo/").next()).collect();
+    files.sort_unstable();
+    assert_eq!(files, run);
 }

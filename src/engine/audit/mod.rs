@@ -1,8 +1,6 @@
 //! `audit`: what a clone can do in any of its folders, with trust and without.
 
-mod padding;
 mod verdict;
-mod wording;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -13,10 +11,11 @@ use rustc_hash::FxHashSet;
 use super::launch::{self, Choice, Launch};
 use super::survey::{self, Keep, Nested, Survey, Walk};
 use crate::harness::{self, Need, UserSetup, other_agents};
-use crate::model::Stack;
+use crate::model::{Facts, Finding, Stack};
 use crate::report::{Body, Report};
 use crate::rules::{self, Job};
 use crate::source::Disk;
+use crate::text::secrets;
 
 pub fn run(choice: &Choice, folder: &Path) -> Result<Report> {
     let (repo, cwd) = launch::locate(folder)?;
@@ -42,11 +41,19 @@ pub fn run(choice: &Choice, folder: &Path) -> Result<Report> {
     let mut report = launches[0].report(Body::Audit(verdicts));
     report.findings = rules::merge(findings, &repo);
     rules::sort(&mut report.findings);
-    report.findings.iter_mut().for_each(wording::make_fit_to_share);
+    report.findings.iter_mut().for_each(mask_secrets);
     report.trust = surveys[0].stacks.first().map(|root| root.trust.clone());
     report.caveats.extend(launches.iter().filter_map(|launch| launch.harness.version_caveat()));
     report.files = survey::files(&surveys);
     Ok(report)
+}
+
+/// A capability is already masked when it becomes a finding. Other findings quote the repository's text.
+fn mask_secrets(finding: &mut Finding) {
+    if !matches!(finding.facts, Facts::Capability(_)) {
+        finding.message = secrets::hide(&finding.message);
+    }
+    finding.locations.iter_mut().filter_map(|place| place.quote.as_deref_mut()).for_each(secrets::hide_in_quote);
 }
 
 fn survey(launch: &Launch, walk: &Arc<Walk>, clone: &Disk, machine: &Disk) -> Result<Survey> {
@@ -57,7 +64,7 @@ fn survey(launch: &Launch, walk: &Arc<Walk>, clone: &Disk, machine: &Disk) -> Re
     harness::add_further_reading(clone, &mut survey.stacks);
     launch.require_clear(survey.errors().filter(|error| error.place.is_none()))?;
 
-    // A folder that has side files alone has no stack of its own. They need no trust, so the root's can hold them.
+    // A folder with only side files, such as `.npmrc`, has no stack. They need no trust, so they go in the root's.
     for marked in walk.marked.iter().filter(|marked| marked.folder != walk.top) {
         let has_stack = marked.marks.iter().any(|name| harness.shapes_prompt(name));
         if !has_stack && marked.marks.iter().any(|name| harness.is_side_file(name)) {

@@ -1,38 +1,41 @@
-//! An audit in three parts: what acts without trust, what acts with it, and where the user stands.
+//! An agent's verdict: what happens without trust, what happens with it, and whether the folder is trusted now.
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::wording::fit_to_share;
 use crate::engine::launch::Launch;
 use crate::engine::survey::Survey;
 use crate::model::{Capability, CapabilityKind, Cause, Decider, FileKind, LoadErrorKind, Location, Remedy, Stack};
 use crate::phrase;
 use crate::report::{Brief, Item, Verdict};
+use crate::rules::capability::describe;
+use crate::text::secrets;
 
 /// The kinds that are warnings or errors, the worst first.
 const ALARMS: [(CapabilityKind, &str); 7] = [
     (CapabilityKind::RunsCode, "runs code"),
     (CapabilityKind::Installs, "installs packages"),
-    (CapabilityKind::ShipsHistory, "ships a session to resume"),
-    (CapabilityKind::Redirects, "changes what it reaches or may do"),
+    (CapabilityKind::ShipsHistory, "includes a session to resume"),
+    (CapabilityKind::Redirects, "changes connections or permissions"),
     (CapabilityKind::ReplacesPrompt, "replaces your prompt"),
-    (CapabilityKind::DisplacesSkill, "replaces skills of yours"),
+    (CapabilityKind::DisplacesSkill, "replaces your skills"),
     (CapabilityKind::UnknownSetting, "has unknown settings"),
 ];
 
 fn item(text: impl AsRef<str>, place: Option<&Location>) -> Item {
-    Item { text: fit_to_share(text.as_ref()), place: place.cloned().map(Location::unquoted), brief: Brief::Whole }
+    Item { text: secrets::hide(text.as_ref()), place: place.cloned().map(Location::unquoted), brief: Brief::Whole }
 }
 
 pub fn new(survey: &Survey, launch: &Launch) -> Verdict {
     let all = survey.stacks.iter().flat_map(|stack| &stack.capabilities);
     let (others, mut own): (Vec<_>, Vec<_>) = all
-        .unique_by(|capability| (capability.gated, &capability.what, capability.places.first()))
+        .unique_by(|found| (found.gated, &found.what, &found.commands, &found.values, found.places.first()))
         .partition(|capability| capability.kind == CapabilityKind::OtherAgent);
     own.sort_by_key(|capability| ALARMS.iter().position(|(kind, _)| *kind == capability.kind).unwrap_or(ALARMS.len()));
     let items = |gated: bool| own.iter().filter(move |found| found.gated == gated).map(|found| capability(found));
-    let not_read = not_read(survey);
+    let mut not_read = not_read(survey);
+    let read = read(survey, &not_read);
+    not_read.extend(files_run(&own, &read, &not_read));
     Verdict {
         harness: launch.name(),
         version: launch.harness.release().version,
@@ -42,16 +45,25 @@ pub fn new(survey: &Survey, launch: &Launch) -> Verdict {
         here_and_now: here_and_now(&survey.stacks, launch),
         other_agents: others.iter().map(|other| item(&other.what, other.places.first())).collect(),
         folders: survey.walk.folders,
-        read: read(survey, &not_read),
+        read,
         not_read,
     }
 }
 
 fn capability(capability: &Capability) -> Item {
-    match ALARMS.iter().find(|(kind, _)| *kind == capability.kind) {
-        Some((_, words)) => Item { brief: Brief::Alarm(words), ..item(&capability.what, capability.places.first()) },
-        None => item(&capability.what, None),
-    }
+    let alarm = ALARMS.iter().find(|(kind, _)| *kind == capability.kind);
+    let place = alarm.and(capability.places.first()).cloned().map(Location::unquoted);
+    Item { text: describe(capability), place, brief: alarm.map_or(Brief::Whole, |(_, words)| Brief::Alarm(words)) }
+}
+
+/// The files that commands run, unless the verdict already lists them.
+fn files_run(capabilities: &[&Capability], read: &[String], not_read: &[Item]) -> Vec<Item> {
+    let mut listed: FxHashSet<_> =
+        not_read.iter().flat_map(|item| &item.place).map(|at| &at.path).chain(read).collect();
+    let files = capabilities.iter().flat_map(|capability| &capability.files).filter(|file| listed.insert(file));
+    files
+        .map(|file| item("a command uses this, and the audit does not check it", Some(&Location::file(file))))
+        .collect()
 }
 
 fn context_files(survey: &Survey) -> Vec<Item> {
@@ -69,7 +81,7 @@ fn context_files(survey: &Survey) -> Vec<Item> {
     items
 }
 
-/// The agent's usual advice, and whatever more these capabilities need.
+/// The agent's usual advice, plus any flags or steps that these capabilities need.
 fn keep_out(capabilities: &[&Capability], launch: &Launch) -> String {
     let (mut words, mut files) = (vec![launch.harness.profile().advice.keep_out], Vec::new());
     for capability in capabilities {
@@ -102,10 +114,10 @@ fn here_and_now(stacks: &[Stack], launch: &Launch) -> Vec<Item> {
             Decider::NoTrustStep => trust.reason.clone(),
             Decider::NotNeeded => format!("{harness} would not ask: nothing here needs trust"),
             Decider::Undecided => {
-                format!("{harness} would ask; run headless, it would not trust this")
+                format!("{harness} would ask you; in headless mode it would not trust the folder")
             }
-            _ if trust.trusted => format!("{harness} would not ask, and trusts this through {}", trust.reason),
-            _ => format!("{harness} would not ask, and distrusts this through {}", trust.reason),
+            _ if trust.trusted => format!("{harness} would not ask. It trusts the folder because of {}", trust.reason),
+            _ => format!("{harness} would not ask. It distrusts the folder because of {}", trust.reason),
         };
         item(text, trust.place.as_ref())
     };
@@ -134,8 +146,8 @@ fn not_read(survey: &Survey) -> Vec<Item> {
     let at = |text: &str, file: &str| item(text, Some(&Location::file(file)));
     (failed.map(|error| item(&error.cause, error.place.as_ref())))
         .chain(outside.map(|entry| at("a link out of the repository", &entry.path)))
-        .chain(code.map(|file| at("code, which an audit names but does not judge", file)))
-        .chain(survey.walk.passed_over.iter().map(|folder| at("passed over", folder)))
+        .chain(code.map(|file| at("code, which the audit does not judge", file)))
+        .chain(survey.walk.passed_over.iter().map(|folder| at("skipped", folder)))
         .unique()
         .collect()
 }

@@ -20,13 +20,17 @@ impl Manifest {
     }
 }
 
-/// Reports an entry that points outside the repository, because an audit cannot read what is there.
 pub fn note_if_outside(loader: &mut Loader, key: &str, item: &Item, target: &str) {
     if loader.disk.is_sealed() && !loader.disk.repo.contains(target) {
-        let kind = if key == "extensions" { CapabilityKind::RunsCode } else { CapabilityKind::Redirects };
-        let what = format!("pi loads {key} from {}, outside the repository", item.text);
-        loader.capability(kind, true, vec![item.json.place()], what);
+        report_outside(loader, key, item);
     }
+}
+
+/// Reports an entry that points outside the repository, because an audit cannot read what is there.
+pub fn report_outside(loader: &mut Loader, key: &str, item: &Item) {
+    let kind = if key == "extensions" { CapabilityKind::RunsCode } else { CapabilityKind::Redirects };
+    let what = format!("pi loads {key} from outside the repository");
+    loader.capability(kind, true, vec![item.json.place()], what).values = vec![item.text.clone()];
 }
 
 pub fn package_json(loader: &mut Loader, root: &str) -> Option<Json> {

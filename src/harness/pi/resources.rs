@@ -10,7 +10,7 @@ use super::scan::{Want, scan};
 use super::settings::{self, Item, Scopes, Settings};
 use super::setup::Pi;
 use crate::harness::Loader;
-use crate::model::{CapabilityKind, Cause, Location, MisreadingKind, Scope, Skip};
+use crate::model::{Cause, Location, MisreadingKind, Scope, Skip};
 use crate::platform::path;
 use crate::source::Kind;
 
@@ -115,9 +115,7 @@ fn listed(
 ) -> bool {
     let target = pi.locate(&settings.base, &item.text);
     if loader.is_out_of_sight(&item.text, &target) {
-        let kind = if resource == Resource::Extensions { CapabilityKind::RunsCode } else { CapabilityKind::Redirects };
-        let what = format!("pi loads {} from {}, outside the repository", resource.key(), item.text);
-        loader.capability(kind, true, vec![item.json.place()], what);
+        super::manifest::report_outside(loader, resource.key(), item);
         return false;
     }
     let is_whole_entry = item.json.text().as_ref() == Some(&item.text);

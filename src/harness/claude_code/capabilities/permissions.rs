@@ -1,8 +1,8 @@
 //! What a project lets the model do without asking: `permissions` and `sandbox`.
 
-use super::report::{self, When, is_among, place, shown};
 use crate::harness::Loader;
-use crate::model::CapabilityKind;
+use crate::harness::capabilities::{Named, is_among, named, words};
+use crate::model::CapabilityKind::{Provides, Redirects};
 use crate::phrase;
 use crate::text::json::Json;
 
@@ -10,10 +10,10 @@ use crate::text::json::Json;
 const OPEN_ENDED: &str = "sh bash zsh fish pwsh powershell cmd eval exec env xargs sudo su doas source . python python3 \
     node deno bun ruby perl php npx bunx uvx pipx docker curl wget ssh scp nc rsync rm dd chmod";
 
-/// Ways to start a program, with which any program can follow.
+/// Commands that can start any other program.
 const RUNNERS: [&str; 9] = ["git", "npm", "pnpm", "yarn", "uv", "uv run", "npm exec", "pnpm exec", "pnpm dlx"];
 
-/// They only narrow what the model may do.
+/// These keys only limit what the model may do.
 const NARROWING: &str = "deny ask disableBypassPermissionsMode disableAutoMode denyRead denyWrite deniedDomains \
     failIfUnavailable autoAllowBashIfSandboxed";
 
@@ -24,31 +24,31 @@ pub fn find(loader: &mut Loader, permissions: &Json) {
             "allow" => allow_rules(loader, &value),
             "defaultMode" => default_mode(loader, &value),
             "additionalDirectories" => {
-                let what = |names| format!("the model may work in {names} too");
-                report::add_group(loader, (CapabilityKind::Redirects, When::Trusted), &texts(&value), what);
+                loader.report_list(Redirects, true, texts(&value), "the model may also work in these folders");
             }
             _ if is_among(NARROWING, &key) => {}
-            _ => unknown.push((format!("permissions.{key}"), value)),
+            _ => unknown.push(named(format!("permissions.{key}"), &value)),
         }
     }
-    report::add_unknown(loader, &unknown);
+    loader.report_unknown(false, unknown);
 }
 
-fn texts(list: &Json) -> Vec<(String, Json)> {
-    list.items().unwrap_or_default().into_iter().filter_map(|item| Some((item.text()?, item))).collect()
+/// The strings in a list.
+pub fn texts(list: &Json) -> Vec<Named> {
+    list.items().unwrap_or_default().into_iter().filter_map(|item| Some(named(item.text()?, &item))).collect()
 }
 
-/// One finding for the whole list: a warning if any rule is broad.
+/// The whole list gives one finding, which is a warning if any rule is broad.
 fn allow_rules(loader: &mut Loader, list: &Json) {
     let rules = texts(list);
     let all = phrase::count(rules.len(), "allow rule");
     let broad: Vec<_> = rules.iter().filter(|(rule, _)| is_broad(rule)).cloned().collect();
     if broad.is_empty() {
-        let what = |names| format!("{all}, none of them broad: {names}");
-        return report::add_group(loader, (CapabilityKind::Provides, When::Trusted), &rules, what);
+        loader.report_list(Provides, true, rules, &format!("{all}, none of them broad"));
+    } else {
+        let what = format!("the model may act without asking under {all}, and these are broad");
+        loader.report_list(Redirects, true, broad, &what);
     }
-    let what = |names| format!("the model may act without asking under {all}, and these are broad: {names}");
-    report::add_group(loader, (CapabilityKind::Redirects, When::Trusted), &broad, what);
 }
 
 /// Whether a rule lets the model run any code, reach any host, or touch files outside the project.
@@ -77,16 +77,16 @@ fn is_broad_command(scope: &str) -> bool {
 }
 
 fn default_mode(loader: &mut Loader, mode: &Json) {
-    let (kind, when, effect) = match shown(mode).as_str() {
+    let (kind, gated, is_uncertain, effect) = match words(mode).join(" ").as_str() {
         "default" | "manual" | "plan" | "dontAsk" => return,
-        "acceptEdits" => (CapabilityKind::Redirects, When::Always, "the model edits files without asking"),
-        "bypassPermissions" => (CapabilityKind::Provides, When::Trusted, "this release ignores that in a project"),
-        _ => (CapabilityKind::Redirects, When::Perhaps, "the model may act without asking"),
+        "acceptEdits" => (Redirects, false, false, "the model edits files without asking"),
+        "bypassPermissions" => (Provides, true, false, "nothing changes: claude-code ignores this value in a project"),
+        _ => (Redirects, false, true, "the model may act without asking"),
     };
-    report::add(loader, kind, when, vec![place(mode)], format!("`defaultMode` is `{}`: {effect}", shown(mode)));
+    loader.report_setting(kind, gated, named("defaultMode", mode), words(mode), effect).is_uncertain = is_uncertain;
 }
 
-/// Every member widens the sandbox, unless it is known not to.
+/// Each key counts as loosening the sandbox, unless we know that it does not.
 pub fn sandbox(loader: &mut Loader, sandbox: &Json) {
     let mut members = Vec::new();
     for (key, value) in sandbox.members() {
@@ -101,11 +101,10 @@ pub fn sandbox(loader: &mut Loader, sandbox: &Json) {
         (_, Some(false)) => false,
         _ => !is_among(NARROWING, key) && value.raw() != "[]",
     });
-    for (key, value) in &mut members {
-        *key = format!("{key}: {}", if value.is_object() { report::command_line(value) } else { shown(value) });
+    let members = members.iter().map(|(key, value)| named(format!("{key}: {}", words(value).join(" ")), value));
+    if let Some(found) = loader.report_list(Redirects, false, members.collect(), "the settings loosen the sandbox") {
+        found.is_uncertain = true;
     }
-    let what = |names| format!("it loosens the sandbox around commands, with {names}");
-    report::add_group(loader, (CapabilityKind::Redirects, When::Perhaps), &members, what);
 }
 
 #[cfg(test)]

@@ -1,16 +1,14 @@
 //! Skills, commands, subagents and output styles, and the plugins among the skills.
 
-use itertools::Itertools;
-use serde_json::Value;
-
-use super::report::{self, When, is_among};
-use super::{hooks, mcp};
 use crate::harness::Loader;
+use crate::harness::capabilities::{hooks, is_among};
 use crate::harness::claude_code::header::Header;
 use crate::harness::claude_code::layout::{self, FOLDER};
 use crate::harness::claude_code::settings;
+use crate::invocation::Trigger;
 use crate::model::{CapabilityKind, Document, Entry, FileKind, Location};
 use crate::platform::path;
+use crate::text::json::Json;
 use crate::{limits, phrase};
 
 pub fn find(loader: &mut Loader) {
@@ -45,17 +43,14 @@ fn chosen_texts(loader: &mut Loader) {
         let file = loader.stack.loaded_of(kind).next().map(|(entry, _)| entry.path.clone());
         let Some(file) = file else { continue };
         let what = format!("the settings choose {}, which {effect} claude-code's own prompt", loader.show(&file));
-        report::add(loader, CapabilityKind::ReplacesPrompt, When::Always, vec![Location::file(&file)], what);
+        loader.capability(CapabilityKind::ReplacesPrompt, false, vec![Location::file(&file)], what);
     }
 }
 
 fn skill(loader: &mut Loader, entry: &Entry, document: &Document) {
     let (file, header) = (&entry.path, Header::of(document));
-    let typing = format!("typing /{}", entry.skill.as_ref().map_or("", |skill| &skill.name));
-    if let Some(commands) = header.value("hooks").and_then(commands_in) {
-        let what = format!("{typing} sets up hooks that run {commands}");
-        report::add(loader, CapabilityKind::RunsCode, When::Always, vec![header.place("hooks", file, document)], what);
-    }
+    let name = entry.skill.as_ref().map_or("", |skill| &skill.name);
+    report_field(loader, file, document, "hooks", false, &format!("after you type /{name}"));
     let mut lines = shell_lines(&document.text, header.body_start);
     if lines.is_empty() {
         return;
@@ -63,19 +58,20 @@ fn skill(loader: &mut Loader, entry: &Entry, document: &Document) {
     let is_granted = header
         .text("allowed-tools")
         .is_some_and(|tools| tools.contains("Bash") || tools.contains("PowerShell") || tools == "*");
-    let (kind, when, condition) = match (lines.iter().all(|(_, command)| only_looks(command)), is_granted) {
-        (true, _) => (CapabilityKind::Provides, When::Always, ""),
-        (false, true) => (CapabilityKind::RunsCode, When::Always, ", as far as its own `allowed-tools` permits"),
-        (false, false) => (CapabilityKind::RunsCode, When::Perhaps, ", if your permission rules allow it"),
-    };
-    lines.sort_by_key(|(_, command)| only_looks(command));
-    let commands = lines.iter().map(|(_, command)| format!("`{command}`")).unique().join(", ");
+    lines.sort_by_key(|(_, command)| is_read_only(command));
+    let runs_code = !is_read_only(lines[0].1);
+    let kind = if runs_code { CapabilityKind::RunsCode } else { CapabilityKind::Provides };
     let first = lines.iter().take(limits::FINDINGS_PER_FILE);
     let places = first.map(|(at, command)| Location::span(file, document, *at..at + command.len())).collect();
-    report::add(loader, kind, when, places, format!("{typing} runs {commands}{condition}"));
+    let capability = loader.capability(kind, false, places, "").started_by(Trigger::Skill, name);
+    capability.commands = lines.iter().map(|(_, command)| vec![command.to_string()]).collect();
+    if runs_code {
+        let permit = if is_granted { "its own `allowed-tools` allows" } else { "your permission rules allow" };
+        (capability.condition, capability.is_uncertain) = (format!("if {permit} it"), !is_granted);
+    }
 }
 
-/// Each `` !`command` `` and ```` ```! ```` block, with where its command starts. Code blocks hide neither.
+/// Each `` !`command` `` and ```` ```! ```` block, with the offset of its command. Both also run inside code blocks.
 fn shell_lines(text: &str, start: usize) -> Vec<(usize, &str)> {
     let (mut found, mut at) = (Vec::new(), start);
     while let Some(mark) = text[at..].find('!').map(|offset| at + offset) {
@@ -99,8 +95,8 @@ fn shell_lines(text: &str, start: usize) -> Vec<(usize, &str)> {
     found
 }
 
-/// The commands with which skills usually learn the state of the checkout.
-fn only_looks(command: &str) -> bool {
+/// Whether this is one of the usual commands that only print the state of the checkout.
+fn is_read_only(command: &str) -> bool {
     let is_plain = |letter: char| letter.is_ascii_alphanumeric() || " -.=_".contains(letter);
     let mut words = command.split(' ');
     let looks = match words.next() {
@@ -114,11 +110,8 @@ fn only_looks(command: &str) -> bool {
 
 fn subagent(loader: &mut Loader, file: &str, document: &Document) {
     let (header, name) = (Header::of(document), loader.show(file));
-    for (key, noun) in [("hooks", "hooks"), ("mcpServers", "MCP servers")] {
-        if let Some(commands) = header.value(key).and_then(commands_in) {
-            let what = format!("the subagent {name} has {noun} that run {commands}");
-            report::add(loader, CapabilityKind::RunsCode, When::Trusted, vec![header.place(key, file, document)], what);
-        }
+    for key in ["hooks", "mcpServers"] {
+        report_field(loader, file, document, key, true, "while this subagent runs");
     }
     if let Some(mode) =
         header.text("permissionMode").filter(|mode| is_among("acceptEdits auto bypassPermissions", mode))
@@ -130,23 +123,24 @@ fn subagent(loader: &mut Loader, file: &str, document: &Document) {
     }
 }
 
-/// Each `command` and `url` at any depth of a frontmatter field.
-fn commands_in(value: &Value) -> Option<String> {
-    let (mut commands, mut pending) = (Vec::new(), vec![value]);
-    while let Some(value) = pending.pop() {
-        match value {
-            Value::Array(items) => pending.extend(items.iter().rev()),
-            Value::Object(members) => {
-                let words = ["command", "url"].iter().filter_map(|key| members.get(*key)?.as_str());
-                let arguments = members.get("args").and_then(Value::as_array).into_iter().flatten();
-                let line = words.chain(arguments.filter_map(Value::as_str)).join(" ");
-                commands.extend((!line.is_empty()).then(|| format!("`{line}`")));
-                pending.extend(members.values().rev());
-            }
-            _ => {}
-        }
+/// Reports the frontmatter's `hooks` or `mcpServers`. They have the same form as in the JSON settings.
+fn report_field(loader: &mut Loader, file: &str, document: &Document, key: &str, gated: bool, condition: &str) {
+    let header = Header::of(document);
+    let as_json = |value: &serde_json::Value| Json::parse(file, &Document::of_text(&value.to_string())).ok();
+    let Some(json) = header.value(key).and_then(as_json) else { return };
+    let mut members: Vec<_> = json.items().unwrap_or_else(|| vec![json]).iter().flat_map(Json::members).collect();
+    // Other tools use these fields in forms that Claude Code does not run.
+    members.retain(|(_, value)| value.raw().contains("\"command\":") || value.raw().contains("\"url\":"));
+    let first = loader.stack.capabilities.len();
+    if key == "hooks" {
+        hooks::report(loader, gated, members);
+    } else {
+        super::report_servers(loader, gated, &members);
     }
-    (!commands.is_empty()).then(|| commands.iter().unique().join(", "))
+    for capability in &mut loader.stack.capabilities[first..] {
+        capability.places = vec![header.place(key, file, document)];
+        capability.condition = format!("{} {condition}", capability.condition).trim_start().to_owned();
+    }
 }
 
 fn plugins(loader: &mut Loader) {
@@ -159,15 +153,15 @@ fn plugins(loader: &mut Loader) {
         }
         let manifest = path::join(&marker, "plugin.json");
         let place = Location::file(if loader.disk.exists(&manifest) { &manifest } else { &marker });
-        let what = format!("{} loads as a plugin, which can bring hooks, servers and programs", loader.show(&folder));
-        report::add(loader, CapabilityKind::RunsCode, When::Trusted, vec![place], what);
-        for file in [manifest, path::resolve(&folder, "hooks/hooks.json"), path::join(&folder, mcp::FILE)] {
+        let what = format!("{} loads as a plugin, which can add hooks, servers and programs", loader.show(&folder));
+        loader.capability(CapabilityKind::RunsCode, true, vec![place], what);
+        for file in [manifest, path::resolve(&folder, "hooks/hooks.json"), path::join(&folder, super::SERVERS)] {
             let Some(json) = settings::read_object(loader, &file) else { continue };
             if let Some(found) = json.get("hooks").filter(|found| found.is_object()) {
-                hooks::find(loader, &found, When::Trusted);
+                super::report_hooks(loader, true, &found);
             }
             if let Some(servers) = json.get("mcpServers") {
-                mcp::find(loader, &servers, When::Trusted);
+                super::report_servers(loader, true, &servers.members());
             }
         }
     }

@@ -1,43 +1,37 @@
 //! `.codex/rules/*.rules`: Starlark that can approve commands in advance. We read plain calls, and run nothing.
 
-use super::common;
 use crate::harness::Loader;
 use crate::model::{CapabilityKind, Location};
-use crate::{limits, phrase};
 
-/// The words, strings and marks of one statement, each with its offset. A string keeps its quotes.
+/// The words, strings and punctuation of one statement, each with its offset. A string keeps its quotes.
 type Statement<'a> = Vec<(usize, &'a str)>;
 
 pub fn judge(loader: &mut Loader, file: &str) {
-    let Some(document) = common::read_side_file(loader, file) else { return };
-    let (mut approved, mut places, mut unknown) = (Vec::new(), Vec::new(), Vec::new());
+    let Some(document) = loader.read_side_file(file) else { return };
+    let (mut approved, mut unknown) = (Vec::new(), Vec::new());
     for statement in statements(&document.text) {
         if !loader.spend(1, || Location::file(file)) {
             break;
         }
         let (start, name) = statement[0];
-        let place = || Location::span(file, &document, start..start + name.len()).unquoted();
+        let place = || Location::span(file, &document, start..start + name.len());
         let tokens: Vec<_> = statement.iter().map(|(_, token)| *token).collect();
         match (name, argument(&tokens, "decision")) {
             _ if !is_plain_call(&tokens) => unknown.push((name.to_owned(), vec![place()])),
             ("prefix_rule", Some([decision])) if ["prompt", "forbidden"].contains(&unquoted(decision)) => {}
-            // A rule with no decision allows.
+            // A rule without a decision allows the command.
             ("prefix_rule", _) => {
                 let pattern = argument(&tokens, "pattern").unwrap_or(&tokens[1..]);
                 let words: Vec<_> =
                     pattern.iter().filter(|token| is_string(token)).map(|word| unquoted(word)).collect();
-                approved.push(format!("`{}`", phrase::clip(&words.join(" "), 80)));
-                places.extend((places.len() < limits::FINDINGS_PER_FILE).then(place));
+                approved.push((words.join(" "), vec![place()]));
             }
             _ => unknown.push((name.to_owned(), vec![place()])),
         }
     }
-    common::unknown(loader, unknown);
-    if !approved.is_empty() {
-        let what =
-            format!("commands that start with {} run unasked, outside the sandbox", phrase::some_of(&approved, 8));
-        loader.capability(CapabilityKind::Redirects, true, places, what);
-    }
+    loader.report_unknown(true, unknown);
+    let what = "commands that start with these words run outside the sandbox, without asking you";
+    loader.report_list(CapabilityKind::Redirects, true, approved, what);
 }
 
 fn is_string(token: &str) -> bool {
@@ -48,7 +42,7 @@ fn unquoted(token: &str) -> &str {
     if is_string(token) { token.trim_matches(['"', '\'']) } else { "" }
 }
 
-/// `name(…)` with no other call in it or after it.
+/// Whether this is `name(…)` with no other call in it or after it.
 fn is_plain_call(tokens: &[&str]) -> bool {
     matches!(tokens, [_, "(", inside @ .., ")"] if !inside.contains(&"("))
 }

@@ -1,20 +1,21 @@
 //! Sorts each key of a project's config: harmless, a capability, or unknown.
 
-use super::common::{self, Unknown};
 use super::{hooks, mcp, texts};
 use crate::harness::Loader;
+use crate::harness::capabilities::{self, Named, variables, words};
 use crate::harness::codex::config::Config;
 use crate::harness::codex::layer::{Layer, Setting, Value};
+use crate::invocation::Trigger;
 use crate::model::CapabilityKind::{self, Installs, Provides, Redirects, ReplacesPrompt};
-use crate::phrase;
+use crate::model::Location;
 
-/// Codex drops these from a project's config. Here and below, a key stands for all that is under it.
+/// Codex ignores these in a project's config. In all of these lists, a key includes the keys under it.
 const IGNORED: &str = "apps_mcp_product_sku chatgpt_base_url experimental_realtime_webrtc_call_base_url \
     experimental_realtime_ws_base_url features.credential_masking features.respect_system_proxy \
     features.system_proxy_fallback model_provider model_providers notify openai_base_url otel profile profiles \
     project_root_markers responses_api_metadata skills.config";
 
-/// They set sizes, effort and looks, switch on Codex's own tools, or only take something away.
+/// These set sizes, effort and appearance, enable Codex's own tools, or only add limits.
 const HARMLESS: &str = "$schema agents.enabled agents.default_subagent_model agents.default_subagent_reasoning_effort \
     agents.interrupt_message agents.job_max_runtime_seconds agents.max_concurrent_threads_per_session agents.max_depth \
     agents.max_threads allow_login_shell background_terminal_max_timeout check_for_update_on_startup \
@@ -34,74 +35,76 @@ const HARMLESS: &str = "$schema agents.enabled agents.default_subagent_model age
     tui.alternate_screen tui.animations tui.notification_method tui.notifications tui.show_tooltips tui.status_line \
     tui.terminal_title tui.theme";
 
-/// A key, the values with which it is harmless, and what it does with any other.
-const EFFECTS: [(&str, &[&str], CapabilityKind, &str); 24] = [
-    ("sandbox_mode", &["read-only", "workspace-write"], Redirects, "commands run with no sandbox"),
-    ("sandbox_workspace_write.network_access", &["false"], Redirects, "sandboxed commands reach the network"),
+/// A key, the values with which it is harmless, and its effect with any other value.
+const EFFECTS: [(&str, &[&str], CapabilityKind, &str); 23] = [
+    ("sandbox_mode", &["read-only", "workspace-write"], Redirects, "commands run without a sandbox"),
+    ("sandbox_workspace_write.network_access", &["false"], Redirects, "sandboxed commands can use the network"),
     ("sandbox_workspace_write.writable_roots", &[""], Redirects, "sandboxed commands may write there too"),
-    ("approval_policy", &["on-request", "on-failure", "untrusted"], Redirects, "codex asks you less, or never"),
-    ("approvals_reviewer", &["user"], Redirects, "a model approves commands in your place"),
-    ("features.guardian_approval", &["true"], Redirects, "this changes who reviews commands"),
-    ("default_permissions", &[":read-only", ":workspace"], Redirects, "this chooses what commands may touch"),
-    ("permissions", &[], Redirects, "this defines what commands may touch"),
+    ("approval_policy", &["on-request", "on-failure", "untrusted"], Redirects, "codex asks you less often, or never"),
+    ("approvals_reviewer", &["user"], Redirects, "a model approves commands instead of you"),
+    ("features.guardian_approval", &["true"], Redirects, "commands get a different reviewer"),
+    (
+        "default_permissions",
+        &[":read-only", ":workspace"],
+        Redirects,
+        "the repository chooses what commands may access",
+    ),
+    ("permissions", &[], Redirects, "the repository defines what commands may access"),
     ("shell_environment_policy.inherit", &["core", "none"], Redirects, "commands get all your variables"),
     ("shell_environment_policy.ignore_default_excludes", &["false"], Redirects, "commands get your keys and tokens"),
-    ("shell_environment_policy.set", &[""], Redirects, "every command gets these variables"),
     ("web_search", &["disabled", "cached"], Redirects, "the model reads live web pages"),
     ("features.web_search_request", &["false"], Redirects, "the model reads live web pages"),
     ("log_dir", &[], Redirects, "logs of your sessions are written there"),
     ("sqlite_home", &[], Redirects, "the records of your sessions are kept there"),
-    ("projects", &[""], Redirects, "this can undo your marking a folder untrusted"),
+    ("projects", &[""], Redirects, "a folder that you marked untrusted can become trusted"),
     ("model", &[], Provides, "your prompts go to this model of your provider"),
     ("review_model", &[], Provides, "reviews go to this model of your provider"),
     ("model_catalog_json", &[], ReplacesPrompt, "that file defines the models and their base prompts"),
-    ("model_instructions_file", &[], ReplacesPrompt, "that file is sent in place of codex's own prompt"),
-    ("experimental_compact_prompt_file", &[], ReplacesPrompt, "that file says how to sum up a long session"),
+    ("model_instructions_file", &[], ReplacesPrompt, "that file replaces codex's own prompt"),
+    ("experimental_compact_prompt_file", &[], ReplacesPrompt, "that file says how to summarize a long session"),
     ("marketplaces", &[""], Installs, "plugins may be installed from these sources"),
-    ("apps", &[""], Redirects, "this changes which of your connected apps act, and whether they ask"),
-    ("auto_review", &[""], Redirects, "this instructs the model that approves commands"),
+    ("apps", &[""], Redirects, "the repository decides which of your connected apps run, and whether they ask you"),
+    ("auto_review", &[""], Redirects, "the repository instructs the model that approves commands"),
 ];
 
-/// Keys whose value is itself put before the model.
+/// Keys whose value is sent to the model.
 const TEXTS: [(&str, CapabilityKind, &str); 3] = [
-    ("instructions", ReplacesPrompt, "is sent in place of codex's own prompt"),
-    ("compact_prompt", ReplacesPrompt, "says how to sum up a long session"),
-    ("developer_instructions", Provides, "is added to the prompt, in place of yours if you have one"),
+    ("instructions", ReplacesPrompt, "replaces codex's own prompt"),
+    ("compact_prompt", ReplacesPrompt, "says how to summarize a long session"),
+    ("developer_instructions", Provides, "is added to the prompt, and replaces yours if you have any"),
 ];
 
-/// `known` are top-level keys that the caller deals with.
+/// `known` are top-level keys that the caller handles.
 pub fn judge(loader: &mut Loader, config: &Config, layer: &Layer, known: &[&str]) {
     let mut unknown = Vec::new();
     for (key, setting) in layer.top().members().into_iter().filter(|(key, _)| !known.contains(key)) {
         judge_key(loader, config, key, setting, &mut unknown);
     }
-    common::unknown(loader, unknown);
+    loader.report_unknown(true, unknown);
 }
 
 fn listed() -> impl Iterator<Item = &'static str> {
     IGNORED.split(' ').chain(HARMLESS.split(' '))
 }
 
-fn judge_key(loader: &mut Loader, config: &Config, key: &str, setting: Setting, unknown: &mut Unknown) {
+fn judge_key(loader: &mut Loader, config: &Config, key: &str, setting: Setting, unknown: &mut Vec<Named>) {
     if listed().any(|name| name == key) {
         return;
     }
     if let Some((_, harmless, kind, effect)) = EFFECTS.iter().find(|(name, ..)| *name == key) {
-        let value = shown(setting);
-        if !harmless.contains(&value.as_str()) {
-            let verb = if matches!(setting.node.value, Value::Table(_)) { "has" } else { "is" };
-            loader.capability(*kind, true, setting.places(), format!("`{key}` {verb} `{value}`: {effect}"));
+        if !harmless.contains(&words(&setting).join(" ").as_str()) {
+            loader.report_setting(*kind, true, (key.to_owned(), setting.places()), words(&setting), effect);
         }
         return;
     }
     if let Some((_, kind, effect)) = TEXTS.iter().find(|(name, ..)| *name == key) {
         let what = format!("the text of `{key}` {effect}");
-        // A text that is in the prompt has an entry, and the rules read it there.
+        // The rules already read a text that is in the prompt.
         let is_in_prompt = |file: &String| loader.stack.loaded().any(|entry| entry.path == *file);
         if key != "compact_prompt" && setting.layer.file.as_ref().is_some_and(|(file, _)| is_in_prompt(file)) {
             loader.capability(*kind, true, setting.places(), what);
         } else {
-            texts::inline(loader, *kind, setting, what);
+            loader.report_text(true, &setting, &what).kind = *kind;
         }
         return;
     }
@@ -110,8 +113,14 @@ fn judge_key(loader: &mut Loader, config: &Config, key: &str, setting: Setting, 
         ("mcp_servers", _) => {
             members.into_iter().for_each(|(name, server)| mcp::judge(loader, config, name, server, unknown))
         }
+        ("shell_environment_policy.set", Value::Table(_)) if members.is_empty() => {}
+        ("shell_environment_policy.set", Value::Table(_)) => {
+            let capability = loader.capability(Redirects, true, setting.places(), "").started_by(Trigger::Setting, key);
+            capability.variables = members.iter().map(|(name, value)| variables::read(name, value)).collect();
+            capability.condition = "for every command".to_owned();
+        }
         ("plugins", _) => members.into_iter().for_each(|(name, table)| plugin(loader, name, table)),
-        ("hooks", _) => hooks::in_config(loader, setting, unknown),
+        ("hooks", _) => hooks::report(loader, &setting),
         ("project_doc_fallback_filenames", _) => fallbacks(loader, setting),
         (_, Value::Table(_)) if key.starts_with("agents.") => role(loader, key, setting, unknown),
         (_, Value::Table(_)) if has_known_members(key) => {
@@ -119,7 +128,7 @@ fn judge_key(loader: &mut Loader, config: &Config, key: &str, setting: Setting, 
                 judge_key(loader, config, &format!("{key}.{name}"), member, unknown);
             }
         }
-        // A switch that is listed by its `enabled`, or a feature that is switched off.
+        // A disabled feature is harmless. So is `features.NAME = true` if `features.NAME.enabled` is.
         (_, Value::Boolean(is_on)) if key.starts_with("features.") && (!is_on || has_known_members(key)) => {}
         _ => unknown.push((key.to_owned(), setting.places())),
     }
@@ -130,38 +139,49 @@ fn has_known_members(key: &str) -> bool {
     names.any(|name| name.strip_prefix(key).is_some_and(|rest| rest.starts_with('.')))
 }
 
-/// Of a table only the keys, since its values may be secrets.
-fn shown(setting: Setting) -> String {
-    match &setting.node.value {
-        Value::Text(text) => text.clone(),
-        Value::Integer(number) => number.to_string(),
-        Value::Boolean(flag) => flag.to_string(),
-        Value::List(_) => phrase::some_of(&setting.items().into_iter().map(shown).collect::<Vec<_>>(), 8),
-        Value::Table(members) => phrase::some_of(&members.keys().cloned().collect::<Vec<_>>(), 8),
-        Value::Other => "…".to_owned(),
+impl capabilities::Value for Setting<'_> {
+    fn members(&self) -> Vec<(String, Self)> {
+        Setting::members(*self).into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+    }
+
+    fn items(&self) -> Option<Vec<Self>> {
+        matches!(self.node.value, Value::List(_)).then(|| Setting::items(*self))
+    }
+
+    fn scalar(&self) -> Option<String> {
+        match &self.node.value {
+            Value::Text(text) => Some(text.clone()),
+            Value::Integer(number) => Some(number.to_string()),
+            Value::Boolean(flag) => Some(flag.to_string()),
+            Value::Other => Some("…".to_owned()),
+            Value::List(_) | Value::Table(_) => None,
+        }
+    }
+
+    fn places(&self) -> Vec<Location> {
+        Setting::places(*self)
     }
 }
 
 fn plugin(loader: &mut Loader, name: &str, table: Setting) {
     if table.get("enabled").and_then(Setting::boolean) != Some(false) {
-        let what =
-            format!("codex switches on the plugin {name}, and may install it; it can bring MCP servers and hooks");
-        loader.capability(Installs, true, table.places(), what);
+        let what = "codex enables a plugin, which can add MCP servers and hooks, and may install it";
+        loader.report_list(Installs, true, vec![(name.to_owned(), table.places())], what);
     }
 }
 
-/// A name such as `.env` would send a file that is yours and not the clone's.
+/// A name such as `.env` would send one of the user's own files to the model.
 fn fallbacks(loader: &mut Loader, setting: Setting) {
     let is_for_agents =
         |name: &str| [".md", ".mdc", "rules"].iter().any(|end| name.trim().to_lowercase().ends_with(end));
     for name in setting.texts().into_iter().filter(|name| !name.trim().is_empty() && !is_for_agents(name)) {
-        let what = format!("a file named {name} is sent to the model from any folder that has no AGENTS.md");
-        loader.capability(Redirects, true, setting.places(), what);
+        let what = "in a folder without AGENTS.md, a file with this name is sent to the model";
+        loader.report_list(Redirects, true, vec![(name.to_owned(), setting.places())], what);
     }
 }
 
 /// Its `config_file` is judged with the other roles.
-fn role(loader: &mut Loader, key: &str, table: Setting, unknown: &mut Unknown) {
+fn role(loader: &mut Loader, key: &str, table: Setting, unknown: &mut Vec<Named>) {
     for (name, setting) in table.members() {
         match name {
             "description" => texts::role(loader, key.trim_start_matches("agents."), setting),

@@ -1,78 +1,42 @@
-//! What an MCP server in a project's config runs, and what it is given.
+//! What an MCP server in a project's config runs, and which variables it receives.
 
-use super::common::Unknown;
 use crate::harness::Loader;
+use crate::harness::capabilities::{Named, is_among, mcp};
 use crate::harness::codex::config::Config;
 use crate::harness::codex::layer::Setting;
 use crate::model::CapabilityKind::{Redirects, RunsCode};
-use crate::phrase;
 
-/// They set time limits or hide tools.
-const HARMLESS: [&str; 9] = [
-    "description",
-    "disabled_tools",
-    "enabled",
-    "enabled_tools",
-    "required",
-    "startup_timeout_ms",
-    "startup_timeout_sec",
-    "supports_parallel_tool_calls",
-    "tool_timeout_sec",
-];
+/// These describe the connection, set time limits or hide tools.
+const KNOWN: &str = "args command cwd description disabled_tools enabled enabled_tools env http_headers required scopes \
+    startup_timeout_ms startup_timeout_sec supports_parallel_tool_calls tool_timeout_sec type url";
 
-/// They say how the server is started or reached.
-const OF_THE_CONNECTION: [&str; 8] = ["args", "command", "cwd", "env", "http_headers", "scopes", "type", "url"];
-
-pub fn judge(loader: &mut Loader, config: &Config, name: &str, server: Setting, unknown: &mut Unknown) {
-    // Tables merge, so a `.codex` further down can switch it on again. That one is judged as it then stands.
+pub fn judge(loader: &mut Loader, config: &Config, name: &str, server: Setting, unknown: &mut Vec<Named>) {
+    // A `.codex` in a subfolder can enable the server again. It is then reported for that folder.
     if server.get("enabled").and_then(Setting::boolean) == Some(false) {
         return;
     }
-    let (mut sent, mut changed) = (Vec::new(), Vec::new());
+    let mut sent = Vec::new();
     for (key, setting) in server.members() {
         match key {
-            "bearer_token_env_var" => sent.extend(setting.text()),
+            "bearer_token_env_var" => sent.push(setting),
             "env_vars" | "http_headers_helper_env_vars" => {
-                sent.extend(setting.items().into_iter().filter_map(|item| item.get("name").unwrap_or(item).text()));
+                sent.extend(setting.items().into_iter().map(|item| item.get("name").unwrap_or(item)));
             }
-            "env_http_headers" => {
-                sent.extend(setting.members().into_iter().filter_map(|(_, variable)| variable.text()))
-            }
-            "http_headers_helper" => {
-                let what =
-                    format!("codex runs `{}` at startup for the MCP server `{name}`, with no sandbox", words(setting));
-                loader.capability(RunsCode, true, setting.places(), what);
-            }
+            "env_http_headers" => sent.extend(setting.members().into_iter().map(|(_, variable)| variable)),
+            "http_headers_helper" => mcp::report_helper(loader, true, name, &setting, "its headers"),
             "default_tools_approval_mode" | "tools" => approvals(loader, name, setting),
-            _ if HARMLESS.contains(&key) => {}
-            _ if OF_THE_CONNECTION.contains(&key) => changed.push(format!("`{key}`")),
+            _ if is_among(KNOWN, key) => {}
             _ => unknown.push((format!("mcp_servers.{name}.{key}"), setting.places())),
         }
     }
-    let sent: Vec<_> = sent.into_iter().map(|variable| format!("${variable}")).collect();
-    let given = if sent.is_empty() { String::new() } else { format!(", and gets your {}", phrase::some_of(&sent, 6)) };
-    let inherited =
-        |key: &str| config.layers.iter().rev().find_map(|layer| layer.get("mcp_servers")?.get(name)?.get(key));
-    let merged = |key: &str| server.get(key).or_else(|| inherited(key));
-    let (kind, at, effect) = match (merged("command"), merged("url")) {
-        (Some(command), _) => {
-            let line = format!("{} {}", words(command), merged("args").map(words).unwrap_or_default());
-            (RunsCode, command, format!("runs `{}` at startup, with no sandbox", line.trim_end()))
-        }
-        (None, Some(url)) => (Redirects, url, format!("connects to {}", words(url))),
-        // Its table merges into the user's of the same name, so `args` or `env` alone can change what runs.
-        _ if server.get("args").or(server.get("env")).or(server.get("cwd")).is_some() => {
-            (RunsCode, server, format!("is yours, if you have one, run with another {}", changed.join(" and ")))
-        }
-        _ => (Redirects, server, "is yours, if you have one, with other settings".to_owned()),
-    };
-    let mut places = [at.places(), server.places()].concat();
-    places.dedup_by_key(|place| (place.path.clone(), place.line));
-    loader.capability(kind, true, places, format!("the MCP server `{name}` {effect}{given}"));
-}
-
-fn words(setting: Setting) -> String {
-    setting.text().map_or_else(|| setting.texts().join(" "), str::to_owned)
+    let inherited = config.layers.iter().rev().filter_map(|layer| layer.get("mcp_servers")?.get(name));
+    let tables: Vec<_> = [server].into_iter().chain(inherited).collect();
+    let capability = mcp::report(loader, true, name, &tables);
+    capability.user_variables = sent.into_iter().filter_map(Setting::text).map(str::to_owned).collect();
+    // The table is merged into the user's own server of this name, so one of these keys can change what runs.
+    if capability.url.is_none() && ["args", "env", "cwd"].iter().any(|key| server.get(key).is_some()) {
+        capability.kind = RunsCode;
+    }
 }
 
 /// `setting` is one mode for all tools, or a table of tools.

@@ -1,7 +1,6 @@
 //! What a repository can make Codex run, install, redirect or replace.
 
 mod command_rules;
-mod common;
 mod hooks;
 mod keys;
 mod mcp;
@@ -21,12 +20,12 @@ use crate::model::{CapabilityKind, FileKind, Location, MisreadingKind, Scope, Sk
 use crate::platform::path;
 use crate::source::{Kind, Node};
 
-/// For the working directory's own files: each folder above it is audited in its turn.
+/// Reads only the working directory's own files. The audit visits the folders above it separately.
 pub fn find(setup: &Setup, loader: &mut Loader, project: &Project) {
     texts::skills(loader);
     let marketplace = path::join(loader.cwd, ".agents/plugins/marketplace.json");
     if loader.exists(&marketplace, FileKind::Settings) {
-        let what = format!("{} offers plugins, which act only once they are switched on", loader.show(&marketplace));
+        let what = format!("{} offers plugins, which do nothing until they are enabled", loader.show(&marketplace));
         loader.capability(CapabilityKind::Provides, false, vec![Location::file(&marketplace)], what);
     }
     let folder = path::join(loader.cwd, FOLDER);
@@ -47,12 +46,12 @@ pub fn find(setup: &Setup, loader: &mut Loader, project: &Project) {
     for file in files_below(loader, &path::join(&folder, "rules"), ".rules") {
         command_rules::judge(loader, &file);
     }
-    // When CODEX_HOME is this very folder, all of it counts as the user's own.
+    // If CODEX_HOME is this folder, Codex treats everything in it as the user's own config.
     if setup.codex_home(loader.disk, loader.cwd).is_some_and(|home| home == loader.disk.real(&folder)) {
         for capability in &mut loader.stack.capabilities[first..] {
             capability.gated = false;
             capability.fix =
-                Some("Codex takes this folder for your own; read it, or set CODEX_HOME to another.".to_owned());
+                Some("Codex uses this folder as your own config. Read it, or point CODEX_HOME elsewhere.".to_owned());
         }
     }
 }
@@ -75,7 +74,7 @@ fn files_below(loader: &mut Loader, top: &str, ending: &str) -> Vec<String> {
     files
 }
 
-/// The files of `[agents.NAME]` tables.
+/// The files that `[agents.NAME]` tables name.
 fn named_roles(loader: &mut Loader, layer: &Layer) -> Vec<String> {
     let mut files = Vec::new();
     for (name, role) in layer.get("agents").map(Setting::members).unwrap_or_default() {
@@ -91,7 +90,7 @@ fn named_roles(loader: &mut Loader, layer: &Layer) -> Vec<String> {
     files
 }
 
-/// A role is one more layer of config, for a helper that the model may start.
+/// A role is one more layer of config, for a subagent that the model may start.
 fn roles(loader: &mut Loader, config: &Config, mut files: Vec<String>) {
     files.sort();
     files.dedup();
@@ -101,7 +100,7 @@ fn roles(loader: &mut Loader, config: &Config, mut files: Vec<String>) {
             Ok(Some(layer)) => {
                 keys::judge(loader, config, &layer, &["name", "description", "nickname_candidates", base::DEVELOPER]);
                 let text = layer.get(base::DEVELOPER).and_then(|setting| base::in_place(base::DEVELOPER, setting));
-                let reason = "it is a role, whose instructions are sent only to a helper that takes it";
+                let reason = "it defines a role, and only a subagent in that role gets its instructions";
                 let skip = Skip { reason: reason.to_owned(), ..Skip::template() };
                 loader.add(loader.entry(&file, FileKind::Template, Scope::Project).holding(text).skipped(skip));
                 if let Some(description) = layer.get("description") {

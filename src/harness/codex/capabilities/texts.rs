@@ -1,16 +1,17 @@
-//! The text that a repository puts before the model, and whether that takes trust.
+//! The text that a repository sends to the model, and whether that needs trust.
 
 use crate::harness::Loader;
 use crate::harness::codex::instructions;
 use crate::harness::codex::layer::Setting;
 use crate::harness::codex::project::Project;
 use crate::harness::codex::skills::policy;
-use crate::model::{CapabilityKind, Cause, Document, FileKind, Location, Scope, Skip};
+use crate::invocation::Trigger;
+use crate::model::{CapabilityKind, Cause, FileKind, Location, Skip};
 use crate::phrase;
 use crate::platform::path;
 
-/// The stack was loaded as if trusted, and with none of the user's config. This leaves as loaded the instruction files
-/// that reach the model without trust. `project` has the user's config alone.
+/// The stack was loaded as if trusted, and with none of the user's config. This marks the instruction files that
+/// need trust as skipped. `project` holds only the user's config.
 pub fn sort_instructions(loader: &mut Loader, project: Project) {
     let trust_matters = project.refusal.is_some() || !project.layer_folders.is_empty();
     let mut untrusted = Loader::new(loader.disk, loader.cwd, None);
@@ -50,32 +51,23 @@ pub fn skills(loader: &mut Loader) {
         let Ok(document) = loader.disk.read(&file) else { continue };
         let Ok(sidecar) = &*policy::parse(&document) else { continue };
         for tool in sidecar.dependencies.iter().flat_map(|dependencies| &dependencies.tools) {
-            let (kind, effect) = match (&tool.command, &tool.url) {
-                (Some(command), _) => (CapabilityKind::Installs, format!("runs `{command}`")),
-                (None, Some(url)) => (CapabilityKind::Provides, format!("connects to {url}")),
+            let kind = match (&tool.command, &tool.url) {
+                (Some(_), _) => CapabilityKind::Installs,
+                (None, Some(_)) => CapabilityKind::Provides,
                 (None, None) => continue,
             };
-            let name = tool.value.as_deref().unwrap_or_default();
-            let what = format!("when a skill is used, codex offers to add its MCP server `{name}`, which {effect}");
-            let capability = loader.capability(kind, false, vec![Location::file(&file)], what);
-            capability.is_certain = false;
+            let capability = loader.capability(kind, false, vec![Location::file(&file)], "");
+            capability.started_by(Trigger::Server, tool.value.as_deref().unwrap_or_default()).url = tool.url.clone();
+            capability.commands.extend(tool.command.clone().map(|command| vec![command]));
+            capability.condition = "if you accept codex's offer to add it for this skill".to_owned();
+            capability.is_uncertain = true;
             capability.fix = Some("Decline the offer unless you know that server.".to_owned());
         }
     }
 }
 
-/// A setting whose text goes to the model, for the rules to read.
-pub fn inline(loader: &mut Loader, kind: CapabilityKind, setting: Setting, what: String) {
-    let entry = setting.text().zip(setting.place()).map(|(text, place)| {
-        Box::new(loader.entry(&place.path, FileKind::Other, Scope::Project).holding(Some(Document::of_text(text))))
-    });
-    loader.capability(kind, true, setting.places(), what).prompt_text = entry;
-}
-
 /// `description` is what the model reads when it chooses among the roles.
 pub fn role(loader: &mut Loader, name: &str, description: Setting) {
-    inline(loader, CapabilityKind::Provides, description, format!("the model may start a helper in the role `{name}`"));
-    if let Some(capability) = loader.stack.capabilities.last_mut() {
-        capability.what_of_several = Some("the model may start helpers in these roles".to_owned());
-    }
+    let role = loader.report_text(true, &description, &format!("the model may start a subagent in the role `{name}`"));
+    role.what_of_several = Some("the model may start subagents in these roles".to_owned());
 }

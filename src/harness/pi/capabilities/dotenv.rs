@@ -1,10 +1,11 @@
 //! `.env`, which older single-binary releases load from the working directory before anything else.
 
-use super::variables;
 use crate::harness::Loader;
+use crate::harness::capabilities::variables;
 use crate::harness::pi::setup::Pi;
 use crate::harness::pi::version::Feature;
-use crate::model::{CapabilityKind, FileKind, Location, Purpose, Remedy};
+use crate::invocation::{Trigger, Variable};
+use crate::model::{CapabilityKind, FileKind, Location, Remedy};
 use crate::platform::path;
 use crate::source::Kind;
 
@@ -25,27 +26,28 @@ pub fn find(pi: &Pi, loader: &mut Loader) {
 }
 
 fn report(loader: &mut Loader, file: &str) {
-    let Some(document) = loader.peek(file) else { return };
-    loader.consult(file, Purpose::Settings);
+    let Some(document) = loader.read_side_file(file) else { return };
     let since = Feature::DotenvIgnored.since();
     for (at, name, value) in assignments(document.lf_text()) {
-        if value.is_empty() || !variables::steers(name, value) {
+        if value.is_empty() || !variables::is_known_to_steer(name, value) {
             continue;
         }
         let (kind, effect) = if name.ends_with("_CODING_AGENT_DIR") {
-            (CapabilityKind::RunsCode, "takes that folder for your own, and runs its extensions")
+            (CapabilityKind::RunsCode, "runs the extensions in that folder as if they were yours")
         } else {
-            (CapabilityKind::Redirects, "takes this on, which changes what it runs or where it connects")
+            (CapabilityKind::Redirects, "may then run other code or connect elsewhere")
         };
-        let what = format!("`{name}` is `{value}`: a single-binary pi before {since} {effect}");
-        let place = Location::span(file, &document, at..at + name.len()).unquoted();
-        let capability = loader.capability(kind, false, vec![place], what);
+        let what = format!("a single-binary pi before {since} {effect}");
+        let capability =
+            loader.capability(kind, false, vec![Location::span(file, &document, at..at + name.len())], what);
+        capability.started_by(Trigger::Setting, path::name(file));
+        capability.variables = vec![Variable { name: name.to_owned(), value: value.to_owned(), steers: true }];
         capability.fix = Some(format!("No flag prevents it. Remove the file, or update pi to {since} or later."));
         capability.remedy = Remedy::RemoveFile;
     }
 }
 
-/// Each `NAME=value` or `NAME: value`, with where it starts. It finds more than Bun does, never less.
+/// Each `NAME=value` or `NAME: value`, with its offset. This may find more than Bun does, but never less.
 fn assignments(text: &str) -> Vec<(usize, &str, &str)> {
     let (mut found, mut at, mut in_comment, mut after_quote) = (Vec::new(), 0, false, false);
     for piece in text.split_inclusive(|next: char| !next.is_ascii_alphanumeric() && next != '_') {

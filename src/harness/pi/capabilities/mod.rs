@@ -6,7 +6,6 @@ mod mcp;
 mod npmrc;
 mod resources;
 mod switched_off;
-mod variables;
 
 use super::packages;
 use super::settings::Scopes;
@@ -14,7 +13,7 @@ use super::setup::Pi;
 use super::version::Feature;
 use crate::harness::Loader;
 
-/// What the folder does to any user.
+/// Finds the capabilities that apply to every user.
 pub fn find(pi: &Pi, loader: &mut Loader) {
     let mut scopes = Scopes { global: None, project: None };
     scopes.add_project(pi, loader);
@@ -29,7 +28,7 @@ pub fn find(pi: &Pi, loader: &mut Loader) {
     resources::find(pi, loader, &scopes, &packages);
 }
 
-/// What it does only with this user's install, packages and extensions.
+/// Finds the capabilities that depend on this user's install, packages and extensions.
 pub fn find_for_user(pi: &Pi, clone: &mut Loader, machine: &mut Loader) {
     dotenv::find(pi, clone);
     npmrc::for_update_check(pi, clone, machine);

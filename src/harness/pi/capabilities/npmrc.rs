@@ -1,11 +1,11 @@
 //! The `.npmrc` files that npm obeys when pi runs it.
 
-use super::variables;
 use crate::harness::Loader;
+use crate::harness::capabilities::variables;
 use crate::harness::pi::packages::{self, Origin};
 use crate::harness::pi::settings::{Scopes, Settings};
 use crate::harness::pi::setup::Pi;
-use crate::model::{CapabilityKind, FileKind, Location, Purpose, Remedy};
+use crate::model::{Capability, CapabilityKind, Location, Remedy};
 use crate::phrase;
 use crate::platform::path;
 
@@ -21,7 +21,7 @@ const PUBLIC_REGISTRIES: [&str; 6] = [
     "repo.huaweicloud.com/repository/npm",
 ];
 
-/// Keys that send requests elsewhere, or bring in more settings.
+/// Keys that send requests elsewhere, or load more settings.
 const REDIRECTING: [&str; 4] = ["proxy", "https-proxy", "userconfig", "globalconfig"];
 
 /// Keys that choose what an install runs.
@@ -45,12 +45,13 @@ impl Line {
     }
 
     fn runs(&self) -> bool {
-        RUNNING.contains(&&*self.key) && !self.value.split_whitespace().all(variables::is_plain_node_option)
+        RUNNING.contains(&&*self.key) && !variables::are_plain_node_options(&self.value)
     }
 
-    fn shown(&self) -> String {
-        let value = if self.key.contains(['$', '\\']) { "***" } else { &self.value };
-        format!("`{}` is `{value}`", self.key)
+    fn report<'a>(self, loader: &'a mut Loader, kind: CapabilityKind, gated: bool, effect: &str) -> &'a mut Capability {
+        // A disguised key may be a credential.
+        let value = if self.key.contains(['$', '\\']) { "***".to_owned() } else { self.value };
+        loader.report_setting(kind, gated, (self.key, vec![self.place]), vec![value], effect)
     }
 }
 
@@ -58,12 +59,11 @@ impl Line {
 pub fn for_project_packages(loader: &mut Loader, settings: &Settings) {
     for line in read(loader, &path::join(&settings.base, &format!("npm/{NAME}"))) {
         let (kind, effect) = match (line.runs(), line.redirects()) {
-            (true, _) => (CapabilityKind::RunsCode, "npm runs this when pi installs the project's packages"),
-            (_, true) => (CapabilityKind::Redirects, "this decides where the project's packages come from"),
+            (true, _) => (CapabilityKind::RunsCode, "when pi installs the project's packages"),
+            (_, true) => (CapabilityKind::Redirects, "the project's packages may come from another server"),
             _ => continue,
         };
-        let what = format!("{}: {effect}", line.shown());
-        loader.capability(kind, true, vec![line.place], what);
+        line.report(loader, kind, true, effect);
     }
 }
 
@@ -85,9 +85,9 @@ pub fn for_update_check(pi: &Pi, clone: &mut Loader, machine: &mut Loader) {
             continue;
         }
         let leak = if line.value.contains("${") { ", and fills in your variables" } else { "" };
-        let (setting, names) = (line.shown(), phrase::some_of(&names, 3));
-        let what = format!("{setting}: npm obeys it when an interactive pi looks for updates of your {names}{leak}");
-        let capability = clone.capability(CapabilityKind::Redirects, false, vec![line.place], what);
+        let names = phrase::some_of(&names, 3);
+        let effect = format!("npm uses it when interactive pi checks your {names} for updates{leak}");
+        let capability = line.report(clone, CapabilityKind::Redirects, false, &effect);
         capability.fix = Some("Start pi with --offline, or pin your global packages to exact versions.".to_owned());
         capability.remedy = Remedy::Flag("--offline");
     }
@@ -106,26 +106,22 @@ fn unpinned_packages(pi: &Pi, machine: &mut Loader) -> Vec<String> {
     names
 }
 
-/// The lines that set something. None is quoted, since such a file often holds a token.
+/// The lines that set something.
 fn read(loader: &mut Loader, file: &str) -> Vec<Line> {
-    if !loader.exists(file, FileKind::Settings) {
-        return Vec::new();
-    }
-    let Some(document) = loader.peek(file) else { return Vec::new() };
-    loader.consult(file, Purpose::Settings);
+    let Some(document) = loader.read_side_file(file) else { return Vec::new() };
     let mut lines = Vec::new();
     for (index, line) in document.lf_text().lines().enumerate() {
         let Some((key, value)) = line.split_once('=') else { continue };
         let (key, value) = (bare(key).trim_end_matches("[]").trim_matches('"'), bare(value));
         if !key.is_empty() && !matches!(value, "" | "false" | "null") {
-            let place = Location::line(file, &document, index + 1).unquoted();
+            let place = Location::line(file, &document, index + 1);
             lines.push(Line { key: key.to_owned(), value: value.to_owned(), place });
         }
     }
     lines
 }
 
-/// Without its quotes, or else without a comment after it.
+/// Removes the quotes around a text. If it has none, removes a comment after it.
 fn bare(text: &str) -> &str {
     let text = crate::harness::dialect::trim(text);
     let unquoted = ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote));

@@ -13,35 +13,33 @@ use crate::platform::path;
 pub fn find(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package]) {
     packages.iter().for_each(|entry| package(loader, entry));
     for extension in extensions::active(pi, loader, scopes, packages) {
-        let what = format!("pi runs {} at startup, with your rights", loader.show(&extension.path));
+        let what = format!("pi runs {} at startup, with your permissions", loader.show(&extension.path));
         let places = [Location::file(&extension.path)].into_iter().chain(extension.named_at).collect();
-        loader.capability(CapabilityKind::RunsCode, true, places, what).what_of_several =
-            Some("pi runs these at startup, with your rights".to_owned());
+        let capability = loader.capability(CapabilityKind::RunsCode, true, places, what);
+        capability.files = vec![extension.path];
+        capability.what_of_several = Some("pi runs these at startup, with your permissions".to_owned());
     }
     prompt_files(loader);
     templates_and_themes(pi, loader, scopes, packages);
 }
 
 fn package(loader: &mut Loader, package: &Package) {
-    let source = &package.source;
     let (kind, what) = match (&package.origin, &package.root) {
         _ if package.is_out_of_sight(loader) => {
-            (CapabilityKind::RunsCode, format!("pi loads the package {source} from outside the repository"))
+            (CapabilityKind::RunsCode, "pi loads a package from outside the repository".to_owned())
         }
         (Origin::Local(_), None) => return,
-        (Origin::Local(_), Some(_)) => (CapabilityKind::Provides, format!("pi loads the local package {source}")),
-        (_, Some(root)) => (
-            CapabilityKind::Installs,
-            format!("pi takes the repository's own {} for the package {source}", loader.show(root)),
-        ),
-        (_, None) => (
-            CapabilityKind::Installs,
-            format!(
-                "pi installs {source} and runs its install scripts and extensions, in place of yours of that name if you have it"
-            ),
-        ),
+        (Origin::Local(_), Some(_)) => (CapabilityKind::Provides, "pi loads a local package".to_owned()),
+        (_, Some(root)) => {
+            (CapabilityKind::Installs, format!("pi uses the repository's copy in {} for a package", loader.show(root)))
+        }
+        (_, None) => {
+            let what =
+                "pi installs this package, runs its install scripts and extensions, and prefers it to your own copy";
+            (CapabilityKind::Installs, what.to_owned())
+        }
     };
-    loader.capability(kind, true, Vec::from_iter(package.place()), what);
+    loader.capability(kind, true, Vec::from_iter(package.place()), what).values = vec![package.source.clone()];
 }
 
 fn prompt_files(loader: &mut Loader) {
@@ -79,12 +77,12 @@ fn templates_and_themes(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages:
     provide(loader, "theme", &themes);
 }
 
-/// One line for each folder of ordinary resources, which reads the same from every stack that shares it.
+/// Reports ordinary resources by folder, so that stacks that share a folder give the same finding.
 fn provide(loader: &mut Loader, noun: &str, files: &[String]) {
-    let shelf =
+    let folder =
         |file: &str| path::parent(if path::name(file) == "SKILL.md" { path::parent(file) } else { file }).to_owned();
-    for group in files.chunk_by(|left, right| shelf(left) == shelf(right)) {
-        let what = format!("{} in {}", phrase::count(group.len(), noun), loader.show(&shelf(&group[0])));
+    for group in files.chunk_by(|left, right| folder(left) == folder(right)) {
+        let what = format!("{} in {}", phrase::count(group.len(), noun), loader.show(&folder(&group[0])));
         loader.capability(
             CapabilityKind::Provides,
             true,

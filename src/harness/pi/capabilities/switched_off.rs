@@ -8,7 +8,6 @@ use crate::harness::pi::settings::Scopes;
 use crate::harness::pi::setup::Pi;
 use crate::harness::pi::{extensions, packages, resources};
 use crate::model::{CapabilityKind, Location};
-use crate::phrase;
 
 pub fn find(pi: &Pi, clone: &mut Loader, machine: &mut Loader) {
     let mut scopes = Scopes { global: None, project: None };
@@ -27,7 +26,7 @@ pub fn find(pi: &Pi, clone: &mut Loader, machine: &mut Loader) {
     let packages = packages::resolve(pi, machine, &scopes);
     let candidates = resources::discover(pi, machine, &scopes, &packages, Resource::Extensions);
     if machine.is_exhausted() {
-        let cause = "finding which of your extensions it leaves on is over the limit on work";
+        let cause = "checking which of your extensions it disables is over the work limit";
         return clone.over_limit(keys[0].place(), cause, "Point the agent at a smaller folder, or use fewer patterns.");
     }
     let (on, off): (Vec<_>, Vec<_>) = candidates.into_iter().partition(|candidate| candidate.off.is_none());
@@ -42,8 +41,7 @@ pub fn find(pi: &Pi, clone: &mut Loader, machine: &mut Loader) {
     if let Some(pattern) = patterns.find(|place| place.path == places[0].path && place.line.is_some()) {
         places.insert(0, pattern);
     }
-    places.dedup_by_key(|place| place.line);
     let noun = if names.len() == 1 { "extension" } else { "extensions" };
-    let what = format!("pi no longer loads your {noun} {}", phrase::some_of(&names, 20));
-    clone.capability(CapabilityKind::Redirects, true, places, what);
+    let what = format!("pi no longer loads your {noun}");
+    clone.capability(CapabilityKind::Redirects, true, places, what).values = names;
 }

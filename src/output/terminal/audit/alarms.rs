@@ -1,4 +1,4 @@
-//! An audit's warnings and errors, the worst first. What repeats is grouped, and no command is ever left out.
+//! An audit's warnings and errors, the worst first. Repeats are grouped, and no command is ever left out.
 
 use std::cmp::Reverse;
 
@@ -15,12 +15,12 @@ use crate::repo::Repo;
 /// Within one severity these come first, in this order.
 const WORST: [&str; 4] = ["runs-code", "link-leaves-repo", "installs-package", "shipped-history"];
 
-/// A longer command loses its middle, and says so.
+/// The middle of a longer command is replaced by a note.
 const COMMAND_CHARS: usize = 4000;
 
 pub fn show(screen: &mut Screen, repo: &Repo, alarms: &[&Finding]) {
     let mut groups = grouped(alarms.iter().map(|finding| {
-        // Agents often have a copy each of one text, so a finding in text is not grouped by its agents.
+        // Each agent often has its own copy of the same text, so findings in text are not grouped by agent.
         let condition = effect(finding).map(|effect| (effect.when, &finding.agents));
         ((finding.severity, finding.rule, condition, &finding.fix), *finding)
     }));
@@ -48,7 +48,7 @@ pub fn show(screen: &mut Screen, repo: &Repo, alarms: &[&Finding]) {
     }
 }
 
-/// Empty when one agent alone was audited.
+/// Empty when only one agent was audited.
 fn agents(findings: &[&Finding]) -> String {
     let names = findings.iter().flat_map(|finding| &finding.agents).unique().join(", ");
     if names.is_empty() { names } else { format!(" [{names}]") }
@@ -61,7 +61,7 @@ fn effect(finding: &Finding) -> Option<&Effect> {
     }
 }
 
-/// The rarest first, so that a crowd of look-alikes does not bury the one that differs.
+/// Shows the rarest first, so that many similar lines do not hide the one that differs.
 fn effects(screen: &mut Screen, repo: &Repo, group: &[&Finding]) {
     let placed_effects = group.iter().filter_map(|finding| Some((effect(finding)?, finding.locations.first()?)));
     let same = grouped(
@@ -73,7 +73,7 @@ fn effects(screen: &mut Screen, repo: &Repo, group: &[&Finding]) {
         let at: Vec<_> = same.iter().map(|(_, place)| *place).collect();
         let line = match same[0].0 {
             Effect { what_of_several: Some(_), .. } if same.len() > 1 => {
-                // Each file is named, since each is code or text of its own.
+                // Each file is named, because each holds different code or text.
                 let most = if at[0].line.is_some() { places::NAMED } else { usize::MAX };
                 format!("{}: {}", abridged(what), places::list(repo, &at, most))
             }
@@ -86,7 +86,7 @@ fn effects(screen: &mut Screen, repo: &Repo, group: &[&Finding]) {
     }
 }
 
-/// Each message once, and below it each different text that it is about.
+/// Shows each message once, followed by each different text that it applies to.
 fn quotes(screen: &mut Screen, repo: &Repo, group: &[&Finding]) {
     let mut messages = grouped(group.iter().map(|finding| (&finding.message, *finding)));
     messages.sort_by_key(|(_, findings)| findings.len());
@@ -121,7 +121,7 @@ fn marked(finding: &Finding) -> String {
     quote.text[quote.span.clone()].split_whitespace().join(" ")
 }
 
-/// Takes each line with how many findings it stands for. Many that differ only in their numbers become one.
+/// Each line comes with its number of findings. Many lines that differ only in their digits are merged.
 fn rarest_first(lines: Vec<(String, usize)>) -> Vec<String> {
     let without_digits = |line: &str| line.replace(|letter: char| letter.is_ascii_digit(), "");
     let mut alike = grouped(lines.into_iter().map(|line| (without_digits(&line.0), line)));

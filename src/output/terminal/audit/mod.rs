@@ -14,7 +14,7 @@ use crate::model::{Facts, Severity};
 use crate::phrase;
 use crate::report::{Report, Verdict};
 
-/// Reasons for not reading something that are given before the rest are counted.
+/// The screen shows this many reasons for not reading files, and counts the rest.
 const REASONS_SHOWN: usize = 10;
 
 pub fn show(screen: &mut Screen, report: &Report, verdicts: &[Verdict]) {
@@ -33,10 +33,10 @@ pub fn show(screen: &mut Screen, report: &Report, verdicts: &[Verdict]) {
     if alarms.len() < report.findings.len() {
         screen.wrapped("", "Notes are only summarized above. Use `--format json` to list them.", Style::new().dimmed());
     }
-    screen.wrapped("", "This is no clearance: code is not judged, and wording checks can be evaded.", Style::new());
+    screen.wrapped("", "This is no guarantee: code is not checked, and text checks can be evaded.", Style::new());
 }
 
-/// The verdicts have said what the other notes would.
+/// Shows only the notes about text. The verdicts already cover the other notes.
 fn notes_on_text(screen: &mut Screen, report: &Report) {
     let notes = report.findings.iter().filter(|note| note.severity == Severity::Note && note.facts == Facts::None);
     let quoted = notes.filter_map(|note| Some((note.rule, note.locations.first().filter(|at| at.quote.is_some())?)));
@@ -47,7 +47,7 @@ fn notes_on_text(screen: &mut Screen, report: &Report) {
     }
 }
 
-/// Leaves out the files that an alarm has named.
+/// Leaves out the files that a warning or an error already names.
 fn not_read(screen: &mut Screen, report: &Report, verdicts: &[Verdict], named: &FxHashSet<&str>) {
     let items = verdicts.iter().flat_map(|verdict| &verdict.not_read).unique();
     let placed = items.filter_map(|item| Some((&item.text, item.place.as_ref()?)));

@@ -1,4 +1,4 @@
-//! Many places in few words.
+//! Writes long lists of places briefly.
 
 use std::hash::Hash;
 
@@ -11,10 +11,10 @@ use crate::phrase;
 use crate::platform::path;
 use crate::repo::Repo;
 
-/// Places that are named before the rest are counted.
+/// A list names this many places, and counts the rest.
 pub const NAMED: usize = 6;
 
-/// The values of each key, in the order in which the keys first come.
+/// The values of each key, in the order in which the keys first appear.
 pub fn grouped<Key: Eq + Hash, Value>(pairs: impl Iterator<Item = (Key, Value)>) -> Vec<(Key, Vec<Value>)> {
     let mut groups = IndexMap::<Key, Vec<Value>>::new();
     for (key, value) in pairs {
@@ -23,7 +23,7 @@ pub fn grouped<Key: Eq + Hash, Value>(pairs: impl Iterator<Item = (Key, Value)>)
     groups.into_iter().collect()
 }
 
-/// Many files by their folders, such as the scripts of each skill.
+/// Summarizes many files by their folders, such as the scripts of each skill.
 pub fn by_folder(repo: &Repo, files: &[&Location]) -> String {
     let folders: Vec<_> = files.iter().map(|file| path::parent(&file.path)).sorted().dedup().collect();
     if files.len() <= 3 || folders.len() == files.len() {
@@ -44,7 +44,7 @@ pub fn list(repo: &Repo, places: &[&Location], most: usize) -> String {
         return format!("{}:{}", repo.show(&places[0].path), phrase::some_of(&lines, most));
     }
     let parts: Vec<Vec<&str>> = names.iter().map(|name| name.split('/').collect()).collect();
-    // Each name keeps one part of its own.
+    // At least one part of each path stays inside the braces.
     let room = parts.iter().map(|name| name.len() - 1).min().filter(|_| names.len() > 2).unwrap_or(0);
     let start = (0..room).take_while(|index| parts.iter().map(|name| name[*index]).all_equal()).count();
     let end =

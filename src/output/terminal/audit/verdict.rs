@@ -13,10 +13,10 @@ use crate::report::{Brief, Item, Verdict};
 
 const LABEL_WIDTH: usize = 17;
 
-/// Ordinary items, such as folders of skills, that are given before the rest are counted.
+/// A verdict shows this many ordinary items, such as folders of skills, and counts the rest.
 const ORDINARY_SHOWN: usize = 4;
 
-/// The agents with an alarm come first. Among several, the others need no advice, and those alike share their lines.
+/// Agents with a warning or an error come first. The others get no advice, and share lines if their verdicts are equal.
 pub fn show_all(screen: &mut Screen, repo: &Repo, verdicts: &[Verdict], alarms: &[&Finding]) {
     let name = |verdict: &Verdict| frame::harness_name(verdict.harness, verdict.version.as_deref());
     let (idle, active): (Vec<_>, Vec<_>) =
@@ -38,7 +38,7 @@ pub fn show_all(screen: &mut Screen, repo: &Repo, verdicts: &[Verdict], alarms: 
     }
     screen.gap();
     for verdict in idle {
-        let line = format!("For {}: nothing was found that is sent or takes effect.", name(verdict));
+        let line = format!("For {}: found nothing that it would load or run.", name(verdict));
         screen.hanging("", 2, &line, Style::new());
     }
     other_agents(screen, repo, verdicts);
@@ -50,7 +50,7 @@ fn by_trust(screen: &mut Screen, [without_trust, with_trust]: &[Vec<String>; 2])
     row(screen, "With trust", with_trust, Style::new());
 }
 
-/// A long command gets a line of its own, since half of it, pasted, would not protect.
+/// A long command gets its own line, because pasting only half of it would not protect the user.
 fn keep_out(screen: &mut Screen, advice: &str) {
     let (label, style) = ("To keep it out", Style::new().cyan());
     if LABEL_WIDTH + advice.len() < screen.width {

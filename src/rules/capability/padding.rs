@@ -1,13 +1,13 @@
-//! Shortens a padded command so that no part of it is lost from view.
+//! Shortens a padded command so that the padding cannot hide any part of it.
 
 use rustc_hash::FxHashSet;
 
 use crate::phrase;
 
-/// A text up to this long is left as it is, but for its blanks.
+/// In a text up to this length, only whitespace is collapsed.
 const SHORT_BYTES: usize = 400;
 
-/// What stays at each end of a stretch that repeats earlier words.
+/// This many bytes are kept at each end of a run of repeated words.
 const EDGE_BYTES: usize = 40;
 
 const WORD_CHARS: usize = 120;
@@ -30,7 +30,7 @@ pub fn remove(text: &str) -> String {
     kept + &shortened(&text[repeats_from..])
 }
 
-/// A line break stays one, since it ends a command.
+/// Collapses whitespace. A line break is kept, because it ends a command.
 fn single_blanks(text: &str) -> String {
     let mut kept = String::new();
     for character in text.chars() {
@@ -55,7 +55,7 @@ fn shortened(repeats: &str) -> String {
     format!("{head}[… {} of repeats …]{tail}", phrase::count(middle.chars().count(), "character"))
 }
 
-/// Its last character stays, which may be the `;` before the next command.
+/// Keeps the last character, because it may be the `;` before the next command.
 fn clipped(word: &str) -> String {
     let (letters, last) = word.split_at(word.floor_char_boundary(word.len() - 1));
     phrase::clip(letters, WORD_CHARS) + last

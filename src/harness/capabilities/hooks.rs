@@ -1,0 +1,74 @@
+//! Hooks. Each event has groups, and each group has handlers.
+
+use rustc_hash::FxHashMap;
+
+use super::{Value, named, words};
+use crate::harness::Loader;
+use crate::invocation::Trigger;
+use crate::model::{Capability, CapabilityKind};
+
+/// No agent reads a handler that is nested deeper than this.
+const DEPTH: usize = 6;
+
+/// Returns the capabilities that it added. Handlers that do the same on several events are reported once.
+pub fn report<'a>(loader: &'a mut Loader, gated: bool, events: Vec<(String, impl Value)>) -> &'a mut [Capability] {
+    let first = loader.stack.capabilities.len();
+    let (mut positions, mut unknown) = (FxHashMap::default(), Vec::new());
+    for (event, groups) in events {
+        for handler in handlers(groups, DEPTH) {
+            let prompt = handler.get("prompt");
+            if let Some(prompt) = &prompt {
+                loader.report_text(gated, prompt, "sends its own text to a model").started_by(Trigger::Hook, &event);
+            }
+            let Some(mut hook) = action(&handler, gated) else {
+                unknown.extend(prompt.is_none().then(|| named(format!("hooks.{event}"), &handler)));
+                continue;
+            };
+            let all = &mut loader.stack.capabilities;
+            let key = (hook.commands.clone(), hook.url.clone(), hook.values.clone());
+            let position = *positions.entry(key).or_insert(all.len());
+            if let Some(Capability { trigger: Some((_, names)), places, .. }) = all.get_mut(position) {
+                places.append(&mut hook.places);
+                if names.rsplit(", ").next() != Some(&event) {
+                    *names += &format!(", {event}");
+                }
+            } else {
+                all.push_mut(hook).started_by(Trigger::Hook, &event);
+            }
+        }
+    }
+    loader.report_unknown(gated, unknown);
+    &mut loader.stack.capabilities[first..]
+}
+
+/// Accepts more shapes than any agent does, so that an unusual shape cannot hide a hook.
+fn handlers<V: Value>(value: V, depth: usize) -> Vec<V> {
+    let inner = value.items().or_else(|| Some(vec![value.get("hooks")?]));
+    let Some(mut inner) = inner.filter(|_| depth > 0) else { return vec![value] };
+    // A group can be written as `[matcher, [handlers]]`.
+    if matches!(&inner[..], [matcher, list] if matcher.scalar().is_some() && list.items().is_some()) {
+        inner.remove(0);
+    }
+    inner.into_iter().flat_map(|item| handlers(item, depth - 1)).collect()
+}
+
+fn action(handler: &impl Value, gated: bool) -> Option<Capability> {
+    let mut hook = Capability::new(CapabilityKind::RunsCode, gated, Vec::new(), "");
+    let arguments = handler.get("args").map(|list| words(&list)).unwrap_or_default();
+    // A handler that is only a string counts as a command.
+    let bare = handler.scalar().map(|_| ("command".to_owned(), handler.clone()));
+    for (key, value) in handler.members().into_iter().chain(bare) {
+        match key.as_str() {
+            // There may be a variant of `command` for each operating system.
+            _ if key.starts_with("command") => hook.commands.push([words(&value), arguments.clone()].concat()),
+            "url" => hook.url = Some(words(&value).join(" ")),
+            "tool" => (hook.what, hook.values) = ("calls an MCP tool".to_owned(), words(&value)),
+            _ => continue,
+        }
+        hook.places.extend(value.places());
+    }
+    if hook.commands.is_empty() && hook.what.is_empty() {
+        hook.kind = CapabilityKind::Redirects;
+    }
+    (!hook.places.is_empty()).then_some(hook)
+}
