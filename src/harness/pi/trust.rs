@@ -38,7 +38,7 @@ pub fn decide(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Trust {
         _ => plain(
             false,
             Decider::Undecided,
-            "no decision is stored: a headless pi gets this, an interactive one would ask",
+            "interactive pi would ask you, and `pi -p` skips the project's resources",
         ),
     }
 }
