@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::survey::Walk;
+use super::survey::{Nested, Walk};
 use crate::config::{self, Policy};
 use crate::harness::{self, Agent, Flags, Harness, Need, Startup, registry};
 use crate::model::{Builder, Finding, LoadError, LoadErrorKind, Stack};
@@ -70,7 +70,15 @@ impl Choice<'_> {
             Some(policy) if !policy.harnesses.is_empty() => policy.harnesses.clone(),
             _ => return Ok(vec![self.launch(policy.and_then(|policy| policy.harness), need, policy, repo, cwd)?]),
         };
-        agents.into_iter().map(|agent| self.launch(Some(agent), need, policy, repo, cwd)).collect()
+        let launches: Vec<_> =
+            agents.into_iter().map(|agent| self.launch(Some(agent), need, policy, repo, cwd)).collect::<Result<_>>()?;
+        if need != Need::Audit || launches.len() == 1 {
+            return Ok(launches);
+        }
+        // An audit covers ignored folders and nested repositories, so an agent's folder counts there too.
+        let is_agents_folder = |name: &str| launches.iter().any(|launch| launch.harness.shapes_prompt(name));
+        Ok(self
+            .without_unused(&launches, &Walk::new(&Disk::sealed(repo), &repo.root, Nested::Enter, &is_agents_folder)))
     }
 
     /// `--harness all` includes a rarely used agent only if the repository has that agent's folder.

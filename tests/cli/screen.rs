@@ -89,9 +89,9 @@ fn why_gives_one_reason_and_one_fix() {
 fn all_agents_include_tiny_agent_only_with_its_folder() {
     let tree = Tree::new(&[("repo/AGENTS.md", "@style.md\n"), ("repo/style.md", "- Prices are cents.\n")]);
     let mentions = |command| tree.json(&[command, "--harness", "all"]).to_string().contains("tiny-agent");
-    assert!(!mentions("check"));
+    assert!(!mentions("check") && !mentions("audit"));
     tree.write("repo/api/.tiny-agent/notes.txt", "");
-    assert!(mentions("check"));
+    assert!(mentions("check") && mentions("audit"));
 }
 
 #[test]

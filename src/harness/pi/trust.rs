@@ -35,11 +35,9 @@ pub fn decide(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Trust {
             reason: format!("your defaultProjectTrust of \"{value}\""),
             place: Some(place.unquoted()),
         },
-        _ => plain(
-            false,
-            Decider::Undecided,
-            "interactive pi would ask you, and `pi -p` skips the project's resources",
-        ),
+        _ => {
+            plain(false, Decider::Undecided, "interactive pi would ask you, and `pi -p` skips the project's resources")
+        }
     }
 }
 
