@@ -69,15 +69,15 @@ fn a_saved_model_must_be_in_the_scope() {
 fn what_pi_refuses_is_refused() {
     let tree = tree();
     for (line, cause) in [
-        ("--model fir", "knows no model `fir`"),
+        ("--model fir", "unknown model `fir`"),
         ("--model oak-3", "could be any of acme/oak-3, hub/oak-3"),
         ("--provider acne --model oak", "did you mean `acme`?"),
         ("--mode yaml", "no --mode yaml"),
-        ("--fork a -c", "--fork cannot go with --continue"),
+        ("--fork a -c", "--fork cannot be used with --continue"),
         ("--api-key k", "--api-key needs a model"),
-        ("-ac", "no flag -ac"),
+        ("-ac", "unknown option `-ac`"),
         ("--plan", "Unknown option `--plan`"),
-        ("@gone.md", "@gone.md names nothing"),
+        ("@gone.md", "@gone.md was not found"),
     ] {
         let words: Vec<_> = ["prompt", "."].into_iter().chain(line.split(' ')).collect();
         tree.run(&words).expect(2).says("pi would not start").says(cause);

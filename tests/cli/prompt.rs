@@ -79,7 +79,7 @@ fn where_pi_would_not_start_the_exit_is_2() {
         ("home/.pi/agent/trust.json", "{\"/x\": 1}", &[], "trust.json:1: a value is not true, false or null"),
         ("home/.pi/agent/settings.json", "{\"skills\": [1]}", &[], "`skills` is not a list of strings"),
         ("home/.pi/agent/settings.json", "{\"packages\": [{}]}", &[], "a package has no `source`"),
-        ("repo/x", "", &["--pi", &oldest, "--no-mcp"], "pi 0.84.4 has no --no-mcp"),
+        ("repo/x", "", &["--pi", &oldest, "--no-mcp"], "pi 0.84.4 does not have --no-mcp"),
         ("repo/x", "", &["--tools", "read,+ls"], "--tools mixes"),
         ("repo/x", "", &["--tools=read"], "Write --tools VALUE"),
         ("repo/x", "", &["-e", "absent.ts"], "does not exist"),

@@ -1,4 +1,4 @@
-//! Extensions, MCP servers and missing packages: what could change the prompt in ways that only running pi shows.
+//! Notes the extensions, MCP servers and missing packages, whose effect on the prompt is unknown without running pi.
 
 use super::built_in::BUILT_IN;
 use super::manifest;
@@ -31,7 +31,11 @@ pub fn note(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package],
     {
         names.push((*tool).to_owned());
     }
-    caveat(loader, "Extensions can change the prompt, the tools and trust, and are not run", &names);
+    caveat(
+        loader,
+        "These extensions can change the prompt, the tools and trust, but pi-inspect does not run them",
+        &names,
+    );
 
     if !pi.flags.no_mcp && is_on(pi, loader, scopes, "mcp") {
         let mut servers: Vec<(String, Json)> =
@@ -39,11 +43,20 @@ pub fn note(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package],
         let mut seen = rustc_hash::FxHashSet::default();
         servers.retain(|(name, server)| seen.insert(name.clone()) && is_enabled(server));
         let names: Vec<_> = servers.into_iter().map(|(name, _)| name).collect();
-        caveat(loader, "MCP servers add tools and sections, and are not started", &names);
+        caveat(
+            loader,
+            "These MCP servers add tools and text that are not shown, because pi-inspect does not start them",
+            &names,
+        );
     }
     let missing = packages.iter().filter(|package| package.root.is_none() && !package.is_local());
     let names: Vec<_> = missing.map(|package| package.source.clone()).collect();
-    caveat(loader, "Packages that pi would install, or find through npm, may add skills and extensions", &names);
+    caveat(
+        loader,
+        "These packages were not found. pi would install them or find them through npm, and they may add skills \
+         and extensions",
+        &names,
+    );
 }
 
 /// An extension from a package is named by its package.
@@ -104,7 +117,7 @@ pub fn is_enabled(server: &Json) -> bool {
     server.is_object() && server.get("enabled").and_then(|enabled| enabled.boolean()) != Some(false)
 }
 
-/// Lists that do not shape the prompt still stop pi when their type is wrong.
+/// A list of the wrong type stops pi from starting, even if the list does not affect the prompt.
 fn check_types(pi: &Pi, loader: &mut Loader, scopes: &Scopes) {
     for settings in scopes.iter() {
         settings.list(loader, Resource::Prompts.key());
@@ -133,7 +146,7 @@ fn is_on(pi: &Pi, loader: &mut Loader, scopes: &Scopes, name: &str) -> bool {
     !matches!(verdict, Some(Verdict::Off(_)))
 }
 
-/// A local package with no resources is taken for an extension, and pi exits if it has no code.
+/// pi treats a local package with no resources as an extension, and exits if the package has no code either.
 fn refuse_if_not_loadable(loader: &mut Loader, extension: &Candidate) {
     let (disk, folder) = (loader.disk, &extension.path);
     if disk.kind(folder) != Kind::Folder {
@@ -146,6 +159,10 @@ fn refuse_if_not_loadable(loader: &mut Loader, extension: &Candidate) {
     if !has_index && !names_code {
         let cause = format!("the package {} has neither resources nor code to load", loader.show(folder));
         let place = extension.named_at.clone().unwrap_or_else(|| Location::file(folder));
-        loader.refuse(Some(place), cause, "Put its skills in a `skills` folder, or name it under `skills` instead.");
+        loader.refuse(
+            Some(place),
+            cause,
+            "Put its skills in a `skills` folder, or list it under `skills` in the settings instead.",
+        );
     }
 }

@@ -13,7 +13,7 @@ pub fn check(pi: &Pi, loader: &mut Loader) {
         ("--no-mcp", flags.no_mcp, Feature::NoMcpFlag),
     ];
     for (flag, _, feature) in newer.into_iter().filter(|(_, given, feature)| *given && !feature.is_in(version)) {
-        let cause = format!("pi {} has no {flag}, which came with {}", version, feature.since());
+        let cause = format!("pi {} does not have {flag}, which was added in {}", version, feature.since());
         loader.refuse(None, cause, "Remove the flag, or choose a newer pi with --pi.");
     }
     if flags.agent_dir.as_deref() == Some("") {
@@ -47,7 +47,7 @@ fn values(flags: &Flags, loader: &mut Loader) {
         loader.refuse(None, "--api-key needs a model", "Add --model.");
     }
     if let Some(bundle) = flags.unknown.iter().find(|flag| !flag.starts_with("--")) {
-        loader.refuse(None, format!("it has no flag {bundle}"), "Separate each flag and each value with a space.");
+        loader.refuse(None, format!("unknown option `{bundle}`"), "Separate each flag and each value with a space.");
     }
 }
 
@@ -58,7 +58,11 @@ fn attachments(pi: &Pi, loader: &mut Loader) {
         if pi.flags.mode.as_deref() == Some("rpc") {
             loader.refuse(None, "@file cannot be used with --mode rpc", "Remove one of the two.");
         } else if !loader.disk.exists(&file) {
-            loader.refuse(None, format!("@{name} names nothing: {file} does not exist"), "Correct the path.");
+            loader.refuse(
+                None,
+                format!("the attachment @{name} was not found: {file} does not exist"),
+                "Correct the path.",
+            );
         }
     }
 }
@@ -87,7 +91,7 @@ fn sessions(flags: &Flags, loader: &mut Loader) {
     ];
     for (flag, given, rival) in rivals {
         if let (Some(_), Some(rival)) = (given, rival) {
-            loader.refuse(None, format!("{flag} cannot go with {rival}"), "Remove one of the two.");
+            loader.refuse(None, format!("{flag} cannot be used with {rival}"), "Remove one of the two.");
         }
     }
     if earlier.is_some() || flags.fork.is_some() || flags.session_id.is_some() {

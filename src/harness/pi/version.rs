@@ -2,19 +2,19 @@
 
 use semver::Version;
 
-/// The releases whose loading has been compared with ours.
+/// The range of pi versions that these loading rules were tested against.
 pub const OLDEST: Version = Version::new(0, 84, 4);
 pub const NEWEST: Version = Version::new(1, 11, 0);
 
 #[derive(Clone, Copy)]
 pub enum Feature {
-    /// Skills are listed when only `bash` can open them.
+    /// Skills are listed even if `bash` is the only tool that can open them.
     SkillsThroughBash,
     /// The prompt is made of tagged sections, and session files record them.
     Sections,
-    /// MCP servers and the other built-in extensions.
+    /// pi has built-in extensions, including MCP support.
     BuiltInExtensions,
-    /// `+x` and `-x` in `defaultTools`.
+    /// `defaultTools` accepts `+name` and `-name`.
     DefaultToolModifiers,
     /// A git ref is part of the folder name of a package given with `-e`.
     RefInTemporaryFolder,
@@ -24,9 +24,9 @@ pub enum Feature {
     ToolFlagModifiers,
     /// The single binary no longer loads `.env` from the working directory.
     DotenvIgnored,
-    /// `~` and `file://` in settings patterns.
+    /// Patterns in settings expand `~` and `file://`.
     PatternExpansion,
-    /// The worktree rule goes by folder and name, not by the file's real path.
+    /// The main checkout's instruction file is recognised by its folder and name, not by its real path.
     WorktreeRuleByName,
     /// A `pi` object without resources no longer hides a package's `skills` folder.
     EmptyManifestIgnored,
@@ -61,7 +61,7 @@ impl Feature {
         }
     }
 
-    /// A pre-release counts as the release that it leads to.
+    /// Whether `version` has this feature. A pre-release such as `1.2.0-rc.1` counts as `1.2.0`.
     pub fn is_in(self, version: &Version) -> bool {
         Version::new(version.major, version.minor, version.patch) >= self.since()
     }

@@ -103,7 +103,7 @@ impl<'a> Chooser<'a> {
                 let id = without_level(id).filter(|_| !self.wish.has_thinking_flag).unwrap_or(id);
                 Choice::Model(Listed::custom(provider, id))
             }
-            ([], _) => Choice::Refused(format!("it knows no model `{text}`")),
+            ([], _) => Choice::Refused(format!("unknown model `{text}`")),
             (offers, _) => {
                 let offers: Vec<_> = offers.iter().map(|model| format!("{}/{}", model.provider, model.id)).collect();
                 Choice::Refused(format!("the model `{text}` could be any of {}", phrase::some_of(&offers, 4)))

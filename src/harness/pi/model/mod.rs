@@ -1,4 +1,4 @@
-//! Which model pi would name in the prompt. That can depend on logins, which we never read.
+//! Works out which model pi would name in the prompt. This can depend on logins, which we never read.
 
 mod catalogue;
 mod choice;
@@ -20,13 +20,13 @@ use catalogue::{Catalogue, Listed};
 use choice::{Choice, Chooser, Wish};
 use config::Config;
 
-/// Parts of the names of the variables that can log a provider in.
+/// Substrings of the names of environment variables that can contain a provider's credentials.
 const LOGIN_VARIABLES: [&str; 5] = ["API_KEY", "_TOKEN", "AWS_", "GOOGLE_", "CLOUDFLARE_"];
 
-/// How far a choice holds.
+/// A model choice, and whether we can be sure of it.
 enum Answer {
     Certain(Choice),
-    /// The likeliest model, and the caveat.
+    /// The most likely model, and a caveat that says why it is uncertain.
     Uncertain(Option<Listed>, String),
 }
 
@@ -43,7 +43,7 @@ pub fn choose(pi: &Pi, loader: &mut Loader, scopes: &Scopes) {
         }
         Answer::Uncertain(model, caveat) => (model, Some(caveat)),
         Answer::Certain(Choice::Refused(cause)) if catalogue.is_whole() && !may_gain_models(pi, loader) => {
-            loader.refuse(None, cause, "Give --model PROVIDER/ID; `pi --list-models` lists them.");
+            loader.refuse(None, cause, "Give --model PROVIDER/ID. `pi --list-models` lists the models.");
             (None, None)
         }
         Answer::Certain(_) => (None, Some(unknown(&wish))),
@@ -59,7 +59,7 @@ fn answer(pi: &Pi, loader: &Loader, chooser: &Chooser, config: &Config, agent_di
     let mut logins: Vec<&str> =
         config.providers.iter().filter(|(_, own)| own.has_key()).map(|(name, _)| name.as_str()).collect();
     if wish.model.is_some() && pi.flags.api_key.is_some() {
-        // That key goes to whichever model is chosen, and stored logins have no say.
+        // `--api-key` applies to whichever model is chosen, so stored logins do not affect the choice.
         return settled(chooser, chooser.choose(&|_| false));
     }
     if !has_other_logins(agent_dir) && (!logins.is_empty() || wish.model.is_some()) {
@@ -73,22 +73,22 @@ fn answer(pi: &Pi, loader: &Loader, chooser: &Chooser, config: &Config, agent_di
     if is_asked_for && known != Choice::Nothing && catalogue.providers().all(|provider| with(provider) == known) {
         return settled(chooser, known);
     }
-    let lead = "The model depends on your logins, which are not read";
+    let lead = "The model depends on your logins, which pi-inspect does not read";
     let likeliest = if known == Choice::Nothing || wish.model.is_none() { chooser.choose(&|_| true) } else { known };
     match (likeliest, last) {
         (Choice::Model(model), _) if wish.model.is_some() || chooser.saved().is_some_and(|saved| saved.is(&model)) => {
-            let caveat = format!("{lead}; this takes you to have one for {}.", model.provider);
+            let caveat = format!("{lead}. It assumes that you are logged in to {}.", model.provider);
             Answer::Uncertain(Some(model), caveat)
         }
         (_, Some((provider, id))) if wish.model.is_none() => {
             let model = catalogue.exact(&provider, &id).cloned().unwrap_or_else(|| Listed::custom(&provider, &id));
-            Answer::Uncertain(Some(model), format!("{lead}; this is the one of the last session here."))
+            Answer::Uncertain(Some(model), format!("{lead}. It assumes the model of the last session in this folder."))
         }
         _ => Answer::Uncertain(None, unknown(wish)),
     }
 }
 
-/// Without the shipped lists, only a model that is named exactly and that the user defines is known to be the one.
+/// Without the built-in model lists, a choice is certain only if the model is defined by the user and named exactly.
 fn settled(chooser: &Chooser, choice: Choice) -> Answer {
     let Choice::Model(model) = &choice else { return Answer::Certain(choice) };
     let is_listed = chooser.catalogue.exact(&model.provider, &model.id).is_some();
@@ -154,7 +154,7 @@ fn recommendation_caveat(pi: &Pi, chooser: &Chooser, config: &Config, model: &Li
     })
 }
 
-/// Goes by the size of the credentials file and the names of variables, and reads neither.
+/// Guesses from the size of `auth.json` and the names of environment variables, without reading any credentials.
 fn has_other_logins(agent_dir: &str) -> bool {
     let is_stored =
         std::fs::metadata(path::join(agent_dir, "auth.json")).is_ok_and(|file| file.len() > "{}\r\n".len() as u64);
@@ -162,7 +162,7 @@ fn has_other_logins(agent_dir: &str) -> bool {
     is_stored || names.any(|name| LOGIN_VARIABLES.iter().any(|part| name.contains(part)))
 }
 
-/// Extensions can add providers: those that run, and those that would once the user answers the question of trust.
+/// Whether an extension could add models: one that is active, or one that would be once the user trusts the project.
 fn may_gain_models(pi: &Pi, loader: &Loader) -> bool {
     let project = pi.project_dir(loader.cwd);
     let is_withheld = |name: &&str| loader.disk.exists(&path::join(&project, name));
@@ -171,15 +171,20 @@ fn may_gain_models(pi: &Pi, loader: &Loader) -> bool {
             && ["extensions", "settings.json"].iter().any(is_withheld))
 }
 
-/// The table changes with each release, so it is read from the user's own copy.
+/// Each provider's default model. This changes with every release, so it is read from the user's install.
 fn provider_defaults(pi: &Pi) -> Vec<(String, String)> {
     pi.install.builder.as_ref().and_then(|root| code::DEFAULT_MODELS.pairs(root)).unwrap_or_default()
 }
 
 fn unknown(wish: &Wish) -> String {
     match &wish.model {
-        Some(text) => format!("The prompt names the model, and no catalogue here says which one `{text}` is."),
-        None => "The prompt names the model, which depends on your logins; give --model PROVIDER/ID.".to_owned(),
+        Some(text) => {
+            format!("The prompt includes the model's name, but pi-inspect has no model list that identifies `{text}`.")
+        }
+        None => {
+            "The prompt includes the model's name, which depends on your logins. Pass --model PROVIDER/ID to show it."
+                .to_owned()
+        }
     }
 }
 
