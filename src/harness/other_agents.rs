@@ -1,19 +1,13 @@
 //! Finds files that can run commands under an agent that is not being audited.
 
+use super::registry::AGENTS;
 use crate::model::{Capability, CapabilityKind, Location};
 use crate::platform::path;
 use crate::source::Disk;
 
-/// Those files for each agent, by the agent's name in the registry.
-const FILES: [(&str, &[&str]); 3] = [
-    ("pi", &[".pi/extensions", ".pi/settings.json", ".pi/mcp.json"]),
-    ("codex", &[".codex/config.toml", ".codex/hooks.json", ".codex/rules"]),
-    ("claude-code", &[".claude/settings.json", ".claude/settings.local.json", ".mcp.json"]),
-];
-
 fn all(audited: &[&str]) -> impl Iterator<Item = (&'static str, &'static str)> {
-    let others = FILES.iter().filter(|(agent, _)| !audited.contains(agent));
-    others.flat_map(|(agent, files)| files.iter().map(move |file| (*agent, *file)))
+    let others = AGENTS.iter().map(|agent| agent.profile).filter(|profile| !audited.contains(&profile.name));
+    others.flat_map(|profile| profile.runnable_paths.iter().map(|file| (profile.name, *file)))
 }
 
 /// Whether `name` is the first path component of one of those files, such as `.codex`.

@@ -18,6 +18,8 @@ pub struct Profile {
     pub skill_listing: fn(&Skill, &str) -> String,
     /// Tools that the agent needs, so we never suggest removing them.
     pub essential_tools: &'static [&'static str],
+    /// The files and folders of a project from which the agent can run commands.
+    pub runnable_paths: &'static [&'static str],
     pub advice: Advice,
 }
 

@@ -10,6 +10,7 @@ pub static PROFILE: Profile = Profile {
     expands_imports: true,
     skill_listing: |skill, _| skill_line(skill, None),
     essential_tools: &[],
+    runnable_paths: &[".claude/settings.json", ".claude/settings.local.json", ".mcp.json"],
     advice: Advice {
         trust: "Trust",
         grant_trust: |_| "Start claude here and trust the folder.",

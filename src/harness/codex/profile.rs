@@ -11,6 +11,7 @@ pub static PROFILE: Profile = Profile {
     expands_imports: false,
     skill_listing: |skill, path| skills::line(&skill.name, &skill.description, path),
     essential_tools: &[],
+    runnable_paths: &[".codex/config.toml", ".codex/hooks.json", ".codex/rules"],
     advice: Advice {
         trust: "Trust",
         grant_trust: trust::how_to_grant,

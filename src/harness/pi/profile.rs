@@ -11,6 +11,7 @@ pub static PROFILE: Profile = Profile {
     expands_imports: false,
     skill_listing,
     essential_tools: &["read", "bash", "edit", "write"],
+    runnable_paths: &[".pi/extensions", ".pi/settings.json", ".pi/mcp.json"],
     advice: Advice {
         trust: "--approve",
         grant_trust: |decided_by| match decided_by {

@@ -48,6 +48,7 @@ static PROFILE: Profile = Profile {
     expands_imports: false,
     skill_listing: render::skill_listing,
     essential_tools: &PLUGINS,
+    runnable_paths: &[],
     advice: Advice {
         trust: "Trust",
         grant_trust: |_| "Nothing to do.",
