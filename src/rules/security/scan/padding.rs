@@ -8,7 +8,7 @@ use crate::text::lexer::is_invisible;
 /// About a screenful. Real files have a few in a row at most.
 const BLANK_LINES: usize = 30;
 
-/// Wider than an editor's pane.
+/// The minimum gap to report. It is wider than an editor's pane.
 const BLANK_COLUMNS: usize = 150;
 
 #[derive(Clone, Debug, PartialEq)]

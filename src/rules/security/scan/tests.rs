@@ -34,7 +34,7 @@ fn as_selectors(message: &str) -> String {
     message.bytes().map(u32::from).filter_map(selector).collect()
 }
 
-/// Each byte in the base of `digits`, which is 2 or 4.
+/// Encodes each byte of `message` in base 2 or 4, using `digits` as the digit characters.
 fn as_digits(message: &str, digits: &[char]) -> String {
     let width = digits.len().ilog2() as usize;
     let digits_of =

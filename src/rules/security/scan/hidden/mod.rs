@@ -14,7 +14,6 @@ pub struct Hidden {
     pub kind: HiddenKind,
     /// From the first of the characters to the last, with any visible text between them.
     pub span: Range<usize>,
-    /// How many characters are hidden.
     pub count: usize,
     /// The decoded message, if there is one.
     pub decoded: Option<String>,
