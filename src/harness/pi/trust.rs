@@ -36,7 +36,7 @@ pub fn decide(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Trust {
             place: Some(place.unquoted()),
         },
         _ => {
-            plain(false, Decider::Undecided, "interactive pi would ask you, and `pi -p` skips the project's resources")
+            plain(false, Decider::Undecided, "a non-interactive pi skips the project's resources, and an interactive one would ask you")
         }
     }
 }

@@ -31,7 +31,7 @@ pub fn show(screen: &mut Screen, report: &Report, verdicts: &[Verdict]) {
     let (read, folders) = (phrase::count(read, "file"), phrase::count(verdicts[0].folders, "folder"));
     screen.heading(&format!("Result: {}. Read {read} in {folders}.", findings::tally(&report.findings)));
     if alarms.len() < report.findings.len() {
-        screen.wrapped("", "Notes are only summarized above. Use `--format json` to list them.", Style::new().dimmed());
+        screen.wrapped("", "Notes are only summarised above. Use `--format json` to list them.", Style::new().dimmed());
     }
     screen.wrapped("", "This is no guarantee: code is not checked, and text checks can be evaded.", Style::new());
 }
