@@ -263,9 +263,10 @@ fn several_agents_share_a_finding_and_an_idle_one_takes_a_line() {
         ("repo/.mcp.json", r#"{"mcpServers": {"a": {"command": "./serve"}}}"#),
     ]);
     let out = tree.run(&["audit", "--harness", "all"]).expect(1).out;
-    for once in ["risky-order", "[pi, claude-code]", "./serve", "codex", "tiny-agent"] {
+    for once in ["risky-order", "[pi, claude-code]", "./serve", "codex"] {
         assert_eq!(out.matches(once).count(), 1, "{once}\n{out}");
     }
+    assert!(!out.contains("tiny-agent"), "{out}");
     assert!(!out.contains("Other agents") && out.lines().all(|line| line.chars().count() <= 80), "{out}");
 }
 

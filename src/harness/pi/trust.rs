@@ -35,9 +35,11 @@ pub fn decide(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Trust {
             reason: format!("your defaultProjectTrust of \"{value}\""),
             place: Some(place.unquoted()),
         },
-        _ => {
-            plain(false, Decider::Undecided, "a non-interactive pi skips the project's resources, and an interactive one would ask you")
-        }
+        _ => plain(
+            false,
+            Decider::Undecided,
+            "a non-interactive pi skips the project's resources, and an interactive one would ask you",
+        ),
     }
 }
 
