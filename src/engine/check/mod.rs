@@ -2,7 +2,6 @@
 
 mod partial_clone;
 mod paths;
-mod references;
 mod samples;
 mod selection;
 mod snapshot_format;
@@ -22,10 +21,10 @@ use crate::model::{Finding, Severity};
 use crate::platform::path;
 use crate::repo::Repo;
 use crate::report::{Body, Checked, Report};
+use crate::rules::content::dead_reference::{self, States, Tree};
 use crate::rules::size::prompt_too_large;
 use crate::rules::{self, Job};
 use crate::source::{Disk, Revision};
-use references::{States, Tree};
 use selection::Selection;
 
 pub struct Options {
@@ -57,7 +56,7 @@ impl State {
     }
 
     fn tree(&self) -> Tree<'_> {
-        Tree::new(&self.disk, &self.walk)
+        Tree::new(&self.disk, &self.walk.listings)
     }
 }
 
@@ -151,7 +150,7 @@ fn judge(
     let dead_references = || {
         let selected = surveys.iter().flat_map(|survey| &survey.stacks).map(|stack| (stack, true));
         let states = States { now: state.tree(), before: before.map(State::tree) };
-        references::dead(selected.chain(unselected.iter().map(|stack| (stack, false))), &states)
+        dead_reference::check(selected.chain(unselected.iter().map(|stack| (stack, false))), &states)
     };
     let (by_agent, dead) = rayon::join(|| launches.iter().zip(&surveys).map(apply_rules).collect(), dead_references);
     let mut findings = rules::merge(by_agent, repo);

@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use super::States;
 use super::tree::{TaskFile, Tree};
+use super::{Missing, States};
 use crate::phrase;
 use crate::platform::path;
-use crate::rules::content::dead_reference::Lookup;
-use crate::text::reference::{Command, Runner};
+use crate::text::reference::{Command, Runner, is_placeholder};
 
 /// The most tasks that are compared with a missing one to suggest a new name.
 const COMPARED: usize = 1_000;
 
 /// `bases` are the folders where the command may be run, the nearest first. `None` if it is defined, or may be.
-pub fn look_up(command: &Command, bases: &[&str], states: &States) -> Option<Lookup> {
+/// A task that was already missing before this change is returned only if `wants_old` is set.
+pub fn look_up(command: &Command, bases: &[&str], states: &States, wants_old: bool) -> Option<Missing> {
     let (now, name) = (&states.now, &command.name);
     let sent_to = command.folder.iter().flat_map(|folder| bases.iter().map(|base| path::resolve(base, folder)));
     let sent_to: Vec<_> = sent_to.filter(|folder| now.disk.repo.contains(folder)).collect();
@@ -28,8 +28,11 @@ pub fn look_up(command: &Command, bases: &[&str], states: &States) -> Option<Loo
             return removed(name, &old, files.iter().find(|file| file.path == old.path).map(Arc::as_ref), now);
         }
         if !now.all_tasks(command.runner).may_have(name) && before.all_tasks(command.runner).names.contains(name) {
-            return Some(Lookup { was_there: true, ..Lookup::default() });
+            return Some(Missing { was_there: true, ..Missing::default() });
         }
+    }
+    if !wants_old || is_placeholder(name) {
+        return None;
     }
     // `yarn tsc` runs a program, not a script. A script can also belong to a package outside this repository.
     if command.runner == Runner::Package || !files.iter().all(|file| file.is_complete()) {
@@ -41,26 +44,29 @@ pub fn look_up(command: &Command, bases: &[&str], states: &States) -> Option<Loo
     if is_above || now.all_tasks(command.runner).may_have(name) {
         return None;
     }
-    let similar_task =
-        phrase::nearest(name, nearest.names().take(COMPARED)).filter(|other| strsim::jaro_winkler(name, other) > 0.9);
-    Some(Lookup {
-        task_file: Some(nearest.path.clone()),
-        similar_task: similar_task.map(str::to_owned),
-        ..Lookup::default()
-    })
+    let similar = nearest.names().take(COMPARED).filter(|other| strsim::jaro_winkler(name, other) > 0.9);
+    Some(Missing { task_file: Some(nearest.path.clone()), suggestion: suggest(name, similar), ..Missing::default() })
+}
+
+fn suggest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {
+    phrase::nearest(name, candidates).map(|task| format!("`{task}`"))
 }
 
 fn task_files(folders: &[&str], runner: Runner, tree: &Tree) -> Vec<Arc<TaskFile>> {
     folders.iter().filter_map(|folder| tree.task_file(folder, runner)).collect()
 }
 
-fn removed(name: &str, old: &TaskFile, new: Option<&TaskFile>, now: &Tree) -> Option<Lookup> {
+fn removed(name: &str, old: &TaskFile, new: Option<&TaskFile>, now: &Tree) -> Option<Missing> {
     // The name may now be in a variable that generates the target.
     let is_named = |file: &TaskFile| now.disk.read_ours(&file.path).is_ok_and(|document| document.text.contains(name));
     if new.is_some_and(|file| file.parts.iter().any(|tasks| tasks.is_computed) && is_named(file)) {
         return None;
     }
     let added = new.into_iter().flat_map(TaskFile::names).take(COMPARED).filter(|other| !old.has(other));
-    let similar_task = phrase::nearest(name, added).map(str::to_owned);
-    Some(Lookup { was_there: true, task_file: Some(old.path.clone()), similar_task, ..Lookup::default() })
+    Some(Missing {
+        was_there: true,
+        task_file: Some(old.path.clone()),
+        suggestion: suggest(name, added),
+        ..Missing::default()
+    })
 }

@@ -1,11 +1,17 @@
 //! Checks whether a cited path exists, and guesses where a missing one has moved.
 
-use super::States;
 use super::tree::Tree;
+use super::{Missing, States};
+use crate::model::Severity;
 use crate::platform::path;
-use crate::rules::content::dead_reference::{Lookup, path_severity};
 use crate::source::{Kind, Node};
-use crate::text::reference::{Form, ending};
+use crate::text::reference::{Form, ending, is_placeholder};
+
+const SOURCE_ENDINGS: [&str; 40] = [
+    "astro", "bash", "c", "cc", "cjs", "clj", "cpp", "cs", "css", "dart", "erl", "ex", "exs", "go", "h", "hpp", "hs",
+    "java", "js", "jsx", "kt", "lua", "m", "mjs", "mts", "php", "pl", "ps1", "py", "rb", "rs", "scala", "scss", "sh",
+    "svelte", "swift", "ts", "tsx", "vue", "zig",
+];
 
 /// The maximum number of folder entries whose names are compared with a missing path.
 const SIBLINGS: usize = 2_000;
@@ -21,7 +27,7 @@ const COMMON_STEMS: [&str; 12] =
     ["index", "main", "mod", "__init__", "config", "settings", "package", "readme", "skill", "agents", "claude", ""];
 
 /// `bases` are the folders where the path may start, the nearest first. `None` if there is nothing to report.
-pub fn look_up(written: &str, form: Form, bases: &[&str], states: &States) -> Option<Lookup> {
+pub fn look_up(written: &str, form: Form, bases: &[&str], states: &States) -> Option<Missing> {
     let (now, name) = (&states.now, written.trim_end_matches('/').rsplit('/').next()?);
     // A bare word, file name or folder is reported only if this change removed it.
     let is_vague = form == Form::Word || form == Form::Code && (!written.contains('/') || ending(written).is_none());
@@ -48,21 +54,36 @@ pub fn look_up(written: &str, form: Form, bases: &[&str], states: &States) -> Op
         return None;
     }
     if let Some((before, old_place)) = states.before.as_ref().zip(old_place) {
-        return Some(Lookup { was_there: true, new_place: moved_to(&old_place, before, now), ..Lookup::default() });
+        let suggestion = moved_to(&old_place, before, now).map(|place| now.disk.repo.show(&place));
+        return Some(Missing { was_there: true, suggestion, ..Missing::default() });
     }
     let among_its_kind = places.iter().find(|place| is_among_its_kind(place, now));
     let namesake = only_namesake(name, bases, now);
     let is_in_subfolder =
         |file: &String| places.iter().any(|place| path::parent(place) == path::parent(path::parent(file)));
-    let lookup = Lookup {
-        was_there: false,
-        is_among_its_kind: among_its_kind.is_some() || namesake.as_ref().is_some_and(is_in_subfolder),
-        new_place: among_its_kind.and_then(|place| with_other_ending(place, now)).or(namesake),
-        ..Lookup::default()
-    };
-    // Matching git's ignore rules is slow, so it is done only for paths that would be reported.
-    path_severity(written, form, &lookup)?;
-    (!places.iter().any(|place| now.disk.may_lie_unseen(place))).then_some(lookup)
+    let has_siblings = among_its_kind.is_some() || namesake.as_ref().is_some_and(is_in_subfolder);
+    let new_place = among_its_kind.and_then(|place| with_other_ending(place, now)).or(namesake);
+    let is_note = severity(written, form, has_siblings, new_place.is_some())? == Severity::Note;
+    // Git's ignore rules are slow to evaluate, so they are checked last.
+    if places.iter().any(|place| now.disk.may_lie_unseen(place)) {
+        return None;
+    }
+    Some(Missing { is_note, suggestion: new_place.map(|place| now.disk.repo.show(&place)), ..Missing::default() })
+}
+
+/// The severity for a path that was already missing before this change. `None` if it is not reported.
+fn severity(written: &str, form: Form, has_siblings: bool, has_new_place: bool) -> Option<Severity> {
+    let ending = ending(written);
+    match form {
+        _ if is_placeholder(written) => None,
+        // A link that starts with `/` or has no file extension may be the URL of a web page.
+        Form::Link if written.starts_with('/') => has_siblings.then_some(Severity::Warning),
+        Form::Link => (ending.is_some() || written.ends_with('/')).then_some(Severity::Warning),
+        Form::Code if !written.trim_start_matches("./").contains('/') => None,
+        Form::Code if has_siblings && SOURCE_ENDINGS.contains(&ending?) => Some(Severity::Warning),
+        Form::Code => (ending.is_some() && has_new_place).then_some(Severity::Note),
+        Form::Word => None,
+    }
 }
 
 fn old_place(written: &str, form: Form, places: &[String], before: &Tree) -> Option<String> {

@@ -5,7 +5,6 @@ use std::sync::{Arc, OnceLock};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::engine::survey::Walk;
 use crate::memo::Memo;
 use crate::platform::path;
 use crate::source::{Child, Disk, Kind, Node};
@@ -16,7 +15,8 @@ const INCLUDES: usize = 100;
 
 pub struct Tree<'a> {
     pub disk: &'a Disk,
-    walk: &'a Walk,
+    /// Each folder with its entries.
+    listings: &'a [(String, Vec<Child>)],
     /// The folders that have an entry of each name.
     holders: OnceLock<FxHashMap<&'a str, Vec<&'a str>>>,
     namesakes: Memo<Arc<Namesakes>>,
@@ -84,10 +84,10 @@ impl TaskFile {
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(disk: &'a Disk, walk: &'a Walk) -> Self {
+    pub fn new(disk: &'a Disk, listings: &'a [(String, Vec<Child>)]) -> Self {
         Self {
             disk,
-            walk,
+            listings,
             holders: OnceLock::new(),
             namesakes: Memo::default(),
             parsed: Memo::default(),
@@ -112,7 +112,7 @@ impl<'a> Tree<'a> {
 
     fn index(&self) -> FxHashMap<&'a str, Vec<&'a str>> {
         let mut holders = FxHashMap::<_, Vec<_>>::default();
-        for (folder, children) in &self.walk.listings {
+        for (folder, children) in self.listings {
             for child in children {
                 holders.entry(child.name.as_str()).or_default().push(folder.as_str());
             }

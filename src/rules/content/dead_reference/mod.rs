@@ -1,0 +1,171 @@
+//! The only rule that reads files: `paths` and `tasks` look for each reference in a `tree` of the repository.
+
+mod paths;
+mod tasks;
+mod tree;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use tree::Tree;
+
+use crate::limits;
+use crate::model::{Cause, Document, Entry, Facts, FileKind, Finding, Location, Severity, Stack};
+use crate::platform::path;
+use crate::repo::Repo;
+use crate::rules::rule::{Check, Job, Rule};
+use crate::text::markdown::Markdown;
+use crate::text::reference::{self, Claim, Target};
+
+pub static RULE: Rule = Rule {
+    id: "dead-reference",
+    severity: Severity::Warning,
+    jobs: &[Job::Check],
+    summary: "An instruction file or skill refers to a path or task that does not exist",
+    why: "The model looks for it, does not find it, and guesses. With a revision to compare against, every path, \
+          link, package script, make target or just recipe that the change removes is reported. References that were \
+          already broken are reported only in clear cases: links, make targets, just recipes, and source files whose \
+          folder has other files of the same type. Any other missing path is a note if exactly one file has the same \
+          name.",
+    example: &["Fares are calculated in `src/price.ts`.   <- it is now src/fares/price.ts"],
+    fix: "Correct the line, or remove it.",
+    check: Check::Command,
+};
+
+/// The most distinct references that are looked up for one file.
+const LOOKUPS: usize = 5_000;
+
+/// Files in these folders describe the future or the past, so they may refer to things that do not exist today.
+const PLANS: [&str; 6] = ["specs", "plans", "rfcs", "proposals", "archive", "archived"];
+
+/// The repository now, and before the change if there is one.
+pub struct States<'a> {
+    pub now: Tree<'a>,
+    pub before: Option<Tree<'a>>,
+}
+
+/// What is known about a path or task that was not found.
+#[derive(Default)]
+struct Missing {
+    /// The target existed before this change.
+    was_there: bool,
+    is_note: bool,
+    /// The file that should define the task.
+    task_file: Option<String>,
+    /// What the target may now be called, as it is shown to the user.
+    suggestion: Option<String>,
+}
+
+/// Each stack comes with whether it was selected. In the others, only references that this change broke are reported.
+pub fn check<'a>(stacks: impl Iterator<Item = (&'a Stack, bool)>, states: &States) -> Vec<Finding> {
+    let mut files = FxHashMap::<*const Document, (&Entry, &Document, bool)>::default();
+    for (stack, is_selected) in stacks.filter(|(_, is_selected)| *is_selected || states.before.is_some()) {
+        for entry in stack.files.iter().filter(|entry| is_read_by_agents(entry)) {
+            let Some(document) = &entry.document else { continue };
+            files.entry(Arc::as_ptr(document)).or_insert((entry, document, false)).2 |= is_selected;
+        }
+    }
+    let mut files: Vec<_> = files.into_values().collect();
+    files.sort_by_key(|(entry, ..)| &entry.path);
+    files
+        .par_iter()
+        .flat_map_iter(|(entry, document, is_selected)| in_file(entry, document, *is_selected, states))
+        .collect()
+}
+
+fn is_read_by_agents(entry: &Entry) -> bool {
+    (entry.kind.is_instruction() || entry.kind == FileKind::Skill)
+        && !matches!(entry.cause(), Some(Cause::NotASkill | Cause::Misplaced))
+}
+
+fn in_file(entry: &Entry, document: &Document, is_selected: bool, states: &States) -> Vec<Finding> {
+    let disk = states.now.disk;
+    // The user edits a link's target, but its paths may be relative to either the link or the target.
+    let real = Some(disk.real(&entry.path)).filter(|real| disk.repo.contains(real)).unwrap_or(entry.path.clone());
+    let mut seen = FxHashSet::default();
+    let above = [&real, &entry.path].into_iter().flat_map(|file| path::ancestors(file).skip(1));
+    let bases: Vec<_> = above.filter(|folder| disk.repo.contains(folder) && seen.insert(*folder)).collect();
+
+    // A bare word is reported only if it named a file before this change.
+    let with_prose = states.before.is_some();
+    let references = reference::references(document.lf_text(), &document.derived(Markdown::parse), with_prose);
+    let mut spans = IndexMap::<&Target, Vec<_>>::new();
+    for reference in &references {
+        if spans.len() < LOOKUPS {
+            spans.entry(&reference.target).or_default().push(&reference.span);
+        }
+    }
+    let is_plan = disk.repo.relative(&real).split('/').any(|name| PLANS.contains(&name));
+    let (mut broken, mut already_dead) = (Vec::new(), Vec::new());
+    for (target, spans) in spans {
+        // Skills are copied between repositories, and name tasks that most repositories have.
+        let may_be_generic = entry.kind == FileKind::Skill && matches!(target, Target::Task(_));
+        let wants_old = is_selected && !is_plan && !may_be_generic && already_dead.len() < limits::FINDINGS_PER_FILE;
+        let missing = match target {
+            Target::Path(written, form) => paths::look_up(written, *form, &bases, states),
+            Target::Task(command) => tasks::look_up(command, &bases, states, wants_old),
+        };
+        let Some(missing) = missing.filter(|missing| missing.was_there || wants_old) else { continue };
+        let is_old_line = |line: &str| {
+            let earlier = states.before.as_ref().and_then(|before| before.disk.read(&real).ok());
+            earlier.is_none_or(|earlier| earlier.derived(Lines::of).0.contains(line))
+        };
+        let findings = if missing.was_there { &mut broken } else { &mut already_dead };
+        for span in reported_spans(document, &spans, &missing, is_old_line) {
+            findings.push(finding(target, &missing, Location::span(&real, document, span.clone()), &disk.repo));
+        }
+    }
+    broken.into_iter().chain(already_dead).take(limits::FINDINGS_PER_FILE).collect()
+}
+
+struct Lines(FxHashSet<String>);
+
+impl Lines {
+    fn of(text: &str) -> Self {
+        Self(text.lines().map(str::to_owned).collect())
+    }
+}
+
+/// Keeps the references whose sentence takes the missing target for granted.
+fn reported_spans<'a>(
+    document: &Document,
+    spans: &[&'a Range<usize>],
+    missing: &Missing,
+    is_old_line: impl Fn(&str) -> bool,
+) -> Vec<&'a Range<usize>> {
+    let (text, markdown) = (document.lf_text(), document.derived(Markdown::parse));
+    let spans = spans.iter().take(limits::FINDINGS_PER_FILE);
+    let claims: Vec<_> = spans.map(|&span| (span, reference::claim(text, &markdown, span))).collect();
+    // If one line says to create the target, other lines may refer to it although it does not exist yet.
+    let is_explained = claims.iter().any(|(_, claim)| *claim == Claim::None);
+    let is_reported = |(span, claim): &(&Range<usize>, Claim)| match claim {
+        Claim::Exists => missing.was_there || !is_explained,
+        // Report only unchanged lines. A new line may be describing the removal.
+        Claim::Unclear => missing.was_there && is_old_line(&text[document.line_span(document.line_at(span.start))]),
+        Claim::None => false,
+    };
+    claims.into_iter().filter(is_reported).map(|(span, _)| span).collect()
+}
+
+fn finding(target: &Target, missing: &Missing, place: Location, repo: &Repo) -> Finding {
+    let (name, what) = match target {
+        Target::Path(written, _) => (written, written.clone()),
+        Target::Task(command) => (&command.name, format!("the {} `{}`", command.runner.noun(), command.name)),
+    };
+    let citing = repo.show(&place.path);
+    let message = match (missing.was_there, missing.task_file.as_ref().map(|file| repo.show(file))) {
+        (true, Some(file)) => format!("{citing} cites {what}, which this change removes from {file}"),
+        (true, None) => format!("{citing} cites {what}, which this change removes"),
+        (false, Some(file)) => format!("{citing} cites {what}, which {file} does not have"),
+        (false, None) => format!("{citing} cites {what}, which does not exist"),
+    };
+    let finding = RULE.finding(vec![place], message).with_facts(Facts::Named(name.clone())).note_if(missing.is_note);
+    match &missing.suggestion {
+        Some(suggestion) => finding.with_fix(format!("It may now be {suggestion}. {}", RULE.fix)),
+        None => finding,
+    }
+}
