@@ -176,7 +176,7 @@ fn all_folders(options: &Options, launch: &Launch, disk: &Disk) -> Result<Report
     let mut report = launch
         .report(Body::Folders { rows, tokenizer: options.tokenizer, context_window })
         .rendered(builder, outline_notice);
-    report.findings = launch.findings(&survey.with_walk(), &launch.context(Job::Inspect, None), disk);
+    report.findings = launch.survey_findings(&survey, &launch.context(Job::Inspect, None), disk);
     report.caveats =
         survey.stacks.iter().flat_map(|stack| stack.diagnostics.caveats.iter().cloned()).unique().collect();
     if survey.stacks.iter().any(|stack| !stack.trust.trusted) {

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::survey::{Nested, Walk};
+use super::survey::{Nested, Survey, Walk};
 use crate::config::{self, Policy};
 use crate::harness::{self, Agent, Flags, Harness, Need, Startup, registry};
 use crate::model::{Builder, Finding, LoadError, LoadErrorKind, Stack};
 use crate::platform::{self, path};
 use crate::repo::Repo;
 use crate::report::{Body, HarnessInfo, Report};
-use crate::rules::loading::other_harness;
+use crate::rules::loading::{other_harness, unread_file};
 use crate::rules::{self, Job};
 use crate::source::Disk;
 
@@ -171,6 +171,16 @@ impl Launch {
             let folder = other.telltale.map(|name| path::join(&self.cwd, name)).filter(|folder| disk.exists(folder));
             findings.extend(folder.map(|folder| other_harness::finding(&folder, other.name, self.name())));
         }
+        findings
+    }
+
+    /// Applies the rules to the stacks, and reports what the survey itself could not read.
+    pub fn survey_findings(&self, survey: &Survey, context: &rules::Context, disk: &Disk) -> Vec<Finding> {
+        let mut findings = self.findings(&Vec::from_iter(&survey.stacks), context, disk);
+        let reported: rustc_hash::FxHashSet<_> = findings.iter().map(|finding| finding.message.clone()).collect();
+        let unread = survey.errors.iter().map(|error| unread_file::finding(error, context));
+        findings.extend(unread.filter(|finding| !reported.contains(&finding.message)));
+        rules::sort(&mut findings);
         findings
     }
 

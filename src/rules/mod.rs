@@ -1,4 +1,5 @@
-//! Turns stacks into findings. Each rule has its own file. Rules do not print or read files.
+//! Turns stacks into findings. Each rule has its own file or folder. Rules do not print, and only `dead-reference`
+//! reads files.
 
 pub mod baseline;
 pub mod capability;

@@ -35,7 +35,7 @@ pub fn run(choice: &Choice, folder: &Path) -> Result<Report> {
             add_other_agents(&mut survey, &audited, &clone);
         }
         verdicts.push(verdict::new(&survey, launch));
-        findings.push((launch.name(), launch.findings(&survey.with_walk(), &launch.context(Job::Audit, None), &clone)));
+        findings.push((launch.name(), launch.survey_findings(&survey, &launch.context(Job::Audit, None), &clone)));
         surveys.push(survey);
     }
     let mut report = launches[0].report(Body::Audit(verdicts));

@@ -140,7 +140,7 @@ fn judge(
     let mut sizes = BTreeMap::new();
     let apply_rules = |(launch, survey): (&Launch, &Survey)| {
         let context = launch.context(Job::Check, Some(policy));
-        let findings = launch.findings(&survey.with_walk(), &context, disk);
+        let findings = launch.survey_findings(survey, &context, disk);
         for stack in &survey.stacks {
             let size = sizes.entry(stack.cwd.clone()).or_default();
             *size = prompt_too_large::tokens(stack, &context).max(*size);

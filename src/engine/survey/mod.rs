@@ -26,8 +26,8 @@ pub struct Survey {
     /// In path order.
     pub stacks: Vec<Stack>,
     pub walk: Arc<Walk>,
-    /// Holds the errors of the survey itself, in the form that the rules take.
-    record: Stack,
+    /// The errors of the walk and of the survey's own limit, which belong to no stack.
+    pub errors: Vec<LoadError>,
     /// Set if the stacks are not kept whole.
     repeats: Option<Repeats>,
 }
@@ -58,8 +58,7 @@ impl Survey {
             }
         }
         let repeats = (keep == Keep::EachFileOnce).then(Repeats::default);
-        let mut survey = Self { stacks: Vec::new(), walk: Arc::clone(walk), record: Stack::default(), repeats };
-        survey.record.diagnostics.errors.clone_from(&walk.errors);
+        let mut survey = Self { stacks: Vec::new(), walk: Arc::clone(walk), errors: walk.errors.clone(), repeats };
         survey.load(&folders, &load);
         survey
     }
@@ -84,7 +83,7 @@ impl Survey {
                     "loading all folders is over the limit of {} steps; {left} were not loaded, starting with this one",
                     limits::SURVEY_STEPS
                 );
-                return self.record.diagnostics.errors.push(walk::limit_error(&batch[0], cause));
+                return self.errors.push(walk::limit_error(&batch[0], cause));
             }
             let mut stacks: Vec<_> = batch.par_iter().map(|folder| load(folder)).collect();
             steps += stacks.iter().map(cost).sum::<usize>();
@@ -123,13 +122,8 @@ impl Survey {
         path::ancestors(folder).skip(1).find_map(position).map(|position| &self.stacks[position])
     }
 
-    /// The stacks, and the survey's own record.
-    pub fn with_walk(&self) -> Vec<&Stack> {
-        self.stacks.iter().chain([&self.record]).collect()
-    }
-
     pub fn errors(&self) -> impl Iterator<Item = &LoadError> {
-        self.record.diagnostics.errors.iter().chain(self.stacks.iter().flat_map(|stack| &stack.diagnostics.errors))
+        self.errors.iter().chain(self.stacks.iter().flat_map(|stack| &stack.diagnostics.errors))
     }
 }
 
@@ -181,5 +175,5 @@ pub fn add_files_below(harness: &dyn Harness, disk: &Disk, unignored: &Disk, sta
             stack.files.push(entry.clone().holding(None).skipped(skip));
         }
     }
-    stack.diagnostics.errors.extend(survey.record.diagnostics.errors);
+    stack.diagnostics.errors.extend(survey.errors);
 }

@@ -11,7 +11,7 @@ mod stray_parent_file;
 mod trust_gap;
 mod unexpanded_import;
 mod unmatched_pattern;
-mod unread_file;
+pub mod unread_file;
 mod would_not_start;
 mod wrong_encoding;
 

@@ -1,4 +1,4 @@
-use crate::model::{Facts, Finding, LoadErrorKind, Severity, Stack};
+use crate::model::{Facts, Finding, LoadError, LoadErrorKind, Severity, Stack};
 use crate::rules::reported::load_error;
 use crate::rules::rule::{Check, Context, EVERYWHERE, Job, Rule};
 
@@ -15,12 +15,12 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
+    let unread = stack.diagnostics.errors.iter().filter(|error| error.kind != LoadErrorKind::Refusal);
+    unread.map(|error| finding(error, context)).collect()
+}
+
+pub fn finding(error: &LoadError, context: &Context) -> Finding {
     let severity = if context.job == Job::Check { Severity::Error } else { Severity::Warning };
-    let mut findings = Vec::new();
-    for error in stack.diagnostics.errors.iter().filter(|error| error.kind != LoadErrorKind::Refusal) {
-        let name = error.place.as_ref().map(|place| context.repo.show(&place.path)).unwrap_or_default();
-        let finding = load_error(&RULE, error, &format!("{name} was not read in full"));
-        findings.push(finding.at_level(severity).with_facts(Facts::Unread));
-    }
-    findings
+    let name = error.place.as_ref().map(|place| context.repo.show(&place.path)).unwrap_or_default();
+    load_error(&RULE, error, &format!("{name} was not read in full")).at_level(severity).with_facts(Facts::Unread)
 }
