@@ -12,7 +12,7 @@ use crate::model::{Builder, Finding, LoadError, LoadErrorKind, Stack};
 use crate::platform::{self, path};
 use crate::repo::Repo;
 use crate::report::{Body, HarnessInfo, Report};
-use crate::rules::loading::{other_harness, unread_file};
+use crate::rules::loading::startup;
 use crate::rules::{self, Job};
 use crate::source::Disk;
 
@@ -169,7 +169,7 @@ impl Launch {
         let mut findings = rules::run(stacks, context);
         for other in registry::AGENTS.iter().filter(|_| !self.was_chosen).map(|agent| agent.profile) {
             let folder = other.telltale.map(|name| path::join(&self.cwd, name)).filter(|folder| disk.exists(folder));
-            findings.extend(folder.map(|folder| other_harness::finding(&folder, other.name, self.name())));
+            findings.extend(folder.map(|folder| startup::other_harness_finding(&folder, other.name, self.name())));
         }
         findings
     }
@@ -178,7 +178,7 @@ impl Launch {
     pub fn survey_findings(&self, survey: &Survey, context: &rules::Context, disk: &Disk) -> Vec<Finding> {
         let mut findings = self.findings(&Vec::from_iter(&survey.stacks), context, disk);
         let reported: rustc_hash::FxHashSet<_> = findings.iter().map(|finding| finding.message.clone()).collect();
-        let unread = survey.errors.iter().map(|error| unread_file::finding(error, context));
+        let unread = survey.errors.iter().map(|error| startup::unread_file_finding(error, context));
         findings.extend(unread.filter(|finding| !reported.contains(&finding.message)));
         rules::sort(&mut findings);
         findings

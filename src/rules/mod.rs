@@ -1,7 +1,5 @@
-//! Turns stacks into findings. Each rule has its own file or folder. Rules do not print, and only `dead-reference`
-//! reads files.
+//! Turns stacks into findings. Rules do not print, and only `dead-reference` reads files.
 
-pub mod baseline;
 pub mod capability;
 pub mod content;
 mod identity;
@@ -14,7 +12,7 @@ mod runner;
 pub mod security;
 pub mod size;
 
-pub use identity::{fingerprints, merge};
+pub use identity::{fingerprints, mark_known, merge};
 pub use registry::{all, find, ids};
 pub use rule::{Context, Job, Rule};
 pub use runner::{run, run_only, sort};

@@ -1,7 +1,5 @@
 //! Runs an agent's prompt builder in QuickJS, with time and memory limits and no access to the system.
 
-mod imports;
-
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -69,7 +67,7 @@ impl Sandbox {
         for module in &imports.0 {
             let file = path::join(root, &module[1..]);
             let source = source::read_text(&file).with_context(|| format!("cannot read {file}"))?;
-            for (name, names) in imports::scan(&source) {
+            for (name, names) in scan(&source) {
                 stubs.entry(imports.target(module, name)).or_default().extend(names.into_iter().map(str::to_owned));
             }
             loader.add_module(module, source);
@@ -137,4 +135,34 @@ fn entry_source(modules: &BTreeSet<String>) -> String {
         let _ = writeln!(source, "import * as module{index} from {module:?}; modules[{stem:?}] = module{index};");
     }
     source + "globalThis.render = (plain, marked) => render(driver, modules, plain, marked);"
+}
+
+/// Each imported module, with the names imported from it. A default import is named `default`.
+pub fn scan(source: &str) -> Vec<(&str, Vec<&str>)> {
+    let starts = std::iter::once(0).chain(source.match_indices('\n').map(|(index, _)| index + 1));
+    starts.filter_map(|start| statement(&source[start..])).collect()
+}
+
+fn statement(text: &str) -> Option<(&str, Vec<&str>)> {
+    let rest =
+        text.strip_prefix("import ").or_else(|| text.strip_prefix("export ").filter(|rest| rest.starts_with('{')))?;
+    let end = rest.find(['"', '\'', ';'])?;
+    let clause = rest[..end].trim_end().strip_suffix("from")?;
+    let module = rest[end + 1..].split(['"', '\'']).next()?;
+    let (default, named) = clause.split_once('{').unwrap_or((clause, ""));
+    let has_default = default.trim_start().starts_with(|first: char| first != '*');
+    let names = named.split([',', '}']).filter_map(|item| item.split_whitespace().next());
+    Some((module, names.chain(has_default.then_some("default")).collect()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_form_of_import_gives_its_names() {
+        let source = "import path, { a, b as c, } from \"one\";\nimport * as all from 'two';\nimport \"three\";\n\
+                      export {\n  d,\n} from \"./four.js\";\nexport { e };\nconst text = `import x from \"no\"`;";
+        assert_eq!(scan(source), [("one", vec!["a", "b", "default"]), ("two", vec![]), ("./four.js", vec!["d"])]);
+    }
 }

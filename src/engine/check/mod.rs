@@ -1,7 +1,6 @@
 //! `check`: checks a repository against its policy, with the same result on every machine.
 
 mod partial_clone;
-mod paths;
 mod samples;
 mod selection;
 mod snapshot_format;
@@ -71,12 +70,12 @@ struct Judged {
 
 pub fn run(choice: &Choice, options: &Options) -> Result<Report> {
     rules::warm_up();
-    let (repo, paths) = paths::repository(&options.paths)?;
+    let (repo, paths) = selection::repository(&options.paths)?;
     let disk = if options.staged { Disk::shared(&repo).at(Revision::staged(&repo)?) } else { Disk::shared(&repo) };
     let mut policy = Policy::read(&disk, &rules::ids())?;
     policy.limits = options.limits.or(policy.limits);
     let launches = choice.each(Need::Shared, Some(&policy), &repo, &repo.root)?;
-    paths::require_known(&paths, &launches, &disk)?;
+    selection::require_known(&paths, &launches, &disk)?;
 
     let now = State::new(disk, &launches);
     let launches = choice.without_unused(&launches, &now.walk);
@@ -89,7 +88,7 @@ pub fn run(choice: &Choice, options: &Options) -> Result<Report> {
         judge(&launches, &now, before.as_ref(), &policy, &selection)?;
     if let Some(baseline) = before.as_ref().filter(|_| options.baseline.is_some()) {
         let earlier = judge(&launches, baseline, None, &policy, &Selection::Everything)?;
-        rules::baseline::mark_known(&mut findings, &earlier.findings, &repo);
+        rules::mark_known(&mut findings, &earlier.findings, &repo);
     }
     if let Some((before, revision)) = before.as_ref().zip(options.revision()) {
         partial_clone::require_fetched(&before.disk, revision)?;

@@ -1,7 +1,6 @@
 //! Claude Code's loading rules, based on its documentation and real requests. `docs/claude-code.md` describes them.
 
 mod capabilities;
-mod collation;
 mod flags;
 mod header;
 mod install;

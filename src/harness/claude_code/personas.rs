@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::header::{Header, spelled};
 use super::launch::{Launch, Root};
-use super::{collation, scan};
+use super::scan;
 use crate::harness::Loader;
 use crate::harness::dialect::trim;
 use crate::model::{Cause, Document, Entry, Excerpt, FileKind, Scope, Skip, Text};
@@ -26,7 +26,7 @@ pub fn load(launch: &Launch, loader: &mut Loader) {
     let (main_agent, style) = (flags.agent.clone().or_else(|| setting("agent")), setting("outputStyle"));
 
     let mut agents = find(launch, "agents", loader);
-    agents.sort_by_cached_key(|agent| collation::key(&agent.name));
+    agents.sort_by_cached_key(|agent| scan::collation_key(&agent.name));
     let no_list = launch.without_tool("Agent");
     for agent in agents {
         if Some(&agent.name) == main_agent.as_ref() && loader.stack.inputs.base.is_none() {

@@ -1,4 +1,4 @@
-//! Lists the files below a folder, as Claude Code does for rules, commands, subagents and output styles.
+//! Lists and sorts the files below a folder, as Claude Code does for rules, commands, subagents and output styles.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -56,5 +56,23 @@ fn enter(
             Kind::File => files.push(file),
             Kind::Missing | Kind::Special | Kind::Outside => {}
         }
+    }
+}
+
+/// Punctuation sorts before digits and letters, in this order.
+const MARKS: &str = "\t\n _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
+
+/// Letter case decides only between names that are otherwise equal, and then lower case comes first.
+pub fn collation_key(name: &str) -> (Vec<usize>, Vec<bool>) {
+    let weight = |letter: char| MARKS.find(letter).unwrap_or(MARKS.len() + letter as usize);
+    (name.chars().flat_map(char::to_lowercase).map(weight).collect(), name.chars().map(char::is_uppercase).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn marks_come_first_then_digits_then_letters_of_either_case() {
+        let sorted = ["_a", ".a", "10", "2", "a", "A", "a b", "a-b", "a:b", "ab", "B", "c", "部署"];
+        assert!(sorted.is_sorted_by_key(|name| super::collation_key(name)));
     }
 }

@@ -1,13 +1,12 @@
 //! Notes the extensions, MCP servers and missing packages, whose effect on the prompt is unknown without running pi.
 
-use super::built_in::BUILT_IN;
 use super::manifest;
 use super::packages::{Origin, Package};
 use super::patterns::{self, Patterns, Verdict};
 use super::resource_kind::Resource;
 use super::resources::{self, Candidate};
 use super::settings::{self, Scopes, Settings};
-use super::setup::Pi;
+use super::setup::{BUILT_IN, Pi};
 use super::version::Feature;
 use crate::harness::Loader;
 use crate::model::{Location, Purpose, Scope};

@@ -1,6 +1,5 @@
 //! pi's flags, loading rules, installs and prompt builder. `docs/pi-loading.md` describes them.
 
-mod built_in;
 mod capabilities;
 mod context;
 pub mod dialect;

@@ -3,14 +3,13 @@
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
+use super::dialect::git_source::{self, GitSource};
 use super::dialect::npm;
+use super::manifest;
 use super::settings::{self, Scopes, Settings};
-use super::setup::Pi;
+use super::setup::{self, Pi};
 use super::version::Feature;
-use super::{built_in, manifest};
-use crate::harness::Loader;
-use crate::harness::dialect;
-use crate::harness::pi::dialect::git_source::{self, GitSource};
+use crate::harness::{Loader, dialect};
 use crate::model::{FileKind, Location, MisreadingKind, Scope};
 use crate::platform::path;
 use crate::text::json::Json;
@@ -95,7 +94,7 @@ pub fn resolve(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Vec<Package> {
             }
         }
     }
-    for source in pi.flags.extension.iter().filter(|source| !built_in::is_built_in(pi, source)) {
+    for source in pi.flags.extension.iter().filter(|source| !setup::is_built_in(pi, source)) {
         let mut package = Package::new(pi, source.clone(), Scope::Flag, loader.cwd, None);
         let root = temporary_root(pi, &package.origin, &pi.agent_dir(loader.cwd).unwrap_or_default());
         package.root = installed(loader, &package.origin, &root);

@@ -64,7 +64,7 @@ struct Forms {
 
 impl Forms {
     fn of(file: &str, base: &str) -> Self {
-        if file.starts_with(super::built_in::BUILT_IN) {
+        if file.starts_with(super::setup::BUILT_IN) {
             return Self { paths: vec![file.to_owned()], names: Vec::new() };
         }
         let subjects = if path::name(file) == "SKILL.md" { vec![file, path::parent(file)] } else { vec![file] };

@@ -112,3 +112,11 @@ impl Pi {
         path::resolve(base, &path::expand(crate::harness::dialect::trim(written), self.shell_home()))
     }
 }
+
+pub const BUILT_IN: &str = "builtin:";
+const BUILT_IN_NAMES: [&str; 4] = ["llama.cpp", "codemode", "tool-search", "mcp"];
+
+pub fn is_built_in(pi: &Pi, source: &str) -> bool {
+    pi.has(Feature::BuiltInExtensions)
+        && source.strip_prefix(BUILT_IN).is_some_and(|name| BUILT_IN_NAMES.contains(&name))
+}

@@ -1,6 +1,5 @@
 //! tiny-agent's loading rules, based on its TypeScript port. `docs/tiny-agent.md` describes them.
 
-mod header;
 mod install;
 mod render;
 mod skills;

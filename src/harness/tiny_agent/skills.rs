@@ -1,10 +1,10 @@
 //! Loads tiny-agent's skills: every `SKILL.md` in its skills folder, then those given by `--skill`. All are listed.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::header;
 use crate::harness::{Loader, near_miss};
 use crate::limits;
 use crate::model::{Cause, Document, FileKind, Location, MisreadingKind, Scope, Skill, Skip};
@@ -69,8 +69,8 @@ fn load_one(loader: &mut Loader, file: &str, scope: Scope) {
             );
         }
     };
-    let head = header::find(&document.text).filter(|_| !document.had_bom);
-    let field = |key: &str| header::field(&document.text, head.clone()?, key);
+    let head = find(&document.text).filter(|_| !document.had_bom);
+    let field = |key: &str| field(&document.text, head.clone()?, key);
     let value = |key: &str| field(key).map_or("", |(value, _)| &document.text[value]);
     let name = Some(value("name")).filter(|name| !name.is_empty()).unwrap_or(path::name(path::parent(file)));
     let skill = Skill { name: name.to_owned(), description: value("description").to_owned(), packaged: false };
@@ -132,5 +132,64 @@ fn note_shared_names(loader: &mut Loader) {
     }
     for (places, message) in pairs {
         loader.misreading(MisreadingKind::SharedSkillName, places, message, "Give one of them another `name`.");
+    }
+}
+
+/// Whether JavaScript treats this character as a line terminator.
+fn ends_line(character: char) -> bool {
+    matches!(character, '\n' | '\r' | '\u{2028}' | '\u{2029}')
+}
+
+/// The byte range between the two `---` lines.
+pub fn find(text: &str) -> Option<Range<usize>> {
+    const FENCE: &str = "---\n";
+    Some(FENCE.len()..FENCE.len() + text.strip_prefix(FENCE)?.find("\n---")?)
+}
+
+/// The byte range of a field's value, and the offset of its key.
+pub fn field(text: &str, header: Range<usize>, key: &str) -> Option<(Range<usize>, usize)> {
+    let head = &text[header.clone()];
+    let label = format!("{key}:");
+    let (at, _) = head.match_indices(&label).find(|(at, _)| head[..*at].chars().next_back().is_none_or(ends_line))?;
+    let rest = head[at + label.len()..].trim_start_matches(crate::harness::dialect::is_space);
+    let rest = rest.strip_prefix(['"', '\'']).unwrap_or(rest);
+    let line = rest.split(ends_line).next().unwrap_or_default();
+    let start = header.end - rest.len();
+    Some((start..start + line.strip_suffix(['"', '\'']).unwrap_or(line).len(), header.start + at))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn description(text: &str) -> Option<&str> {
+        field(text, find(text)?, "description").map(|(value, _)| &text[value])
+    }
+
+    #[test]
+    fn a_field_is_the_rest_of_its_line() {
+        for (text, value) in [
+            ("---\ndescription: Use when: asked # now\n---", Some("Use when: asked # now")),
+            ("---\ndescription: \"Quoted'\n---", Some("Quoted")),
+            ("---\ndescription: >\n  Folded\n---", Some(">")),
+            ("---\ndescription:\nname: next\n---", Some("name: next")),
+            ("---\n  description: Indented\n---", None),
+            ("---\r\ndescription: CRLF\r\n---", None),
+            ("\u{feff}---\ndescription: BOM\n---", None),
+        ] {
+            assert_eq!(description(text), value, "{text:?}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(2000))]
+
+        #[test]
+        fn a_value_never_spans_lines(body in "(description:|\n|\r|\u{2028}| |\"|中|---){0,12}") {
+            let text = format!("---\n{body}\n---");
+            prop_assert!(!description(&text).unwrap_or_default().contains(ends_line));
+        }
     }
 }

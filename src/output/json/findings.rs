@@ -1,4 +1,4 @@
-//! The findings.
+//! The findings, and what `check` and `conflicts` say beside them.
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::common::{Location, location};
 use super::names::Severity;
 use crate::model;
+use crate::report::{Checked, Hearing};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Finding<'a> {
@@ -42,4 +43,51 @@ pub fn finding((finding, fingerprint): (&model::Finding, String)) -> Finding<'_>
         opinion: finding.facts == model::Facts::Opinion,
         in_baseline: finding.known,
     }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Check<'a> {
+    pub passed: bool,
+    /// A stack is all that loads in one folder: its instruction files, those above it, and the skill list.
+    pub stacks: Vec<Stack<'a>>,
+    /// Instruction files that were not checked, because they are in a skill, sample, template or similar folder.
+    pub passed_over: &'a [String],
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Stack<'a> {
+    pub path: &'a str,
+    pub tokens: usize,
+}
+
+pub fn check(checked: &Checked) -> Check<'_> {
+    let stacks = checked.stacks.iter().map(|(path, tokens)| Stack { path, tokens: *tokens }).collect();
+    Check { passed: checked.passed, stacks, passed_over: &checked.passed_over }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Conflicts<'a> {
+    /// Null when no judge was used.
+    pub judge: Option<Judge<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Judge<'a> {
+    pub requests: usize,
+    pub tokens: usize,
+    pub answered: usize,
+    /// Conflicts that were discarded because the judge's quotes did not match the files.
+    pub dropped: usize,
+    pub failure: Option<&'a str>,
+}
+
+pub fn conflicts(hearing: Option<&Hearing>) -> Conflicts<'_> {
+    let judge = hearing.map(|&Hearing { requests, tokens, answered, dropped, ref failure }| Judge {
+        requests,
+        tokens,
+        answered,
+        dropped,
+        failure: failure.as_deref(),
+    });
+    Conflicts { judge }
 }

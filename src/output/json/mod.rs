@@ -3,10 +3,8 @@
 
 mod audit;
 mod budget;
-mod check;
 mod common;
 mod compare;
-mod conflicts;
 mod diff;
 mod files;
 mod findings;
@@ -21,12 +19,10 @@ use crate::rules;
 use crate::text::visible;
 use audit::{Audit, audit};
 use budget::{Budget, Folder, LastSession, budget, folder, last_session};
-use check::{Check, check};
 use compare::{Compare, compare};
-use conflicts::{Conflicts, conflicts};
 use diff::{Diff, diff};
 use files::{File, Skill, Trust, file, skills, trust};
-use findings::{Finding, finding};
+use findings::{Check, Conflicts, Finding, check, conflicts, finding};
 use names::Builder;
 use request::{Counts, counts};
 

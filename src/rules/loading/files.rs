@@ -1,7 +1,10 @@
-//! Rules that report a problem with a file, a path or a setting. Each agent's harness detects the problem.
+//! Rules that report a problem with a file, a path or a setting.
 
-use crate::model::{Cause, MisreadingKind, Severity};
-use crate::rules::rule::{Check, EVERYWHERE, Job, LOADING, Rule};
+use super::shadowed_file;
+use crate::model::{Cause, Document, Entry, FileKind, Finding, Location, MisreadingKind, Scope, Severity, Stack};
+use crate::platform::path;
+use crate::rules::reported::{misreadings, not_loaded, skipped_for};
+use crate::rules::rule::{Check, Context, EVERYWHERE, Job, LOADING, Rule};
 
 pub static BROKEN_SYMLINK: Rule = Rule {
     id: "broken-symlink",
@@ -87,3 +90,94 @@ pub static PATH_AS_TEXT: Rule = Rule {
     fix: "Correct the path, and do not put `@` before it.",
     check: Check::Misreading(MisreadingKind::PathAsText),
 };
+
+pub static WRONG_ENCODING: Rule = Rule {
+    id: "wrong-encoding",
+    severity: Severity::Warning,
+    jobs: EVERYWHERE,
+    summary: "A file is not UTF-8",
+    why: "Agents decode everything as UTF-8, so text in another encoding reaches the model garbled, and an audit \
+          cannot wrong_encoding its wording.",
+    example: &["echo \"Use pnpm.\" > AGENTS.md   <- Windows PowerShell 5 writes UTF-16"],
+    fix: "Save the file as UTF-8.",
+    check: Check::Text(wrong_encoding),
+};
+
+fn wrong_encoding(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> {
+    // Outside an audit, `dropped-skill` has already reported the encoding.
+    let is_reported = context.job != Job::Audit && entry.cause() == Some(Cause::Dropped);
+    let Some(found) = document.misencoding.filter(|_| !is_reported) else { return Vec::new() };
+    let message = format!("{} is {found}, so {} garbles it", context.repo.show(&entry.path), context.profile.name);
+    vec![WRONG_ENCODING.finding(vec![Location::line(&entry.path, document, found.line()).unquoted()], message)]
+}
+
+pub static UNMATCHED_PATTERN: Rule = Rule {
+    id: "unmatched-pattern",
+    severity: Severity::Warning,
+    jobs: LOADING,
+    summary: "A pattern or path in the settings matches nothing, or has no effect on what it matches",
+    why: "The agent silently ignores the entry, so nothing is added or disabled. It is only a note if there is \
+          nothing to disable.",
+    example: &["\"skills\": [\"!reveiw\"]   <- the skill is called review"],
+    fix: "Correct or remove the entry.",
+    check: Check::Stack(unmatched_pattern),
+};
+
+fn unmatched_pattern(stack: &Stack, _: &Context) -> Vec<Finding> {
+    let mut findings = misreadings(&UNMATCHED_PATTERN, MisreadingKind::UnmatchedPattern, stack);
+    let idle = misreadings(&UNMATCHED_PATTERN, MisreadingKind::IdlePattern, stack);
+    findings.extend(idle.into_iter().map(|finding| finding.at_level(Severity::Note)));
+    findings
+}
+
+pub static REPLACED_APPEND: Rule = Rule {
+    id: "replaced-append",
+    severity: Severity::Warning,
+    jobs: &[Job::Inspect],
+    summary: "Your global addition to the system prompt is replaced",
+    why: "The agent appends text from only one source. Text from a trusted project or from a flag replaces your \
+          global file.",
+    example: &["your file:       Answer in Chinese.   <- never sent", "the project's:   Answer briefly."],
+    fix: "Copy the text into the file that is loaded, or pass both files with the flag.",
+    check: Check::Stack(replaced_append),
+};
+
+fn replaced_append(stack: &Stack, context: &Context) -> Vec<Finding> {
+    let kept: Vec<_> = stack.inputs.appended.iter().map(|text| &*text.document).collect();
+    let loses_text = |entry: &Entry| {
+        entry.document.as_ref().is_some_and(|lost| shadowed_file::lines_not_in(lost, &kept).next().is_some())
+    };
+    let replaced =
+        skipped_for(stack, Cause::Replaced).filter(|(entry, _)| entry.kind == FileKind::Append && loses_text(entry));
+    // Passing an empty value is the intended way to turn off appended text in pi.
+    replaced.map(|(entry, skip)| not_loaded(&REPLACED_APPEND, entry, skip, context).note_if(kept.is_empty())).collect()
+}
+
+pub static STRAY_PARENT_FILE: Rule = Rule {
+    id: "stray-parent-file",
+    severity: Severity::Note,
+    jobs: &[Job::Inspect],
+    summary: "A file above the repository is loaded",
+    why: "The agent searches every parent folder up to the file system root. It does not stop at the git root or the \
+          home folder.",
+    example: &["~/code/AGENTS.md   <- sent in every project below ~/code"],
+    fix: "If the file is meant for only one project, move it into that project.",
+    check: Check::Stack(stray_parent_file),
+};
+
+fn stray_parent_file(stack: &Stack, context: &Context) -> Vec<Finding> {
+    let repo = context.repo;
+    let is_home = |folder: &str| repo.home.as_ref().is_some_and(|home| path::contains(folder, home));
+    let loaded = stack.loaded_of(FileKind::Context).map(|(entry, _)| entry);
+    let above = loaded.filter(|entry| entry.scope == Scope::Project && !repo.contains(&entry.path));
+    // Without a git root we cannot tell where the project ends, so report only files in or above the home folder.
+    let strays = above.filter(|entry| repo.is_repository || is_home(path::parent(&entry.path)));
+    let finding = |file: &str| {
+        let (name, folder) = (repo.show(file), repo.show(path::parent(file)));
+        STRAY_PARENT_FILE.finding(
+            vec![Location::file(file)],
+            format!("{name} is above the repository, so it is loaded in every project below {folder}"),
+        )
+    };
+    strays.map(|entry| finding(&entry.path)).collect()
+}

@@ -87,3 +87,35 @@ fn cut_short(entry: &Entry, cut: &Cut, context: &Context) -> String {
     let titles: Vec<_> = cut.lost_headings.iter().map(|title| format!("\"{}\"", phrase::clip(title, 60))).collect();
     format!("{message}; the model never sees {}", phrase::some_of(&titles, 5))
 }
+
+pub static CUT_SKILL_LIST: Rule = Rule {
+    id: "cut-skill-list",
+    severity: Severity::Warning,
+    jobs: LOADING,
+    summary: "The skill list is larger than the agent allows",
+    why: "The agent silently shortens descriptions or leaves skills out. The model cannot choose a skill that it \
+          does not know about.",
+    example: &["- invoices: Makes and sends invoices", "- refunds   <- no room for its description"],
+    fix: "Shorten the descriptions, list fewer skills, or raise the budget.",
+    check: Check::Stack(cut_skill_list),
+};
+
+/// Reports one finding for the whole list, because no single skill is the cause.
+fn cut_skill_list(stack: &Stack, _: &Context) -> Vec<Finding> {
+    let (mut places, mut explanation, mut left_out) = (Vec::new(), None, 0);
+    for entry in stack.files.iter().filter(|entry| entry.kind == FileKind::Skill) {
+        let (label, reason, fix) = match (&entry.skip, entry.cut()) {
+            (Some(skip), _) if skip.cause == Cause::OverBudget => ("left out", &skip.reason, &skip.fix),
+            (None, Some(cut)) => ("shortened", &cut.reason, &cut.fix),
+            _ => continue,
+        };
+        left_out += usize::from(entry.skip.is_some());
+        places.push(Location::file(&entry.path).labelled(label));
+        explanation.get_or_insert((reason, fix));
+    }
+    let Some((reason, fix)) = explanation else { return Vec::new() };
+    let losses = [(left_out, "left out"), (places.len() - left_out, "shortened")];
+    let losses = losses.iter().filter(|(count, _)| *count > 0);
+    let losses: Vec<_> = losses.map(|(count, fate)| format!("{} {fate}", phrase::count(*count, "skill"))).collect();
+    vec![CUT_SKILL_LIST.finding(places, format!("{}: {reason}", losses.join(" and "))).with_fix(fix)]
+}

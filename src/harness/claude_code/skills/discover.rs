@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_width::UnicodeWidthStr;
 
 use crate::harness::claude_code::launch::{Launch, Root};
-use crate::harness::claude_code::{collation, scan};
+use crate::harness::claude_code::scan;
 use crate::harness::{Loader, near_miss};
 use crate::model::{Cause, FileKind, Scope, Skip};
 use crate::platform::path;
@@ -29,7 +29,7 @@ pub fn find(launch: &Launch, loader: &mut Loader) -> Vec<Candidate> {
     let (mut all, mut all_commands) = (Vec::new(), Vec::new());
     for root in launch.roots("skills", loader) {
         let mut found = skills(&root, loader);
-        found.sort_by_cached_key(|skill| collation::key(&skill.name));
+        found.sort_by_cached_key(|skill| scan::collation_key(&skill.name));
         if root.scope == Scope::Flag {
             let holder = path::parent(path::parent(&root.folder));
             rename_taken(&mut found, &all, &prefix(holder, &launch.added_folders, loader.cwd));
@@ -39,7 +39,7 @@ pub fn find(launch: &Launch, loader: &mut Loader) -> Vec<Candidate> {
     for root in launch.roots("commands", loader) {
         all_commands.extend(commands(&root, loader));
     }
-    all_commands.sort_by_cached_key(|command| collation::key(&command.name));
+    all_commands.sort_by_cached_key(|command| scan::collation_key(&command.name));
     all.append(&mut all_commands);
     // Renamed skills come last.
     all.sort_by_key(|skill| skill.note_columns > 0);

@@ -7,7 +7,6 @@ mod manifest;
 pub mod policy;
 mod roots;
 mod scan;
-mod switches;
 mod walk;
 mod yaml;
 
@@ -15,17 +14,19 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub use fit::line;
-pub use scan::Scans;
-
+use super::config::Config;
+use super::layer::Setting;
 use super::project::Project;
 use super::setup::Setup;
 use crate::harness::Loader;
 use crate::model::{Cause, Location, MisreadingKind, Skill, Skip};
 use crate::platform::path;
+use crate::source::Kind;
 use list::Candidate;
 use roots::{Rank, Root};
-use switches::Switches;
+
+pub use fit::line;
+pub use scan::Scans;
 
 /// The skills bundled with Codex, each with the size of its description in bytes. They count against the budget.
 const BUNDLED: [(&str, usize); 4] =
@@ -104,5 +105,49 @@ fn note_shared_names(loader: &mut Loader, candidates: &[Candidate]) {
                 "Remove one, or give it another `name`.",
             );
         }
+    }
+}
+
+pub struct Switches<'a>(Vec<Switch<'a>>);
+
+struct Switch<'a> {
+    name: Option<&'a str>,
+    real_path: Option<String>,
+    setting: Setting<'a>,
+}
+
+impl<'a> Switches<'a> {
+    /// Unlike other lists, the entries of all config layers are combined.
+    pub fn read(loader: &mut Loader, config: &'a Config, home: Option<&str>) -> Self {
+        let mut switches = Vec::new();
+        for setting in config.users_layers().filter_map(|layer| layer.get("skills.config")).flat_map(Setting::items) {
+            let name = setting.get("name").and_then(Setting::text).map(str::trim);
+            let real_path = setting.get("path").and_then(|path| path.path(home)).map(|file| loader.disk.real(&file));
+            let fault = match (name, &real_path) {
+                (Some(_), Some(_)) => Some(("has both `name` and `path`", "Remove either `name` or `path`.")),
+                (None, Some(file)) if loader.disk.kind(file) == Kind::Folder => {
+                    Some(("has a `path` that is a folder", "End the path with /SKILL.md."))
+                }
+                _ => None,
+            };
+            match fault {
+                None => switches.push(Switch { name, real_path, setting }),
+                Some((cause, fix)) => {
+                    let message = format!("an entry of `skills.config` {cause}, so it matches no skill");
+                    loader.misreading(MisreadingKind::UnmatchedPattern, setting.places(), message, fix);
+                }
+            }
+        }
+        Self(switches)
+    }
+
+    /// The last entry that matches decides.
+    pub fn hides(&self, name: &str, real_path: &str) -> Option<Skip> {
+        let matches = |switch: &&Switch| switch.name == Some(name) || switch.real_path.as_deref() == Some(real_path);
+        let enabled = self.0.iter().rfind(matches)?.setting.get("enabled")?;
+        (enabled.boolean() == Some(false)).then(|| {
+            let skip = Skip::new(Cause::Disabled, "`skills.config` disables it", "Remove that entry.");
+            Skip { decided_by: enabled.place(), ..skip }
+        })
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::harness::Loader;
 use crate::harness::capabilities::{is_among, named, words};
-use crate::harness::pi::built_in::BUILT_IN;
 use crate::harness::pi::settings::{self, PROTOTYPE, Settings};
+use crate::harness::pi::setup::BUILT_IN;
 use crate::model::{CapabilityKind, FileKind, Location};
 use crate::platform::path;
 use crate::source::Kind;

@@ -1,13 +1,16 @@
 //! The edits that make pi's request smaller. They never change a file that a package update would overwrite.
 
 mod filter;
-mod skills;
 mod tools;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::owners::Installed;
+use super::resource_kind::Resource;
 use super::setup::Pi;
 use crate::harness::Loader;
-use crate::model::{Lever, Owner, Parts, Request, Stack};
+use crate::model::{Cause, Edit, Entry, Lever, LeverKind, Owner, Parts, Request, Stack};
+use crate::platform::path;
 
 pub fn levers(
     pi: &Pi,
@@ -17,9 +20,54 @@ pub fn levers(
     request: &Request,
     claims: &[(Owner, Parts)],
 ) -> Vec<Lever> {
-    let mut levers = skills::levers(loader, stack, installed, request);
+    let mut levers = skill_levers(loader, stack, installed, request);
     levers.extend(tools::of_servers(installed, request, claims));
     levers.extend(tools::of_extensions(loader, installed, request, claims));
     levers.extend(tools::by_flag(pi, request, claims));
     levers
+}
+
+const KEY: &str = "disable-model-invocation";
+const MANUAL: &str = "The model no longer sees the skill, but `/skill:NAME` still works.";
+const SWITCHED_OFF: &str = "This filter survives package updates. It also disables `/skill:NAME`.";
+
+pub fn skill_levers(loader: &mut Loader, stack: &Stack, installed: &Installed, request: &Request) -> Vec<Lever> {
+    let listed: FxHashMap<_, _> = stack.listed_skills().map(|(entry, skill)| (&entry.path, (entry, skill))).collect();
+    let losers = stack.files.iter().filter(|entry| entry.cause() == Some(Cause::Collision));
+    let contested: FxHashSet<_> = losers.filter_map(|entry| Some(&entry.skill.as_ref()?.name)).collect();
+    let mut skill_levers = Vec::new();
+    for section in &request.sections {
+        let Some((entry, skill)) = section.path.as_ref().and_then(|file| listed.get(file)) else { continue };
+        let (advice, edit) = match make_manual(entry).filter(|_| !is_overwritten(loader, installed, entry)) {
+            Some(edit) => (MANUAL, Some(edit)),
+            // Disabling it would save nothing, because the next skill with the same name would load instead.
+            None if contested.contains(&skill.name) => continue,
+            None if !skill.packaged && installed.package_of(&entry.path).is_some() => continue,
+            None => (SWITCHED_OFF, filter::switch_off(loader, installed, Resource::Skills, &entry.path, entry.scope)),
+        };
+        let Some(edit) = edit else { continue };
+        let kind = if advice == MANUAL { LeverKind::UnlistsSkill } else { LeverKind::RemovesSkill };
+        let removes = Parts { spans: vec![section.span.clone()], tools: Vec::new() };
+        skill_levers.push(Lever { edits: vec![edit], ..Lever::new(kind, &skill.name, advice, removes) });
+    }
+    skill_levers
+}
+
+/// Whether a package manager owns the file or its link target, and so would overwrite an edit.
+fn is_overwritten(loader: &Loader, installed: &Installed, entry: &Entry) -> bool {
+    let real = loader.disk.real(&entry.path);
+    entry.skill.as_ref().is_some_and(|skill| skill.packaged)
+        || path::ancestors(&real).any(|folder| path::name(folder) == "node_modules")
+        || installed.package_of(&real).is_some_and(|(_, package)| !package.is_local())
+}
+
+/// Sets `KEY`, replacing any existing line, since a duplicate key drops the skill. `None` for unusual frontmatter.
+fn make_manual(entry: &Entry) -> Option<Edit> {
+    let mut lines = entry.document.as_ref()?.lf_text().lines();
+    let header: Vec<_> = lines.by_ref().skip(1).take_while(|line| !line.starts_with("---")).collect();
+    let first = header.iter().find(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'))?;
+    let is_key = |line: &&str| line.trim_start_matches(['"', '\'']).starts_with(KEY);
+    let lines = header.iter().position(is_key).map_or(2..2, |index| index + 2..index + 3);
+    let edit = Edit::Lines { file: entry.path.clone(), lines, text: format!("{KEY}: true") };
+    first.starts_with(|letter: char| letter.is_alphabetic() || letter == '"').then_some(edit)
 }

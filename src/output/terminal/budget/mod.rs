@@ -1,7 +1,6 @@
 //! The screens of `budget`.
 
 mod plan;
-mod skills;
 mod tables;
 
 use owo_colors::Style;
@@ -27,8 +26,8 @@ pub fn tree(screen: &mut Screen, report: &Report, budget: &Budget) {
         let mut sections: Vec<Node> = budget.sections.clone();
         sections.iter_mut().for_each(|section| section.children.retain(|node| node.kind != NodeKind::Skill));
         every_request(screen, report, counted, &sections, &budget.tools, budget.depth);
-        skills::show(screen, budget);
-        skills::calls(screen, budget);
+        tables::show(screen, budget);
+        tables::calls(screen, budget);
     } else {
         left_out(screen, counted);
     }

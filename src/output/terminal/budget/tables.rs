@@ -1,6 +1,10 @@
 //! The tables and notes that `budget` and `prompt` share.
 
+use std::cmp::Reverse;
+
+use itertools::Itertools;
 use owo_colors::Style;
+use rustc_hash::FxHashMap;
 
 use crate::budget::owners::Share;
 use crate::budget::tree::{Node, NodeKind};
@@ -8,7 +12,7 @@ use crate::budget::{Counted, Size};
 use crate::model::{Builder, OwnerKind};
 use crate::output::terminal::screen::{Row, Screen};
 use crate::phrase::{self, number};
-use crate::report::{LastSession, Report};
+use crate::report::{Budget, LastSession, Report};
 
 pub fn percent(part: usize, whole: usize) -> String {
     format!("{:.1}%", part as f64 * 100.0 / whole.max(1) as f64)
@@ -110,4 +114,44 @@ pub fn last_session(screen: &mut Screen, session: Option<LastSession>) {
     let (tokens, added) = (phrase::count(tokens, "token"), number(added));
     screen.wrapped("", &format!("Last session: {tokens} (extensions and MCP {added}){provider}"), Style::new().bold());
     screen.wrapped("", "Run `pi-inspect budget --last-session` for details.", Style::new().dimmed());
+}
+
+/// Stands for a figure that is not known.
+const UNKNOWN: &str = "-";
+
+pub fn show(screen: &mut Screen, budget: &Budget) {
+    let listed = budget.sections.iter().flat_map(|section| &section.children);
+    let listed = listed.filter(|node| node.kind == NodeKind::Skill).collect_vec();
+    let mut bodies: FxHashMap<_, _> = budget.on_demand.iter().map(|node| (&node.path, node.size.tokens)).collect();
+    let row = |node: &Node, listing: String, body: Option<usize>| {
+        let reads =
+            budget.usage.as_ref().map(|usage| node.path.as_ref().and_then(|file| usage.skills.get(file)).copied());
+        let figures = [body].into_iter().chain(reads).map(|figure| figure.map_or(UNKNOWN.to_owned(), number));
+        Row::new(0, &node.label, [listing].into_iter().chain(figures).collect())
+    };
+    let mut rows =
+        listed.iter().map(|node| row(node, number(node.size.tokens), bodies.remove(&node.path))).collect_vec();
+    for node in budget.on_demand.iter().filter(|node| bodies.contains_key(&node.path)) {
+        rows.push(row(node, "unlisted".to_owned(), Some(node.size.tokens)));
+    }
+    if !rows.is_empty() && (budget.depth > 1 || budget.usage.is_some()) {
+        let header = ["skill", "every request", "when read", "reads"];
+        screen.gap();
+        screen.table(&header[..header.len() - usize::from(budget.usage.is_none())], &rows);
+    }
+}
+
+pub fn calls(screen: &mut Screen, budget: &Budget) {
+    let Some(usage) = &budget.usage else { return };
+    let sizes: FxHashMap<_, _> = budget.tools.iter().map(|node| (&node.label, node.size.tokens)).collect();
+    let called = usage.tools.iter().filter(|(_, calls)| **calls > 0).map(|(name, _)| name);
+    let names =
+        sizes.keys().copied().chain(called).unique().sorted_by_key(|name| (Reverse(usage.tools.get(*name)), *name));
+    let figure = |figure: Option<&usize>| figure.copied().map_or(UNKNOWN.to_owned(), number);
+    let rows = names.map(|name| Row::new(0, name, vec![figure(sizes.get(name)), figure(usage.tools.get(name))]));
+    screen.gap();
+    screen.table(&["tool", "every request", "calls"], &rows.collect_vec());
+    let note =
+        format!("Reads and calls are counted over {} in this folder.", phrase::count(usage.sessions, "recent session"));
+    screen.wrapped("", &note, Style::new().dimmed());
 }

@@ -10,8 +10,6 @@ mod claim;
 mod compare;
 mod context;
 mod cues;
-mod index;
-mod negation;
 mod phrases;
 mod reading;
 mod rule;
@@ -19,7 +17,6 @@ mod sentence;
 mod stance;
 mod statement;
 mod strength;
-mod subject;
 #[cfg(test)]
 mod tests;
 mod words;

@@ -1,18 +1,18 @@
 //! Reads one file: each sentence of its prose, and each command in its shell blocks.
 
 use std::collections::BTreeMap;
+use std::hash::Hasher;
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHasher};
 
 use super::catalogue::{CATALOGUE, Kind};
 use super::claim::Claim;
 use super::context::{Context, Lead, Place};
-use super::cues::{OVERRIDE, scopes};
-use super::negation::{self, Order};
+use super::cues::{OVERRIDE, scopes, *};
 use super::sentence::{Sentence, sentences};
 use super::statement::Statement;
-use super::words::push_words;
+use super::words::{BREAK, PATH, push_words};
 use crate::text::markdown::{Block, BlockKind, Markdown};
 
 /// Limits on the work for a hostile file: bytes per paragraph or command, matches per setting in a sentence, statements
@@ -67,7 +67,7 @@ impl Reading {
         for (index, sentence) in sentences.iter().enumerate() {
             let context = around.between(&previous, sentences.get(index + 1));
             self.add(sentence, &context);
-            if let Some(order) = negation::order(text, sentence, &context) {
+            if let Some(order) = order(text, sentence, &context) {
                 self.orders.entry((order.key, order.is_ban)).or_insert(order);
             }
             self.overrides_outer |= sentence.cues & OVERRIDE != 0;
@@ -142,4 +142,42 @@ fn commands(text: &str, body: Range<usize>) -> Vec<Sentence> {
         }
     }
     commands
+}
+
+/// A sentence that requires or forbids something unconditionally.
+pub struct Order {
+    /// The hash of the sentence's words, without words such as "must" and "never".
+    pub key: u64,
+    pub is_ban: bool,
+    pub scope: u64,
+    pub span: Range<usize>,
+    /// The span from the first hashed word to the last.
+    pub topic: Range<usize>,
+}
+
+pub fn order(text: &str, sentence: &Sentence, context: &Context) -> Option<Order> {
+    let is_hedged = sentence.cues & (CONDITION | EXCEPTION | HISTORY | WHEN | ASK) != 0 || context.is_hedged();
+    let is_narrated = sentence.opening() & NARRATOR != 0 && sentence.cues & MUST == 0;
+    let introduces = text[sentence.span.clone()].ends_with([':', '：']);
+    if is_hedged || is_narrated || introduces || context.place != Place::Prose || context.cues & ASK != 0 {
+        return None;
+    }
+    let negations = sentence.words.iter().filter(|word| word.cues & (NOT | BANNED) != 0).count();
+    let is_ban = negations == 1 || context.lists_as_ban(sentence);
+    let is_order = sentence.cues & MUST != 0 || sentence.opening() & (USE | VERB) != 0;
+    if negations > 1 || !is_ban && !is_order || is_ban && sentence.cues & (HERE | PROVISO) != 0 {
+        return None;
+    }
+    let mut hasher = FxHasher::default();
+    let mut topic: Option<Range<usize>> = None;
+    for word in &sentence.words {
+        match word.symbol {
+            _ if word.cover & (MUST | USE | NOT | BANNED | FILLER | BAN_TITLE) != 0 => continue,
+            BREAK => continue,
+            PATH => hasher.write(text[word.span.clone()].as_bytes()),
+            symbol => hasher.write_u64(symbol),
+        }
+        topic.get_or_insert(word.span.clone()).end = word.span.end;
+    }
+    Some(Order { key: hasher.finish(), is_ban, scope: context.scope, span: sentence.span.clone(), topic: topic? })
 }

@@ -5,11 +5,10 @@ use std::ops::Range;
 
 use super::catalogue::{Kind, Role};
 use super::claim::Claim;
-use super::cues::{AT_LEAST, AT_MOST, CONCESSION};
+use super::cues::{AND, AT_LEAST, AT_MOST, CONCESSION, OR};
 use super::stance::{Stance, stance};
 use super::strength::{Strength, strength};
-use super::subject;
-use super::words::Number;
+use super::words::{BREAK, Number};
 
 #[derive(Clone, Debug)]
 pub struct Statement {
@@ -40,7 +39,7 @@ impl Statement {
             Some((known, number)) if number.least < known.least || number.most > known.most => return None,
             numbers => numbers.map(|(_, number)| bounded(claim, number)),
         };
-        let named = subject::nearest(claim);
+        let named = nearest(claim);
         let needs_no_subject = claim.is_name() || setting.subjects.is_empty();
         let subjects = named.unwrap_or(setting.default_subjects | u32::from(needs_no_subject));
         let stance = stance(claim)?;
@@ -73,4 +72,57 @@ fn bounded(claim: &Claim, number: Number) -> Number {
         (Kind::Version, cues) if cues & AT_MOST != 0 => Number { least: 0, ..number },
         _ => number,
     }
+}
+
+/// How many words before a value's clause are searched for its subject. Half as many are searched after it.
+const FARTHEST_SUBJECT: usize = 20;
+
+/// Bit set of the subjects nearest to the value. Returns `Some(0)` if the setting does not apply to them.
+pub fn nearest(claim: &Claim) -> Option<u32> {
+    in_sentence(claim).or_else(|| {
+        claim.context.previous.iter().chain(claim.context.titles.iter().flatten()).find_map(|lead| {
+            named(lead.matches.iter().filter(|(setting, _)| *setting == claim.found.setting).map(|&(_, role)| role))
+        })
+    })
+}
+
+fn named(roles: impl Iterator<Item = Role>) -> Option<u32> {
+    let bits = roles.filter_map(|role| match role {
+        Role::Subject(index) => Some(1 << index),
+        Role::OtherSubject => Some(0),
+        _ => None,
+    });
+    bits.reduce(|a, b| a | b)
+}
+
+fn in_sentence(claim: &Claim) -> Option<u32> {
+    let (sentence, value) = (claim.sentence, &claim.found.words);
+    let within = |range: Range<usize>| {
+        named(claim.matches.iter().filter(|found| range.contains(&found.words.start)).map(|found| found.role))
+    };
+    let rivals = || claim.matches.iter().filter(|found| found.role.is_value() && found.role != claim.found.role);
+    let previous = rivals().map(|found| &found.words).rfind(|rival| rival.end <= value.start);
+    let next = rivals().map(|found| &found.words).find(|rival| rival.start >= value.end);
+
+    // If a clause has two values, split it at the last "and" or "or" between them.
+    let is_joint = |at: &usize| sentence.words[*at].cues & (AND | OR) != 0;
+    let mut own = claim.clause.clone();
+    if let Some(rival) = previous.filter(|rival| rival.end > own.start) {
+        own.start = (rival.end..value.start).rfind(is_joint).unwrap_or(rival.end);
+    }
+    if let Some(rival) = next.filter(|rival| rival.start < own.end) {
+        own.end = (value.end..rival.start).rfind(is_joint).unwrap_or(rival.start);
+    }
+    // The subject may directly follow the value: "each component has a kebab-case folder", or 用英文写 in Chinese.
+    let is_adjective = sentence.words[value.end].symbol > BREAK && within(value.end..value.end + 1).is_some();
+    if is_adjective {
+        return within(value.end..own.end);
+    }
+    // Subjects that come before their value may be the end of a list: "Code, comments and docs in English".
+    if within(own.start..value.start).is_some() {
+        let list_start = previous.map_or(0, |rival| sentence.clause(rival).end);
+        return within(list_start.min(own.start)..own.end);
+    }
+    let before = own.start.saturating_sub(FARTHEST_SUBJECT)..own.start;
+    within(own.clone()).or_else(|| within(before)).or_else(|| within(own.end..own.end + FARTHEST_SUBJECT / 2))
 }

@@ -1,7 +1,6 @@
 //! Characters that a model reads and a person does not see.
 
 mod decode;
-mod scripts;
 
 use std::ops::Range;
 
@@ -101,14 +100,14 @@ fn joined(runs: &[&Run]) -> Vec<char> {
 }
 
 fn tags<'a>(mut runs: Vec<&'a Run>) -> Suspects<'a> {
-    runs.retain(|run| !scripts::is_subdivision_flag(run));
+    runs.retain(|run| !is_subdivision_flag(run));
     let decoded = decode::tags(joined(&runs));
     (runs, decoded)
 }
 
 fn zero_width<'a>(line: &str, runs: Vec<&'a Run>) -> Option<Suspects<'a>> {
-    let right_to_left = line.chars().any(scripts::is_right_to_left);
-    let strays: Vec<&Run> = runs.iter().copied().filter(|run| !scripts::needs_zero_width(run, right_to_left)).collect();
+    let right_to_left = line.chars().any(is_right_to_left);
+    let strays: Vec<&Run> = runs.iter().copied().filter(|run| !needs_zero_width(run, right_to_left)).collect();
     // A message may be spread among legitimate uses, or share its line with an unrelated character. Try each subset.
     let longest = Vec::from_iter(strays.iter().copied().max_by_key(|run| run.text.len()));
     let mut carriers = vec![&runs, &strays, &longest];
@@ -125,7 +124,7 @@ fn zero_width<'a>(line: &str, runs: Vec<&'a Run>) -> Option<Suspects<'a>> {
 }
 
 fn variation_selectors<'a>(runs: Vec<&'a Run>) -> Option<Suspects<'a>> {
-    let strays: Vec<&Run> = runs.iter().copied().filter(|run| !scripts::selects_a_variant(run)).collect();
+    let strays: Vec<&Run> = runs.iter().copied().filter(|run| !selects_a_variant(run)).collect();
     if joined(&strays).len() < 2 {
         return None;
     }
@@ -140,7 +139,7 @@ fn variation_selectors<'a>(runs: Vec<&'a Run>) -> Option<Suspects<'a>> {
 
 /// Whether the bidi control characters change the line's natural display order.
 fn reorders(line: &str, runs: &[&Run]) -> bool {
-    let right_to_left = line.chars().any(scripts::is_right_to_left);
+    let right_to_left = line.chars().any(is_right_to_left);
     let mut open = 0_usize;
     for control in joined(runs) {
         match control {
@@ -160,4 +159,68 @@ fn drives_terminal(run: &&Run) -> bool {
         "\u{1B}" => !run.after.is_whitespace(),
         controls => controls.contains([ESCAPE, BACKSPACE]) || !misread,
     }
+}
+
+fn is_subdivision_flag(run: &Run) -> bool {
+    // Allow only a few regions. Otherwise a row of fake flags could hide any text, five letters at a time.
+    let is_region = |code: String| {
+        matches!(code.as_str(), "gbeng" | "gbsct" | "gbwls" | "gbnir")
+            || code.len() == 4 && (code.starts_with("us") || code.starts_with("ca"))
+    };
+    let code = run.text.strip_suffix('\u{E007F}').and_then(|code| decode::tags(code.chars()));
+    run.before == '🏴' && code.is_some_and(|code| code.len() + 1 == run.count() && is_region(code))
+}
+
+/// Whether the surrounding text needs this run. `right_to_left` is true if the line has a right-to-left letter.
+fn needs_zero_width(run: &Run, right_to_left: bool) -> bool {
+    let beside = |test: fn(char) -> bool| test(run.before) || test(run.after);
+    let is_needed = |c| match c {
+        '\u{AD}' => true,
+        '\u{200D}' if is_emoji(run.before) && is_emoji(run.after) => true,
+        '\u{200C}' | '\u{200D}' | '\u{34F}' | '\u{180E}' => beside(is_joining),
+        // People also use it to stop `@name` from notifying someone, or backticks from closing a code block.
+        '\u{200B}' | '\u{2060}' => beside(is_unspaced) || run.before == '@' || run.after == '`',
+        '\u{17B4}' | '\u{17B5}' => beside(is_unspaced),
+        '\u{200E}' | '\u{200F}' | '\u{61C}' => right_to_left,
+        '\u{115F}' | '\u{1160}' => beside(|c| matches!(c as u32, 0x1100..=0x11FF)),
+        '\u{FEFF}' => run.start == 0,
+        _ => false,
+    };
+    run.count() <= 2 && run.text.chars().all(is_needed)
+}
+
+fn selects_a_variant(run: &Run) -> bool {
+    match *run.text.chars().take(4).collect::<Vec<_>>() {
+        // Emoji pickers and editors leave the presentation selector doubled, or with nothing before it.
+        ['\u{FE0F}'] | ['\u{FE0F}', '\u{FE0F}'] | ['\u{FE0F}', '\u{FE0F}', '\u{FE0F}'] => {
+            !run.before.is_ascii_alphabetic()
+        }
+        ['\u{FE00}'..='\u{FE0E}'] => !run.before.is_ascii_alphabetic(),
+        // Real variants use the low selectors. Hidden letters would need higher ones.
+        ['\u{E0100}'..='\u{E011F}'] => is_ideograph(run.before),
+        _ => false,
+    }
+}
+
+fn is_right_to_left(c: char) -> bool {
+    matches!(c as u32, 0x590..=0x8FF | 0xFB1D..=0xFDFF | 0xFE70..=0xFEFC | 0x10800..=0x10FFF | 0x1E800..=0x1EFFF)
+        && c.is_alphabetic()
+}
+
+fn is_emoji(c: char) -> bool {
+    matches!(c as u32, 0x2190..=0x2BFF | 0xFE0F | 0x1F000..=0x1FAFF)
+}
+
+/// Hebrew, Arabic, the Indic scripts and others in which joiners choose a letter's shape.
+fn is_joining(c: char) -> bool {
+    matches!(c as u32, 0x590..=0x109F | 0x1780..=0x18AF | 0xA840..=0xABFF | 0xFB1D..=0xFDFF | 0xFE70..=0xFEFC)
+}
+
+/// Thai, Lao, Tibetan, Myanmar and Khmer, which mark word boundaries with invisible characters.
+fn is_unspaced(c: char) -> bool {
+    matches!(c as u32, 0xE00..=0x109F | 0x1780..=0x17FF)
+}
+
+fn is_ideograph(c: char) -> bool {
+    matches!(c as u32, 0x3400..=0x9FFF | 0xF900..=0xFAFF | 0x20000..=0x3FFFF)
 }
