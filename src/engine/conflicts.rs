@@ -3,9 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 
 use super::launch::{Choice, Launch};
 use super::survey::Survey;
@@ -18,9 +17,6 @@ use crate::repo::Repo;
 use crate::report::{Body, Hearing, Report};
 use crate::rules::{self, Job};
 use crate::source::{Disk, process};
-
-/// A deep tree has pairs by the thousand, and each costs the user money.
-const MOST_REQUESTS: usize = 1_000;
 
 pub enum Judge {
     /// The user's own agent.
@@ -92,25 +88,9 @@ fn may_be_sent(entry: &Entry, repo: &Repo) -> bool {
     entry.escape.is_none() && !is_pulled_in
 }
 
-/// Each pair of files that share a prompt, once; and alone, each file that is in no pair.
 fn questions(stacks: &[Stack], repo: &Repo) -> Result<Vec<Question>> {
-    let (mut questions, mut asked, mut lonely) = (Vec::new(), FxHashSet::default(), Vec::new());
-    for stack in stacks {
-        let files: Vec<_> = stack.instructions().filter_map(|(entry, _)| file(entry, repo)).collect();
-        for (earlier, later) in files.iter().tuple_combinations() {
-            if asked.insert((earlier.path.clone(), later.path.clone())) {
-                questions.push(Question { files: vec![earlier.clone(), later.clone()] });
-            }
-        }
-        if questions.len() > MOST_REQUESTS {
-            bail!("that would take over {MOST_REQUESTS} requests; ask about one folder at a time");
-        }
-        lonely.extend(files);
-    }
-    let mut covered: FxHashSet<_> = asked.into_iter().flat_map(<[String; 2]>::from).collect();
-    lonely.retain(|file| covered.insert(file.path.clone()));
-    questions.extend(lonely.into_iter().map(|file| Question { files: vec![file] }));
-    Ok(questions)
+    let files = |stack: &Stack| stack.instructions().filter_map(|(entry, _)| file(entry, repo)).collect();
+    judge::pack(stacks.iter().map(files).collect())
 }
 
 fn file(entry: &Entry, repo: &Repo) -> Option<File> {

@@ -77,7 +77,7 @@ fn verified(claim: &Value, question: &Question) -> Option<Opinion> {
 
 /// Verifies a quote. Returns the index of its file in the question, and its location.
 fn locate(side: &Side, question: &Question) -> Option<(usize, Location)> {
-    let (position, file) = question.files.iter().enumerate().find(|(_, file)| file.name == side.path)?;
+    let (position, file) = question.files.iter().enumerate().find(|(_, file)| file.shown_name() == side.path)?;
     if !(1..=file.lines).contains(&side.line) {
         return None;
     }

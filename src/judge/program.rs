@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 use tempfile::TempDir;
 
+use super::interrupt::Interrupt;
 use crate::platform::{self, path};
 use crate::repo::Repo;
 
@@ -22,6 +23,8 @@ pub struct Program {
     time_limit: Duration,
     /// An empty working directory, so that a judge that is an agent loads no project instructions.
     folder: TempDir,
+    /// It comes last, so that the folder is removed before a signal ends the program.
+    interrupt: Interrupt,
 }
 
 impl Program {
@@ -32,7 +35,8 @@ impl Program {
         }
         command.current_dir(&folder).env("PWD", folder.path());
         platform::lead_process_group(&mut command);
-        Ok(Self { command, time_limit, folder })
+        let interrupt = Interrupt::catch().context("cannot handle Ctrl-C")?;
+        Ok(Self { command, time_limit, folder, interrupt })
     }
 
     /// Returns the judge's stdout. Uses files instead of pipes, so a judge that never reads or closes them cannot
@@ -60,6 +64,9 @@ impl Program {
     fn wait(&self, child: &mut Child, outputs: [&File; 2]) -> Result<ExitStatus> {
         let started = Instant::now();
         loop {
+            if self.interrupt.has_arrived() {
+                bail!("it was interrupted");
+            }
             if let Some(status) = child.try_wait()? {
                 return Ok(status);
             }

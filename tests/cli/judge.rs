@@ -1,8 +1,11 @@
 //! `conflicts`, with judges that answer, lie, hang and fail.
 
+use std::collections::HashSet;
+
+use itertools::Itertools;
 use serde_json::json;
 
-use crate::support::{Tree, list, text};
+use crate::support::{BINARY, Tree, list, text};
 
 const ROOT_RULES: &str = "# Shop\n\n- Tests talk to a **real** database.\n";
 const API_RULES: &str = "- 测试里的数据库一律用假的。\n";
@@ -89,7 +92,7 @@ fn a_judge_that_fails_is_never_no_conflicts() {
 }
 
 #[test]
-fn each_pair_is_asked_about_once_and_no_outside_file_is_sent() {
+fn a_parent_folder_needs_no_request_of_its_own_and_no_outside_file_is_sent() {
     let tree = tree();
     tree.write("repo/api/v2/AGENTS.md", "- Version two is frozen.\n");
     tree.write("home/secret", "- The vault's word is quince.\n");
@@ -97,8 +100,50 @@ fn each_pair_is_asked_about_once_and_no_outside_file_is_sent() {
     answering(&tree, "{\"conflicts\": []}");
     let report = tree.json(&["conflicts", "--all", "--judge-command", "judge"]);
     let asked = read(&tree, "asked");
-    assert_eq!((report.code, asked.matches("END OF FILES").count()), (0, 3));
+    assert_eq!((report.code, asked.matches("END OF FILES").count()), (0, 1));
     assert!(!asked.contains("quince") && text(&list(&report["caveats"])[0]).contains("web/AGENTS.md"));
+}
+
+#[test]
+fn many_files_are_packed_so_that_every_two_meet() {
+    let tree = Tree::new(&[]);
+    let requests = |count: usize, lines: usize| {
+        for number in 0..count {
+            tree.write(&format!("repo/.claude/rules/r{number}.md"), &"- The shelf holds quince.\n".repeat(lines));
+        }
+        tree.run(&["conflicts", "--harness", "claude-code", "--print-request"])
+    };
+    assert_eq!(requests(60, 1).expect(0).out.matches("END OF FILES").count(), 1);
+
+    let printed = requests(60, 100).expect(0).out;
+    let names = |request: &str| request.lines().filter(|line| line.starts_with("FILE ")).map(str::to_owned).collect();
+    let packed: Vec<Vec<String>> = printed.split("END OF FILES").map(names).collect();
+    let pairs: HashSet<(_, _)> = packed.iter().flat_map(|names| names.iter().tuple_combinations()).collect();
+    assert_eq!((packed.len() - 1, pairs.len()), (21, 60 * 59 / 2));
+
+    requests(60, 1000).expect(2).says("over 1000 requests");
+}
+
+#[test]
+fn a_printed_request_steers_no_terminal_and_no_log() {
+    let tree = Tree::new(&[("repo/##[error]x/AGENTS.md", "A \u{1b}]0;title\u{7} rule ##[group].\n")]);
+    for line in [&["conflicts", "--all", "--print-request"][..], &["check", "--format", "markdown"]] {
+        let out = tree.run(line).out;
+        assert!(out.contains("error]x") && !out.contains("##[") && !out.contains('\u{1b}'), "{out}");
+    }
+}
+
+#[test]
+fn ctrl_c_ends_the_judge_and_what_it_started() {
+    let tree = tree();
+    // The judge sends the signal itself. Its child holds the pipe open for as long as it lives.
+    assert!(std::process::Command::new("mkfifo").arg(tree.path("pipe")).status().unwrap().success());
+    tree.script("bin/judge", "pwd > {ROOT}/where; exec 3> {ROOT}/pipe; (sleep 20; echo survived >&3) & kill -INT $1; wait");
+    let mut command = tree.command(BINARY, &["conflicts", "--judge-command", "judge $PPID"]);
+    let mut child = command.stderr(std::process::Stdio::null()).spawn().unwrap();
+    assert_eq!(read(&tree, "pipe"), "");
+    assert_eq!(std::os::unix::process::ExitStatusExt::signal(&child.wait().unwrap()), Some(2));
+    assert!(!std::path::Path::new(read(&tree, "where").trim()).exists());
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! What of a report may be shared, as plain data for both views.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::budget::owners::Share;
@@ -40,15 +41,28 @@ pub fn scrubbed(text: &str, report: &Report) -> String {
     let (repo, mut text) = (&report.repo, text.to_owned());
     let folders = [(report.harness.folder.as_ref(), "(install)"), (Some(&repo.root), "."), (repo.home.as_ref(), "~")];
     for (folder, name) in folders {
-        for spelling in folder
-            .filter(|folder| !path::name(folder).is_empty())
-            .into_iter()
-            .flat_map(|folder| [folder.clone(), path::forward_slashes(folder)])
-        {
+        let Some(folder) = folder.filter(|folder| !path::name(folder).is_empty()) else { continue };
+        for spelling in spellings(folder) {
             text = text.replace(&spelling, name);
         }
     }
     text.lines().map(visible).collect::<Vec<_>>().join("\n")
+}
+
+/// The ways in which agents write a folder: as it is, escaped for XML or JSON, and flattened into one name.
+fn spellings(folder: &str) -> Vec<String> {
+    let mut spellings = Vec::new();
+    for plain in [folder.to_owned(), path::forward_slashes(folder)] {
+        let in_text = plain.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        let in_attribute = in_text.replace('"', "&quot;").replace('\'', "&apos;");
+        let in_json = plain.replace('\\', r"\\").replace('"', "\\\"");
+        spellings.extend([in_attribute, in_text, in_json, plain]);
+    }
+    // A flattened `/app` is too much like an ordinary `-app`.
+    if folder.matches(std::path::is_separator).count() > 1 {
+        spellings.push(folder.replace(|character: char| !character.is_ascii_alphanumeric(), "-"));
+    }
+    spellings.into_iter().unique().collect()
 }
 
 pub fn title(report: &Report) -> String {

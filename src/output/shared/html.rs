@@ -30,8 +30,8 @@ pub fn render(report: &Report) -> String {
         "findings": findings,
         "personalFindings": personal,
     });
-    // Without a `<`, no text can end the element that holds it.
-    let data = data.to_string().replace('<', "\\u003c");
+    // Without a `<`, no text can end the element that holds it. A CI log would obey `##[`.
+    let data = data.to_string().replace('<', "\\u003c").replace("##[", "##\\u005b").replace("##vso[", "##vso\\u005b");
     include_str!("page.html")
         .replace("/* STYLE */", include_str!("page.css"))
         .replace("/* SCRIPT */", include_str!("page.js"))

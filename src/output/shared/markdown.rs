@@ -5,6 +5,7 @@ use super::markup::{block, code, prose, table};
 use crate::budget::change::{self, Change, Comparison};
 use crate::phrase::{self, number};
 use crate::report::{Body, Budget, Checked, FolderCost, Report};
+use crate::text::visible::defused;
 
 /// GitHub takes 65,536 characters in a comment.
 const ROWS: usize = 40;
@@ -20,7 +21,9 @@ pub fn render(report: &Report) -> String {
         Body::Check(checked) => check(checked, report),
         _ => findings(report),
     };
-    blocks.iter().map(|block| format!("{}\n", block.trim_end())).collect::<Vec<_>>().join("\n")
+    let page = blocks.iter().map(|block| block.trim_end()).collect::<Vec<_>>().join("\n\n");
+    // The page may be printed to a CI log.
+    page.lines().map(|line| format!("{}\n", defused(line))).collect()
 }
 
 /// A table, and a line for the rows that it leaves out.
@@ -156,11 +159,7 @@ fn findings(report: &Report) -> Vec<String> {
             code(&remark.place),
             prose(&remark.message)
         );
-        list += &format!(
-            "{}\n  - Fix: {}\n",
-            crate::text::visible::defused(&lead),
-            crate::text::visible::defused(&prose(&remark.fix))
-        );
+        list += &format!("{lead}\n  - Fix: {}\n", prose(&remark.fix));
     }
     if let rest @ 1.. = remarks.len().saturating_sub(FINDINGS) {
         list += &format!("- … and {}.\n", phrase::count(rest, "more finding"));
