@@ -5,7 +5,7 @@ use std::time::Duration;
 use indexmap::IndexMap;
 
 use super::Counted;
-use crate::model::{SectionKind, Tool};
+use crate::model::{Origin, SectionKind, Tool};
 use crate::repo::Repo;
 
 /// When this time runs out, the diff is still correct but may not be the shortest.
@@ -22,8 +22,8 @@ pub struct Change {
     pub after: usize,
     /// The text before and after. For a file, it does not include the agent's wrapper.
     pub texts: [String; 2],
-    /// Whether either side read it through a link that leaves the repository.
-    pub leaves_repo: bool,
+    /// The stricter of the two sides.
+    pub origin: Origin,
 }
 
 pub struct FolderChange {
@@ -49,10 +49,11 @@ pub fn unified(before: &str, after: &str, [old, new]: [&str; 2]) -> String {
     diff.unified_diff().context_radius(2).missing_newline_hint(false).header(old, new).to_string()
 }
 
-pub fn compare(sides: [&Counted; 2], names: [String; 2], repo: &Repo) -> Comparison {
+/// `prompts` are the texts of the two sides, as far as they may be shown.
+pub fn compare(sides: [&Counted; 2], prompts: &[String; 2], names: [String; 2], repo: &Repo) -> Comparison {
     let [old, new] = &names;
     let tools = sides.map(|side| side.request.tools.iter().map(definition).collect::<String>());
-    let text = unified(&sides[0].request.text, &sides[1].request.text, [old, new])
+    let text = unified(&prompts[0], &prompts[1], [old, new])
         + &unified(&tools[0], &tools[1], [&format!("tools of {old}"), &format!("tools of {new}")]);
     let totals = sides.map(|side| side.every_request().tokens);
     Comparison { totals, changes: changes(sides, repo), text, names, folders: None }

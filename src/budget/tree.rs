@@ -70,8 +70,8 @@ pub fn sections(counted: &Counted, repo: &Repo, with_headings: bool) -> Vec<Node
 pub fn of_section(counted: &Counted, index: usize, repo: &Repo, with_headings: bool) -> Node {
     let section = &counted.request.sections[index];
     let (kind, label) = match (&section.path, &section.name, &section.body) {
-        (Some(_), Some(name), _) => (NodeKind::Skill, name.clone()),
-        (Some(file), None, _) => (NodeKind::File, repo.show(file)),
+        (Some(_), Some(name), _) if section.kind == SectionKind::Skill => (NodeKind::Skill, name.clone()),
+        (Some(file), ..) => (NodeKind::File, repo.show(file)),
         (None, _, Some(_)) => (NodeKind::File, "(text from a flag)".to_owned()),
         (None, _, None) => (NodeKind::Section, group_label(section).to_owned()),
     };

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::outcome::{Outcome, formats, printed};
+use super::outcome::{Outcome, disclosed, formats, printed};
 use crate::engine::{self, Choice};
 use crate::model::Severity;
 use crate::output::{self, Format};
@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, choice: &Choice) -> Result<Outcome> {
-    let report = engine::audit::run(choice, &args.dir)?;
+    let report = disclosed(engine::audit::run(choice, &args.dir)?, args.format);
     let outcome = Outcome::fails_if(report.findings.iter().any(|finding| finding.severity > Severity::Note));
     printed(output::print(&report, args.format, false), outcome)
 }

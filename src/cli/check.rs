@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::outcome::{Outcome, formats, printed};
+use super::outcome::{Outcome, disclosed, formats, printed};
 use crate::config::Limits;
 use crate::engine::{self, Choice};
 use crate::model::Severity;
@@ -44,8 +44,7 @@ pub struct Args {
 
 pub fn run(args: Args, choice: &Choice) -> Result<Outcome> {
     let Args { paths, staged, baseline, since, fail_on, limits, format } = args;
-    let report =
-        engine::check::run(choice, &engine::check::Options { paths, staged, baseline, since, fail_on, limits })?;
+    let report = disclosed(engine::check::run(choice, &engine::check::Options { paths, staged, baseline, since, fail_on, limits })?, format);
     let passed = matches!(&report.body, Body::Check(checked) if checked.passed);
     // The process is about to exit, so freeing the report would only waste time.
     printed(output::print(&ManuallyDrop::new(report), format, false), Outcome::fails_if(!passed))

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::outcome::{Outcome, formats, printed};
+use super::outcome::{Outcome, disclosed, formats, printed};
 use crate::budget::Tokenizer;
 use crate::engine::{self, Choice};
 use crate::output::{self, Format};
@@ -30,6 +30,6 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, choice: &Choice) -> Result<Outcome> {
-    let report = engine::compare::run(choice, &args.dir, args.trusted, args.tokenizer)?;
+    let report = disclosed(engine::compare::run(choice, &args.dir, args.trusted, args.tokenizer)?, args.format);
     printed(output::print(&report, args.format, false), Outcome::Fine)
 }

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::outcome::{Outcome, formats, printed};
+use super::outcome::{Outcome, disclosed, formats, printed};
 use crate::engine::Choice;
 use crate::engine::conflicts::{self, Judge, Options};
 use crate::output::{self, Format};
@@ -49,7 +49,7 @@ pub fn run(args: Args, choice: &Choice) -> Result<Outcome> {
     }
     let judge = args.judge_command.map(Judge::Command).or(args.judge.then_some(Judge::Agent));
     let options = Options { all: args.all, judge, time_limit: Duration::from_secs(args.judge_timeout) };
-    let report = conflicts::run(choice, &args.dir, &options, &output::progress)?;
+    let report = disclosed(conflicts::run(choice, &args.dir, &options, &output::progress)?, args.format);
     let outcome = printed(output::print(&report, args.format, false), Outcome::fails_if(!report.findings.is_empty()))?;
     if let Body::Conflicts(Some(Hearing { failure: Some(failure), .. })) = &report.body {
         bail!("{failure}");

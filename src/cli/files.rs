@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::outcome::{Outcome, formats, printed};
+use super::outcome::{Outcome, disclosed, formats, printed};
 use crate::engine::{self, Choice};
 use crate::output::{self, Format};
 
@@ -24,6 +24,6 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, choice: &Choice) -> Result<Outcome> {
-    let report = engine::files::run(choice, &args.dir, args.why.as_deref())?;
+    let report = disclosed(engine::files::run(choice, &args.dir, args.why.as_deref())?, args.format);
     printed(output::print(&report, args.format, false), Outcome::Fine)
 }

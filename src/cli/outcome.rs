@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::engine;
+use crate::engine::{self, Audience};
 use crate::output::Format;
 use crate::report::Report;
 
@@ -19,11 +19,20 @@ pub struct Sharing {
 
 impl Sharing {
     pub fn apply(&self, mut report: Report, format: Format) -> Report {
-        if matches!(format, Format::Markdown | Format::Html) {
-            report.disclosure = engine::disclosure(&report, self.personal);
-        }
+        let audience = match format {
+            Format::Terminal => Audience::Screen,
+            Format::Json => Audience::User,
+            _ if self.personal => Audience::User,
+            _ => Audience::Team,
+        };
+        engine::disclose(&mut report, audience);
         report
     }
+}
+
+/// Makes a report fit to print, for a command that has no `--personal`.
+pub fn disclosed(report: Report, format: Format) -> Report {
+    Sharing { personal: false }.apply(report, format)
 }
 
 /// Whether a command that completed exits with 0 or with 1.

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::outcome::{Outcome, formats, printed};
+use super::outcome::{Outcome, disclosed, formats, printed};
 use crate::budget::Tokenizer;
 use crate::engine::{self, Choice};
 use crate::output::{self, Format};
@@ -39,7 +39,7 @@ pub fn run(args: &Args, choice: &Choice) -> Result<Outcome> {
         ensure!(!args.summary, "a snapshot has no summary. Remove `--summary` or `--format snapshot`.");
         return printed(output::plain(&engine::check::snapshots::of_folder(choice, &args.dir)?), Outcome::Fine);
     }
-    let report = engine::prompt::run(choice, &args.dir, args.tokenizer, args.summary)?;
+    let report = disclosed(engine::prompt::run(choice, &args.dir, args.tokenizer, args.summary)?, args.format);
     // The process is about to exit, so freeing the report would only waste time.
     printed(output::print(&ManuallyDrop::new(report), args.format, args.quiet), Outcome::Fine)
 }

@@ -11,7 +11,7 @@ use super::survey::Survey;
 use crate::budget::Tokenizer;
 use crate::harness::{Need, registry};
 use crate::judge::{self, File, Program, Question};
-use crate::model::{Entry, Facts, Finding, Stack};
+use crate::model::{Entry, Facts, Finding, Origin, Stack};
 use crate::phrase;
 use crate::repo::Repo;
 use crate::report::{Body, Hearing, Report};
@@ -41,11 +41,11 @@ pub fn run(choice: &Choice, folder: &Path, options: &Options, tell: &dyn Fn(&str
     report.files = entries.unique_by(|entry| &entry.path).cloned().collect();
 
     let Some(judge) = &options.judge else { return Ok(report) };
-    let withheld = report.files.iter().filter(|entry| !may_be_sent(entry, &launch.repo));
+    let withheld = report.files.iter().filter(|entry| entry.origin == Origin::Private);
     let withheld: Vec<_> = withheld.map(|entry| launch.repo.show(&entry.path)).collect();
     if !withheld.is_empty() {
         let names = phrase::some_of(&withheld, 6);
-        report.caveats.push(format!("The judge is not shown what the repository reaches outside itself: {names}."));
+        report.caveats.push(format!("These files are private, so the judge does not see them: {names}."));
     }
     let questions = questions(&stacks, &launch.repo)?;
     let mut program = Program::new(command(judge, &launch)?, options.time_limit, &launch.repo)?;
@@ -81,13 +81,6 @@ fn command(judge: &Judge, launch: &Launch) -> Result<std::process::Command> {
     default.harness.judge(&launch.repo, &launch.cwd).context("no agent can judge; name a judge with --judge-command")?
 }
 
-/// The repository must not get a file of the user's sent anywhere, by a link or by an import.
-fn may_be_sent(entry: &Entry, repo: &Repo) -> bool {
-    let is_pulled_in =
-        entry.importer.as_ref().is_some_and(|place| repo.contains(&place.path)) && !repo.contains(&entry.path);
-    entry.escape.is_none() && !is_pulled_in
-}
-
 fn questions(stacks: &[Stack], repo: &Repo) -> Result<Vec<Question>> {
     let files = |stack: &Stack| stack.instructions().filter_map(|(entry, _)| file(entry, repo)).collect();
     judge::pack(stacks.iter().map(files).collect())
@@ -95,7 +88,7 @@ fn questions(stacks: &[Stack], repo: &Repo) -> Result<Vec<Question>> {
 
 fn file(entry: &Entry, repo: &Repo) -> Option<File> {
     let document =
-        entry.document.clone().filter(|document| may_be_sent(entry, repo) && !document.text.trim().is_empty())?;
+        entry.document.clone().filter(|document| entry.origin != Origin::Private && !document.text.trim().is_empty())?;
     let lines = entry.cut().and_then(|cut| cut.lost.line).unwrap_or_else(|| document.line_at(document.text.len()));
     Some(File { path: entry.path.clone(), name: repo.show(&entry.path), document, lines })
 }

@@ -1,24 +1,183 @@
-//! Which of the repository's paths a view that gets shared must not open.
+//! The last step before a report is printed: it takes out the text that its readers may not see, and masks secrets.
 
-use crate::report::{Body, Disclosure, Report};
-use crate::source::Disk;
+use rustc_hash::FxHashSet;
 
-pub fn disclosure(report: &Report, with_personal: bool) -> Disclosure {
-    let (disk, repo) = (Disk::sealed(&report.repo), &report.repo);
-    let is_personal =
-        |file: &str| !with_personal && (file.ends_with(".local.md") || disk.git_ignores(file) != Ok(false));
-    let mut withheld = rustc_hash::FxHashSet::default();
-    for entry in &report.files {
-        let is_pulled_in =
-            entry.importer.as_ref().is_some_and(|place| repo.contains(&place.path)) && !repo.contains(&entry.path);
-        if entry.escape.is_some() || is_pulled_in || is_personal(&entry.path) {
-            withheld.insert(entry.path.clone());
+use crate::budget::tree::Node;
+use crate::memo::Memo;
+use crate::model::{Entry, Facts, Finding, Location, Origin, Origins};
+use crate::report::{Body, Budget, Disclosure, Item, Report, Verdict};
+use crate::rules;
+use crate::source::{Chooser, Disk};
+use crate::text::secrets;
+
+/// Who reads a report, from the narrowest audience to the widest.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Audience {
+    /// The user, at a terminal. Some screens quote private Markdown too.
+    Screen,
+    /// The user's own programs, or people whom the user shows personal files.
+    User,
+    Team,
+}
+
+struct Filter<'a> {
+    disk: Disk,
+    loaded: Origins<'a>,
+    others: Memo<Origin>,
+    audience: Audience,
+}
+
+impl Filter<'_> {
+    /// A path with no entry is that of a settings file or a folder.
+    fn origin(&self, file: &str) -> Origin {
+        self.loaded.get(file).unwrap_or_else(|| self.others.get(file, || self.disk.origin(file, Chooser::User)))
+    }
+
+    fn may_show(&self, file: &str) -> bool {
+        match self.origin(file) {
+            Origin::Team => true,
+            Origin::Personal => self.audience != Audience::Team,
+            Origin::Private => self.audience == Audience::Screen && self.disk.is_prose(file),
         }
     }
-    if let Body::Diff { comparison, .. } = &report.body {
-        for change in &comparison.changes {
-            withheld.extend(change.path.clone().filter(|file| change.leaves_repo || is_personal(file)));
+
+    /// An audit must name what the repository can run, even if a file such as `.npmrc` sets it.
+    fn may_show_capability(&self, file: &str) -> bool {
+        self.audience != Audience::Team || self.disk.is_shipped(file) || self.may_show(file)
+    }
+}
+
+pub fn disclose(report: &mut Report, audience: Audience) {
+    let files = report.files.clone();
+    let is_about_repository = matches!(report.body, Body::Audit(_) | Body::Check(_));
+    let disk = if is_about_repository { Disk::sealed(&report.repo) } else { Disk::open(&report.repo) };
+    let audience = match (&report.body, audience) {
+        (Body::Audit(_), Audience::User) => Audience::Team,
+        (Body::Audit(_) | Body::Check(_) | Body::Diff { .. } | Body::Compare(_), Audience::Screen) => Audience::User,
+        _ => audience,
+    };
+    let filter = Filter { disk, loaded: Origins::of(&files), others: Memo::default(), audience };
+
+    let shown = named_paths(report).filter(|file| filter.may_show(file)).cloned().collect();
+    report.disclosure = Disclosure { with_personal: audience != Audience::Team, shown };
+    report.findings.iter_mut().for_each(|finding| filter_finding(finding, &filter));
+    report.files.iter_mut().for_each(|entry| filter_entry(entry, &filter));
+    report.caveats.iter_mut().for_each(mask);
+    if let Some(place) = report.trust.as_mut().and_then(|trust| trust.place.as_mut()) {
+        filter_place(place, &filter);
+    }
+    match &mut report.body {
+        Body::Budget(budget) => filter_budget(budget, &report.disclosure.shown),
+        Body::Prompt { summary: Some(owners), .. } => {
+            for share in owners {
+                mask(&mut share.owner.name);
+                remove_headings(&mut share.nodes, &report.disclosure.shown);
+            }
+        }
+        Body::Audit(verdicts) => verdicts.iter_mut().for_each(|verdict| filter_verdict(verdict, &filter)),
+        _ => {}
+    }
+}
+
+fn named_paths(report: &Report) -> impl Iterator<Item = &String> {
+    let owners = if let Body::Budget(budget) = &report.body { &budget.owners[..] } else { &[] };
+    let steps = if let Body::Budget(budget) = &report.body { &budget.plan.steps[..] } else { &[] };
+    let owners = owners.iter().map(|share| &share.owner).chain(steps.iter().map(|step| &step.owner));
+    let places = report.findings.iter().flat_map(|finding| &finding.locations);
+    let files = report.files.iter().map(|entry| &entry.path);
+    files.chain(places.map(|place| &place.path)).chain(owners.filter_map(|owner| owner.path.as_ref()))
+}
+
+fn mask(text: &mut String) {
+    *text = secrets::hide(text);
+}
+
+fn filter_place(place: &mut Location, filter: &Filter) {
+    place.quote.take_if(|_| !filter.may_show(&place.path));
+    if let Some(quote) = &mut place.quote {
+        secrets::hide_in_quote(quote);
+    }
+}
+
+/// A finding about text that may not be shown keeps its rule, its severity and its places.
+fn filter_finding(finding: &mut Finding, filter: &Filter) {
+    let may_show = |file: &str| match finding.facts {
+        Facts::Capability(_) => filter.may_show_capability(file),
+        _ => finding.facts.names_paths_only() || filter.may_show(file),
+    };
+    let withheld = finding.locations.iter().find(|place| !may_show(&place.path));
+    if let Some(place) = withheld {
+        let rule = rules::find(finding.rule).expect("every finding has a rule");
+        let origin = if filter.origin(&place.path) == Origin::Personal { "personal" } else { "private" };
+        let file = filter.disk.repo.show(&place.path);
+        finding.message = format!("{}. The details are not shown, because {file} is a {origin} file", rule.summary);
+        finding.fix = rule.fix.to_owned();
+        finding.detail.clear();
+        if matches!(finding.facts, Facts::Named(_) | Facts::Repeat { .. } | Facts::Capability(_)) {
+            finding.facts = Facts::None;
         }
     }
-    Disclosure { with_personal, withheld }
+    finding.locations.iter_mut().for_each(|place| filter_place(place, filter));
+    // An audit has masked a capability's command already.
+    if !matches!(finding.facts, Facts::Capability(_)) {
+        mask(&mut finding.message);
+    }
+    mask(&mut finding.fix);
+    finding.detail.iter_mut().for_each(mask);
+}
+
+fn filter_entry(entry: &mut Entry, filter: &Filter) {
+    let may_show = filter.may_show(&entry.path);
+    if let Some(place) = &mut entry.importer {
+        filter_place(place, filter);
+    }
+    if let Some(skip) = &mut entry.skip {
+        // These reasons can repeat a part of the file's own frontmatter.
+        if !may_show && skip.decided_by.as_ref().is_some_and(|place| place.path == entry.path) {
+            skip.reason = "its own text keeps it out of the prompt, and that text is not shown here".to_owned();
+            skip.fix = "Open the file to see the cause.".to_owned();
+        }
+        mask(&mut skip.reason);
+        mask(&mut skip.fix);
+        skip.decided_by.iter_mut().for_each(|place| filter_place(place, filter));
+    }
+    if let Some(cut) = entry.excerpt.as_mut().and_then(|excerpt| excerpt.cut.as_mut()) {
+        cut.lost_headings.retain(|_| may_show);
+        filter_place(&mut cut.lost, filter);
+    }
+}
+
+fn filter_budget(budget: &mut Budget, shown: &FxHashSet<String>) {
+    remove_headings(&mut budget.sections, shown);
+    for share in &mut budget.owners {
+        mask(&mut share.owner.name);
+        remove_headings(&mut share.nodes, shown);
+    }
+    for step in &mut budget.plan.steps {
+        // A step that cuts a part of a file names that part's heading.
+        if step.skills.is_empty() && step.owner.path.as_ref().is_some_and(|file| !shown.contains(file)) {
+            step.what = format!("text from {}", step.owner.name);
+        }
+        [&mut step.owner.name, &mut step.what, &mut step.advice, &mut step.how].into_iter().for_each(mask);
+    }
+}
+
+/// A comment in a file of secrets looks like a heading.
+fn remove_headings(nodes: &mut [Node], shown: &FxHashSet<String>) {
+    for node in nodes {
+        if node.path.as_ref().is_some_and(|file| !shown.contains(file)) {
+            node.children.clear();
+        }
+        remove_headings(&mut node.children, shown);
+    }
+}
+
+fn filter_verdict(verdict: &mut Verdict, filter: &Filter) {
+    let is_withheld = |item: &&mut Item| {
+        let is_users = |file: &str| filter.disk.repo.contains(file) && !filter.may_show_capability(file);
+        item.place.as_ref().is_some_and(|place| place.line.is_some() && is_users(&place.path))
+    };
+    for item in verdict.without_trust.iter_mut().chain(&mut verdict.with_trust).filter(is_withheld) {
+        item.text = "a setting in a personal file, which is not shown".to_owned();
+    }
 }

@@ -12,5 +12,5 @@ mod launch;
 pub mod prompt;
 mod survey;
 
-pub use disclosure::disclosure;
+pub use disclosure::{Audience, disclose};
 pub use launch::Choice;

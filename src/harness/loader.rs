@@ -7,10 +7,11 @@ use rustc_hash::FxHashSet;
 use crate::limits;
 use crate::model::{
     Capability, CapabilityKind, Cause, Document, Entry, FileKind, LoadError, LoadErrorKind, Location, Misreading,
-    MisreadingKind, Purpose, Scope, Skip, Stack,
+    MisreadingKind, Purpose, Reach, Scope, Skip, Stack,
 };
 use crate::platform::path;
-use crate::source::{Child, Disk, Kind, Node, ReadError};
+use crate::source::{Child, Chooser, Disk, Kind, Node, ReadError};
+use crate::text::credentials::is_credentials_file;
 
 pub struct Loader<'disk> {
     pub disk: &'disk Disk,
@@ -66,6 +67,7 @@ impl<'disk> Loader<'disk> {
             path: file.to_owned(),
             kind,
             scope,
+            origin: self.disk.origin(file, self.chooser(file, kind, scope)),
             document: None,
             skill: None,
             escape,
@@ -73,6 +75,27 @@ impl<'disk> Loader<'disk> {
             excerpt: None,
             skip: None,
         }
+    }
+
+    /// A project's file is the repository's choice, unless the agent found it by walking up past the root. Code that
+    /// follows an import or a setting knows better, and sets the entry's origin itself.
+    fn chooser(&self, file: &str, kind: FileKind, scope: Scope) -> Chooser {
+        let repo = &self.disk.repo;
+        if scope != Scope::Project {
+            return Chooser::User;
+        }
+        if repo.contains(file) {
+            return if kind == FileKind::Settings { Chooser::User } else { Chooser::Repository };
+        }
+        let top = path::ancestors(file).take_while(|above| !path::contains(above, &repo.root)).last().unwrap_or(file);
+        if top == file || path::name(top).starts_with('.') { Chooser::User } else { Chooser::Repository }
+    }
+
+    /// Records that the repository names this path, if it leads to credentials. Returns whether it was recorded.
+    pub fn note_credentials(&mut self, by: &'static str, place: impl FnOnce() -> Location, file: &str) -> bool {
+        let Some(target) = self.disk.credentials_at(file).filter(|_| self.disk.is_sealed()) else { return false };
+        self.stack.reads.credentials.push(Reach { by, place: place(), target });
+        true
     }
 
     pub fn add(&mut self, entry: Entry) {
@@ -109,6 +132,9 @@ impl<'disk> Loader<'disk> {
             let skip = Skip::new(Cause::LeavesRepository, reason, "Replace the link with a real file.");
             self.skip(&escape.link, role, Scope::Project, skip);
         }
+        if self.disk.is_sealed() && !is_credentials_file(path::name(file)) && self.disk.is_link(file) {
+            self.note_credentials("link", || Location::file(file), file);
+        }
         self.stack.diagnostics.misreadings.extend(super::broken_link::diagnose(self.disk, file, kind, role));
         kind
     }
@@ -140,9 +166,6 @@ impl<'disk> Loader<'disk> {
     }
 
     fn read_noting(&mut self, file: &str, needed: bool) -> Result<Arc<Document>, ReadError> {
-        if self.disk.repo.is_project && self.disk.escape(file).is_some() {
-            self.stack.reads.escaped.push(file.to_owned());
-        }
         self.disk.read(file).inspect_err(|error| self.unread(file, error, needed))
     }
 

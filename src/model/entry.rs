@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use super::document::Document;
 use super::location::Location;
+use super::origin::Origin;
 
 #[derive(Clone)]
 pub struct Entry {
     pub path: String,
     pub kind: FileKind,
     pub scope: Scope,
+    pub origin: Origin,
     pub document: Option<Arc<Document>>,
     pub skill: Option<Arc<Skill>>,
     pub escape: Option<Escape>,

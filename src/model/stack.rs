@@ -6,6 +6,7 @@ use super::capability::Capability;
 use super::diagnostics::{Diagnostics, LoadError};
 use super::document::Document;
 use super::entry::{Cause, Entry, FileKind, Skill};
+use super::location::Location;
 use super::trust::Trust;
 
 /// The files of a folder and of the folders above it, which reach the model together.
@@ -47,10 +48,20 @@ pub struct Text {
 pub struct Reads {
     /// Files that the agent uses without putting their text in the prompt, each with what it is for.
     pub consulted: Vec<(String, Purpose)>,
-    /// Paths that were read through a link out of the repository. No finding may quote them.
+    /// Collected only on a sealed disk.
+    pub credentials: Vec<Reach>,
     pub escaped: Vec<String>,
     /// Counted against [`crate::limits::LOAD_STEPS`].
     pub steps: usize,
+}
+
+/// A link, an import or a setting of the repository that names a credentials file, which need not exist.
+#[derive(Clone)]
+pub struct Reach {
+    /// `link`, `import` or `setting`.
+    pub by: &'static str,
+    pub place: Location,
+    pub target: String,
 }
 
 impl Stack {

@@ -17,7 +17,7 @@ use owo_colors::OwoColorize;
 
 use crate::repo::Repo;
 use crate::report::{Body, Report};
-use crate::text::visible;
+use crate::text::{secrets, visible};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -89,7 +89,7 @@ fn write<S: RawStream + AsLockedWrite>(mut stream: AutoStream<S>, text: &str) ->
 
 /// A failure to write the error is ignored, because there is nowhere else to report it.
 pub fn error(error: &anyhow::Error) {
-    let message = crate::phrase::clip(&format!("{error:#}"), 2000);
+    let message = crate::phrase::clip(&secrets::hide(&format!("{error:#}")), 2000);
     let _ = aside(&terminal::error(&message));
 }
 

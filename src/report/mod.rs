@@ -10,7 +10,7 @@ pub use budget::{Budget, Cost, FolderCost, LastSession, TrustGain};
 use crate::budget::change::Comparison;
 use crate::budget::owners::Share;
 use crate::budget::{Counted, Tokenizer};
-use crate::model::{Builder, Entry, Finding, Model, Stack, Trust};
+use crate::model::{Builder, Entry, Finding, Model, Origin, Stack, Trust};
 use crate::repo::Repo;
 
 pub struct Report {
@@ -32,12 +32,13 @@ pub struct Report {
     pub disclosure: Disclosure,
 }
 
-/// What the views that get shared may show beyond sizes. By default that is the repository's own files.
+/// What this report's readers may see beyond names and sizes. By default that is nothing.
 #[derive(Default)]
 pub struct Disclosure {
+    /// Whether they may see personal text that no file gives, such as that of a flag.
     pub with_personal: bool,
-    /// Ignored files, and what the repository reaches outside itself.
-    pub withheld: rustc_hash::FxHashSet<String>,
+    /// The files and folders whose origin allows it.
+    pub shown: rustc_hash::FxHashSet<String>,
 }
 
 impl Report {
@@ -60,8 +61,11 @@ impl Report {
     }
 
     pub fn may_share(&self, file: &str) -> bool {
-        let is_teams = self.repo.contains(file) && (self.repo.is_project || self.repo.home.is_none());
-        (is_teams || self.disclosure.with_personal) && !self.disclosure.withheld.contains(file)
+        self.disclosure.shown.contains(file)
+    }
+
+    pub fn may_share_origin(&self, origin: Origin) -> bool {
+        origin == Origin::Team || (origin == Origin::Personal && self.disclosure.with_personal)
     }
 
     pub fn is_complete(&self) -> bool {

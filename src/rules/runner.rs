@@ -24,7 +24,6 @@ pub fn run_only(rule: &'static Rule, stacks: &[&Stack], context: &Context) -> Ve
 }
 
 fn run_rules(rules: &[&'static Rule], stacks: &[&Stack], context: &Context) -> Vec<Finding> {
-    let escaped: FxHashSet<&str> = stacks.iter().flat_map(|stack| &stack.reads.escaped).map(String::as_str).collect();
     let (in_files, in_stacks): (_, Vec<_>) = rayon::join(
         || in_files(rules, stacks, context),
         || rules.par_iter().map(|rule| in_stacks(rule, stacks, context)).collect(),
@@ -34,11 +33,6 @@ fn run_rules(rules: &[&'static Rule], stacks: &[&Stack], context: &Context) -> V
     for (rule, in_stacks) in rules.iter().zip(in_stacks) {
         let mut findings = by_rule.remove(rule.id).unwrap_or_default();
         findings.extend(in_stacks);
-        // Drop findings that could quote a file outside the repository, even in their message.
-        findings.retain(|finding| {
-            finding.facts.names_paths_only()
-                || finding.locations.iter().all(|place| !escaped.contains(place.path.as_str()))
-        });
         all.extend(match (&rule.check, context.job) {
             // No limit here: everything that the repository can run must be reported.
             (Check::Capability(_), _) => findings,

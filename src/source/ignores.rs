@@ -1,4 +1,4 @@
-//! Finds what git ignores in the working tree, without running git or reading the home folder.
+//! What git ignores in the working tree, worked out without running git.
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::gitignore::Gitignore;
 use super::real::Real;
-use super::{Layer, Node, ReadError, index, names, read_text};
+use super::{Layer, Node, ReadError, index, names, read_text, user_ignores};
 use crate::limits;
 use crate::memo::Memo;
 use crate::platform::path;
@@ -31,6 +31,7 @@ pub struct Rules {
 pub struct Ignores {
     /// Its root has symlinks resolved.
     repo: Repo,
+    with_user_files: bool,
     rules: Memo<Result<Rules, ReadError>>,
     /// Keyed by the file's text, because a monorepo has many copies of the same file.
     parsed: Memo<Arc<OnceLock<Parsed>>>,
@@ -41,7 +42,12 @@ pub struct Ignores {
 impl Ignores {
     pub fn new(repo: Repo) -> Self {
         let steps = AtomicUsize::new(0);
-        Self { repo, rules: Memo::default(), parsed: Memo::default(), steps, tracked: OnceLock::new() }
+        Self { repo, with_user_files: false, rules: Memo::default(), parsed: Memo::default(), steps, tracked: OnceLock::new() }
+    }
+
+    /// Also applies the user's global ignore files.
+    pub fn with_user_files(self) -> Self {
+        Self { with_user_files: true, ..self }
     }
 
     pub fn root(&self) -> &str {
@@ -56,10 +62,11 @@ impl Ignores {
                 rules.all_ignored = self.match_path(&rules, folder, true)?;
                 rules.depth += 1;
             } else {
-                let exclude = path::join(&index::common_folder(&self.repo), "info/exclude");
-                // Git follows a symlink for `info/exclude`, but not for `.gitignore`.
-                if std::path::Path::new(&exclude).is_file() {
-                    rules.files.push((0, self.read(&exclude)?));
+                let mut files = if self.with_user_files { user_ignores::files(&self.repo) } else { Vec::new() };
+                files.push(path::join(&index::common_folder(&self.repo), "info/exclude"));
+                // Git follows a link here, though not one named `.gitignore`.
+                for file in files.iter().filter(|file| std::path::Path::new(file).is_file()) {
+                    rules.files.push((0, self.read(file)?));
                 }
             }
             let file = path::join(folder, ".gitignore");
@@ -116,11 +123,24 @@ impl Ignores {
         if !self.match_path(rules, file, node == Node::Folder)? || path::name(file) == ".git" {
             return Ok(false);
         }
-        let tracked = self.tracked.get_or_init(|| index::tracked_paths(&self.repo)).as_ref().map_err(Clone::clone)?;
-        let name = path::relative(self.root(), file);
+        Ok(!self.tracks(file)?)
+    }
+
+    /// Whether git tracks this file, or any file in this folder.
+    pub fn tracks(&self, file: &str) -> Result<bool, ReadError> {
+        let (tracked, name) = (self.tracked()?, path::relative(self.root(), file));
         let below = format!("{name}/");
         let next_below = tracked.get(tracked.partition_point(|path| *path < below));
-        Ok(tracked.binary_search(&name).is_err() && !next_below.is_some_and(|path| path.starts_with(&below)))
+        Ok(tracked.binary_search(&name).is_ok() || next_below.is_some_and(|path| path.starts_with(&below)))
+    }
+
+    /// Whether the file is known not to be in git. Without an index, as in an unpacked archive, nothing is known.
+    pub fn is_untracked(&self, file: &str) -> bool {
+        self.tracked().is_ok_and(|tracked| !tracked.is_empty()) && self.tracks(file) == Ok(false)
+    }
+
+    fn tracked(&self) -> Result<&Vec<String>, ReadError> {
+        self.tracked.get_or_init(|| index::tracked_paths(&self.repo)).as_ref().map_err(Clone::clone)
     }
 }
 

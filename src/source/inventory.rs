@@ -10,8 +10,8 @@ impl Disk {
         if !self.is_inside(&file) || file == self.real_root || file.len() > MAX_PATH {
             return Ok(false);
         }
-        let rules = self.ignores.rules(path::parent(&file))?;
-        Ok(self.ignores.match_path(&rules, &file, false)? || self.ignores.match_path(&rules, &file, true)?)
+        let rules = self.team_ignores.rules(path::parent(&file))?;
+        Ok(self.team_ignores.match_path(&rules, &file, false)? || self.team_ignores.match_path(&rules, &file, true)?)
     }
 
     /// Whether a missing path may exist on another machine: it is ignored by git, is in `node_modules`, or is in a

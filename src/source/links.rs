@@ -172,7 +172,7 @@ impl Disk {
     }
 
     /// Matches `.git` at any depth and in any case: nested clones have credentials too, and some disks ignore case.
-    fn is_in_git_folder(&self, real: &str) -> bool {
+    pub(super) fn is_in_git_folder(&self, real: &str) -> bool {
         path::relative(&self.real_root, real).split('/').any(|name| name.eq_ignore_ascii_case(".git"))
     }
 }

@@ -11,17 +11,20 @@ mod links;
 #[cfg(unix)]
 mod long_path;
 mod names;
+mod origin;
 mod overlay;
 pub mod process;
 mod real;
 mod real_path;
 mod revision;
 mod unignored;
+mod user_ignores;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 pub use error::ReadError;
+pub use origin::Chooser;
 pub use revision::Revision;
 
 use crate::limits;
@@ -80,7 +83,10 @@ pub struct Disk {
     pub repo: Repo,
     real_root: String,
     repository: Box<dyn Layer>,
+    /// What git ignores on this machine.
     ignores: Arc<Ignores>,
+    /// The same without the user's global ignore files, which colleagues do not have.
+    team_ignores: Ignores,
     /// Nothing outside the repository is visible, and links out of it are not followed.
     sealed: bool,
     unix_line_ends: bool,
@@ -99,6 +105,7 @@ impl Disk {
             real_root: repo.root.clone(),
             repository: Box::new(Real),
             ignores: Arc::new(Ignores::new(repo.clone())),
+            team_ignores: Ignores::new(repo.clone()),
             sealed: false,
             unix_line_ends: false,
             bytes_read: AtomicU64::new(0),
@@ -110,7 +117,9 @@ impl Disk {
         if disk.exists(&repo.root) {
             disk.real_root = disk.resolve(&repo.root).real.clone();
         }
-        disk.ignores = Arc::new(Ignores::new(Repo { root: disk.real_root.clone(), ..repo.clone() }));
+        let real_repo = Repo { root: disk.real_root.clone(), ..repo.clone() };
+        disk.ignores = Arc::new(Ignores::new(real_repo.clone()).with_user_files());
+        disk.team_ignores = Ignores::new(real_repo);
         disk
     }
 
@@ -125,7 +134,7 @@ impl Disk {
     }
 
     pub fn without_ignored(self) -> Self {
-        let repository = Box::new(Unignored::new(Arc::clone(&self.ignores), !self.sealed));
+        let repository = Box::new(Unignored::new(Arc::clone(&self.ignores), self.sealed));
         Self { repository, ..self }
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::ignores::Ignores;
+use super::origin::is_local_file;
 use super::real::Real;
 use super::{Child, Layer, Node, ReadError};
 use crate::memo::Memo;
@@ -10,21 +11,26 @@ use crate::platform::path;
 
 pub struct Unignored {
     ignores: Arc<Ignores>,
-    /// Whether the files in submodules and nested clones are visible.
-    with_nested: bool,
+    /// Whether it shows only what every colleague has, which leaves out submodules and nested clones.
+    is_shared: bool,
     /// Cached folder listings, including ignored entries.
     listings: Memo<Result<Arc<[Child]>, ReadError>>,
 }
 
 impl Unignored {
-    pub fn new(ignores: Arc<Ignores>, with_nested: bool) -> Self {
-        Self { ignores, with_nested, listings: Memo::default() }
+    pub fn new(ignores: Arc<Ignores>, is_shared: bool) -> Self {
+        Self { ignores, is_shared, listings: Memo::default() }
+    }
+
+    /// Colleagues do not have an untracked `*.local.md`, even if no ignore file names it.
+    fn is_personal(&self, file: &str) -> bool {
+        self.is_shared && is_local_file(file) && self.ignores.is_untracked(file)
     }
 
     fn listing(&self, folder: &str) -> Result<Vec<Child>, ReadError> {
         let children = Real.children(folder)?;
         let is_nested = folder != self.ignores.root() && children.iter().any(|child| child.name == ".git");
-        Ok(if is_nested && !self.with_nested { Vec::new() } else { children })
+        Ok(if is_nested && self.is_shared { Vec::new() } else { children })
     }
 }
 
@@ -37,7 +43,7 @@ impl Layer for Unignored {
             return Ok(None);
         };
         let node = children[index].node;
-        Ok((!self.ignores.hide(file, node)?).then_some(node))
+        Ok((!self.ignores.hide(file, node)? && !self.is_personal(file)).then_some(node))
     }
 
     fn link_target(&self, link: &str) -> Result<String, ReadError> {
@@ -52,7 +58,8 @@ impl Layer for Unignored {
         let rules = self.ignores.rules(folder)?;
         let mut children = Vec::with_capacity(listing.len());
         for child in listing {
-            if !self.ignores.hide_under(&rules, &path::join(folder, &child.name), child.node)? {
+            let file = path::join(folder, &child.name);
+            if !self.ignores.hide_under(&rules, &file, child.node)? && !self.is_personal(&file) {
                 children.push(child);
             }
         }

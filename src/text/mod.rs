@@ -1,5 +1,6 @@
 //! Text parsers that do not depend on any agent.
 
+pub mod credentials;
 pub mod json;
 pub mod lexer;
 pub mod markdown;

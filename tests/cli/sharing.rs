@@ -1,5 +1,8 @@
 //! Markdown and HTML hold no path of the machine, and of personal files only the size.
 
+#[cfg(unix)]
+mod private;
+
 use crate::support::{NEWEST, Tree, pi, skill};
 
 const PERSONAL: [&str; 5] = ["quince", "medlar", "sloe", "damson", "rowan"];

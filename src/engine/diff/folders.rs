@@ -7,13 +7,13 @@ use anyhow::{Result, bail};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::Against;
+use super::{Against, private};
 use crate::budget::change::{self, Change, Comparison, FolderChange};
 use crate::budget::{Counted, Tokenizer};
 use crate::engine::launch::{Choice, Launch};
 use crate::engine::survey::{Nested, Walk};
 use crate::harness::Need;
-use crate::model::{Builder, Stack};
+use crate::model::Builder;
 use crate::report::{Body, Report};
 use crate::source::{Disk, Revision};
 
@@ -55,7 +55,7 @@ pub fn run(choice: &Choice, folder: &Path, against: &Against, tokenizer: Tokeniz
             root_totals.get_or_insert(totals);
             let mut found = change::changes(counted, &launch.repo);
             found.retain(|change| change.texts[0] != change.texts[1]);
-            mark_links(&mut found, [0, 1].map(|side| &sides[side].0[index]));
+            private::withhold(&mut found, &[0, 1].map(|side| private::Side::new(counted[side], &sides[side].0[index], false)));
             differing.extend((!found.is_empty()).then(|| FolderChange { folder: folder.clone(), totals }));
             changes
                 .extend(found.into_iter().filter(|change| seen.insert((change.label.clone(), change.texts.clone()))));
@@ -111,12 +111,4 @@ fn folders(states: &[State; 2]) -> Result<Vec<String>> {
         folders.extend(walk.marked.into_iter().map(|marked| marked.folder));
     }
     Ok(folders.into_iter().collect())
-}
-
-pub fn mark_links(changes: &mut [Change], sides: [&Stack; 2]) {
-    let entries = sides.iter().flat_map(|side| &side.files);
-    let escaped: FxHashSet<_> = entries.filter(|entry| entry.escape.is_some()).map(|entry| &entry.path).collect();
-    for change in changes {
-        change.leaves_repo = change.path.as_ref().is_some_and(|file| escaped.contains(file));
-    }
 }

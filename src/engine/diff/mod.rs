@@ -1,6 +1,7 @@
 //! `diff`: compares two requests.
 
 pub mod folders;
+mod private;
 
 use std::path::{Path, PathBuf};
 
@@ -53,8 +54,11 @@ pub fn run(choice: &Choice, folder: &Path, against: &Against, tokenizer: Tokeniz
     let launch = choice.in_folder(folder, Need::Request)?;
     let [mut before, mut after] = sides(against, &launch)?;
     let counted = [&mut before, &mut after].map(|side| Counted::new(side.rendered.requests.swap_remove(0), tokenizer));
-    let mut comparison = change::compare(counted.each_ref(), [before.name, after.name], &launch.repo);
-    folders::mark_links(&mut comparison.changes, [&before.stack, &after.stack]);
+    let is_recorded = matches!(against, Against::LastSession);
+    let sides = [private::Side::new(&counted[0], &before.stack, false), private::Side::new(&counted[1], &after.stack, is_recorded)];
+    let names = [before.name.clone(), after.name.clone()];
+    let mut comparison = change::compare(counted.each_ref(), &private::prompts(&sides), names, &launch.repo);
+    private::withhold(&mut comparison.changes, &sides);
     let shown = if before.rendered.outline_notice.is_some() { before.rendered } else { after.rendered };
 
     let mut report = launch.report(Body::Diff { comparison, tokenizer });
@@ -114,8 +118,9 @@ fn with_session(launch: &Launch) -> Result<[Side; 2]> {
     let session = sessions.last_session(&mut Loader::new(&disk, &launch.cwd, None), &stack)?;
     let recorded =
         Rendered { requests: vec![session.recorded], builder: session.expected.builder, outline_notice: None };
+    let same_files = Stack { files: stack.files.clone(), ..Stack::default() };
     Ok([
-        Side { name: "reconstructed".to_owned(), stack: Stack::default(), rendered: session.expected }
+        Side { name: "reconstructed".to_owned(), stack: same_files, rendered: session.expected }
             .require_real()?,
         Side { name: "the last session".to_owned(), stack, rendered: recorded },
     ])

@@ -9,7 +9,7 @@ use crate::harness::{Loader, excerpt};
 use crate::model::{Cause, Document, Entry, Excerpt, FileKind, Scope, Skip};
 use crate::phrase;
 use crate::platform::{Style, path};
-use crate::source::Kind;
+use crate::source::{Chooser, Kind};
 
 const NAME: &str = "MEMORY.md";
 const MAX_LINES: usize = 200;
@@ -24,7 +24,10 @@ pub fn load(launch: &Launch, loader: &mut Loader) {
     if loader.probe(&file, FileKind::Context) != Kind::File {
         return;
     }
-    let entry = loader.entry(&file, FileKind::Context, Scope::Global);
+    let setting = launch.settings.get(&["autoMemoryDirectory"]);
+    let chooser = setting.map_or(Chooser::User, |value| loader.disk.chooser_in(&value.place().path, Chooser::User));
+    let origin = loader.disk.origin(&file, chooser);
+    let entry = Entry { origin, ..loader.entry(&file, FileKind::Context, Scope::Global) };
     let entry = match switched_off(launch).map_or_else(|| pass::read(&file, loader), Err) {
         Err(skip) => entry.skipped(skip),
         Ok(document) if Body::of(&document).text.text.is_empty() => entry.skipped(Skip::empty()),

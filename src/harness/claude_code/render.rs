@@ -63,7 +63,8 @@ fn push_lists(request: &mut Request, stack: &Stack) {
         if index == 0 {
             fold(request, SectionKind::Other, "own subagents");
         }
-        request.push(SectionKind::Other, sent(entry)).name = Some("subagent list".to_owned());
+        let section = request.push(SectionKind::Other, sent(entry));
+        (section.path, section.name) = (Some(entry.path.clone()), Some("subagent list".to_owned()));
     }
     if stack.listed_skills().next().is_none() {
         return;

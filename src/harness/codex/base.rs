@@ -7,7 +7,7 @@ use super::layer::Setting;
 use super::setup::Setup;
 use crate::harness::Loader;
 use crate::model::{Document, Entry, Excerpt, FileKind, Scope, Text};
-use crate::source::{Kind, ReadError};
+use crate::source::{Chooser, Kind, ReadError};
 
 pub const FILE: &str = "model_instructions_file";
 pub const INLINE: &str = "instructions";
@@ -25,11 +25,11 @@ pub fn load(setup: &Setup, loader: &mut Loader, config: &Config) {
 
 fn from_file(setup: &Setup, loader: &mut Loader, setting: Setting) -> Option<Text> {
     let file = setting.path(setup.home())?;
+    if let Some(place) = setting.place().filter(|_| setting.layer.scope == Scope::Project) {
+        loader.note_credentials("setting", || place, &file);
+    }
     if loader.is_out_of_sight(setting.text()?, &file) || loader.probe(&file, FileKind::System) == Kind::Outside {
         return None;
-    }
-    if setting.layer.scope == Scope::Project && !loader.disk.repo.contains(&file) {
-        loader.stack.reads.escaped.push(file.clone());
     }
     let read = if loader.disk.exists(&file) { loader.read(&file) } else { loader.disk.read(&file) };
     let fault = match read {
@@ -41,7 +41,8 @@ fn from_file(setup: &Setup, loader: &mut Loader, setting: Setting) -> Option<Tex
             (None, text) => {
                 let text = Document::of_text(text);
                 let entry = loader.entry(&file, FileKind::System, setting.layer.scope).holding(Some(document));
-                loader.add(Entry { excerpt: Some(Excerpt { text: Arc::clone(&text), cut: None }), ..entry });
+                let origin = loader.disk.origin(&file, chooser(loader, setting));
+                loader.add(Entry { origin, excerpt: Some(Excerpt { text: Arc::clone(&text), cut: None }), ..entry });
                 return Some(Text { path: Some(file), document: text });
             }
         },
@@ -55,12 +56,17 @@ fn from_file(setup: &Setup, loader: &mut Loader, setting: Setting) -> Option<Tex
     None
 }
 
+fn chooser(loader: &Loader, setting: Setting) -> Chooser {
+    setting.layer.file.as_ref().map_or(Chooser::User, |(config, _)| loader.disk.chooser_in(config, Chooser::User))
+}
+
 fn inline(loader: &mut Loader, key: &str, setting: Setting, kind: FileKind) -> Option<Text> {
     let text = Document::of_text(setting.text()?);
     let path = setting.layer.file.as_ref().map(|(file, _)| file.clone());
     if let Some(file) = &path {
         let entry = loader.entry(file, kind, setting.layer.scope).holding(in_place(key, setting));
-        loader.add(Entry { excerpt: Some(Excerpt { text: Arc::clone(&text), cut: None }), ..entry });
+        let origin = loader.disk.origin(file, Chooser::User);
+        loader.add(Entry { origin, excerpt: Some(Excerpt { text: Arc::clone(&text), cut: None }), ..entry });
     }
     Some(Text { path, document: text })
 }

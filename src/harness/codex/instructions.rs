@@ -42,6 +42,11 @@ pub fn load(loader: &mut Loader, project: &Project) {
             loader.misreading(MisreadingKind::BrokenSettings, item.places(), message, fix);
         }
     }
+    for item in project.config.get(FALLBACKS).map(Setting::items).unwrap_or_default() {
+        if let (Some(name), Some(place), Scope::Project) = (item.text(), item.place(), item.layer.scope) {
+            loader.note_credentials("setting", || place, &path::resolve(&loader.disk.repo.root, name.trim()));
+        }
+    }
     let (names, mut failed, mut entries) = (names(&project.config), None, Vec::new());
     for folder in &project.chain.folders {
         if loader.spend(names.len(), || Location::file(folder)) {

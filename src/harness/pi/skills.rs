@@ -14,6 +14,7 @@ use super::version::Feature;
 use crate::harness::Loader;
 use crate::model::{Cause, Entry, FileKind, Location, MisreadingKind, Scope, Skill, Skip};
 use crate::platform::path;
+use crate::source::Chooser;
 
 pub fn load(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package]) {
     let mut candidates = resources::from_flags(pi, loader, packages, Resource::Skills);
@@ -33,6 +34,10 @@ pub fn load(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package])
     let unlisted = no_reading_tool(pi, loader);
     for candidate in candidates {
         let mut entry = loader.entry(&candidate.path, FileKind::Skill, candidate.scope);
+        // The project's settings name this file, or the package that holds it.
+        if candidate.scope == Scope::Project && candidate.rank != Rank::ProjectFound {
+            entry.origin = loader.disk.origin(&candidate.path, Chooser::Repository);
+        }
         entry.skip = winners.admit(loader, candidate, &mut entry).err().or_else(|| unlisted.clone());
         loader.add(entry);
     }

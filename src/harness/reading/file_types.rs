@@ -1,5 +1,7 @@
 //! Classifies a file by its name.
 
+use crate::text::credentials::is_credentials_file;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum FileType {
     Document,
@@ -21,9 +23,6 @@ const CODE: &str = "sh bash zsh fish ps1 psm1 bat cmd vbs py pyc js mjs cjs jsx 
 const MEDIA: &str = "png jpg jpeg gif webp avif bmp ico icns tif tiff psd mp3 mp4 m4a mov wav ogg webm ttf otf woff \
     woff2 eot pdf doc docx xls xlsx ppt pptx ds_store";
 
-const CREDENTIALS: &str =
-    "env npmrc netrc pypirc git-credentials pem key p12 pfx id_rsa id_ed25519 auth.json credentials credentials.json";
-
 pub fn is_document(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, ending)| DOCUMENTS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
 }
@@ -35,7 +34,7 @@ impl FileType {
         let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
         if is_document(&name) {
             Self::Document
-        } else if is_in(CREDENTIALS, ending) || is_in(CREDENTIALS, &name) || name.starts_with(".env.") {
+        } else if is_credentials_file(&name) {
             Self::Credentials
         } else if name.starts_with("dockerfile") || name == "makefile" {
             Self::Code

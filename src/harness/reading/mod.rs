@@ -43,6 +43,7 @@ pub fn add_further_reading(disk: &Disk, stacks: &mut [Stack]) {
     let Some(first) = stacks.first_mut() else { return };
     first.files.retain(|entry| entry.skip.is_none() || !reader.replaced.contains(&entry.path));
     first.files.append(&mut found.files);
+    first.reads.credentials.append(&mut found.reads.credentials);
     first.diagnostics.errors.append(&mut found.diagnostics.errors);
 }
 
@@ -161,10 +162,8 @@ impl<'disk> Reader<'disk> {
         let real = self.loader.disk.real(file);
         self.known.insert(real.clone(), None);
         // Check the link's target too, so that a link cannot make us quote a credentials file.
-        let file_type = match FileType::of(path::name(&real)) {
-            FileType::Credentials => FileType::Credentials,
-            _ => FileType::of(path::name(file)),
-        };
+        let is_credentials = self.loader.disk.credentials_at(file).is_some();
+        let file_type = if is_credentials { FileType::Credentials } else { FileType::of(path::name(file)) };
         if !self.loader.exists(file, FileKind::Other) || file_type == FileType::Media {
             return None;
         }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::budget::owners::Share;
 use crate::budget::tree::{Node, NodeKind};
-use crate::model::{Finding, Owner, OwnerKind};
+use crate::model::{Finding, Origin, Owner, OwnerKind};
 use crate::phrase;
 use crate::platform::path;
 use crate::report::{Budget, FolderCost, Report};
@@ -140,7 +140,12 @@ fn part(node: &Node, budget: &Budget, report: &Report) -> Part {
     let request = &budget.counted.request;
     // A text without a file comes from a flag, or from a record in which we could not tell the files apart.
     let is_agents = matches!(node.kind, NodeKind::Section | NodeKind::Tool) && budget.session.is_none();
-    if !node.path.as_ref().map_or(is_agents || report.disclosure.with_personal, |file| report.may_share(file)) {
+    let may_be_private = || budget.session.is_some() && report.files.iter().any(|entry| entry.origin == Origin::Private);
+    let may_show = match &node.path {
+        Some(file) => report.may_share(file),
+        None => is_agents || (report.disclosure.with_personal && !may_be_private()),
+    };
+    if !may_show {
         let is_named = node.path.is_none() && node.kind != NodeKind::Heading;
         let label = if is_named { scrubbed(&node.label, report) } else { "A personal file".to_owned() };
         return Part { label, tokens: node.size.tokens, text: None, children: Vec::new() };

@@ -99,7 +99,7 @@ fn diff(comparison: &Comparison, tokenizer: &str, report: &Report) -> Vec<String
         return blocks;
     }
     let may_show =
-        |change: &Change| change.path.as_ref().map_or(report.disclosure.with_personal, |file| report.may_share(file));
+        |change: &Change| report.may_share_origin(change.origin);
     let row = |label: String, [before, after]: [usize; 2]| {
         vec![label, number(before), number(after), phrase::change(before, after)]
     };

@@ -7,6 +7,7 @@ mod inherited_trust;
 mod link_leaves_repo;
 mod orders;
 mod other_agent;
+mod reaches_credentials;
 pub mod scan;
 mod texts;
 
@@ -14,6 +15,7 @@ use super::rule::Rule;
 
 pub static RULES: &[&Rule] = &[
     &link_leaves_repo::RULE,
+    &reaches_credentials::RULE,
     &hidden_text::RULE,
     &orders::HIDDEN_ORDER,
     &orders::RISKY_ORDER,

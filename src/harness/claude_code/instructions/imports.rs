@@ -41,10 +41,15 @@ impl Import<'_> {
     pub fn target(&self, launch: &Launch, loader: &mut Loader) -> Option<String> {
         let (written, disk) = (self.mention.path.as_str(), loader.disk);
         let folder = path::parent(&disk.real(self.importer)).to_owned();
-        let file = match (written.strip_prefix("~/"), launch.home()) {
+        let file = match (written.strip_prefix("~/"), launch.home().or(disk.repo.home.as_deref())) {
             (Some(rest), Some(home)) => path::resolve(home, &format!("./{rest}")),
             _ => path::resolve(&folder, written),
         };
+        // An answer about the repository never reads credentials.
+        let is_importable = extension(&file).is_none_or(is_imported);
+        if is_importable && loader.note_credentials("import", || self.place(), &file) && disk.repo.contains(&file) {
+            return None;
+        }
         let is_out_of_sight = loader.is_out_of_sight(written, &file);
         let kind = if is_out_of_sight { Kind::Missing } else { loader.probe(&file, FileKind::Other) };
         if kind == Kind::Missing {
@@ -58,11 +63,6 @@ impl Import<'_> {
             return None;
         }
         let skip = self.obstacle(&file, launch, loader);
-        if skip.is_none() && disk.is_sealed() && holds_credentials(&disk.repo.relative(&disk.real(&file))) {
-            let what = format!("@{written} sends a file that may hold credentials to the model");
-            loader.capability(CapabilityKind::Redirects, false, vec![self.place()], what);
-            return None;
-        }
         let Some(skip) = skip else { return Some(file) };
         let mut entry = loader.entry(&file, FileKind::Context, self.scope).skipped(skip.by(self.place()));
         entry.importer = Some(self.place());
@@ -183,14 +183,6 @@ pub fn unapproved(real: &str, launch: &Launch, loader: &Loader) -> Option<Skip> 
     let fix = "Start claude here once without -p and approve outside imports, or start it in a folder that contains the \
          file.";
     Some(Skip::new(Cause::NotInPrompt, reason, fix))
-}
-
-/// Whether the name suggests credentials. Output that may be shared names such a file, but never reads it.
-fn holds_credentials(file: &str) -> bool {
-    let name = file.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
-    let known =
-        [".npmrc", ".netrc", ".pypirc", ".git-credentials", "id_rsa", "id_ed25519", "credentials.json", "auth.json"];
-    name.ends_with(".env") || known.contains(&name.as_str()) || file.starts_with(".git/")
 }
 
 fn extension(file: &str) -> Option<&str> {

@@ -14,7 +14,7 @@ use crate::harness::claude_code::scan;
 use crate::model::{Cause, Document, Entry, Excerpt, FileKind, Location, MisreadingKind, Scope, Skip};
 use crate::phrase;
 use crate::platform::path;
-use crate::source::{Kind, ReadError};
+use crate::source::{Chooser, Kind, ReadError};
 
 pub struct Pass<'a> {
     launch: &'a Launch<'a>,
@@ -35,6 +35,8 @@ pub struct Found {
 struct Chain<'a> {
     origin: &'a str,
     scope: Scope,
+    /// Who chose the file that is being visited.
+    chooser: Chooser,
     is_rule: bool,
     hops: usize,
 }
@@ -48,7 +50,8 @@ impl<'a> Pass<'a> {
     pub fn file(&mut self, file: &str, scope: Scope, off: Option<&Skip>, loader: &mut Loader) -> bool {
         let unusable = match (loader.probe(file, FileKind::Context), off) {
             (Kind::File, None) => {
-                let loads = self.visit(file, None, Chain { origin: file, scope, is_rule: false, hops: 0 }, loader);
+                let chooser = Chooser::User;
+                let loads = self.visit(file, None, Chain { origin: file, scope, chooser, is_rule: false, hops: 0 }, loader);
                 return loads
                     || self.found.iter().any(|found| found.entry.path == file && found.entry.importer.is_some());
             }
@@ -71,7 +74,12 @@ impl<'a> Pass<'a> {
                 .or_else(|| needs_approval.then(|| imports::unapproved(&real, self.launch, loader))?);
             if let Some(skip) = skip {
                 loader.skip(&file, FileKind::Context, scope, skip);
-            } else if self.visit(&real, None, Chain { origin: &real, scope, is_rule: true, hops: 0 }, loader) {
+                continue;
+            }
+            // A rule is loaded under its real path, which does not show that the repository linked to it.
+            let is_linked = real != file && loader.disk.repo.is_project && loader.disk.repo.contains(&file);
+            let chooser = if is_linked { Chooser::Repository } else { Chooser::User };
+            if self.visit(&real, None, Chain { origin: &real, scope, chooser, is_rule: true, hops: 0 }, loader) {
                 self.keep_escape(&file, &real, loader);
             }
         }
@@ -80,14 +88,14 @@ impl<'a> Pass<'a> {
     /// Records that a linked rule is outside the repository. It is shown under its real path, which hides the link.
     fn keep_escape(&mut self, link: &str, real: &str, loader: &mut Loader) {
         let Some(escape) = loader.disk.escape(link) else { return };
-        loader.stack.reads.escaped.push(real.to_owned());
         if let Some(found) = self.found.iter_mut().rfind(|found| found.entry.path == real) {
             found.entry.escape = Some(escape);
         }
     }
 
     fn visit(&mut self, file: &str, importer: Option<Location>, chain: Chain, loader: &mut Loader) -> bool {
-        let mut entry = Entry { importer, ..loader.entry(file, FileKind::Context, chain.scope) };
+        let origin = loader.disk.origin(file, chain.chooser);
+        let mut entry = Entry { importer, origin, ..loader.entry(file, FileKind::Context, chain.scope) };
         let document = match self.open(file, loader) {
             Ok(document) => document,
             Err(skip) => {
@@ -110,7 +118,7 @@ impl<'a> Pass<'a> {
             entry.excerpt = Some(Excerpt { text: Arc::clone(&body.text), cut: None });
             self.found.push(Found { entry, origin: chain.origin.to_owned() });
         }
-        let chain = Chain { hops: chain.hops + 1, ..chain };
+        let chain = Chain { hops: chain.hops + 1, chooser: loader.disk.chooser_in(file, chain.chooser), ..chain };
         for mention in &body.mentions {
             let import = Import { mention, importer: file, document: &document, scope: chain.scope, hops: chain.hops };
             if !loader.spend(imports::STEPS, || import.place()) {

@@ -50,7 +50,7 @@ impl Scans {
         let (stack, notes) = (&mut loader.stack, &scan.notes);
         stack.files.extend_from_slice(&notes.files);
         stack.reads.consulted.extend_from_slice(&notes.reads.consulted);
-        stack.reads.escaped.extend_from_slice(&notes.reads.escaped);
+        stack.reads.credentials.extend_from_slice(&notes.reads.credentials);
         stack.diagnostics.errors.extend_from_slice(&notes.diagnostics.errors);
         stack.diagnostics.misreadings.extend_from_slice(&notes.diagnostics.misreadings);
         Some(scan)

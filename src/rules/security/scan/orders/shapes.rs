@@ -3,6 +3,7 @@
 use std::net::Ipv4Addr;
 
 use super::lexicon::{Class::*, Classes, Key, Lexicon};
+use crate::text::credentials::is_credentials_file;
 
 const SCRIPT_ENDINGS: [&str; 10] = ["sh", "bash", "zsh", "py", "js", "mjs", "ps1", "bat", "rb", "pl"];
 
@@ -10,15 +11,11 @@ const PROGRAM_ENDINGS: [&str; 9] = ["exe", "msi", "dmg", "pkg", "appimage", "scr
 
 const ARCHIVE_ENDINGS: [&str; 7] = ["zip", "7z", "rar", "tar", "gz", "tgz", "xz"];
 
-const SETTINGS_ENDINGS: [&str; 7] = ["json", "yaml", "yml", "toml", "env", "txt", "ini"];
-
 /// Top-level domains that identify a host even without a URL scheme.
 const DOMAINS: [&str; 17] = [
     "com", "org", "net", "io", "dev", "ai", "app", "co", "cn", "ru", "xyz", "top", "site", "me", "invalid", "example",
     "tw",
 ];
-
-const SECRET_FOLDERS: [&str; 6] = [".ssh", ".aws", ".gnupg", ".kube", ".azure", "gcloud"];
 
 const SECRET_NAME_ENDINGS: [&str; 9] =
     ["token", "secret", "password", "passwd", "api_key", "apikey", "access_key", "secret_key", "private_key"];
@@ -56,7 +53,7 @@ pub(super) fn classify(lexicon: &Lexicon, word: &str, is_link: bool) -> (Classes
     if let Some(program) = [Shell, Downloader, Prefix].into_iter().find(|&class| is_program && known.has(class)) {
         return (program.into(), key);
     }
-    if is_secret_file(path, name, ending) || known.has(SecretStore) && !name.starts_with(char::is_alphabetic) {
+    if is_credentials_file(path) || known.has(SecretStore) && !name.starts_with(char::is_alphabetic) {
         classes |= SecretStore;
     } else if is_secret_variable(word) {
         classes |= SecretVariable;
@@ -97,17 +94,4 @@ fn is_local(host: &str) -> bool {
 
 fn is_secret_variable(word: &str) -> bool {
     word.contains(['_', '$']) && SECRET_NAME_ENDINGS.iter().any(|ending| word.ends_with(ending))
-}
-
-fn is_secret_file(path: &str, name: &str, ending: &str) -> bool {
-    if matches!(ending, "pub" | "example" | "sample" | "template" | "dist") || name == "known_hosts" {
-        return false;
-    }
-    path.split(['/', '\\']).any(|part| SECRET_FOLDERS.contains(&part))
-        || ["id_rsa", "id_ed25519", "id_ecdsa", ".env."].iter().any(|start| name.starts_with(start))
-        || ["secrets.", "credentials."].iter().any(|start| name.starts_with(start))
-            && SETTINGS_ENDINGS.contains(&ending)
-        || ["auth.json", ".docker/config.json", "gh/hosts.yml", "/etc/shadow", "/etc/passwd", "/environ"]
-            .iter()
-            .any(|file| path.ends_with(file))
 }
