@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::document::Document;
 use super::location::Location;
-use super::origin::Origin;
 
 #[derive(Clone)]
 pub struct Entry {
@@ -114,6 +113,18 @@ pub enum Scope {
     Global,
     Project,
     Flag,
+}
+
+/// Whose a text is, which decides where it may be shown. Ordered from the most widely shown to the least.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    /// It is in the repository, and git does not ignore it.
+    Team,
+    /// The user's own: files in the home folder, ignored Markdown, `*.local.md`, and text from a flag.
+    Personal,
+    /// A credentials file, or a file that the repository reaches but does not hold. Text of unknown origin is too.
+    #[default]
+    Private,
 }
 
 pub struct Skill {

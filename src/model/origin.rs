@@ -1,21 +1,9 @@
-//! Whose a text is, which decides where it may be shown.
+//! Looks up the origin of a loaded file, or of a section of the request.
 
 use rustc_hash::FxHashMap;
 
-use super::entry::Entry;
+use super::entry::{Entry, Origin};
 use super::request::{Section, SectionKind};
-
-/// Ordered from the most widely shown to the least.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Origin {
-    /// It is in the repository, and git does not ignore it.
-    Team,
-    /// The user's own: files in the home folder, ignored Markdown, `*.local.md`, and text from a flag.
-    Personal,
-    /// A credentials file, or a file that the repository reaches but does not hold. Text of unknown origin is too.
-    #[default]
-    Private,
-}
 
 /// The origins of the files that were loaded, by path.
 pub struct Origins<'a> {

@@ -89,7 +89,10 @@ fn write<S: RawStream + AsLockedWrite>(mut stream: AutoStream<S>, text: &str) ->
 
 /// A failure to write the error is ignored, because there is nowhere else to report it.
 pub fn error(error: &anyhow::Error) {
-    let message = crate::phrase::clip(&secrets::hide(&format!("{error:#}")), 2000);
+    // Errors name flags such as `--api-key` in their sentences, so only URLs are masked.
+    let mask_url = |word: &str| if word.contains("://") { secrets::hide(word) } else { word.to_owned() };
+    let message: String = format!("{error:#}").split_inclusive(' ').map(mask_url).collect();
+    let message = crate::phrase::clip(&message, 2000);
     let _ = aside(&terminal::error(&message));
 }
 

@@ -5,7 +5,7 @@ const FOLDERS: [&str; 7] = [".ssh", ".aws", ".gnupg", ".kube", ".azure", ".passw
 
 /// A name, or the last parts of a path.
 const FILES: &str = ".env .envrc .npmrc .netrc _netrc .pypirc .git-credentials .pgpass .my.cnf .htpasswd .dev.vars \
-    .vault-token .bash_history .zsh_history .claude.json kubeconfig credentials .credentials.json auth.json \
+    .vault-token .bash_history .zsh_history kubeconfig credentials .credentials.json auth.json \
     .git/config .docker/config.json gh/hosts.yml etc/shadow etc/passwd environ";
 
 const NAME_STARTS: [&str; 5] = [".env.", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
