@@ -61,6 +61,5 @@ fn add_withheld(harness: &dyn Harness, loader: &mut Loader, trusted: Stack) {
         }
     }
     loader.stack.diagnostics.misreadings.extend(new_misreadings);
-    loader.stack.reads.escaped.extend(trusted.reads.escaped.iter().cloned());
     loader.stack.if_trusted = Some(Box::new(trusted));
 }

@@ -50,7 +50,6 @@ pub struct Reads {
     pub consulted: Vec<(String, Purpose)>,
     /// Collected only on a sealed disk.
     pub credentials: Vec<Reach>,
-    pub escaped: Vec<String>,
     /// Counted against [`crate::limits::LOAD_STEPS`].
     pub steps: usize,
 }
