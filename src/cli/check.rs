@@ -44,7 +44,10 @@ pub struct Args {
 
 pub fn run(args: Args, choice: &Choice) -> Result<Outcome> {
     let Args { paths, staged, baseline, since, fail_on, limits, format } = args;
-    let report = disclosed(engine::check::run(choice, &engine::check::Options { paths, staged, baseline, since, fail_on, limits })?, format);
+    let report = disclosed(
+        engine::check::run(choice, &engine::check::Options { paths, staged, baseline, since, fail_on, limits })?,
+        format,
+    );
     let passed = matches!(&report.body, Body::Check(checked) if checked.passed);
     // The process is about to exit, so freeing the report would only waste time.
     printed(output::print(&ManuallyDrop::new(report), format, false), Outcome::fails_if(!passed))

@@ -87,8 +87,10 @@ fn questions(stacks: &[Stack], repo: &Repo) -> Result<Vec<Question>> {
 }
 
 fn file(entry: &Entry, repo: &Repo) -> Option<File> {
-    let document =
-        entry.document.clone().filter(|document| entry.origin != Origin::Private && !document.text.trim().is_empty())?;
+    let document = entry
+        .document
+        .clone()
+        .filter(|document| entry.origin != Origin::Private && !document.text.trim().is_empty())?;
     let lines = entry.cut().and_then(|cut| cut.lost.line).unwrap_or_else(|| document.line_at(document.text.len()));
     Some(File { path: entry.path.clone(), name: repo.show(&entry.path), document, lines })
 }

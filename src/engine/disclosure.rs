@@ -61,8 +61,10 @@ pub fn disclose(report: &mut Report, audience: Audience) {
     let shown = named_paths(report).filter(|file| filter.may_show(file)).cloned().collect();
     report.disclosure = Disclosure { with_personal: audience != Audience::Team, shown };
     // In these commands findings are only advice, and advice on text that cannot be shown is noise.
-    if matches!(report.body, Body::Prompt { .. } | Body::Files | Body::Why(_) | Body::Budget(_) | Body::Folders { .. }) {
-        let is_hidden = |place: &Location| filter.origin(&place.path) == Origin::Private && !filter.may_show(&place.path);
+    if matches!(report.body, Body::Prompt { .. } | Body::Files | Body::Why(_) | Body::Budget(_) | Body::Folders { .. })
+    {
+        let is_hidden =
+            |place: &Location| filter.origin(&place.path) == Origin::Private && !filter.may_show(&place.path);
         report.findings.retain(|finding| finding.facts.names_paths_only() || !finding.locations.iter().any(is_hidden));
     }
     report.findings.iter_mut().for_each(|finding| filter_finding(finding, &filter));

@@ -42,7 +42,14 @@ pub struct Ignores {
 impl Ignores {
     pub fn new(repo: Repo) -> Self {
         let steps = AtomicUsize::new(0);
-        Self { repo, with_user_files: false, rules: Memo::default(), parsed: Memo::default(), steps, tracked: OnceLock::new() }
+        Self {
+            repo,
+            with_user_files: false,
+            rules: Memo::default(),
+            parsed: Memo::default(),
+            steps,
+            tracked: OnceLock::new(),
+        }
     }
 
     /// Also applies the user's global ignore files.

@@ -30,13 +30,18 @@ impl Disk {
         if !self.is_inside(real) {
             return if chooser == Chooser::Repository { Origin::Private } else { Origin::Personal };
         }
-        if self.is_in_git_folder(real) {
+        // A finding may point at `.git` itself, which holds no text.
+        if *real != self.real_root && self.is_in_git_folder(path::parent(real)) {
             return Origin::Private;
         }
         let is_spelled_inside = self.repo.contains(file) || self.is_inside(file);
         let is_ignored = self.is_ignored(real, resolved.kind);
         let is_linked = self.repo.contains(file) && *real != self.below_real_root(file);
-        if is_ignored && resolved.kind != Kind::Folder && !is_markdown(real) && (chooser == Chooser::Repository || is_linked) {
+        if is_ignored
+            && resolved.kind != Kind::Folder
+            && !is_markdown(real)
+            && (chooser == Chooser::Repository || is_linked)
+        {
             return Origin::Private;
         }
         let is_local = is_local_file(real) || is_local_file(file);

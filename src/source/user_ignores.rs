@@ -11,7 +11,8 @@ const MAX_CONFIGS: usize = 32;
 pub fn files(repo: &Repo) -> Vec<String> {
     let home = platform::shell_home();
     let in_home = |name: &str| home.as_ref().map(|home| path::join(home, name));
-    let git_folder = platform::variable("XDG_CONFIG_HOME").map(|base| path::join(&base, "git")).or_else(|| in_home(".config/git"));
+    let git_folder =
+        platform::variable("XDG_CONFIG_HOME").map(|base| path::join(&base, "git")).or_else(|| in_home(".config/git"));
     let in_git_folder = |name: &str| git_folder.as_ref().map(|folder| path::join(folder, name));
 
     let mut configs = match platform::variable("GIT_CONFIG_GLOBAL") {

@@ -138,7 +138,10 @@ fn ctrl_c_ends_the_judge_and_what_it_started() {
     let tree = tree();
     // The judge sends the signal itself. Its child holds the pipe open for as long as it lives.
     assert!(std::process::Command::new("mkfifo").arg(tree.path("pipe")).status().unwrap().success());
-    tree.script("bin/judge", "pwd > {ROOT}/where; exec 3> {ROOT}/pipe; (sleep 20; echo survived >&3) & kill -INT $1; wait");
+    tree.script(
+        "bin/judge",
+        "pwd > {ROOT}/where; exec 3> {ROOT}/pipe; (sleep 20; echo survived >&3) & kill -INT $1; wait",
+    );
     let mut command = tree.command(BINARY, &["conflicts", "--judge-command", "judge $PPID"]);
     let mut child = command.stderr(std::process::Stdio::null()).spawn().unwrap();
     assert_eq!(read(&tree, "pipe"), "");

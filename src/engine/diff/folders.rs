@@ -55,7 +55,10 @@ pub fn run(choice: &Choice, folder: &Path, against: &Against, tokenizer: Tokeniz
             root_totals.get_or_insert(totals);
             let mut found = change::changes(counted, &launch.repo);
             found.retain(|change| change.texts[0] != change.texts[1]);
-            private::withhold(&mut found, &[0, 1].map(|side| private::Side::new(counted[side], &sides[side].0[index], false)));
+            private::withhold(
+                &mut found,
+                &[0, 1].map(|side| private::Side::new(counted[side], &sides[side].0[index], false)),
+            );
             differing.extend((!found.is_empty()).then(|| FolderChange { folder: folder.clone(), totals }));
             changes
                 .extend(found.into_iter().filter(|change| seen.insert((change.label.clone(), change.texts.clone()))));

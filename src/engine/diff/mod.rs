@@ -55,7 +55,10 @@ pub fn run(choice: &Choice, folder: &Path, against: &Against, tokenizer: Tokeniz
     let [mut before, mut after] = sides(against, &launch)?;
     let counted = [&mut before, &mut after].map(|side| Counted::new(side.rendered.requests.swap_remove(0), tokenizer));
     let is_recorded = matches!(against, Against::LastSession);
-    let sides = [private::Side::new(&counted[0], &before.stack, false), private::Side::new(&counted[1], &after.stack, is_recorded)];
+    let sides = [
+        private::Side::new(&counted[0], &before.stack, false),
+        private::Side::new(&counted[1], &after.stack, is_recorded),
+    ];
     let names = [before.name.clone(), after.name.clone()];
     let mut comparison = change::compare(counted.each_ref(), &private::prompts(&sides), names, &launch.repo);
     private::withhold(&mut comparison.changes, &sides);
@@ -120,8 +123,7 @@ fn with_session(launch: &Launch) -> Result<[Side; 2]> {
         Rendered { requests: vec![session.recorded], builder: session.expected.builder, outline_notice: None };
     let same_files = Stack { files: stack.files.clone(), ..Stack::default() };
     Ok([
-        Side { name: "reconstructed".to_owned(), stack: same_files, rendered: session.expected }
-            .require_real()?,
+        Side { name: "reconstructed".to_owned(), stack: same_files, rendered: session.expected }.require_real()?,
         Side { name: "the last session".to_owned(), stack, rendered: recorded },
     ])
 }

@@ -32,7 +32,11 @@ fn key(section: &Section) -> Key<'_> {
 }
 
 fn stand_in(has_changed: bool) -> &'static str {
-    if has_changed { "[private text, which differs and is not shown]\n" } else { "[private text, which is not shown]\n" }
+    if has_changed {
+        "[private text, which differs and is not shown]\n"
+    } else {
+        "[private text, which is not shown]\n"
+    }
 }
 
 /// Sets each change's origin to the stricter of its two sides, and replaces its private texts.

@@ -140,7 +140,8 @@ fn part(node: &Node, budget: &Budget, report: &Report) -> Part {
     let request = &budget.counted.request;
     // A text without a file comes from a flag, or from a record in which we could not tell the files apart.
     let is_agents = matches!(node.kind, NodeKind::Section | NodeKind::Tool) && budget.session.is_none();
-    let may_be_private = || budget.session.is_some() && report.files.iter().any(|entry| entry.origin == Origin::Private);
+    let may_be_private =
+        || budget.session.is_some() && report.files.iter().any(|entry| entry.origin == Origin::Private);
     let may_show = match &node.path {
         Some(file) => report.may_share(file),
         None => is_agents || (report.disclosure.with_personal && !may_be_private()),

@@ -98,8 +98,7 @@ fn diff(comparison: &Comparison, tokenizer: &str, report: &Report) -> Vec<String
         blocks.push("No difference.".to_owned());
         return blocks;
     }
-    let may_show =
-        |change: &Change| report.may_share_origin(change.origin);
+    let may_show = |change: &Change| report.may_share_origin(change.origin);
     let row = |label: String, [before, after]: [usize; 2]| {
         vec![label, number(before), number(after), phrase::change(before, after)]
     };

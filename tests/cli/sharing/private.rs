@@ -153,7 +153,13 @@ fn shows_marker(tree: &Tree, line: &str) -> bool {
 
 #[test]
 fn no_route_brings_private_text_into_a_shared_output_or_to_a_judge() {
-    let config = Config { cases: 2, rng_seed: RngSeed::Fixed(21), failure_persistence: None, max_shrink_iters: 0, ..Config::default() };
+    let config = Config {
+        cases: 2,
+        rng_seed: RngSeed::Fixed(21),
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..Config::default()
+    };
     let mut runner = proptest::test_runner::TestRunner::new(config.clone());
     let hops = prop::collection::vec(select(&["repo/docs", "home/notes"][..]), 0..3);
     let layouts = (select(HIDING_PLACES), select(IGNORE_FILES), hops);
@@ -228,7 +234,8 @@ fn the_old_side_of_a_diff_is_judged_too() {
 
 #[test]
 fn an_ignore_file_does_not_silence_an_audit() {
-    let tree = Tree::new(&[("repo/.gitignore", "*.txt\n"), ("repo/CLAUDE.md", "@a.txt\n"), ("repo/a.txt", &marked_text("a"))]);
+    let tree =
+        Tree::new(&[("repo/.gitignore", "*.txt\n"), ("repo/CLAUDE.md", "@a.txt\n"), ("repo/a.txt", &marked_text("a"))]);
     let run = tree.run(&["audit", "--harness", "claude-code"]).expect(1).says("a.txt is a private file");
     assert!(!run.out.contains(MARKER));
 }

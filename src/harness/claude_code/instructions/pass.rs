@@ -51,7 +51,8 @@ impl<'a> Pass<'a> {
         let unusable = match (loader.probe(file, FileKind::Context), off) {
             (Kind::File, None) => {
                 let chooser = Chooser::User;
-                let loads = self.visit(file, None, Chain { origin: file, scope, chooser, is_rule: false, hops: 0 }, loader);
+                let loads =
+                    self.visit(file, None, Chain { origin: file, scope, chooser, is_rule: false, hops: 0 }, loader);
                 return loads
                     || self.found.iter().any(|found| found.entry.path == file && found.entry.importer.is_some());
             }
