@@ -13,12 +13,15 @@ const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').re
 
 pub fn render(report: &Report) -> String {
     let fingerprints = rules::fingerprints(&report.findings, &report.repo);
-    let results: Vec<_> = report
-        .findings
-        .iter()
-        .zip(fingerprints)
-        .map(|(finding, print)| result(finding, &print, &report.repo))
-        .collect();
+    let has_baseline = report.findings.iter().any(|finding| finding.known);
+    let mut results = Vec::new();
+    for (finding, fingerprint) in report.findings.iter().zip(fingerprints) {
+        let result = results.push_mut(result(finding, &fingerprint, &report.repo));
+        // SARIF wants a state on all results or on none. A known finding stays, or it would be shown as fixed.
+        if has_baseline {
+            result["baselineState"] = if finding.known { "unchanged" } else { "new" }.into();
+        }
+    }
     let driver = json!({ "name": "pi-inspect", "version": env!("CARGO_PKG_VERSION"), "rules": rules::all().map(rule).collect::<Vec<_>>() });
     visible::json(&json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
@@ -51,20 +54,16 @@ fn result(finding: &Finding, fingerprint: &str, repo: &Repo) -> Value {
         lines.push(format!("See also: {}", links.join(", ")));
     }
     lines.push(literal(&format!("Fix: {}", finding.fix)));
-    let mut result = json!({
+    json!({
         "ruleId": finding.rule,
         "ruleIndex": rules::all().position(|rule| rule.id == finding.rule),
         "level": finding.severity.name(),
         "message": { "text": lines.join("\n") },
         "locations": [location(0, main, repo)],
         "relatedLocations": related.iter().map(|(id, place)| location(*id, place, repo)).collect::<Vec<_>>(),
-        "partialFingerprints": { "piInspect/v1": fingerprint },
-    });
-    // A baseline finding stays in the output, or it would be shown as fixed.
-    if finding.known {
-        result["baselineState"] = "unchanged".into();
-    }
-    result
+        // GitHub matches results by `primaryLocationLineHash` alone.
+        "partialFingerprints": { "piInspect/v1": fingerprint, "primaryLocationLineHash": fingerprint },
+    })
 }
 
 fn link(id: usize, place: &Location, repo: &Repo) -> String {

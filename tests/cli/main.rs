@@ -7,6 +7,7 @@ mod budget;
 mod cases;
 mod check;
 mod check_git;
+mod ci_formats;
 mod claude_code;
 mod codex;
 mod compare;
