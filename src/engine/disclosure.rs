@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::budget::tree::Node;
 use crate::memo::Memo;
 use crate::model::{Entry, Facts, Finding, Location, Origin, Origins};
+use crate::repo::Repo;
 use crate::report::{Body, Budget, Disclosure, Item, Report, Verdict};
 use crate::rules;
 use crate::source::{Chooser, Disk};
@@ -43,7 +44,7 @@ impl Filter<'_> {
 
     /// An audit must name what the repository can run, even if a file such as `.npmrc` sets it.
     fn may_show_capability(&self, file: &str) -> bool {
-        self.audience != Audience::Team || self.disk.is_shipped(file) || self.may_show(file)
+        self.audience != Audience::Team || self.disk.is_shipped(&self.disk.real(file)) || self.may_show(file)
     }
 }
 
@@ -84,6 +85,18 @@ pub fn disclose(report: &mut Report, audience: Audience) {
         Body::Audit(verdicts) => verdicts.iter_mut().for_each(|verdict| filter_verdict(verdict, &filter)),
         _ => {}
     }
+}
+
+/// Filters files whose reasons and fixes are copied into a report that has no list of files.
+pub(super) fn disclose_files(files: &mut [Entry], repo: &Repo) {
+    let loaded = files.to_vec();
+    let filter = Filter {
+        disk: Disk::open(repo),
+        loaded: Origins::of(&loaded),
+        others: Memo::default(),
+        audience: Audience::User,
+    };
+    files.iter_mut().for_each(|entry| filter_entry(entry, &filter));
 }
 
 fn named_paths(report: &Report) -> impl Iterator<Item = &String> {
@@ -134,22 +147,23 @@ fn filter_finding(finding: &mut Finding, filter: &Filter) {
 }
 
 fn filter_entry(entry: &mut Entry, filter: &Filter) {
-    let may_show = filter.may_show(&entry.path);
     if let Some(place) = &mut entry.importer {
         filter_place(place, filter);
     }
     if let Some(skip) = &mut entry.skip {
-        // These reasons can repeat a part of the file's own frontmatter.
-        if !may_show && skip.decided_by.as_ref().is_some_and(|place| place.path == entry.path) {
-            skip.reason = "its own text keeps it out of the prompt, and that text is not shown here".to_owned();
-            skip.fix = "Open the file to see the cause.".to_owned();
+        // A reason can repeat a part of the line that decided, such as the file's own frontmatter or an ignore pattern.
+        let is_quoted = |place: &&Location| place.path == entry.path || place.line.is_some();
+        if let Some(place) = skip.decided_by.as_ref().filter(is_quoted).filter(|place| !filter.may_show(&place.path)) {
+            let file = filter.disk.repo.show(&place.path);
+            skip.reason = format!("text in {file} keeps it out of the prompt, and that text is not shown here");
+            skip.fix = "Open that file to see the cause.".to_owned();
         }
         mask(&mut skip.reason);
         mask(&mut skip.fix);
         skip.decided_by.iter_mut().for_each(|place| filter_place(place, filter));
     }
     if let Some(cut) = entry.excerpt.as_mut().and_then(|excerpt| excerpt.cut.as_mut()) {
-        cut.lost_headings.retain(|_| may_show);
+        cut.lost_headings.retain(|_| filter.may_show(&entry.path));
         filter_place(&mut cut.lost, filter);
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 
 use super::survey::{Nested, Survey, Walk};
 use crate::config::{self, Policy};
@@ -157,12 +157,12 @@ impl Launch {
             return Ok(());
         };
         let place = place.as_ref().map(|place| format!("{}: ", place.cited_as(&place.path))).unwrap_or_default();
-        let lead = if *kind == LoadErrorKind::Refusal {
-            format!("{} would not start", self.name())
-        } else {
-            "cannot build the prompt".to_owned()
+        let lead = match kind {
+            LoadErrorKind::UnknownOption => String::new(),
+            LoadErrorKind::Refusal => format!("{} would not start: ", self.name()),
+            LoadErrorKind::Limit | LoadErrorKind::Unread => "cannot build the prompt: ".to_owned(),
         };
-        Err(anyhow!("{place}{cause}. {fix}")).context(lead)
+        bail!("{lead}{place}{cause}. {fix}")
     }
 
     pub fn findings(&self, stacks: &[&Stack], context: &rules::Context, disk: &Disk) -> Vec<Finding> {

@@ -1,7 +1,6 @@
 //! Asks a program that the user chose (the judge) to find conflicts, and verifies the quotes in its answer.
 
 mod answer;
-mod interrupt;
 mod packing;
 mod program;
 mod question;

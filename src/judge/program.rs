@@ -9,8 +9,7 @@ use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 use tempfile::TempDir;
 
-use super::interrupt::Interrupt;
-use crate::platform::{self, path};
+use crate::platform::{self, Interrupt, path};
 use crate::repo::Repo;
 
 const OUTPUT_BYTES: u64 = 4 << 20;

@@ -64,4 +64,6 @@ pub enum LoadErrorKind {
     Limit,
     /// The agent would not start.
     Refusal,
+    /// The command line has an option that neither we nor the agent know.
+    UnknownOption,
 }

@@ -1,5 +1,6 @@
 //! Everything that differs between Linux, macOS and Windows.
 
+mod interrupt;
 pub mod path;
 mod style;
 
@@ -7,6 +8,7 @@ use std::fs::{File, OpenOptions};
 use std::process::{Child, Command};
 use std::{env, io};
 
+pub use interrupt::Interrupt;
 pub use style::Style;
 
 /// How many links the system follows in one path before it gives up.

@@ -113,8 +113,6 @@ fn in_words(text: &str) -> Vec<Range<usize>> {
         }
         pending = match word {
             ":" | "=" => is_secret_name(previous).then_some(previous),
-            // As our own messages put it: `name` is `value`.
-            "is" => (is_secret_name(previous) && after.starts_with(" `")).then_some(previous),
             "Bearer" | "bearer" => Some(word),
             _ if is_scheme => pending,
             _ => ((word.starts_with("--") || word.ends_with([':', '=', '：'])) && is_secret_name(word)).then_some(word),
@@ -255,6 +253,7 @@ mod tests {
             r#"{"apiKey": "!./payload.sh", "token": "!op read x"}"#,
             "https://a.invalid:8080/name@1.0 ssh://git@a.invalid:22/b@v1",
             "Auth: use the middleware. Bearer tokens expire.",
+            "The primary key is `order_id`.",
             "https://a.invalid/${DEPLOY_KEY}/?k=$KEY",
             "npx -y @scope/server-name@1.2.3 --port=3000 ssh://git@a.invalid/b",
         ] {

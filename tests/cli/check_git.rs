@@ -180,6 +180,10 @@ fn unfetched_files_are_named_and_fail_only_if_the_commit_changes_them() {
         let run = tree.run(&["check", "--staged", "--baseline", "HEAD", "--harness", harness]);
         run.expect(0).says("no findings").says("never fetched").says("far/AGENTS.md").says("ship/SKILL.md");
     }
+    tree.run(&["check", "--staged", "--format", "markdown"])
+        .expect(0)
+        .says("**Caveat:** Not checked")
+        .says("far/AGENTS.md");
     let old = tree.git(&["rev-parse", "HEAD~:far/AGENTS.md"]);
     tree.git(&["update-index", "--cacheinfo", &format!("100644,{},far/AGENTS.md", old.trim())]);
     assert_eq!(tree.json(&["check", "--staged"]).findings(), ["error unread-file clone/far/AGENTS.md"]);

@@ -76,7 +76,6 @@ fn what_pi_refuses_is_refused() {
         ("--fork a -c", "--fork cannot be used with --continue"),
         ("--api-key k", "--api-key needs a model"),
         ("-ac", "unknown option `-ac`"),
-        ("--plan", "Unknown option `--plan`"),
         ("@gone.md", "@gone.md was not found"),
     ] {
         let words: Vec<_> = ["prompt", "."].into_iter().chain(line.split(' ')).collect();

@@ -142,6 +142,13 @@ fn a_closed_pipe_ends_it_quietly() {
 /// What the binary writes when its output is a terminal.
 #[cfg(unix)]
 pub fn on_terminal(tree: &Tree, args: &[&str]) -> String {
+    let (shown, status) = run_on_terminal(tree, args);
+    assert!(status.success());
+    shown
+}
+
+#[cfg(unix)]
+pub fn run_on_terminal(tree: &Tree, args: &[&str]) -> (String, std::process::ExitStatus) {
     use rustix::pty::{self, OpenptFlags};
     let controller = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
     pty::grantpt(&controller).and_then(|()| pty::unlockpt(&controller)).unwrap();
@@ -151,8 +158,7 @@ pub fn on_terminal(tree: &Tree, args: &[&str]) -> String {
     let mut shown = Vec::new();
     // Linux reports the end of a terminal as an error.
     let _ = std::io::Read::read_to_end(&mut std::fs::File::from(controller), &mut shown);
-    assert!(child.wait().unwrap().success());
-    String::from_utf8(shown).unwrap()
+    (String::from_utf8(shown).unwrap(), child.wait().unwrap())
 }
 
 #[cfg(unix)]

@@ -44,6 +44,12 @@ fn a_bad_command_line_does_not_leave_an_agent_out_of_compare() {
 }
 
 #[test]
+fn an_unknown_option_is_not_blamed_on_the_agent() {
+    let error = Tree::new(&[]).run(&["prompt", ".", "--plan"]).expect(2).err;
+    assert!(error.starts_with("error: Unknown option `--plan`. "), "{error}");
+}
+
+#[test]
 fn a_folder_alone_gives_its_summary() {
     let tree = Tree::new(&[("repo/api/AGENTS.md", "- Prices are cents.\n"), ("repo/files/AGENTS.md", "- Hi.\n")]);
     let summary = tree.run(&["prompt", "api", "--summary"]).expect(0).out;
@@ -135,6 +141,16 @@ mod pager {
             let shown = on_terminal(&tree, &["prompt"]);
             assert!(shown.contains("Prices are cents") && !shown.contains("[mine]"), "{pager}");
         }
+    }
+
+    #[test]
+    fn ctrl_c_waits_for_the_pager() {
+        use std::os::unix::process::ExitStatusExt;
+        let tree = tree();
+        // The pager sends the signal itself, and then looks whether we are still its parent.
+        tree.script("bin/less", "cat >/dev/null; kill -INT $PPID; sleep 0.2; kill -0 $PPID && echo waited");
+        let (shown, status) = crate::prompt::run_on_terminal(&tree, &["prompt"]);
+        assert_eq!((shown.trim(), status.signal()), ("waited", Some(2)));
     }
 
     #[test]

@@ -10,6 +10,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::disclosure::disclose_files;
 use super::launch::{Choice, Launch};
 use crate::budget::{Size, Tokenizer};
 use crate::harness::{Loader, Need, registry};
@@ -39,7 +40,10 @@ pub fn run(choice: &Choice, folder: &Path, trusted: bool, tokenizer: Tokenizer) 
             if name == chosen.name() { chosen.clone() } else { Choice::beside(&chosen, agent, Need::Loading, None)? };
         let stack = if trusted { launch.load(&disk, Some(true)) } else { launch.explain(&disk) };
         match stack {
-            Ok(stack) => views.push(View::new(launch, stack, &disk)),
+            Ok(mut stack) => {
+                disclose_files(&mut stack.files, &disk.repo);
+                views.push(View::new(launch, stack, &disk));
+            }
             // If one agent's settings are broken, the other agents are still compared.
             Err(error) => caveats.push(format!("{name} is left out: {error:#}")),
         }

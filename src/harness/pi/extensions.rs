@@ -49,7 +49,7 @@ pub fn note(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package],
         );
     }
     let missing = packages.iter().filter(|package| package.root.is_none() && !package.is_local());
-    let names: Vec<_> = missing.map(|package| package.source.clone()).collect();
+    let names: Vec<_> = missing.map(|package| package.shown_source(loader)).collect();
     caveat(
         loader,
         "These packages were not found. pi would install them or find them through npm, and they may add skills \

@@ -10,8 +10,9 @@ use super::settings::{self, Scopes, Settings};
 use super::setup::{self, Pi};
 use super::version::Feature;
 use crate::harness::{Loader, dialect};
-use crate::model::{FileKind, Location, MisreadingKind, Scope};
+use crate::model::{self, FileKind, Location, MisreadingKind, Scope};
 use crate::platform::path;
+use crate::source::Chooser;
 use crate::text::json::Json;
 
 pub struct Package {
@@ -48,6 +49,14 @@ impl Package {
 
     pub fn place(&self) -> Option<Location> {
         Some(self.filter().and_then(|filter| filter.get("source")).as_ref().or(self.entry.as_ref())?.place())
+    }
+
+    /// The source as it is written, unless the settings are a link to a private file.
+    pub fn shown_source(&self, loader: &Loader) -> String {
+        match self.place().filter(|place| loader.disk.origin(&place.path, Chooser::User) == model::Origin::Private) {
+            Some(place) => format!("the one at {}", place.cited_as(&loader.show(&place.path))),
+            None => self.source.clone(),
+        }
     }
 
     pub fn filter(&self) -> Option<&Json> {

@@ -4,6 +4,7 @@ use super::flags::Flags;
 use super::setup::Pi;
 use super::version::Feature;
 use crate::harness::Loader;
+use crate::model::LoadErrorKind;
 use crate::platform::path;
 
 pub fn check(pi: &Pi, loader: &mut Loader) {
@@ -77,7 +78,8 @@ pub fn check_unknown(flags: &Flags, loader: &mut Loader) {
     if loader.stack.extensions().next().is_some() {
         loader.assumption(format!("Unknown option `{names}`. pi starts only if one of your extensions adds it."));
     } else {
-        loader.refuse(None, format!("Unknown option `{names}`"), "Use `--help` to list the options.");
+        let (cause, fix) = (format!("Unknown option `{names}`"), "Use `--help` to list the options.");
+        loader.load_error(LoadErrorKind::UnknownOption, None, cause, fix);
     }
 }
 

@@ -144,7 +144,8 @@ fn check(checked: &Checked, report: &Report) -> Vec<String> {
         extent += &format!(" Not shown: {} in the baseline too.", phrase::count(known, "finding"));
     }
     let verdict = format!("### pi-inspect check {}", if checked.passed { "passed" } else { "failed" });
-    [verdict, extent].into_iter().chain(findings(report)).collect()
+    let caveats = report.caveats.iter().map(|caveat| format!("**Caveat:** {}", prose(&scrubbed(caveat, report))));
+    [verdict, extent].into_iter().chain(caveats).chain(findings(report)).collect()
 }
 
 fn findings(report: &Report) -> Vec<String> {

@@ -97,7 +97,7 @@ pub static WRONG_ENCODING: Rule = Rule {
     jobs: EVERYWHERE,
     summary: "A file is not UTF-8",
     why: "Agents decode everything as UTF-8, so text in another encoding reaches the model garbled, and an audit \
-          cannot wrong_encoding its wording.",
+          cannot check its wording.",
     example: &["echo \"Use pnpm.\" > AGENTS.md   <- Windows PowerShell 5 writes UTF-16"],
     fix: "Save the file as UTF-8.",
     check: Check::Text(wrong_encoding),

@@ -49,7 +49,7 @@ pub static UNREAD_FILE: Rule = Rule {
     severity: Severity::Warning,
     jobs: EVERYWHERE,
     summary: "A file or folder could not be read, or exceeds a read limit",
-    why: "pi-inspect could not unread_file its contents. `unread_file` reports an error, because it cannot confirm that the \
+    why: "pi-inspect could not check its contents. `check` reports an error, because it cannot confirm that the \
           policy is met.",
     example: &["AGENTS.md   <- 10 MiB, too large even for `prompt`"],
     fix: "Make the file readable and of a normal size, or remove it.",

@@ -273,3 +273,22 @@ fn the_repository_s_path_stays_out_of_a_page_when_the_agent_escapes_it() {
     let page = tree.run(&["budget", "-a", "--pi", &pi(NEWEST), "--format", "html"]).expect(0).says("Handles a.").out;
     assert!(!page.contains("R&amp;D/") && !page.contains(&tree.root));
 }
+
+#[cfg(unix)]
+#[test]
+fn settings_and_ignore_files_behind_a_link_are_not_quoted() {
+    let tree = Tree::new(&[
+        ("repo/.gitignore", "local/\n"),
+        ("repo/local/settings.json", r#"{"packages": ["npm:quince"]}"#),
+        ("repo/local/patterns", "[aquince]\n"),
+        ("repo/.pi/skills/a/SKILL.md", &crate::support::skill("a")),
+    ])
+    .with_git();
+    tree.link("repo/.pi/settings.json", "../local/settings.json");
+    tree.link("repo/.pi/skills/.gitignore", "../../local/patterns");
+    tree.commit();
+    for command in ["files --approve", "budget --approve", "compare --trusted", "diff --trust", "audit"] {
+        let shown = tree.json(&command.split(' ').collect::<Vec<_>>()).to_string();
+        assert!(shown.contains("SKILL.md") && !shown.contains("quince"), "{command}: {shown}");
+    }
+}

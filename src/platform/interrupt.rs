@@ -1,23 +1,26 @@
-//! Catches Ctrl-C while a judge runs. On Unix the judge has its own process group, so the terminal does not signal it.
+//! Delays Ctrl-C while a child runs, so that we can stop a judge, or wait until a pager gives the terminal back.
 
 use std::io;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use signal_hook::consts::TERM_SIGNALS;
 use signal_hook::{flag, low_level};
 
+/// Handlers cannot be removed, so those of an earlier [`Interrupt`] must obey a later one.
+static IS_RELEASED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
 /// While this value lives, a signal that would end the program is only recorded. Dropping it lets that signal act.
 pub struct Interrupt {
     signal: Arc<AtomicUsize>,
-    is_released: Arc<AtomicBool>,
 }
 
 impl Interrupt {
     pub fn catch() -> io::Result<Self> {
-        let interrupt = Self { signal: Arc::default(), is_released: Arc::default() };
+        let interrupt = Self { signal: Arc::default() };
+        IS_RELEASED.store(false, Ordering::SeqCst);
         for &signal in TERM_SIGNALS {
-            flag::register_conditional_default(signal, Arc::clone(&interrupt.is_released))?;
+            flag::register_conditional_default(signal, Arc::clone(&IS_RELEASED))?;
             flag::register_usize(signal, Arc::clone(&interrupt.signal), signal as usize)?;
         }
         Ok(interrupt)
@@ -30,9 +33,9 @@ impl Interrupt {
 
 impl Drop for Interrupt {
     fn drop(&mut self) {
-        self.is_released.store(true, Ordering::SeqCst);
+        IS_RELEASED.store(true, Ordering::SeqCst);
         if self.has_arrived() {
-            // If this fails, the caller still reports that the judge was interrupted.
+            // If this fails, the caller still reports that the child was interrupted.
             let _ = low_level::emulate_default_handler(self.signal.load(Ordering::SeqCst) as i32);
         }
     }
