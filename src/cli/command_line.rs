@@ -11,20 +11,24 @@ use clap::{Arg, ArgMatches, Command};
 use super::suggestions;
 use crate::harness::{Agent, Extent, Flags, GivenFlag, registry};
 
+
+
+
 const HARNESS: &str = "harness";
 const ALL: &str = "all";
 
-/// A command that takes an agent's flags.
-pub struct Takes {
-    pub command: &'static str,
-    pub extent: Extent,
+
+/// The commands that take an agent's flags.
+const WITH_AGENT: [&str; 8] = ["prompt", "files", "budget", "diff", "compare", "conflicts", "audit", "check"];
+
+fn extent_of(command: &str) -> Extent {
+if matches!(command, "audit" | "check") { Extent::Repository } else { Extent::Folder }
 }
 
 pub struct CommandLine {
     arguments: Vec<OsString>,
     program: fn() -> Command,
-    commands: &'static [Takes],
-}
+    }
 
 pub struct Parsed {
     pub matches: ArgMatches,
@@ -34,10 +38,10 @@ pub struct Parsed {
 }
 
 impl CommandLine {
-    pub fn new(program: fn() -> Command, commands: &'static [Takes]) -> Self {
+    pub fn new(program: fn() -> Command) -> Self {
         let mut arguments: Vec<_> = std::env::args_os().collect();
         put_command_first(&mut arguments, &program());
-        Self { arguments, program, commands }
+        Self { arguments, program }
     }
 
     /// The config file can name the agent, but finding that file needs the folder from the command line. So our own
@@ -96,7 +100,7 @@ impl CommandLine {
                 Err(error) => error,
             };
             let Some(option) = unknown_option(&error) else { return Ok(None) };
-            let program = with_agent((self.program)(), self.commands, agent);
+            let program = with_agent((self.program)(), agent);
             if let Some(message) =
                 suggestions::for_unknown_option(&option[2..], &arguments[1].to_string_lossy(), program)
             {
@@ -119,17 +123,17 @@ impl CommandLine {
 
     fn parse_words(&self, agent: &'static Agent, arguments: &[OsString]) -> Result<Parsed, clap::Error> {
         let name = arguments.get(1).and_then(|name| name.to_str());
-        let Some(takes) = self.commands.iter().find(|takes| Some(takes.command) == name) else {
-            let matches = with_agent((self.program)(), self.commands, agent).try_get_matches_from(arguments)?;
+        let Some(name) = name.filter(|name| WITH_AGENT.contains(name)) else {
+            let matches = with_agent((self.program)(), agent).try_get_matches_from(arguments)?;
             return Ok(Parsed { matches, agent, flags: None });
         };
-        let program = with_agent((self.program)(), std::slice::from_ref(takes), agent);
+        let (program, extent) = (add_agent((self.program)(), &[name], agent), extent_of(name));
         let mut arguments = arguments.to_vec();
-        let command = program.find_subcommand(takes.command).expect("it is one of the program's commands");
-        let (given, unknown) = respell(&mut arguments[2..], command, agent, takes.extent);
+        let command = program.find_subcommand(name).expect("it is one of the program's commands");
+        let (given, unknown) = respell(&mut arguments[2..], command, agent, extent);
         let matches = program.try_get_matches_from(arguments)?;
         let flags =
-            matches.subcommand().map(|(_, own)| Flags { matches: own.clone(), extent: takes.extent, given, unknown });
+            matches.subcommand().map(|(_, own)| Flags { matches: own.clone(), extent, given, unknown });
         Ok(Parsed { matches, agent, flags })
     }
 }
@@ -173,8 +177,13 @@ fn put_command_first(arguments: &mut Vec<OsString>, program: &Command) {
     }
 }
 
-pub fn with_agent(mut program: Command, commands: &[Takes], agent: &Agent) -> Command {
-    for &Takes { command: name, extent } in commands {
+pub fn with_agent(program: Command, agent: &Agent) -> Command {
+add_agent(program, &WITH_AGENT, agent)
+}
+
+fn add_agent(mut program: Command, commands: &[&str], agent: &Agent) -> Command {
+for &name in commands {
+let extent = extent_of(name);
         let all = (extent == Extent::Repository).then_some(ALL);
         let help = format!(
             "The coding agent to inspect; add --help to list its flags [default: {}]",

@@ -19,10 +19,13 @@ use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::engine::Choice;
-use crate::harness::{Extent, registry};
+use crate::harness::registry;
 use crate::output;
-use command_line::{CommandLine, Takes};
+use command_line::CommandLine;
 use outcome::Outcome;
+
+
+
 
 /// More threads are no faster, because they wait for the same few files.
 const MAX_THREADS: usize = 8;
@@ -73,16 +76,6 @@ enum Command {
     Reference(reference::Command),
 }
 
-static WITH_AGENT: &[Takes] = &[
-    Takes { command: "prompt", extent: Extent::Folder },
-    Takes { command: "files", extent: Extent::Folder },
-    Takes { command: "budget", extent: Extent::Folder },
-    Takes { command: "diff", extent: Extent::Folder },
-    Takes { command: "compare", extent: Extent::Folder },
-    Takes { command: "conflicts", extent: Extent::Folder },
-    Takes { command: "audit", extent: Extent::Repository },
-    Takes { command: "check", extent: Extent::Repository },
-];
 
 pub fn run() -> ExitCode {
     match dispatch() {
@@ -96,7 +89,7 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch() -> Result<Outcome> {
-    let line = CommandLine::new(Cli::command, WITH_AGENT);
+    let line = CommandLine::new(Cli::command);
     let parsed = line.parse()?;
     let cli = Cli::from_arg_matches(&parsed.matches).unwrap_or_else(|error| error.exit());
     if cli.no_pager {
@@ -117,7 +110,7 @@ fn dispatch() -> Result<Outcome> {
         Command::Audit(args) => audit::run(&args, &choice),
         Command::Check(args) => check::run(args, &choice),
         Command::Reference(command) => {
-            reference::run(command, || command_line::with_agent(Cli::command(), WITH_AGENT, registry::default()))
+            reference::run(command, || command_line::with_agent(Cli::command(), registry::default()))
         }
     }
 }

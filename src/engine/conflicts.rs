@@ -18,6 +18,9 @@ use crate::report::{Body, Hearing, Report};
 use crate::rules::{self, Job};
 use crate::source::{Disk, process};
 
+
+
+
 pub enum Judge {
     /// The user's own agent.
     Agent,
@@ -36,7 +39,7 @@ pub fn run(choice: &Choice, folder: &Path, options: &Options, tell: &dyn Fn(&str
     let stacks = stacks(&launch, options.all)?;
     let mut report = launch.report(Body::Conflicts(None));
     let context = launch.context(Job::Inspect, None);
-    report.findings = rules::run_only(rules::content::CONFLICT, &stacks.iter().collect::<Vec<_>>(), &context);
+    report.findings = rules::run_only(&[rules::content::CONFLICT], &stacks.iter().collect::<Vec<_>>(), &context);
     let entries = stacks.iter().flat_map(|stack| stack.instructions()).map(|(entry, _)| entry);
     report.files = entries.unique_by(|entry| &entry.path).cloned().collect();
 

@@ -16,6 +16,9 @@ use crate::rules::loading::startup;
 use crate::rules::{self, Job};
 use crate::source::Disk;
 
+
+
+
 /// What the command line says about agents.
 pub struct Choice<'a> {
     /// From `--harness`.
@@ -197,15 +200,8 @@ impl Launch {
                 folder: release.folder,
                 builder: Builder::None,
             },
-            trust: None,
-            model: None,
-            caveats: Vec::new(),
-            is_text_missing: false,
-            outline_notice: None,
-            files: Vec::new(),
-            findings: Vec::new(),
             body,
-            disclosure: Default::default(),
+..Report::default()
         }
     }
 }

@@ -8,6 +8,9 @@ use serde_json::Value;
 use super::entry::Scope;
 use super::request::Recorded;
 
+
+
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Owner {
     pub kind: OwnerKind,
@@ -51,7 +54,7 @@ pub struct Ownership {
 }
 
 /// One thing that the user can change to make the request smaller.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Lever {
     pub kind: LeverKind,
     /// A skill's name, or a phrase such as "the tool grep".
@@ -68,10 +71,11 @@ pub struct Lever {
     pub tools: Vec<String>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum LeverKind {
     /// The skill is no longer listed for the model, but the user can still call it.
-    UnlistsSkill,
+    #[default]
+UnlistsSkill,
     RemovesSkill,
     /// The model looks tools up when it needs them.
     DefersTools,
@@ -127,16 +131,6 @@ impl Edit {
 
 impl Lever {
     pub fn new(kind: LeverKind, subject: &str, advice: &str, removes: Parts) -> Self {
-        let (subject, advice) = (subject.to_owned(), advice.to_owned());
-        Self {
-            kind,
-            subject,
-            advice,
-            edits: Vec::new(),
-            removes,
-            adds: Vec::new(),
-            is_estimate: false,
-            tools: Vec::new(),
-        }
+        Self { kind, subject: subject.to_owned(), advice: advice.to_owned(), removes, ..Self::default() }
     }
 }

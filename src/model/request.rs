@@ -5,6 +5,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+
+
 #[derive(Default)]
 pub struct Request {
     /// The messages, one after the other.
@@ -31,7 +33,7 @@ pub enum Role {
 }
 
 /// Where a request's text came from.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Builder {
     /// The agent's own code.
     Real,
@@ -42,7 +44,8 @@ pub enum Builder {
     /// A session that the agent recorded.
     Session,
     /// The command needs no request.
-    None,
+#[default]
+None,
 }
 
 #[derive(Clone)]

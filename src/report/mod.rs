@@ -13,6 +13,8 @@ use crate::budget::{Counted, Tokenizer};
 use crate::model::{Builder, Entry, Finding, Model, Origin, Stack, Trust};
 use crate::repo::Repo;
 
+
+#[derive(Default)]
 pub struct Report {
     pub repo: Repo,
     pub cwd: String,
@@ -73,6 +75,7 @@ impl Report {
     }
 }
 
+#[derive(Default)]
 pub struct HarnessInfo {
     pub name: &'static str,
     pub is_default: bool,
@@ -81,6 +84,7 @@ pub struct HarnessInfo {
     pub builder: Builder,
 }
 
+#[derive(Default)]
 pub enum Body {
     Prompt {
         counted: Counted,
@@ -89,7 +93,8 @@ pub enum Body {
         /// The owners, when only the summary is asked for.
         summary: Option<Vec<Share>>,
     },
-    Files,
+    #[default]
+Files,
     /// `files` holds the answer for this path alone. It is empty when a skill was asked for by name.
     Why(String),
     Budget(Box<Budget>),

@@ -13,17 +13,17 @@ use super::{registry, reported};
 use crate::limits;
 use crate::model::{Cause, Document, Entry, Finding, Location, Stack};
 
+
+
+
 /// Returns the findings without duplicates, most severe first.
 pub fn run(stacks: &[&Stack], context: &Context) -> Vec<Finding> {
     let rules: Vec<_> = registry::all().filter(|rule| rule.jobs.contains(&context.job)).collect();
-    run_rules(&rules, stacks, context)
+    run_only(&rules, stacks, context)
 }
 
-pub fn run_only(rule: &'static Rule, stacks: &[&Stack], context: &Context) -> Vec<Finding> {
-    run_rules(&[rule], stacks, context)
-}
 
-fn run_rules(rules: &[&'static Rule], stacks: &[&Stack], context: &Context) -> Vec<Finding> {
+pub fn run_only(rules: &[&'static Rule], stacks: &[&Stack], context: &Context) -> Vec<Finding> {
     let (in_files, in_stacks): (_, Vec<_>) = rayon::join(
         || in_files(rules, stacks, context),
         || rules.par_iter().map(|rule| in_stacks(rule, stacks, context)).collect(),

@@ -13,6 +13,9 @@ use super::real::Real;
 use super::{Layer, Node, ReadError};
 use crate::platform::path;
 
+
+
+
 pub struct Checkout {
     root: String,
     has_links: bool,
@@ -36,7 +39,7 @@ impl Checkout {
         if has_cr(&current) && !has_cr(&blob) && self.is_staged_without_cr(git, &name)? {
             blob = blob.split(|&byte| byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..]);
         }
-        if ids(&blob).next().is_some() && git.expands_ids(&name).map_err(unavailable)? {
+        if ids(&blob).next().is_some() && git.expands_ids(&name)? {
             blob = with_ids_of(&current, &blob);
         }
         Ok(blob)
@@ -52,9 +55,6 @@ impl Checkout {
     }
 }
 
-fn unavailable(error: anyhow::Error) -> ReadError {
-    ReadError::Unavailable(format!("{error:#}"))
-}
 
 fn has_cr(bytes: &[u8]) -> bool {
     bytes.contains(&b'\r')

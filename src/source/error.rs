@@ -4,6 +4,8 @@ use std::{fmt, io};
 
 use crate::limits;
 
+
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum ReadError {
     TooLarge,
@@ -47,6 +49,13 @@ impl From<io::Error> for ReadError {
     fn from(error: io::Error) -> Self {
         Self::Failed(error.kind().to_string())
     }
+}
+
+/// Only git fails in this way.
+impl From<anyhow::Error> for ReadError {
+fn from(error: anyhow::Error) -> Self {
+Self::Unavailable(format!("{error:#}"))
+}
 }
 
 impl fmt::Display for ReadError {

@@ -14,6 +14,9 @@ use crate::limits;
 use crate::platform::{self, path};
 use crate::repo::Repo;
 
+
+
+
 const TIME_LIMIT: Duration = Duration::from_secs(20);
 const OUTPUT_LIMIT: u64 = 256 << 20;
 
@@ -131,10 +134,9 @@ impl Git {
 
     pub fn blob(&self, object: &str) -> Result<Vec<u8>, ReadError> {
         let mut slot = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
-        let failed = |error: anyhow::Error| ReadError::Unavailable(format!("{error:#}"));
         let mut reader = match slot.take() {
             Some(reader) => reader,
-            None => self.command(&["cat-file", "--batch"]).and_then(BlobReader::start).map_err(failed)?,
+            None => self.command(&["cat-file", "--batch"]).and_then(BlobReader::start)?,
         };
         let blob = reader.read(object);
         // After any other error the stream position is unknown, so the next blob gets a new reader.

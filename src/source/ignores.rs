@@ -12,6 +12,8 @@ use crate::memo::Memo;
 use crate::platform::path;
 use crate::repo::Repo;
 
+
+
 /// Parsed patterns stay in memory, so parsing is charged many more steps than a comparison.
 const STEPS_PER_PARSED_BYTE: usize = 100;
 const STEPS_PER_PARSED_LINE: usize = 500;
@@ -28,6 +30,7 @@ pub struct Rules {
     all_ignored: bool,
 }
 
+#[derive(Default)]
 pub struct Ignores {
     /// Its root has symlinks resolved.
     repo: Repo,
@@ -41,15 +44,7 @@ pub struct Ignores {
 
 impl Ignores {
     pub fn new(repo: Repo) -> Self {
-        let steps = AtomicUsize::new(0);
-        Self {
-            repo,
-            with_user_files: false,
-            rules: Memo::default(),
-            parsed: Memo::default(),
-            steps,
-            tracked: OnceLock::new(),
-        }
+        Self { repo, ..Self::default() }
     }
 
     /// Also applies the user's global ignore files.

@@ -23,6 +23,8 @@ mod user_ignores;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
+
+
 pub use error::ReadError;
 pub use origin::Chooser;
 pub use revision::Revision;
@@ -37,6 +39,8 @@ use links::Resolved;
 use overlay::Overlay;
 use real::Real;
 use unignored::Unignored;
+
+
 
 /// The type of a path after following symlinks.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -104,8 +108,8 @@ impl Disk {
             repo: repo.clone(),
             real_root: repo.root.clone(),
             repository: Box::new(Real),
-            ignores: Arc::new(Ignores::new(repo.clone())),
-            team_ignores: Ignores::new(repo.clone()),
+            ignores: Arc::default(),
+team_ignores: Ignores::default(),
             sealed: false,
             unix_line_ends: false,
             bytes_read: AtomicU64::new(0),

@@ -16,6 +16,9 @@ use crate::phrase;
 use crate::report::{Body, Report};
 use crate::source::{Disk, Revision};
 
+
+
+
 pub enum Against {
     Folder(PathBuf),
     Revision(String),
@@ -24,42 +27,45 @@ pub enum Against {
     LastSession,
 }
 
+/// How one side of a comparison is loaded.
+struct State {
+name: String,
+launch: Launch,
+disk: Disk,
+trust: Option<bool>,
+caveat: Option<String>,
+}
+
+impl State {
+fn load(&self, folder: &str) -> Result<Stack> {
+let mut stack = self.launch.moved_to(self.launch.repo.clone(), folder.to_owned()).load(&self.disk, self.trust)?;
+stack.diagnostics.caveats.extend(self.caveat.clone());
+Ok(stack)
+}
+}
+
 struct Side {
-    name: String,
     stack: Stack,
     rendered: Rendered,
 }
 
-impl Side {
-    fn new(name: impl Into<String>, launch: &Launch, disk: &Disk, trust: Option<bool>) -> Result<Self> {
-        let stack = launch.load(disk, trust)?;
-        Ok(Self { name: name.into(), rendered: launch.harness.render(&[&stack]), stack })
-    }
-
-    fn here(name: impl Into<String>, launch: &Launch) -> Result<Self> {
-        Self::new(name, launch, &Disk::open(&launch.repo), None)
-    }
-
-    fn require_real(self) -> Result<Self> {
-        match &self.rendered.outline_notice {
-            Some(notice) => {
-                bail!("this comparison needs the agent's own text, which is missing for {}. {notice}", self.name)
-            }
-            None => Ok(self),
-        }
-    }
-}
 
 pub fn run(choice: &Choice, folder: &Path, against: &Against, tokenizer: Tokenizer) -> Result<Report> {
     let launch = choice.in_folder(folder, Need::Request)?;
-    let [mut before, mut after] = sides(against, &launch)?;
+    let (states, is_recorded) = (states(&launch, against)?, matches!(against, Against::LastSession));
+let side = |state: &State| -> Result<Side> {
+let stack = state.load(&state.launch.cwd)?;
+Ok(Side { rendered: state.launch.harness.render(&[&stack]), stack })
+};
+let [mut before, mut after] = if is_recorded { with_session(&states[0])? } else { [side(&states[0])?, side(&states[1])?] };
+require_real(against, &states[0], &before.rendered)?;
+require_real(against, &states[1], &after.rendered)?;
     let counted = [&mut before, &mut after].map(|side| Counted::new(side.rendered.requests.swap_remove(0), tokenizer));
-    let is_recorded = matches!(against, Against::LastSession);
     let sides = [
         private::Side::new(&counted[0], &before.stack, false),
         private::Side::new(&counted[1], &after.stack, is_recorded),
     ];
-    let names = [before.name.clone(), after.name.clone()];
+    let names = states.map(|state| state.name);
     let mut comparison = change::compare(counted.each_ref(), &private::prompts(&sides), names, &launch.repo);
     private::withhold(&mut comparison.changes, &sides);
     let shown = if before.rendered.outline_notice.is_some() { before.rendered } else { after.rendered };
@@ -75,55 +81,46 @@ pub fn run(choice: &Choice, folder: &Path, against: &Against, tokenizer: Tokeniz
     Ok(report)
 }
 
-fn sides(against: &Against, launch: &Launch) -> Result<[Side; 2]> {
-    let repo = &launch.repo;
-    match against {
-        Against::Folder(other) => {
-            let (other_repo, cwd) = launch::locate(other)?;
-            let there = launch.moved_to(other_repo, cwd);
-            Ok([Side::here(repo.show_whole(&launch.cwd), launch)?, Side::here(repo.show_whole(&there.cwd), &there)?])
-        }
-        Against::Revision(revision) => Ok([at_revision(launch, revision)?, Side::here("the working tree", launch)?]),
-        Against::Trust => {
-            let disk = Disk::open(repo);
-            Ok([Side::new("untrusted", launch, &disk, Some(false))?, Side::new("trusted", launch, &disk, Some(true))?])
-        }
-        Against::Release(other) => {
-            let upgraded = launch.with_release(other)?;
-            Ok([of_release(launch)?, of_release(&upgraded)?])
-        }
-        Against::LastSession => with_session(launch),
-    }
+
+
+
+fn states(launch: &Launch, against: &Against) -> Result<[State; 2]> {
+let repo = &launch.repo;
+let now = |name: &str, launch: &Launch, trust| {
+State { name: name.to_owned(), launch: launch.clone(), disk: Disk::open(&launch.repo), trust, caveat: None }
+};
+Ok(match against {
+Against::Folder(other) => {
+let (other_repo, cwd) = launch::locate(other)?;
+[launch, &launch.moved_to(other_repo, cwd)].map(|launch| now(&repo.show_whole(&launch.cwd), launch, None))
+}
+Against::Revision(revision) => {
+let tree = Revision::named(repo, revision)?;
+let moved = phrase::some_of(&tree.moved_submodules()?, 6);
+let caveat = (!moved.is_empty()).then(|| format!("Submodules are read as they are now, though these were at another commit: {moved}."));
+let then = State { disk: Disk::open(repo).at(tree), caveat, ..now(revision, launch, None) };
+[then, now("the working tree", launch, None)]
+}
+Against::Trust => [now("untrusted", launch, Some(false)), now("trusted", launch, Some(true))],
+Against::Release(other) => [launch, &launch.with_release(other)?].map(|launch| now(&launch.release_name(), launch, None)),
+Against::LastSession => ["reconstructed", "the last session"].map(|name| now(name, launch, None)),
+})
 }
 
-fn at_revision(launch: &Launch, revision: &str) -> Result<Side> {
-    let tree = Revision::named(&launch.repo, revision)?;
-    let moved = tree.moved_submodules()?;
-    let mut side = Side::new(revision, launch, &Disk::open(&launch.repo).at(tree), None)?;
-    if !moved.is_empty() {
-        let names = phrase::some_of(&moved, 6);
-        let caveat = format!("Submodules are read as they are now, though these were at another commit: {names}.");
-        side.stack.diagnostics.caveats.push(caveat);
-    }
-    Ok(side)
+fn require_real(against: &Against, state: &State, rendered: &Rendered) -> Result<()> {
+if let (Against::Release(_) | Against::LastSession, Some(notice)) = (against, &rendered.outline_notice) {
+bail!("this comparison needs the agent's own text, which is missing for {}. {notice}", state.name);
+}
+Ok(())
 }
 
-fn of_release(launch: &Launch) -> Result<Side> {
-    Side::here(launch.release_name(), launch)?.require_real()
-}
-
-fn with_session(launch: &Launch) -> Result<[Side; 2]> {
-    let disk = Disk::open(&launch.repo);
-    let mut stack = launch.load(&disk, None)?;
+fn with_session(State { launch, disk, .. }: &State) -> Result<[Side; 2]> { let mut stack = launch.load(disk, None)?;
     // Our placeholder for the model's name must not look like a change by an extension.
     stack.inputs.model.take_if(|model| !model.known);
     let sessions = launch.harness.sessions().context("cannot use --last-session")?;
-    let session = sessions.last_session(&mut Loader::new(&disk, &launch.cwd, None), &stack)?;
+    let session = sessions.last_session(&mut Loader::new(disk, &launch.cwd, None), &stack)?;
     let recorded =
         Rendered { requests: vec![session.recorded], builder: session.expected.builder, outline_notice: None };
     let same_files = Stack { files: stack.files.clone(), ..Stack::default() };
-    Ok([
-        Side { name: "reconstructed".to_owned(), stack: same_files, rendered: session.expected }.require_real()?,
-        Side { name: "the last session".to_owned(), stack, rendered: recorded },
-    ])
+    Ok([Side { stack: same_files, rendered: session.expected }, Side { stack, rendered: recorded }])
 }

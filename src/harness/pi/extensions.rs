@@ -1,7 +1,7 @@
 //! Notes the extensions, MCP servers and missing packages, whose effect on the prompt is unknown without running pi.
 
 use super::manifest;
-use super::packages::{Origin, Package};
+use super::packages::Package;
 use super::patterns::{self, Patterns, Verdict};
 use super::resource_kind::Resource;
 use super::resources::{self, Candidate};
@@ -14,6 +14,7 @@ use crate::phrase;
 use crate::platform::path;
 use crate::source::Kind;
 use crate::text::json::Json;
+
 
 pub fn note(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package], requested_tools: &[&str]) {
     check_types(pi, loader, scopes);
@@ -63,14 +64,8 @@ fn name_of(loader: &Loader, extension: &Candidate, packages: &[Package]) -> Stri
     let is_packaged = extension.rank == resources::Rank::Package || extension.scope == Scope::Flag;
     let roots = packages.iter().filter_map(|package| Some((package, package.root.as_ref()?)));
     let holders = roots.filter(|(_, root)| is_packaged && path::contains(root, &extension.path));
-    match holders.max_by_key(|(_, root)| root.len()) {
-        Some((package, root)) => match &package.origin {
-            Origin::Npm { name, .. } => format!("npm:{name}"),
-            Origin::Git(git) => format!("git:{}/{}", git.host, git.path),
-            Origin::Local(_) => loader.show(root),
-        },
-        None => loader.show(&extension.path),
-    }
+    let innermost = holders.max_by_key(|(_, root)| root.len());
+innermost.map_or_else(|| loader.show(&extension.path), |(package, _)| package.name(loader))
 }
 
 fn caveat(loader: &mut Loader, what: &str, names: &[String]) {
@@ -107,7 +102,7 @@ fn refuse_if_spaces_are_lost(pi: &Pi, loader: &mut Loader, extension: &Candidate
     }
 }
 
-fn mcp_servers(loader: &mut Loader, settings: &Settings) -> Vec<(String, Json)> {
+pub fn mcp_servers(loader: &mut Loader, settings: &Settings) -> Vec<(String, Json)> {
     let config = settings::read_object(loader, &path::join(&settings.base, "mcp.json"));
     config.and_then(|config| config.get("mcpServers")).map(|servers| servers.members()).unwrap_or_default()
 }

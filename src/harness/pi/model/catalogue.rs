@@ -4,13 +4,16 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use itertools::Itertools;
+use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::config::{Config, Cost, Kind};
 use crate::model::{Model, Price};
 use crate::platform::path;
 use crate::source::Disk;
+
+
+
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -43,7 +46,7 @@ pub struct Catalogue<'a> {
     config: &'a Config,
     fetched: Arc<BTreeMap<String, Fetched>>,
     /// Each provider's list is read on first use, because reading all of them takes milliseconds.
-    providers: Vec<(String, OnceCell<Vec<Listed>>)>,
+    providers: IndexMap<String, OnceCell<Vec<Listed>>>,
 }
 
 impl Listed {
@@ -76,9 +79,9 @@ impl<'a> Catalogue<'a> {
         let files = shipped.and_then(|folder| disk.list(folder).ok()).unwrap_or_default();
         let built_in =
             files.iter().filter_map(|file| file.name.strip_suffix(".json")).filter(|name| !name.starts_with('.'));
-        let added = config.providers.iter().map(|(name, _)| name);
-        let names = built_in.chain(fetched.keys().chain(added).map(String::as_str));
-        let providers = names.unique().map(|name| (name.to_owned(), OnceCell::new())).collect();
+        
+        let names = built_in.chain(fetched.keys().chain(config.providers.keys()).map(String::as_str));
+        let providers = names.map(|name| (name.to_owned(), OnceCell::new())).collect();
         Self { disk, shipped, config, fetched, providers }
     }
 
@@ -87,12 +90,11 @@ impl<'a> Catalogue<'a> {
     }
 
     pub fn providers(&self) -> impl Iterator<Item = &str> {
-        self.providers.iter().map(|(name, _)| name.as_str())
+        self.providers.keys().map(String::as_str)
     }
 
     pub fn of(&self, provider: &str) -> &[Listed] {
-        let found = self.providers.iter().find(|(name, _)| name == provider);
-        found.map_or(&[], |(_, models)| models.get_or_init(|| self.compose(provider)))
+        self.providers.get(provider).map_or(&[], |models| models.get_or_init(|| self.compose(provider)))
     }
 
     pub fn exact(&self, provider: &str, id: &str) -> Option<&Listed> {
@@ -101,7 +103,7 @@ impl<'a> Catalogue<'a> {
 
     fn compose(&self, provider: &str) -> Vec<Listed> {
         let mut models = self.before_config(provider);
-        let own = self.config.provider(provider);
+        let own = self.config.providers.get(provider);
         for definition in own.iter().flat_map(|own| &own.models).filter(|model| model.kind == Kind::Chat) {
             let cost = definition.cost.as_ref();
             let model = Listed {

@@ -2,11 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::platform;
+
+
+
 
 const RADIUS_GATEWAY: &str = "https://radius.pi.dev";
 
@@ -35,7 +39,7 @@ pub enum Kind {
 
 #[derive(Default)]
 pub struct Config {
-    pub providers: Vec<(String, Provider)>,
+    pub providers: IndexMap<String, Provider>,
 }
 
 #[derive(Default, Deserialize)]
@@ -111,21 +115,18 @@ impl Config {
             providers: Map<String, Value>,
         }
         let file: File = serde_json::from_str(&without_comments(text)).map_err(cause)?;
-        let mut providers = Vec::new();
+        let mut providers = IndexMap::new();
         for (name, mut value) in file.providers {
             if !has_types {
                 remove_types(&mut value);
             }
             let provider = Provider::deserialize(value).map_err(cause)?;
             provider.models.iter().try_for_each(Definition::validate)?;
-            providers.push((name, provider));
+            providers.insert(name, provider);
         }
         Ok(Self { providers })
     }
 
-    pub fn provider(&self, name: &str) -> Option<&Provider> {
-        self.providers.iter().find(|(known, _)| known == name).map(|(_, provider)| provider)
-    }
 
     /// The gateway of a Radius provider, which serves its own list of models.
     pub fn gateway(&self, provider: &str) -> Option<&str> {
@@ -139,7 +140,7 @@ impl Config {
     }
 
     fn own_gateway(&self, provider: &str) -> Option<&str> {
-        let own = self.provider(provider).filter(|own| own.oauth.is_some())?;
+        let own = self.providers.get(provider).filter(|own| own.oauth.is_some())?;
         Some(&own.base_url.as_ref()?.0)
     }
 }

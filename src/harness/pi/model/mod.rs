@@ -20,6 +20,8 @@ use catalogue::{Catalogue, Listed};
 use choice::{Choice, Chooser, Wish};
 use config::Config;
 
+
+
 /// Substrings of the names of environment variables that can contain a provider's credentials.
 const LOGIN_VARIABLES: [&str; 5] = ["API_KEY", "_TOKEN", "AWS_", "GOOGLE_", "CLOUDFLARE_"];
 
@@ -131,7 +133,7 @@ fn read_config(pi: &Pi, loader: &mut Loader, agent_dir: &str) -> Config {
         loader.misreading(MisreadingKind::BrokenSettings, vec![Location::file(&file)], message, fix);
         Config::default()
     });
-    config.providers.retain(|(name, provider)| {
+    config.providers.retain(|name, provider| {
         // Without the shipped lists, any model may be one that pi ships.
         let Some(folder) = &pi.catalogues else { return provider.is_usable(has_types, &|_, _| true) };
         let shipped = LazyCell::new(|| catalogue::shipped_by(loader.disk, folder, name));

@@ -2,13 +2,14 @@
 
 use crate::harness::Loader;
 use crate::harness::pi::extensions;
-use crate::harness::pi::packages::{self, Origin, Package};
-use crate::harness::pi::settings::{self, Scopes};
+use crate::harness::pi::packages::{self, Package};
+use crate::harness::pi::settings::Scopes;
 use crate::harness::pi::setup::Pi;
 use crate::harness::pi::version::Feature;
 use crate::model::{Owner, OwnerKind, Scope, Stack};
 use crate::platform::path;
 use crate::text::json::Json;
+
 
 pub struct Installed {
     pub scopes: Scopes,
@@ -76,22 +77,16 @@ impl Server {
     }
 }
 
-/// A git source is named by its host and path only, because its full address may contain a password.
 fn owner_of(loader: &Loader, package: &Package) -> Owner {
-    let name = match &package.origin {
-        Origin::Npm { name, .. } => format!("npm:{name}"),
-        Origin::Git(git) => format!("git:{}/{}", git.host, git.path),
-        Origin::Local(root) => loader.show(root),
-    };
-    Owner { kind: OwnerKind::Package, name, path: package.root.clone(), scope: Some(package.scope) }
+    let name = package.name(loader);
+Owner { kind: OwnerKind::Package, name, path: package.root.clone(), scope: Some(package.scope) }
 }
 
 fn servers(loader: &mut Loader, scopes: &Scopes) -> Vec<Server> {
     let (mut servers, mut overrides) = (Vec::<Server>::new(), rustc_hash::FxHashMap::default());
     for settings in scopes.iter() {
         let file = path::join(&settings.base, "mcp.json");
-        let listed = settings::read_object(loader, &file).and_then(|config| config.get("mcpServers"));
-        for (name, entry) in listed.map(|listed| listed.members()).unwrap_or_default() {
+        for (name, entry) in extensions::mcp_servers(loader, settings) {
             let is_whole = ["command", "url", "type"].iter().any(|key| entry.get(key).is_some());
             let mut entries = vec![(file.clone(), entry)];
             if settings.scope == Scope::Project {

@@ -2,6 +2,7 @@
 
 use std::io::Read;
 
+use indexmap::IndexMap;
 use anyhow::{Result, bail};
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
@@ -9,6 +10,9 @@ use serde_json::{Map, Value};
 use super::line::Message;
 use super::store;
 use crate::platform::path;
+
+
+
 
 /// Sessions with images exceed the size limit for other files, so they are streamed and have their own limit.
 pub const MAX_BYTES: u64 = 512 << 20;
@@ -102,7 +106,7 @@ pub fn opening(file: &str) -> Result<(Record, Option<usize>)> {
 }
 
 fn apply(file: &str, patches: Vec<Patch>) -> Record {
-    let (mut texts, mut sections, mut tools) = (Vec::new(), Ordered::default(), Ordered::default());
+    let (mut texts, mut sections, mut tools) = (Vec::new(), IndexMap::new(), IndexMap::new());
     let mut written_at = None;
     for patch in patches {
         let blocks = patch.content.as_array().into_iter().flatten().map(|block| &block["text"]);
@@ -111,48 +115,22 @@ fn apply(file: &str, patches: Vec<Patch>) -> Record {
         }
         for (name, text) in patch.sections {
             match text {
-                Value::String(text) => sections.set(name.clone(), (name, text)),
-                _ => sections.remove(&name),
-            }
+                Value::String(text) => sections.insert(name, text),
+_ => sections.shift_remove(&name), };
         }
         for tool in patch.tools_removed {
-            tools.remove(&tool["name"].to_string());
+            tools.shift_remove(&tool["name"].to_string());
         }
         for tool in patch.tools_added {
-            tools.set(tool["name"].to_string(), tool);
+            tools.insert(tool["name"].to_string(), tool);
         }
         written_at = patch.written_at;
     }
-    texts.extend(sections.values());
+    texts.extend(sections);
     texts.retain(|(_, text)| !text.is_empty());
     let record =
-        Record { path: file.to_owned(), sections: texts, tools: tools.values().collect(), written_at, install: None };
+        Record { path: file.to_owned(), sections: texts, tools: tools.into_values().collect(), written_at, install: None };
     Record { install: record.cited_install(), ..record }
 }
 
-/// A map that keeps insertion order. Removal leaves an empty slot, so that every change takes constant time.
-#[derive(Default)]
-struct Ordered<T> {
-    slots: Vec<Option<T>>,
-    positions: FxHashMap<String, usize>,
-}
 
-impl<T> Ordered<T> {
-    fn set(&mut self, name: String, value: T) {
-        let position = *self.positions.entry(name).or_insert(self.slots.len());
-        match self.slots.get_mut(position) {
-            Some(slot) => *slot = Some(value),
-            None => self.slots.push(Some(value)),
-        }
-    }
-
-    fn remove(&mut self, name: &str) {
-        if let Some(position) = self.positions.remove(name) {
-            self.slots[position] = None;
-        }
-    }
-
-    fn values(self) -> impl Iterator<Item = T> {
-        self.slots.into_iter().flatten()
-    }
-}
