@@ -4,8 +4,6 @@ use std::path::Path;
 
 use crate::platform::{self, path};
 
-
-
 #[derive(Clone, Debug, Default)]
 pub struct Repo {
     /// The nearest folder with `.git`, unless that is the home folder or above it. Otherwise the given folder.

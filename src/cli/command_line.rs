@@ -7,28 +7,24 @@ use anyhow::{Result, bail};
 use clap::builder::PossibleValuesParser;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgMatches, Command};
+use itertools::Itertools;
 
-use super::suggestions;
 use crate::harness::{Agent, Extent, Flags, GivenFlag, registry};
-
-
-
 
 const HARNESS: &str = "harness";
 const ALL: &str = "all";
-
 
 /// The commands that take an agent's flags.
 const WITH_AGENT: [&str; 8] = ["prompt", "files", "budget", "diff", "compare", "conflicts", "audit", "check"];
 
 fn extent_of(command: &str) -> Extent {
-if matches!(command, "audit" | "check") { Extent::Repository } else { Extent::Folder }
+    if matches!(command, "audit" | "check") { Extent::Repository } else { Extent::Folder }
 }
 
 pub struct CommandLine {
     arguments: Vec<OsString>,
     program: fn() -> Command,
-    }
+}
 
 pub struct Parsed {
     pub matches: ArgMatches,
@@ -101,9 +97,7 @@ impl CommandLine {
             };
             let Some(option) = unknown_option(&error) else { return Ok(None) };
             let program = with_agent((self.program)(), agent);
-            if let Some(message) =
-                suggestions::for_unknown_option(&option[2..], &arguments[1].to_string_lossy(), program)
-            {
+            if let Some(message) = for_unknown_option(&option[2..], &arguments[1].to_string_lossy(), program) {
                 bail!(message);
             }
             let is_option = |word: &OsString| word.to_string_lossy().split('=').next() == Some(&option);
@@ -132,8 +126,7 @@ impl CommandLine {
         let command = program.find_subcommand(name).expect("it is one of the program's commands");
         let (given, unknown) = respell(&mut arguments[2..], command, agent, extent);
         let matches = program.try_get_matches_from(arguments)?;
-        let flags =
-            matches.subcommand().map(|(_, own)| Flags { matches: own.clone(), extent, given, unknown });
+        let flags = matches.subcommand().map(|(_, own)| Flags { matches: own.clone(), extent, given, unknown });
         Ok(Parsed { matches, agent, flags })
     }
 }
@@ -178,12 +171,12 @@ fn put_command_first(arguments: &mut Vec<OsString>, program: &Command) {
 }
 
 pub fn with_agent(program: Command, agent: &Agent) -> Command {
-add_agent(program, &WITH_AGENT, agent)
+    add_agent(program, &WITH_AGENT, agent)
 }
 
 fn add_agent(mut program: Command, commands: &[&str], agent: &Agent) -> Command {
-for &name in commands {
-let extent = extent_of(name);
+    for &name in commands {
+        let extent = extent_of(name);
         let all = (extent == Extent::Repository).then_some(ALL);
         let help = format!(
             "The coding agent to inspect; add --help to list its flags [default: {}]",
@@ -267,4 +260,47 @@ fn is_spelled(flag: &Arg, spelling: &str) -> bool {
         .chain(flag.get_all_short_aliases().unwrap_or_default())
         .map(|short| format!("-{short}"));
     longs.chain(shorts).any(|known| known == spelling)
+}
+
+/// The error message for an option that is a typo of a known one, or that belongs to another command.
+/// `typed` has no leading dashes.
+pub fn for_unknown_option(typed: &str, command: &str, mut program: Command) -> Option<String> {
+    // Building adds `--help` and the global options to each command.
+    program.build();
+    let commands_with = |option: &str| {
+        let owners = program.get_subcommands().filter(|other| options(other).contains(option));
+        owners.map(|other| format!("`{}`", other.get_name())).join(", ")
+    };
+    let owners = commands_with(typed);
+    if !owners.is_empty() {
+        return Some(format!("`{command}` has no option `--{typed}`. These commands have it: {owners}."));
+    }
+    if options(&program).contains(typed) {
+        return Some(format!("`{command}` has no option `--{typed}`. Did you mean `pi-inspect --{typed}`?"));
+    }
+    if let Some(meant) = closest(typed, options(program.find_subcommand(command)?)) {
+        return Some(format!("Unknown option `--{typed}`. Did you mean `--{meant}`?"));
+    }
+    let meant = closest(typed, program.get_subcommands().flat_map(options))?;
+    Some(format!(
+        "Unknown option `--{typed}`. Did you mean `--{meant}`? These commands have it: {}.",
+        commands_with(meant)
+    ))
+}
+
+fn options(command: &Command) -> impl Iterator<Item = &str> {
+    command
+        .get_arguments()
+        .flat_map(|flag| flag.get_long().into_iter().chain(flag.get_all_aliases().unwrap_or_default()))
+}
+
+/// The option that `typed` misspells or abbreviates, if any.
+fn closest<'a>(typed: &str, options: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase().replace('_', "-");
+    let distance = |option: &str| strsim::osa_distance(&typed, option);
+    // Two edits would turn almost any short word into another.
+    let allowed_edits = if typed.len() < 6 { 1 } else { 2 };
+    let is_close =
+        |option: &&str| distance(option) <= allowed_edits || (typed.len() >= 3 && option.starts_with(&typed));
+    options.filter(is_close).min_by_key(|option| distance(option))
 }

@@ -11,7 +11,6 @@ mod files;
 mod outcome;
 mod prompt;
 mod reference;
-mod suggestions;
 
 use std::process::ExitCode;
 
@@ -23,9 +22,6 @@ use crate::harness::registry;
 use crate::output;
 use command_line::CommandLine;
 use outcome::Outcome;
-
-
-
 
 /// More threads are no faster, because they wait for the same few files.
 const MAX_THREADS: usize = 8;
@@ -75,7 +71,6 @@ enum Command {
     #[command(flatten)]
     Reference(reference::Command),
 }
-
 
 pub fn run() -> ExitCode {
     match dispatch() {

@@ -18,9 +18,6 @@ use crate::report::{Body, Hearing, Report};
 use crate::rules::{self, Job};
 use crate::source::{Disk, process};
 
-
-
-
 pub enum Judge {
     /// The user's own agent.
     Agent,

@@ -16,9 +16,6 @@ use crate::rules::loading::startup;
 use crate::rules::{self, Job};
 use crate::source::Disk;
 
-
-
-
 /// What the command line says about agents.
 pub struct Choice<'a> {
     /// From `--harness`.
@@ -201,7 +198,7 @@ impl Launch {
                 builder: Builder::None,
             },
             body,
-..Report::default()
+            ..Report::default()
         }
     }
 }

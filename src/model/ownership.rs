@@ -8,9 +8,6 @@ use serde_json::Value;
 use super::entry::Scope;
 use super::request::Recorded;
 
-
-
-
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Owner {
     pub kind: OwnerKind,
@@ -75,7 +72,7 @@ pub struct Lever {
 pub enum LeverKind {
     /// The skill is no longer listed for the model, but the user can still call it.
     #[default]
-UnlistsSkill,
+    UnlistsSkill,
     RemovesSkill,
     /// The model looks tools up when it needs them.
     DefersTools,

@@ -5,8 +5,6 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-
-
 #[derive(Default)]
 pub struct Request {
     /// The messages, one after the other.
@@ -44,8 +42,8 @@ pub enum Builder {
     /// A session that the agent recorded.
     Session,
     /// The command needs no request.
-#[default]
-None,
+    #[default]
+    None,
 }
 
 #[derive(Clone)]

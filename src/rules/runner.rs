@@ -13,15 +13,11 @@ use super::{registry, reported};
 use crate::limits;
 use crate::model::{Cause, Document, Entry, Finding, Location, Stack};
 
-
-
-
 /// Returns the findings without duplicates, most severe first.
 pub fn run(stacks: &[&Stack], context: &Context) -> Vec<Finding> {
     let rules: Vec<_> = registry::all().filter(|rule| rule.jobs.contains(&context.job)).collect();
     run_only(&rules, stacks, context)
 }
-
 
 pub fn run_only(rules: &[&'static Rule], stacks: &[&Stack], context: &Context) -> Vec<Finding> {
     let (in_files, in_stacks): (_, Vec<_>) = rayon::join(

@@ -4,8 +4,6 @@ use std::{fmt, io};
 
 use crate::limits;
 
-
-
 #[derive(Clone, Debug, PartialEq)]
 pub enum ReadError {
     TooLarge,
@@ -53,9 +51,9 @@ impl From<io::Error> for ReadError {
 
 /// Only git fails in this way.
 impl From<anyhow::Error> for ReadError {
-fn from(error: anyhow::Error) -> Self {
-Self::Unavailable(format!("{error:#}"))
-}
+    fn from(error: anyhow::Error) -> Self {
+        Self::Unavailable(format!("{error:#}"))
+    }
 }
 
 impl fmt::Display for ReadError {

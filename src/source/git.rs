@@ -1,5 +1,7 @@
-//! The only module that runs git. It uses plumbing commands, and stops a repository's config from running programs.
+//! The only module that runs git, to read a revision or the index. Nothing is checked out. It uses plumbing commands,
+//! and stops a repository's config from running programs.
 
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, PoisonError, mpsc};
@@ -13,9 +15,6 @@ use super::{ReadError, index, names, process};
 use crate::limits;
 use crate::platform::{self, path};
 use crate::repo::Repo;
-
-
-
 
 const TIME_LIMIT: Duration = Duration::from_secs(20);
 const OUTPUT_LIMIT: u64 = 256 << 20;
@@ -206,4 +205,51 @@ fn next_blob(stream: &mut impl BufRead) -> Result<Vec<u8>, ReadError> {
     stream.read_exact(&mut blob).map_err(|_| missing())?;
     blob.pop();
     Ok(blob)
+}
+
+pub struct Revision {
+    pub(super) git: Git,
+    pub(super) tracked: Vec<Tracked>,
+}
+
+impl Revision {
+    pub fn named(repo: &Repo, revision: &str) -> Result<Self> {
+        let git = Git::new(repo)?;
+        Ok(Self { tracked: git.tree(revision)?, git })
+    }
+
+    /// Like [`Self::named`], but `HEAD` before the first commit is an empty tree.
+    pub fn baseline(repo: &Repo, revision: &str) -> Result<Self> {
+        let git = Git::new(repo)?;
+        if revision == "HEAD" && git.is_unborn() {
+            Ok(Self { git, tracked: Vec::new() })
+        } else {
+            Self::named(repo, revision)
+        }
+    }
+
+    pub fn staged(repo: &Repo) -> Result<Self> {
+        let git = Git::new(repo)?;
+        Ok(Self { tracked: git.index()?, git })
+    }
+
+    /// The files, from the root, that have the same content in this revision and in the index.
+    pub fn unchanged_files(&self) -> Result<BTreeSet<String>> {
+        let staged: BTreeSet<_> = self.git.index()?.into_iter().map(|entry| (entry.path, entry.object)).collect();
+        let files = self.tracked.iter().map(|entry| (entry.path.clone(), entry.object.clone()));
+        Ok(files.filter(|file| staged.contains(file)).map(|(path, _)| names::lossy(path)).collect())
+    }
+
+    /// The paths of the submodules whose commit differs between this revision and the index.
+    pub fn moved_submodules(&self) -> Result<Vec<String>> {
+        let staged = self.git.index()?;
+        let (then, now) = (submodules(&self.tracked), submodules(&staged));
+        Ok(then.symmetric_difference(&now).map(|&(path, _)| names::lossy(path.to_owned())).dedup().collect())
+    }
+}
+
+/// The path and commit of each submodule.
+fn submodules(tracked: &[Tracked]) -> BTreeSet<(&str, &str)> {
+    let submodules = tracked.iter().filter(|entry| entry.mode == Mode::Submodule);
+    submodules.map(|entry| (entry.path.as_str(), entry.object.as_str())).collect()
 }

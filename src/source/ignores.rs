@@ -6,13 +6,11 @@ use std::sync::{Arc, OnceLock};
 
 use super::gitignore::Gitignore;
 use super::real::Real;
-use super::{Layer, Node, ReadError, index, names, read_text, user_ignores};
+use super::{Layer, Node, ReadError, index, names, read_text};
 use crate::limits;
 use crate::memo::Memo;
-use crate::platform::path;
+use crate::platform::{self, path};
 use crate::repo::Repo;
-
-
 
 /// Parsed patterns stay in memory, so parsing is charged many more steps than a comparison.
 const STEPS_PER_PARSED_BYTE: usize = 100;
@@ -64,7 +62,7 @@ impl Ignores {
                 rules.all_ignored = self.match_path(&rules, folder, true)?;
                 rules.depth += 1;
             } else {
-                let mut files = if self.with_user_files { user_ignores::files(&self.repo) } else { Vec::new() };
+                let mut files = if self.with_user_files { user_files(&self.repo) } else { Vec::new() };
                 files.push(path::join(&index::common_folder(&self.repo), "info/exclude"));
                 // Git follows a link here, though not one named `.gitignore`.
                 for file in files.iter().filter(|file| std::path::Path::new(file).is_file()) {
@@ -144,6 +142,57 @@ impl Ignores {
     fn tracked(&self) -> Result<&Vec<String>, ReadError> {
         self.tracked.get_or_init(|| index::tracked_paths(&self.repo)).as_ref().map_err(Clone::clone)
     }
+}
+
+/// Config files that are read at most, since includes can form a loop.
+const MAX_CONFIGS: usize = 32;
+
+/// The user's global ignore files, as git's `core.excludesFile` names them.
+/// A conditional include counts whatever its condition says, so a file that may be ignored is taken to be.
+fn user_files(repo: &Repo) -> Vec<String> {
+    let home = platform::shell_home();
+    let in_home = |name: &str| home.as_ref().map(|home| path::join(home, name));
+    let git_folder =
+        platform::variable("XDG_CONFIG_HOME").map(|base| path::join(&base, "git")).or_else(|| in_home(".config/git"));
+    let in_git_folder = |name: &str| git_folder.as_ref().map(|folder| path::join(folder, name));
+
+    let mut configs = match platform::variable("GIT_CONFIG_GLOBAL") {
+        Some(named) => vec![named],
+        None => in_git_folder("config").into_iter().chain(in_home(".gitconfig")).collect(),
+    };
+    configs.push(path::join(&index::common_folder(repo), "config"));
+    // Git uses the default file only when no setting names another. Reading it anyway errs on the side of privacy.
+    let mut files = Vec::from_iter(in_git_folder("ignore"));
+    for _ in 0..MAX_CONFIGS {
+        let Some(config) = configs.pop() else { break };
+        for (key, value) in settings(&read_text(&config).unwrap_or_default()) {
+            let value = path::expand(&value, home.as_deref());
+            match key.as_str() {
+                "core.excludesfile" => files.push(path::resolve(&repo.root, &value)),
+                "include.path" | "includeif.path" => configs.push(path::resolve(path::parent(&config), &value)),
+                _ => {}
+            }
+        }
+    }
+    files
+}
+
+/// Each `section.name` in lower case, with its value. Subsections are left out.
+fn settings(config: &str) -> Vec<(String, String)> {
+    let (mut settings, mut section) = (Vec::new(), "");
+    for mut line in config.lines().map(str::trim) {
+        if let Some((header, rest)) = line.strip_prefix('[').and_then(|line| line.rsplit_once(']')) {
+            (section, line) = (header.split_whitespace().next().unwrap_or_default(), rest);
+        }
+        let Some((name, value)) = line.split_once('=') else { continue };
+        let value = match value.trim().strip_prefix('"') {
+            Some(quoted) => quoted.split('"').next(),
+            None => value.split(['#', ';']).next().map(str::trim),
+        };
+        let key = format!("{section}.{}", name.trim()).to_ascii_lowercase();
+        settings.push((key, value.unwrap_or_default().replace(r"\\", r"\")));
+    }
+    settings
 }
 
 #[cfg(test)]

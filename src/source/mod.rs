@@ -1,6 +1,5 @@
 //! Reads regular files, with size limits, from the disk or from a git revision. This module never writes.
 
-mod checkout;
 mod error;
 pub mod git;
 pub mod gitignore;
@@ -15,19 +14,14 @@ mod origin;
 mod overlay;
 pub mod process;
 mod real;
-mod real_path;
-mod revision;
 mod unignored;
-mod user_ignores;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
-
-
 pub use error::ReadError;
+pub use git::Revision;
 pub use origin::Chooser;
-pub use revision::Revision;
 
 use crate::limits;
 use crate::memo::Memo;
@@ -39,8 +33,6 @@ use links::Resolved;
 use overlay::Overlay;
 use real::Real;
 use unignored::Unignored;
-
-
 
 /// The type of a path after following symlinks.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,7 +101,7 @@ impl Disk {
             real_root: repo.root.clone(),
             repository: Box::new(Real),
             ignores: Arc::default(),
-team_ignores: Ignores::default(),
+            team_ignores: Ignores::default(),
             sealed: false,
             unix_line_ends: false,
             bytes_read: AtomicU64::new(0),

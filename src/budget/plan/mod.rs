@@ -1,21 +1,18 @@
 //! The least harmful steps that make a request smaller.
 
 mod cuts;
-mod ledger;
 mod passages;
 mod steps;
-mod wording;
 
 use std::cmp::Reverse;
 use std::str::FromStr;
 
 pub use cuts::{Harm, Subject, by_advice};
 pub use steps::Step;
-pub use wording::{Paste, pastes};
+pub use steps::{Paste, pastes};
 
 use crate::model::Ownership;
-use cuts::Cut;
-use ledger::Ledger;
+use cuts::{Cut, Ledger};
 
 /// The number of steps in a plan that has no target.
 const TOP_STEPS: usize = 3;

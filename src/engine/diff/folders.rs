@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{State, require_real, states, Against, private};
+use super::{Against, State, private, require_real, states};
 use crate::budget::change::{self, Change, Comparison, FolderChange};
 use crate::budget::{Counted, Tokenizer};
 use crate::engine::launch::Choice;
@@ -17,12 +17,8 @@ use crate::model::Builder;
 use crate::report::{Body, Report};
 use crate::source::{Disk, Revision};
 
-
-
-
 /// How many requests are kept in memory at a time for each side.
 const BATCH: usize = 64;
-
 
 pub fn run(choice: &Choice, folder: &Path, against: &Against, tokenizer: Tokenizer) -> Result<Report> {
     let launch = choice.in_folder(folder, Need::Request)?;
@@ -36,7 +32,7 @@ pub fn run(choice: &Choice, folder: &Path, against: &Against, tokenizer: Tokeniz
             let stacks: Vec<_> = batch.iter().map(|folder| state.load(folder)).try_collect()?;
             let rendered = state.launch.harness.render(&stacks.iter().collect::<Vec<_>>());
             require_real(against, state, &rendered)?;
-if source.1.is_none() {
+            if source.1.is_none() {
                 source = (rendered.builder, rendered.outline_notice);
             }
             caveats.extend(stacks.iter().flat_map(|stack| stack.diagnostics.caveats.clone()));
@@ -68,17 +64,17 @@ if source.1.is_none() {
     Ok(Report { cwd: launch.repo.root.clone(), caveats: caveats.into_iter().unique().collect(), ..report })
 }
 
-
 /// The root comes first.
 fn folders(states: &[State; 2], against: &Against) -> Result<Vec<String>> {
     let (repo, root) = (&states[0].launch.repo, &states[0].launch.repo.root);
-let tracked = || Disk::open(repo).without_ignored();
-let before = match against {
-Against::Revision(revision) => Disk::shared(repo).at(Revision::named(repo, revision)?),
-_ => tracked(),
-};
+    let tracked = || Disk::open(repo).without_ignored();
+    let before = match against {
+        Against::Revision(revision) => Disk::shared(repo).at(Revision::named(repo, revision)?),
+        _ => tracked(),
+    };
     let mut folders = BTreeSet::from([root.clone()]);
-    for (State { launch, .. }, disk) in states.iter().zip([before, tracked()]) { let walk = Walk::new(&disk, root, Nested::Skip, &|name| launch.harness.shapes_prompt(name));
+    for (State { launch, .. }, disk) in states.iter().zip([before, tracked()]) {
+        let walk = Walk::new(&disk, root, Nested::Skip, &|name| launch.harness.shapes_prompt(name));
         if let Some(error) = walk.errors.first() {
             let place = error.place.as_ref().map_or(root, |place| &place.path);
             bail!("cannot compare every folder: {place}: {}. {}", error.cause, error.fix);

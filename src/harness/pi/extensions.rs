@@ -15,7 +15,6 @@ use crate::platform::path;
 use crate::source::Kind;
 use crate::text::json::Json;
 
-
 pub fn note(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package], requested_tools: &[&str]) {
     check_types(pi, loader, scopes);
     let mut names = Vec::new();
@@ -65,7 +64,7 @@ fn name_of(loader: &Loader, extension: &Candidate, packages: &[Package]) -> Stri
     let roots = packages.iter().filter_map(|package| Some((package, package.root.as_ref()?)));
     let holders = roots.filter(|(_, root)| is_packaged && path::contains(root, &extension.path));
     let innermost = holders.max_by_key(|(_, root)| root.len());
-innermost.map_or_else(|| loader.show(&extension.path), |(package, _)| package.name(loader))
+    innermost.map_or_else(|| loader.show(&extension.path), |(package, _)| package.name(loader))
 }
 
 fn caveat(loader: &mut Loader, what: &str, names: &[String]) {

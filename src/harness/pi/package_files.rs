@@ -16,8 +16,6 @@ use crate::platform::path;
 use crate::source::{Kind, Node};
 use crate::text::json::Json;
 
-
-
 type Files = Vec<(String, Option<Skip>)>;
 
 struct Contents<'a> {
@@ -73,16 +71,18 @@ impl Contents<'_> {
 
     fn by_manifest_alone(&self, loader: &mut Loader) -> Vec<String> {
         let files = self.entries().map_or(Vec::new(), |entries| self.by_manifest(loader, entries, false));
-if let (Resource::Skills, Some(Manifest(json))) = (self.resource, &self.manifest) {
+        if let (Resource::Skills, Some(Manifest(json))) = (self.resource, &self.manifest) {
             let reason = "the package's manifest does not list it";
             let skip =
                 Skip::new(Cause::Disabled, reason, "Add it to `pi.skills` in that package.json.").by(json.place());
             let listed: rustc_hash::FxHashSet<_> = files.iter().collect();
-let found = near_miss::find_skills(loader, &path::join(self.root, "skills"));
-for file in found.iter().filter(|file| !listed.contains(file)) { loader.skip(file, FileKind::Skill, self.scope, skip.clone()); }
-}
-files
-}
+            let found = near_miss::find_skills(loader, &path::join(self.root, "skills"));
+            for file in found.iter().filter(|file| !listed.contains(file)) {
+                loader.skip(file, FileKind::Skill, self.scope, skip.clone());
+            }
+        }
+        files
+    }
 
     fn unfiltered(&self, loader: &mut Loader) -> Vec<String> {
         match self.entries() {

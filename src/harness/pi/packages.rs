@@ -15,8 +15,6 @@ use crate::platform::path;
 use crate::source::Chooser;
 use crate::text::json::Json;
 
-
-
 pub struct Package {
     pub source: String,
     pub scope: Scope,
@@ -79,17 +77,20 @@ impl Package {
     }
 
     /// A git source is named by its host and path only, because its full address may contain a password.
-pub fn name(&self, loader: &Loader) -> String {
-match &self.origin { Origin::Local(root) => loader.show(root), _ => self.identity(), }
-}
+    pub fn name(&self, loader: &Loader) -> String {
+        match &self.origin {
+            Origin::Local(root) => loader.show(root),
+            _ => self.identity(),
+        }
+    }
 
-fn identity(&self) -> String {
-match &self.origin {
-Origin::Npm { name, .. } => format!("npm:{name}"),
-Origin::Git(git) => format!("git:{}/{}", git.host, git.path),
-Origin::Local(root) => format!("local:{}", path::key(root)),
-}
-}
+    fn identity(&self) -> String {
+        match &self.origin {
+            Origin::Npm { name, .. } => format!("npm:{name}"),
+            Origin::Git(git) => format!("git:{}/{}", git.host, git.path),
+            Origin::Local(root) => format!("local:{}", path::key(root)),
+        }
+    }
 }
 
 pub fn resolve(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Vec<Package> {

@@ -1,16 +1,19 @@
 //! Runs an agent's own JavaScript prompt builder in the sandbox, and locates the user's texts in its output.
 
-mod marks;
 mod sections;
 
-use anyhow::{Context, Result};
+use std::hash::{BuildHasher, RandomState};
+use std::ops::Range;
 
-pub use sections::kind_of_tag;
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
 
 use super::interface::Rendered;
-use crate::model::{Builder, Request, Section, SectionKind, Stack};
+use crate::model::{Builder, FileKind, Request, Section, SectionKind, Stack};
+use crate::platform::path;
 use crate::sandbox::Sandbox;
-use marks::Marks;
+
+pub use sections::kind_of_tag;
 
 pub struct Program {
     pub root: String,
@@ -56,4 +59,90 @@ fn run(program: &Program, stacks: &[&Stack]) -> Result<Vec<Request>> {
         requests.push_mut(Request { tools, ..Request::default() }).extend(&output.plain, sections);
     }
     Ok(requests)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Slot {
+    Base,
+    Appended(usize),
+    Context(usize),
+    Skill(usize),
+    Docs,
+    Cwd,
+    /// Text that the agent did not write and that does not start a section, such as a path or a model name.
+    Foreign,
+}
+
+pub struct Marks {
+    /// The marker string. It is random, so that no file can contain it.
+    sign: Option<String>,
+    slots: Vec<Slot>,
+}
+
+impl Marks {
+    pub fn none() -> Self {
+        Self { sign: None, slots: Vec::new() }
+    }
+
+    pub fn fresh() -> Self {
+        Self { sign: Some(format!("~{:016x}~", RandomState::new().hash_one(0))), slots: Vec::new() }
+    }
+
+    fn wrap(&mut self, slot: Slot, text: &str) -> String {
+        let Some(sign) = &self.sign else { return text.to_owned() };
+        self.slots.push(slot);
+        format!("{sign}{};{text}{sign}", self.slots.len() - 1)
+    }
+
+    /// The JSON input for a driver script. `install` is the install folder that the prompt mentions.
+    pub fn input(&mut self, stack: &Stack, install: &str) -> Value {
+        let is_empty = matches!(&stack.inputs.appended[..], [only] if only.document.text.is_empty());
+        let appended = stack.inputs.appended.iter().enumerate().filter(|_| !is_empty);
+        let appended: Vec<_> =
+            appended.map(|(index, text)| self.wrap(Slot::Appended(index), &text.document.text)).collect();
+        let context = stack.loaded_of(FileKind::Context).enumerate().map(|(index, (entry, document))| {
+            json!({ "path": self.wrap(Slot::Foreign, &entry.path), "content": self.wrap(Slot::Context(index), &document.text) })
+        });
+        let context: Vec<_> = context.collect();
+        let skills = stack.listed_skills().enumerate().map(|(index, (entry, skill))| {
+            let [name, description, path] =
+                [&skill.name, &skill.description, &entry.path].map(|text| self.wrap(Slot::Skill(index), text));
+            json!({ "name": name, "description": description, "path": path })
+        });
+        let skills: Vec<_> = skills.collect();
+        let model = stack.inputs.model.as_ref().map(|model| {
+            // The builder's wording changes when the id equals the name, so equal values must get the same markers.
+            let id = self.wrap(Slot::Foreign, &model.id);
+            let name = if model.name == model.id { id.clone() } else { self.wrap(Slot::Foreign, &model.name) };
+            json!({ "id": id, "name": name, "provider": self.wrap(Slot::Foreign, &model.provider) })
+        });
+        let [readme, docs, examples] =
+            ["README.md", "docs", "examples"].map(|name| self.wrap(Slot::Docs, &path::join(install, name)));
+        json!({
+            "cwd": self.wrap(Slot::Cwd, &stack.cwd),
+            "base": stack.inputs.base.as_ref().map(|base| self.wrap(Slot::Base, &base.document.text)),
+            "appended": appended.join("\n\n"),
+            "context": context,
+            "skills": skills,
+            "tools": stack.inputs.tools,
+            "model": model,
+            "cited": { "readme": readme, "docs": docs, "examples": examples },
+        })
+    }
+
+    /// The range of each slot in `plain`, or `None` if the markers changed the builder's output in any other way.
+    pub fn locate(&self, marked: &str, plain: &str) -> Option<Vec<(Slot, Range<usize>)>> {
+        let (mut slots, mut at) = (Vec::new(), 0);
+        for (index, part) in marked.split(self.sign.as_deref()?).enumerate() {
+            let mut text = part;
+            if index % 2 == 1 {
+                let (number, inner) = part.split_once(';')?;
+                slots.push((*self.slots.get(number.parse::<usize>().ok()?)?, at..at + inner.len()));
+                text = inner;
+            }
+            plain[at..].starts_with(text).then_some(())?;
+            at += text.len();
+        }
+        (at == plain.len()).then_some(slots)
+    }
 }

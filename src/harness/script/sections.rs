@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::marks::Slot;
+use super::Slot;
 use crate::model::{FileKind, Section, SectionKind, Stack};
 
 /// A line of the agent's own text. A multi-line user text counts as part of the line where it starts.

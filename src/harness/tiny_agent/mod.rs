@@ -1,6 +1,5 @@
 //! tiny-agent's loading rules, based on its TypeScript port. `docs/tiny-agent.md` describes them.
 
-mod install;
 mod render;
 mod skills;
 
@@ -16,7 +15,7 @@ use crate::model::{Advice, CapabilityKind, Cause, Decider, FileKind, Location, P
 use crate::phrase;
 use crate::platform::path;
 use crate::source::Kind;
-use install::Install;
+use render::Install;
 
 const FOLDER: &str = ".tiny-agent";
 const INSTRUCTIONS: &str = "AGENTS.md";

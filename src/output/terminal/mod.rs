@@ -11,7 +11,6 @@ mod findings;
 mod frame;
 mod prompt;
 mod screen;
-mod summary;
 
 pub use frame::{error, notice};
 pub use prompt::marked_prompt;
@@ -22,7 +21,7 @@ use crate::report::{Body, Report};
 /// With `one_screen`, long lists in the prompt's summary are shortened.
 pub fn render(report: &Report, one_screen: bool) -> String {
     if let Body::Prompt { counted, last_session, summary: Some(owners), .. } = &report.body {
-        return summary::render(report, counted, owners, *last_session);
+        return prompt::summary_screen(report, counted, owners, *last_session);
     }
     let mut screen = Screen::new();
     if !matches!(report.body, Body::Audit(_) | Body::Check(_) | Body::Conflicts(_) | Body::Compare(_)) {

@@ -1,14 +1,14 @@
-//! The prompt with each part's source marked, and its summary.
+//! The prompt with each part's source marked, and its summaries.
 
 use std::cmp::Reverse;
 
 use owo_colors::{OwoColorize, Style};
 use unicode_width::UnicodeWidthStr;
 
-use super::screen::Screen;
-use super::screen::shortened;
+use super::screen::{Screen, clipped, shortened};
 use super::{budget, findings, frame};
 use crate::budget::Counted;
+use crate::budget::owners::Share;
 use crate::budget::tree::{self, Node, NodeKind};
 use crate::model::{Cause, Entry, Section, Severity};
 use crate::phrase;
@@ -86,4 +86,60 @@ fn fold_skills(nodes: &mut Vec<Node>) {
         let label = format!("{} (see `pi-inspect budget`)", phrase::count(rest.len(), "smaller skill"));
         nodes.push(Node::new(NodeKind::Skill, &label, rest.iter().map(|node| node.size).sum()));
     }
+}
+
+const LINES: usize = 40;
+const HEADER_LINES: usize = 7;
+const CAVEAT_LINES: usize = 8;
+const FINDINGS: usize = 4;
+/// The gap above the table, its header and its total.
+const TABLE_FRAME: usize = 3;
+
+/// `prompt --summary`. Each part has a line limit, and the table gets the lines that remain.
+pub fn summary_screen(report: &Report, counted: &Counted, owners: &[Share], session: Option<LastSession>) -> String {
+    let above = [
+        part(HEADER_LINES, |screen| frame::header(screen, report)),
+        part(FINDINGS + 3, |screen| headlines(screen, report)),
+        part(CAVEAT_LINES, |screen| frame::caveats(screen, report)),
+    ];
+    let above = above.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n");
+    let below = part(9, |screen| {
+        budget::left_out(screen, counted);
+        budget::last_session(screen, session);
+    });
+    let rows = LINES - above.lines().count() - below.lines().count() - TABLE_FRAME;
+    let table = part(LINES, |screen| budget::owners(screen, report, counted, owners, rows));
+    format!("{above}\n{table}{below}")
+}
+
+fn part(most: usize, draw: impl FnOnce(&mut Screen)) -> String {
+    let mut screen = Screen::new();
+    draw(&mut screen);
+    let text = screen.finish();
+    if text.lines().count() <= most {
+        return text;
+    }
+    let kept: String = text.split_inclusive('\n').take(most - 1).collect();
+    format!("{kept}{}\n", "  … Run `pi-inspect prompt` to see the rest.".dimmed())
+}
+
+/// The most severe findings, one line each.
+fn headlines(screen: &mut Screen, report: &Report) {
+    let mut worst: Vec<_> = findings::beyond_trust(report).collect();
+    worst.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    for finding in worst.iter().take(FINDINGS) {
+        let place = finding.locations.first().map(|place| format!("{}: ", findings::place(&report.repo, place)));
+        let place = place.filter(|_| !finding.message.contains(&report.repo.show(finding.path())));
+        let line = format!("{}: {}{}", finding.severity.name(), place.unwrap_or_default(), finding.headline());
+        screen.verbatim("", &clipped(&visible(&line).replace('\t', " "), screen.width), Style::new());
+    }
+    if !worst.is_empty() {
+        let command = findings::files_command(report);
+        let hint = match worst.len().saturating_sub(FINDINGS) {
+            0 => format!("{command} explains each finding and its fix."),
+            hidden => format!("Not shown: {}. {command} explains them all.", phrase::count(hidden, "more finding")),
+        };
+        screen.wrapped("", &hint, Style::new().dimmed());
+    }
+    not_loaded(screen, report);
 }

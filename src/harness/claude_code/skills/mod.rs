@@ -2,7 +2,6 @@
 
 mod discover;
 mod listing;
-mod summary;
 
 use std::sync::Arc;
 
@@ -18,8 +17,7 @@ use crate::phrase;
 use crate::platform::path;
 use crate::text::json::Json;
 use discover::Candidate;
-use listing::Listed;
-use summary::Summary;
+use listing::{Listed, Summary};
 
 const MAX_DESCRIPTION: f64 = 1536.0;
 

@@ -1,18 +1,18 @@
 //! Loads Codex's skills and builds its skill list. Skills load even if the project is not trusted.
 
-mod fit;
 mod header;
 mod list;
-mod manifest;
 pub mod policy;
 mod roots;
 mod scan;
-mod walk;
 mod yaml;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+
+pub use list::line;
+pub use scan::Scans;
 
 use super::config::Config;
 use super::layer::Setting;
@@ -24,9 +24,6 @@ use crate::platform::path;
 use crate::source::Kind;
 use list::Candidate;
 use roots::{Rank, Root};
-
-pub use fit::line;
-pub use scan::Scans;
 
 /// The skills bundled with Codex, each with the size of its description in bytes. They count against the budget.
 const BUNDLED: [(&str, usize); 4] =
@@ -81,7 +78,7 @@ fn bundled<'a>(loader: &mut Loader, root: &'a Root) -> impl Iterator<Item = Cand
     let real = |above| path::resolve(&loader.disk.real(above), &path::relative(above, &root.folder));
     let folder = existing.map_or_else(|| root.folder.clone(), real);
     // A plugin's manifest above Codex's home gives its name to these skills too, which makes their lines longer.
-    let plugin = existing.and_then(|_| path::ancestors(&folder).find_map(|above| manifest::plugin_name(loader, above)));
+    let plugin = existing.and_then(|_| path::ancestors(&folder).find_map(|above| roots::plugin_name(loader, above)));
     let prefix = plugin.map(|name| format!("{name}:")).unwrap_or_default();
     BUNDLED.into_iter().map(move |(name, bytes)| {
         let file = path::join(&folder, &format!("{name}/SKILL.md"));

@@ -1,14 +1,14 @@
-//! The folders where Codex looks for skills.
+//! The folders where Codex looks for skills, and the manifests of the plugins that hold them.
 
 use semver::Version;
 
-use super::manifest;
 use crate::harness::Loader;
 use crate::harness::codex::project::Project;
 use crate::harness::codex::setup::Setup;
-use crate::model::Scope;
+use crate::model::{FileKind, Purpose, Scope};
 use crate::platform::path;
-use crate::source::Node;
+use crate::source::{Kind, Node};
+use crate::text::json::Json;
 
 /// The order of skills in the list. The user's own come last, so they are dropped first when the list is full.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,7 +70,7 @@ fn of_plugin(loader: &mut Loader, codex_home: &str, key: &str) -> Vec<Root> {
         return Vec::new();
     };
     let folder = path::join(&marketplace, &format!("{name}/{copy}"));
-    let Some(manifest) = manifest::read(loader, &folder) else { return Vec::new() };
+    let Some(manifest) = read_manifest(loader, &folder) else { return Vec::new() };
     let named = manifest.get("skills").map(|named| named.items().unwrap_or_else(|| vec![named])).unwrap_or_default();
     let named = named.iter().filter_map(|item| item.text()).filter(|way| way.starts_with("./") && !way.contains(".."));
     let mut folders: Vec<_> = named.map(|way| path::resolve(&folder, &way)).collect();
@@ -79,4 +79,22 @@ fn of_plugin(loader: &mut Loader, codex_home: &str, key: &str) -> Vec<Root> {
     }
     let root = |folder| Root { folder, rank: Rank::User, marketplace: Some(marketplace.clone()) };
     folders.into_iter().map(root).collect()
+}
+
+const MANIFESTS: [&str; 3] = [".codex-plugin/plugin.json", ".claude-plugin/plugin.json", ".cursor-plugin/plugin.json"];
+
+/// Codex reads only the first manifest that exists, even if it is invalid.
+fn read_manifest(loader: &mut Loader, folder: &str) -> Option<Json> {
+    let mut files = MANIFESTS.iter().map(|name| path::join(folder, name));
+    let file = files.find(|file| loader.probe(file, FileKind::Settings) == Kind::File)?;
+    loader.consult(&file, Purpose::Manifest);
+    let document = loader.read(&file).ok().filter(|document| !document.had_bom && document.misencoding.is_none())?;
+    let manifest = Json::parse(&file, &document).ok().filter(Json::is_object)?;
+    manifest.get("name").is_none_or(|name| name.text().is_some()).then_some(manifest)
+}
+
+/// The plugin's name becomes a prefix of the name of every skill in its folder.
+pub fn plugin_name(loader: &mut Loader, folder: &str) -> Option<String> {
+    let name = read_manifest(loader, folder)?.text_at("name").filter(|name| !name.trim().is_empty());
+    Some(name.unwrap_or_else(|| path::name(folder).to_owned()))
 }

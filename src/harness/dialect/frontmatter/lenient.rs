@@ -5,7 +5,7 @@ use serde_json::{Map, Number, Value};
 
 use super::node::{Content, Node};
 use super::problem::{Parsed, Problem};
-use super::schema::{self, Scalar};
+use super::resolve::{self, Scalar};
 use super::{Error, MAX_HEADER_BYTES, block, comment_after};
 use crate::harness::dialect::OverLimit;
 
@@ -97,8 +97,8 @@ impl<'a> Builder<'a> {
 }
 
 fn scalar(text: &str, node: &Node) -> Value {
-    let tag = node.properties.tag.and_then(schema::standard_name);
-    match schema::scalar(text, matches!(node.content, Content::Plain { .. }), tag.as_deref()) {
+    let tag = node.properties.tag.and_then(resolve::standard_name);
+    match resolve::scalar(text, matches!(node.content, Content::Plain { .. }), tag.as_deref()) {
         Some(Scalar::Null) => Value::Null,
         Some(Scalar::Bool(flag)) => Value::Bool(flag),
         Some(Scalar::Number(bits)) => Number::from_f64(f64::from_bits(bits)).map_or(text.into(), Value::Number),

@@ -4,7 +4,6 @@
 //! headers that pi accepts, such as a list of quoted items whose `]` lines up with its key.
 
 mod block;
-mod block_scalar;
 mod cursor;
 mod flow;
 pub mod lenient;
@@ -12,7 +11,6 @@ mod node;
 mod problem;
 mod resolve;
 mod scalar;
-mod schema;
 
 use std::borrow::Cow;
 

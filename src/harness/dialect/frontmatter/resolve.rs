@@ -1,4 +1,4 @@
-//! Resolves aliases and tags, and returns the top-level fields. Any error, such as a duplicate key, rejects them all.
+//! Turns the parser's tree into values: follows aliases, and gives each scalar its type under YAML's core schema.
 
 use std::borrow::Cow;
 
@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Value;
 use super::node::{Content, Node};
 use super::problem::{Parsed, Problem};
-use super::schema::{self, Scalar};
 use crate::harness::dialect::OverLimit;
+use crate::harness::dialect::javascript::percent_decode;
 
 /// npm `yaml` rejects a document when an anchor's number of uses times its weight exceeds this.
 const MAX_ALIAS_WEIGHT: usize = 100;
@@ -47,7 +47,7 @@ pub(super) fn top_level_entries(root: &Node) -> Parsed<Vec<Pair>> {
 }
 
 fn tag_of<'a>(node: &Node<'a>) -> Option<Cow<'a, str>> {
-    node.properties.tag.and_then(schema::standard_name)
+    node.properties.tag.and_then(standard_name)
 }
 
 fn text_of<'a>(node: &'a Node) -> Option<&'a str> {
@@ -58,7 +58,7 @@ fn text_of<'a>(node: &'a Node) -> Option<&'a str> {
 }
 
 fn scalar_of<'a>(node: &'a Node) -> Option<Scalar<'a>> {
-    schema::scalar(text_of(node)?, matches!(node.content, Content::Plain { .. }), tag_of(node).as_deref())
+    scalar(text_of(node)?, matches!(node.content, Content::Plain { .. }), tag_of(node).as_deref())
 }
 
 fn has_valid_properties(node: &Node) -> bool {
@@ -69,7 +69,7 @@ fn has_valid_properties(node: &Node) -> bool {
         (Content::List(items), Some("pairs" | "omap")) => {
             !items.iter().any(|item| matches!(&item.content, Content::Mapping(pairs) if pairs.len() > 1))
         }
-        (_, Some("timestamp")) => text_of(node).is_none_or(schema::starts_with_date),
+        (_, Some("timestamp")) => text_of(node).is_none_or(starts_with_date),
         _ => true,
     }
 }
@@ -145,4 +145,87 @@ impl<'a> Resolver<'a> {
     fn follow(&self, node: &'a Node<'a>) -> &'a Node<'a> {
         self.target(node).map_or(node, |anchor| anchor.node)
     }
+}
+
+/// A typed scalar. Two keys are duplicates if their scalars are equal.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Scalar<'a> {
+    Null,
+    Bool(bool),
+    /// The bits of an `f64`.
+    Number(u64),
+    Text(&'a str),
+}
+
+impl Scalar<'_> {
+    pub(super) fn into_value(self) -> Value {
+        match self {
+            Self::Null => Value::Null,
+            Self::Bool(flag) => Value::Bool(flag),
+            Self::Number(_) => Value::Other,
+            Self::Text(text) => Value::Text(text.to_owned()),
+        }
+    }
+}
+
+/// The name of a standard tag (`str` for `!!str`), an empty name for other tags, or `None` for a malformed tag.
+pub(super) fn standard_name(tag: &str) -> Option<Cow<'_, str>> {
+    if let Some(verbatim) = tag.strip_prefix("!<") {
+        let uri = verbatim.strip_suffix('>').filter(|uri| !matches!(*uri, "!" | "!!"))?;
+        return Some(uri.strip_prefix("tag:yaml.org,2002:").unwrap_or_default().into());
+    }
+    match tag.rsplit_once('!')? {
+        ("", _) => Some("".into()),
+        ("!", name) if !name.is_empty() => percent_decode(name).map(Cow::Owned),
+        _ => None,
+    }
+}
+
+/// `None` for values that never equal another (NaN, dates, binary). Text that does not match its tag stays text.
+pub(super) fn scalar<'a>(text: &'a str, is_plain: bool, tag: Option<&str>) -> Option<Scalar<'a>> {
+    let allows = |name| tag.map_or(is_plain, |tag| tag == name);
+    // Adding zero turns -0 into 0.
+    let number = |value: f64| (!value.is_nan()).then_some(Scalar::Number((value + 0.0).to_bits()));
+    match text {
+        _ if matches!(tag, Some("binary" | "timestamp" | "merge")) => None,
+        "" | "~" | "null" | "Null" | "NULL" if allows("null") => Some(Scalar::Null),
+        "true" | "True" | "TRUE" if allows("bool") => Some(Scalar::Bool(true)),
+        "false" | "False" | "FALSE" if allows("bool") => Some(Scalar::Bool(false)),
+        _ => match (integer(text), float(text)) {
+            (Some(value), _) if allows("int") => number(value),
+            (None, Some(value)) if allows("float") => number(value),
+            _ => Some(Scalar::Text(text)),
+        },
+    }
+}
+
+fn unsigned(text: &str) -> &str {
+    text.strip_prefix(['-', '+']).unwrap_or(text)
+}
+
+fn integer(text: &str) -> Option<f64> {
+    let (digits, radix) = match text.split_at_checked(2) {
+        Some(("0o", digits)) => (digits, 8),
+        Some(("0x", digits)) => (digits, 16),
+        _ => return text.parse().ok().filter(|_| unsigned(text).bytes().all(|byte| byte.is_ascii_digit())),
+    };
+    let append = |value: f64, digit: char| Some(value * f64::from(radix) + f64::from(digit.to_digit(radix)?));
+    digits.chars().try_fold(0.0, append).filter(|_| !digits.is_empty())
+}
+
+fn float(text: &str) -> Option<f64> {
+    match unsigned(text) {
+        ".inf" | ".Inf" | ".INF" => Some(if text.starts_with('-') { f64::NEG_INFINITY } else { f64::INFINITY }),
+        ".nan" | ".NaN" | ".NAN" if text.starts_with('.') => Some(f64::NAN),
+        // Rust parses floats as YAML does, except that it also accepts words such as `inf`.
+        magnitude if magnitude.starts_with(|c: char| c == '.' || c.is_ascii_digit()) => text.parse().ok(),
+        _ => None,
+    }
+}
+
+/// Whether the text starts with a date, which a `!!timestamp` requires.
+pub(super) fn starts_with_date(text: &str) -> bool {
+    let date = text.split(['t', 'T', ' ', '\t']).next().unwrap_or_default();
+    let widths: Vec<_> = date.split('-').map(str::len).collect();
+    matches!(widths[..], [4, 1 | 2, 1 | 2]) && date.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit())
 }

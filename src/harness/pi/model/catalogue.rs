@@ -12,9 +12,6 @@ use crate::model::{Model, Price};
 use crate::platform::path;
 use crate::source::Disk;
 
-
-
-
 #[derive(Clone, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Listed {
@@ -79,7 +76,7 @@ impl<'a> Catalogue<'a> {
         let files = shipped.and_then(|folder| disk.list(folder).ok()).unwrap_or_default();
         let built_in =
             files.iter().filter_map(|file| file.name.strip_suffix(".json")).filter(|name| !name.starts_with('.'));
-        
+
         let names = built_in.chain(fetched.keys().chain(config.providers.keys()).map(String::as_str));
         let providers = names.map(|name| (name.to_owned(), OnceCell::new())).collect();
         Self { disk, shipped, config, fetched, providers }

@@ -9,9 +9,6 @@ use serde_json::{Map, Value};
 
 use crate::platform;
 
-
-
-
 const RADIUS_GATEWAY: &str = "https://radius.pi.dev";
 
 /// pi's own APIs. Each serves one type of model.
@@ -126,7 +123,6 @@ impl Config {
         }
         Ok(Self { providers })
     }
-
 
     /// The gateway of a Radius provider, which serves its own list of models.
     pub fn gateway(&self, provider: &str) -> Option<&str> {

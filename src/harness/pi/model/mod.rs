@@ -3,7 +3,6 @@
 mod catalogue;
 mod choice;
 mod config;
-mod reference;
 
 use std::cell::LazyCell;
 
@@ -19,8 +18,6 @@ use crate::text::json::Json;
 use catalogue::{Catalogue, Listed};
 use choice::{Choice, Chooser, Wish};
 use config::Config;
-
-
 
 /// Substrings of the names of environment variables that can contain a provider's credentials.
 const LOGIN_VARIABLES: [&str; 5] = ["API_KEY", "_TOKEN", "AWS_", "GOOGLE_", "CLOUDFLARE_"];
@@ -117,7 +114,7 @@ fn wish(pi: &Pi, scopes: &Scopes) -> Wish {
     Wish {
         provider: flags.provider.clone().filter(|name| !name.is_empty()),
         model: flags.model.clone().filter(|text| !text.is_empty()),
-        has_thinking_flag: flags.thinking.as_deref().is_some_and(|level| reference::THINKING_LEVELS.contains(&level)),
+        has_thinking_flag: flags.thinking.as_deref().is_some_and(|level| choice::THINKING_LEVELS.contains(&level)),
         scope,
         saved: setting("defaultProvider").zip(setting("defaultModel")),
     }

@@ -10,7 +10,6 @@ use crate::model::{Owner, OwnerKind, Scope, Stack};
 use crate::platform::path;
 use crate::text::json::Json;
 
-
 pub struct Installed {
     pub scopes: Scopes,
     pub packages: Vec<(Owner, Package)>,
@@ -79,7 +78,7 @@ impl Server {
 
 fn owner_of(loader: &Loader, package: &Package) -> Owner {
     let name = package.name(loader);
-Owner { kind: OwnerKind::Package, name, path: package.root.clone(), scope: Some(package.scope) }
+    Owner { kind: OwnerKind::Package, name, path: package.root.clone(), scope: Some(package.scope) }
 }
 
 fn servers(loader: &mut Loader, scopes: &Scopes) -> Vec<Server> {

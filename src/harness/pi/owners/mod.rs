@@ -1,18 +1,21 @@
 //! Which package, extension or MCP server each part of a request came from.
 
-mod code;
 mod installed;
 pub mod stale;
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
+use memchr::memmem;
 use rustc_hash::FxHashMap;
 
 pub use installed::{Installed, Server};
 
 use super::tools::{BUILT_IN, ON_REQUEST};
 use crate::harness::Loader;
-use crate::model::{Owner, OwnerKind, Parts, Request, Section, SectionKind};
-use code::Code;
+use crate::model::{Document, Owner, OwnerKind, Parts, Request, Section, SectionKind};
+use crate::platform::path;
+use crate::source::{Kind, Node};
 
 /// The tools and sections that pi adds once for all MCP servers, apart from the tools that search them.
 const FOR_SERVERS: [&str; 5] =
@@ -99,4 +102,80 @@ impl Finder<'_, '_> {
 
 fn unknown() -> Owner {
     Owner { kind: OwnerKind::Unknown, name: "owner not recorded in the session".to_owned(), path: None, scope: None }
+}
+
+/// The limits on how much of each extension is read.
+const FILES: usize = 1000;
+const BYTES: usize = 16 << 20;
+/// The search phrase is long enough to be unique, and short enough to avoid most escapes and string concatenations.
+const PHRASE_BYTES: usize = 32;
+/// The limit on total bytes searched. After that, owners are reported as unknown.
+const EFFORT: u64 = 2 << 30;
+
+/// The extensions' source, searched for who added a tool or a text, because sessions do not record this.
+struct Code<'a> {
+    sources: Vec<(&'a Owner, Vec<Arc<Document>>)>,
+    effort: u64,
+}
+
+impl<'a> Code<'a> {
+    pub fn read(loader: &mut Loader, installed: &'a Installed) -> Self {
+        let sources = installed.extensions.iter().map(|(owner, entry)| (owner, files(loader, owner, entry))).collect();
+        Self { sources, effort: 0 }
+    }
+
+    /// The only extension whose code contains the start of `text`, or else the only one that has `name` in quotes.
+    pub fn owner(&mut self, name: Option<&str>, text: &str) -> Option<&'a Owner> {
+        if self.effort > EFFORT {
+            return None;
+        }
+        self.effort += self.sources.iter().flat_map(|(_, files)| files).map(|file| file.text.len() as u64).sum::<u64>();
+        let phrases = text.split(['\n', '"', '\'', '`', '\\']).map(str::trim).filter(|phrase| phrase.len() >= 12);
+        let phrases = phrases.take(1).map(|phrase| phrase[..phrase.floor_char_boundary(PHRASE_BYTES)].to_owned());
+        let quoted = name.into_iter().flat_map(|name| ['"', '\'', '`'].map(|quote| format!("{quote}{name}{quote}")));
+        let assigned = name.map(|name| format!("sections.{name}"));
+        self.only_holder(phrases.collect()).or_else(|| self.only_holder(quoted.chain(assigned).collect()))
+    }
+
+    fn only_holder(&self, needles: Vec<String>) -> Option<&'a Owner> {
+        let holds = |file: &Arc<Document>| {
+            needles.iter().any(|needle| memmem::find(file.text.as_bytes(), needle.as_bytes()).is_some())
+        };
+        let mut holders = self.sources.iter().filter(|(_, files)| files.iter().any(holds)).map(|(owner, _)| *owner);
+        let first = holders.next()?;
+        holders.all(|other| other == first).then_some(first)
+    }
+}
+
+/// An extension's code: its entry point, and the rest of its package or of the folder around an `index` file.
+fn files(loader: &mut Loader, owner: &Owner, entry: &str) -> Vec<Arc<Document>> {
+    let (mut files, mut folders) = (vec![entry.to_owned()], Vec::new());
+    if loader.disk.kind(entry) == Kind::Folder {
+        folders.extend(files.pop());
+    } else if owner.path.as_deref() != Some(entry) {
+        folders.extend(owner.path.clone());
+    } else if path::name(entry).starts_with("index.") {
+        folders.push(path::parent(entry).to_owned());
+    }
+    while let Some(folder) = folders.pop().filter(|_| files.len() < FILES) {
+        for child in
+            loader.list(&folder).iter().filter(|child| !child.name.starts_with('.') && child.name != "node_modules")
+        {
+            let is_code = [".js", ".mjs", ".cjs", ".ts"].iter().any(|ending| child.name.ends_with(ending));
+            match child.node {
+                Node::Folder => folders.push(path::join(&folder, &child.name)),
+                Node::File if is_code && !child.name.ends_with(".d.ts") => files.push(path::join(&folder, &child.name)),
+                _ => {}
+            }
+        }
+    }
+    let (mut documents, mut bytes) = (Vec::new(), 0);
+    for document in files.iter().take(FILES).filter_map(|file| loader.peek(file)) {
+        bytes += document.text.len();
+        documents.push(document);
+        if bytes > BYTES {
+            break;
+        }
+    }
+    documents
 }

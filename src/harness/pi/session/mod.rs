@@ -1,6 +1,5 @@
 //! Reads pi's session files for this folder. No conversation text leaves this module.
 
-mod line;
 mod replay;
 mod store;
 mod usage;
@@ -67,7 +66,7 @@ pub fn last_model(pi: &Pi, loader: &Loader) -> Option<(String, String)> {
     let mut model = None;
     for start in [size.saturating_sub(MODEL_BYTES), 0] {
         handle.seek(SeekFrom::Start(start)).ok()?;
-        let keep_last = |entry: line::Line| {
+        let keep_last = |entry: store::Line| {
             model = entry.model().or(model.take());
             true
         };

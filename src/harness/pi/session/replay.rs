@@ -2,17 +2,13 @@
 
 use std::io::Read;
 
-use indexmap::IndexMap;
 use anyhow::{Result, bail};
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
-use super::line::Message;
-use super::store;
+use super::store::{self, Message};
 use crate::platform::path;
-
-
-
 
 /// Sessions with images exceed the size limit for other files, so they are streamed and have their own limit.
 pub const MAX_BYTES: u64 = 512 << 20;
@@ -116,7 +112,8 @@ fn apply(file: &str, patches: Vec<Patch>) -> Record {
         for (name, text) in patch.sections {
             match text {
                 Value::String(text) => sections.insert(name, text),
-_ => sections.shift_remove(&name), };
+                _ => sections.shift_remove(&name),
+            };
         }
         for tool in patch.tools_removed {
             tools.shift_remove(&tool["name"].to_string());
@@ -128,9 +125,12 @@ _ => sections.shift_remove(&name), };
     }
     texts.extend(sections);
     texts.retain(|(_, text)| !text.is_empty());
-    let record =
-        Record { path: file.to_owned(), sections: texts, tools: tools.into_values().collect(), written_at, install: None };
+    let record = Record {
+        path: file.to_owned(),
+        sections: texts,
+        tools: tools.into_values().collect(),
+        written_at,
+        install: None,
+    };
     Record { install: record.cited_install(), ..record }
 }
-
-

@@ -8,9 +8,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::line::Message;
 use super::replay::MAX_BYTES;
-use super::store::{self, Store};
+use super::store::{self, Message, Store};
 use crate::harness::Loader;
 use crate::harness::pi::setup::Pi;
 use crate::model::{Stack, Usage};
