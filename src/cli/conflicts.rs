@@ -45,7 +45,8 @@ pub struct Args {
 
 pub fn run(args: Args, choice: &Choice) -> Result<Outcome> {
     if args.print_request {
-        return printed(output::requests(&conflicts::requests(choice, &args.dir, args.all)?), Outcome::Fine);
+        let requests = conflicts::requests(choice, &args.dir, args.all)?;
+        return printed(output::plain(&requests.join("\n---- the next request ----\n\n")), Outcome::Fine);
     }
     let judge = args.judge_command.map(Judge::Command).or(args.judge.then_some(Judge::Agent));
     let options = Options { all: args.all, judge, time_limit: Duration::from_secs(args.judge_timeout) };

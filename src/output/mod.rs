@@ -100,12 +100,3 @@ pub fn error(error: &anyhow::Error) {
 pub fn progress(line: &str) {
     let _ = aside(&format!("{}\n", visible::defused(&visible::visible(line)).dimmed()));
 }
-
-/// The requests for a judge: the exact bytes when piped, and with every character showing on a terminal.
-pub fn requests(requests: &[String]) -> io::Result<()> {
-    let text = requests.join("\n---- the next request ----\n\n");
-    if !io::stdout().is_terminal() {
-        return plain(&text);
-    }
-    plain(&text.lines().map(|line| format!("{}\n", visible::visible(line))).collect::<String>())
-}

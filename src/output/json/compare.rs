@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::names::FileKind;
-use crate::report::compare::{self, Comparison, Status};
+use super::names::{FileKind, Reach};
+use crate::report::compare::{self, Comparison};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Compare<'a> {
@@ -28,15 +28,6 @@ pub struct ComparedFile<'a> {
     pub status: BTreeMap<&'a str, Reach>,
     pub tokens: BTreeMap<&'a str, usize>,
     pub reason: BTreeMap<&'a str, &'a str>,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Reach {
-    Loaded,
-    Cut,
-    OnDemand,
-    Skipped,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -85,7 +76,7 @@ pub fn compare(comparison: &Comparison) -> Compare<'_> {
         files.extend(row.paths.iter().map(|path| ComparedFile {
             path,
             kind: row.kind.into(),
-            status: cells().map(|(agent, cell)| (agent, reach(cell.status))).collect(),
+            status: cells().map(|(agent, cell)| (agent, cell.status.into())).collect(),
             tokens: cells().map(|(agent, cell)| (agent, cell.tokens)).collect(),
             reason: cells().map(|(agent, cell)| (agent, cell.reason.as_str())).collect(),
         }));
@@ -104,15 +95,6 @@ pub fn compare(comparison: &Comparison) -> Compare<'_> {
             .iter()
             .map(|step| Advice { what: &step.what, edits: step.edits.iter().map(edit).collect() })
             .collect(),
-    }
-}
-
-fn reach(status: Status) -> Reach {
-    match status {
-        Status::Loaded => Reach::Loaded,
-        Status::Cut => Reach::Cut,
-        Status::OnDemand => Reach::OnDemand,
-        Status::Skipped => Reach::Skipped,
     }
 }
 

@@ -27,7 +27,7 @@ use names::Builder;
 use request::{Counts, counts};
 
 /// What `--format json` prints. Paths are absolute, written as the agent writes them.
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 #[schemars(title = "pi-inspect report")]
 pub struct Report<'a> {
     #[schemars(extend("const" = 1))]
@@ -76,7 +76,7 @@ pub struct Report<'a> {
     pub findings: Vec<Finding<'a>>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Harness<'a> {
     pub name: &'a str,
     pub version: Option<&'a str>,
@@ -122,20 +122,10 @@ pub fn render(report: &report::Report) -> String {
             context_window: model.context_window,
         }),
         caveats: report.outline_notice.iter().chain(&report.caveats).map(String::as_str).collect(),
-        prompt: None,
-        counts: None,
-        budget: None,
         last_session: last_session(report),
-        folders: None,
-        diff: None,
-        audit: None,
-        audits: Vec::new(),
-        skills: None,
-        check: None,
-        conflicts: None,
-        compare: None,
         files: report.files.iter().map(file).collect(),
         findings: report.findings.iter().zip(fingerprints).map(finding).collect(),
+        ..Report::default()
     };
     match &report.body {
         Body::Prompt { counted, .. } => {

@@ -5,14 +5,18 @@ use serde::Serialize;
 
 use crate::budget::{plan, tree};
 use crate::model;
+use crate::report::compare;
 
 macro_rules! names {
     ($case:literal, $module:ident::$name:ident: $($variant:ident),*) => {
-        #[derive(Serialize, JsonSchema)]
+        names!($case, $module::$name as $name: $($variant),*);
+    };
+    ($case:literal, $module:ident::$name:ident as $json:ident: $($variant:ident),*) => {
+        #[derive(Default, Serialize, JsonSchema)]
         #[serde(rename_all = $case)]
-        pub enum $name { $($variant),* }
+        pub enum $json { #[default] $($variant),* }
 
-        impl From<$module::$name> for $name {
+        impl From<$module::$name> for $json {
             fn from(value: $module::$name) -> Self {
                 match value { $($module::$name::$variant => Self::$variant),* }
             }
@@ -34,3 +38,4 @@ names!("snake_case", model::Scope: Global, Project, Flag);
 names!("snake_case", model::SectionKind: Preamble, Tools, Rules, Docs, System, Append, AppendFrame, Context,
     ContextFrame, Skill, SkillsFrame, Model, Cwd, Other);
 names!("snake_case", model::Severity: Note, Warning, Error);
+names!("kebab-case", compare::Status as Reach: Loaded, Cut, OnDemand, Skipped);

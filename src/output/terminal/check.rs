@@ -14,7 +14,7 @@ pub fn show(screen: &mut Screen, report: &Report, checked: &Checked) {
     screen.gap();
     if !known.is_empty() {
         let line = format!("Not shown: {} in the baseline too.", phrase::count(known.len(), "finding"));
-        screen.wrapped("", &line, Style::new().dimmed());
+        screen.hint(&line);
     }
     if let Some(first) = checked.passed_over.first() {
         let line = format!(
@@ -22,7 +22,7 @@ pub fn show(screen: &mut Screen, report: &Report, checked: &Checked) {
             phrase::count(checked.passed_over.len(), "instruction file"),
             report.repo.show(first),
         );
-        screen.wrapped("", &line, Style::new().dimmed());
+        screen.hint(&line);
     }
 
     let tally = if new.is_empty() && !known.is_empty() { "no new findings".to_owned() } else { findings::tally(new) };

@@ -29,20 +29,16 @@ pub fn show(screen: &mut Screen, report: &Report, comparison: &Comparison) {
     screen.gap();
     screen.table(&header, &rows);
     let legend = "`-` means not sent. `same` means that another file sends the same text. Run `pi-inspect files --harness NAME` to see why.";
-    screen.wrapped("", legend, Style::new().dimmed());
+    screen.hint(legend);
     if comparison.is_withheld {
-        screen.wrapped(
-            "",
-            "Some files load only in a trusted folder. Add --trusted to compare them too.",
-            Style::new().dimmed(),
-        );
+        screen.hint("Some files load only in a trusted folder. Add --trusted to compare them too.");
     }
 
     if comparison.gaps.is_empty() {
         screen.gap();
         let same = "At the start, all of them get the same rules and skills from this repository.";
         let unknown = "The comparison is incomplete, so the agents may not get the same rules and skills.";
-        return screen.wrapped("", if comparison.is_complete { same } else { unknown }, Style::new());
+        return screen.paragraph(if comparison.is_complete { same } else { unknown });
     }
     screen.heading("Not sent to every agent");
     for gap in &comparison.gaps {

@@ -26,5 +26,5 @@ pub fn show(screen: &mut Screen, report: &Report, hearing: Option<&Hearing>) {
             phrase::count(hearing.dropped, "pair"),
         ),
     };
-    screen.wrapped("", &method, Style::new().dimmed());
+    screen.hint(&method);
 }

@@ -3,8 +3,7 @@
 use itertools::Itertools;
 use owo_colors::Style;
 
-use super::screen::Screen;
-use super::screen::{Row, diff_style};
+use super::screen::{Row, Screen, diff_style};
 use crate::budget::change::{Change, Comparison};
 use crate::phrase::{self, number};
 use crate::repo::Repo;
@@ -14,7 +13,7 @@ pub fn show(screen: &mut Screen, repo: &Repo, comparison: &Comparison) {
     screen.gap();
     if comparison.text.is_empty() {
         let place = if comparison.folders.is_some() { "in any folder" } else { "in this folder" };
-        return screen.wrapped("", &format!("No difference between {old} and {new} {place}."), Style::new());
+        return screen.paragraph(&format!("No difference between {old} and {new} {place}."));
     }
     for line in comparison.text.split_terminator('\n') {
         screen.verbatim("", line, diff_style(line));

@@ -34,11 +34,7 @@ pub fn show<'a>(
     }
     if let rest @ 1.. = findings.count() {
         screen.gap();
-        screen.wrapped(
-            "",
-            &format!("… and {}. Use {where_else} to see them all.", phrase::count(rest, "more finding")),
-            Style::new().dimmed(),
-        );
+        screen.hint(&format!("… and {}. Use {where_else} to see them all.", phrase::count(rest, "more finding")));
     }
 }
 

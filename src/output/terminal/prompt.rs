@@ -75,7 +75,7 @@ pub fn not_loaded(screen: &mut Screen, report: &Report) {
             phrase::count(skipped, "file"),
             findings::files_command(report)
         );
-        screen.wrapped("", &hint, Style::new().dimmed());
+        screen.hint(&hint);
     }
 }
 
@@ -139,7 +139,7 @@ fn headlines(screen: &mut Screen, report: &Report) {
             0 => format!("{command} explains each finding and its fix."),
             hidden => format!("Not shown: {}. {command} explains them all.", phrase::count(hidden, "more finding")),
         };
-        screen.wrapped("", &hint, Style::new().dimmed());
+        screen.hint(&hint);
     }
     not_loaded(screen, report);
 }

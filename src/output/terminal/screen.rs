@@ -62,6 +62,14 @@ impl Screen {
         self.wrapped("", title, Style::new().bold());
     }
 
+    pub fn paragraph(&mut self, text: &str) {
+        self.wrapped("", text, Style::new());
+    }
+
+    pub fn hint(&mut self, text: &str) {
+        self.wrapped("", text, Style::new().dimmed());
+    }
+
     /// A line that must not be broken, such as a command or a line of a diff.
     pub fn verbatim(&mut self, indent: &str, line: &str, style: Style) {
         self.push(&format!("{indent}{}", defused(&visible(line)).style(style)));

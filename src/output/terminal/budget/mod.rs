@@ -3,8 +3,6 @@
 mod plan;
 mod tables;
 
-use owo_colors::Style;
-
 pub use tables::{every_request, last_session, left_out, owners};
 
 use super::findings;
@@ -48,7 +46,7 @@ pub fn tree(screen: &mut Screen, report: &Report, budget: &Budget) {
     if findings::beyond_trust(report).next().is_some() {
         let (command, tally) = (findings::files_command(report), findings::tally(findings::beyond_trust(report)));
         screen.gap();
-        screen.wrapped("", &format!("Not shown: {tally}. Run {command} for details."), Style::new().dimmed());
+        screen.hint(&format!("Not shown: {tally}. Run {command} for details."));
     }
 }
 
@@ -72,9 +70,5 @@ pub fn folders(screen: &mut Screen, report: &Report, folders: &[FolderCost], win
     screen.gap();
     screen.table(&header[..header.len() - usize::from(window.is_none())], &folders.iter().map(row).collect::<Vec<_>>());
     screen.gap();
-    screen.wrapped(
-        "",
-        "The last columns are tokens. yours: your own text. prompt: the whole prompt. request: the prompt and the tool definitions.",
-        Style::new().dimmed(),
-    );
+    screen.hint("The last columns are tokens. yours: your own text. prompt: the whole prompt. request: the prompt and the tool definitions.");
 }

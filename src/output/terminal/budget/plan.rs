@@ -26,7 +26,7 @@ pub fn show(screen: &mut Screen, report: &Report, budget: &Budget) {
         Some(target) if plan.falls_short() => {
             screen.heading(&format!("These steps cannot reduce {} tokens to {}", number(whole), number(target)));
             let others = phrase::count(budget.counted.not_users().tokens, "token");
-            screen.wrapped("", &format!("The request has {others} that are not your text."), Style::new());
+            screen.paragraph(&format!("The request has {others} that are not your text."));
         }
         Some(target) => {
             screen.heading(&format!("Steps to go from {} tokens to {}, safest first", number(whole), number(target)))
@@ -49,17 +49,13 @@ pub fn show(screen: &mut Screen, report: &Report, budget: &Budget) {
         Some(_) => format!("That leaves {left}."),
     };
     screen.gap();
-    screen.wrapped("", &outcome, Style::new());
+    screen.paragraph(&outcome);
     let deletions = plan.steps.iter().flat_map(|step| &step.edits).filter(|edit| matches!(edit, Edit::Lines { .. }));
     if !deletions.filter_map(Edit::file).all_unique() {
-        screen.wrapped(
-            "",
-            "Line numbers refer to the unedited files, so edit each from the bottom up.",
-            Style::new().dimmed(),
-        );
+        screen.hint("Line numbers refer to the unedited files, so edit each from the bottom up.");
     }
     if budget.last_session.is_some_and(|session| session.added > 0) {
-        screen.wrapped("", "Add --last-session to include extensions and MCP servers in the plan.", Style::new());
+        screen.paragraph("Add --last-session to include extensions and MCP servers in the plan.");
     }
 }
 

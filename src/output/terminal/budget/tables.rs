@@ -60,7 +60,7 @@ pub fn every_request(
 
 pub fn left_out(screen: &mut Screen, counted: &Counted) {
     if let Some(left_out) = counted.request.left_out {
-        screen.wrapped("", &format!("The total does not include {left_out}."), Style::new());
+        screen.paragraph(&format!("The total does not include {left_out}."));
     }
 }
 
@@ -113,7 +113,7 @@ pub fn last_session(screen: &mut Screen, session: Option<LastSession>) {
     let provider = by_provider.map(|tokens| format!("; provider counted {}", number(tokens))).unwrap_or_default();
     let (tokens, added) = (phrase::count(tokens, "token"), number(added));
     screen.wrapped("", &format!("Last session: {tokens} (extensions and MCP {added}){provider}"), Style::new().bold());
-    screen.wrapped("", "Run `pi-inspect budget --last-session` for details.", Style::new().dimmed());
+    screen.hint("Run `pi-inspect budget --last-session` for details.");
 }
 
 /// Stands for a figure that is not known.
@@ -153,5 +153,5 @@ pub fn calls(screen: &mut Screen, budget: &Budget) {
     screen.table(&["tool", "every request", "calls"], &rows.collect_vec());
     let note =
         format!("Reads and calls are counted over {} in this folder.", phrase::count(usage.sessions, "recent session"));
-    screen.wrapped("", &note, Style::new().dimmed());
+    screen.hint(&note);
 }
