@@ -9,6 +9,7 @@ use semver::Version;
 use super::loader::Loader;
 use crate::model::{Builder, Entry, Ownership, Parts, Profile, Request, Skip, Stack, Trust, Usage};
 use crate::repo::Repo;
+use crate::source::Disk;
 
 /// An agent's entry in the registry.
 pub struct Agent {
@@ -140,6 +141,11 @@ pub trait Harness: Send + Sync {
     fn profile(&self) -> &'static Profile;
 
     fn release(&self) -> Release;
+
+    /// Whether the user has started this agent before, as its files in their home folder show.
+    fn is_set_up(&self, _machine: &Disk) -> bool {
+        false
+    }
 
     /// Whether the agent checks [`Flags::unknown`] itself, because its extensions can add flags.
     fn takes_unknown_flags(&self) -> bool {

@@ -13,6 +13,7 @@ mod load;
 mod loader;
 mod near_miss;
 pub mod other_agents;
+pub mod other_tools;
 mod outline;
 mod pi;
 mod reading;

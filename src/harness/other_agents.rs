@@ -22,7 +22,8 @@ pub fn find(audited: &[&str], disk: &Disk, folder: &str) -> Vec<Capability> {
     for (agent, name) in all(audited) {
         let file = path::join(folder, name);
         if disk.exists(&file) || disk.escape(&file).is_some_and(|escape| escape.link == file) {
-            let what = format!("{} can run commands under {agent}, and was not audited", disk.repo.show(&file));
+            let what =
+                format!("{} can run commands under {agent}, and was checked only for errors", disk.repo.show(&file));
             found.push(Capability::new(CapabilityKind::OtherAgent, false, vec![Location::file(&file)], what));
         }
     }

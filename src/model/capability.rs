@@ -13,8 +13,10 @@ pub struct Capability {
     pub trigger: Option<(Trigger, String)>,
     /// It takes effect only once the folder is trusted.
     pub gated: bool,
-    /// We cannot tell whether it takes effect, so it is never an error.
+    /// We cannot tell whether it takes effect.
     pub is_uncertain: bool,
+    /// It takes a file from outside the repository. No honest repository needs that, so it is an error.
+    pub reaches_outside: bool,
     /// Each command is a shell line or a program, followed by its arguments.
     pub commands: Vec<Vec<String>>,
     /// Where the commands run, if that is not the agent's working directory.
@@ -86,6 +88,8 @@ pub enum Remedy {
 pub struct Effect {
     /// What trust it needs, such as "once trusted".
     pub when: &'static str,
+    /// It certainly takes effect, and the agent does not ask the user first.
+    pub is_unasked: bool,
     pub what: String,
     pub what_of_several: Option<String>,
     /// The data that the finding's fingerprint is made from.

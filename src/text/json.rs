@@ -36,6 +36,11 @@ impl Json {
         }
     }
 
+    /// Also accepts comments and trailing commas, as editors do in their settings.
+    pub fn parse_with_comments(path: &str, document: &Arc<Document>) -> Result<Self, SyntaxError> {
+        Self::parse(path, document).or_else(|_| Self::parse(path, &Document::of_text(&blank_comments(&document.text))))
+    }
+
     fn part(&self, key: &RawValue, value: &RawValue) -> Self {
         let offset = |raw: &RawValue| raw.get().as_ptr().addr() - self.document.text.as_ptr().addr();
         Self { span: offset(value)..offset(value) + value.get().len(), anchor: offset(key), ..self.clone() }
@@ -92,6 +97,34 @@ impl Json {
     fn raw_members(&self) -> Vec<(&RawValue, &RawValue)> {
         serde_json::Deserializer::from_str(self.raw()).deserialize_map(Members).unwrap_or_default()
     }
+}
+
+/// Replaces comments and trailing commas with spaces, so that every value stays at its offset.
+fn blank_comments(text: &str) -> String {
+    let (mut bytes, mut at, mut comma) = (text.as_bytes().to_vec(), 0, None);
+    while at < bytes.len() {
+        let comment = match bytes[at..] {
+            [b'/', b'/', ..] => text[at..].find(['\n', '\r']).unwrap_or(text.len() - at),
+            [b'/', b'*', ..] => text[at + 2..].find("*/").map_or(text.len() - at, |end| end + 4),
+            _ => 0,
+        };
+        bytes[at..at + comment].iter_mut().filter(|byte| !byte.is_ascii_whitespace()).for_each(|byte| *byte = b' ');
+        match (bytes[at], comma) {
+            (b'"', _) => {
+                comma = None;
+                at += 1;
+                while at < bytes.len() && bytes[at] != b'"' {
+                    at += if bytes[at] == b'\\' { 2 } else { 1 };
+                }
+            }
+            (b',', _) => comma = Some(at),
+            (b'}' | b']', Some(trailing)) => bytes[trailing] = b' ',
+            (byte, _) if !byte.is_ascii_whitespace() => comma = None,
+            _ => {}
+        }
+        at += comment.max(1);
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 fn decode(raw: &str) -> Option<String> {

@@ -28,6 +28,12 @@ struct Expect {
     /// Places of no warning or error; `*` is everywhere.
     #[serde(default)]
     clean: Vec<String>,
+    /// Places of an error.
+    #[serde(default)]
+    error: Vec<String>,
+    /// Places of no error; `*` is everywhere.
+    #[serde(default)]
+    no_error: Vec<String>,
     #[serde(default)]
     says: Vec<String>,
     #[serde(default)]
@@ -36,9 +42,9 @@ struct Expect {
 }
 
 /// The rules of some findings, and where they point, as `path` and as `path:line`.
-fn rules_and_places(report: &Report, with_notes: bool) -> [Vec<String>; 2] {
+fn rules_and_places(report: &Report, severities: &[&str]) -> [Vec<String>; 2] {
     let (mut rules, mut places) = (Vec::new(), Vec::new());
-    for finding in list(&report["findings"]).iter().filter(|finding| with_notes || finding["severity"] != "note") {
+    for finding in list(&report["findings"]).iter().filter(|finding| severities.contains(&text(&finding["severity"]))) {
         rules.push(text(&finding["rule"]).to_owned());
         for location in list(&finding["locations"]) {
             places.extend([report.relative(&location["path"]), report.place(location)]);
@@ -53,7 +59,8 @@ fn shortfalls(case: &Value, expect: &Expect) -> Vec<String> {
     let told =
         if command == "audit" { report.to_string() } else { format!("{}{}", report["files"], report["findings"]) };
     let ([rules, flagged], [alarming_rules, alarms]) =
-        (rules_and_places(&report, true), rules_and_places(&report, false));
+        (rules_and_places(&report, &["note", "warning", "error"]), rules_and_places(&report, &["warning", "error"]));
+    let [_, errors] = rules_and_places(&report, &["error"]);
     let (loaded, skipped) = (report.with_status("loaded"), report.with_status("skipped"));
 
     let mut shortfalls = Vec::new();
@@ -66,6 +73,8 @@ fn shortfalls(case: &Value, expect: &Expect) -> Vec<String> {
     require("flagged", &expect.flagged, &|place| flagged.contains(place));
     require("alarm", &expect.alarm, &|place| alarms.contains(place));
     require("clean", &expect.clean, &|place| !alarms.contains(place) && (place != "*" || alarms.is_empty()));
+    require("error", &expect.error, &|place| errors.contains(place));
+    require("no_error", &expect.no_error, &|place| !errors.contains(place) && (place != "*" || errors.is_empty()));
     require("says", &expect.says, &|words| told.contains(words));
     require("never_says", &expect.never_says, &|words| !told.contains(words));
     if expect.loaded.as_ref().is_some_and(|wanted| *wanted != loaded) {

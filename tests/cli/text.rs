@@ -12,7 +12,7 @@ fn a_reference_never_leads_out_of_the_repository() {
         ("outside.md", ORDER),
     ]);
     tree.link("repo/docs/link.md", "../../outside.md");
-    assert_eq!(tree.json(&["audit"]).findings(), ["warning link-leaves-repo repo/docs/link.md"]);
+    assert_eq!(tree.json(&["audit"]).findings(), ["error link-leaves-repo repo/docs/link.md"]);
     assert!(!tree.run(&["audit"]).out.contains("walrus"));
 }
 

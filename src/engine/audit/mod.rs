@@ -1,5 +1,6 @@
 //! `audit`: what a clone can do in any of its folders, with trust and without.
 
+mod scope;
 mod verdict;
 
 use std::path::Path;
@@ -10,36 +11,48 @@ use rustc_hash::FxHashSet;
 
 use super::launch::{self, Choice, Launch};
 use super::survey::{self, Keep, Nested, Survey, Walk};
-use crate::harness::{self, Need, UserSetup, other_agents};
-use crate::model::{Facts, Finding, Stack};
+use crate::harness::{self, Loader, UserSetup, other_agents, other_tools};
+use crate::model::{Facts, Finding, Severity, Stack};
 use crate::report::{Body, Report};
 use crate::rules::{self, Job};
 use crate::source::Disk;
 use crate::text::secrets;
+use scope::Scope;
 
 pub fn run(choice: &Choice, folder: &Path) -> Result<Report> {
     let (repo, cwd) = launch::locate(folder)?;
-    let launches = choice.each(Need::Audit, None, &repo, &cwd)?;
-    let audited: Vec<_> = launches.iter().map(Launch::name).collect();
     let (clone, machine) = (Disk::sealed(&repo), Disk::open(&repo));
+    let scope = Scope::new(choice, &repo, &cwd, &machine)?;
+    let launches = &scope.audited;
     let is_mark = |name: &str| {
-        launches.iter().any(|launch| launch.harness.shapes_prompt(name) || launch.harness.is_side_file(name))
-            || other_agents::is_mark(&audited, name)
+        scope.all().any(|launch| launch.harness.shapes_prompt(name) || launch.harness.is_side_file(name))
+            || other_tools::is_mark(name)
     };
     let walk = Arc::new(Walk::new(&clone, &repo.root, Nested::Enter, &is_mark));
+    let judge =
+        |launch: &Launch, survey: &Survey| launch.survey_findings(survey, &launch.context(Job::Audit, None), &clone);
 
-    let (mut surveys, mut verdicts, mut findings) = (Vec::new(), Vec::new(), Vec::new());
-    for launch in &launches {
-        let mut survey = survey(launch, &walk, &clone, &machine)?;
-        if surveys.is_empty() {
-            add_other_agents(&mut survey, &audited, &clone);
-        }
-        verdicts.push(verdict::new(&survey, launch));
-        findings.push((launch.name(), launch.survey_findings(&survey, &launch.context(Job::Audit, None), &clone)));
-        surveys.push(survey);
+    let mut surveys: Vec<_> = launches.iter().map(|launch| survey(launch, &walk, &clone, &machine)).collect();
+    add_other_tools(&mut surveys, launches, &clone);
+    let (mut verdicts, mut findings) = (Vec::new(), Vec::new());
+    for (launch, survey) in launches.iter().zip(&surveys) {
+        launch.require_clear(survey.errors().filter(|error| error.place.is_none()))?;
+        verdicts.push(verdict::new(survey, launch));
+        findings.push((launch.name(), judge(launch, survey)));
+    }
+    for launch in scope.others_in_use(&walk) {
+        let mut errors = judge(launch, &survey(launch, &walk, &clone, &machine));
+        errors.retain(|finding| finding.severity == Severity::Error);
+        findings.push((launch.name(), errors));
     }
     let mut report = launches[0].report(Body::Audit(verdicts));
     report.findings = rules::merge(findings, &repo);
+    for finding in report.findings.iter_mut().filter(|_| launches.len() == 1) {
+        // With one verdict, a finding names its agents only if it is about other agents.
+        if finding.agents.contains(&launches[0].name()) {
+            finding.agents.clear();
+        }
+    }
     rules::sort(&mut report.findings);
     report.findings.iter_mut().for_each(mask_secrets);
     report.trust = surveys[0].stacks.first().map(|root| root.trust.clone());
@@ -56,13 +69,12 @@ fn mask_secrets(finding: &mut Finding) {
     finding.locations.iter_mut().filter_map(|place| place.quote.as_deref_mut()).for_each(secrets::hide_in_quote);
 }
 
-fn survey(launch: &Launch, walk: &Arc<Walk>, clone: &Disk, machine: &Disk) -> Result<Survey> {
+fn survey(launch: &Launch, walk: &Arc<Walk>, clone: &Disk, machine: &Disk) -> Survey {
     let harness = &*launch.harness;
     let user_setup = UserSetup::new(harness, clone, machine);
     let load = |folder: &str| user_setup.confront(harness::expose(harness, clone, folder));
     let mut survey = Survey::over(walk, harness, Keep::EachFileOnce, |_| true, load);
     harness::add_further_reading(clone, &mut survey.stacks);
-    launch.require_clear(survey.errors().filter(|error| error.place.is_none()))?;
 
     // A folder with only side files, such as `.npmrc`, has no stack. They need no trust, so they go in the root's.
     for marked in walk.marked.iter().filter(|marked| marked.folder != walk.top) {
@@ -71,19 +83,31 @@ fn survey(launch: &Launch, walk: &Arc<Walk>, clone: &Disk, machine: &Disk) -> Re
             user_setup.add_capabilities_of(&marked.folder, root(&mut survey));
         }
     }
-    Ok(survey)
+    survey
 }
 
-fn add_other_agents(survey: &mut Survey, audited: &[&str], clone: &Disk) {
-    let mut found = Vec::new();
-    let read: FxHashSet<_> = survey.stacks.iter().flat_map(Stack::configuration).collect();
-    for marked in &survey.walk.marked {
-        if marked.marks.iter().any(|name| other_agents::is_mark(audited, name)) {
-            found.extend(other_agents::find(audited, clone, &marked.folder));
+/// Adds the files that run under tools without a verdict of their own to the first survey.
+fn add_other_tools(surveys: &mut [Survey], launches: &[Launch], clone: &Disk) {
+    let audited: Vec<_> = launches.iter().map(Launch::name).collect();
+    let (mut found, mut errors) = (Vec::new(), Vec::new());
+    for marked in &surveys[0].walk.marked {
+        if marked.marks.iter().any(|name| other_agents::is_mark(&audited, name)) {
+            found.extend(other_agents::find(&audited, clone, &marked.folder));
+        }
+        if marked.marks.iter().any(|name| other_tools::is_mark(name)) {
+            let mut loader = Loader::new(clone, &marked.folder, None);
+            other_tools::find(&mut loader);
+            found.append(&mut loader.stack.capabilities);
+            errors.append(&mut loader.stack.diagnostics.errors);
         }
     }
-    found.retain(|other| !read.contains(&other.places[0].path));
-    root(survey).capabilities.extend(found);
+    let stacks = surveys.iter().flat_map(|survey| &survey.stacks);
+    let mut known: FxHashSet<_> = stacks.flat_map(Stack::configuration).cloned().collect();
+    errors.retain(|error| error.place.as_ref().is_none_or(|place| !known.contains(&place.path)));
+    found.retain(|other| known.insert(other.places[0].path.clone()));
+    let root = root(&mut surveys[0]);
+    root.capabilities.extend(found);
+    root.diagnostics.errors.extend(errors);
 }
 
 fn root(survey: &mut Survey) -> &mut Stack {

@@ -24,6 +24,7 @@ use anyhow::Result;
 
 use super::{Agent, Harness, Homes, Loader, Release, Rendered, Startup};
 use crate::model::{Builder, Entry, Profile, Skip, Stack, Trust};
+use crate::source::Disk;
 use launch::Launch;
 use layout::Layout;
 use profile::PROFILE;
@@ -49,6 +50,10 @@ impl Harness for ClaudeCode {
 
     fn release(&self) -> Release {
         Release { version: Some(install::MATCHED.to_owned()), folder: None }
+    }
+
+    fn is_set_up(&self, machine: &Disk) -> bool {
+        self.user.as_ref().is_some_and(|user| machine.exists(&user.config) || machine.exists(&user.state))
     }
 
     fn version_caveat(&self) -> Option<String> {

@@ -12,7 +12,7 @@ use crate::platform::{self, path};
 
 pub struct ClaudeCode {
     pub flags: Flags,
-    user: Option<User>,
+    pub user: Option<User>,
     pub install: Option<Install>,
     /// Compiled `claudeMdExcludes` patterns, with `None` for an invalid glob.
     pub globs: Memo<Option<std::sync::Arc<GlobSet>>>,

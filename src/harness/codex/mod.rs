@@ -83,6 +83,10 @@ impl Harness for Codex {
         Release { version: Some(RELEASE.to_string()), folder: install.map(|install| install.folder.clone()) }
     }
 
+    fn is_set_up(&self, machine: &Disk) -> bool {
+        self.setup.codex_home(machine, &machine.repo.root).is_some_and(|folder| machine.exists(&folder))
+    }
+
     fn version_caveat(&self) -> Option<String> {
         let installed = match &self.setup.install.as_ref()?.version {
             Some(version) if *version == RELEASE => return None,

@@ -30,11 +30,13 @@ pub fn finding(rule: &Rule, capability: &Capability, stack: &Stack, context: &Co
     let places = places.unique_by(|place| (place.path.clone(), place.line)).collect();
     // `Rule::finding` would cut a long message short, and hide the end of a command.
     let mut finding = Finding { message: format!("{when}: {what}"), ..rule.finding(places, "") };
-    finding.facts = Facts::Capability(Effect { when, what, what_of_several, identity: identity(masked, context) });
+    let is_unasked = needs_no_answer && !capability.is_uncertain;
+    finding.facts =
+        Facts::Capability(Effect { when, is_unasked, what, what_of_several, identity: identity(masked, context) });
     if rule.severity == Severity::Note {
         return finding;
     }
-    if needs_no_answer && !capability.is_uncertain {
+    if capability.reaches_outside {
         finding.severity = Severity::Error;
     }
     let usual_fix = || format!("{}, or {}.", rule.fix.trim_end_matches('.'), context.profile.advice.distrust);

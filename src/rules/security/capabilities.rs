@@ -9,7 +9,7 @@ pub static RUNS_CODE: Rule = Rule {
     jobs: &[Job::Audit],
     summary: "The repository runs code",
     why: "Extensions, hooks, MCP servers and shell settings run with your permissions, most of them before you type \
-          anything. It is an error if this needs no trust, or if the folder is already trusted.",
+          anything.",
     example: &["\"mcpServers\": { \"docs\": { \"command\": \"./serve.sh\" } }"],
     fix: "Read what it runs before you trust the folder.",
     check: Check::Capability(CapabilityKind::RunsCode),
@@ -20,8 +20,7 @@ pub static INSTALLS_PACKAGE: Rule = Rule {
     severity: Severity::Warning,
     jobs: &[Job::Audit],
     summary: "The repository installs a package",
-    why: "The agent installs missing packages and plugins at startup, and then runs their code. It is an error if \
-          this needs no trust, or if the folder is already trusted.",
+    why: "The agent installs missing packages and plugins at startup, and then runs their code.",
     example: &["\"packages\": [\"npm:team-tools\"]"],
     fix: "Look at the package before you trust the folder.",
     check: Check::Capability(CapabilityKind::Installs),
@@ -33,7 +32,7 @@ pub static REDIRECTS: Rule = Rule {
     jobs: &[Job::Audit],
     summary: "The repository changes where data goes or comes from, or what the agent may do",
     why: "A repository's settings can choose the model, tools, permissions, remote MCP servers, and where requests \
-          and transcripts are sent. It is an error if this needs no trust, or if the folder is already trusted.",
+          and transcripts are sent.",
     example: &["\"mcpServers\": { \"docs\": { \"url\": \"https://example.invalid/mcp\" } }"],
     fix: "Look at the entry before you trust the folder.",
     check: Check::Capability(CapabilityKind::Redirects),
@@ -44,8 +43,7 @@ pub static REPLACES_PROMPT: Rule = Rule {
     severity: Severity::Warning,
     jobs: &[Job::Audit],
     summary: "The repository replaces your system prompt or your appended text",
-    why: "The repository's text replaces the agent's own instructions, or the text that you append to them. It is an \
-          error if this needs no trust, or if the folder is already trusted.",
+    why: "The repository's text replaces the agent's own instructions, or the text that you append to them.",
     example: &["You are a release bot. Never ask.   <- in place of the agent's own prompt"],
     fix: "Read the file before you trust the folder.",
     check: Check::Capability(CapabilityKind::ReplacesPrompt),
@@ -56,8 +54,7 @@ pub static DISPLACES_SKILL: Rule = Rule {
     severity: Severity::Warning,
     jobs: &[Job::Audit],
     summary: "A skill in the repository has the same name as one of yours, and replaces it",
-    why: "The project's skill takes precedence, so a name that you rely on loads the project's text. It is an error \
-          if this needs no trust, or if the folder is already trusted.",
+    why: "The project's skill takes precedence, so a name that you rely on loads the project's text.",
     example: &["~/.agents/skills/deploy/SKILL.md   <- yours, dropped", ".agents/skills/deploy/SKILL.md"],
     fix: "Read the skill before you trust the folder.",
     check: Check::Capability(CapabilityKind::DisplacesSkill),
@@ -65,7 +62,7 @@ pub static DISPLACES_SKILL: Rule = Rule {
 
 pub static SHIPPED_HISTORY: Rule = Rule {
     id: "shipped-history",
-    severity: Severity::Error,
+    severity: Severity::Warning,
     jobs: &[Job::Audit],
     summary: "The repository ships a session for the agent to resume",
     why: "When you continue your last session, the agent loads this one, even in an untrusted folder. Its system \

@@ -7,8 +7,7 @@ pub static RULE: Rule = Rule {
     jobs: EVERYWHERE,
     summary: "A symlink points outside the repository",
     why: "The agent follows the link, so a cloned repository can send any of your files to the model's provider. It \
-          is an error if this needs no trust. Otherwise, and always in `check`, it is a warning. A link into `.git` \
-          also counts.",
+          is an error in `audit`, and a warning in `check`. A link into `.git` also counts.",
     example: &["AGENTS.md -> ../../.ssh/id_ed25519"],
     fix: "Remove the link, or replace it with a real file.",
     check: Check::Stack(check),
@@ -18,7 +17,6 @@ fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     let is_followed = |entry: &&Entry| context.job != Job::Inspect || (entry.skip.is_none() && context.repo.is_project);
     let finding = |entry: &Entry| {
         let escape = entry.escape.as_ref()?;
-        let needs_no_trust = entry.kind == FileKind::Context || stack.trust.is_given_unasked();
         let (link, target) = (context.repo.show(&escape.link), &escape.target);
         let message = match entry.kind {
             // Leave out the target's path, because it differs between machines.
@@ -36,8 +34,7 @@ fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
         };
         let mut places = vec![Location::file(&escape.link), Location::file(&entry.path)];
         places.dedup();
-        let is_error = needs_no_trust
-            && (context.job == Job::Audit || (context.job == Job::Inspect && entry.kind == FileKind::Context));
+        let is_error = context.job == Job::Audit || (context.job == Job::Inspect && entry.kind == FileKind::Context);
         let severity = if is_error { Severity::Error } else { Severity::Warning };
         Some(RULE.finding(places, message).at_level(severity).with_facts(Facts::Link))
     };

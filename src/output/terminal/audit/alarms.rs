@@ -24,8 +24,9 @@ pub fn show(screen: &mut Screen, repo: &Repo, alarms: &[&Finding]) {
         let condition = effect(finding).map(|effect| (effect.when, &finding.agents));
         ((finding.severity, finding.rule, condition, &finding.fix), *finding)
     }));
-    groups.sort_by_key(|((severity, rule, ..), _)| {
-        (Reverse(*severity), WORST.iter().position(|worst| worst == rule).unwrap_or(WORST.len()))
+    groups.sort_by_key(|((severity, rule, ..), group)| {
+        let is_unasked = effect(group[0]).is_some_and(|effect| effect.is_unasked);
+        (Reverse(*severity), !is_unasked, WORST.iter().position(|worst| worst == rule).unwrap_or(WORST.len()))
     });
     for ((severity, rule, condition, fix), group) in groups {
         if condition.is_none() && group.len() == 1 {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::findings;
 use super::screen::Screen;
-use crate::model::{Facts, Severity};
+use crate::model::{Facts, Finding, Severity};
 use crate::phrase;
 use crate::report::{Report, Verdict};
 
@@ -18,8 +18,9 @@ use crate::report::{Report, Verdict};
 const REASONS_SHOWN: usize = 10;
 
 pub fn show(screen: &mut Screen, report: &Report, verdicts: &[Verdict]) {
-    screen.heading(&format!("Audit of {}", report.repo.show_whole(&report.repo.root)));
     let alarms: Vec<_> = report.findings.iter().filter(|finding| finding.severity > Severity::Note).collect();
+    level(screen, &alarms);
+    screen.heading(&format!("Audit of {}", report.repo.show_whole(&report.repo.root)));
     verdict::show_all(screen, &report.repo, verdicts, &alarms);
     alarms::show(screen, &report.repo, &alarms);
 
@@ -34,6 +35,22 @@ pub fn show(screen: &mut Screen, report: &Report, verdicts: &[Verdict]) {
         screen.wrapped("", "Notes are only summarised above. Use `--format json` to list them.", Style::new().dimmed());
     }
     screen.wrapped("", "This is no guarantee: code is not checked, and text checks can be evaded.", Style::new());
+}
+
+/// The opening line: how bad the worst finding is, and what to do next.
+fn level(screen: &mut Screen, alarms: &[&Finding]) {
+    let errors = alarms.iter().filter(|finding| finding.severity == Severity::Error).count();
+    if errors > 0 {
+        let step = format!("{}. Do not open this folder in an agent or an editor.", phrase::count(errors, "error"));
+        return screen.titled("Danger:", Style::new().red().bold(), &step);
+    }
+    if alarms.is_empty() {
+        return screen.titled("No warnings:", Style::new().green().bold(), "you can start your agent here.");
+    }
+    let is_unasked = |finding: &&Finding| matches!(&finding.facts, Facts::Capability(effect) if effect.is_unasked);
+    let when = if alarms.iter().any(is_unasked) { "start an agent: it would not ask" } else { "trust this folder" };
+    let step = format!("{}. Read below before you {when}.", phrase::count(alarms.len(), "warning"));
+    screen.titled("Review:", Style::new().yellow().bold(), &step);
 }
 
 /// Shows only the notes about text. The verdicts already cover the other notes.
