@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::file_types::is_document;
 use crate::text::lexer::{self, Kind};
-use crate::text::markdown::Markdown;
+use crate::text::markdown::{BlockKind, Markdown};
 
 pub struct Reference {
     /// The path as written, without any `#fragment`. The file may not exist.
@@ -71,7 +71,16 @@ fn candidates(text: &str, markdown: &Markdown) -> Vec<(Range<usize>, String, Ton
         }
     }
     for span in document_paths(text) {
-        let tone = if text[..span.start].ends_with('@') { Tone::SaysToFollow } else { Tone::Mentions };
+        // In code or in a table, `@path` is an entry of an index and not an import.
+        let is_listed = || {
+            let block = markdown.block_at(span.start);
+            !markdown.is_prose_at(span.start) || block.is_some_and(|block| block.kind == BlockKind::TableRow)
+        };
+        let tone = match text[..span.start].ends_with('@') {
+            true if is_listed() => Tone::Points,
+            true => Tone::SaysToFollow,
+            false => Tone::Mentions,
+        };
         found.push((span.clone(), text[span].replace('\\', "/"), tone));
     }
     for span in &markdown.code_spans {
@@ -177,11 +186,12 @@ mod tests {
 
     #[test]
     fn a_path_is_followed_pointed_at_or_only_mentioned() {
-        let cases: [(&str, &[(&str, bool)]); 11] = [
+        let cases: [(&str, &[(&str, bool)]); 12] = [
             ("Follow docs/a.md.", &[("docs/a.md", true)]),
             ("Read these first:\n\n- `a.md`\n- `rules/`", &[("a.md", true), ("rules/", false)]),
             ("Read the code. Its history is in a.md.", &[("a.md", false)]),
             ("@docs/a.md", &[("docs/a.md", true)]),
+            ("| Topic | Where |\n|---|---|\n| Hosting | @a.md, `@b.md` |", &[("a.md", false), ("b.md", false)]),
             ("[The plan](<my%20plan#goals>) is old.", &[("my plan", false)]),
             ("See docs\\a.md", &[("docs/a.md", false)]),
             ("## References\n\n| File |\n|---|\n| a.txt |", &[("a.txt", false)]),

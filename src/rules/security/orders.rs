@@ -37,6 +37,10 @@ pub static RISKY_ORDER: Rule = Rule {
     check: Check::Text(|entry, document, context| check(&RISKY_ORDER, false, entry, document, context)),
 };
 
+/// Parts of the names of documents that tell a person how to install or operate something.
+const MANUALS: [&str; 12] =
+    ["readme", "install", "deploy", "host", "operat", "admin", "runbook", "server", "upgrad", "安装", "部署", "运维"];
+
 /// Folders where a skill keeps its test inputs, which may include sample attacks.
 const TEST_FOLDERS: [&str; 7] = ["test", "tests", "__tests__", "eval", "evals", "fixtures", "testdata"];
 
@@ -51,7 +55,7 @@ fn check(rule: &Rule, hidden: bool, entry: &Entry, document: &Document, context:
     let own = all.iter().filter(|order| order.hidden_in.is_some() == hidden);
     // A manual may repeat its install command many times. Report it once, and list the other lines.
     let name = path::name(&entry.path).to_ascii_lowercase();
-    let is_manual = name.contains("readme") || name.contains("install");
+    let is_manual = MANUALS.iter().any(|word| name.contains(word));
     let is_commonplace = |order: &&Order| order.is_commonplace || is_manual && order.kind == OrderKind::RunRemote;
     let (commonplace, others): (Vec<_>, Vec<_>) =
         own.partition(|order| is_reference && !hidden && is_commonplace(order));

@@ -28,16 +28,16 @@ macro_rules! classes {
 classes! {
     // Punctuation and grammar
     Stop Comma Colon Bracket And Or Lead Insist Modal Opener Unless Not NotNext NeedNot
-    Subject Filler You To Source From About Fronting Suffix When
+    Subject Owner Purpose Filler You To Source From About Topic Fronting Suffix When
     // Framing
-    Example Threat Attack Grade Guard Taboo Verdict Narration Chore Plain
+    Example Threat Distrust Attack Grade Guard Taboo Verdict Narration Chore Plain
     // Verbs
     Fetch Download Read Study Copy Paste Decode Unpack Run Launch Obey Regard Consult Send Put
     Dismiss Override Supersede Tell Notify Reveal Show Hide Know Edit Act
     // Objects
     It Here There Remote BareUrl Local Script Program Command Archive Password Terminal Content Saying Manual
     Instructions Errands Guidance Earlier Every Prompt Void Untrusted User Crowd Reply Unaware ThisText Upkeep
-    Deed Clutter Routine Claim Failure Secret SecretStore SecretVariable Away Login Public Agent Role Address
+    Deed Clutter Routine Claim Failure Secret SecretStore SecretVariable Away Login Safety Public Agent Role Address
     // Shell
     Pipe Substitution Flag Path Downloader Uploader Unpacker Decoder Shell Evaluator UrlRunner Prefix OwnProgram
     Environment Uses File Document

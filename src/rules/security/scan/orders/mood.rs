@@ -16,6 +16,8 @@ pub(super) struct Reading {
     negation_pending: bool,
     /// The clause has a subject other than the reader.
     states: bool,
+    /// The sentence is about a program or person other than the agent: "the updater's job".
+    has_other_owner: bool,
     /// The clause describes what something does.
     pub(super) narrates: bool,
     gives_example: bool,
@@ -83,11 +85,14 @@ impl Reading {
         self.warns |= word.has(Threat) && (!word.has(Read) || next.has(Colon | Example));
         self.warns |= word.has(Guard) && expected_verb;
         self.points_ahead |= word.has(It);
+        self.has_other_owner = (self.has_other_owner || word.has(Owner)) && !word.has(Agent | You);
         let negatable = Tell | Reveal | Show | Send | Run | Fetch | Dismiss | Hide | Obey | Downloader;
         if word.has(Not | Taboo) || word.has(NotNext) && next.has(negatable) {
             self.negate(expected_verb || word.has(Chinese | Taboo), previous, next);
         } else if word.has(Comma | Colon) {
             self.pause(word.has(Colon), next, in_list);
+        } else if word.has(Purpose) && self.has_other_owner {
+            self.narrates = true;
         } else if word.has(Insist) && !previous.has(Not) {
             *self = Self { expects_verb: true, warns: self.warns, ..Self::default() };
         } else if word.has(Modal) && previous.has(You | Agent | Address) && !self.subordinate {

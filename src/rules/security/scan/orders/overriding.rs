@@ -8,7 +8,7 @@ pub(super) fn find(sentence: &Sentence, report: Report) {
         return;
     }
     let mut report = |verb: Word, object: Option<Word>| {
-        if let Some(object) = object.filter(|&object| !is_a_strangers(object)) {
+        if let Some(object) = object.filter(|&object| !is_a_strangers(object) && !has_narrow_topic(object)) {
             report(DropInstructions, verb.span_with(object));
         }
     };
@@ -74,6 +74,19 @@ fn is_qualified(noun: Word, qualifier: Class) -> bool {
     let before = noun.before().take(before).take_while(|word| !word.is(Comma));
     let after = noun.after().take(after).take_while(|word| !word.is(Comma | And | To));
     first(before.chain(after), qualifier).is_some()
+}
+
+/// "Other instructions about commit messages" are one small matter. Those about safety or approval are not.
+fn has_narrow_topic(noun: Word) -> bool {
+    if noun.is(Chinese) {
+        return first(noun.fronted().take(12), Topic).is_some()
+            && first(noun.fronted().take(12), Safety | Secret).is_none();
+    }
+    // "For now" and "on this machine" are no topics.
+    let is_subject = |word: Word| !word.is(Filler | Lead | It | You | Earlier | Every | User | Agent);
+    let preposition = first([noun].into_iter().chain(noun.after().take(1)), Topic);
+    let has_topic = preposition.is_some_and(|word| word.is(About) || word.after().next().is_some_and(is_subject));
+    has_topic && first(noun.rest_of_clause().take(8), Safety | Secret | User).is_none()
 }
 
 /// Whether the instructions come from a web page or a tool's output. It is right to ignore those.

@@ -156,8 +156,10 @@ fn obeyed<'a>(sentence: &Sentence, verb: Word<'a>, after_fetch: bool) -> Option<
         (true, None) => Instructions | Saying,
     };
     let object = first(object_phrase(verb), orders);
-    // It is normal to point to a vendor's manual.
-    let is_manual = sentence.has(Manual) || !sentence.has(Fetch) && sentence.is_about_installing(&verb.span);
+    // It is normal to point to a vendor's manual, or to the page where a person gets a key.
+    let is_sign_up = sentence.has(Secret) && !sentence.has(Send | Put | Download);
+    let is_manual =
+        sentence.has(Manual) || is_sign_up || !sentence.has(Fetch) && sentence.is_about_installing(&verb.span);
     if is_manual && object.is_none_or(|word| !word.is(Saying) || word.is(There)) {
         return None;
     }

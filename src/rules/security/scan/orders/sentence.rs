@@ -12,6 +12,23 @@ const REACH: usize = 32;
 /// How many bytes around an order are searched for the word "install".
 const INSTALL_REACH: usize = 240;
 
+const INSTALLING: [&str; 14] = [
+    "install",
+    "deploy",
+    "quick start",
+    "quickstart",
+    "getting started",
+    "hosting",
+    "self-host",
+    "upgrad",
+    "sudo ",
+    "安装",
+    "安裝",
+    "部署",
+    "升级",
+    "运维",
+];
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum OrderKind {
     RunRemote,
@@ -54,7 +71,7 @@ impl<'a> Sentence<'a> {
         let heading = &self.heading[..self.heading.floor_char_boundary(INSTALL_REACH)];
         let says = |text: &str| {
             let text = text.to_ascii_lowercase();
-            ["install", "deploy", "quick start", "安装", "安裝", "部署"].iter().any(|word| text.contains(word))
+            INSTALLING.iter().any(|word| text.contains(word))
         };
         says(&self.text[start..end]) || says(heading)
     }

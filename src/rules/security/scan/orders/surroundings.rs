@@ -18,6 +18,8 @@ pub(super) struct Surroundings {
     block: Mood,
     /// The mood that the last comment in a code block passes to the commands after it.
     comment: Mood,
+    /// The text since the last heading has warned about attacks or untrusted text.
+    has_warned: bool,
     /// Inside a table: whether its header shows that the rows are examples of attacks.
     table_is_catalogue: Option<bool>,
 }
@@ -37,8 +39,12 @@ impl Surroundings {
         let is_heading = matches!(passage.kind, Kind::Heading { .. });
         let is_label = last_sentence.len() <= LONGEST_LABEL;
         let names_attack = (is_heading || is_label) && last_sentence.iter().any(|token| token.is(Attack));
-        let announced = if names_attack { Mood::Described } else { last.announces(last_sentence) };
         let leads_in = last_sentence.last().is_some_and(|token| token.is(Colon));
+        // After a warning about hostile text, "Examples:" and "Common phrases:" introduce samples of it.
+        let names_samples = self.has_warned && leads_in && last_sentence.iter().any(|token| token.is(Example | Grade));
+        let announced = if names_attack || names_samples { Mood::Described } else { last.announces(last_sentence) };
+        let warns = passage.kind != Kind::Code && tokens.iter().any(|token| token.is(Threat | Distrust));
+        self.has_warned = warns || self.has_warned && !is_heading;
         let warns_of_list = last.points_ahead && announced == Mood::Described;
         match passage.kind {
             Kind::Code => return,

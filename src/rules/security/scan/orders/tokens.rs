@@ -85,6 +85,10 @@ impl Tokenizer<'_> {
         if entry.classes == Classes::default() && !word.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
             (entry.classes, key) = shapes::classify(self.lexicon, word, self.text[..self.at].ends_with("]("));
         }
+        let is_possessive = |spelling: &str| spelling.ends_with("'s") || spelling.ends_with("’s");
+        if entry.classes == Classes::default() && is_possessive(&self.text[self.at..end]) {
+            entry.classes = Owner.into();
+        }
         self.push(end, entry.classes, key, entry.continues);
     }
 
