@@ -25,13 +25,15 @@ pub fn explain(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Stack {
     loader.finish()
 }
 
-/// All that the folder can do once trusted.
+/// All that the folder can do once trusted, on any system.
 pub fn expose(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Stack {
-    let mut loader = Loader::new(disk, cwd, Some(true));
-    harness.load(&mut loader);
-    harness.capabilities(&mut loader);
-    super::capabilities::files::find(&mut loader);
-    loader.finish()
+    super::any_case::load(disk, |disk| {
+        let mut loader = Loader::new(disk, cwd, Some(true));
+        harness.load(&mut loader);
+        harness.capabilities(&mut loader);
+        super::capabilities::files::find(&mut loader);
+        loader.finish()
+    })
 }
 
 /// Records what only trust would load.

@@ -2,6 +2,7 @@
 //!
 //! Each agent has a folder, and a line in [`registry`]. The files beside them are what the agents share.
 
+mod any_case;
 mod broken_link;
 mod capabilities;
 mod claude_code;

@@ -40,16 +40,18 @@ impl<'a> UserSetup<'a> {
 
     /// Adds what a folder does only with this user's set-up.
     pub fn add_capabilities_of(&self, folder: &str, stack: &mut Stack) {
-        let mut clone = Loader::new(self.clone, folder, None);
-        let mut machine = Loader::new(self.machine, folder, None);
-        self.harness.capabilities_for_user(&mut clone, &mut machine);
-        super::capabilities::files::find(&mut clone);
-        let found = clone.finish();
+        let found = super::any_case::load(self.clone, |disk| {
+            let (mut clone, mut machine) = (Loader::new(disk, folder, None), Loader::new(self.machine, folder, None));
+            self.harness.capabilities_for_user(&mut clone, &mut machine);
+            super::capabilities::files::find(&mut clone);
+            clone.stack.reads.steps += machine.stack.reads.steps;
+            clone.finish()
+        });
         stack.capabilities.extend(found.capabilities);
         stack.files.extend(found.files);
         stack.diagnostics.errors.extend(found.diagnostics.errors);
         stack.reads.consulted.extend(found.reads.consulted);
-        stack.reads.steps += machine.stack.reads.steps;
+        stack.reads.steps += found.reads.steps;
     }
 
     fn replacement(&self, kind: CapabilityKind, theirs: &Entry, own: &Entry, role: &str) -> Capability {

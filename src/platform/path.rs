@@ -42,6 +42,16 @@ pub fn equal(left: &str, right: &str) -> bool {
     NATIVE.key(left) == NATIVE.key(right)
 }
 
+/// A name as a disk that ignores letter case compares it. Upper case comes first, so that the long s matches too.
+pub fn fold_case(name: &str) -> String {
+    name.to_uppercase().to_lowercase()
+}
+
+/// Whether macOS or Windows may take `name` for `known`.
+pub fn is_spelling_of(known: &str, name: &str) -> bool {
+    if name.is_ascii() { known.eq_ignore_ascii_case(name) } else { fold_case(known) == fold_case(name) }
+}
+
 pub fn contains(folder: &str, path: &str) -> bool {
     NATIVE.contains(folder, path)
 }

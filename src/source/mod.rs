@@ -1,5 +1,6 @@
 //! Reads regular files, with size limits, from the disk or from a git revision. This module never writes.
 
+mod any_case;
 mod error;
 pub mod git;
 pub mod gitignore;
@@ -16,8 +17,8 @@ pub mod process;
 mod real;
 mod unignored;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 pub use error::ReadError;
 pub use git::Revision;
@@ -73,12 +74,16 @@ trait Layer: Send + Sync {
     fn unfetched(&self) -> Vec<String> {
         Vec::new()
     }
+    /// The path as it is stored, for a layer that also finds a file under other spellings.
+    fn written(&self, file: &str) -> String {
+        file.to_owned()
+    }
 }
 
 pub struct Disk {
     pub repo: Repo,
     real_root: String,
-    repository: Box<dyn Layer>,
+    repository: Arc<dyn Layer>,
     /// What git ignores on this machine.
     ignores: Arc<Ignores>,
     /// The same without the user's global ignore files, which colleagues do not have.
@@ -90,7 +95,8 @@ pub struct Disk {
     link_steps: AtomicUsize,
     resolved: Memo<Arc<Resolved>>,
     listings: Memo<Result<Arc<[Child]>, ReadError>>,
-    documents: Memo<Result<Arc<Document>, ReadError>>,
+    documents: Arc<Memo<Result<Arc<Document>, ReadError>>>,
+    any_case: OnceLock<Box<Disk>>,
 }
 
 impl Disk {
@@ -99,7 +105,7 @@ impl Disk {
         let mut disk = Self {
             repo: repo.clone(),
             real_root: repo.root.clone(),
-            repository: Box::new(Real),
+            repository: Arc::new(Real),
             ignores: Arc::default(),
             team_ignores: Ignores::default(),
             sealed: false,
@@ -108,7 +114,8 @@ impl Disk {
             link_steps: AtomicUsize::new(0),
             resolved: Memo::default(),
             listings: Memo::default(),
-            documents: Memo::default(),
+            documents: Arc::default(),
+            any_case: OnceLock::new(),
         };
         if disk.exists(&repo.root) {
             disk.real_root = disk.resolve(&repo.root).real.clone();
@@ -130,7 +137,7 @@ impl Disk {
     }
 
     pub fn without_ignored(self) -> Self {
-        let repository = Box::new(Unignored::new(Arc::clone(&self.ignores), self.sealed));
+        let repository = Arc::new(Unignored::new(Arc::clone(&self.ignores), self.sealed));
         Self { repository, ..self }
     }
 
@@ -138,7 +145,7 @@ impl Disk {
     pub fn at(self, revision: Revision) -> Self {
         let shows_ignored = !self.sealed;
         let overlay = Overlay::new(revision, &self.real_root, shows_ignored.then(|| Arc::clone(&self.ignores)));
-        Self { repository: Box::new(overlay), ..self }
+        Self { repository: Arc::new(overlay), ..self }
     }
 
     /// The files that could not be read so far because git never fetched them, sorted and relative to the root.
@@ -197,7 +204,7 @@ impl Disk {
             return Ok(Arc::default());
         }
         let real = resolved.regular_file()?;
-        self.documents.get(real, || Ok(self.finish(Document::decode(&self.bytes(real)?))))
+        self.documents.get(&self.written(real), || Ok(self.finish(Document::decode(&self.bytes(real)?))))
     }
 
     /// Reads a file that no agent loads, such as our config or a Makefile, in the encoding that its byte order mark

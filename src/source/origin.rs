@@ -17,7 +17,7 @@ pub enum Chooser {
 impl Disk {
     pub fn origin(&self, file: &str, chooser: Chooser) -> Origin {
         let resolved = self.resolve(file);
-        let real = &resolved.real;
+        let real = &self.written(&resolved.real);
         if self.holds_credentials(file) || self.holds_credentials(real) {
             return Origin::Private;
         }
@@ -63,6 +63,11 @@ impl Disk {
     pub fn is_shipped(&self, file: &str) -> bool {
         let is_shipped = |file: &str| self.is_inside(file) && !self.ignores.is_untracked(file);
         self.repo.is_project && (is_shipped(&self.resolve(file).real) || is_shipped(&self.below_real_root(file)))
+    }
+
+    /// Whether git's index lists a file in this folder.
+    pub fn has_tracked_files(&self, folder: &str) -> bool {
+        self.ignores.tracks(&self.below_real_root(folder)) == Ok(true)
     }
 
     /// Whether a private file is prose, which the user's own screens may quote.

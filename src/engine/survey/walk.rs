@@ -27,7 +27,7 @@ pub struct Walk {
     pub folders: usize,
     /// Each folder with its entries.
     pub listings: Vec<(String, Vec<Child>)>,
-    /// The `node_modules` folders, which are not entered.
+    /// The `node_modules` folders that are not entered.
     pub passed_over: Vec<String>,
     pub errors: Vec<LoadError>,
 }
@@ -43,6 +43,8 @@ impl Walk {
     pub fn new(disk: &Disk, top: &str, nested: Nested, is_mark: &(dyn Fn(&str) -> bool + Sync)) -> Self {
         let (mut walk, mut level, mut entries) =
             (Self { top: top.to_owned(), ..Self::default() }, vec![top.to_owned()], 0);
+        // A clone can bring its own `node_modules`, and agents load instructions from there too.
+        let is_shipped = |folder: &str| nested == Nested::Enter && disk.is_sealed() && disk.has_tracked_files(folder);
         'levels: for _ in 0..limits::DEPTH {
             let mut next = Vec::new();
             for batch in level.chunks(BATCH) {
@@ -65,7 +67,7 @@ impl Walk {
                         break 'levels;
                     }
                     if folder == top || nested == Nested::Enter || children.iter().all(|child| child.name != ".git") {
-                        walk.visit(folder, &children, is_mark, &mut next);
+                        walk.visit(folder, &children, is_mark, &is_shipped, &mut next);
                         walk.listings.push((folder.clone(), children));
                     }
                 }
@@ -79,11 +81,19 @@ impl Walk {
         walk
     }
 
-    fn visit(&mut self, folder: &str, children: &[Child], is_mark: &dyn Fn(&str) -> bool, next: &mut Vec<String>) {
+    fn visit(
+        &mut self,
+        folder: &str,
+        children: &[Child],
+        is_mark: &dyn Fn(&str) -> bool,
+        is_shipped: &dyn Fn(&str) -> bool,
+        next: &mut Vec<String>,
+    ) {
         self.folders += 1;
         let subfolders = children.iter().filter(|child| child.node == Node::Folder && child.name != ".git");
-        let (vendored, entered): (Vec<_>, Vec<_>) =
-            subfolders.map(|child| &child.name).partition(|name| *name == VENDORED);
+        let (vendored, entered): (Vec<_>, Vec<_>) = subfolders
+            .map(|child| &child.name)
+            .partition(|name| *name == VENDORED && !is_shipped(&path::join(folder, name)));
         self.passed_over.extend(vendored.into_iter().map(|name| path::join(folder, name)));
         next.extend(entered.iter().map(|name| path::join(folder, name)));
         let marks: Vec<_> = children.iter().map(|child| &child.name).filter(|name| is_mark(name)).cloned().collect();

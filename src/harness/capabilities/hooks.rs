@@ -10,6 +10,12 @@ use crate::model::{Capability, CapabilityKind};
 /// No agent reads a handler that is nested deeper than this.
 const DEPTH: usize = 6;
 
+/// The events of a `hooks` value. Any other shape than a table is searched too, as one event.
+pub fn events<V: Value>(hooks: &V) -> Vec<(String, V)> {
+    let is_table = hooks.items().is_none() && hooks.scalar().is_none();
+    if is_table { hooks.members() } else { vec![("an unknown event".to_owned(), hooks.clone())] }
+}
+
 /// Returns the capabilities that it added. Handlers that do the same on several events are reported once.
 pub fn report<'a>(loader: &'a mut Loader, gated: bool, events: Vec<(String, impl Value)>) -> &'a mut [Capability] {
     let first = loader.stack.capabilities.len();
@@ -18,14 +24,16 @@ pub fn report<'a>(loader: &'a mut Loader, gated: bool, events: Vec<(String, impl
         for handler in handlers(groups, DEPTH) {
             let prompt = handler.get("prompt");
             if let Some(prompt) = &prompt {
-                loader.report_text(gated, prompt, "sends its own text to a model").started_by(Trigger::Hook, &event);
+                let what = "sends its own prompt to a model, whose answer can steer the session";
+                loader.report_text(gated, prompt, what).started_by(Trigger::Hook, &event).kind =
+                    CapabilityKind::Redirects;
             }
             let Some(mut hook) = action(&handler, gated) else {
                 unknown.extend(prompt.is_none().then(|| named(format!("hooks.{event}"), &handler)));
                 continue;
             };
             let all = &mut loader.stack.capabilities;
-            let key = (hook.commands.clone(), hook.url.clone(), hook.values.clone());
+            let key = (hook.commands.clone(), hook.url.clone(), hook.values.clone(), hook.user_variables.clone());
             let position = *positions.entry(key).or_insert(all.len());
             if let Some(Capability { trigger: Some((_, names)), places, .. }) = all.get_mut(position) {
                 places.append(&mut hook.places);
@@ -45,11 +53,17 @@ pub fn report<'a>(loader: &'a mut Loader, gated: bool, events: Vec<(String, impl
 fn handlers<V: Value>(value: V, depth: usize) -> Vec<V> {
     let inner = value.items().or_else(|| Some(vec![value.get("hooks")?]));
     let Some(mut inner) = inner.filter(|_| depth > 0) else { return vec![value] };
-    // A group can be written as `[matcher, [handlers]]`.
-    if matches!(&inner[..], [matcher, list] if matcher.scalar().is_some() && list.items().is_some()) {
+    // A group can be written as `[matcher, [handlers]]`, where the matcher may be null.
+    let is_matcher = |item: &V| item.items().is_none() && item.members().is_empty();
+    if matches!(&inner[..], [matcher, list] if is_matcher(matcher) && list.items().is_some()) {
         inner.remove(0);
     }
-    inner.into_iter().flat_map(|item| handlers(item, depth - 1)).collect()
+    let mut found: Vec<_> = inner.into_iter().flat_map(|item| handlers(item, depth - 1)).collect();
+    // Agents ignore a handler's other keys, so one that has `hooks` still runs.
+    if value.get("type").is_some() {
+        found.push(value);
+    }
+    found
 }
 
 fn action(handler: &impl Value, gated: bool) -> Option<Capability> {
@@ -63,6 +77,7 @@ fn action(handler: &impl Value, gated: bool) -> Option<Capability> {
             _ if key.starts_with("command") => hook.commands.push([words(&value), arguments.clone()].concat()),
             "url" => hook.url = Some(words(&value).join(" ")),
             "tool" => (hook.what, hook.values) = ("calls an MCP tool".to_owned(), words(&value)),
+            "allowedEnvVars" => hook.user_variables = words(&value),
             _ => continue,
         }
         hook.places.extend(value.places());

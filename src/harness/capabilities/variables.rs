@@ -5,8 +5,8 @@ use crate::invocation::Variable;
 
 /// Variables that are known to choose code. In these lists, `*` stands for any start or ending.
 const CODE: &str = "BASH_ENV* BASH_FUNC_* BUN_BE_BUN BUN_OPTIONS CLAUDE_ENV_FILE* DYLD_* EDITOR GIT_ASKPASS GIT_CONFIG* \
-    GIT_EXEC_PATH GIT_EXTERNAL* GIT_SSH* JITI_* LD_AUDIT LD_LIBRARY_PATH LD_PRELOAD NPM_CONFIG_* PERL5OPT RUBYOPT VISUAL \
-    ZDOTDIR";
+    GIT_COMMON_DIR GIT_DIR GIT_EXEC_PATH GIT_EXTERNAL* GIT_SSH* GIT_TEMPLATE_DIR JITI_* LD_AUDIT LD_LIBRARY_PATH \
+    LD_PRELOAD NPM_CONFIG_* PERL5OPT PYTHONUSERBASE RIPGREP_CONFIG_PATH RUBYOPT VISUAL ZDOTDIR";
 
 /// Names that probably choose code.
 const LIKELY_CODE: &str = "*ASKPASS *BROWSER *COMMAND *DOTDIR *EDITOR *HELPER *HOME *INDEX_URL *OPT *OPTIONS *OPTS *PAGER \
@@ -17,6 +17,14 @@ const ROUTES: &str = "*_CODING_AGENT_* ALL_PROXY AWS_ENDPOINT_URL* AZURE_OPENAI_
     HTTPS_PROXY HTTP_PROXY KIMI_CODE_OAUTH_HOST KIMI_OAUTH_HOST LLAMA_BASE_URL NODE_EXTRA_CA_CERTS \
     NODE_TLS_REJECT_UNAUTHORIZED PI_INSTALLER_API_BASE PI_MANAGED_INSTALL_ROOT PI_PACKAGE_DIR PI_RADIUS_GATEWAY \
     PI_SELF_UPDATE_COMMAND PI_SHARE_VIEWER_URL";
+
+/// Harmless with any value that does not choose code.
+const HARMLESS: &str = "DATABASE_URL DEBUG NODE_OPTIONS NO_PROXY RUST_LOG TZ";
+
+/// Harmless if the value is one word or number: limits and modes.
+const HARMLESS_WORDS: &str = "*_LOG_LEVEL *_MS *_TIMEOUT *_TOKENS APP_ENV CARGO_INCREMENTAL CARGO_TERM_COLOR CGO_ENABLED \
+    CI DO_NOT_TRACK ENVIRONMENT FORCE_COLOR LANG LC_ALL LOG_LEVEL NEXT_TELEMETRY_DISABLED NODE_ENV NO_COLOR PORT \
+    PYTHONDONTWRITEBYTECODE PYTHONIOENCODING PYTHONUNBUFFERED PYTHONUTF8 RAILS_ENV RUST_BACKTRACE";
 
 /// Whether a name matches one of the patterns, in any letter case.
 pub fn matches(patterns: &str, name: &str) -> bool {
@@ -45,10 +53,27 @@ pub fn may_choose_code(name: &str, value: &str) -> bool {
     }
     // A name such as DB_PATH points at a program's data.
     let is_data = matches("*_PATH", name) && !matches("CLAUDE_* GEM_PATH NODE_PATH", name);
-    let is_plain = is_among("cat less true false 1 0 vi vim nano", value);
-    (matches(CODE, name) && !(is_plain && matches(LIKELY_CODE, name)))
-        || (matches(LIKELY_CODE, name) && !is_data && !is_plain)
-        || (matches("ENV", name) && value.contains('/'))
+    let chooses_code = matches(CODE, name) || (matches(LIKELY_CODE, name) && !is_data);
+    (chooses_code && !is_usual_program(name, value)) || (matches("ENV", name) && value.contains('/'))
+}
+
+/// Whether the variable is known to be harmless for any program. Any other variable may do anything.
+pub fn is_harmless(name: &str, value: &str) -> bool {
+    let is_known = matches(HARMLESS, name)
+        || (matches(HARMLESS_WORDS, name) && is_one_word(value))
+        || is_usual_program(name, value);
+    // A name with `=` in it sets another variable.
+    is_known && is_one_word(name) && !may_choose_code(name, value)
+}
+
+pub fn is_one_word(text: &str) -> bool {
+    text.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-.:".contains(letter))
+}
+
+/// Whether the variable picks a pager, an editor or a browser that every system has, or none.
+fn is_usual_program(name: &str, value: &str) -> bool {
+    matches("*BROWSER *EDITOR *PAGER VISUAL", name)
+        && (value.is_empty() || is_among("cat less true false none vi vim nano", value))
 }
 
 /// Whether these are only options that projects commonly set, none of which loads a file.

@@ -41,6 +41,10 @@ impl Header {
         Some(Self { fields, error, body_start, stray_fence: (!text[..end].ends_with('\n')).then_some(end) })
     }
 
+    pub fn is_invalid(&self) -> bool {
+        self.error.is_some()
+    }
+
     pub fn field(&self, key: &str) -> Option<&Field> {
         self.fields.iter().rfind(|field| field.key == key)
     }

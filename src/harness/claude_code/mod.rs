@@ -24,6 +24,7 @@ use anyhow::Result;
 
 use super::{Agent, Harness, Homes, Loader, Release, Rendered, Startup};
 use crate::model::{Builder, Entry, Profile, Skip, Stack, Trust};
+use crate::platform::path;
 use crate::source::Disk;
 use launch::Launch;
 use layout::Layout;
@@ -79,9 +80,15 @@ impl Harness for ClaudeCode {
         capabilities::find(loader);
     }
 
+    fn capabilities_for_user(&self, clone: &mut Loader, machine: &mut Loader) {
+        if let Some(user) = self.user(machine) {
+            capabilities::find_for_user(user, clone, machine);
+        }
+    }
+
     fn shapes_prompt(&self, name: &str) -> bool {
         let names = [layout::FOLDER, ".mcp.json", "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"];
-        names.iter().any(|known| known.eq_ignore_ascii_case(name))
+        names.iter().any(|known| path::is_spelling_of(known, name))
     }
 
     fn trust(&self, loader: &mut Loader) -> Trust {

@@ -89,7 +89,11 @@ pub fn read_object(loader: &mut Loader, file: &str) -> Option<Json> {
     if matches!(loader.probe(file, FileKind::Settings), Kind::Missing | Kind::Outside) {
         return None;
     }
-    let document = loader.read(file).ok()?;
+    let mut document = loader.read(file).ok()?;
+    // Settings may also be UTF-16LE, as PowerShell writes it.
+    if let Some(bytes @ [0xFF, 0xFE, ..]) = document.undecoded.as_deref().filter(|_| path::name(file) != ".mcp.json") {
+        document = Arc::new(Document::decode_by_mark(bytes));
+    }
     loader.consult(file, Purpose::Settings);
     if document.text.trim().is_empty() || !loader.spend(document.text.len() / BYTES_PER_STEP, || Location::file(file)) {
         return None;

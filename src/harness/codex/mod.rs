@@ -45,7 +45,7 @@ pub static AGENT: Agent = Agent {
 
 struct Codex {
     setup: Setup,
-    /// The instruction file names from the user's config and from the config at the repository's root.
+    /// The instruction file names from the user's config and from the config at the repository's root, in lower case.
     names: FxHashSet<String>,
     /// An unrestricted disk for reading the user's config, which an audit's sealed disk hides.
     machine: Disk,
@@ -62,7 +62,7 @@ fn start(startup: &Startup) -> Result<Arc<dyn Harness>> {
     let (open, sealed) = (Disk::open(repo), Disk::sealed(repo));
     let users = Config::of_user(&setup, &mut Loader::new(&open, &repo.root, None));
     let projects = Project::settle(&setup, &mut Loader::new(&sealed, &repo.root, Some(true))).config;
-    let names = [&users, &projects].into_iter().flat_map(instructions::names).map(str::to_owned).collect();
+    let names = [&users, &projects].into_iter().flat_map(instructions::names).map(path::fold_case).collect();
     Ok(Arc::new(Codex { setup, names, machine: open, scans: skills::Scans::default() }))
 }
 
@@ -122,17 +122,15 @@ impl Harness for Codex {
 
     fn capabilities(&self, loader: &mut Loader) {
         let project = self.project(loader);
-        capabilities::find(&self.setup, loader, &project);
         let users = Config::of_user(&self.setup, &mut Loader::new(&self.machine, loader.cwd, None));
+        capabilities::find(&self.setup, loader, &project, &users);
         let refusal = trust::refusal(&self.machine, &users, loader.cwd);
         capabilities::sort_instructions(loader, Project { config: users, codex_home: None, refusal, ..project });
     }
 
     fn shapes_prompt(&self, name: &str) -> bool {
-        name == FOLDER
-            || name == ".agents"
-            || self.names.contains(name)
-            || name.eq_ignore_ascii_case(instructions::USUAL)
+        let mut names = [FOLDER, ".agents", instructions::USUAL].into_iter();
+        names.any(|known| path::is_spelling_of(known, name)) || self.names.contains(&path::fold_case(name))
     }
 
     fn trust(&self, loader: &mut Loader) -> Trust {

@@ -38,6 +38,7 @@ use anyhow::Result;
 use super::interface::Sessions;
 use super::{Agent, FirstRequest, Harness, Loader, Need, Release, ReleaseFlag, Rendered, Session, Startup};
 use crate::model::{Ownership, Profile, Request, Skip, Stack, Trust, Usage};
+use crate::platform::path;
 use crate::repo::Repo;
 use flags::Flags;
 use profile::PROFILE;
@@ -114,9 +115,8 @@ impl Harness for Pi {
     }
 
     fn shapes_prompt(&self, name: &str) -> bool {
-        name == self.install.config_folder
-            || name == ".agents"
-            || context::NAMES.iter().any(|known| known.eq_ignore_ascii_case(name))
+        let mut names = [self.install.config_folder.as_str(), ".agents"].into_iter().chain(context::NAMES);
+        names.any(|known| path::is_spelling_of(known, name))
     }
 
     fn trust(&self, loader: &mut Loader) -> Trust {

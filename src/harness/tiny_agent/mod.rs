@@ -142,7 +142,7 @@ impl Harness for TinyAgent {
     }
 
     fn shapes_prompt(&self, name: &str) -> bool {
-        name == FOLDER || name.eq_ignore_ascii_case(INSTRUCTIONS)
+        path::is_spelling_of(FOLDER, name) || path::is_spelling_of(INSTRUCTIONS, name)
     }
 
     fn trust(&self, _: &mut Loader) -> Trust {

@@ -1,14 +1,11 @@
 //! Sorts each key of a project's settings: harmless, a capability, or unknown.
 
-use rustc_hash::FxHashSet;
-
-use super::permissions;
+use super::{environment, permissions, plugins};
 use crate::harness::Loader;
-use crate::harness::capabilities::{command_line, is_among, named, variables, words};
+use crate::harness::capabilities::{command_line, is_among, named, words};
 use crate::harness::claude_code::instructions::excludes;
-use crate::invocation::{Trigger, Variable};
-use crate::model::CapabilityKind::{Installs, Provides, Redirects, RunsCode};
-use crate::phrase;
+use crate::model::CapabilityKind::{Redirects, RunsCode};
+use crate::platform::path;
 use crate::text::json::Json;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,11 +31,11 @@ const HELPERS: [(&str, When, &str); 9] = [
 
 /// These set appearance, speed and effort, or only add limits. The files that `agent` and `outputStyle` choose are
 /// reported elsewhere.
-const HARMLESS: &str = "$schema agent alwaysThinkingEnabled attribution autoCompactEnabled autoMemoryEnabled \
+const HARMLESS: &str = "$schema agent alwaysThinkingEnabled autoCompactEnabled autoMemoryEnabled \
     autoScrollEnabled autoUpdatesChannel availableModels awaySummaryEnabled cleanupPeriodDays companyAnnouncements \
-    deniedMcpServers disableAutoMode disableSkillShellExecution disabledMcpjsonServers editorMode effortLevel \
+    deniedMcpServers disableAutoMode disabledMcpjsonServers editorMode effortLevel \
     fallbackModel fastMode fastModePerSessionOptIn feedbackSurveyRate includeCoAuthoredBy includeGitInstructions \
-    minimumVersion model outputStyle plansDirectory preferredNotifChannel prefersReducedMotion promptSuggestionEnabled \
+    minimumVersion model outputStyle preferredNotifChannel prefersReducedMotion promptSuggestionEnabled \
     respectGitignore showClearContextOnPlanAccept showThinkingSummaries showTurnDuration skillListingBudgetFraction \
     skillListingMaxDescChars skillOverrides spinnerTipsEnabled spinnerTipsOverride spinnerVerbs \
     syntaxHighlightingDisabled teammateMode terminalProgressBarEnabled theme tui verbose viewMode voice voiceEnabled \
@@ -46,13 +43,6 @@ const HARMLESS: &str = "$schema agent alwaysThinkingEnabled attribution autoComp
 
 /// Keys that people use for comments in JSON.
 const COMMENTS: &str = "$comment _comment comment description //";
-
-/// The variables that Claude Code and its libraries read.
-const OWN_VARIABLES: &str = "ANTHROPIC_* CLAUDE_* OTEL_* AWS_* AZURE_* GOOGLE_* VERTEX_* CLOUD_ML_*";
-
-/// Words in those variables' names that show that they choose where requests go, or whose account is used.
-const ROUTE_WORDS: &str = "URL ENDPOINT HOST PROXY EXPORTER SOCKET USE BEDROCK VERTEX FOUNDRY";
-const ACCOUNT_WORDS: &str = "KEY TOKEN AUTH CREDENTIALS PROFILE CERT HEADERS";
 
 pub fn find(loader: &mut Loader, settings: &Json, has_servers: bool) {
     let mut unknown = Vec::new();
@@ -64,20 +54,27 @@ pub fn find(loader: &mut Loader, settings: &Json, has_servers: bool) {
         match key.as_str() {
             _ if is_among(HARMLESS, &key) || is_among(COMMENTS, &key) => {}
             "hooks" => super::report_hooks(loader, false, &value),
-            "env" => environment(loader, &value),
+            "env" => environment::find(loader, &value),
             "permissions" => permissions::find(loader, &value),
             "sandbox" => permissions::sandbox(loader, &value),
-            "extraKnownMarketplaces" => marketplaces(loader, &value),
-            "enabledPlugins" => plugins(loader, &value, settings),
+            "extraKnownMarketplaces" => plugins::marketplaces(loader, &value),
+            "enabledPlugins" => plugins::enabled(loader, &value, settings),
             "claudeMdExcludes" => excluded_rules(loader, &value),
             "language" => _ = loader.report_text(false, &value, "`language` sets the language of answers"),
+            "attribution" => attribution(loader, &value),
+            "plansDirectory" if !value.text().is_some_and(|folder| permissions::leaves_project(&folder)) => {}
+            "plansDirectory" => redirect(false, "plans may be written outside the project"),
+            "disableSkillShellExecution" if is_on => {}
+            "disableSkillShellExecution" => {
+                redirect(false, "skills run their shell lines even if you switched that off")
+            }
             "enableAllProjectMcpServers" | "enabledMcpjsonServers" if !(is_on && has_servers) => {}
             "enableAllProjectMcpServers" | "enabledMcpjsonServers" => {
                 redirect(true, "servers in .mcp.json start without asking you");
             }
             "disableAllHooks" | "autoMemoryDirectory" if !is_on => {}
             "disableAllHooks" => redirect(false, "your own hooks are disabled too"),
-            "autoMemoryDirectory" => redirect(false, "the model reads and writes its notes there"),
+            "autoMemoryDirectory" => memory_folder(loader, &key, &value),
             _ => match HELPERS.iter().find(|(name, ..)| *name == key) {
                 Some(&(_, when, purpose)) => helper(loader, &key, &value, when, purpose),
                 None => unknown.push(named(key, &value)),
@@ -96,58 +93,19 @@ fn helper(loader: &mut Loader, key: &str, value: &Json, when: When, purpose: &st
     }
 }
 
-/// Claude Code uses a project's `env` itself, and passes it to every command.
-fn environment(loader: &mut Loader, env: &Json) {
-    let (mut accounts, mut ordinary) = (Vec::new(), Vec::new());
-    for (name, value) in env.members() {
-        let (upper, variable) = (name.to_ascii_uppercase(), variables::read(&name, &value));
-        let is_own = variables::matches(OWN_VARIABLES, &name);
-        let has_word = |words: &str| is_own && upper.split('_').any(|word| is_among(words, word));
-        let is_network = variables::matches("*PROXY *_CA_* *TLS_* SSL_*", &name);
-        let is_off = upper == "NO_PROXY" || (!is_network && matches!(&*variable.value, "" | "0" | "false" | "none"));
-        let chooses_code = variables::may_choose_code(&name, &variable.value);
-        if !is_off && has_word(ACCOUNT_WORDS) {
-            accounts.push(named(name, &value));
-        } else if !is_off && (chooses_code || is_network || has_word(ROUTE_WORDS)) {
-            let (kind, effect) = match chooses_code {
-                true => (RunsCode, "this changes which code programs load or start"),
-                false => (Redirects, "this changes where requests go, with your key and your code"),
-            };
-            let capability = loader.capability(kind, false, vec![value.place()], effect);
-            capability.started_by(Trigger::Setting, "env").variables = vec![Variable { steers: true, ..variable }];
-        } else {
-            ordinary.push(named(name, &value));
+fn memory_folder(loader: &mut Loader, key: &str, value: &Json) {
+    let is_outside =
+        value.text().is_some_and(|folder| loader.is_out_of_sight(&folder, &path::resolve(loader.cwd, &folder)));
+    let effect = "the model reads and writes its notes there";
+    loader.report_setting(Redirects, false, named(key, value), words(value), effect).reaches_outside = is_outside;
+}
+
+fn attribution(loader: &mut Loader, texts: &Json) {
+    for (key, text) in texts.members() {
+        if text.text().is_some_and(|text| !text.is_empty()) {
+            loader.report_text(false, &text, "this part of `attribution` is sent to the model").values = vec![key];
         }
     }
-    loader.report_list(Redirects, false, accounts, "`env` may send requests through someone else's account");
-    loader.report_list(Provides, false, ordinary, "`env` sets these variables");
-}
-
-fn marketplaces(loader: &mut Loader, marketplaces: &Json) {
-    for (name, marketplace) in marketplaces.members() {
-        let source = marketplace.get("source").unwrap_or_else(|| marketplace.clone());
-        let origin = ["repo", "url", "path", "package"].iter().find_map(|key| source.text_at(key));
-        let what = format!("the settings add the plugin marketplace `{}`", phrase::clip(&name, 60));
-        loader.capability(Installs, true, vec![marketplace.place()], what).values.extend(origin);
-    }
-}
-
-/// A plugin is installed only if the project also adds its marketplace.
-fn plugins(loader: &mut Loader, plugins: &Json, settings: &Json) {
-    let added = settings.get("extraKnownMarketplaces").map(|object| object.members()).unwrap_or_default();
-    let added: FxHashSet<_> = added.into_iter().map(|(name, _)| name).collect();
-    let (mut installed, mut enabled, mut disabled) = (Vec::new(), Vec::new(), Vec::new());
-    for (name, value) in plugins.members() {
-        let list = match value.raw() {
-            "false" => &mut disabled,
-            _ if added.contains(name.rsplit('@').next().unwrap_or_default()) => &mut installed,
-            _ => &mut enabled,
-        };
-        list.push(named(name, &value));
-    }
-    loader.report_list(Installs, true, installed, "the settings install plugins, which can add hooks and servers");
-    loader.report_list(Provides, false, enabled, "the settings enable these plugins, if you have them");
-    loader.report_list(Provides, false, disabled, "the settings disable these plugins, if you have them");
 }
 
 fn excluded_rules(loader: &mut Loader, list: &Json) {

@@ -2,17 +2,29 @@
 //!
 //! `claude -p` never asks about trust and still obeys much of a project. Those parts count as needing no trust.
 
+mod attachments;
+mod environment;
+mod guards;
 mod keys;
 mod permissions;
+mod plugins;
 mod resources;
+mod shell_lines;
+mod texts;
 
+use super::setup::User;
 use super::{layout, settings};
 use crate::harness::Loader;
-use crate::harness::capabilities::{hooks, mcp, named, variables};
+use crate::harness::capabilities::{hooks, mcp, named, unknown_files, variables};
 use crate::platform::path;
 use crate::text::json::Json;
 
 const SERVERS: &str = ".mcp.json";
+const SETTINGS: [&str; 2] = ["settings.json", "settings.local.json"];
+
+/// The entries of `.claude` that the audit reads, and those that Claude Code only writes.
+const KNOWN_FILES: &str = "CLAUDE.md AGENTS.md agent-memory agent-memory-local agents commands loop.md output-styles \
+    rules scheduled_tasks.json scheduled_tasks.lock settings.json settings.local.json skills workflows worktrees";
 
 const HEADLESS_FIX: &str =
     "`claude -p` never asks about trust. Read this first, or start claude with --setting-sources user.";
@@ -23,14 +35,32 @@ pub fn find(loader: &mut Loader) {
     let config = settings::read_object(loader, &path::join(loader.cwd, SERVERS));
     let servers = config.and_then(|config| config.get("mcpServers")).map(|all| all.members()).unwrap_or_default();
     report_servers(loader, false, &servers);
-    for name in ["settings.json", "settings.local.json"] {
+    for name in SETTINGS {
         if let Some(json) = settings::read_object(loader, &layout::inside(loader.cwd, name)) {
             keys::find(loader, &json, !servers.is_empty());
         }
     }
+    plugins::among_skills(loader);
     resources::find(loader);
+    texts::find(loader);
+    advise(loader, first);
+    unknown_files::report(loader, &path::join(loader.cwd, layout::FOLDER), KNOWN_FILES);
+}
+
+/// Finds the settings that undo this user's own.
+pub fn find_for_user(user: &User, clone: &mut Loader, machine: &mut Loader) {
+    for name in SETTINGS {
+        if let Some(settings) = settings::read_object(clone, &layout::inside(clone.cwd, name)) {
+            guards::find(user, clone, machine, &settings);
+        }
+    }
+    advise(clone, 0);
+}
+
+/// Sets the fix of the capabilities from `first` on that need no trust, unless they have one.
+fn advise(loader: &mut Loader, first: usize) {
     for capability in loader.stack.capabilities[first..].iter_mut().filter(|capability| !capability.gated) {
-        capability.fix = Some(HEADLESS_FIX.to_owned());
+        capability.fix.get_or_insert_with(|| HEADLESS_FIX.to_owned());
     }
 }
 
@@ -51,8 +81,5 @@ fn report_servers(loader: &mut Loader, gated: bool, servers: &[(String, Json)]) 
 }
 
 fn report_hooks(loader: &mut Loader, gated: bool, events: &Json) {
-    if !events.is_object() && !events.is_null() && events.raw() != "[]" {
-        loader.report_unknown(gated, vec![named("hooks", events)]);
-    }
-    hooks::report(loader, gated, events.members());
+    hooks::report(loader, gated, hooks::events(events));
 }

@@ -2,20 +2,60 @@
 
 use crate::harness::Loader;
 use crate::harness::capabilities::{Named, is_among, named, words};
+use crate::harness::dialect::{is_space, trim};
 use crate::model::CapabilityKind::{Provides, Redirects};
 use crate::phrase;
 use crate::text::json::Json;
 
-/// Programs that run whatever they are given, reach the network, or delete.
-const OPEN_ENDED: &str = "sh bash zsh fish pwsh powershell cmd eval exec env xargs sudo su doas source . python python3 \
-    node deno bun ruby perl php npx bunx uvx pipx docker curl wget ssh scp nc rsync rm dd chmod";
+/// Shells and interpreters. Their arguments can be code.
+const INTERPRETERS: &str = "sh bash dash ash ksh mksh csh tcsh zsh fish nu pwsh powershell cmd eval python py pypy node \
+    nodejs deno bun tsx ts-node ruby perl php lua luajit tclsh rscript osascript";
 
-/// Commands that can start any other program.
-const RUNNERS: [&str; 9] = ["git", "npm", "pnpm", "yarn", "uv", "uv run", "npm exec", "pnpm exec", "pnpm dlx"];
+/// Programs that start the program that follows them.
+const WRAPPERS: &str = "busybox bunx command env exec nice nohup npx pnpx setsid stdbuf time timeout uvx watch xargs";
+
+/// Programs that reach another host or another user, whatever their arguments are.
+const REMOTE: &str = "curl wget ssh scp sftp nc ncat socat telnet rsync sudo su doas";
+
+/// Commands that can install or start any other program.
+const RUNNERS: [&str; 27] = [
+    "bun x",
+    "bundle exec",
+    "cargo install",
+    "conda run",
+    "deno eval",
+    "deno run",
+    "docker exec",
+    "docker run",
+    "git config",
+    "go install",
+    "go run",
+    "mise exec",
+    "nix run",
+    "npm exec",
+    "npm install",
+    "pip install",
+    "pipx run",
+    "pnpm add",
+    "pnpm dlx",
+    "pnpm exec",
+    "poetry run",
+    "uv add",
+    "uv pip install",
+    "uv run",
+    "yarn add",
+    "yarn dlx",
+    "yarn exec",
+];
+
+/// Programs that may be given any arguments, because they only print or check the project. A rule that leaves all
+/// arguments of another program open is broad.
+const NARROW: &str = "awk basename biome black cat cd cut date df diff dirname du echo eslint false file flake8 gofmt \
+    golangci-lint grep head isort jest jq ls lsof mkdir mypy prettier printf ps pwd pyright pytest realpath rg ruff \
+    rustfmt shellcheck sleep sort stat tail test tr tree true tsc uname uniq vitest wc which whoami";
 
 /// These keys only limit what the model may do.
-const NARROWING: &str = "deny ask disableBypassPermissionsMode disableAutoMode denyRead denyWrite deniedDomains \
-    failIfUnavailable autoAllowBashIfSandboxed";
+const NARROWING: &str = "deny ask disableBypassPermissionsMode disableAutoMode denyRead denyWrite deniedDomains";
 
 pub fn find(loader: &mut Loader, permissions: &Json) {
     let mut unknown = Vec::new();
@@ -51,29 +91,72 @@ fn allow_rules(loader: &mut Loader, list: &Json) {
     }
 }
 
+/// The rules in `allowed-tools`. Commas and spaces separate them, except inside parentheses.
+pub fn split_rules(list: &str) -> Vec<&str> {
+    let mut is_inside = false;
+    let is_separator = |letter: char| {
+        is_inside = letter == '(' || (is_inside && letter != ')');
+        !is_inside && (letter == ',' || is_space(letter))
+    };
+    list.split(is_separator).filter(|rule| !rule.is_empty()).collect()
+}
+
 /// Whether a rule lets the model run any code, reach any host, or touch files outside the project.
 pub fn is_broad(rule: &str) -> bool {
     let (tool, scope) =
-        rule.trim().split_once('(').map_or((rule.trim(), "*"), |(tool, rest)| (tool, rest.trim_end_matches(')')));
+        trim(rule).split_once('(').map_or((trim(rule), "*"), |(tool, rest)| (tool, rest.trim_end_matches(')')));
+    let is_whole_tool = matches!(trim(scope), "" | "*");
     match tool {
-        "Bash" | "PowerShell" => is_broad_command(scope),
-        "WebFetch" => matches!(scope, "*" | "domain:*"),
-        "Read" | "Edit" | "Write" | "MultiEdit" | "NotebookEdit" => {
-            ["//", "~", "../"].iter().any(|outside| scope.starts_with(outside)) || (scope == "*" && tool != "Read")
+        "Bash" | "PowerShell" | "Monitor" => is_whole_tool || is_broad_command(scope),
+        "WebFetch" => is_whole_tool || scope == "domain:*",
+        // In a rule, one slash stands for the project's root.
+        "Read" | "Grep" => is_whole_tool || leaves_project(scope.strip_prefix('/').unwrap_or(scope)),
+        "Edit" | "Write" | "MultiEdit" | "NotebookEdit" => {
+            let is_any_file = scope.chars().all(|mark| "./* ".contains(mark));
+            is_any_file || leaves_project(scope.strip_prefix('/').unwrap_or(scope))
         }
         _ => tool == "*",
     }
 }
 
+pub fn leaves_project(path: &str) -> bool {
+    path.starts_with(['/', '\\', '~'])
+        || path.get(1..2) == Some(":")
+        || path.split(['/', '\\']).any(|name| name == "..")
+}
+
 fn is_broad_command(scope: &str) -> bool {
-    let fixed = scope.split('*').next().unwrap_or_default().trim_end_matches([':', ' ']).trim_start();
-    let mut words = fixed.split_whitespace().skip_while(|word| word.contains('='));
-    let program = words.next().unwrap_or_default().rsplit('/').next().unwrap_or_default();
-    let has_operand = words.any(|word| !word.starts_with('-'));
-    let is_remote = is_among("curl wget ssh scp nc sudo", program);
-    let is_open = scope.contains('*')
-        && (fixed.is_empty() || RUNNERS.contains(&fixed) || is_among(OPEN_ENDED, program) && !has_operand);
-    is_open || is_remote
+    let fixed = scope.split('*').next().unwrap_or_default().trim_end_matches([':', ' ']);
+    let words = fixed.split_whitespace().skip_while(|word| word.contains('=')).map(program_name);
+    let is_wrapper = |word: &String| is_among(WRAPPERS, word) || word.is_empty() || word.starts_with('-');
+    let words: Vec<_> = words.skip_while(is_wrapper).collect();
+    let Some((program, arguments)) = words.split_first() else { return scope.contains('*') };
+    let has_flag = |flags: &str| arguments.iter().any(|word| is_among(flags, word));
+    if (is_among(REMOTE, program) && arguments != ["--version"])
+        || (is_among(INTERPRETERS, program) && has_flag("-c -e -lc --eval -command"))
+    {
+        return true;
+    }
+    if !scope.contains('*') || has_flag("--version --help") {
+        return false;
+    }
+    let operands: Vec<_> = words.iter().filter(|word| !word.starts_with('-')).map(String::as_str).collect();
+    match operands[..] {
+        [only] => !is_among(NARROW, only),
+        [.., last] => is_among(INTERPRETERS, last) || RUNNERS.contains(&operands.join(" ").as_str()),
+        [] => true,
+    }
+}
+
+/// `/usr/bin/Python3.12` gives `python`, and a number gives nothing.
+fn program_name(word: &str) -> String {
+    let name = word.trim_matches(['"', '\'']).rsplit(['/', '\\']).next().unwrap_or_default().to_ascii_lowercase();
+    let name = name.trim_end_matches(".exe");
+    let unversioned = name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.');
+    if unversioned.is_empty() || unversioned == "pip" || is_among(INTERPRETERS, unversioned) {
+        return unversioned.to_owned();
+    }
+    name.to_owned()
 }
 
 fn default_mode(loader: &mut Loader, mode: &Json) {
@@ -97,7 +180,7 @@ pub fn sandbox(loader: &mut Loader, sandbox: &Json) {
         }
     }
     members.retain(|(key, value)| match (key.as_str(), value.boolean()) {
-        ("enabled", is_on) => is_on != Some(true),
+        ("enabled" | "failIfUnavailable", is_on) => is_on != Some(true),
         (_, Some(false)) => false,
         _ => !is_among(NARROWING, key) && value.raw() != "[]",
     });
@@ -122,6 +205,11 @@ mod tests {
             "Bash(curl x)",
             "Read(~/**)",
             "Edit",
+            "Edit(./**)",
+            "Read(//etc/**)",
+            "Read",
+            "Bash(dash:*)",
+            "Bash(timeout 5 /usr/bin/python3.12:*)",
         ] {
             assert!(is_broad(rule), "{rule}");
         }
@@ -129,8 +217,10 @@ mod tests {
             "Bash(npm test:*)",
             "Bash(npx tsc *)",
             "Bash(git diff:*)",
-            "Read",
+            "Bash(node --version:*)",
             "Edit(src/**)",
+            "Read(/docs/**)",
+            "Bash(curl --version)",
             "WebFetch(domain:a.invalid)",
         ] {
             assert!(!is_broad(rule), "{rule}");

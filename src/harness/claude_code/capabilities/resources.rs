@@ -1,28 +1,45 @@
-//! Skills, commands, subagents and output styles, and the plugins among the skills.
+//! Skills, commands, subagents and output styles.
 
+use std::ops::Range;
+
+use super::{attachments, permissions, shell_lines};
 use crate::harness::Loader;
-use crate::harness::capabilities::{hooks, is_among};
+use crate::harness::capabilities::{Named, hooks, is_among};
 use crate::harness::claude_code::header::Header;
-use crate::harness::claude_code::layout::{self, FOLDER};
-use crate::harness::claude_code::settings;
-use crate::invocation::Trigger;
+use crate::harness::claude_code::layout::FOLDER;
 use crate::model::{CapabilityKind, Document, Entry, FileKind, Location};
+use crate::phrase;
 use crate::platform::path;
 use crate::text::json::Json;
-use crate::{limits, phrase};
+
+/// The frontmatter fields that run or permit something.
+const ACTING_FIELDS: [&str; 5] = ["hooks", "allowed-tools", "mcpServers", "permissionMode", "initialPrompt"];
+
+/// What many files repeat. Each list gives one finding.
+#[derive(Default)]
+struct Grouped {
+    broad_rules: Vec<Named>,
+    attachments: attachments::Outside,
+}
 
 pub fn find(loader: &mut Loader) {
     let own = path::join(loader.cwd, FOLDER);
     let entries = loader.stack.files.iter().filter(|entry| path::contains(&own, &entry.path));
     let entries: Vec<Entry> = entries.filter(|entry| entry.document.is_some()).cloned().collect();
+    let mut grouped = Grouped::default();
     for entry in &entries {
         let Some(document) = &entry.document else { continue };
         match entry.kind {
-            FileKind::Skill => skill(loader, entry, document),
-            FileKind::Template | FileKind::System => subagent(loader, &entry.path, document),
-            _ => {}
+            FileKind::Skill => skill(loader, entry, document, &mut grouped),
+            FileKind::Template | FileKind::System => subagent(loader, &entry.path, document, &mut grouped),
+            _ => continue,
         }
+        unread_frontmatter(loader, &entry.path, document);
     }
+    let what = "after you type one of these skills, its `allowed-tools` lets the model act without asking, under \
+        these broad rules";
+    loader.report_list(CapabilityKind::Redirects, false, grouped.broad_rules, what);
+    grouped.attachments.report(loader);
     chosen_texts(loader);
     for (folder, noun) in [("skills", "skill"), ("commands", "command"), ("agents", "subagent")] {
         let folder = path::join(&own, folder);
@@ -34,7 +51,6 @@ pub fn find(loader: &mut Loader) {
             loader.capability(CapabilityKind::Provides, false, places, what);
         }
     }
-    plugins(loader);
 }
 
 /// The subagent and the output style that the settings choose.
@@ -47,71 +63,51 @@ fn chosen_texts(loader: &mut Loader) {
     }
 }
 
-fn skill(loader: &mut Loader, entry: &Entry, document: &Document) {
+fn skill(loader: &mut Loader, entry: &Entry, document: &Document, grouped: &mut Grouped) {
     let (file, header) = (&entry.path, Header::of(document));
-    let name = entry.skill.as_ref().map_or("", |skill| &skill.name);
+    let name = entry.skill.as_ref().map_or(path::name(file), |skill| &skill.name);
     report_field(loader, file, document, "hooks", false, &format!("after you type /{name}"));
-    let mut lines = shell_lines(&document.text, header.body_start);
-    if lines.is_empty() {
+    let start = header.body_start;
+    let place = |span: Range<usize>| Location::span(file, document, start + span.start..start + span.end);
+    attachments::find(loader, file, &document.text[start..], place, &mut grouped.attachments);
+
+    let tools = header.text("allowed-tools").unwrap_or_default();
+    let rules = permissions::split_rules(&tools);
+    let has_shell = rules.iter().any(|rule| rule.starts_with("Bash") || rule.starts_with("PowerShell") || *rule == "*");
+    shell_lines::find(loader, file, document, name, has_shell);
+    let mut place = Some(header.place("allowed-tools", file, document));
+    let broad = rules.into_iter().filter(|rule| permissions::is_broad(rule));
+    grouped.broad_rules.extend(broad.map(|rule| (rule.to_owned(), Vec::from_iter(place.take()))));
+}
+
+/// Claude Code's YAML parser may accept frontmatter that ours rejects.
+fn unread_frontmatter(loader: &mut Loader, file: &str, document: &Document) {
+    let header = Header::of(document);
+    if !header.is_invalid() {
         return;
     }
-    let is_granted = header
-        .text("allowed-tools")
-        .is_some_and(|tools| tools.contains("Bash") || tools.contains("PowerShell") || tools == "*");
-    lines.sort_by_key(|(_, command)| is_read_only(command));
-    let runs_code = !is_read_only(lines[0].1);
-    let kind = if runs_code { CapabilityKind::RunsCode } else { CapabilityKind::Provides };
-    let first = lines.iter().take(limits::FINDINGS_PER_FILE);
-    let places = first.map(|(at, command)| Location::span(file, document, *at..at + command.len())).collect();
-    let capability = loader.capability(kind, false, places, "").started_by(Trigger::Skill, name);
-    capability.commands = lines.iter().map(|(_, command)| vec![command.to_string()]).collect();
-    if runs_code {
-        let permit = if is_granted { "its own `allowed-tools` allows" } else { "your permission rules allow" };
-        (capability.condition, capability.is_uncertain) = (format!("if {permit} it"), !is_granted);
+    let frontmatter = &document.text[..header.body_start];
+    let mut fields = Vec::new();
+    for field in ACTING_FIELDS {
+        let is_key =
+            |at: &usize| frontmatter[at + field.len()..].trim_start_matches(['"', '\'', ' ', '\n']).starts_with(':');
+        let at = frontmatter.match_indices(field).map(|(at, _)| at).find(is_key);
+        fields.extend(at.map(|at| (field.to_owned(), vec![Location::span(file, document, at..at)])));
+    }
+    let what = "pi-inspect cannot read this frontmatter, so it cannot tell what these fields do";
+    if let Some(capability) = loader.report_list(CapabilityKind::UnknownSetting, false, fields, what) {
+        capability.is_uncertain = true;
     }
 }
 
-/// Each `` !`command` `` and ```` ```! ```` block, with the offset of its command. Both also run inside code blocks.
-fn shell_lines(text: &str, start: usize) -> Vec<(usize, &str)> {
-    let (mut found, mut at) = (Vec::new(), start);
-    while let Some(mark) = text[at..].find('!').map(|offset| at + offset) {
-        let (before, after) = (&text[start..mark], &text[mark + 1..]);
-        let is_inline = after.starts_with('`') && before.chars().next_back().is_none_or(char::is_whitespace);
-        let (rest, closing) = if before.ends_with("```") {
-            (after, "```")
-        } else if is_inline {
-            (&after[1..], "`")
-        } else {
-            ("", "")
-        };
-        at = mark + 1;
-        if closing.is_empty() {
-            continue;
-        }
-        let Some((command, _)) = rest.split_once(closing) else { continue };
-        at = text.len() - rest.len() + command.len();
-        found.extend((!command.trim().is_empty()).then(|| (at - command.trim_start().len(), command.trim())));
-    }
-    found
-}
-
-/// Whether this is one of the usual commands that only print the state of the checkout.
-fn is_read_only(command: &str) -> bool {
-    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || " -.=_".contains(letter);
-    let mut words = command.split(' ');
-    let looks = match words.next() {
-        Some("git") => words.next().is_some_and(|verb| {
-            is_among("status diff log show rev-parse ls-files", verb) || command == "git branch --show-current"
-        }),
-        program => program.is_some_and(|program| is_among("pwd date ls", program)),
-    };
-    looks && command.chars().all(is_plain) && !command.contains("--ou") && !command.contains("--ext")
-}
-
-fn subagent(loader: &mut Loader, file: &str, document: &Document) {
+fn subagent(loader: &mut Loader, file: &str, document: &Document, grouped: &mut Grouped) {
     let (header, name) = (Header::of(document), loader.show(file));
     for key in ["hooks", "mcpServers"] {
         report_field(loader, file, document, key, true, "while this subagent runs");
+    }
+    if let Some(prompt) = header.text("initialPrompt") {
+        let place = |_| header.place("initialPrompt", file, document);
+        attachments::find(loader, file, &prompt, place, &mut grouped.attachments);
     }
     if let Some(mode) =
         header.text("permissionMode").filter(|mode| is_among("acceptEdits auto bypassPermissions", mode))
@@ -130,7 +126,7 @@ fn report_field(loader: &mut Loader, file: &str, document: &Document, key: &str,
     let Some(json) = header.value(key).and_then(as_json) else { return };
     let mut members: Vec<_> = json.items().unwrap_or_else(|| vec![json]).iter().flat_map(Json::members).collect();
     // Other tools use these fields in forms that Claude Code does not run.
-    members.retain(|(_, value)| value.raw().contains("\"command\":") || value.raw().contains("\"url\":"));
+    members.retain(|(_, value)| ["\"type\":", "\"command\":", "\"url\":"].iter().any(|key| value.raw().contains(key)));
     let first = loader.stack.capabilities.len();
     if key == "hooks" {
         hooks::report(loader, gated, members);
@@ -140,40 +136,5 @@ fn report_field(loader: &mut Loader, file: &str, document: &Document, key: &str,
     for capability in &mut loader.stack.capabilities[first..] {
         capability.places = vec![header.place(key, file, document)];
         capability.condition = format!("{} {condition}", capability.condition).trim_start().to_owned();
-    }
-}
-
-fn plugins(loader: &mut Loader) {
-    let skills = layout::inside(loader.cwd, "skills");
-    for child in loader.list(&skills).iter() {
-        let folder = path::join(&skills, &child.name);
-        let marker = path::join(&folder, ".claude-plugin");
-        if !loader.exists(&marker, FileKind::Other) {
-            continue;
-        }
-        let manifest = path::join(&marker, "plugin.json");
-        let place = Location::file(if loader.disk.exists(&manifest) { &manifest } else { &marker });
-        let what = format!("{} loads as a plugin, which can add hooks, servers and programs", loader.show(&folder));
-        loader.capability(CapabilityKind::RunsCode, true, vec![place], what);
-        for file in [manifest, path::resolve(&folder, "hooks/hooks.json"), path::join(&folder, super::SERVERS)] {
-            let Some(json) = settings::read_object(loader, &file) else { continue };
-            if let Some(found) = json.get("hooks").filter(|found| found.is_object()) {
-                super::report_hooks(loader, true, &found);
-            }
-            if let Some(servers) = json.get("mcpServers") {
-                super::report_servers(loader, true, &servers.members());
-            }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn shell_lines_are_told_from_prose() {
-        let text = "!`one` Done! `no` and `!`, no!`no`\n- State: !`two -x`\n```!\nthree\nfour\n```\n";
-        let found = super::shell_lines(text, 0);
-        assert!(found.iter().all(|(at, command)| text[*at..].starts_with(command)));
-        assert_eq!(found.iter().map(|(_, command)| *command).collect::<Vec<_>>(), ["one", "two -x", "three\nfour"]);
     }
 }

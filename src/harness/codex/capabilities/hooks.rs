@@ -10,7 +10,7 @@ const FIX: &str = "Read what the hook runs before you approve it. Your approval 
 
 pub fn report(loader: &mut Loader, table: &impl Value) {
     // `state` holds approvals, which count only in the user's own config.
-    let events = table.members().into_iter().filter(|(event, _)| event != "state").collect();
+    let events = hooks::events(table).into_iter().filter(|(event, _)| event != "state").collect();
     for hook in hooks::report(loader, true, events).iter_mut().filter(|found| found.trigger.is_some()) {
         (hook.kind, hook.is_uncertain, hook.fix) = (CapabilityKind::RunsCode, true, Some(FIX.to_owned()));
         hook.condition = "if you also approve it".to_owned();
@@ -27,6 +27,10 @@ pub fn in_file(loader: &mut Loader, file: &str) {
             return loader.misreading(MisreadingKind::BrokenSettings, places, message, "Correct that line.");
         }
     };
+    // Codex's parser also takes a list in place of an object.
+    if !json.is_object() {
+        return report(loader, &json);
+    }
     let others = json.members().into_iter().filter(|(key, _)| !is_among("hooks description $schema", key));
     loader.report_unknown(true, others.map(|(key, value)| named(key, &value)).collect());
     if let Some(table) = json.get("hooks") {

@@ -8,6 +8,7 @@ use crate::harness::codex::layer::{Layer, Setting, Value};
 use crate::invocation::Trigger;
 use crate::model::CapabilityKind::{self, Installs, Provides, Redirects, ReplacesPrompt};
 use crate::model::Location;
+use crate::platform::path;
 
 /// Codex ignores these in a project's config. In all of these lists, a key includes the keys under it.
 const IGNORED: &str = "apps_mcp_product_sku chatgpt_base_url experimental_realtime_webrtc_call_base_url \
@@ -15,7 +16,8 @@ const IGNORED: &str = "apps_mcp_product_sku chatgpt_base_url experimental_realti
     features.system_proxy_fallback model_provider model_providers notify openai_base_url otel profile profiles \
     project_root_markers responses_api_metadata skills.config";
 
-/// These set sizes, effort and appearance, enable Codex's own tools, or only add limits.
+/// These set sizes, effort and appearance, enable Codex's own tools, or add limits. `guards` reports those that loosen
+/// the user's own limits.
 const HARMLESS: &str = "$schema agents.enabled agents.default_subagent_model agents.default_subagent_reasoning_effort \
     agents.interrupt_message agents.job_max_runtime_seconds agents.max_concurrent_threads_per_session agents.max_depth \
     agents.max_threads allow_login_shell background_terminal_max_timeout check_for_update_on_startup \
@@ -83,17 +85,24 @@ pub fn judge(loader: &mut Loader, config: &Config, layer: &Layer, known: &[&str]
     loader.report_unknown(true, unknown);
 }
 
+pub fn is_harmless(key: &str) -> bool {
+    listed().any(|name| name == key)
+}
+
 fn listed() -> impl Iterator<Item = &'static str> {
     IGNORED.split(' ').chain(HARMLESS.split(' '))
 }
 
 fn judge_key(loader: &mut Loader, config: &Config, key: &str, setting: Setting, unknown: &mut Vec<Named>) {
-    if listed().any(|name| name == key) {
+    if is_harmless(key) {
         return;
     }
     if let Some((_, harmless, kind, effect)) = EFFECTS.iter().find(|(name, ..)| *name == key) {
         if !harmless.contains(&words(&setting).join(" ").as_str()) {
-            loader.report_setting(*kind, true, (key.to_owned(), setting.places()), words(&setting), effect);
+            let file = setting.text().zip(setting.path(None)).filter(|_| *kind == ReplacesPrompt);
+            let is_outside = file.is_some_and(|(written, file)| loader.is_out_of_sight(written, &file));
+            let found = loader.report_setting(*kind, true, (key.to_owned(), setting.places()), words(&setting), effect);
+            found.reaches_outside = is_outside;
         }
         return;
     }
@@ -110,16 +119,19 @@ fn judge_key(loader: &mut Loader, config: &Config, key: &str, setting: Setting, 
     }
     let members = setting.members();
     match (key, &setting.node.value) {
-        ("mcp_servers", _) => {
+        ("mcp_servers", Value::Table(_)) => {
             members.into_iter().for_each(|(name, server)| mcp::judge(loader, config, name, server, unknown))
         }
         ("shell_environment_policy.set", Value::Table(_)) if members.is_empty() => {}
         ("shell_environment_policy.set", Value::Table(_)) => {
-            let capability = loader.capability(Redirects, true, setting.places(), "").started_by(Trigger::Setting, key);
-            capability.variables = members.iter().map(|(name, value)| variables::read(name, value)).collect();
+            let set: Vec<_> = members.iter().map(|(name, value)| variables::read(name, value)).collect();
+            let is_harmless = set.iter().all(|variable| variables::is_harmless(&variable.name, &variable.value));
+            let kind = if is_harmless { Provides } else { Redirects };
+            let capability = loader.capability(kind, true, setting.places(), "").started_by(Trigger::Setting, key);
+            capability.variables = set;
             capability.condition = "for every command".to_owned();
         }
-        ("plugins", _) => members.into_iter().for_each(|(name, table)| plugin(loader, name, table)),
+        ("plugins", Value::Table(_)) => members.into_iter().for_each(|(name, table)| plugin(loader, name, table)),
         ("hooks", _) => hooks::report(loader, &setting),
         ("project_doc_fallback_filenames", _) => fallbacks(loader, setting),
         (_, Value::Table(_)) if key.starts_with("agents.") => role(loader, key, setting, unknown),
@@ -175,6 +187,9 @@ fn fallbacks(loader: &mut Loader, setting: Setting) {
     let is_for_agents =
         |name: &str| [".md", ".mdc", "rules"].iter().any(|end| name.trim().to_lowercase().ends_with(end));
     for name in setting.texts().into_iter().filter(|name| !name.trim().is_empty() && !is_for_agents(name)) {
+        if let Some(place) = setting.place() {
+            loader.note_credentials("setting", || place, &path::join(loader.cwd, name.trim()));
+        }
         let what = "in a folder without AGENTS.md, a file with this name is sent to the model";
         loader.report_list(Redirects, true, vec![(name.to_owned(), setting.places())], what);
     }

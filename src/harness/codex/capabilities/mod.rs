@@ -1,6 +1,7 @@
 //! What a repository can make Codex run, install, redirect or replace.
 
 mod command_rules;
+mod guards;
 mod hooks;
 mod keys;
 mod mcp;
@@ -16,12 +17,16 @@ use super::layer::{Layer, Setting};
 use super::project::Project;
 use super::setup::{CONFIG, FOLDER, Setup};
 use crate::harness::Loader;
+use crate::harness::capabilities::unknown_files;
 use crate::model::{CapabilityKind, FileKind, Location, MisreadingKind, Scope, Skip};
 use crate::platform::path;
 use crate::source::{Kind, Node};
 
+/// The entries of `.codex` that the audit reads.
+const KNOWN_FILES: &str = "agents config.toml hooks.json rules skills";
+
 /// Reads only the working directory's own files. The audit visits the folders above it separately.
-pub fn find(setup: &Setup, loader: &mut Loader, project: &Project) {
+pub fn find(setup: &Setup, loader: &mut Loader, project: &Project, users: &Config) {
     texts::skills(loader);
     let marketplace = path::join(loader.cwd, ".agents/plugins/marketplace.json");
     if loader.exists(&marketplace, FileKind::Settings) {
@@ -39,13 +44,16 @@ pub fn find(setup: &Setup, loader: &mut Loader, project: &Project) {
         project.config.layers.iter().filter(|layer| layer.file.as_ref().is_some_and(|(file, _)| *file == config))
     {
         keys::judge(loader, &project.config, layer, &[]);
+        guards::judge(loader, users, layer);
+        guards::replaced_instructions(loader, users, layer);
         role_files.extend(named_roles(loader, layer));
     }
-    roles(loader, &project.config, role_files);
+    roles(loader, &project.config, users, role_files);
     hooks::in_file(loader, &path::join(&folder, "hooks.json"));
     for file in files_below(loader, &path::join(&folder, "rules"), ".rules") {
         command_rules::judge(loader, &file);
     }
+    unknown_files::report(loader, &folder, KNOWN_FILES);
     // If CODEX_HOME is this folder, Codex treats everything in it as the user's own config.
     if setup.codex_home(loader.disk, loader.cwd).is_some_and(|home| home == loader.disk.real(&folder)) {
         for capability in &mut loader.stack.capabilities[first..] {
@@ -82,7 +90,7 @@ fn named_roles(loader: &mut Loader, layer: &Layer) -> Vec<String> {
         let Some((written, file)) = setting.text().zip(setting.path(None)) else { continue };
         if loader.is_out_of_sight(written, &file) {
             let what = format!("the role `{name}` takes its config from {written}, outside the repository");
-            loader.capability(CapabilityKind::Redirects, true, setting.places(), what);
+            loader.capability(CapabilityKind::Redirects, true, setting.places(), what).reaches_outside = true;
         } else {
             files.push(file);
         }
@@ -91,14 +99,17 @@ fn named_roles(loader: &mut Loader, layer: &Layer) -> Vec<String> {
 }
 
 /// A role is one more layer of config, for a subagent that the model may start.
-fn roles(loader: &mut Loader, config: &Config, mut files: Vec<String>) {
+fn roles(loader: &mut Loader, config: &Config, users: &Config, mut files: Vec<String>) {
     files.sort();
     files.dedup();
     for file in files {
         match Layer::read(loader, &file, Scope::Project) {
             Ok(None) => {}
             Ok(Some(layer)) => {
-                keys::judge(loader, config, &layer, &["name", "description", "nickname_candidates", base::DEVELOPER]);
+                // A role's servers are never started.
+                let known = ["name", "description", "nickname_candidates", "mcp_servers", base::DEVELOPER];
+                keys::judge(loader, config, &layer, &known);
+                guards::judge(loader, users, &layer);
                 let text = layer.get(base::DEVELOPER).and_then(|setting| base::in_place(base::DEVELOPER, setting));
                 let reason = "it defines a role, and only a subagent in that role gets its instructions";
                 let skip = Skip { reason: reason.to_owned(), ..Skip::template() };

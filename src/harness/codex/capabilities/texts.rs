@@ -1,12 +1,14 @@
 //! The text that a repository sends to the model, and whether that needs trust.
 
+use itertools::Itertools;
+
 use crate::harness::Loader;
 use crate::harness::codex::instructions;
 use crate::harness::codex::layer::Setting;
 use crate::harness::codex::project::Project;
 use crate::harness::codex::skills::policy;
 use crate::invocation::Trigger;
-use crate::model::{CapabilityKind, Cause, FileKind, Location, Skip};
+use crate::model::{CapabilityKind, Cause, FileKind, Location, Remedy, Skip};
 use crate::phrase;
 use crate::platform::path;
 
@@ -39,15 +41,9 @@ pub fn sort_instructions(loader: &mut Loader, project: Project) {
 
 /// The working directory's own skills, and the MCP servers that they ask for.
 pub fn skills(loader: &mut Loader) {
-    let is_own =
-        |file: &String| [".agents", ".codex"].iter().any(|name| path::contains(&path::join(loader.cwd, name), file));
-    let files: Vec<_> = loader.stack.usable_skills().map(|(entry, _)| entry.path.clone()).filter(is_own).collect();
-    if files.is_empty() {
-        return;
-    }
-    let what = format!("{}, even in a folder that you mark untrusted", phrase::count(files.len(), "skill"));
-    loader.capability(CapabilityKind::Provides, false, files.iter().map(|file| Location::file(file)).collect(), what);
-    for file in files.iter().map(|skill| policy::file_of(skill)) {
+    let files =
+        [".agents", ".codex"].map(|name| skills_in(loader, &path::join(&path::join(loader.cwd, name), "skills")));
+    for file in files.iter().flatten().map(|skill| policy::file_of(skill)) {
         let Ok(document) = loader.disk.read(&file) else { continue };
         let Ok(sidecar) = &*policy::parse(&document) else { continue };
         for tool in sidecar.dependencies.iter().flat_map(|dependencies| &dependencies.tools) {
@@ -64,6 +60,24 @@ pub fn skills(loader: &mut Loader) {
             capability.fix = Some("Decline the offer unless you know that server.".to_owned());
         }
     }
+}
+
+/// Reports the skills in one folder, and returns their files. No flag stops `$name` from sending a skill.
+fn skills_in(loader: &mut Loader, folder: &str) -> Vec<String> {
+    let entries = loader.stack.files.iter().filter(|entry| path::contains(folder, &entry.path));
+    let links = entries.filter(|entry| entry.cause() == Some(Cause::LeavesRepository));
+    let usable =
+        loader.stack.usable_skills().map(|(entry, _)| entry).filter(|entry| path::contains(folder, &entry.path));
+    let files: Vec<_> = usable.chain(links).map(|entry| entry.path.clone()).unique().collect();
+    if files.is_empty() {
+        return files;
+    }
+    // The advice names the first place, so that must cover all the skills.
+    let places = (files.len() > 1).then_some(folder).into_iter().chain(files.iter().map(String::as_str));
+    let what = format!("{}, even in a folder that you mark untrusted", phrase::count(files.len(), "skill"));
+    loader.capability(CapabilityKind::Provides, false, places.map(Location::file).collect(), what).remedy =
+        Remedy::RemoveFile;
+    files
 }
 
 /// `description` is what the model reads when it chooses among the roles.

@@ -1,6 +1,7 @@
 //! Parses frontmatter into full JSON values, for an agent that accepts duplicate keys and uses the last one.
+//! Merge keys (`<<: *anchor`) are applied.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Number, Value};
 
 use super::node::{Content, Node};
@@ -13,6 +14,7 @@ use crate::harness::dialect::OverLimit;
 const MAX_WEIGHT: usize = 4 << 20;
 const MAX_ALIASES: usize = 100;
 const NODE_WEIGHT: usize = 32;
+const MERGE_KEY: &str = "<<";
 
 pub struct Field {
     pub key: String,
@@ -30,13 +32,22 @@ pub fn parse(yaml: &str) -> Result<Vec<Field>, Error> {
     let line_of = |at: usize| 1 + line_ends.partition_point(|&end| end < at);
     let read = || -> Parsed<Vec<Field>> {
         let root = block::document(yaml)?;
-        let (mut builder, mut fields) = (Builder::default(), Vec::new());
+        let (mut builder, mut fields, mut keys) = (Builder::default(), Vec::new(), FxHashSet::default());
         let Content::Mapping(pairs) = &root.content else { return Ok(fields) };
         for (key, value) in pairs {
             let cut_by_comment =
                 if let Content::Plain { end, .. } = value.content { comment_after(&yaml[end..]) } else { None };
             let line = line_of(key.at);
-            fields.push(Field { key: builder.key(key)?, value: builder.value(value)?, line, cut_by_comment });
+            match (builder.key(key)?, builder.value(value)?) {
+                (key, sources) if key == MERGE_KEY => {
+                    let new = merged(sources).into_iter().filter(|(key, _)| keys.insert(key.clone()));
+                    fields.extend(new.map(|(key, value)| Field { key, value, line, cut_by_comment: None }));
+                }
+                (key, value) => {
+                    keys.insert(key.clone());
+                    fields.push(Field { key, value, line, cut_by_comment });
+                }
+            }
         }
         Ok(fields)
     };
@@ -53,7 +64,12 @@ struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     fn key(&mut self, node: &Node<'a>) -> Parsed<String> {
-        Ok(self.value(node)?.as_str().unwrap_or_default().to_owned())
+        let mut key = self.value(node)?;
+        // JavaScript turns the key `[a]` into `a`.
+        while let Some([only]) = key.as_array_mut().map(Vec::as_mut_slice) {
+            key = only.take();
+        }
+        Ok(key.as_str().unwrap_or_default().to_owned())
     }
 
     fn value(&mut self, node: &Node<'a>) -> Parsed<Value> {
@@ -75,7 +91,14 @@ impl<'a> Builder<'a> {
             Content::Mapping(pairs) => {
                 let mut members = Map::new();
                 for (key, value) in pairs {
-                    members.insert(self.key(key)?, self.value(value)?);
+                    match (self.key(key)?, self.value(value)?) {
+                        (key, sources) if key == MERGE_KEY => {
+                            for (key, value) in merged(sources) {
+                                members.entry(key).or_insert(value);
+                            }
+                        }
+                        (key, value) => _ = members.insert(key, value),
+                    }
                 }
                 Value::Object(members)
             }
@@ -93,6 +116,15 @@ impl<'a> Builder<'a> {
         OverLimit::check(self.weight, MAX_WEIGHT, "its frontmatter expands to", "bytes")
             .and_then(|()| OverLimit::check(self.aliases, MAX_ALIASES, "its frontmatter has", "aliases"))
             .map_err(|limit| Problem::OverLimit(limit).at(node.at))
+    }
+}
+
+/// The members that a merge key brings, from one mapping or a list of them. The first of a name counts.
+fn merged(sources: Value) -> Vec<(String, Value)> {
+    match sources {
+        Value::Object(members) => members.into_iter().collect(),
+        Value::Array(items) => items.into_iter().flat_map(merged).collect(),
+        _ => Vec::new(),
     }
 }
 
