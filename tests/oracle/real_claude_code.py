@@ -7,7 +7,6 @@ Needs Linux with `unshare`, `ip` and `mount`.
 """
 
 import json
-import os
 import platform
 import re
 import subprocess
@@ -19,6 +18,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import cases
+import isolation
 import real_pi
 from random_claude_code import generate
 
@@ -29,7 +29,7 @@ PACKAGE = "@anthropic-ai/claude-code"
 PROMPT = "hi"
 TIMEOUT = 60
 ENVIRONMENT = {
-    "PATH": "/usr/local/bin:/usr/bin:/bin",
+    "PATH": isolation.PATH,
     "LANG": "C.UTF-8",
     "ANTHROPIC_API_KEY": "dummy",
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
@@ -83,22 +83,9 @@ def _skills(texts: list[str], tree: cases.Tree) -> list[dict[str, str]]:
     return [{"name": name, "description": description, "path": ""} for name, description in own]
 
 
-# Isolation: this file starts itself again in new namespaces, where loopback is the only network.
-# Every process in them ends when that second copy does.
-
-
 def _first_request(tree: cases.Tree) -> dict:
     job = {"program": install(), "root": tree.root, "cwd": tree.cwd, "home": tree.env["HOME"], "args": tree.args}
-    command = ["unshare", "--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"]
-    command += ["--map-root-user"] if os.geteuid() else []
-    command += [sys.executable, "-B", __file__, "isolated"]
-    env = {"PATH": f"{ENVIRONMENT['PATH']}:/usr/sbin:/sbin", "PYTHONPATH": str(Path(cases.__file__).resolve().parent)}
-    done = subprocess.run(
-        command, input=json.dumps(job, default=str), env=env, text=True, capture_output=True, check=False
-    )
-    if done.returncode != 0:
-        raise RuntimeError(f"could not isolate Claude Code: {done.stderr.strip()[-400:]}")
-    result = json.loads(done.stdout)
+    result = isolation.run(__file__, job)
     if result["request"] is None:
         raise Refused(result["output"].strip()[:400] or f"no request in {TIMEOUT} seconds")
     request: dict = result["request"]
@@ -130,21 +117,8 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def _empty_tmp(keep: list[Path]) -> None:
-    """Hides all of /tmp but these folders: a stray /tmp/CLAUDE.md would load, and scratch files would pile up."""
-    handles = {folder: os.open(folder, os.O_PATH) for folder in keep if folder.is_relative_to("/tmp")}
-    subprocess.run(["mount", "-t", "tmpfs", "none", "/tmp"], check=True)
-    for folder, handle in handles.items():
-        folder.mkdir(parents=True, exist_ok=True)
-        command = ["mount", "--no-canonicalize", "--bind", f"/proc/self/fd/{handle}", str(folder)]
-        subprocess.run(command, pass_fds=[handle], check=True)
-
-
 def _run_isolated(job: dict) -> dict:
-    if os.getpid() != 1:
-        raise RuntimeError("only observe() may start this")
-    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-    _empty_tmp([Path(job["root"]), Path(job["program"]).parent])
+    isolation.enter([Path(job["root"]), Path(job["program"]).parent])
     server = _ModelServer()
     address = {"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{server.server_port}"}
     # Given as a setting too, because a project's `env` outranks the environment.
