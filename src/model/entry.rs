@@ -15,6 +15,8 @@ pub struct Entry {
     pub document: Option<Arc<Document>>,
     pub skill: Option<Arc<Skill>>,
     pub escape: Option<Escape>,
+    /// The real path, if this instruction file is a link to another file of the repository.
+    pub link_target: Option<String>,
     /// The line in another file that imports this one.
     pub importer: Option<Location>,
     /// `None` when the model gets the file as it is.
@@ -26,6 +28,11 @@ pub struct Entry {
 impl Entry {
     pub fn cause(&self) -> Option<Cause> {
         self.skip.as_ref().map(|skip| skip.cause)
+    }
+
+    /// The file that holds the text.
+    pub fn real_path(&self) -> &str {
+        self.link_target.as_deref().unwrap_or(&self.path)
     }
 
     /// The text that the model gets.

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use super::capability::Effect;
 use super::location::Location;
 use crate::phrase;
@@ -51,6 +53,16 @@ pub struct Finding {
     pub agents: Vec<&'static str>,
     /// Whether the baseline revision already has this finding.
     pub known: bool,
+    /// A file in a parent folder that takes most of the room. Findings with the same one are reported once.
+    pub heavy_parent: Option<String>,
+    pub correction: Option<Correction>,
+}
+
+/// Text that surely belongs in place of a byte range of the first location's file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Correction {
+    pub span: Range<usize>,
+    pub text: String,
 }
 
 /// Structured data about a finding, so that no code has to parse its message.
@@ -117,6 +129,8 @@ impl Finding {
             facts: Facts::None,
             agents: Vec::new(),
             known: false,
+            heavy_parent: None,
+            correction: None,
         }
     }
 

@@ -18,7 +18,7 @@ pub use capability::{Capability, CapabilityKind, Effect, Remedy};
 pub use diagnostics::{LoadError, LoadErrorKind, Misreading, MisreadingKind};
 pub use document::Document;
 pub use entry::{Cause, Cut, Entry, Escape, Excerpt, FileKind, Origin, Scope, Skill, Skip};
-pub use finding::{Facts, Finding, Severity};
+pub use finding::{Correction, Facts, Finding, Severity};
 pub use location::{Location, Quote};
 pub use origin::Origins;
 pub use ownership::{Edit, Key, Lever, LeverKind, Owner, OwnerKind, Ownership, Parts, Usage};

@@ -10,7 +10,7 @@ use crate::platform::path;
 use crate::repo::Repo;
 
 /// Contains no line numbers, sizes or absolute paths, so it stays the same after edits elsewhere in the file.
-fn identity(finding: &Finding, repo: &Repo) -> String {
+pub fn identity(finding: &Finding, repo: &Repo) -> String {
     let mut parts = vec![finding.rule.to_owned()];
     match &finding.facts {
         Facts::StackSize { folder, .. } => parts.push(repo.show(folder)),

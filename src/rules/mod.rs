@@ -2,6 +2,7 @@
 
 pub mod capability;
 pub mod content;
+pub mod fold;
 mod identity;
 pub mod loading;
 pub mod policy;

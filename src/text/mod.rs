@@ -4,6 +4,5 @@ pub mod credentials;
 pub mod json;
 pub mod lexer;
 pub mod markdown;
-pub mod reference;
 pub mod secrets;
 pub mod visible;

@@ -94,8 +94,7 @@ pub fn run(choice: &Choice, options: &Options) -> Result<Report> {
         partial_clone::require_fetched(&before.disk, revision)?;
     }
     let unfetched = partial_clone::skip_unchanged(&mut findings, &now.disk)?;
-    prompt_too_large::fold_nested(&mut findings);
-    rules::loading::shadowed_file::fold_many(&mut findings, &repo);
+    rules::fold::common_causes(&mut findings, &repo);
     rules::sort(&mut findings);
 
     let fail_on = options.fail_on.or(policy.fail_on).unwrap_or(Severity::Error);
@@ -152,7 +151,8 @@ fn judge(
         dead_reference::check(selected.chain(unselected.iter().map(|stack| (stack, false))), &states)
     };
     let (by_agent, dead) = rayon::join(|| launches.iter().zip(&surveys).map(apply_rules).collect(), dead_references);
-    let mut findings = rules::merge(by_agent, repo);
+    let real = |file: &str| Some(disk.real(file)).filter(|real| repo.contains(real)).unwrap_or_else(|| file.to_owned());
+    let mut findings = rules::fold::through_links(rules::merge(by_agent, repo), repo, real);
     findings.extend(dead);
     findings.extend(snapshots::all_stale(launches, disk, policy, selection)?);
     let findings = rules::policy::apply(findings, policy, repo, matches!(selection, Selection::Everything));

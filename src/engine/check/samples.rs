@@ -37,8 +37,9 @@ const MATERIAL: [&str; 23] = [
     "bower-components",
 ];
 
-/// These also count as the last word of a name, as in `test-fixtures`.
-const LAST_WORDS: [&str; 2] = ["fixtures", "templates"];
+/// These also count as the last word of a name, as in `test-fixtures`, unless the folder is a package.
+const LAST_WORDS: [&str; 9] =
+    ["fixtures", "templates", "template", "assets", "presets", "stubs", "scaffold", "blueprints", "boilerplate"];
 
 /// The dot-folders whose files a team writes itself.
 const OWN_DOT_FOLDERS: [&str; 2] = [".github", ".gitlab"];
@@ -71,7 +72,7 @@ pub fn sort_out<'a>(
 
 fn is_material(disk: &Disk, folder: &str) -> bool {
     let mut inside = path::ancestors(folder).take_while(|above| above.len() > disk.repo.root.len());
-    inside.any(|above| has_telling_name(above, above == folder) || is_skill(disk, above))
+    inside.any(|above| has_telling_name(above, above == folder) || is_shipped(disk, above, above == folder) || is_skill(disk, above))
 }
 
 fn has_telling_name(folder: &str, is_own: bool) -> bool {
@@ -82,8 +83,15 @@ fn has_telling_name(folder: &str, is_own: bool) -> bool {
     let name = name.trim_matches('-');
     // In `com/example/app`, `example` is part of a package name.
     let is_collection = COLLECTIONS.contains(&name) && !matches!(path::name(path::parent(folder)), "com" | "org");
-    MATERIAL.contains(&name)
-        || !is_own && (is_collection || name.rsplit('-').next().is_some_and(|last| LAST_WORDS.contains(&last)))
+    MATERIAL.contains(&name) || !is_own && is_collection
+}
+
+/// Files that the product copies into its users' projects. The subfolders of `email-templates` are, but it is not.
+fn is_shipped(disk: &Disk, folder: &str, is_own: bool) -> bool {
+    let name = path::name(folder).to_lowercase();
+    let last_word = name.trim_matches(['-', '_']).rsplit(['-', '_']).next().unwrap_or_default();
+    let is_package = || MANIFESTS.iter().any(|manifest| disk.exists(&path::join(folder, manifest)));
+    LAST_WORDS.contains(&last_word) && (!is_own && matches!(last_word, "fixtures" | "templates") || !is_package())
 }
 
 fn is_skill(disk: &Disk, folder: &str) -> bool {

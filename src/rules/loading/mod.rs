@@ -3,6 +3,7 @@
 mod files;
 mod rewording;
 pub mod shadowed_file;
+mod signposts;
 mod skills;
 pub mod startup;
 mod unexpanded_import;

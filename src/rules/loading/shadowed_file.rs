@@ -1,7 +1,7 @@
-use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::rewording::Said;
+use super::signposts;
 use crate::model::{Cause, Document, Entry, Facts, Finding, Location, Severity, Stack};
 use crate::phrase;
 use crate::platform::path;
@@ -16,7 +16,8 @@ pub static RULE: Rule = Rule {
     summary: "An instruction file is ignored because another file takes precedence",
     why: "When a folder has several instruction files, an agent may load one and silently ignore the rest. Links, \
           copies, stubs and short summaries of the loaded file are not reported. It is only a note for a complete \
-          override, or for a file that refers to the loaded file and adds to it.",
+          override, for a file that refers to the loaded file and adds to it, and for a file that the model is told to \
+          read.",
     example: &["AGENTS.md:  - Use pnpm.", "CLAUDE.md:  - Run the tests before each commit.   <- never sent"],
     fix: "Move the rules into the file that is loaded, or remove the loaded file.",
     check: Check::Stack(check),
@@ -32,9 +33,6 @@ const SUMMARY_LINES: usize = 12;
 
 /// A file counts as a copy if fewer than 1 in this many of its lines are unique.
 const COPY_RATIO: usize = 10;
-
-/// If one file shadows more than this many files, their findings are merged.
-const SEPARATE: usize = 3;
 
 fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     let shadowed =
@@ -52,7 +50,10 @@ fn judge(entry: &Entry, stack: &Stack, context: &Context) -> Option<Finding> {
     let points_elsewhere = |line: &str| {
         ["agents.md", "claude", &winner_name.to_lowercase()].iter().any(|word| line.to_lowercase().contains(word))
     };
-    let mut own: Vec<_> = lines_not_in(lost, &[kept]).filter(|(_, line)| !points_elsewhere(line)).collect();
+    // The winner may hold only an import of the file that has the rules.
+    let imported = stack.instructions().filter(|(entry, _)| entry.importer.is_some()).map(|(_, document)| document);
+    let sent: Vec<&Document> = imported.chain([&**kept]).collect();
+    let mut own: Vec<_> = lines_not_in(lost, &sent).filter(|(_, line)| !points_elsewhere(line)).collect();
     if (1..=SUMMARY_LINES).contains(&own.len()) {
         let said = kept.derived(|_| Said::of(rule_lines(kept).map(|(_, line)| line)));
         own.retain(|(_, line)| !said.is_reworded_by(line));
@@ -71,49 +72,48 @@ fn judge(entry: &Entry, stack: &Stack, context: &Context) -> Option<Finding> {
     } else {
         let imports =
             |line: &str| line.trim().strip_prefix('@').is_some_and(|file| file.trim_start_matches("./") == winner_name);
-        (is_pointer && own.len() <= SIGNPOST_LINES) || lost.lf_text().lines().any(imports)
+        let has_no_rules = own.iter().filter(|line| is_list_item(line)).all(|(_, line)| line.contains(".md"));
+        let is_signpost = own.len() <= SIGNPOST_LINES && (is_pointer || has_no_rules && signposts::leads_to_known(lost, stack));
+        is_signpost || lost.lf_text().lines().any(imports) || signposts::is_pointed_at(entry, stack)
     };
     let places = vec![Location::line(&entry.path, lost, own[0].0), Location::file(&winner.path).labelled("wins")];
     let name = context.repo.show(&entry.path);
     let message = format!("{name} has {} that the model never sees: {}", phrase::count(own.len(), "line"), skip.reason);
     let added = own.iter().map(|(_, line)| *line).collect::<Vec<_>>().join("\n");
-    let fix = if size::has_room(winner, kept, &added, stack, context) {
-        skip.fix.clone()
-    } else {
-        format!(
+    let fix = match &entry.link_target {
+        Some(target) if size::is_for_people(target) => format!(
+            "{name} is a link to {0}. Leave that file as it is, and say in {winner_name} when to read {0}.",
+            context.repo.show(target)
+        ),
+        _ if winner.link_target.as_ref().is_some_and(|target| size::is_for_people(target)) => format!(
+            "{winner_name} is a link to {}, which people read too. Replace the link with a file that has these rules \
+             and says when to read that guide.",
+            context.repo.show(winner.real_path())
+        ),
+        _ if size::has_room(winner, kept, &added, stack, context) => skip.fix.clone(),
+        _ => format!(
             "Adding these lines would put {winner_name} over a size limit. Move the rules that you still need into a \
-             skill, and delete the rest."
-        )
+             skill, and delete the rest. {}",
+            size::SKILL_CAVEAT
+        ),
     };
     let finding = RULE.finding(places, message).with_fix(fix).note_if(is_deliberate);
     Some(finding.with_facts(Facts::LostLines(own.len())))
 }
 
-/// Merges findings that have the same cause and fix. One file can shadow a file in every folder below it.
-pub fn fold_many(findings: &mut Vec<Finding>, repo: &Repo) {
-    let (own, others): (Vec<_>, _) = std::mem::take(findings).into_iter().partition(|finding| finding.rule == RULE.id);
-    *findings = others;
-    let mut groups = IndexMap::<_, Vec<Finding>>::new();
-    for finding in own {
-        let cause = (finding.locations.last().cloned(), finding.fix.clone(), finding.severity.name(), finding.known);
-        groups.entry(cause).or_default().push(finding);
-    }
-    for mut group in groups.into_values() {
-        let Some(winner) = group[0].locations.last().cloned().filter(|_| group.len() > SEPARATE) else {
-            findings.append(&mut group);
-            continue;
-        };
-        let names: Vec<_> = group.iter().map(|finding| repo.show(finding.path())).collect();
-        let lines = group.iter().filter_map(|finding| finding.facts.amount()).sum();
-        let message = format!(
-            "{} shadows {}, with {} that the model never sees",
-            repo.show(&winner.path),
-            phrase::some_of(&names, SEPARATE),
-            phrase::count(lines, "line")
-        );
-        let locations = group.iter().map(|finding| finding.locations[0].clone()).chain([winner]).collect();
-        findings.push(Finding { message, locations, facts: Facts::LostLines(lines), ..group.swap_remove(0) });
-    }
+/// One finding for the files that one file shadows, which can be one in every folder below it.
+pub fn merged(mut group: Vec<Finding>, repo: &Repo) -> Finding {
+    let winner = group[0].locations[group[0].locations.len() - 1].clone();
+    let names: Vec<_> = group.iter().map(|finding| repo.show(finding.path())).collect();
+    let lines = group.iter().filter_map(|finding| finding.facts.amount()).sum();
+    let message = format!(
+        "{} shadows {}, with {} that the model never sees",
+        repo.show(&winner.path),
+        phrase::some_of(&names, 3),
+        phrase::count(lines, "line")
+    );
+    let locations = group.iter().map(|finding| finding.locations[0].clone()).chain([winner]).collect();
+    Finding { message, locations, facts: Facts::LostLines(lines), ..group.swap_remove(0) }
 }
 
 /// The numbered content lines, without list markers. Headings, comments and code fences are skipped.

@@ -23,6 +23,7 @@ struct Loss<'a> {
     left_out: BTreeMap<&'a str, usize>,
     /// The size in bytes and the fix of the largest stack. That fix also works for the smaller stacks.
     largest: (usize, &'a str),
+    heavy_parent: Option<&'a Entry>,
 }
 
 fn check(stacks: &[&Stack], context: &Context) -> Vec<Finding> {
@@ -35,8 +36,12 @@ fn check(stacks: &[&Stack], context: &Context) -> Vec<Finding> {
                 (first, bytes) = (None, 0);
             }
             let first = *first.get_or_insert(entry);
-            let loss =
-                losses.entry(&first.path).or_insert(Loss { first, left_out: BTreeMap::new(), largest: (0, fix) });
+            let loss = losses.entry(&first.path).or_insert_with(|| Loss {
+                first,
+                left_out: BTreeMap::new(),
+                largest: (0, fix),
+                heavy_parent: heavy_parent(first, stack),
+            });
             bytes += entry.document.as_ref().map_or(0, |document| document.text.len());
             loss.largest = loss.largest.max((bytes, fix));
             if entry.path != first.path {
@@ -45,6 +50,13 @@ fn check(stacks: &[&Stack], context: &Context) -> Vec<Finding> {
         }
     }
     losses.values().map(|loss| finding(loss, context)).collect()
+}
+
+/// The largest file before `cut`, if it is larger than the part of `cut` that still fits.
+fn heavy_parent<'a>(cut: &Entry, stack: &'a Stack) -> Option<&'a Entry> {
+    let sent = |entry: &Entry| entry.sent().filter(|_| entry.skip.is_none()).map_or(0, |sent| sent.text.len());
+    let earlier = stack.instructions().map(|(entry, _)| entry).take_while(|entry| entry.path != cut.path);
+    earlier.max_by_key(|entry| sent(entry)).filter(|entry| cut.cut().is_some() && sent(entry) > sent(cut))
 }
 
 /// Returns `None` if the file is sent in full, or is skipped for a reason other than size.
@@ -60,7 +72,7 @@ fn lines_from(entry: &Entry, line: usize) -> usize {
     entry.document.as_ref().map_or(0, |document| document.line_at(document.text.len()).saturating_sub(line))
 }
 
-fn finding(Loss { first, left_out, largest }: &Loss, context: &Context) -> Finding {
+fn finding(Loss { first, left_out, largest, heavy_parent }: &Loss, context: &Context) -> Finding {
     let (mut message, mut places) = match (&first.skip, first.cut()) {
         (None, Some(cut)) => (cut_short(first, cut, context), vec![cut.lost.clone()]),
         _ => (
@@ -75,7 +87,8 @@ fn finding(Loss { first, left_out, largest }: &Loss, context: &Context) -> Findi
     places.extend(left_out.keys().map(|file| Location::file(file).labelled("left out")));
     let lost_lines = lines_from(first, places[0].line.unwrap_or(1)) + left_out.values().sum::<usize>();
     let severity = if context.job == Job::Check { Severity::Error } else { Severity::Warning };
-    RULE.finding(places, message).with_fix(largest.1).with_facts(Facts::LostLines(lost_lines)).at_level(severity)
+    let finding = RULE.finding(places, message).with_fix(largest.1).with_facts(Facts::LostLines(lost_lines));
+    Finding { heavy_parent: heavy_parent.map(|entry| entry.real_path().to_owned()), ..finding.at_level(severity) }
 }
 
 fn cut_short(entry: &Entry, cut: &Cut, context: &Context) -> String {

@@ -4,6 +4,7 @@ use crate::budget::{Size, TokenStarts, Tokenizer};
 use crate::config::FILE_NAME;
 use crate::model::{Cause, Document, Entry, Facts, Finding, Location, Severity};
 use crate::phrase::{self, number};
+use crate::platform::path;
 use crate::rules::rule::{Check, Context, Job, Rule};
 use crate::text::markdown::{self, Markdown};
 
@@ -14,7 +15,8 @@ pub static RULE: Rule = Rule {
     summary: "An instruction file exceeds its size limit",
     why: "The whole file is sent with every request. Shadowed files are checked too, because other agents read them.",
     example: &["AGENTS.md   <- 9,117 tokens, but the limit is 5,000"],
-    fix: "Shorten the file, or move parts of it into skills, which are read only when needed.",
+    fix: "Shorten the file, or move parts of it into skills. The model may not read a skill, so keep the rules that must \
+          always hold in the file.",
     check: Check::Text(check),
 };
 
@@ -38,12 +40,27 @@ fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> 
         );
         let finding = RULE.finding(vec![Location::file(&entry.path)], message).with_fix(format!(
             "{} {}",
-            RULE.fix,
+            advice(entry, context),
             ways_round(key, amount, own.is_some())
         ));
         Some(finding.with_facts(Facts::FileSize { key, amount }))
     };
     measures.into_iter().filter_map(finding).collect()
+}
+
+/// A link to a guide for people, such as `CONTRIBUTING.md`, is replaced rather than shortened.
+fn advice(entry: &Entry, context: &Context) -> String {
+    let Some(target) = entry.link_target.as_ref().filter(|target| is_for_people(target)) else { return RULE.fix.to_owned() };
+    format!(
+        "It is a link to {}, which people read too. Replace the link with a short file that has the main rules and \
+         says when to read the rest.",
+        context.repo.show(target)
+    )
+}
+
+pub fn is_for_people(file: &str) -> bool {
+    let name = path::name(file).to_lowercase();
+    ["readme", "contributing", "hacking", "develop", "handbook", "style"].iter().any(|start| name.starts_with(start))
 }
 
 pub fn excess(amount: usize, limit: usize) -> String {

@@ -4,9 +4,13 @@ mod cut_file;
 mod file_too_large;
 pub mod prompt_too_large;
 
+pub use file_too_large::is_for_people;
 pub use prompt_too_large::has_room;
 
 use super::rule::Rule;
+
+/// Goes with all advice to move rules into a skill.
+pub const SKILL_CAVEAT: &str = "The model may not read a skill, so keep the rules that must always hold in the file.";
 
 pub static RULES: &[&Rule] =
     &[&file_too_large::RULE, &prompt_too_large::RULE, &cut_file::RULE, &cut_file::CUT_SKILL_LIST];

@@ -44,8 +44,10 @@ fn judge(stack: &Stack, context: &Context) -> Option<Finding> {
     let amount = files + skills;
     let limit = context.policy?.limits_for(&folder).max_prompt_tokens.filter(|limit| amount > *limit)?;
     let is_overridden = context.policy?.overrides_for(&folder).max_prompt_tokens.is_some();
-    let largest =
-        stack.instructions().max_by_key(|(_, document)| Size::of_document(document).tokens).map(|(entry, document)| {
+    let largest = stack.instructions().max_by_key(|(_, document)| Size::of_document(document).tokens);
+    let parent = largest.map(|(entry, _)| entry).filter(|entry| path::parent(&entry.path) != stack.cwd);
+    let heavy_parent = parent.map(|entry| entry.real_path().to_owned());
+    let largest = largest.map(|(entry, document)| {
             let tokens = number(Size::of_document(document).tokens);
             format!(
                 "; the largest file is {} ({tokens}){}",
@@ -65,7 +67,7 @@ fn judge(stack: &Stack, context: &Context) -> Option<Finding> {
         largest.unwrap_or_default(),
     );
     let innermost = stack.instructions().last().map(|(entry, _)| entry).or_else(|| stack.loaded().next())?;
-    let finding = RULE.finding(vec![Location::file(&innermost.path)], message);
+    let finding = Finding { heavy_parent, ..RULE.finding(vec![Location::file(&innermost.path)], message) };
     let finding = finding.with_fix(format!("{} {}", RULE.fix, ways_round("max-prompt-tokens", amount, is_overridden)));
     Some(finding.with_facts(Facts::StackSize { folder: stack.cwd.clone(), tokens: amount }))
 }

@@ -53,7 +53,7 @@ impl<'a> Claim<'a> {
     /// Whether the sentence is a condition, exception, example, history or description instead of a general rule.
     pub fn is_hedged(&self) -> bool {
         let sentence = self.sentence;
-        let hedges = self.foreign_cues(sentence.all()) & (CONDITION | EXCEPTION)
+        let hedges = self.foreign_cues(sentence.all()) & (CONDITION | EXCEPTION | CARVE_OUT)
             | self.foreign_cues(0..self.clause.end.min(self.found.words.end + 3)) & HISTORY
             | self.foreign_cues(0..self.found.words.start) & EXAMPLE;
         // "The package manager is npm" starts like a description, but it does state the setting.
@@ -64,6 +64,25 @@ impl<'a> Claim<'a> {
             || self.is_special_case()
             || self.is_used_by_something_else()
             || self.is_one_of_several()
+    }
+
+    /// Whether a tool's name only describes another noun, as in "the npm download count" or "npm 安装包的图标".
+    pub fn is_modifier(&self) -> bool {
+        let (words, name) = (&self.sentence.words, &self.found.words);
+        let next = &words[name.end];
+        if self.setting.kind != Kind::Tool || next.symbol == BREAK || next.is_code || next.cues & TOOL_NOUN != 0 {
+            return false;
+        }
+        let names_its_job = self.subjects().any(|job| job.words.start == name.end && job.words.len() >= next.length);
+        let is_other_noun = next.cover == 0 && next.scope == 0 && next.number.is_none() && !self.is_own(name.end);
+        let follows_article = words[name.start - 1].cover & ARTICLE != 0;
+        let has_job = self.subjects().next().is_some();
+        next.cues & PRODUCT != 0 && !names_its_job || follows_article && is_other_noun && !has_job
+    }
+
+    /// Whether the next sentence rejects the value: "The tool adds a trailer. Do not include it."
+    pub fn is_rejected_later(&self) -> bool {
+        self.context.next_cues & BANNED != 0 && self.sentence.cues & (MUST | USE | NOT) == 0
     }
 
     /// Whether the value follows a ban and may be part of it, as in "never rewrite history (amend, rebase)".
@@ -130,7 +149,9 @@ impl<'a> Claim<'a> {
         let is_subject = |at: &usize| self.subjects().any(|subject| subject.words.contains(at));
         let [own, before, after] = [clause.clone(), 0..clause.start, next]
             .map(|range| range.filter(|at| !is_subject(at)).fold(0, |scope, at| scope | sentence.words[at].scope));
-        cues::narrowest(&[own, before, after, self.context.scope])
+        let scope = cues::narrowest(&[own, before, after, self.context.scope]);
+        // "Use a feature branch" is a rule about the main branch, so such a setting is not divided by branch.
+        if self.setting.name.contains("main branch") { scope & !scopes().branches } else { scope }
     }
 
     pub fn is_name(&self) -> bool {

@@ -57,7 +57,7 @@ impl<'a> Context<'a> {
             let Some(lead) = leads.get(&block.span.start) else { continue };
             context.titles[index] = Some(lead);
             context.scope = narrowest(&[context.scope, lead.scope]);
-            context.cues |= lead.cues & (CONDITION | EXCEPTION | HISTORY | EXAMPLE | BAN_TITLE | ASK | UNASKED);
+            context.cues |= lead.cues & (CONDITION | EXCEPTION | CARVE_OUT | HISTORY | EXAMPLE | BAN_TITLE | ASK | UNASKED);
         }
         for (depth, heading) in markdown.trail(under).enumerate() {
             let Some(lead) = leads.get(&heading.span.start) else { continue };
@@ -65,10 +65,14 @@ impl<'a> Context<'a> {
             // Skip the outermost heading. It may be the file's title, which often names the file's own folder.
             if markdown.trail(heading.under).next().is_some() {
                 context.cues |= lead.cues & (CONDITION | HISTORY | ASIDE);
+                // A subsection of "Don't" may list what is forbidden, or what to do instead.
+                if depth > 0 && lead.cues & BAN_TITLE != 0 {
+                    context.cues |= ASIDE;
+                }
             }
             if depth == 0 {
                 context.titles[MOST_LEAD_INS] = Some(lead);
-                context.cues |= lead.cues & (HISTORY | ASIDE | BAN_TITLE | ASK | UNASKED);
+                context.cues |= lead.cues & (HISTORY | ASIDE | CARVE_OUT | BAN_TITLE | ASK | UNASKED);
             }
         }
         context
@@ -77,11 +81,13 @@ impl<'a> Context<'a> {
     /// Extends a block's context with the sentences before and after one of its sentences.
     pub fn between<'b>(&'b self, previous: &'b Lead, next: Option<&Sentence>) -> Context<'b> {
         let passed_back = |next: &Sentence| match next.actions().next() {
-            Some(_) => next.cues & EXCEPTION,
-            None => next.cues & (EXCEPTION | ASK | UNASKED),
+            Some(_) => next.cues & (EXCEPTION | CARVE_OUT),
+            None if next.cues & PRONOUN != 0 && next.answers_no(0) => BANNED,
+            None => next.cues & (EXCEPTION | CARVE_OUT | ASK | UNASKED),
         };
         Context {
             previous: Some(previous),
+            cues: self.cues | previous.cues & CARVE_OUT,
             scope: narrowest(&[previous.scope, self.scope]),
             next_cues: next.map_or(0, passed_back),
             ..*self
@@ -89,12 +95,12 @@ impl<'a> Context<'a> {
     }
 
     pub fn is_hedged(&self) -> bool {
-        self.cues & (CONDITION | EXCEPTION | HISTORY | EXAMPLE | ASIDE) != 0 || self.next_cues & EXCEPTION != 0
+        self.cues & (CONDITION | EXCEPTION | HISTORY | EXAMPLE | ASIDE | CARVE_OUT) != 0 || self.next_cues & (EXCEPTION | CARVE_OUT) != 0
     }
 
     /// Whether the sentence is listed under a title such as "Never", and has no "must" or "not" of its own.
     pub fn lists_as_ban(&self, sentence: &Sentence) -> bool {
-        let has_force = || sentence.words.iter().any(|word| word.cues & (MUST | NOT) != 0 && word.cues & PROVISO == 0);
+        let has_force = || sentence.words.iter().any(|word| word.cues & (MUST | NOT) != 0 && word.cues & (PROVISO | OMIT) == 0);
         (self.cues | sentence.opening()) & BAN_TITLE != 0 && !has_force()
     }
 }

@@ -19,6 +19,7 @@ cues! {
     CONDITION "condition" WHEN "when" EXCEPTION "exception" PROVISO "proviso" HISTORY "history" EXAMPLE "example" ASIDE "aside"
     NARRATOR "narrator" HERE "here" OURS "ours" CONCESSION "concession" OVERRIDE "override" ASK "ask" UNASKED "unasked" ROUTINE "routine"
     BEFORE "before" BEFOREHAND "beforehand" AT_LEAST "at-least" AT_MOST "at-most" AND "and" OR "or" EITHER "either" TURN "turn" FILLER "filler" IDIOM "idiom"
+    OMIT "omit" CARVE_OUT "carve-out" PRONOUN "pronoun" ARTICLE "article" PRODUCT "product" TOOL_NOUN "tool-noun"
 }
 
 /// Bit sets of programming languages, file formats and parts of a project.
@@ -26,6 +27,7 @@ cues! {
 pub struct Scopes {
     pub languages: u64,
     pub formats: u64,
+    pub branches: u64,
     /// Bit sets of mutually exclusive parts, such as the front end and the back end.
     pub divisions: Vec<u64>,
 }
@@ -58,6 +60,9 @@ static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
             ("languages", _) => scopes.languages |= bit,
             ("formats", _) | (_, None) => scopes.formats |= bit,
             (_, Some(division)) => *division |= bit,
+        }
+        if section == "branch" {
+            scopes.branches |= bit;
         }
         phrases.add(list, (0, bit), &[]);
     }

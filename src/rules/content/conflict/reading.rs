@@ -41,11 +41,19 @@ impl Reading {
         let mut reading = Self::default();
         let mut leads = FxHashMap::with_capacity_and_hasher(markdown.blocks.len(), Default::default());
         let mut words = Vec::new();
+        let mut exception = Exception::None;
         for block in markdown.blocks.iter().filter(|block| block.span.len() <= LONGEST_BLOCK) {
-            let context = Context { place: place(block), ..Context::under(block.under, markdown, &leads) };
+            let mut context = Context { place: place(block), ..Context::under(block.under, markdown, &leads) };
+            exception = exception.at(block);
+            if exception != Exception::None {
+                context.cues |= CARVE_OUT;
+            }
             let sentences = sentences(text, markdown.inlines(block), &mut words);
             let last = reading.add_block(text, &sentences, &context);
             leads.insert(block.span.start, last);
+            if block.kind == BlockKind::Paragraph && sentences.iter().any(announces_exception) {
+                exception = Exception::Announced;
+            }
         }
         for code in markdown.code_blocks.iter().filter(|code| SHELLS.contains(&code.language.as_str())) {
             let context = Context { place: Place::Code, ..Context::under(code.under, markdown, &leads) };
@@ -113,6 +121,28 @@ impl Reading {
     }
 }
 
+/// An exception that a paragraph announces covers the next paragraph or list.
+#[derive(Clone, Copy, PartialEq)]
+enum Exception {
+    None,
+    Announced,
+    Stated,
+}
+
+impl Exception {
+    fn at(self, block: &Block) -> Self {
+        match (self, block.kind) {
+            (Self::None, _) | (_, BlockKind::Heading) | (Self::Stated, BlockKind::Paragraph) => Self::None,
+            _ => Self::Stated,
+        }
+    }
+}
+
+/// A sentence that names a value has already said what the exception is.
+fn announces_exception(sentence: &Sentence) -> bool {
+    sentence.cues & CARVE_OUT != 0 && !sentence.matches.iter().any(|found| found.role.is_value())
+}
+
 fn place(block: &Block) -> Place {
     match block.kind {
         BlockKind::Heading => Place::Heading,
@@ -156,14 +186,18 @@ pub struct Order {
 }
 
 pub fn order(text: &str, sentence: &Sentence, context: &Context) -> Option<Order> {
-    let is_hedged = sentence.cues & (CONDITION | EXCEPTION | HISTORY | WHEN | ASK) != 0 || context.is_hedged();
+    let is_hedged = sentence.cues & (CONDITION | EXCEPTION | CARVE_OUT | HISTORY | WHEN | ASK) != 0 || context.is_hedged();
     let is_narrated = sentence.opening() & NARRATOR != 0 && sentence.cues & MUST == 0;
     let introduces = text[sentence.span.clone()].ends_with([':', '：']);
     if is_hedged || is_narrated || introduces || context.place != Place::Prose || context.cues & ASK != 0 {
         return None;
     }
     let negations = sentence.words.iter().filter(|word| word.cues & (NOT | BANNED) != 0).count();
-    let is_ban = negations == 1 || context.lists_as_ban(sentence);
+    let is_listed = context.lists_as_ban(sentence);
+    if is_listed && sentence.cues & OMIT != 0 {
+        return None;
+    }
+    let is_ban = negations == 1 || is_listed;
     let is_order = sentence.cues & MUST != 0 || sentence.opening() & (USE | VERB) != 0;
     if negations > 1 || !is_ban && !is_order || is_ban && sentence.cues & (HERE | PROVISO) != 0 {
         return None;

@@ -2,14 +2,22 @@
 
 use std::ops::Range;
 
+use unicode_width::UnicodeWidthStr;
+
 use super::catalogue::{CATALOGUE, Kind, Match, Role};
-use super::cues::{self, AND, BANNED, FILLER, MAY, MUST, NOT, OR, TURN, USE, VERB};
+use super::cues::{self, AND, BANNED, FILLER, MAY, MUST, NOT, OR, PRONOUN, TURN, USE, VERB};
 use super::words::{BREAK, STOP, Symbol, Word, push_words};
 use crate::text::lexer::is_han;
 use crate::text::markdown::{Inline, InlineKind};
 
 /// Longer sentences are skipped, to limit the work.
 const MOST_WORDS: usize = 120;
+
+/// A line this wide was probably broken by an editor, not at the end of a sentence.
+const WRAPPED_COLUMNS: usize = 70;
+
+/// No sentence ends in one of these words.
+const UNFINISHED: [&str; 12] = ["a", "an", "the", "any", "no", "not", "never", "use", "add", "to", "or", "and"];
 
 pub struct Sentence {
     /// The first and last items are always `BREAK`.
@@ -36,11 +44,15 @@ pub fn sentences(text: &str, inlines: &[Inline], words: &mut Vec<Word>) -> Vec<S
     pieces.filter_map(Sentence::new).collect()
 }
 
-/// A line break ends a sentence only next to Chinese text, or before a bold label or a symbol such as ❌.
+/// A line break ends a sentence only before a bold label or a symbol such as ❌, or next to Chinese that is not wrapped.
 fn ends_sentence(text: &str, line_break: &Range<usize>) -> bool {
     let next = text[line_break.end..].trim_start_matches([' ', '>']);
+    let line = text[..line_break.start].rsplit(['\n', '\r']).next().unwrap_or_default();
+    let last_word = line.rsplit(' ').next().unwrap_or_default();
+    let is_unfinished = UNFINISHED.contains(&last_word) || line.ends_with(['，', '、']);
     let is_label = next.strip_prefix("**").is_some_and(|rest| !rest.starts_with(char::is_lowercase));
-    is_label || next.starts_with(['❌', '✅']) || text[..line_break.start].ends_with(is_han) || next.starts_with(is_han)
+    let is_chinese = line.ends_with(is_han) || next.starts_with(is_han);
+    !is_unfinished && (is_label || next.starts_with(['❌', '✅']) || is_chinese && line.width() < WRAPPED_COLUMNS)
 }
 
 impl Sentence {
@@ -129,7 +141,7 @@ impl Sentence {
     pub fn answers_no(&self, edge: usize) -> bool {
         let mut at = edge + 1;
         let mut cues = 0;
-        while let Some(word) = self.words.get(at).filter(|word| word.cues & (NOT | BANNED | USE | MUST | FILLER) != 0) {
+        while let Some(word) = self.words.get(at).filter(|word| word.cues & (NOT | BANNED | USE | MUST | FILLER | PRONOUN) != 0) {
             cues |= word.cues;
             at += word.length.max(1);
         }

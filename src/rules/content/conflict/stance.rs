@@ -18,9 +18,15 @@ pub enum Stance {
 /// Returns `None` if the sentence is neither for nor against the value.
 pub fn stance(claim: &Claim) -> Option<Stance> {
     let (sentence, own_cues) = (claim.sentence, claim.sentence.cues_in(claim.clause.clone()));
-    let is_negated = claim.context.lists_as_ban(sentence)
-        || sentence.negates(&claim.found.words)
-        || claim.is_name() && own_cues & MUST == 0 && claim.governor() & NOT != 0;
+    let negates_itself = sentence.negates(&claim.found.words)
+        || claim.is_name() && own_cues & MUST == 0 && claim.governor() & NOT != 0
+        || claim.is_rejected_later();
+    let is_negated = if claim.context.lists_as_ban(sentence) {
+        // Under "Don't", "skip the tests" is negated twice.
+        !(negates_itself && sentence.cues_in(0..claim.found.words.start) & OMIT != 0)
+    } else {
+        negates_itself
+    };
     let is_against = is_negated != matches!(claim.found.role, Role::Opposite(_));
     match claim.setting.kind {
         Kind::Permission => permission(claim, is_against),

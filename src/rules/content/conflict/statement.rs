@@ -31,7 +31,7 @@ impl Statement {
     pub fn read(claim: &Claim) -> Option<Self> {
         let (Role::Value(value) | Role::Opposite(value)) = claim.found.role else { return None };
         let is_conceded = claim.sentence.cues_in(claim.clause.start..claim.found.words.start) & CONCESSION != 0;
-        if is_conceded || is_vetoed(claim) {
+        if is_conceded || is_vetoed(claim) || claim.is_modifier() {
             return None;
         }
         let setting = claim.setting;

@@ -1,9 +1,12 @@
 //! The only rule that reads files: `paths` and `tasks` look for each reference in a `tree` of the repository.
 
+mod evidence;
 mod paths;
+mod reference;
 mod tasks;
 mod tree;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -14,12 +17,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use tree::Tree;
 
 use crate::limits;
-use crate::model::{Cause, Document, Entry, Facts, FileKind, Finding, Location, Severity, Stack};
+use crate::model::{Cause, Correction, Document, Entry, Facts, FileKind, Finding, Location, Severity, Stack};
 use crate::platform::path;
 use crate::repo::Repo;
 use crate::rules::rule::{Check, Job, Rule};
 use crate::text::markdown::Markdown;
-use crate::text::reference::{self, Claim, Target};
+use reference::{Claim, Form, Target};
 
 pub static RULE: Rule = Rule {
     id: "dead-reference",
@@ -28,9 +31,9 @@ pub static RULE: Rule = Rule {
     summary: "An instruction file or skill refers to a path or task that does not exist",
     why: "The model looks for it, does not find it, and guesses. With a revision to compare against, every path, \
           link, package script, make target or just recipe that the change removes is reported. References that were \
-          already broken are reported only in clear cases: links, make targets, just recipes, and source files whose \
-          folder has other files of the same type. Any other missing path is a note if exactly one file has the same \
-          name.",
+          already broken are reported only in clear cases: links, make targets, just recipes, paths in one person's home \
+          folder, and files or folders that the rest of the repository shows to be its own. Any other missing path is a \
+          note if exactly one file has the same name.",
     example: &["Fares are calculated in `src/price.ts`.   <- it is now src/fares/price.ts"],
     fix: "Correct the line, or remove it.",
     check: Check::Command,
@@ -58,23 +61,46 @@ struct Missing {
     task_file: Option<String>,
     /// What the target may now be called, as it is shown to the user.
     suggestion: Option<String>,
+    /// The target's absolute path, if that is certain.
+    found_at: Option<String>,
+}
+
+/// The file that holds a reference.
+struct Citing<'a> {
+    /// The folders that the file is in: several, if links lead to it.
+    folders: Vec<&'a str>,
+    /// The folders where a path may start, the nearest first.
+    bases: Vec<&'a str>,
+    is_skill: bool,
+    /// The names that instruction files and skills have in this repository.
+    instruction_names: &'a FxHashSet<&'a str>,
+}
+
+/// A file to check, with every path that leads to it.
+struct Source<'a> {
+    entry: &'a Entry,
+    document: &'a Document,
+    paths: BTreeSet<&'a str>,
+    is_selected: bool,
 }
 
 /// Each stack comes with whether it was selected. In the others, only references that this change broke are reported.
 pub fn check<'a>(stacks: impl Iterator<Item = (&'a Stack, bool)>, states: &States) -> Vec<Finding> {
-    let mut files = FxHashMap::<*const Document, (&Entry, &Document, bool)>::default();
+    let mut files = FxHashMap::<*const Document, Source>::default();
     for (stack, is_selected) in stacks.filter(|(_, is_selected)| *is_selected || states.before.is_some()) {
         for entry in stack.files.iter().filter(|entry| is_read_by_agents(entry)) {
             let Some(document) = &entry.document else { continue };
-            files.entry(Arc::as_ptr(document)).or_insert((entry, document, false)).2 |= is_selected;
+            let new = Source { entry, document, paths: BTreeSet::new(), is_selected };
+            let source = files.entry(Arc::as_ptr(document)).or_insert(new);
+            source.paths.insert(&entry.path);
+            source.is_selected |= is_selected;
         }
     }
     let mut files: Vec<_> = files.into_values().collect();
-    files.sort_by_key(|(entry, ..)| &entry.path);
-    files
-        .par_iter()
-        .flat_map_iter(|(entry, document, is_selected)| in_file(entry, document, *is_selected, states))
-        .collect()
+    files.sort_by_key(|source| &source.entry.path);
+    let names = files.iter().flat_map(|source| &source.paths).map(|file| path::name(file));
+    let names = names.filter(|name| name.starts_with(|first: char| first.is_ascii_uppercase())).collect();
+    files.par_iter().flat_map_iter(|source| in_file(source, &names, states)).collect()
 }
 
 fn is_read_by_agents(entry: &Entry) -> bool {
@@ -82,13 +108,16 @@ fn is_read_by_agents(entry: &Entry) -> bool {
         && !matches!(entry.cause(), Some(Cause::NotASkill | Cause::Misplaced))
 }
 
-fn in_file(entry: &Entry, document: &Document, is_selected: bool, states: &States) -> Vec<Finding> {
+fn in_file(source: &Source, instruction_names: &FxHashSet<&str>, states: &States) -> Vec<Finding> {
+    let Source { entry, document, is_selected, .. } = *source;
     let disk = states.now.disk;
     // The user edits a link's target, but its paths may be relative to either the link or the target.
     let real = Some(disk.real(&entry.path)).filter(|real| disk.repo.contains(real)).unwrap_or(entry.path.clone());
     let mut seen = FxHashSet::default();
     let above = [&real, &entry.path].into_iter().flat_map(|file| path::ancestors(file).skip(1));
-    let bases: Vec<_> = above.filter(|folder| disk.repo.contains(folder) && seen.insert(*folder)).collect();
+    let bases = above.filter(|folder| disk.repo.contains(folder) && seen.insert(*folder)).collect();
+    let folders = [real.as_str()].into_iter().chain(source.paths.iter().copied()).map(path::parent).take(8).collect();
+    let citing = Citing { folders, bases, is_skill: entry.kind == FileKind::Skill, instruction_names };
 
     // A bare word is reported only if it named a file before this change.
     let with_prose = states.before.is_some();
@@ -103,11 +132,12 @@ fn in_file(entry: &Entry, document: &Document, is_selected: bool, states: &State
     let (mut broken, mut already_dead) = (Vec::new(), Vec::new());
     for (target, spans) in spans {
         // Skills are copied between repositories, and name tasks that most repositories have.
-        let may_be_generic = entry.kind == FileKind::Skill && matches!(target, Target::Task(_));
+        let may_be_generic = citing.is_skill && matches!(target, Target::Task(_));
         let wants_old = is_selected && !is_plan && !may_be_generic && already_dead.len() < limits::FINDINGS_PER_FILE;
         let missing = match target {
-            Target::Path(written, form) => paths::look_up(written, *form, &bases, states),
-            Target::Task(command) => tasks::look_up(command, &bases, states, wants_old),
+            Target::Home(_) => Some(Missing::default()),
+            Target::Path(written, form) => paths::look_up(written, *form, &citing, states),
+            Target::Task(command) => tasks::look_up(command, &citing.bases, states, wants_old),
         };
         let Some(missing) = missing.filter(|missing| missing.was_there || wants_old) else { continue };
         let is_old_line = |line: &str| {
@@ -115,8 +145,13 @@ fn in_file(entry: &Entry, document: &Document, is_selected: bool, states: &State
             earlier.is_none_or(|earlier| earlier.derived(Lines::of).0.contains(line))
         };
         let findings = if missing.was_there { &mut broken } else { &mut already_dead };
-        for span in reported_spans(document, &spans, &missing, is_old_line) {
-            findings.push(finding(target, &missing, Location::span(&real, document, span.clone()), &disk.repo));
+        let reported = reported_spans(document, &spans, &missing, is_old_line);
+        // All paths in one home folder have the same cause.
+        let most = if matches!(target, Target::Home(_)) { 1 } else { reported.len() };
+        for span in reported.into_iter().take(most) {
+            let place = Location::span(&real, document, span.clone());
+            let correction = correction(target, &missing, &place, document, &disk.repo);
+            findings.push(finding(target, &missing, place, correction, &disk.repo));
         }
     }
     broken.into_iter().chain(already_dead).take(limits::FINDINGS_PER_FILE).collect()
@@ -151,21 +186,39 @@ fn reported_spans<'a>(
     claims.into_iter().filter(is_reported).map(|(span, _)| span).collect()
 }
 
-fn finding(target: &Target, missing: &Missing, place: Location, repo: &Repo) -> Finding {
+/// Replaces the path as it is written. A link starts at its file, and any other path at the repository's root.
+fn correction(target: &Target, missing: &Missing, place: &Location, document: &Document, repo: &Repo) -> Option<Correction> {
+    let (Target::Path(written, form), Some(found_at), Some(span)) = (target, &missing.found_at, &place.span) else {
+        return None;
+    };
+    let written = written.trim_end_matches('/');
+    let start = span.start + document.text[span.clone()].rfind(written)?;
+    let base = if *form == Form::Link { path::parent(&place.path) } else { &repo.root };
+    let text = path::forward_slashes(&path::relative(base, found_at));
+    let text = if written.starts_with("./") && !text.starts_with("../") { format!("./{text}") } else { text };
+    (!text.contains(' ')).then(|| Correction { span: start..start + written.len(), text })
+}
+
+fn finding(target: &Target, missing: &Missing, place: Location, correction: Option<Correction>, repo: &Repo) -> Finding {
     let (name, what) = match target {
-        Target::Path(written, _) => (written, written.clone()),
+        Target::Path(written, _) | Target::Home(written) => (written, written.clone()),
         Target::Task(command) => (&command.name, format!("the {} `{}`", command.runner.noun(), command.name)),
     };
-    let citing = repo.show(&place.path);
+    let (citing, is_home) = (repo.show(&place.path), matches!(target, Target::Home(_)));
     let message = match (missing.was_there, missing.task_file.as_ref().map(|file| repo.show(file))) {
         (true, Some(file)) => format!("{citing} cites {what}, which this change removes from {file}"),
         (true, None) => format!("{citing} cites {what}, which this change removes"),
         (false, Some(file)) => format!("{citing} cites {what}, which {file} does not have"),
+        (false, None) if is_home => format!("{citing} cites a path in {what}, which exists only on one person's machine"),
         (false, None) => format!("{citing} cites {what}, which does not exist"),
     };
     let finding = RULE.finding(vec![place], message).with_facts(Facts::Named(name.clone())).note_if(missing.is_note);
-    match &missing.suggestion {
-        Some(suggestion) => finding.with_fix(format!("It may now be {suggestion}. {}", RULE.fix)),
-        None => finding,
-    }
+    let finding = Finding { correction, ..finding };
+    let fix = match (&finding.correction, &missing.suggestion) {
+        (Some(correction), _) => format!("Change the path to {}.", correction.text),
+        (None, Some(suggestion)) => format!("It may now be {suggestion}. {}", RULE.fix),
+        (None, None) if is_home => "Write the path from the repository's root, or move the line to a personal file.".to_owned(),
+        (None, None) => return finding,
+    };
+    finding.with_fix(fix)
 }

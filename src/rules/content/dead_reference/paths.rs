@@ -1,89 +1,71 @@
-//! Checks whether a cited path exists, and guesses where a missing one has moved.
+//! Checks whether a cited path exists, and finds where a change has moved it.
 
-use super::tree::Tree;
-use super::{Missing, States};
-use crate::model::Severity;
+use super::reference::{Form, ending, is_placeholder};
+use super::tree::{SIBLINGS, Tree};
+use super::{Citing, Missing, States, evidence};
 use crate::platform::path;
 use crate::source::{Kind, Node};
-use crate::text::reference::{Form, ending, is_placeholder};
-
-const SOURCE_ENDINGS: [&str; 40] = [
-    "astro", "bash", "c", "cc", "cjs", "clj", "cpp", "cs", "css", "dart", "erl", "ex", "exs", "go", "h", "hpp", "hs",
-    "java", "js", "jsx", "kt", "lua", "m", "mjs", "mts", "php", "pl", "ps1", "py", "rb", "rs", "scala", "scss", "sh",
-    "svelte", "swift", "ts", "tsx", "vue", "zig",
-];
-
-/// The maximum number of folder entries whose names are compared with a missing path.
-const SIBLINGS: usize = 2_000;
 
 /// The maximum number of new files whose text is compared with a deleted file.
 const COMPARED: usize = 20;
 
-/// Groups of file extensions that count as the same kind of file.
-const KINDS: [&[&str]; 2] = [&["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts"], &["c", "cc", "cpp", "h", "hpp"]];
-
-/// These names are so common that two files with the same one are often unrelated.
-const COMMON_STEMS: [&str; 12] =
-    ["index", "main", "mod", "__init__", "config", "settings", "package", "readme", "skill", "agents", "claude", ""];
-
-/// `bases` are the folders where the path may start, the nearest first. `None` if there is nothing to report.
-pub fn look_up(written: &str, form: Form, bases: &[&str], states: &States) -> Option<Missing> {
+/// `None` if there is nothing to report.
+pub fn look_up(written: &str, form: Form, citing: &Citing, states: &States) -> Option<Missing> {
     let (now, name) = (&states.now, written.trim_end_matches('/').rsplit('/').next()?);
-    // A bare word, file name or folder is reported only if this change removed it.
-    let is_vague = form == Form::Word || form == Form::Code && (!written.contains('/') || ending(written).is_none());
-    if is_vague && states.before.is_none() {
-        return None;
-    }
-    if form == Form::Word && states.before.as_ref().is_some_and(|before| before.namesakes(name).paths.is_empty()) {
+    // A bare word is reported only if this change removed it.
+    if form == Form::Word && states.before.as_ref().is_none_or(|before| before.namesakes(name).paths.is_empty()) {
         return None;
     }
     if form != Form::Link && now.has_end(written) {
         return None;
     }
-    let places = bases.iter().map(|base| path::resolve(base, &format!("./{written}")));
+    let places = citing.bases.iter().map(|base| path::resolve(base, &format!("./{written}")));
     let places: Vec<_> = places.filter(|place| now.disk.repo.contains(place)).collect();
-    if places.is_empty() || places.iter().any(|place| now.has(place)) {
+    if let Some(found_at) = places.iter().find(|place| now.has(place)) {
+        return wrong_depth(written, form, found_at, citing, now);
+    }
+    if places.is_empty() {
         return None;
     }
     let old_place = states.before.as_ref().and_then(|before| old_place(written, form, &places, before));
-    let is_short_form = written.contains('/') && !written.starts_with('.') && now.has_end(written);
-    if old_place.is_none() && is_short_form {
-        return None;
-    }
-    if old_place.as_ref().is_some_and(|place| now.disk.git_ignores(place).unwrap_or(true)) {
-        return None;
-    }
     if let Some((before, old_place)) = states.before.as_ref().zip(old_place) {
-        let suggestion = moved_to(&old_place, before, now).map(|place| now.disk.repo.show(&place));
-        return Some(Missing { was_there: true, suggestion, ..Missing::default() });
+        return removed(&old_place, before, now);
     }
-    let among_its_kind = places.iter().find(|place| is_among_its_kind(place, now));
-    let namesake = only_namesake(name, bases, now);
-    let is_in_subfolder =
-        |file: &String| places.iter().any(|place| path::parent(place) == path::parent(path::parent(file)));
-    let has_siblings = among_its_kind.is_some() || namesake.as_ref().is_some_and(is_in_subfolder);
-    let new_place = among_its_kind.and_then(|place| with_other_ending(place, now)).or(namesake);
-    let is_note = severity(written, form, has_siblings, new_place.is_some())? == Severity::Note;
+    let is_short_form = written.contains('/') && !written.starts_with('.') && now.has_end(written);
+    let missing = evidence::judge(written, form, &places, citing, now).filter(|_| !is_short_form)?;
     // Git's ignore rules are slow to evaluate, so they are checked last.
-    if places.iter().any(|place| now.disk.may_lie_unseen(place)) {
-        return None;
-    }
-    Some(Missing { is_note, suggestion: new_place.map(|place| now.disk.repo.show(&place)), ..Missing::default() })
+    (!places.iter().any(|place| now.disk.may_lie_unseen(place))).then_some(missing)
 }
 
-/// The severity for a path that was already missing before this change. `None` if it is not reported.
-fn severity(written: &str, form: Form, has_siblings: bool, has_new_place: bool) -> Option<Severity> {
-    let ending = ending(written);
-    match form {
-        _ if is_placeholder(written) => None,
-        // A link that starts with `/` or has no file extension may be the URL of a web page.
-        Form::Link if written.starts_with('/') => has_siblings.then_some(Severity::Warning),
-        Form::Link => (ending.is_some() || written.ends_with('/')).then_some(Severity::Warning),
-        Form::Code if !written.trim_start_matches("./").contains('/') => None,
-        Form::Code if has_siblings && SOURCE_ENDINGS.contains(&ending?) => Some(Severity::Warning),
-        Form::Code => (ending.is_some() && has_new_place).then_some(Severity::Note),
-        Form::Word => None,
+/// A link that starts with `../` is meant from its own folder. If it works only from a parent, it lacks a `../`.
+fn wrong_depth(written: &str, form: Form, found_at: &str, citing: &Citing, now: &Tree) -> Option<Missing> {
+    if form != Form::Link || !written.starts_with("../") || is_placeholder(written) {
+        return None;
     }
+    let mut meant = citing.folders.iter().map(|folder| path::resolve(folder, written));
+    if meant.any(|place| now.has(&place) || now.disk.may_lie_unseen(&place)) {
+        return None;
+    }
+    let suggestion = Some(now.disk.repo.show(found_at));
+    Some(Missing { suggestion, found_at: Some(found_at.to_owned()), ..Missing::default() })
+}
+
+fn removed(old: &str, before: &Tree, now: &Tree) -> Option<Missing> {
+    if now.disk.git_ignores(old).unwrap_or(true) {
+        return None;
+    }
+    let new = moved_to(old, before, now);
+    let suggestion = new.as_ref().map(|place| now.disk.repo.show(place));
+    let found_at = new.filter(|new| is_renamed(old, new, before, now));
+    Some(Missing { was_there: true, suggestion, found_at, ..Missing::default() })
+}
+
+/// As for git, a file is renamed if at least half of its lines are in the new file.
+fn is_renamed(old: &str, new: &str, before: &Tree, now: &Tree) -> bool {
+    let (Ok(old), Ok(new)) = (before.disk.read(old), now.disk.read(new)) else { return false };
+    let new_lines: rustc_hash::FxHashSet<_> = new.lf_text().lines().collect();
+    let kept = old.lf_text().lines().filter(|line| new_lines.contains(line)).count();
+    kept > 0 && kept * 2 >= old.lf_text().lines().count().max(new_lines.len())
 }
 
 fn old_place(written: &str, form: Form, places: &[String], before: &Tree) -> Option<String> {
@@ -98,36 +80,6 @@ fn old_place(written: &str, form: Form, places: &[String], before: &Tree) -> Opt
     let end = format!("/{}", written.trim_start_matches("./").trim_end_matches('/'));
     let namesakes = before.namesakes(end.rsplit('/').next()?);
     namesakes.paths.iter().find(|file| path::forward_slashes(file).ends_with(&end)).cloned()
-}
-
-fn is_among_its_kind(place: &str, now: &Tree) -> bool {
-    let Some(own) = ending(path::name(place)) else { return false };
-    let kind = KINDS.into_iter().find(|kind| kind.contains(&own)).unwrap_or_default();
-    let is_alike = |other: &str| other == own || kind.contains(&other);
-    now.children(path::parent(place)).iter().take(SIBLINGS).any(|child| ending(&child.name).is_some_and(is_alike))
-}
-
-/// `api.ts` for `api.js`.
-fn with_other_ending(place: &str, now: &Tree) -> Option<String> {
-    let own = ending(place)?;
-    let others = KINDS[0].iter().filter(|_| KINDS[0].contains(&own));
-    others.map(|other| format!("{}{other}", &place[..place.len() - own.len()])).find(|file| now.has(file))
-}
-
-/// The entry with this name under the nearest base folder that has one, if there is only one.
-fn only_namesake(name: &str, bases: &[&str], now: &Tree) -> Option<String> {
-    if COMMON_STEMS.iter().any(|stem| name.split('.').next().is_some_and(|own| own.eq_ignore_ascii_case(stem))) {
-        return None;
-    }
-    let namesakes = now.namesakes(name);
-    for base in bases {
-        match namesakes.below(base) {
-            [] => {}
-            [only] => return Some(only.clone()),
-            _ => return None,
-        }
-    }
-    None
 }
 
 /// A new entry with the old one's name, or else a new file in the same folder with the same text or a similar name.

@@ -6,7 +6,7 @@ use super::tree::{TaskFile, Tree};
 use super::{Missing, States};
 use crate::phrase;
 use crate::platform::path;
-use crate::text::reference::{Command, Runner, is_placeholder};
+use super::reference::{Command, Runner, is_placeholder};
 
 /// The most tasks that are compared with a missing one to suggest a new name.
 const COMPARED: usize = 1_000;

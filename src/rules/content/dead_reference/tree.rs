@@ -8,10 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::memo::Memo;
 use crate::platform::path;
 use crate::source::{Child, Disk, Kind, Node};
-use crate::text::reference::{Runner, Tasks};
+use super::reference::{Runner, Tasks};
 
 /// The maximum number of included files that are followed from one task file.
 const INCLUDES: usize = 100;
+
+/// The maximum number of folder entries whose names are compared with a missing path.
+pub const SIBLINGS: usize = 2_000;
 
 pub struct Tree<'a> {
     pub disk: &'a Disk,
@@ -128,6 +131,22 @@ impl<'a> Tree<'a> {
 
     pub fn has(&self, file: &str) -> bool {
         self.disk.kind(file) != Kind::Missing
+    }
+
+    /// The path that differs from a missing one only in letter case, if there is one.
+    pub fn in_other_case(&self, missing: &str) -> Option<String> {
+        let mut found = self.disk.repo.root.clone();
+        for part in self.disk.repo.relative(missing).split('/') {
+            let exact = path::join(&found, part);
+            if self.has(&exact) {
+                found = exact;
+                continue;
+            }
+            let children = self.children(&found);
+            let child = children.iter().take(SIBLINGS).find(|child| child.name.eq_ignore_ascii_case(part))?;
+            found = path::join(&found, &child.name);
+        }
+        (found != missing).then_some(found)
     }
 
     pub fn children(&self, folder: &str) -> Arc<[Child]> {

@@ -27,6 +27,18 @@ const BUILT_IN: [&str; 16] = [
 const FOLDER_FLAGS: [&str; 9] =
     ["-C", "--directory", "--prefix", "--dir", "--cwd", "--filter", "-F", "--workspace", "workspace"];
 
+/// Programs, and the subcommand `run`, whose first argument is a file to run. Test runners are left out, because
+/// their argument is often a made-up example.
+const INTERPRETERS: [&str; 16] = [
+    "python", "python3", "node", "tsx", "ts-node", "bun", "deno", "bash", "sh", "zsh", "source", "pwsh",
+    "ruby", "php", "perl", "run",
+];
+
+/// Whether `word` is a file that the command runs. `previous` is empty at the start of the line.
+pub fn runs_file(previous: &str, word: &str) -> bool {
+    INTERPRETERS.contains(&previous) || word.starts_with("./") && matches!(previous, "" | "$" | "&&" | "sudo")
+}
+
 /// `folder` holds the target of the last `cd`. This function updates it.
 pub fn commands(line: &str, folder: &mut Option<String>) -> Vec<(Range<usize>, Command)> {
     let mut found = Vec::new();

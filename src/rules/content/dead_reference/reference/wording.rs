@@ -14,6 +14,8 @@ const REACH: usize = 400;
 /// How many introductory blocks and headings above a reference are read.
 const LEVELS: usize = 3;
 
+const FORGES: [&str; 5] = ["github.com/", "gitlab.com/", "gitee.com/", "codeberg.org/", "bitbucket.org/"];
+
 /// Whether the words around a reference say that its target exists.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Claim {
@@ -95,7 +97,18 @@ pub fn claim(text: &str, markdown: &Markdown, span: &Range<usize>) -> Claim {
         || NEARBY.are_in(&after)
         || lead_ins.iter().map(|lead_in| whole(lead_in)).any(|words| is_near(&words) || ABOVE.are_in(&words))
         || markdown.trail(under).take(LEVELS).any(|heading| ABOVE.are_in(&whole(heading)));
-    if is_unclear { Claim::Unclear } else { Claim::Exists }
+    // A path beside a link to a repository is probably in that repository.
+    let own = markdown.block_at(span.start);
+    let mut around = own.into_iter().chain(lead_ins).chain(markdown.trail(under).take(1));
+    let is_foreign = around.any(|block| names_repository(text, block, span.start));
+    if is_unclear || is_foreign { Claim::Unclear } else { Claim::Exists }
+}
+
+fn names_repository(text: &str, block: &Block, near: usize) -> bool {
+    let end = block.span.end.min(near + REACH);
+    let start = block.span.start.max(near.min(end).saturating_sub(REACH));
+    let words = &text[text.floor_char_boundary(start)..text.floor_char_boundary(end)];
+    FORGES.iter().any(|forge| words.contains(forge))
 }
 
 /// Whether a phrase such as "never edit" comes before the reference, with no change of topic in between.

@@ -1,6 +1,7 @@
 //! Finds references in a Markdown file: links, paths, and make, just or package manager tasks.
 
 mod commands;
+mod homes;
 mod tasks;
 #[cfg(test)]
 mod tests;
@@ -14,7 +15,7 @@ pub use commands::Command;
 pub use tasks::{Runner, Tasks};
 pub use wording::{Claim, claim, is_placeholder};
 
-use super::markdown::{CodeBlock, InlineKind, Markdown};
+use crate::text::markdown::{CodeBlock, InlineKind, Markdown};
 
 /// Longer text is not treated as a path.
 const PATH_BYTES: usize = 300;
@@ -32,6 +33,8 @@ pub enum Target {
     /// With forward slashes, and without a line number or a fragment.
     Path(String, Form),
     Task(Command),
+    /// One person's home folder, such as `/Users/marit`.
+    Home(String),
 }
 
 /// How a path is marked up in the text.
@@ -40,7 +43,9 @@ pub enum Form {
     Link,
     /// The path is a whole code span.
     Code,
-    /// A word of a sentence or of a command.
+    /// The file that a command runs.
+    Script,
+    /// Any other word of a sentence or of a command.
     Word,
 }
 
@@ -61,20 +66,24 @@ pub fn references(text: &str, markdown: &Markdown, with_prose: bool) -> Vec<Refe
         let span = inline.span.clone();
         match inline.kind {
             InlineKind::Code => read_code(text, span, &mut found),
-            // Require a file extension, so that "and/or" is not read as a path.
-            InlineKind::Text if with_prose => read_words(text, span, |path| ending(path).is_some(), &mut found),
+            InlineKind::Text if with_prose => read_words(text, span, false, &mut found),
             _ => {}
         }
     }
     for block in markdown.code_blocks.iter().filter(|block| SHELLS.contains(&block.language.as_str())) {
         read_script(text, block, &mut found);
     }
+    found.extend(homes::find(text));
     found.sort_by_key(|reference| reference.span.start);
     found
 }
 
 fn read_code(text: &str, span: Range<usize>, found: &mut Vec<Reference>) {
     match path(&text[span.clone()]) {
+        // `@/lib/api` is an import, which needs no file extension.
+        Some(path) if text[span.clone()].starts_with("@/") && ending(&path).is_none() => {
+            found.push(Reference { span, target: Target::Path(path, Form::Word) });
+        }
         Some(path) if !path.contains(' ') && !path.starts_with('/') => {
             found.push(Reference { span, target: Target::Path(path, Form::Code) });
         }
@@ -110,17 +119,22 @@ fn read_command_line(text: &str, line: Range<usize>, folder: &mut Option<String>
     for (span, command) in commands::commands(code, folder) {
         found.push(Reference { span: line.start + span.start..line.start + span.end, target: Target::Task(command) });
     }
-    read_words(text, line.start..line.start + code.len(), |_| true, found);
+    read_words(text, line.start..line.start + code.len(), true, found);
 }
 
-fn read_words(text: &str, range: Range<usize>, counts: fn(&str) -> bool, found: &mut Vec<Reference>) {
+fn read_words(text: &str, range: Range<usize>, is_command: bool, found: &mut Vec<Reference>) {
     // Chinese puts no space around a path.
     let is_gap = |next: char| !next.is_ascii() || next.is_ascii_whitespace() || "\"'(),;=".contains(next);
-    for word in text[range].split(is_gap) {
+    let mut previous = "";
+    for word in text[range].split(is_gap).filter(|word| !word.is_empty()) {
+        let is_run = commands::runs_file(std::mem::replace(&mut previous, word), word);
+        let form = if is_run && is_command { Form::Script } else { Form::Word };
         let word = word.trim_start_matches('@').trim_end_matches(['.', ':', '!', '?']);
+        // In a sentence, require a file extension, so that "and/or" is not read as a path.
+        let counts = |path: &str| is_command || ending(path).is_some();
         if let Some(path) = path(word).filter(|path| counts(path) && !path.starts_with('/')) {
             let start = word.as_ptr().addr() - text.as_ptr().addr();
-            found.push(Reference { span: start..start + word.len(), target: Target::Path(path, Form::Word) });
+            found.push(Reference { span: start..start + word.len(), target: Target::Path(path, form) });
         }
     }
 }

@@ -3,6 +3,7 @@ use super::*;
 fn cited(text: &str) -> Vec<String> {
     let spell = |reference: Reference| match reference.target {
         Target::Path(path, form) => format!("{form:?} {path}"),
+        Target::Home(folder) => format!("Home {folder}"),
         Target::Task(Command { runner, name, folder }) => format!("{runner:?} {name} {}", folder.unwrap_or_default()),
     };
     references(text, &Markdown::parse(text), true).into_iter().map(|found| spell(found).trim().to_owned()).collect()

@@ -1,0 +1,137 @@
+//! Decides whether a path that was already missing is surely meant to be in this repository.
+//!
+//! Most missing paths are examples, build outputs or files of other projects, so each kind needs its own evidence.
+
+use super::reference::{Form, ending, is_placeholder};
+use super::tree::{SIBLINGS, Tree};
+use super::{Citing, Missing};
+use crate::platform::path;
+
+const SOURCE_ENDINGS: [&str; 40] = [
+    "astro", "bash", "c", "cc", "cjs", "clj", "cpp", "cs", "css", "dart", "erl", "ex", "exs", "go", "h", "hpp", "hs",
+    "java", "js", "jsx", "kt", "lua", "m", "mjs", "mts", "php", "pl", "ps1", "py", "rb", "rs", "scala", "scss", "sh",
+    "svelte", "swift", "ts", "tsx", "vue", "zig",
+];
+
+/// Groups of file extensions that count as the same kind of file.
+const KINDS: [&[&str]; 2] = [&["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts"], &["c", "cc", "cpp", "h", "hpp"]];
+
+/// These names are so common that two files with the same one are often unrelated.
+const COMMON_STEMS: [&str; 12] =
+    ["index", "main", "mod", "__init__", "config", "settings", "package", "readme", "skill", "agents", "claude", ""];
+
+/// Folders that a build or a run creates.
+const OUTPUTS: [&str; 16] = [
+    "bin", "build", "cache", "coverage", "data", "dist", "generated", "logs", "out", "output", "outputs", "reports",
+    "results", "target", "tmp", "worktrees",
+];
+
+/// `places` are the absolute paths that `written` may stand for, none of which exists.
+pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now: &Tree) -> Option<Missing> {
+    if is_placeholder(written) {
+        return None;
+    }
+    let parts: Vec<_> = written.trim_start_matches("./").trim_end_matches('/').split('/').collect();
+    let name = *parts.last()?;
+    let warning = |new_place: Option<&String>| {
+        Some(Missing { suggestion: new_place.map(|place| now.disk.repo.show(place)), ..Missing::default() })
+    };
+    if form != Form::Link && parts.len() == 1 && (form == Form::Code || !written.starts_with("./")) {
+        let twin = typescript_twin(name, citing, now).filter(|_| form == Form::Code)?;
+        return warning(Some(&twin));
+    }
+    if let Some(found_at) = places.iter().find_map(|place| now.in_other_case(place)) {
+        return Some(Missing { found_at: Some(found_at.clone()), ..warning(Some(&found_at))? });
+    }
+    let among_its_kind = places.iter().find(|place| is_among_its_kind(place, now));
+    let namesake = only_namesake(name, &citing.bases, now);
+    let is_in_subfolder =
+        |file: &String| places.iter().any(|place| path::parent(place) == path::parent(path::parent(file)));
+    let has_siblings = among_its_kind.is_some() || namesake.as_ref().is_some_and(is_in_subfolder);
+    let has_moved = namesake.as_ref().is_some_and(|file| is_same_file(&parts, file));
+    let new_place = among_its_kind.and_then(|place| with_other_ending(place, now)).or(namesake);
+    let is_source = ending(name).is_some_and(|ending| SOURCE_ENDINGS.contains(&ending));
+    let is_document = ending(name) == Some("md");
+    let is_sure = match form {
+        // A link that starts with `/` or has no file extension may be the URL of a web page.
+        Form::Link if written.starts_with('/') => has_siblings,
+        Form::Link => ending(written).is_some() || written.ends_with('/'),
+        Form::Script => is_source && has_siblings,
+        Form::Word => false,
+        Form::Code if is_source && has_siblings || has_moved && (is_source || is_document) => true,
+        Form::Code if parts.iter().any(|part| OUTPUTS.contains(part)) => false,
+        // Skills are copied between repositories, and many write documents. Only their own files are sure.
+        Form::Code if citing.is_skill => {
+            is_document && has_siblings && (new_place.is_some() || among_its_kind == places.first())
+        }
+        Form::Code if citing.instruction_names.contains(name) => !parts[0].starts_with('.') || parts.len() > 2,
+        Form::Code if is_source || is_document => has_siblings || lost_its_folder(&parts, citing, now),
+        Form::Code => !name.contains('.') && is_lost_folder(written, &parts, places, now),
+    };
+    if is_sure {
+        return warning(new_place.as_ref());
+    }
+    let is_note = form == Form::Code && ending(name).is_some() && new_place.is_some();
+    warning(new_place.as_ref()).filter(|_| is_note).map(|missing| Missing { is_note, ..missing })
+}
+
+/// Whether the only file of this name is the cited one: its folder has the same name too, or its own name is rare.
+fn is_same_file(parts: &[&str], namesake: &str) -> bool {
+    let [.., folder, name] = parts else { return false };
+    path::name(path::parent(namesake)) == *folder || name.matches(['-', '_']).count() >= 2
+}
+
+/// `tests/unit/a.ts`, where `tests` exists and no file is called `a.ts`.
+fn lost_its_folder(parts: &[&str], citing: &Citing, now: &Tree) -> bool {
+    let [top, _, .., name] = parts else { return false };
+    let mut bases = citing.bases.first().into_iter().chain(citing.bases.last());
+    *top != ".." && bases.any(|base| now.has(&path::join(base, top))) && now.namesakes(name).paths.is_empty()
+}
+
+/// A missing folder whose parent exists. Without a final slash, `tools/call` and `src/db/users` may be other things.
+fn is_lost_folder(written: &str, parts: &[&str], places: &[String], now: &Tree) -> bool {
+    let name = parts[parts.len() - 1];
+    let is_folder = written.ends_with('/') || parts.len() > 2;
+    let siblings = places.iter().map(|place| now.children(path::parent(place))).find(|children| !children.is_empty());
+    let Some(siblings) = siblings.filter(|_| is_folder && !parts[0].starts_with('.')) else { return false };
+    !siblings.iter().take(SIBLINGS).any(|child| child.name.starts_with(name) && child.name[name.len()..].starts_with('.'))
+        && name.ends_with(char::is_alphanumeric)
+}
+
+/// `useMap.ts` for a bare `useMap.js`.
+fn typescript_twin(name: &str, citing: &Citing, now: &Tree) -> Option<String> {
+    let stem = name.strip_suffix(".js").or(name.strip_suffix(".jsx")).filter(|_| !citing.is_skill)?;
+    // A name of one word may be a library or a build's output: `Chart.js`, `server.js`.
+    let is_compound = stem.chars().skip(1).any(|next| next.is_ascii_uppercase());
+    ["ts", "tsx"].iter().find_map(|ending| only_namesake(&format!("{stem}.{ending}"), &citing.bases, now)).filter(|_| is_compound)
+}
+
+fn is_among_its_kind(place: &str, now: &Tree) -> bool {
+    let Some(own) = ending(path::name(place)) else { return false };
+    let kind = KINDS.into_iter().find(|kind| kind.contains(&own)).unwrap_or_default();
+    let is_alike = |other: &str| other == own || kind.contains(&other);
+    now.children(path::parent(place)).iter().take(SIBLINGS).any(|child| ending(&child.name).is_some_and(is_alike))
+}
+
+/// `api.ts` for `api.js`.
+fn with_other_ending(place: &str, now: &Tree) -> Option<String> {
+    let own = ending(place)?;
+    let others = KINDS[0].iter().filter(|_| KINDS[0].contains(&own));
+    others.map(|other| format!("{}{other}", &place[..place.len() - own.len()])).find(|file| now.has(file))
+}
+
+/// The entry with this name under the nearest base folder that has one, if there is only one.
+fn only_namesake(name: &str, bases: &[&str], now: &Tree) -> Option<String> {
+    if COMMON_STEMS.iter().any(|stem| name.split('.').next().is_some_and(|own| own.eq_ignore_ascii_case(stem))) {
+        return None;
+    }
+    let namesakes = now.namesakes(name);
+    for base in bases {
+        match namesakes.below(base) {
+            [] => {}
+            [only] => return Some(only.clone()),
+            _ => return None,
+        }
+    }
+    None
+}

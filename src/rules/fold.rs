@@ -1,0 +1,113 @@
+//! Reports one cause once, by merging the findings that it gives in several files or under several paths.
+
+use std::hash::Hash;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+use super::identity::identity;
+use super::loading::shadowed_file;
+use super::size::prompt_too_large;
+use crate::model::{Facts, Finding, Location};
+use crate::phrase;
+use crate::repo::Repo;
+
+/// How many of the merged findings are listed below the one that replaces them.
+const LISTED: usize = 10;
+
+/// Merges findings that differ only in the link by which an agent reaches the file. `real` resolves a path.
+pub fn through_links(findings: Vec<Finding>, repo: &Repo, real: impl Fn(&str) -> String) -> Vec<Finding> {
+    let mut groups = IndexMap::<_, Vec<Finding>>::new();
+    for finding in findings {
+        let mut resolved = finding.clone();
+        resolved.locations.iter_mut().for_each(|place| place.path = real(&place.path));
+        let spans: Vec<_> = finding.locations.iter().map(|place| place.span.clone()).collect();
+        let group = groups.entry((identity(&resolved, repo), spans)).or_default();
+        let paths = |finding: &Finding| finding.locations.iter().map(|place| place.path.clone()).collect_vec();
+        let Some(kept) = group.first_mut().filter(|kept| paths(kept) != paths(&finding)) else {
+            group.push(finding);
+            continue;
+        };
+        let agents = kept.agents.iter().chain(&finding.agents).copied().unique().collect();
+        if (finding.severity, finding.path() == resolved.path()) > (kept.severity, kept.path() == resolved.path()) {
+            *kept = finding;
+        }
+        kept.agents = agents;
+    }
+    groups.into_values().flatten().collect()
+}
+
+/// Runs after the comparison with a baseline, so that a new finding is never hidden in a known one.
+pub fn common_causes(findings: &mut Vec<Finding>, repo: &Repo) {
+    prompt_too_large::fold_nested(findings);
+    merge_by(findings, |finding| finding.heavy_parent.clone(), |group| heavy_parent(group, repo));
+    let of_rule = |finding: &Finding, rule: &str| (finding.rule == rule).then_some(());
+    // A file is lost once, however many files in subfolders shadow it.
+    let lost_file = |finding: &Finding| of_rule(finding, shadowed_file::RULE.id).map(|()| (finding.path().to_owned(), finding.agents.clone()));
+    merge_by(findings, lost_file, |mut group| group.swap_remove(0));
+    let winner = |finding: &Finding| {
+        of_rule(finding, shadowed_file::RULE.id).map(|()| (finding.locations.last().cloned(), finding.fix.clone()))
+    };
+    merge_by(findings, winner, |group| shadowed_file::merged(group, repo));
+    let wording = |finding: &Finding| {
+        of_rule(finding, "misread-frontmatter").map(|()| (finding.message.clone(), finding.fix.clone()))
+    };
+    merge_by(findings, wording, same_mistake);
+    let pair = |finding: &Finding| {
+        of_rule(finding, "duplicate-text").map(|()| finding.locations.iter().map(|place| place.path.clone()).collect_vec())
+    };
+    merge_by(findings, pair, |group| repeated_passages(group, repo));
+}
+
+/// Replaces each group of two or more findings that have the same key, rule and severity.
+fn merge_by<K: Hash + Eq>(
+    findings: &mut Vec<Finding>,
+    key: impl Fn(&Finding) -> Option<K>,
+    merge: impl Fn(Vec<Finding>) -> Finding,
+) {
+    let mut groups = IndexMap::<_, Vec<Finding>>::new();
+    for finding in std::mem::take(findings) {
+        match key(&finding) {
+            Some(key) => groups.entry((key, finding.rule, finding.severity, finding.known)).or_default().push(finding),
+            None => findings.push(finding),
+        }
+    }
+    for mut group in groups.into_values() {
+        if group.len() == 1 {
+            findings.append(&mut group);
+            continue;
+        }
+        let agents = group.iter().flat_map(|finding| &finding.agents).copied().unique().collect();
+        findings.push(Finding { agents, ..merge(group) });
+    }
+}
+
+/// The worst finding's fix also works for the others.
+fn heavy_parent(mut group: Vec<Finding>, repo: &Repo) -> Finding {
+    group.sort_by_key(|finding| std::cmp::Reverse(finding.facts.amount()));
+    let parent = group[0].heavy_parent.clone().unwrap_or_default();
+    let effect = match group[0].facts {
+        Facts::StackSize { .. } => format!("the stacks of {} exceed the limit", phrase::count(group.len(), "folder")),
+        _ => format!("the agent cuts {} below it", phrase::count(group.len(), "instruction file")),
+    };
+    let message = format!("{} takes so much room that {effect}", repo.show(&parent));
+    let summary = |finding: &Finding| finding.message.split("; its most").next().unwrap_or_default().to_owned();
+    let mut detail: Vec<_> = group.iter().take(LISTED).map(summary).collect();
+    detail.extend(group.len().checked_sub(LISTED + 1).map(|more| format!("and {} more", more + 1)));
+    Finding { message, detail, locations: vec![Location::file(&parent)], ..group.swap_remove(0) }
+}
+
+fn same_mistake(mut group: Vec<Finding>) -> Finding {
+    let message = format!("{}; the same is true in {}", group[0].message, phrase::count(group.len() - 1, "other place"));
+    let locations = group.iter().flat_map(|finding| finding.locations.clone()).collect();
+    Finding { message, locations, ..group.swap_remove(0) }
+}
+
+fn repeated_passages(mut group: Vec<Finding>, repo: &Repo) -> Finding {
+    let tokens = group.iter().filter_map(|finding| finding.facts.amount()).sum();
+    let source = group[0].locations.last().map(|place| repo.show(&place.path)).unwrap_or_default();
+    let what = format!("{} repeats {} of {source}", repo.show(group[0].path()), phrase::count(group.len(), "passage"));
+    let message = format!("{what}, which wastes {} on every request", phrase::count(tokens, "token"));
+    let locations = group.iter().flat_map(|finding| finding.locations.clone()).collect();
+    Finding { message, locations, facts: Facts::Repeat { what, tokens }, ..group.swap_remove(0) }
+}
