@@ -86,8 +86,20 @@ fn other_agents(loader: &mut Loader, folder: &str, files: Vec<(String, &str)>, s
 
 /// Records each `SKILL.md` in or below a folder that the harness does not scan.
 pub fn skills_below(loader: &mut Loader, folder: &str, scope: Scope, skip: &Skip) {
-    for file in find_skills(loader, folder) {
-        loader.skip(&file, FileKind::Skill, scope, skip.clone());
+    let files = find_skills(loader, folder);
+    if files.is_empty() {
+        return;
+    }
+    let name = |file: &str| path::name(path::parent(file)).to_owned();
+    let usable = loader.stack.usable_skills().filter(|(entry, _)| entry.scope == scope);
+    let taken: rustc_hash::FxHashMap<_, _> = usable.map(|(entry, _)| (name(&entry.path), entry.path.clone())).collect();
+    for file in files {
+        let mut skip = skip.clone();
+        // A link or a copy cannot go where a skill's folder of this name already is.
+        if let Some(twin) = taken.get(&name(&file)).filter(|_| matches!(skip.cause, Cause::Misplaced | Cause::OtherAgent)) {
+            skip.fix = format!("{} is loaded in its place. If the two differ, copy what you need there.", loader.show(twin));
+        }
+        loader.skip(&file, FileKind::Skill, scope, skip);
     }
 }
 

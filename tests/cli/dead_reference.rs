@@ -52,7 +52,7 @@ fn a_change_that_removes_anything_cited_is_reported_though_the_file_is_untouched
         assert_eq!(tree.json(args).findings(), warnings(1..=8), "{args:?}");
     }
     let run = tree.run(&["check", "--staged"]).expect(0).says("which this change removes from package.json");
-    run.says("It may now be docs/old/guide.md").says("It may now be src/prices.ts").says("It may now be `lint:js`");
+    run.says("Change the path to docs/old/guide.md").says("Change the path to src/prices.ts").says("It may now be `lint:js`");
     // Once it is committed, only the sure kinds are left.
     tree.commit();
     assert_eq!(tree.json(&["check", "--staged"]).findings(), warnings(1..=2));
@@ -81,7 +81,7 @@ fn what_was_dead_already_is_reported_only_where_that_is_sure() {
     let sure = "[Guide](docs/gone.md)\n\n`src/gone.ts`\n\n`make gone`\n\n```sh\njust gone\n```\n";
     let unsure = [
         "`gone.ts`",
-        "`src/gone/`",
+        "`src/build/`",
         "`npm run gone`",
         "`src/gone.md`",
         "`other/gone.ts`",

@@ -24,6 +24,7 @@ mod judge;
 mod links;
 mod model;
 mod prompt;
+mod quiet;
 mod reference;
 mod releases;
 #[cfg(target_os = "linux")]

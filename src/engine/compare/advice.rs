@@ -13,6 +13,7 @@ use crate::model::{Cause, Entry};
 use crate::phrase;
 use crate::platform::path;
 use crate::report::compare::{Edit, Step};
+use crate::rules::size::is_for_people;
 use crate::source::Disk;
 
 pub fn steps(shortfalls: &[Shortfall], views: &[View], disk: &Disk) -> Vec<Step> {
@@ -78,6 +79,10 @@ impl Advisor<'_> {
         self.disk.repo.show(file)
     }
 
+    fn is_taken(&self, file: &str) -> bool {
+        self.disk.exists(file) || self.disk.is_link(file)
+    }
+
     fn rules(&self, shortfalls: &[&Shortfall]) -> Vec<Step> {
         let real_hub = self.disk.real(&self.hub);
         let needs_edit = |view: &View, shortfall: &Shortfall| own_fix(view, shortfall).is_none();
@@ -126,6 +131,13 @@ impl Advisor<'_> {
             edits.extend(entry.importer.is_none().then(|| Edit::Remove { path: entry.path.clone() }));
         }
         let names: Vec<_> = strays.iter().map(|entry| self.show(&entry.path)).collect();
+        // Lines copied into a link would end up in its target.
+        if self.disk.is_link(&self.hub) && is_for_people(&self.disk.real(&self.hub)) {
+            let (hub, guide) = (self.show(&self.hub), self.show(&self.disk.real(&self.hub)));
+            let names = phrase::some_of(&names, 3);
+            let what = format!("{hub} is a link to {guide}. Replace it with a file that has the rules of {names} and says when to read {guide}.");
+            return Some(Step { what, edits: Vec::new() });
+        }
         let novelty = if self.disk.exists(&self.hub) { "" } else { "a new " };
         let what = format!("Move the rules of {} into {novelty}{}.", phrase::some_of(&names, 3), self.show(&self.hub));
         Some(Step { what, edits })
@@ -135,6 +147,12 @@ impl Advisor<'_> {
     fn bridge(&self, view: &View, own: String) -> Step {
         let (name, shared) = (self.show(&own), Homes::SHARED.rules);
         if view.launch.harness.profile().expands_imports && view.launch.cwd == self.folder {
+            // Writing to a link would overwrite its target.
+            if self.disk.is_link(&own) {
+                let what = format!("Replace the link {name} with a file that has the line `@{shared}`. Leave its target as it is.");
+                let write = Edit::Write { path: own.clone(), text: format!("@{shared}\n") };
+                return Step { what, edits: vec![Edit::Remove { path: own }, write] };
+            }
             let what = format!("Replace the content of {name} with the line `@{shared}`.");
             return Step { what, edits: vec![Edit::Write { path: own, text: format!("@{shared}\n") }] };
         }
@@ -149,7 +167,15 @@ impl Advisor<'_> {
                 shortfall.lacking.iter().any(|view| view.homes().skills == home && own_fix(view, shortfall).is_none())
             };
             let wanted: Vec<_> = shortfalls.iter().filter(is_wanted).map(|shortfall| shortfall.entry).collect();
-            steps.extend(self.link_skills(&path::join(self.folder, home), &wanted));
+            let home = path::join(self.folder, home);
+            let twin = |entry: &Entry| path::join(&home, path::name(path::parent(&entry.path)));
+            let (blocked, free): (Vec<&Entry>, Vec<_>) = wanted.iter().partition(|entry| self.is_taken(&twin(entry)));
+            steps.extend(self.link_skills(&home, &free));
+            for entry in blocked {
+                let (twin, own) = (self.show(&twin(entry)), self.show(path::parent(&entry.path)));
+                let what = format!("{twin} already exists. Merge it into {own}, and then replace it with a link to that folder.");
+                steps.push(Step { what, edits: Vec::new() });
+            }
         }
         steps
     }
@@ -157,7 +183,7 @@ impl Advisor<'_> {
     fn link_skills(&self, home: &str, skills: &[&Entry]) -> Option<Step> {
         let link = |at: String, to: &str| Edit::Link { target: path::relative(path::parent(&at), to), path: at };
         let first = gaps::shelf(skills.first()?);
-        if !self.disk.exists(home) && skills.iter().all(|entry| gaps::shelf(entry) == first) {
+        if !self.is_taken(home) && skills.iter().all(|entry| gaps::shelf(entry) == first) {
             let what = format!("Make {} a link to {}.", self.show(home), path::relative(path::parent(home), first));
             return Some(Step { what, edits: vec![link(home.to_owned(), first)] });
         }

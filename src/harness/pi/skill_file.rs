@@ -47,7 +47,15 @@ pub fn read(loader: &mut Loader, file: &str, document: &Document) -> Result<Head
         path::name(file) == "SKILL.md" || document.text.lines().take(30).any(|line| line.starts_with("description:"))
     };
     let drop = |reason: String, fix: &str, place: Location| {
-        Skip::new(if is_meant_as_skill() { Cause::Dropped } else { Cause::NotASkill }, reason, fix).by(place)
+        if is_meant_as_skill() {
+            return Skip::new(Cause::Dropped, reason, fix).by(place);
+        }
+        let fix = if path::name(file).to_lowercase().starts_with("readme") {
+            "Nothing to do: a README is not a skill.".to_owned()
+        } else {
+            format!("Nothing to do, unless it is meant to be a skill. In that case: {fix}")
+        };
+        Skip::new(Cause::NotASkill, reason, fix).by(place)
     };
     if !has_description(document)
         && let Some(header) = document.text.strip_prefix("---")
