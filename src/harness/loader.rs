@@ -64,7 +64,8 @@ impl<'disk> Loader<'disk> {
     pub fn entry(&self, file: &str, kind: FileKind, scope: Scope) -> Entry {
         let escape = self.disk.escape(file);
         let is_link = kind.is_instruction() && escape.is_none() && self.disk.is_link(file);
-        let link_target = is_link.then(|| self.disk.real(file)).filter(|real| real != file && self.disk.repo.contains(real));
+        let link_target =
+            is_link.then(|| self.disk.real(file)).filter(|real| real != file && self.disk.repo.contains(real));
         Entry {
             link_target,
             path: file.to_owned(),

@@ -96,8 +96,11 @@ pub fn skills_below(loader: &mut Loader, folder: &str, scope: Scope, skip: &Skip
     for file in files {
         let mut skip = skip.clone();
         // A link or a copy cannot go where a skill's folder of this name already is.
-        if let Some(twin) = taken.get(&name(&file)).filter(|_| matches!(skip.cause, Cause::Misplaced | Cause::OtherAgent)) {
-            skip.fix = format!("{} is loaded in its place. If the two differ, copy what you need there.", loader.show(twin));
+        if let Some(twin) =
+            taken.get(&name(&file)).filter(|_| matches!(skip.cause, Cause::Misplaced | Cause::OtherAgent))
+        {
+            skip.fix =
+                format!("{} is loaded in its place. If the two differ, copy what you need there.", loader.show(twin));
         }
         loader.skip(&file, FileKind::Skill, scope, skip);
     }

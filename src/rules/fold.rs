@@ -43,8 +43,10 @@ pub fn common_causes(findings: &mut Vec<Finding>, repo: &Repo) {
     merge_by(findings, |finding| finding.heavy_parent.clone(), |group| heavy_parent(group, repo));
     let of_rule = |finding: &Finding, rule: &str| (finding.rule == rule).then_some(());
     // A file is lost once, however many files in subfolders shadow it.
-    let lost_file = |finding: &Finding| of_rule(finding, shadowed_file::RULE.id).map(|()| (finding.path().to_owned(), finding.agents.clone()));
-    merge_by(findings, lost_file, |mut group| group.swap_remove(0));
+    let lost_file = |finding: &Finding| {
+        of_rule(finding, shadowed_file::RULE.id).map(|()| (finding.path().to_owned(), finding.agents.clone()))
+    };
+    merge_by(findings, lost_file, with_every_winner);
     let winner = |finding: &Finding| {
         of_rule(finding, shadowed_file::RULE.id).map(|()| (finding.locations.last().cloned(), finding.fix.clone()))
     };
@@ -54,7 +56,8 @@ pub fn common_causes(findings: &mut Vec<Finding>, repo: &Repo) {
     };
     merge_by(findings, wording, same_mistake);
     let pair = |finding: &Finding| {
-        of_rule(finding, "duplicate-text").map(|()| finding.locations.iter().map(|place| place.path.clone()).collect_vec())
+        of_rule(finding, "duplicate-text")
+            .map(|()| finding.locations.iter().map(|place| place.path.clone()).collect_vec())
     };
     merge_by(findings, pair, |group| repeated_passages(group, repo));
 }
@@ -97,8 +100,15 @@ fn heavy_parent(mut group: Vec<Finding>, repo: &Repo) -> Finding {
     Finding { message, detail, locations: vec![Location::file(&parent)], ..group.swap_remove(0) }
 }
 
+fn with_every_winner(mut group: Vec<Finding>) -> Finding {
+    let winners = group.iter().filter_map(|finding| finding.locations.last());
+    let locations = group[0].locations.iter().chain(winners).unique().cloned().collect();
+    Finding { locations, ..group.swap_remove(0) }
+}
+
 fn same_mistake(mut group: Vec<Finding>) -> Finding {
-    let message = format!("{}; the same is true in {}", group[0].message, phrase::count(group.len() - 1, "other place"));
+    let message =
+        format!("{}; the same is true in {}", group[0].message, phrase::count(group.len() - 1, "other place"));
     let locations = group.iter().flat_map(|finding| finding.locations.clone()).collect();
     Finding { message, locations, ..group.swap_remove(0) }
 }

@@ -199,7 +199,7 @@ fn findings_at_one_place_come_in_the_same_order_every_time() {
         tree.write(&format!("repo/p{number}/CLAUDE.md"), "- Keep it small.\n");
     }
     let report = tree.json(&["check", "--harness", "claude-code"]);
-    let winners: Vec<_> = list(&report["findings"]).iter().map(|found| report.place(&found["locations"][1])).collect();
+    let winners: Vec<_> = list(&report["findings"][0]["locations"])[1..].iter().map(|at| report.place(at)).collect();
     assert_eq!(winners, (0..8).map(|number| format!("repo/p{number}/CLAUDE.md")).collect::<Vec<_>>());
 }
 

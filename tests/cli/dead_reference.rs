@@ -52,7 +52,9 @@ fn a_change_that_removes_anything_cited_is_reported_though_the_file_is_untouched
         assert_eq!(tree.json(args).findings(), warnings(1..=8), "{args:?}");
     }
     let run = tree.run(&["check", "--staged"]).expect(0).says("which this change removes from package.json");
-    run.says("Change the path to docs/old/guide.md").says("Change the path to src/prices.ts").says("It may now be `lint:js`");
+    run.says("Change the path to docs/old/guide.md")
+        .says("Change the path to src/prices.ts")
+        .says("It may now be `lint:js`");
     // Once it is committed, only the sure kinds are left.
     tree.commit();
     assert_eq!(tree.json(&["check", "--staged"]).findings(), warnings(1..=2));

@@ -1,6 +1,6 @@
 //! One cause is reported once, advice looks at what is there, and a dead reference needs evidence.
 
-use crate::support::{Tree, list, skill};
+use crate::support::{Tree, skill};
 
 fn rules(count: usize, topic: &str) -> String {
     (0..count).map(|number| format!("- Keep {topic} record {number} in its own ledger.\n")).collect()
@@ -27,9 +27,15 @@ fn each_kind_of_dead_reference_stands_beside_one_that_is_not() {
         ("`src/old.ts` 曾经很长。", false),
     ];
     let text: String = lines.iter().map(|(line, _)| format!("{line}\r\n\r\n")).collect();
-    let tree = Tree::new(&[("repo/AGENTS.md", &text), ("repo/docs/a.md", ""), ("repo/src/useMap.ts", ""), ("repo/src/db/users.ts", "")]);
+    let tree = Tree::new(&[
+        ("repo/AGENTS.md", &text),
+        ("repo/docs/a.md", ""),
+        ("repo/src/useMap.ts", ""),
+        ("repo/src/db/users.ts", ""),
+    ]);
     let dead = lines.iter().enumerate().filter(|(_, (_, is_dead))| *is_dead);
-    let expected: Vec<_> = dead.map(|(at, _)| format!("warning dead-reference repo/AGENTS.md:{}", at * 2 + 1)).collect();
+    let expected: Vec<_> =
+        dead.map(|(at, _)| format!("warning dead-reference repo/AGENTS.md:{}", at * 2 + 1)).collect();
     assert_eq!(tree.json(&["check"]).findings(), expected);
     tree.run(&["check"]).says("Change the path to src/db/users.ts.");
 }
@@ -38,7 +44,8 @@ fn each_kind_of_dead_reference_stands_beside_one_that_is_not() {
 fn a_heavy_root_file_is_one_error_however_many_files_it_cuts() {
     let (root, own) = (rules(780, "root"), rules(100, "package"));
     let tree = Tree::new(&[("repo/AGENTS.md", &root), ("repo/a/AGENTS.md", &own), ("repo/b/AGENTS.md", &own)]);
-    let report = tree.json(&["check", "--harness", "codex", "--max-file-tokens", "99999", "--max-prompt-tokens", "99999"]);
+    let report =
+        tree.json(&["check", "--harness", "codex", "--max-file-tokens", "99999", "--max-prompt-tokens", "99999"]);
     assert_eq!(report.findings(), ["error cut-file repo/AGENTS.md"]);
 }
 
@@ -51,7 +58,11 @@ fn a_shadowed_file_is_a_note_only_if_the_model_is_told_to_read_it() {
         ("Keep CLAUDE.md in sync.", "warning"),
     ] {
         let tree = Tree::new(&[("repo/AGENTS.md", winner), ("repo/CLAUDE.md", &rules(6, "tax"))]);
-        assert_eq!(tree.json(&["check"]).findings(), [format!("{severity} shadowed-file repo/CLAUDE.md:1")], "{winner}");
+        assert_eq!(
+            tree.json(&["check"]).findings(),
+            [format!("{severity} shadowed-file repo/CLAUDE.md:1")],
+            "{winner}"
+        );
     }
 }
 
@@ -70,10 +81,6 @@ fn a_readme_needs_no_frontmatter_and_no_link_goes_where_a_folder_is() {
         ("repo/.pi/skills/a/SKILL.md", &skill("a")),
         ("repo/.claude/skills/a/SKILL.md", &skill("a")),
     ]);
-    let fixes = |agent: &str| {
-        let report = tree.json(&["check", "--harness", agent]);
-        list(&report["files"]).iter().map(|file| file["fix"].to_string()).collect::<String>()
-    };
-    assert!(fixes("pi").contains("a README is not a skill"), "{}", fixes("pi"));
-    assert!(fixes("claude-code").contains("is loaded in its place"), "{}", fixes("claude-code"));
+    tree.run(&["files", "--approve", "--why", ".pi/skills/README.md"]).says("a README is not a skill");
+    tree.run(&["files", "--harness", "claude-code", "--why", ".pi/skills/a/SKILL.md"]).says("is loaded in its place");
 }

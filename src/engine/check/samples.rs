@@ -72,7 +72,9 @@ pub fn sort_out<'a>(
 
 fn is_material(disk: &Disk, folder: &str) -> bool {
     let mut inside = path::ancestors(folder).take_while(|above| above.len() > disk.repo.root.len());
-    inside.any(|above| has_telling_name(above, above == folder) || is_shipped(disk, above, above == folder) || is_skill(disk, above))
+    inside.any(|above| {
+        has_telling_name(above, above == folder) || is_shipped(disk, above, above == folder) || is_skill(disk, above)
+    })
 }
 
 fn has_telling_name(folder: &str, is_own: bool) -> bool {

@@ -135,7 +135,9 @@ impl Advisor<'_> {
         if self.disk.is_link(&self.hub) && is_for_people(&self.disk.real(&self.hub)) {
             let (hub, guide) = (self.show(&self.hub), self.show(&self.disk.real(&self.hub)));
             let names = phrase::some_of(&names, 3);
-            let what = format!("{hub} is a link to {guide}. Replace it with a file that has the rules of {names} and says when to read {guide}.");
+            let what = format!(
+                "{hub} is a link to {guide}. Replace it with a file that has the rules of {names} and says when to read {guide}."
+            );
             return Some(Step { what, edits: Vec::new() });
         }
         let novelty = if self.disk.exists(&self.hub) { "" } else { "a new " };
@@ -149,7 +151,9 @@ impl Advisor<'_> {
         if view.launch.harness.profile().expands_imports && view.launch.cwd == self.folder {
             // Writing to a link would overwrite its target.
             if self.disk.is_link(&own) {
-                let what = format!("Replace the link {name} with a file that has the line `@{shared}`. Leave its target as it is.");
+                let what = format!(
+                    "Replace the link {name} with a file that has the line `@{shared}`. Leave its target as it is."
+                );
                 let write = Edit::Write { path: own.clone(), text: format!("@{shared}\n") };
                 return Step { what, edits: vec![Edit::Remove { path: own }, write] };
             }
@@ -169,11 +173,17 @@ impl Advisor<'_> {
             let wanted: Vec<_> = shortfalls.iter().filter(is_wanted).map(|shortfall| shortfall.entry).collect();
             let home = path::join(self.folder, home);
             let twin = |entry: &Entry| path::join(&home, path::name(path::parent(&entry.path)));
-            let (blocked, free): (Vec<&Entry>, Vec<_>) = wanted.iter().partition(|entry| self.is_taken(&twin(entry)));
+            let elsewhere = wanted
+                .into_iter()
+                .filter(|entry| self.disk.real(&twin(entry)) != self.disk.real(path::parent(&entry.path)));
+            let (blocked, free): (Vec<&Entry>, Vec<_>) =
+                elsewhere.unique_by(|entry| twin(entry)).partition(|entry| self.is_taken(&twin(entry)));
             steps.extend(self.link_skills(&home, &free));
             for entry in blocked {
                 let (twin, own) = (self.show(&twin(entry)), self.show(path::parent(&entry.path)));
-                let what = format!("{twin} already exists. Merge it into {own}, and then replace it with a link to that folder.");
+                let what = format!(
+                    "{twin} already exists. Merge it into {own}, and then replace it with a link to that folder."
+                );
                 steps.push(Step { what, edits: Vec::new() });
             }
         }

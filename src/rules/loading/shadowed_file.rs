@@ -73,7 +73,8 @@ fn judge(entry: &Entry, stack: &Stack, context: &Context) -> Option<Finding> {
         let imports =
             |line: &str| line.trim().strip_prefix('@').is_some_and(|file| file.trim_start_matches("./") == winner_name);
         let has_no_rules = own.iter().filter(|line| is_list_item(line)).all(|(_, line)| line.contains(".md"));
-        let is_signpost = own.len() <= SIGNPOST_LINES && (is_pointer || has_no_rules && signposts::leads_to_known(lost, stack));
+        let is_signpost =
+            own.len() <= SIGNPOST_LINES && (is_pointer || has_no_rules && signposts::leads_to_known(lost, stack));
         is_signpost || lost.lf_text().lines().any(imports) || signposts::is_pointed_at(entry, stack)
     };
     let places = vec![Location::line(&entry.path, lost, own[0].0), Location::file(&winner.path).labelled("wins")];

@@ -5,21 +5,71 @@ use crate::platform::path;
 use crate::text::lexer::{self, Kind};
 
 const POINTING: [&str; 30] = [
-    "read", "see", "follow", "refer", "consult", "open", "load", "check", "obey", "apply", "documented", "described",
-    "defined", "live", "lives", "are in", "is in", "source of truth", "canonical", "authoritative", "guide", "阅 读", "读 取",
-    "先 读", "必 读", "见", "参 考", "遵 循", "遵 守", "为 准",
+    "read",
+    "see",
+    "follow",
+    "refer",
+    "consult",
+    "open",
+    "load",
+    "check",
+    "obey",
+    "apply",
+    "documented",
+    "described",
+    "defined",
+    "live",
+    "lives",
+    "are in",
+    "is in",
+    "source of truth",
+    "canonical",
+    "authoritative",
+    "guide",
+    "阅 读",
+    "读 取",
+    "先 读",
+    "必 读",
+    "见",
+    "参 考",
+    "遵 循",
+    "遵 守",
+    "为 准",
 ];
 
 /// With one of these, a line is about the file itself, and does not send the model there.
 const DENYING: [&str; 15] = [
-    "not read", "dont read", "never read", "not follow", "dont follow", "never follow", "ignore", "sync", "outdated",
-    "deprecated", "不 要 读", "不 要 阅 读", "忽 略", "同 步", "过 时",
+    "not read",
+    "dont read",
+    "never read",
+    "not follow",
+    "dont follow",
+    "never follow",
+    "ignore",
+    "sync",
+    "outdated",
+    "deprecated",
+    "不 要 读",
+    "不 要 阅 读",
+    "忽 略",
+    "同 步",
+    "过 时",
 ];
 
 /// With one of these, a file name stands for the file of that name in every folder.
 const EVERY_FOLDER: [&str; 12] = [
-    "nearest", "closest", "nested", "each", "every", "subdirectory", "subdirectories", "subfolder", "scoped", "子 目 录",
-    "就 近", "各",
+    "nearest",
+    "closest",
+    "nested",
+    "each",
+    "every",
+    "subdirectory",
+    "subdirectories",
+    "subfolder",
+    "scoped",
+    "子 目 录",
+    "就 近",
+    "各",
 ];
 
 /// The Markdown files that a document names.
@@ -47,7 +97,8 @@ impl Citations {
             let mut lines = before.rsplit('\n');
             let own = lines.next().unwrap_or_default();
             let is_item = own.trim_start().starts_with(['-', '*', '|']);
-            let above = lines.find(|line| !is_item || !line.trim().is_empty() && !line.trim_start().starts_with(['-', '*', '|']));
+            let above = lines
+                .find(|line| !is_item || !line.trim().is_empty() && !line.trim_start().starts_with(['-', '*', '|']));
             let after = text[end..text.floor_char_boundary(end + REACH)].lines().next().unwrap_or_default();
             if own.starts_with('#') || own.trim_start().starts_with("<!--") {
                 continue;
@@ -56,7 +107,11 @@ impl Citations {
             let has = |phrases: &[&str]| phrases.iter().any(|phrase| words.contains(&format!(" {phrase} ")));
             let is_link = own.ends_with("](") || own.ends_with('@');
             let points = (is_link || has(&POINTING)) && !has(&DENYING);
-            citations.push(Citation { written: text[start..end].to_owned(), points, is_for_every_folder: has(&EVERY_FOLDER) });
+            citations.push(Citation {
+                written: text[start..end].to_owned(),
+                points,
+                is_for_every_folder: has(&EVERY_FOLDER),
+            });
         }
         Self(citations)
     }
@@ -96,7 +151,8 @@ fn points_at(citing: &Entry, lost: &Entry) -> bool {
     citations(document).0.iter().any(|citation| {
         let cited = path::resolve(folder, &citation.written);
         // Nobody names a guide, or a file in another folder, except to have it read.
-        let is_from_above = citation.written.contains('/') && path::forward_slashes(&lost.path).ends_with(&format!("/{}", citation.written));
+        let is_from_above = citation.written.contains('/')
+            && path::forward_slashes(&lost.path).ends_with(&format!("/{}", citation.written));
         Some(&cited) == lost.link_target.as_ref()
             || cited == lost.path && (citation.points || is_below)
             || is_from_above && citation.points
@@ -110,9 +166,17 @@ pub fn leads_to_known(lost: &Document, stack: &Stack) -> bool {
         stack.instructions().any(|(entry, document)| {
             entry.importer.is_some() && path::name(&entry.path) == name
                 || entry.link_target.as_ref().is_some_and(|target| path::name(target) == name)
-                || citations(document).0.iter().any(|other| other.points && other.written.rsplit('/').next() == Some(name))
+                || citations(document)
+                    .0
+                    .iter()
+                    .any(|other| other.points && other.written.rsplit('/').next() == Some(name))
         })
     };
     let cited = citations(lost);
-    cited.0.iter().filter(|citation| citation.points).filter_map(|citation| citation.written.rsplit('/').next()).any(is_known)
+    cited
+        .0
+        .iter()
+        .filter(|citation| citation.points)
+        .filter_map(|citation| citation.written.rsplit('/').next())
+        .any(is_known)
 }

@@ -50,7 +50,9 @@ fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> 
 
 /// A link to a guide for people, such as `CONTRIBUTING.md`, is replaced rather than shortened.
 fn advice(entry: &Entry, context: &Context) -> String {
-    let Some(target) = entry.link_target.as_ref().filter(|target| is_for_people(target)) else { return RULE.fix.to_owned() };
+    let Some(target) = entry.link_target.as_ref().filter(|target| is_for_people(target)) else {
+        return RULE.fix.to_owned();
+    };
     format!(
         "It is a link to {}, which people read too. Replace the link with a short file that has the main rules and \
          says when to read the rest.",

@@ -48,13 +48,13 @@ fn judge(stack: &Stack, context: &Context) -> Option<Finding> {
     let parent = largest.map(|(entry, _)| entry).filter(|entry| path::parent(&entry.path) != stack.cwd);
     let heavy_parent = parent.map(|entry| entry.real_path().to_owned());
     let largest = largest.map(|(entry, document)| {
-            let tokens = number(Size::of_document(document).tokens);
-            format!(
-                "; the largest file is {} ({tokens}){}",
-                context.repo.relative(&entry.path),
-                most_expensive_headings(document)
-            )
-        });
+        let tokens = number(Size::of_document(document).tokens);
+        format!(
+            "; the largest file is {} ({tokens}){}",
+            context.repo.relative(&entry.path),
+            most_expensive_headings(document)
+        )
+    });
     let message = format!(
         "the stack of {} has {}, {}: {} in {} and {} in the list of {}{}",
         if folder == "." { "the root folder" } else { &folder },

@@ -57,7 +57,8 @@ impl<'a> Context<'a> {
             let Some(lead) = leads.get(&block.span.start) else { continue };
             context.titles[index] = Some(lead);
             context.scope = narrowest(&[context.scope, lead.scope]);
-            context.cues |= lead.cues & (CONDITION | EXCEPTION | CARVE_OUT | HISTORY | EXAMPLE | BAN_TITLE | ASK | UNASKED);
+            context.cues |=
+                lead.cues & (CONDITION | EXCEPTION | CARVE_OUT | HISTORY | EXAMPLE | BAN_TITLE | ASK | UNASKED);
         }
         for (depth, heading) in markdown.trail(under).enumerate() {
             let Some(lead) = leads.get(&heading.span.start) else { continue };
@@ -95,12 +96,14 @@ impl<'a> Context<'a> {
     }
 
     pub fn is_hedged(&self) -> bool {
-        self.cues & (CONDITION | EXCEPTION | HISTORY | EXAMPLE | ASIDE | CARVE_OUT) != 0 || self.next_cues & (EXCEPTION | CARVE_OUT) != 0
+        self.cues & (CONDITION | EXCEPTION | HISTORY | EXAMPLE | ASIDE | CARVE_OUT) != 0
+            || self.next_cues & (EXCEPTION | CARVE_OUT) != 0
     }
 
     /// Whether the sentence is listed under a title such as "Never", and has no "must" or "not" of its own.
     pub fn lists_as_ban(&self, sentence: &Sentence) -> bool {
-        let has_force = || sentence.words.iter().any(|word| word.cues & (MUST | NOT) != 0 && word.cues & (PROVISO | OMIT) == 0);
+        let has_force =
+            || sentence.words.iter().any(|word| word.cues & (MUST | NOT) != 0 && word.cues & (PROVISO | OMIT) == 0);
         (self.cues | sentence.opening()) & BAN_TITLE != 0 && !has_force()
     }
 }

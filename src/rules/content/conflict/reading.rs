@@ -186,7 +186,8 @@ pub struct Order {
 }
 
 pub fn order(text: &str, sentence: &Sentence, context: &Context) -> Option<Order> {
-    let is_hedged = sentence.cues & (CONDITION | EXCEPTION | CARVE_OUT | HISTORY | WHEN | ASK) != 0 || context.is_hedged();
+    let is_hedged =
+        sentence.cues & (CONDITION | EXCEPTION | CARVE_OUT | HISTORY | WHEN | ASK) != 0 || context.is_hedged();
     let is_narrated = sentence.opening() & NARRATOR != 0 && sentence.cues & MUST == 0;
     let introduces = text[sentence.span.clone()].ends_with([':', '：']);
     if is_hedged || is_narrated || introduces || context.place != Place::Prose || context.cues & ASK != 0 {

@@ -141,7 +141,9 @@ impl Sentence {
     pub fn answers_no(&self, edge: usize) -> bool {
         let mut at = edge + 1;
         let mut cues = 0;
-        while let Some(word) = self.words.get(at).filter(|word| word.cues & (NOT | BANNED | USE | MUST | FILLER | PRONOUN) != 0) {
+        while let Some(word) =
+            self.words.get(at).filter(|word| word.cues & (NOT | BANNED | USE | MUST | FILLER | PRONOUN) != 0)
+        {
             cues |= word.cues;
             at += word.length.max(1);
         }

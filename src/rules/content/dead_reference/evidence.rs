@@ -22,8 +22,22 @@ const COMMON_STEMS: [&str; 12] =
 
 /// Folders that a build or a run creates.
 const OUTPUTS: [&str; 16] = [
-    "bin", "build", "cache", "coverage", "data", "dist", "generated", "logs", "out", "output", "outputs", "reports",
-    "results", "target", "tmp", "worktrees",
+    "bin",
+    "build",
+    "cache",
+    "coverage",
+    "data",
+    "dist",
+    "generated",
+    "logs",
+    "out",
+    "output",
+    "outputs",
+    "reports",
+    "results",
+    "target",
+    "tmp",
+    "worktrees",
 ];
 
 /// `places` are the absolute paths that `written` may stand for, none of which exists.
@@ -94,7 +108,10 @@ fn is_lost_folder(written: &str, parts: &[&str], places: &[String], now: &Tree) 
     let is_folder = written.ends_with('/') || parts.len() > 2;
     let siblings = places.iter().map(|place| now.children(path::parent(place))).find(|children| !children.is_empty());
     let Some(siblings) = siblings.filter(|_| is_folder && !parts[0].starts_with('.')) else { return false };
-    !siblings.iter().take(SIBLINGS).any(|child| child.name.starts_with(name) && child.name[name.len()..].starts_with('.'))
+    !siblings
+        .iter()
+        .take(SIBLINGS)
+        .any(|child| child.name.starts_with(name) && child.name[name.len()..].starts_with('.'))
         && name.ends_with(char::is_alphanumeric)
 }
 
@@ -103,7 +120,10 @@ fn typescript_twin(name: &str, citing: &Citing, now: &Tree) -> Option<String> {
     let stem = name.strip_suffix(".js").or(name.strip_suffix(".jsx")).filter(|_| !citing.is_skill)?;
     // A name of one word may be a library or a build's output: `Chart.js`, `server.js`.
     let is_compound = stem.chars().skip(1).any(|next| next.is_ascii_uppercase());
-    ["ts", "tsx"].iter().find_map(|ending| only_namesake(&format!("{stem}.{ending}"), &citing.bases, now)).filter(|_| is_compound)
+    ["ts", "tsx"]
+        .iter()
+        .find_map(|ending| only_namesake(&format!("{stem}.{ending}"), &citing.bases, now))
+        .filter(|_| is_compound)
 }
 
 fn is_among_its_kind(place: &str, now: &Tree) -> bool {

@@ -187,7 +187,13 @@ fn reported_spans<'a>(
 }
 
 /// Replaces the path as it is written. A link starts at its file, and any other path at the repository's root.
-fn correction(target: &Target, missing: &Missing, place: &Location, document: &Document, repo: &Repo) -> Option<Correction> {
+fn correction(
+    target: &Target,
+    missing: &Missing,
+    place: &Location,
+    document: &Document,
+    repo: &Repo,
+) -> Option<Correction> {
     let (Target::Path(written, form), Some(found_at), Some(span)) = (target, &missing.found_at, &place.span) else {
         return None;
     };
@@ -199,7 +205,13 @@ fn correction(target: &Target, missing: &Missing, place: &Location, document: &D
     (!text.contains(' ')).then(|| Correction { span: start..start + written.len(), text })
 }
 
-fn finding(target: &Target, missing: &Missing, place: Location, correction: Option<Correction>, repo: &Repo) -> Finding {
+fn finding(
+    target: &Target,
+    missing: &Missing,
+    place: Location,
+    correction: Option<Correction>,
+    repo: &Repo,
+) -> Finding {
     let (name, what) = match target {
         Target::Path(written, _) | Target::Home(written) => (written, written.clone()),
         Target::Task(command) => (&command.name, format!("the {} `{}`", command.runner.noun(), command.name)),
@@ -209,7 +221,9 @@ fn finding(target: &Target, missing: &Missing, place: Location, correction: Opti
         (true, Some(file)) => format!("{citing} cites {what}, which this change removes from {file}"),
         (true, None) => format!("{citing} cites {what}, which this change removes"),
         (false, Some(file)) => format!("{citing} cites {what}, which {file} does not have"),
-        (false, None) if is_home => format!("{citing} cites a path in {what}, which exists only on one person's machine"),
+        (false, None) if is_home => {
+            format!("{citing} cites a path in {what}, which exists only on one person's machine")
+        }
         (false, None) => format!("{citing} cites {what}, which does not exist"),
     };
     let finding = RULE.finding(vec![place], message).with_facts(Facts::Named(name.clone())).note_if(missing.is_note);
@@ -217,7 +231,9 @@ fn finding(target: &Target, missing: &Missing, place: Location, correction: Opti
     let fix = match (&finding.correction, &missing.suggestion) {
         (Some(correction), _) => format!("Change the path to {}.", correction.text),
         (None, Some(suggestion)) => format!("It may now be {suggestion}. {}", RULE.fix),
-        (None, None) if is_home => "Write the path from the repository's root, or move the line to a personal file.".to_owned(),
+        (None, None) if is_home => {
+            "Write the path from the repository's root, or move the line to a personal file.".to_owned()
+        }
         (None, None) => return finding,
     };
     finding.with_fix(fix)

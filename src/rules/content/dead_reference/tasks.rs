@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use super::reference::{Command, Runner, is_placeholder};
 use super::tree::{TaskFile, Tree};
 use super::{Missing, States};
 use crate::phrase;
 use crate::platform::path;
-use super::reference::{Command, Runner, is_placeholder};
 
 /// The most tasks that are compared with a missing one to suggest a new name.
 const COMPARED: usize = 1_000;

@@ -5,10 +5,10 @@ use std::sync::{Arc, OnceLock};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::reference::{Runner, Tasks};
 use crate::memo::Memo;
 use crate::platform::path;
 use crate::source::{Child, Disk, Kind, Node};
-use super::reference::{Runner, Tasks};
 
 /// The maximum number of included files that are followed from one task file.
 const INCLUDES: usize = 100;

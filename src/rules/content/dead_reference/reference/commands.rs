@@ -30,8 +30,8 @@ const FOLDER_FLAGS: [&str; 9] =
 /// Programs, and the subcommand `run`, whose first argument is a file to run. Test runners are left out, because
 /// their argument is often a made-up example.
 const INTERPRETERS: [&str; 16] = [
-    "python", "python3", "node", "tsx", "ts-node", "bun", "deno", "bash", "sh", "zsh", "source", "pwsh",
-    "ruby", "php", "perl", "run",
+    "python", "python3", "node", "tsx", "ts-node", "bun", "deno", "bash", "sh", "zsh", "source", "pwsh", "ruby", "php",
+    "perl", "run",
 ];
 
 /// Whether `word` is a file that the command runs. `previous` is empty at the start of the line.

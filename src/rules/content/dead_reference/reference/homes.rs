@@ -15,8 +15,20 @@ const NOBODY: &str = "you me user users username yourname youruser yourusername 
 
 /// Folders that show that a Linux home is a person's own, and not that of a service.
 const PERSONAL: [&str; 14] = [
-    "desktop", "documents", "downloads", "projects", "project", "code", "dev", "development", "src", "work",
-    "workspace", "repos", "git", "github",
+    "desktop",
+    "documents",
+    "downloads",
+    "projects",
+    "project",
+    "code",
+    "dev",
+    "development",
+    "src",
+    "work",
+    "workspace",
+    "repos",
+    "git",
+    "github",
 ];
 
 pub fn find(text: &str) -> Vec<Reference> {
