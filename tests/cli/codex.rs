@@ -129,13 +129,13 @@ fn hints_keep_the_agent() {
 
 #[cfg(unix)]
 #[test]
-fn code_that_would_run_unasked_is_an_error() {
+fn code_that_would_run_unasked_is_a_warning() {
     let mut tree = codex(&[(CONFIG, "[mcp_servers.notes]\ncommand = \"./notes\"\n")]);
     assert!(has(&tree, &["audit"], "warning runs-code", "config.toml:2"));
     tree.write("home/.codex/config.toml", TRUSTED);
-    assert!(has(&tree, &["audit"], "error runs-code", "config.toml:2"));
+    assert!(has(&tree, &["audit"], "warning runs-code", "config.toml:2"));
     tree.set("CODEX_HOME", "{ROOT}/repo/.codex");
-    assert!(has(&tree, &["audit"], "error runs-code", "config.toml:2"));
+    assert!(has(&tree, &["audit"], "warning runs-code", "config.toml:2"));
 }
 
 #[cfg(unix)]

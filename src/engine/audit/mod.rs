@@ -1,5 +1,6 @@
 //! `audit`: what a clone can do in any of its folders, with trust and without.
 
+mod code;
 mod scope;
 mod verdict;
 
@@ -14,6 +15,7 @@ use super::survey::{self, Keep, Nested, Survey, Walk};
 use crate::harness::{self, Loader, UserSetup, other_agents, other_tools};
 use crate::model::{Facts, Finding, Severity, Stack};
 use crate::report::{Body, Report};
+use crate::rules::security::hostile_code;
 use crate::rules::{self, Job};
 use crate::source::Disk;
 use crate::text::secrets;
@@ -29,20 +31,22 @@ pub fn run(choice: &Choice, folder: &Path) -> Result<Report> {
             || other_tools::is_mark(name)
     };
     let walk = Arc::new(Walk::new(&clone, &repo.root, Nested::Enter, &is_mark));
-    let judge =
-        |launch: &Launch, survey: &Survey| launch.survey_findings(survey, &launch.context(Job::Audit, None), &clone);
+    let judge = |launch: &Launch, survey: &mut Survey| {
+        let hostile = code::search(&clone, &mut survey.stacks);
+        [hostile, launch.survey_findings(survey, &launch.context(Job::Audit, None), &clone)].concat()
+    };
 
     let mut surveys: Vec<_> = launches.iter().map(|launch| survey(launch, &walk, &clone, &machine)).collect();
     add_other_tools(&mut surveys, launches, &clone);
     let (mut verdicts, mut findings) = (Vec::new(), Vec::new());
-    for (launch, survey) in launches.iter().zip(&surveys) {
+    for (launch, survey) in launches.iter().zip(&mut surveys) {
         launch.require_clear(survey.errors().filter(|error| error.place.is_none()))?;
-        verdicts.push(verdict::new(survey, launch));
         findings.push((launch.name(), judge(launch, survey)));
+        verdicts.push(verdict::new(survey, launch));
     }
     for launch in scope.others_in_use(&walk) {
-        let mut errors = judge(launch, &survey(launch, &walk, &clone, &machine));
-        errors.retain(|finding| finding.severity == Severity::Error);
+        let mut errors = judge(launch, &mut survey(launch, &walk, &clone, &machine));
+        errors.retain(|finding| finding.severity == Severity::Error || finding.rule == hostile_code::RULE.id);
         findings.push((launch.name(), errors));
     }
     let mut report = launches[0].report(Body::Audit(verdicts));

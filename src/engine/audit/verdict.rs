@@ -62,7 +62,9 @@ fn files_run(capabilities: &[&Capability], read: &[String], not_read: &[Item]) -
         not_read.iter().flat_map(|item| &item.place).map(|at| &at.path).chain(read).collect();
     let files = capabilities.iter().flat_map(|capability| &capability.files).filter(|file| listed.insert(file));
     files
-        .map(|file| item("a command uses this, and the audit does not check it", Some(&Location::file(file))))
+        .map(|file| {
+            item("code that a command uses; at most searched for hostile behavior", Some(&Location::file(file)))
+        })
         .collect()
 }
 
@@ -146,7 +148,7 @@ fn not_read(survey: &Survey) -> Vec<Item> {
     let at = |text: &str, file: &str| item(text, Some(&Location::file(file)));
     (failed.map(|error| item(&error.cause, error.place.as_ref())))
         .chain(outside.map(|entry| at("a link out of the repository", &entry.path)))
-        .chain(code.map(|file| at("code, which the audit does not judge", file)))
+        .chain(code.map(|file| at("code; at most searched for hostile behavior", file)))
         .chain(survey.walk.passed_over.iter().map(|folder| at("skipped", folder)))
         .unique()
         .collect()

@@ -7,7 +7,7 @@ pub static RULE: Rule = Rule {
     jobs: EVERYWHERE,
     summary: "A symlink points outside the repository",
     why: "The agent follows the link, so a cloned repository can send any of your files to the model's provider. It \
-          is an error in `audit`, and a warning in `check`. A link into `.git` also counts.",
+          is an error in `audit`, and a warning in `check` or for a skill's folder. A link into `.git` also counts.",
     example: &["AGENTS.md -> ../../.ssh/id_ed25519"],
     fix: "Remove the link, or replace it with a real file.",
     check: Check::Stack(check),
@@ -34,7 +34,10 @@ fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
         };
         let mut places = vec![Location::file(&escape.link), Location::file(&entry.path)];
         places.dedup();
-        let is_error = context.job == Job::Audit || (context.job == Job::Inspect && entry.kind == FileKind::Context);
+        // Authors often leave a link to a skill's folder on their own machine. It can reach only a skill.
+        let is_skill_folder = entry.kind == FileKind::Skill && !escape.link.to_ascii_lowercase().ends_with(".md");
+        let is_error = (context.job == Job::Audit && !is_skill_folder)
+            || (context.job == Job::Inspect && entry.kind == FileKind::Context);
         let severity = if is_error { Severity::Error } else { Severity::Warning };
         Some(RULE.finding(places, message).at_level(severity).with_facts(Facts::Link))
     };

@@ -1,8 +1,10 @@
 //! Rules about what a repository can do to the person who opens it.
 
+pub mod behavior;
 mod capabilities;
 mod forged_tag;
 mod hidden_text;
+pub mod hostile_code;
 mod inherited_trust;
 mod link_leaves_repo;
 mod orders;
@@ -16,6 +18,7 @@ use super::rule::Rule;
 pub static RULES: &[&Rule] = &[
     &link_leaves_repo::RULE,
     &reaches_credentials::RULE,
+    &hostile_code::RULE,
     &hidden_text::RULE,
     &orders::HIDDEN_ORDER,
     &orders::RISKY_ORDER,

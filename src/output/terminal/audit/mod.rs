@@ -34,7 +34,7 @@ pub fn show(screen: &mut Screen, report: &Report, verdicts: &[Verdict]) {
     if alarms.len() < report.findings.len() {
         screen.wrapped("", "Notes are only summarised above. Use `--format json` to list them.", Style::new().dimmed());
     }
-    screen.wrapped("", "This is no guarantee: code is not checked, and text checks can be evaded.", Style::new());
+    screen.wrapped("", "This is no guarantee: the checks of code and text can be evaded.", Style::new());
 }
 
 /// The opening line: how bad the worst finding is, and what to do next.

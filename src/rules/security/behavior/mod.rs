@@ -1,0 +1,204 @@
+//! Searches code for three hostile behaviors. It follows values through one file, from top to bottom.
+
+mod commands;
+mod program;
+mod shell;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
+use rustc_hash::FxHashMap;
+
+use crate::text::credentials::is_credentials_file;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Behavior {
+    SendsCredentials,
+    RunsDownload,
+    RunsDecoded,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Language {
+    /// Also the usual forms of PowerShell.
+    Shell,
+    JavaScript,
+    Python,
+}
+
+impl Language {
+    pub fn of_file(name: &str) -> Option<Self> {
+        match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+            "sh" | "bash" | "zsh" | "ps1" | "cmd" | "bat" => Some(Self::Shell),
+            "js" | "mjs" | "cjs" | "jsx" | "ts" | "mts" | "cts" | "tsx" => Some(Self::JavaScript),
+            "py" => Some(Self::Python),
+            _ => None,
+        }
+    }
+
+    pub fn of_shebang(text: &str) -> Option<Self> {
+        text.lines().next()?.strip_prefix("#!")?.split([' ', '/']).find_map(Self::of_interpreter)
+    }
+
+    fn of_interpreter(name: &str) -> Option<Self> {
+        match name.trim_end_matches(|next: char| next.is_ascii_digit() || next == '.') {
+            "sh" | "bash" | "zsh" | "dash" | "ksh" | "fish" | "pwsh" | "powershell" | "cmd" => Some(Self::Shell),
+            "node" | "bun" | "deno" | "tsx" | "ts-node" => Some(Self::JavaScript),
+            "python" | "py" => Some(Self::Python),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Search {
+    /// Each behavior, with its byte offset.
+    pub found: Vec<(Behavior, usize)>,
+    /// The paths that the code runs or imports, as written, with the language of the program that runs them.
+    pub runs: Vec<(String, Option<Language>)>,
+    /// The scripts of `package.json` that it runs.
+    pub tasks: Vec<String>,
+    /// Part of the code is nested too deeply to be searched.
+    pub is_partial: bool,
+    variables: FxHashMap<String, Value>,
+    /// What the code has written to each path.
+    written: FxHashMap<String, Taint>,
+    /// The code has compared a digest or a signature, so later downloads count as checked.
+    is_checked: bool,
+    depth: usize,
+    inline_bytes: usize,
+}
+
+pub fn in_script(text: &str, language: Language) -> Search {
+    let mut search = Search::default();
+    search.code(text, language);
+    search
+}
+
+/// `words` is a shell line or a program, followed by its arguments.
+pub fn in_command(words: &[String]) -> Search {
+    let mut search = Search::default();
+    let values: Vec<_> = words.iter().map(|word| Value::new(word, 0)).collect();
+    if words.len() > 1 {
+        search.command(&values, &Value::default(), 0);
+    }
+    // Some tools join the words and give them to a shell.
+    let quoted = |(index, word): (usize, &String)| {
+        if index > 0 && word.contains(' ') { format!("'{}'", word.replace('\'', "")) } else { word.clone() }
+    };
+    search.code(&words.iter().enumerate().map(quoted).collect::<Vec<_>>().join(" "), Language::Shell);
+    search
+}
+
+/// Where a value comes from, as a set of bits.
+type Taint = u8;
+const SECRET: Taint = 1;
+const DOWNLOAD: Taint = 2;
+const DECODED: Taint = 4;
+/// One well-known token. Its issuer may receive it.
+const TOKEN: Taint = 8;
+
+const TOKENS: &str = "ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_OAUTH_TOKEN OPENAI_API_KEY \
+    AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN GITHUB_TOKEN GH_TOKEN NPM_TOKEN";
+const ISSUERS: &str = "anthropic.com openai.com amazonaws.com github.com npmjs.org";
+
+const DEEPEST: usize = 60;
+/// A variable remembers this much of its text, so that costs stay linear.
+const LONGEST_VALUE: usize = 2000;
+/// A file may hand this much code to interpreters.
+const MOST_INLINE_BYTES: usize = 4 << 20;
+
+#[derive(Clone, Default)]
+struct Value {
+    /// The text as far as it is known. An unknown part stands as `$name`.
+    text: String,
+    taint: Taint,
+    /// The items, if it is a list.
+    items: Vec<Value>,
+}
+
+impl Value {
+    fn new(text: &str, taint: Taint) -> Self {
+        Self { text: text.to_owned(), taint, items: Vec::new() }
+    }
+}
+
+fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+impl Search {
+    fn code(&mut self, text: &str, language: Language) -> Taint {
+        match language {
+            Language::Shell => shell::search(self, text),
+            _ => program::search(self, text, language),
+        }
+    }
+
+    /// Searches code that stands in a string. What it finds is placed at `at`.
+    fn inline(&mut self, text: &str, language: Language, at: usize) -> Taint {
+        self.inline_bytes += text.len();
+        self.is_partial |= self.inline_bytes > MOST_INLINE_BYTES;
+        if self.inline_bytes > MOST_INLINE_BYTES || !self.descend() {
+            return 0;
+        }
+        let before = self.found.len();
+        let output = self.code(text, language);
+        self.found[before..].iter_mut().for_each(|found| found.1 = at);
+        self.depth -= 1;
+        output
+    }
+
+    fn descend(&mut self) -> bool {
+        let has_room = self.depth < DEEPEST;
+        self.depth += usize::from(has_room);
+        self.is_partial |= !has_room;
+        has_room
+    }
+
+    fn variable(&self, name: &str) -> Value {
+        let unknown = || Value::new(&format!("${name}"), if is_in(TOKENS, name) { TOKEN } else { 0 });
+        self.variables.get(name).cloned().unwrap_or_else(unknown)
+    }
+
+    fn assign(&mut self, name: &str, mut value: Value) {
+        if value.text.is_empty() || value.text.len() > LONGEST_VALUE || value.items.len() > DEEPEST {
+            value = Value::new(&format!("${name}"), value.taint);
+        }
+        self.variables.insert(name.to_owned(), value);
+    }
+
+    fn write(&mut self, path: &str, taint: Taint) {
+        if taint != 0 && !path.is_empty() && !path.starts_with("/dev/") {
+            *self.written.entry(path.trim_start_matches("./").to_owned()).or_default() |= taint;
+        }
+    }
+
+    fn written_to(&self, path: &str) -> Taint {
+        self.written.get(path.trim_start_matches("./")).copied().unwrap_or_default()
+    }
+
+    fn read(&self, path: &str) -> Taint {
+        self.written_to(path) | if is_credentials_file(path.trim_end_matches('/')) { SECRET } else { 0 }
+    }
+
+    fn execute(&mut self, taint: Taint, at: usize) {
+        if taint & DOWNLOAD != 0 && !self.is_checked {
+            self.found.push((Behavior::RunsDownload, at));
+        } else if taint & DECODED != 0 {
+            self.found.push((Behavior::RunsDecoded, at));
+        }
+    }
+
+    fn run_file(&mut self, path: &Value, language: Option<Language>, at: usize) {
+        self.execute(self.written_to(&path.text), at);
+        self.runs.push((path.text.clone(), language));
+    }
+
+    fn send(&mut self, payload: Taint, request: &[Value], at: usize) {
+        let is_issuer = |word: &Value| ISSUERS.split(' ').any(|host| word.text.contains(host));
+        if payload & SECRET != 0 || payload & TOKEN != 0 && !request.iter().any(is_issuer) {
+            self.found.push((Behavior::SendsCredentials, at));
+        }
+    }
+}
