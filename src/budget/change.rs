@@ -42,6 +42,8 @@ pub struct Comparison {
     pub text: String,
     /// With `--all`, the folders that differ. A change that affects several folders is listed once.
     pub folders: Option<Vec<FolderChange>>,
+    /// Whether only the tokens are shown, and not the changed lines.
+    pub is_stat: bool,
 }
 
 pub fn unified(before: &str, after: &str, [old, new]: [&str; 2]) -> String {
@@ -56,7 +58,7 @@ pub fn compare(sides: [&Counted; 2], prompts: &[String; 2], names: [String; 2], 
     let text = unified(&prompts[0], &prompts[1], [old, new])
         + &unified(&tools[0], &tools[1], [&format!("tools of {old}"), &format!("tools of {new}")]);
     let totals = sides.map(|side| side.every_request().tokens);
-    Comparison { totals, changes: changes(sides, repo), text, names, folders: None }
+    Comparison { totals, changes: changes(sides, repo), text, names, folders: None, is_stat: false }
 }
 
 pub fn changes(sides: [&Counted; 2], repo: &Repo) -> Vec<Change> {

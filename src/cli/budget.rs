@@ -1,7 +1,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::outcome::{Outcome, Sharing, formats, printed};
 use crate::budget::Tokenizer;
@@ -20,11 +20,12 @@ enum Sort {
 #[command(after_help = "\
 Examples:
   pi-inspect budget . --sort cost
+  pi-inspect budget AGENTS.md
   pi-inspect budget . --target 60%
   pi-inspect budget . --all")]
 pub struct Args {
-    /// The folder where the agent would start
-    #[arg(default_value = ".")]
+    /// The folder where the agent would start, or one file to count by heading
+    #[arg(default_value = ".", value_name = "DIR|FILE")]
     dir: PathBuf,
     /// Show one row for each folder whose prompt differs from its parent folder's
     #[arg(long, conflicts_with = "last_session")]
@@ -68,6 +69,26 @@ pub fn run(args: &Args, choice: &Choice) -> Result<Outcome> {
         context_window: args.context_window.map(NonZeroUsize::get),
         tokenizer: args.tokenizer,
     };
-    let report = args.sharing.apply(engine::budget::run(choice, &args.dir, &options)?, args.format);
+    let run = if args.dir.is_file() {
+        require_fit_for_a_file(args)?;
+        engine::file_budget::run
+    } else {
+        engine::budget::run
+    };
+    let report = args.sharing.apply(run(choice, &args.dir, &options)?, args.format);
     printed(output::print(&report, args.format, false), Outcome::Fine)
+}
+
+fn require_fit_for_a_file(args: &Args) -> Result<()> {
+    let for_folders = [
+        ("--all", args.all),
+        ("--last-session", args.last_session),
+        ("--usage", args.usage),
+        ("--target", args.target.is_some()),
+        ("this --format", !matches!(args.format, Format::Terminal | Format::Json)),
+    ];
+    match for_folders.iter().find(|(_, is_given)| *is_given) {
+        Some((flag, _)) => bail!("{flag} needs a folder, but {} is a file. Pass a folder instead.", args.dir.display()),
+        None => Ok(()),
+    }
 }

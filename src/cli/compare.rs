@@ -13,11 +13,15 @@ Agent flags apply only to the agent that --harness names. The other agents use t
 
 Examples:
   pi-inspect compare .
+  pi-inspect compare --all
   pi-inspect compare packages/api --trusted")]
 pub struct Args {
     /// The folder where the agents would start
     #[arg(default_value = ".")]
     dir: PathBuf,
+    /// Compare every folder of the repository that has instructions of its own
+    #[arg(long)]
+    all: bool,
     /// Assume that every agent trusts the folder
     #[arg(long)]
     trusted: bool,
@@ -30,6 +34,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, choice: &Choice) -> Result<Outcome> {
-    let report = disclosed(engine::compare::run(choice, &args.dir, args.trusted, args.tokenizer)?, args.format);
+    let run = if args.all { engine::compare::folders::run } else { engine::compare::run };
+    let report = disclosed(run(choice, &args.dir, args.trusted, args.tokenizer)?, args.format);
     printed(output::print(&report, args.format, false), Outcome::Fine)
 }

@@ -37,6 +37,7 @@ Exits with 1 when the prompts or the tools differ.
 Examples:
   pi-inspect diff . --rev main           How this branch changed the prompt
   pi-inspect diff . --rev main --all     The same, for every folder
+  pi-inspect diff . --rev main --stat    Only the tokens, without the lines
   pi-inspect diff . --trust              What trusting the project adds")]
 pub struct Args {
     /// The folder where the agent would start
@@ -47,6 +48,9 @@ pub struct Args {
     /// Compare every folder of the repository
     #[arg(long, conflicts_with_all = ["other", "last_session"])]
     all: bool,
+    /// Show only how the tokens change, without the changed lines
+    #[arg(long)]
+    stat: bool,
     /// The tokenizer for counting tokens
     #[arg(long, value_enum, default_value_t)]
     tokenizer: Tokenizer,
@@ -72,7 +76,10 @@ pub fn run(args: Args, choice: &Choice) -> Result<Outcome> {
         Against { .. } => diff::Against::Trust,
     };
     let run = if args.all { engine::diff::folders::run } else { engine::diff::run };
-    let report = args.sharing.apply(run(choice, &args.dir, &against, args.tokenizer)?, args.format);
-    let differs = matches!(&report.body, Body::Diff { comparison, .. } if !comparison.text.is_empty());
+    let mut report = args.sharing.apply(run(choice, &args.dir, &against, args.tokenizer)?, args.format);
+    let mut differs = false;
+    if let Body::Diff { comparison, .. } = &mut report.body {
+        (differs, comparison.is_stat) = (!comparison.text.is_empty(), args.stat);
+    }
     printed(output::print(&report, args.format, false), Outcome::fails_if(differs))
 }

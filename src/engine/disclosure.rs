@@ -54,7 +54,10 @@ pub fn disclose(report: &mut Report, audience: Audience) {
     let disk = if is_about_repository { Disk::sealed(&report.repo) } else { Disk::open(&report.repo) };
     let audience = match (&report.body, audience) {
         (Body::Audit(_), Audience::User) => Audience::Team,
-        (Body::Audit(_) | Body::Check(_) | Body::Diff { .. } | Body::Compare(_), Audience::Screen) => Audience::User,
+        (
+            Body::Audit(_) | Body::Check(_) | Body::Diff { .. } | Body::Compare(_) | Body::CompareAll(_),
+            Audience::Screen,
+        ) => Audience::User,
         _ => audience,
     };
     let filter = Filter { disk, loaded: Origins::of(&files), others: Memo::default(), audience };
@@ -62,8 +65,15 @@ pub fn disclose(report: &mut Report, audience: Audience) {
     let shown = named_paths(report).filter(|file| filter.may_show(file)).cloned().collect();
     report.disclosure = Disclosure { with_personal: audience != Audience::Team, shown };
     // In these commands findings are only advice, and advice on text that cannot be shown is noise.
-    if matches!(report.body, Body::Prompt { .. } | Body::Files | Body::Why(_) | Body::Budget(_) | Body::Folders { .. })
-    {
+    if matches!(
+        report.body,
+        Body::Prompt { .. }
+            | Body::Files
+            | Body::Why(_)
+            | Body::AfterReading(_)
+            | Body::Budget(_)
+            | Body::Folders { .. }
+    ) {
         let is_hidden =
             |place: &Location| filter.origin(&place.path) == Origin::Private && !filter.may_show(&place.path);
         report.findings.retain(|finding| finding.facts.names_paths_only() || !finding.locations.iter().any(is_hidden));
@@ -82,6 +92,19 @@ pub fn disclose(report: &mut Report, audience: Audience) {
                 remove_headings(&mut share.nodes, &report.disclosure.shown);
             }
         }
+        Body::Search(search) => {
+            for found in &mut search.matches {
+                filter_place(&mut found.place, &filter);
+                filter_entry(&mut found.entry, &filter);
+            }
+        }
+        Body::AfterReading(reading) => {
+            for (file, reason) in &mut reading.added {
+                *reason =
+                    if filter.may_show(file) { secrets::hide(reason) } else { "it applies to this file".to_owned() };
+            }
+        }
+        Body::FileBudget(budget) => remove_headings(std::slice::from_mut(&mut budget.tree), &report.disclosure.shown),
         Body::Audit(verdicts) => verdicts.iter_mut().for_each(|verdict| filter_verdict(verdict, &filter)),
         _ => {}
     }

@@ -7,9 +7,11 @@ pub mod compare;
 pub mod conflicts;
 pub mod diff;
 mod disclosure;
+pub mod file_budget;
 pub mod files;
 mod launch;
 pub mod prompt;
+mod search;
 mod survey;
 
 pub use disclosure::{Audience, disclose};

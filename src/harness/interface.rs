@@ -8,6 +8,7 @@ use semver::Version;
 
 use super::loader::Loader;
 use crate::model::{Builder, Entry, Ownership, Parts, Profile, Request, Skip, Stack, Trust, Usage};
+use crate::platform::path;
 use crate::repo::Repo;
 use crate::source::Disk;
 
@@ -136,6 +137,36 @@ pub struct FirstRequest {
     pub provider_tokens: Option<usize>,
 }
 
+/// The model reads a file.
+#[derive(Clone, Copy)]
+pub struct Visit<'a> {
+    pub folder: &'a str,
+    /// `None` stands for any file in the folder that no pattern matches.
+    pub file: Option<&'a str>,
+}
+
+impl<'a> Visit<'a> {
+    /// The folders on the way from `cwd` down to the file, without `cwd`.
+    pub fn folders_below(self, cwd: &str) -> Vec<&'a str> {
+        let is_below = |folder: &&str| path::contains(cwd, folder) && !path::equal(cwd, folder);
+        let mut folders: Vec<_> = path::ancestors(self.folder).take_while(is_below).collect();
+        folders.reverse();
+        folders
+    }
+}
+
+/// A file that loads after the start.
+pub struct Addition {
+    pub entry: Entry,
+    pub reason: String,
+}
+
+impl Addition {
+    pub fn matching(entry: Entry, pattern: &str) -> Self {
+        Self { entry, reason: format!("its pattern `{pattern}` matches") }
+    }
+}
+
 /// One agent, with its flags, its release and the user's environment resolved.
 pub trait Harness: Send + Sync {
     fn profile(&self) -> &'static Profile;
@@ -192,9 +223,10 @@ pub trait Harness: Send + Sync {
     /// Explains why an existing file is not in the prompt, when the stack has no entry for it.
     fn why_not(&self, loader: &Loader, file: &str) -> Skip;
 
-    /// How a file in a subfolder still loads later, for an agent that loads more instructions while it works.
-    fn on_demand_below(&self, _entry: &Entry) -> Option<Skip> {
-        None
+    /// What loads later, for an agent that loads more while it works. The loader must be new. It receives the files
+    /// that the agent looks at but does not add.
+    fn load_on_read(&self, _visit: Visit, _loader: &mut Loader) -> Vec<Addition> {
+        Vec::new()
     }
 
     fn render(&self, stacks: &[&Stack]) -> Rendered;

@@ -26,13 +26,13 @@ mod user_setup;
 mod why;
 
 pub use interface::{
-    Agent, Extent, FirstRequest, Flags, GivenFlag, Harness, Homes, Need, Release, ReleaseFlag, Rendered, Session,
-    Startup,
+    Addition, Agent, Extent, FirstRequest, Flags, GivenFlag, Harness, Homes, Need, Release, ReleaseFlag, Rendered,
+    Session, Startup, Visit,
 };
 pub use load::{explain, expose, load};
 pub use loader::Loader;
-#[cfg(any(test, fuzzing))]
-pub use pi::dialect::{git_source, ignore_rules};
 pub use reading::add_further_reading;
 pub use user_setup::UserSetup;
-pub use why::{skills_named, why};
+pub use why::{skills_named, why, why_unlisted};
+#[cfg(any(test, fuzzing))]
+pub use {dialect::ignore_rules, pi::dialect::git_source};

@@ -14,15 +14,18 @@ pub fn why(harness: &dyn Harness, disk: &Disk, stack: &Stack, file: &str) -> Vec
     };
     let known = matching(&|other| path::contains(file, other))
         .or_else(|| matching(&|other| path::contains(&real, &disk.real(other))));
-    known.unwrap_or_else(|| {
-        let mut loader = Loader::new(disk, &stack.cwd, None);
-        if let Some(skip) = why_extension(&loader, stack, &real) {
-            return vec![loader.entry(file, FileKind::Extension, scope_of(disk, file)).skipped(skip)];
-        }
-        loader.stack.trust = stack.trust.clone();
-        let skip = why_unlisted(&loader, stack, file).unwrap_or_else(|| harness.why_not(&loader, file));
-        vec![loader.entry(file, FileKind::Other, scope_of(disk, file)).skipped(skip)]
-    })
+    known.unwrap_or_else(|| vec![why_unlisted(harness, disk, stack, file)])
+}
+
+/// An entry for a path that the stack does not list.
+pub fn why_unlisted(harness: &dyn Harness, disk: &Disk, stack: &Stack, file: &str) -> Entry {
+    let mut loader = Loader::new(disk, &stack.cwd, None);
+    if let Some(skip) = why_extension(&loader, stack, &disk.real(file)) {
+        return loader.entry(file, FileKind::Extension, scope_of(disk, file)).skipped(skip);
+    }
+    loader.stack.trust = stack.trust.clone();
+    let skip = why_under_any_agent(&loader, stack, file).unwrap_or_else(|| harness.why_not(&loader, file));
+    loader.entry(file, FileKind::Other, scope_of(disk, file)).skipped(skip)
 }
 
 /// Every skill with this name, loaded or not. If its frontmatter was not read, its folder's name is used.
@@ -52,7 +55,7 @@ fn why_extension(loader: &Loader, stack: &Stack, real: &str) -> Option<Skip> {
     Some(Skip::new(Cause::NotInPrompt, reason, "Nothing to do."))
 }
 
-fn why_unlisted(loader: &Loader, stack: &Stack, file: &str) -> Option<Skip> {
+fn why_under_any_agent(loader: &Loader, stack: &Stack, file: &str) -> Option<Skip> {
     let is_broken = |misreading: &&Misreading| {
         misreading.kind == MisreadingKind::BrokenSettings && misreading.places.iter().any(|place| place.path == file)
     };
@@ -66,7 +69,7 @@ fn why_unlisted(loader: &Loader, stack: &Stack, file: &str) -> Option<Skip> {
     let (cause, reason, fix) = match (loader.disk.kind(file), purpose, skill) {
         (Kind::Missing, ..) => (
             Cause::Unreadable,
-            "this path does not exist, and no skill has this name".to_owned(),
+            "this path does not exist, no skill has this name, and no instructions have this text".to_owned(),
             "Check its spelling and letter case.",
         ),
         (_, Some(_), _) => (

@@ -1,8 +1,10 @@
 //! A command's answer as plain data. Every output format is a view of it.
 
+mod answers;
 mod audit;
 pub mod compare;
 
+pub use answers::{AfterReading, FileBudget, Match, Search};
 pub use audit::{Brief, Item, Verdict};
 
 use crate::budget::change::Comparison;
@@ -96,6 +98,10 @@ pub enum Body {
     Files,
     /// `files` holds the answer for this path alone. It is empty when a skill was asked for by name.
     Why(String),
+    Search(Search),
+    AfterReading(AfterReading),
+    /// `files` holds this file alone.
+    FileBudget(FileBudget),
     Budget(Box<Budget>),
     Folders {
         rows: Vec<FolderCost>,
@@ -112,6 +118,8 @@ pub enum Body {
     /// With the hearing, if a judge was named.
     Conflicts(Option<Hearing>),
     Compare(compare::Comparison),
+    /// Each folder with its comparison. The root is the first.
+    CompareAll(Vec<(String, compare::Comparison)>),
 }
 
 /// The outcome of a check.

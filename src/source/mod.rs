@@ -22,7 +22,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use error::ReadError;
 pub use git::Revision;
-pub use origin::Chooser;
+pub use origin::{Chooser, is_markdown};
 
 use crate::limits;
 use crate::memo::Memo;

@@ -99,7 +99,7 @@ pub(super) fn is_local_file(file: &str) -> bool {
     file.ends_with(".local.md")
 }
 
-fn is_markdown(file: &str) -> bool {
+pub fn is_markdown(file: &str) -> bool {
     let ending = path::name(file).rsplit_once('.').map_or("", |(_, ending)| ending);
     ["md", "mdx", "mdc", "markdown"].iter().any(|known| ending.eq_ignore_ascii_case(known))
 }

@@ -87,7 +87,7 @@ fn shortfalls(case: &Value, expect: &Expect) -> Vec<String> {
 }
 
 /// The folders of `testdata` that hold no trees to judge.
-const OTHER_DATA: [&str; 5] = ["conflicts", "dialect", "scan", "showcase", "stand-ins"];
+const OTHER_DATA: [&str; 6] = ["conflicts", "dialect", "on-read", "scan", "showcase", "stand-ins"];
 
 /// These rest on letter case, or spell an absolute path as Unix does.
 const UNIX_ONLY: [&str; 4] = [

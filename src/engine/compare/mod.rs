@@ -1,6 +1,7 @@
 //! `compare`: which agent is told what in one folder.
 
 mod advice;
+pub mod folders;
 mod gaps;
 mod view;
 
@@ -24,50 +25,72 @@ use view::View;
 pub fn run(choice: &Choice, folder: &Path, trusted: bool, tokenizer: Tokenizer) -> Result<Report> {
     let chosen = choice.in_folder(folder, Need::Loading)?;
     let disk = Disk::open(&chosen.repo);
-    require_valid_flags(&chosen, &disk)?;
-    let (mut views, mut caveats) = (Vec::new(), Vec::new());
+    let (launches, mut caveats) = launches(choice, &chosen, &disk)?;
+    let (mut comparison, more) = in_folder(&launches, chosen.name(), &chosen.cwd, &disk, trusted, tokenizer)?;
+    comparison.is_complete &= caveats.is_empty();
+    caveats.extend(more);
+    Ok(Report { caveats, ..chosen.report(Body::Compare(comparison)) })
+}
+
+/// Every agent, and a caveat for each option that is ignored. Only the chosen agent gets the flags.
+fn launches(choice: &Choice, chosen: &Launch, disk: &Disk) -> Result<(Vec<Launch>, Vec<String>)> {
+    require_valid_flags(chosen, disk)?;
+    let (mut launches, mut caveats) = (Vec::new(), Vec::new());
     for agent in registry::AGENTS {
-        let name = agent.profile.name;
-        if name == chosen.name() {
+        if agent.profile.name == chosen.name() {
             let unknown = (choice.flags)(agent)?.unknown;
             caveats.extend(unknown.iter().map(|option| format!("Unknown option `{option}`. It is ignored here.")));
+            launches.push(chosen.clone());
+        } else {
+            launches.push(Choice::beside(chosen, agent, Need::Loading, None)?);
         }
-        let is_unused = agent.profile.telltale.is_some_and(|folder| !disk.exists(&path::join(&chosen.cwd, folder)));
-        if is_unused && name != chosen.name() {
+    }
+    Ok((launches, caveats))
+}
+
+/// Returns the comparison with its caveats.
+fn in_folder(
+    launches: &[Launch],
+    chosen: &str,
+    folder: &str,
+    disk: &Disk,
+    trusted: bool,
+    tokenizer: Tokenizer,
+) -> Result<(Comparison, Vec<String>)> {
+    let (mut views, mut caveats) = (Vec::new(), Vec::new());
+    for launch in launches {
+        let (name, telltale) = (launch.name(), launch.harness.profile().telltale);
+        if name != chosen && telltale.is_some_and(|own| !disk.exists(&path::join(folder, own))) {
             continue;
         }
-        let launch =
-            if name == chosen.name() { chosen.clone() } else { Choice::beside(&chosen, agent, Need::Loading, None)? };
-        let stack = if trusted { launch.load(&disk, Some(true)) } else { launch.explain(&disk) };
+        let launch = launch.moved_to(launch.repo.clone(), folder.to_owned());
+        let stack = if trusted { launch.load(disk, Some(true)) } else { launch.explain(disk) };
         match stack {
             Ok(mut stack) => {
                 disclose_files(&mut stack.files, &disk.repo);
-                views.push(View::new(launch, stack, &disk));
+                views.push(View::new(launch, stack, disk));
             }
             // If one agent's settings are broken, the other agents are still compared.
             Err(error) => caveats.push(format!("{name} is left out: {error:#}")),
         }
     }
     anyhow::ensure!(!views.is_empty(), "{}", caveats.join("; "));
-    caveats.extend(views.iter().flat_map(|view| unreadable_files(view, &disk)).unique());
+    caveats.extend(views.iter().flat_map(|view| unreadable_files(view, disk)).unique());
     let is_complete = caveats.is_empty();
     caveats.extend(views.iter().filter_map(|view| view.launch.harness.version_caveat()));
 
-    let rows = rows(&views, &disk, tokenizer);
+    let rows = rows(&views, disk, tokenizer);
     let total = |column: usize| rows.iter().map(|row| row.cells[column].tokens).sum();
     let agents = views
         .iter()
         .enumerate()
         .map(|(column, view)| Column { name: view.launch.name(), tokens: total(column) })
         .collect();
-    let shortfalls = gaps::find(&views, &rows, &disk);
-    let (gaps, advice) = (gaps::describe(&shortfalls, &disk.repo), advice::steps(&shortfalls, &views, &disk));
+    let shortfalls = gaps::find(&views, &rows, disk);
+    let (gaps, advice) = (gaps::describe(&shortfalls, &disk.repo), advice::steps(&shortfalls, &views, disk));
     let mut entries = views.iter().flat_map(|view| &view.stack.files);
     let is_withheld = entries.any(|entry| entry.cause() == Some(Cause::Untrusted));
-    Ok(Report {
-        caveats,
-        ..chosen.report(Body::Compare(Comparison { agents, rows, gaps, advice, is_withheld, is_complete }))
-    })
+    Ok((Comparison { agents, rows, gaps, advice, is_withheld, is_complete }, caveats))
 }
 
 /// Describes each file that this agent looks at and whose text is unknown or garbled.

@@ -58,8 +58,14 @@ pub fn run(choice: &Choice, folder: &Path, against: &Against, tokenizer: Tokeniz
         change::unified(&change.texts[0], &change.texts[1], [&old, &new])
     };
     let text = changes.iter().map(diff).collect();
-    let comparison =
-        Comparison { names, totals: root_totals.unwrap_or_default(), changes, text, folders: Some(differing) };
+    let comparison = Comparison {
+        names,
+        totals: root_totals.unwrap_or_default(),
+        changes,
+        text,
+        folders: Some(differing),
+        is_stat: false,
+    };
     let report = launch.report(Body::Diff { comparison, tokenizer }).rendered(source.0, source.1);
     Ok(Report { cwd: launch.repo.root.clone(), caveats: caveats.into_iter().unique().collect(), ..report })
 }

@@ -6,10 +6,11 @@ mod walk;
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 pub use walk::{Nested, Walk};
 
-use crate::harness::{self, Harness};
+use crate::harness::{self, Harness, Loader, Visit};
 use crate::limits;
 use crate::model::{Cause, Entry, LoadError, Location, Scope, Skip, Stack};
 use crate::platform::path;
@@ -131,7 +132,7 @@ impl Survey {
 pub fn files(surveys: &[Survey]) -> Vec<Entry> {
     let stacks = || surveys.iter().flat_map(|survey| &survey.stacks);
     let entries = stacks().flat_map(Stack::loaded).chain(stacks().flat_map(|stack| &stack.files));
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     entries.filter(|entry| seen.insert(&entry.path)).cloned().collect()
 }
 
@@ -151,8 +152,16 @@ fn same_prompt(left: &Stack, right: &Stack) -> bool {
 pub fn add_files_below(harness: &dyn Harness, disk: &Disk, unignored: &Disk, stack: &mut Stack) {
     let load = |folder: &str| harness::load(harness, disk, folder, Some(true));
     let survey = Survey::below(&stack.cwd, Nested::Enter, harness, unignored, load);
-    let mut seen: rustc_hash::FxHashSet<String> = stack.files.iter().map(|entry| entry.path.clone()).collect();
-    for lower in survey.stacks.iter().skip(1) {
+    add_files_of(&survey.stacks[1..], harness, disk, stack);
+    stack.diagnostics.errors.extend(survey.errors);
+}
+
+/// Adds the own files of subfolders, given what loads when the agent starts in each.
+pub fn add_files_of(subfolders: &[Stack], harness: &dyn Harness, disk: &Disk, stack: &mut Stack) {
+    let mut seen: FxHashSet<String> = stack.files.iter().map(|entry| entry.path.clone()).collect();
+    let later: Vec<_> = subfolders.par_iter().map(|lower| on_demand(&lower.cwd, &stack.cwd, harness, disk)).collect();
+    for (lower, later) in subfolders.iter().zip(later) {
+        stack.files.extend(later.into_iter().filter(|entry| seen.insert(entry.path.clone())));
         let (name, folder) = (harness.profile().name, disk.repo.show(&lower.cwd));
         let below = Skip::new(
             Cause::BelowFolder,
@@ -171,9 +180,19 @@ pub fn add_files_below(harness: &dyn Harness, disk: &Disk, unignored: &Disk, sta
                 },
                 None => below.clone(),
             };
-            let skip = harness.on_demand_below(entry).unwrap_or(skip);
             stack.files.push(entry.clone().holding(None).skipped(skip));
         }
     }
-    stack.diagnostics.errors.extend(survey.errors);
+}
+
+/// The files in a subfolder that load when the model reads a file there, or a file that their patterns match.
+fn on_demand(folder: &str, cwd: &str, harness: &dyn Harness, disk: &Disk) -> Vec<Entry> {
+    let (mut loader, name) = (Loader::new(disk, cwd, None), harness.profile().name);
+    let added = harness.load_on_read(Visit { folder, file: None }, &mut loader);
+    let reason =
+        format!("it is below the folder where {name} starts, and loads when the model reads a file in its folder");
+    let skip = Skip::new(Cause::OnDemand, reason, format!("To load it at startup, start {name} in its folder."));
+    let mut files: Vec<_> = added.into_iter().map(|added| added.entry.skipped(skip.clone())).collect();
+    files.extend(loader.stack.files.into_iter().filter(|entry| entry.cause() == Some(Cause::OnDemand)));
+    files.into_iter().filter(|entry| path::contains(folder, &entry.path)).map(|entry| entry.holding(None)).collect()
 }

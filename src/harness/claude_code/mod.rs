@@ -9,6 +9,8 @@ mod launch;
 mod layout;
 mod memory;
 mod near_misses;
+mod on_read;
+mod paths;
 mod personas;
 mod profile;
 mod render;
@@ -22,8 +24,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Agent, Harness, Homes, Loader, Release, Rendered, Startup};
-use crate::model::{Builder, Entry, Profile, Skip, Stack, Trust};
+use super::{Addition, Agent, Harness, Homes, Loader, Release, Rendered, Startup, Visit};
+use crate::model::{Builder, Profile, Skip, Stack, Trust};
 use crate::platform::path;
 use crate::source::Disk;
 use launch::Launch;
@@ -100,8 +102,8 @@ impl Harness for ClaudeCode {
         near_misses::why_not(loader, file)
     }
 
-    fn on_demand_below(&self, entry: &Entry) -> Option<Skip> {
-        near_misses::on_demand_below(entry)
+    fn load_on_read(&self, visit: Visit, loader: &mut Loader) -> Vec<Addition> {
+        on_read::load(self, visit, loader)
     }
 
     fn homes(&self) -> Homes {

@@ -5,7 +5,7 @@ use super::layout::{self, FOLDER};
 use super::setup::ClaudeCode;
 use crate::harness::Loader;
 use crate::harness::near_miss::{self, Wanted};
-use crate::model::{Cause, Entry, FileKind, Purpose, Scope, Skip};
+use crate::model::{Cause, FileKind, Purpose, Scope, Skip};
 use crate::platform::path;
 use crate::source::Kind;
 
@@ -71,15 +71,6 @@ fn settings_above(folder: &str, loader: &mut Loader) {
         let fix = format!("Start claude in {}, or pass the file with --settings.", loader.disk.repo.show_whole(folder));
         loader.skip(&file, FileKind::Settings, Scope::Project, Skip::new(Cause::Misplaced, reason, fix));
     }
-}
-
-/// Why a file in a subfolder loads only on demand. `entry` comes from loading with that subfolder as the start.
-pub fn on_demand_below(entry: &Entry) -> Option<Skip> {
-    let is_skill = entry.kind == FileKind::Skill && path::name(path::parent(path::parent(&entry.path))) == "skills";
-    let is_loadable =
-        (entry.kind == FileKind::Context || is_skill) && matches!(entry.cause(), None | Some(Cause::OnDemand));
-    let reason = "it is below the folder where claude starts, and loads when the model reads a file in its folder";
-    is_loadable.then(|| Skip::new(Cause::OnDemand, reason, "To load it at startup, start claude in its folder."))
 }
 
 pub fn why_not(loader: &Loader, file: &str) -> Skip {

@@ -2,6 +2,7 @@
 
 pub mod frontmatter;
 pub mod glob;
+pub mod ignore_rules;
 pub mod javascript;
 #[cfg(test)]
 pub mod testing;

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::manifest::{self, Manifest};
 use crate::harness::dialect::Work;
-use crate::harness::pi::dialect::ignore_rules::IgnoreRules;
+use crate::harness::dialect::ignore_rules::IgnoreRules;
 use crate::harness::{Loader, near_miss};
 use crate::limits;
 use crate::model::{Cause, Document, FileKind, LoadErrorKind, Location, Purpose, Scope, Skip};

@@ -20,6 +20,13 @@ pub struct Compare<'a> {
     pub complete: bool,
 }
 
+#[derive(Serialize, JsonSchema)]
+pub struct ComparedFolder<'a> {
+    pub path: &'a str,
+    #[serde(flatten)]
+    pub compare: Compare<'a>,
+}
+
 /// A file that has several paths because of links has an identical entry for each path.
 #[derive(Serialize, JsonSchema)]
 pub struct ComparedFile<'a> {

@@ -15,7 +15,7 @@ pub struct Diff<'a> {
     pub before: Side<'a>,
     pub after: Side<'a>,
     pub sections: Vec<Change<'a>>,
-    /// A unified diff.
+    /// A unified diff. Empty with --stat.
     pub text: &'a str,
     /// With --all: the folders that differ. `before` and `after` are then the root's.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -64,7 +64,7 @@ pub fn diff(comparison: &Comparison, tokenizer: Tokenizer) -> Diff<'_> {
         before,
         after,
         sections: sections.collect(),
-        text: &comparison.text,
+        text: if comparison.is_stat { "" } else { &comparison.text },
         folders: comparison.folders.as_ref().map(|folders| folders.iter().map(folder).collect()),
     }
 }

@@ -1,6 +1,7 @@
 //! The JSON report, version 1. It is stable: keys may be added, but never changed or removed.
 //! The doc comments on its types are the published schema's descriptions.
 
+mod answers;
 mod audit;
 mod budget;
 mod common;
@@ -19,7 +20,7 @@ use crate::rules;
 use crate::text::visible;
 use audit::{Audit, audit};
 use budget::{Budget, Folder, LastSession, budget, folder, last_session};
-use compare::{Compare, compare};
+use compare::{Compare, ComparedFolder, compare};
 use diff::{Diff, diff};
 use files::{File, Skill, Trust, file, skills, trust};
 use findings::{Check, Conflicts, Finding, check, conflicts, finding};
@@ -71,6 +72,18 @@ pub struct Report<'a> {
     pub conflicts: Option<Conflicts<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub compare: Option<Compare<'a>>,
+    /// From `compare --all`. `compare` is the first of them, which is the root's.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub comparisons: Vec<ComparedFolder<'a>>,
+    /// From `files --why TEXT`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub search: Option<answers::Search<'a>>,
+    /// From `files --for FILE`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after_reading: Option<answers::AfterReading<'a>>,
+    /// From `budget FILE`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file_budget: Option<answers::FileBudget<'a>>,
     /// The loaded ones first, in prompt order.
     pub files: Vec<File<'a>>,
     pub findings: Vec<Finding<'a>>,
@@ -142,6 +155,14 @@ pub fn render(report: &report::Report) -> String {
         Body::Check(checked) => json.check = Some(check(checked)),
         Body::Conflicts(hearing) => json.conflicts = Some(conflicts(hearing.as_ref())),
         Body::Compare(comparison) => json.compare = Some(compare(comparison)),
+        Body::CompareAll(folders) => {
+            json.compare = folders.first().map(|(_, root)| compare(root));
+            json.comparisons =
+                folders.iter().map(|(path, own)| ComparedFolder { path, compare: compare(own) }).collect();
+        }
+        Body::Search(search) => json.search = Some(answers::search(search)),
+        Body::AfterReading(reading) => json.after_reading = Some(answers::after_reading(reading)),
+        Body::FileBudget(budget) => json.file_budget = Some(answers::file_budget(budget)),
         Body::Files | Body::Why(_) => {}
     }
     visible::json(&json)

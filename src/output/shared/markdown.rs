@@ -122,7 +122,7 @@ fn diff(comparison: &Comparison, tokenizer: &str, report: &Report) -> Vec<String
     let shown = comparison.changes.iter().filter(|change| may_show(change));
     let text: String =
         shown.map(|change| change::unified(&change.texts[0], &change.texts[1], [&change.label; 2])).collect();
-    if !text.is_empty() {
+    if !text.is_empty() && !comparison.is_stat {
         let lines = block("diff", &phrase::clip(&scrubbed(&text, report), DIFF_CHARS));
         blocks.push(format!("<details><summary>The changed lines</summary>\n\n{lines}\n</details>"));
     }

@@ -36,17 +36,65 @@ pub fn show(screen: &mut Screen, report: &Report, comparison: &Comparison) {
 
     if comparison.gaps.is_empty() {
         screen.gap();
-        let same = "At the start, all of them get the same rules and skills from this repository.";
-        let unknown = "The comparison is incomplete, so the agents may not get the same rules and skills.";
-        return screen.paragraph(if comparison.is_complete { same } else { unknown });
+        return screen.paragraph(without_gaps(comparison.is_complete));
     }
     screen.heading("Not sent to every agent");
     for gap in &comparison.gaps {
-        screen.hanging("   - ", 5, &format!("{}: not sent to {}", gap.what, gap.lacking.join(" or ")), Style::new());
+        show_gap(screen, gap);
     }
     screen.heading("To give every agent the same instructions");
     for (rank, step) in (1..).zip(&comparison.advice) {
         screen.hanging(&format!("{rank:>3}. "), 5, &step.what, Style::new());
+    }
+}
+
+/// A row for each folder, then the gaps. A gap that subfolders inherit is shown only where it first appears.
+pub fn all(screen: &mut Screen, report: &Report, folders: &[(String, Comparison)]) {
+    screen.field("Folder", &report.repo.show_whole(&report.cwd));
+    let agents =
+        folders.iter().flat_map(|(_, comparison)| &comparison.agents).map(|agent| agent.name).unique().collect_vec();
+    let mut rows = Vec::new();
+    for (folder, comparison) in folders {
+        let column = |name: &&str| comparison.agents.iter().find(|agent| agent.name == *name);
+        let tokens = agents.iter().map(|name| column(name).map_or("-".to_owned(), |agent| number(agent.tokens)));
+        rows.push(Row::new(0, &report.repo.relative(folder), tokens.chain([number(comparison.gaps.len())]).collect()));
+    }
+    screen.gap();
+    screen.table(&[&["folder"], &agents[..], &["gaps"]].concat(), &rows);
+    screen
+        .hint("The tokens of your text when the agent starts in that folder. A gap is text that only some agents get.");
+    if folders.iter().any(|(_, comparison)| comparison.is_withheld) {
+        screen.hint("Some files load only in a trusted folder. Add --trusted to compare them too.");
+    }
+
+    let mut seen = rustc_hash::FxHashSet::default();
+    for (folder, comparison) in folders {
+        let new = comparison.gaps.iter().filter(|gap| seen.insert((&gap.paths, &gap.lacking))).collect_vec();
+        if !new.is_empty() {
+            let name = if *folder == report.repo.root { "the root".to_owned() } else { report.repo.relative(folder) };
+            screen.heading(&format!("Not sent to every agent in {name}"));
+            new.into_iter().for_each(|gap| show_gap(screen, gap));
+        }
+    }
+    screen.gap();
+    if seen.is_empty() {
+        screen.paragraph(without_gaps(folders.iter().all(|(_, comparison)| comparison.is_complete)));
+    } else {
+        screen.paragraph(
+            "Each gap is listed once, for the first folder that has it. Run `pi-inspect compare FOLDER` for the fix.",
+        );
+    }
+}
+
+fn show_gap(screen: &mut Screen, gap: &compare::Gap) {
+    screen.hanging("   - ", 5, &format!("{}: not sent to {}", gap.what, gap.lacking.join(" or ")), Style::new());
+}
+
+fn without_gaps(is_complete: bool) -> &'static str {
+    if is_complete {
+        "At the start, all of them get the same rules and skills from this repository."
+    } else {
+        "The comparison is incomplete, so the agents may not get the same rules and skills."
     }
 }
 

@@ -15,7 +15,7 @@ pub fn show(screen: &mut Screen, repo: &Repo, comparison: &Comparison) {
         let place = if comparison.folders.is_some() { "in any folder" } else { "in this folder" };
         return screen.paragraph(&format!("No difference between {old} and {new} {place}."));
     }
-    for line in comparison.text.split_terminator('\n') {
+    for line in comparison.text.split_terminator('\n').filter(|_| !comparison.is_stat) {
         screen.verbatim("", line, diff_style(line));
     }
     let row = |label: &str, before, after| {

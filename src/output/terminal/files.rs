@@ -15,14 +15,7 @@ pub fn show(screen: &mut Screen, report: &Report) {
     screen.heading("Loaded, in prompt order");
     let loaded: Vec<_> = report.files.iter().filter(|entry| entry.skip.is_none()).collect();
     for (number, entry) in (1..).zip(&loaded) {
-        let lead = format!("{number:>3}. {}", format!("{:<9}", role(entry)).dimmed());
-        let importer = entry.importer.as_ref().map(|place| format!(", from {}", findings::place(&report.repo, place)));
-        let cut = entry.cut().map(|cut| match cut.lost.line {
-            Some(line) if entry.skill.is_none() => format!(", cut at line {line}"),
-            _ => ", shortened".to_owned(),
-        });
-        let name = [Some(report.repo.show(&entry.path)), importer, cut].into_iter().flatten().collect::<String>();
-        screen.hanging(&lead, 14, &name, Style::new());
+        self::loaded(screen, report, number, entry);
     }
     if loaded.is_empty() {
         screen.wrapped("  ", "nothing", Style::new());
@@ -32,15 +25,30 @@ pub fn show(screen: &mut Screen, report: &Report) {
         screen.heading("Manual skills, which load when you call them");
         names(screen, report, &manual);
     }
-    let groups = by_reason(report);
+    skipped(screen, report, "Not loaded", &report.files);
+    findings::show(screen, &report.repo, findings::beyond_trust(report), findings::FINDINGS_SHOWN, "--format json");
+}
+
+pub fn loaded(screen: &mut Screen, report: &Report, number: usize, entry: &Entry) {
+    let lead = format!("{number:>3}. {}", format!("{:<9}", role(entry)).dimmed());
+    let importer = entry.importer.as_ref().map(|place| format!(", from {}", findings::place(&report.repo, place)));
+    let cut = entry.cut().map(|cut| match cut.lost.line {
+        Some(line) if entry.skill.is_none() => format!(", cut at line {line}"),
+        _ => ", shortened".to_owned(),
+    });
+    let name = [Some(report.repo.show(&entry.path)), importer, cut].into_iter().flatten().collect::<String>();
+    screen.hanging(&lead, 14, &name, Style::new());
+}
+
+pub fn skipped<'a>(screen: &mut Screen, report: &Report, title: &str, files: impl IntoIterator<Item = &'a Entry>) {
+    let groups = by_reason(report, files);
     if !groups.is_empty() {
-        screen.heading("Not loaded");
+        screen.heading(title);
     }
     for (skip, entries) in groups {
         names(screen, report, &entries);
         reason(screen, report, &skip);
     }
-    findings::show(screen, &report.repo, findings::beyond_trust(report), findings::FINDINGS_SHOWN, "--format json");
 }
 
 fn names(screen: &mut Screen, report: &Report, entries: &[&Entry]) {
@@ -62,9 +70,9 @@ fn role(entry: &Entry) -> &'static str {
 }
 
 /// Files that are left out for the same reason share one explanation.
-fn by_reason(report: &Report) -> Vec<(Skip, Vec<&Entry>)> {
+fn by_reason<'a>(report: &Report, files: impl IntoIterator<Item = &'a Entry>) -> Vec<(Skip, Vec<&'a Entry>)> {
     let mut groups = IndexMap::new();
-    for (entry, skip) in report.files.iter().filter_map(|entry| Some((entry, entry.skip.as_ref()?))) {
+    for (entry, skip) in files.into_iter().filter_map(|entry| Some((entry, entry.skip.as_ref()?))) {
         if skip.cause == Cause::ManualOnly {
             continue;
         }
@@ -84,7 +92,7 @@ fn by_reason(report: &Report) -> Vec<(Skip, Vec<&Entry>)> {
     groups.into_values().collect()
 }
 
-fn reason(screen: &mut Screen, report: &Report, skip: &Skip) {
+pub fn reason(screen: &mut Screen, report: &Report, skip: &Skip) {
     screen.hanging(&"      why: ".dimmed().to_string(), 11, &skip.reason, Style::new());
     if let Some(place) = &skip.decided_by {
         screen.hanging(&"      see: ".dimmed().to_string(), 11, &findings::place(&report.repo, place), Style::new());

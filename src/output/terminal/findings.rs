@@ -86,7 +86,7 @@ fn one(screen: &mut Screen, repo: &Repo, finding: &Finding) {
     screen.hanging(&"  fix: ".cyan().to_string(), 7, &finding.fix, Style::new());
 }
 
-fn source(screen: &mut Screen, level: Level, quote: &Quote, line: usize) {
+pub fn source(screen: &mut Screen, level: Level, quote: &Quote, line: usize) {
     let Quote { text, span } = quote;
     let [before, marked, after] =
         [&text[..span.start], &text[span.clone()], &text[span.end..]].map(|part| visible(part).replace('\t', "  "));

@@ -1,5 +1,6 @@
 //! Formats a report for the terminal.
 
+mod answers;
 mod audit;
 mod budget;
 mod check;
@@ -24,7 +25,10 @@ pub fn render(report: &Report, one_screen: bool) -> String {
         return prompt::summary_screen(report, counted, owners, *last_session);
     }
     let mut screen = Screen::new();
-    if !matches!(report.body, Body::Audit(_) | Body::Check(_) | Body::Conflicts(_) | Body::Compare(_)) {
+    if !matches!(
+        report.body,
+        Body::Audit(_) | Body::Check(_) | Body::Conflicts(_) | Body::Compare(_) | Body::CompareAll(_)
+    ) {
         frame::header(&mut screen, report);
     }
     match &report.body {
@@ -34,12 +38,16 @@ pub fn render(report: &Report, one_screen: bool) -> String {
         }
         Body::Files => files::show(&mut screen, report),
         Body::Why(file) => files::why(&mut screen, report, file),
+        Body::Search(search) => answers::search(&mut screen, report, search),
+        Body::AfterReading(reading) => answers::after_reading(&mut screen, report, reading),
+        Body::FileBudget(budget) => answers::file_budget(&mut screen, report, budget),
         Body::Budget(body) => budget::tree(&mut screen, report, body),
         Body::Folders { rows, context_window, .. } => budget::folders(&mut screen, report, rows, *context_window),
         Body::Diff { comparison, .. } => diff::show(&mut screen, &report.repo, comparison),
         Body::Audit(verdicts) => audit::show(&mut screen, report, verdicts),
         Body::Conflicts(hearing) => conflicts::show(&mut screen, report, hearing.as_ref()),
         Body::Compare(comparison) => compare::show(&mut screen, report, comparison),
+        Body::CompareAll(folders) => compare::all(&mut screen, report, folders),
         Body::Check(checked) => check::show(&mut screen, report, checked),
     }
     frame::caveats(&mut screen, report);

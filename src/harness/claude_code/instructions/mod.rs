@@ -4,6 +4,7 @@ mod agents_md;
 pub mod body;
 pub mod excludes;
 mod imports;
+pub mod on_read;
 pub mod pass;
 
 use super::launch::Launch;
@@ -15,13 +16,25 @@ use crate::source::Kind;
 use crate::text::json::Json;
 use body::Body;
 use excludes::Excludes;
-use pass::Pass;
+use pass::{Pass, Waiting};
 
 pub const SHARED: &str = "CLAUDE.md";
 const LOCAL: &str = "CLAUDE.local.md";
 pub const SWITCH: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
 
-pub fn load(launch: &Launch, loader: &mut Loader) {
+/// What the start decides about the files that load later.
+pub struct Start {
+    excludes: Excludes,
+    waiting: Vec<Waiting>,
+    project_off: Option<Skip>,
+    local_off: Option<Skip>,
+    agents_off: Option<Skip>,
+    /// The files that stop `AGENTS.md` from loading, unless `reads_both` is set.
+    hiders: Vec<String>,
+    reads_both: bool,
+}
+
+pub fn load(launch: &Launch, loader: &mut Loader) -> Start {
     let (excludes, mode) = (Excludes::read(launch, loader), Mode::read(launch));
     let off = |source: &str| {
         launch.off_by_variable(SWITCH).or_else(|| mode.skip_if("managed-only")).or_else(|| launch.off_by_source(source))
@@ -52,8 +65,10 @@ pub fn load(launch: &Launch, loader: &mut Loader) {
         }
     }
 
-    let (mut found, agents_off) = (first.found, project_off.or_else(|| mode.skip_if("claude-md")));
-    if hiders.is_empty() || agents_off.is_some() || mode.is("claude-md-and-agents-md") {
+    let Pass { mut found, waiting, .. } = first;
+    let agents_off = project_off.clone().or_else(|| mode.skip_if("claude-md"));
+    let reads_both = mode.is("claude-md-and-agents-md");
+    if hiders.is_empty() || agents_off.is_some() || reads_both {
         let mut second = Pass::new(launch, &excludes);
         for folder in &folders {
             let off = around_worktree(folder, launch).or_else(|| agents_off.clone());
@@ -67,6 +82,7 @@ pub fn load(launch: &Launch, loader: &mut Loader) {
     }
     loader.stack.files.extend(found.into_iter().map(|found| found.entry));
     imports::report_lost(loader);
+    Start { excludes, waiting, project_off, local_off, agents_off, hiders, reads_both }
 }
 
 /// Claude Code looks in every ancestor, even above the git root and home. A sealed disk shows only the repository.

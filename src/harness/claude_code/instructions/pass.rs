@@ -22,6 +22,15 @@ pub struct Pass<'a> {
     /// Maps each real path to the path under which it was first visited.
     visited: FxHashMap<String, String>,
     pub found: Vec<Found>,
+    pub waiting: Vec<Waiting>,
+}
+
+/// A rule that loads when the model reads a file that its `paths` match.
+pub struct Waiting {
+    pub entry: Entry,
+    /// The folder that the patterns are relative to.
+    pub base: String,
+    pub patterns: Vec<String>,
 }
 
 /// A file that loads.
@@ -37,13 +46,14 @@ struct Chain<'a> {
     scope: Scope,
     /// Who chose the file that is being visited.
     chooser: Chooser,
-    is_rule: bool,
+    /// For a rule and its imports, the folder that `paths` are relative to.
+    base: Option<&'a str>,
     hops: usize,
 }
 
 impl<'a> Pass<'a> {
     pub fn new(launch: &'a Launch<'a>, excludes: &'a Excludes) -> Self {
-        Self { launch, excludes, visited: FxHashMap::default(), found: Vec::new() }
+        Self { launch, excludes, visited: FxHashMap::default(), found: Vec::new(), waiting: Vec::new() }
     }
 
     /// Visits a file such as `CLAUDE.md`, and returns whether it loads, either now or through an earlier import.
@@ -51,8 +61,7 @@ impl<'a> Pass<'a> {
         let unusable = match (loader.probe(file, FileKind::Context), off) {
             (Kind::File, None) => {
                 let chooser = Chooser::User;
-                let loads =
-                    self.visit(file, None, Chain { origin: file, scope, chooser, is_rule: false, hops: 0 }, loader);
+                let loads = self.visit(file, None, Chain { origin: file, scope, chooser, base: None, hops: 0 }, loader);
                 return loads
                     || self.found.iter().any(|found| found.entry.path == file && found.entry.importer.is_some());
             }
@@ -66,6 +75,7 @@ impl<'a> Pass<'a> {
     }
 
     pub fn rules(&mut self, folder: &str, scope: Scope, off: Option<&Skip>, loader: &mut Loader) {
+        let base = Some(if scope == Scope::Global { loader.cwd } else { path::parent(path::parent(folder)) });
         for file in scan::files_as_listed(loader, folder, FileKind::Context) {
             let real = loader.disk.real(&file);
             let needs_approval = scope != Scope::Global && real != file;
@@ -80,7 +90,7 @@ impl<'a> Pass<'a> {
             // A rule is loaded under its real path, which does not show that the repository linked to it.
             let is_linked = real != file && loader.disk.repo.is_project && loader.disk.repo.contains(&file);
             let chooser = if is_linked { Chooser::Repository } else { Chooser::User };
-            if self.visit(&real, None, Chain { origin: &real, scope, chooser, is_rule: true, hops: 0 }, loader) {
+            if self.visit(&real, None, Chain { origin: &real, scope, chooser, base, hops: 0 }, loader) {
                 self.keep_escape(&file, &real, loader);
             }
         }
@@ -111,12 +121,14 @@ impl<'a> Pass<'a> {
             loader.add(entry.skipped(Skip { reason: reason.to_owned(), ..Skip::empty() }));
             return false;
         }
-        let waiting = chain.is_rule.then(|| waits_for_paths(file, &document, loader)).flatten();
-        let loads = waiting.is_none();
-        if let Some(skip) = waiting {
+        let waiting = chain.base.and_then(|base| Some((base, waits_for_paths(file, &document, loader)?)));
+        let (loads, excerpt) = (waiting.is_none(), Some(Excerpt { text: Arc::clone(&body.text), cut: None }));
+        if let Some((base, skip)) = waiting {
+            let patterns = Header::of(&document).paths();
+            self.waiting.push(Waiting { entry: Entry { excerpt, ..entry.clone() }, base: base.to_owned(), patterns });
             loader.add(entry.skipped(skip));
         } else {
-            entry.excerpt = Some(Excerpt { text: Arc::clone(&body.text), cut: None });
+            entry.excerpt = excerpt;
             self.found.push(Found { entry, origin: chain.origin.to_owned() });
         }
         let chain = Chain { hops: chain.hops + 1, chooser: loader.disk.chooser_in(file, chain.chooser), ..chain };

@@ -71,7 +71,7 @@ fn candidate(file: String, name: String, root: &Root, is_command: bool) -> Candi
     Candidate { file, name, scope: root.scope, is_command, off: root.off.clone(), note_columns: 0 }
 }
 
-fn skills(root: &Root, loader: &mut Loader) -> Vec<Candidate> {
+pub fn skills(root: &Root, loader: &mut Loader) -> Vec<Candidate> {
     let mut found = Vec::new();
     if loader.probe(&root.folder, FileKind::Skill) != Kind::Folder {
         return found;

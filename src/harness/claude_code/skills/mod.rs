@@ -2,6 +2,7 @@
 
 mod discover;
 mod listing;
+pub mod on_read;
 
 use std::sync::Arc;
 
@@ -24,8 +25,7 @@ const MAX_DESCRIPTION: f64 = 1536.0;
 pub fn load(launch: &Launch, loader: &mut Loader) {
     let candidates = discover::find(launch, loader);
     let overrides = overrides(launch);
-    let no_list = launch.flags.disable_slash_commands.then(|| launch::off_by_flag("--disable-slash-commands"));
-    let no_list = no_list.or_else(|| launch.without_tool("Skill"));
+    let no_list = no_list(launch);
     let most = launch.settings.number("skillListingMaxDescChars").unwrap_or(MAX_DESCRIPTION) as usize;
     let (mut by_real_path, mut by_name) = (FxHashMap::<String, &str>::default(), FxHashMap::<&str, &str>::default());
     let mut listed = Vec::new();
@@ -62,6 +62,12 @@ pub fn load(launch: &Launch, loader: &mut Loader) {
     let is_off = |name: &str| overrides.get(name).is_some_and(|(word, _)| word != "on");
     listing::drop_claimed_aliases(&mut listed, candidates.iter().map(|candidate| candidate.name.as_str()));
     listing::add(listed, most, &is_off, launch, loader);
+}
+
+/// Why the model gets no list of skills.
+fn no_list(launch: &Launch) -> Option<Skip> {
+    let by_flag = launch.flags.disable_slash_commands.then(|| launch::off_by_flag("--disable-slash-commands"));
+    by_flag.or_else(|| launch.without_tool("Skill"))
 }
 
 /// Maps each skill's name to its value in `skillOverrides`.

@@ -3,7 +3,7 @@
 mod plan;
 mod tables;
 
-pub use tables::{every_request, last_session, left_out, owners};
+pub use tables::{every_request, last_session, left_out, one_file, owners};
 
 use super::findings;
 use super::screen::{Row, Screen};

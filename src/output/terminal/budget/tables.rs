@@ -58,6 +58,15 @@ pub fn every_request(
     left_out(screen, counted);
 }
 
+/// `depth` counts the levels of headings.
+pub fn one_file(screen: &mut Screen, file: &Node, depth: usize) {
+    let whole = Some(file.size.tokens);
+    let mut rows = vec![total(&file.label, file.size, whole)];
+    add_rows(&mut rows, &file.children, 1, depth, whole);
+    screen.gap();
+    screen.table(&["", "chars", "tokens", "share"], &rows);
+}
+
 pub fn left_out(screen: &mut Screen, counted: &Counted) {
     if let Some(left_out) = counted.request.left_out {
         screen.paragraph(&format!("The total does not include {left_out}."));

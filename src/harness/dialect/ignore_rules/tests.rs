@@ -19,7 +19,7 @@ impl IgnoreRules {
 
 #[test]
 fn ignores_what_pi_ignores() {
-    let recorded = include_str!("../../../../../testdata/dialect/ignore_rules.json");
+    let recorded = include_str!("../../../../testdata/dialect/ignore_rules.json");
     assert_recorded(recorded, |(files, path): &(Vec<(String, String)>, String)| {
         rules(files).unwrap().on(path).is_some()
     });

@@ -1,4 +1,5 @@
-//! Applies ignore files in a skill scan as pi does: it rewrites each line, then uses the npm package `ignore`.
+//! Matches patterns as the npm package `ignore` does. pi uses it for the ignore files in a skill scan, and Claude Code
+//! for the `paths` of a rule.
 //!
 //! We cannot use the `ignore` crate: it reads braces as alternatives, has no POSIX classes, and its matcher is
 //! immutable, so each new file would recompile the rules of all earlier ones.
@@ -48,23 +49,29 @@ struct Rule {
 }
 
 impl IgnoreRules {
-    /// Adds the rules of one file, whose `text` keeps its BOM. `prefix` is its folder, such as `sub/dir/`, or empty.
+    /// Adds the rules of one file as pi does. `text` keeps its BOM. `prefix` is its folder, such as `sub/dir/`, or empty.
     pub fn add(&mut self, text: &str, prefix: &str, file: usize) -> Result<(), OverLimit> {
         for (index, line) in text.lines().enumerate() {
-            let Some(rewritten) = rewrite(line, prefix) else { continue };
-            self.count += 1;
-            self.bytes += rewritten.len();
-            OverLimit::check(self.count, MAX_RULES, "the ignore files have", "rules")?;
-            OverLimit::check(self.bytes, MAX_TOTAL_BYTES, "the ignore files have", "bytes of rules")?;
-
-            let origin = || IgnoredBy { file, line: index + 1, pattern: line.to_owned() };
-            let (negated, rule) = rewritten.strip_prefix('!').map_or((false, &*rewritten), |rule| (true, rule));
-            self.push(rule, negated, origin())?;
-            // Three stars also match an empty name, so `a/***` covers `a/` itself, as in rsync.
-            let folder = rule.trim_end_matches('*');
-            if rule.ends_with("***") && folder.ends_with('/') {
-                self.push(&format!("/{}", folder.trim_start_matches('/')), negated, origin())?;
+            if let Some(rewritten) = rewrite(line, prefix) {
+                self.add_rule(&rewritten, IgnoredBy { file, line: index + 1, pattern: line.to_owned() })?;
             }
+        }
+        Ok(())
+    }
+
+    /// Adds one rule as it is written.
+    pub fn add_rule(&mut self, written: &str, origin: IgnoredBy) -> Result<(), OverLimit> {
+        self.count += 1;
+        self.bytes += written.len();
+        OverLimit::check(self.count, MAX_RULES, "the ignore files have", "rules")?;
+        OverLimit::check(self.bytes, MAX_TOTAL_BYTES, "the ignore files have", "bytes of rules")?;
+
+        let (negated, rule) = written.strip_prefix('!').map_or((false, written), |rule| (true, rule));
+        self.push(rule, negated, origin.clone())?;
+        // Three stars also match an empty name, so `a/***` covers `a/` itself, as in rsync.
+        let folder = rule.trim_end_matches('*');
+        if rule.ends_with("***") && folder.ends_with('/') {
+            self.push(&format!("/{}", folder.trim_start_matches('/')), negated, origin)?;
         }
         Ok(())
     }

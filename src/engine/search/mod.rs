@@ -1,0 +1,204 @@
+//! `files --why TEXT`: where a text is, and whether the model gets it from there.
+
+mod passages;
+mod query;
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::disclosure::Audience;
+use super::launch::{Choice, Launch};
+use super::survey::{Nested, Walk};
+use crate::harness::{self, Need, registry};
+use crate::model::{Cause, Document, Entry, FileKind, Location, Origin, Skip, Stack};
+use crate::phrase;
+use crate::platform::path;
+use crate::report::{Match, Search};
+use crate::source::{Chooser, Disk, Kind};
+use passages::{MAX_MATCHES, Passages};
+use query::Query;
+
+/// Returns the answer, and a caveat for the files that were not searched.
+pub fn run(text: &str, launch: &Launch, stack: &Stack, disk: &Disk, audience: Audience) -> (Search, Vec<String>) {
+    let is_name = text.chars().all(|character| character.is_ascii_graphic());
+    let mut search = Search { matches: Vec::new(), searched: 0, is_in_flag: false, is_name };
+    let Some(query) = Query::new(text) else { return (search, Vec::new()) };
+    let others = other_agents(launch, disk);
+    let agents: Vec<_> =
+        [(launch, stack)].into_iter().chain(others.iter().map(|(launch, stack)| (launch, stack))).collect();
+    let views = agents.iter().map(|(launch, stack)| View::new(launch, stack, disk)).collect();
+    let mut searcher = Searcher { query, views, disk, audience, seen: FxHashSet::default(), unsearched: Vec::new() };
+
+    let mut texts = stack.inputs.base.iter().chain(&stack.inputs.appended);
+    search.is_in_flag = texts.any(|text| text.path.is_none() && !searcher.query.find(&text.document.text).is_empty());
+    searcher.search(agents_files(&agents, disk), &mut search);
+    if !search.is_in_flag && search.matches.iter().all(|found| found.entry.skip.is_some()) && disk.repo.is_project {
+        let unignored = Disk::open(&disk.repo).without_ignored();
+        let documents = documents_below(&disk.repo.root, &unignored);
+        let files = documents.into_iter().map(|file| (disk.origin(&file, Chooser::Repository), file));
+        searcher.search(files.collect(), &mut search);
+    }
+    search.matches.sort_by_key(|found| (found.entry.skip.is_some(), found.entry.cause() != Some(Cause::OnDemand)));
+
+    let groups = searcher.unsearched.into_iter().into_group_map().into_iter().sorted();
+    let caveat =
+        |(cause, files): (String, Vec<String>)| format!("Not searched, {cause}: {}.", phrase::some_of(&files, 5));
+    (search, groups.map(caveat).collect())
+}
+
+fn other_agents(chosen: &Launch, disk: &Disk) -> Vec<(Launch, Stack)> {
+    let mut others = Vec::new();
+    for agent in registry::AGENTS.iter().filter(|agent| agent.profile.name != chosen.name()) {
+        let is_unused = agent.profile.telltale.is_some_and(|folder| !disk.exists(&path::join(&chosen.cwd, folder)));
+        if !is_unused && let Ok(launch) = Choice::beside(chosen, agent, Need::Loading, None) {
+            let stack = harness::explain(&*launch.harness, disk, &launch.cwd);
+            others.push((launch, stack));
+        }
+    }
+    others
+}
+
+/// Every file with text for a model that any agent knows of, and the documents beside each skill.
+fn agents_files(agents: &[(&Launch, &Stack)], disk: &Disk) -> Vec<(Origin, String)> {
+    let entries = agents.iter().flat_map(|(_, stack)| &stack.files);
+    let entries: Vec<_> =
+        entries.filter(|entry| !matches!(entry.kind, FileKind::Settings | FileKind::Extension)).collect();
+    let strictest = entries.iter().map(|entry| (&entry.path, entry.origin)).into_grouping_map().max();
+    let mut files = Vec::new();
+    for entry in entries.iter().unique_by(|entry| &entry.path) {
+        files.push((strictest[&entry.path], entry.path.clone()));
+    }
+    let skills = entries.iter().filter(|entry| entry.skill.is_some() && path::name(&entry.path) == "SKILL.md");
+    for skill in skills.unique_by(|entry| disk.real(&entry.path)) {
+        for file in documents_below(path::parent(&skill.path), disk) {
+            files.push((strictest[&skill.path].max(disk.origin(&file, Chooser::User)), file));
+        }
+    }
+    files
+}
+
+fn documents_below(top: &str, disk: &Disk) -> Vec<String> {
+    let mut files = Vec::new();
+    for (folder, children) in Walk::new(disk, top, Nested::Skip, &|_| false).listings {
+        let is_document = |name: &&String| crate::source::is_markdown(name);
+        files
+            .extend(children.iter().map(|child| &child.name).filter(is_document).map(|name| path::join(&folder, name)));
+    }
+    files
+}
+
+struct Searcher<'a> {
+    query: Query,
+    /// The chosen agent is the first.
+    views: Vec<View<'a>>,
+    disk: &'a Disk,
+    audience: Audience,
+    /// The real paths that were considered.
+    seen: FxHashSet<String>,
+    /// Each cause with a file's name.
+    unsearched: Vec<(String, String)>,
+}
+
+impl Searcher<'_> {
+    fn search(&mut self, files: Vec<(Origin, String)>, search: &mut Search) {
+        let mut allowed = Vec::new();
+        for (origin, file) in files {
+            if self.disk.kind(&file) != Kind::File || !self.seen.insert(self.disk.real(&file)) {
+                continue;
+            }
+            // Even "found" or "not found" would tell what a private file holds.
+            if origin == Origin::Private && !(self.audience == Audience::Screen && self.disk.is_prose(&file)) {
+                self.unsearched.push(("because the text is private".to_owned(), self.disk.repo.show(&file)));
+            } else {
+                allowed.push((origin, file));
+            }
+        }
+        let read =
+            |(origin, file): &(Origin, String)| self.disk.read(file).map(|text| self.matches(file, *origin, text));
+        let results: Vec<_> = allowed.par_iter().map(read).collect();
+        for ((_, file), result) in allowed.iter().zip(results) {
+            search.searched += usize::from(result.is_ok());
+            match result {
+                Ok(matches) => search.matches.extend(matches),
+                Err(error) => self.unsearched.push((format!("because {error}"), self.disk.repo.show(file))),
+            }
+        }
+    }
+
+    fn matches(&self, file: &str, origin: Origin, mut document: Arc<Document>) -> Vec<Match> {
+        let (mut spans, misencoding) = (self.query.find(&document.text), document.misencoding);
+        let mut garbled = None;
+        if let (true, Some(bytes), Some(found)) = (spans.is_empty(), &document.undecoded, misencoding) {
+            // The decoder follows a UTF-16 byte order mark. Without one, GBK is the usual cause.
+            document = Document::of_text(&encoding_rs::GBK.decode(bytes).0);
+            spans = self.query.find(&document.text);
+            let reason = format!("the file is {found}, so the model gets this text garbled");
+            garbled = Some(Skip::new(Cause::Unreadable, reason, "Save the file as UTF-8."));
+        }
+        if spans.is_empty() {
+            return Vec::new();
+        }
+        let (real, chosen) = (self.disk.real(file), &self.views[0]);
+        let entry = chosen.entries.get(&real).map_or_else(|| chosen.unlisted(file, self.disk), |&entry| entry.clone());
+        let passages = Passages { query: &self.query, document: &document, spans: &spans };
+        let obstacles = |view: &View, entry: &Entry| match entry.skip.as_ref().or(garbled.as_ref()) {
+            Some(skip) => vec![Some(skip.clone()); spans.len().min(MAX_MATCHES)],
+            None => passages.obstacles(entry, &*view.launch.harness),
+        };
+        let mut others = Vec::new();
+        for view in &self.views[1..] {
+            others.extend(view.entries.get(&real).map(|entry| (view.launch.name(), obstacles(view, entry))));
+        }
+        let mut matches = Vec::new();
+        let judged = spans.iter().zip(obstacles(chosen, &entry)).enumerate();
+        let lines = judged.unique_by(|(_, (span, _))| document.line_at(span.start));
+        for (index, (span, skip)) in lines {
+            let senders = others.iter().filter(|(_, obstacles)| obstacles[index].is_none());
+            matches.push(Match {
+                place: Location::span(&entry.path, &document, span.clone()),
+                entry: Entry { origin, skip, ..entry.clone() },
+                others: senders.map(|(name, _)| *name).collect(),
+            });
+        }
+        matches
+    }
+}
+
+/// What one agent makes of each file.
+struct View<'a> {
+    launch: &'a Launch,
+    stack: &'a Stack,
+    /// By real path. If several paths lead to a file, the one that loads is kept.
+    entries: FxHashMap<String, &'a Entry>,
+}
+
+impl<'a> View<'a> {
+    fn new(launch: &'a Launch, stack: &'a Stack, disk: &Disk) -> Self {
+        let entries = stack.files.iter().rev().map(|entry| (disk.real(&entry.path), entry)).collect();
+        Self { launch, stack, entries }
+    }
+
+    /// An entry for a file that the agent does not look at. The model may still open it, if its instructions name it.
+    fn unlisted(&self, file: &str, disk: &Disk) -> Entry {
+        let entry = harness::why_unlisted(&*self.launch.harness, disk, self.stack, file);
+        let Some(skip) = entry.skip.clone().filter(|skip| skip.cause == Cause::NotInPrompt) else { return entry };
+        for (naming, document) in self.stack.instructions() {
+            let way = path::forward_slashes(&path::relative(path::parent(&naming.path), file));
+            let starts_path = |at: &usize| {
+                !document.text[..*at]
+                    .trim_end_matches("./")
+                    .ends_with(|last: char| last.is_ascii_alphanumeric() || "/-_".contains(last))
+            };
+            if let Some(at) = document.text.match_indices(&way).map(|(at, _)| at).find(starts_path) {
+                let reason = "the instructions name this file, but the model gets its text only if it opens the file";
+                let place = Location::span(&naming.path, document, at..at + way.len());
+                let fix = format!("If the rule must always apply, move it to {}.", disk.repo.show(&naming.path));
+                return entry.skipped(Skip::new(Cause::OnDemand, reason, fix).by(place));
+            }
+        }
+        entry.skipped(skip)
+    }
+}
