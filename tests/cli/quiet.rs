@@ -24,6 +24,7 @@ fn each_kind_of_dead_reference_stands_beside_one_that_is_not() {
         ("Run `pytest src/one.ts`.", false),
         (r"The key list is in `C:\Users\marit\keys.txt`.", true),
         ("Open https://a.example.invalid/Users/piet/a.", false),
+        ("`docs/old.md` → `docs/a.md`", false),
         ("`src/old.ts` 曾经很长。", false),
     ];
     let text: String = lines.iter().map(|(line, _)| format!("{line}\r\n\r\n")).collect();

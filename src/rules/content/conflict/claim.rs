@@ -34,7 +34,9 @@ impl<'a> Claim<'a> {
         let is_value = |at| self.matches.iter().any(|it| it.role.is_value() && it.words.contains(&at));
         let mut force = 0;
         for (at, word) in words[..self.found.words.start].iter().enumerate().rev() {
-            if force == 0 && (word.symbol == BREAK || word.is_code || is_value(at)) {
+            // In "no `any`, Prettier", the code before the comma is not an item of the same list.
+            let is_item = word.is_code && (at >= self.clause.start || words[self.found.words.start].is_code);
+            if force == 0 && (word.symbol == BREAK || is_item || is_value(at)) {
                 continue;
             }
             let cues = word.cover & (MUST | USE | MAY | NOT | BANNED | VERB);
@@ -70,14 +72,19 @@ impl<'a> Claim<'a> {
     pub fn is_modifier(&self) -> bool {
         let (words, name) = (&self.sentence.words, &self.found.words);
         let next = &words[name.end];
-        if self.setting.kind != Kind::Tool || next.symbol == BREAK || next.is_code || next.cues & TOOL_NOUN != 0 {
+        if !self.is_name() || next.symbol == BREAK || next.is_code || next.cues & TOOL_NOUN != 0 {
             return false;
         }
         let names_its_job = self.subjects().any(|job| job.words.start == name.end && job.words.len() >= next.length);
         let is_other_noun = next.cover == 0 && next.scope == 0 && next.number.is_none() && !self.is_own(name.end);
         let follows_article = words[name.start - 1].cover & ARTICLE != 0;
         let has_job = self.subjects().next().is_some();
-        next.cues & PRODUCT != 0 && !names_its_job || follows_article && is_other_noun && !has_job
+        let is_product = next.cues & PRODUCT != 0 && !names_its_job || follows_article && is_other_noun && !has_job;
+        // "Celery over FastAPI BackgroundTasks" rejects only a part of FastAPI.
+        let is_rejected_part = words[name.start - 1].cover & (TURN | NOT) == TURN | NOT
+            && is_other_noun
+            && name.end + 1 == self.clause.end;
+        self.setting.kind == Kind::Tool && is_product || is_rejected_part
     }
 
     /// Whether the next sentence rejects the value: "The tool adds a trailer. Do not include it."

@@ -88,7 +88,9 @@ pub fn claim(text: &str, markdown: &Markdown, span: &Range<usize>) -> Claim {
     {
         before = whole(lead_in);
     }
-    if governs(&before) || AFTER.at_start(after.trim_start_matches([' ', '('])).is_some() {
+    // `old.md` → `new.md` tells of a move.
+    let is_moved = after.trim_start().starts_with('→');
+    if is_moved || governs(&before) || AFTER.at_start(after.trim_start_matches([' ', '('])).is_some() {
         return Claim::None;
     }
     let is_near = |words: &str| BEFORE.are_in(words) || AFTER.are_in(words) || NEARBY.are_in(words);
