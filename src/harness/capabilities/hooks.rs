@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Value, named, words};
+use super::{Value, is_comment, named, words};
 use crate::harness::Loader;
 use crate::invocation::Trigger;
 use crate::model::{Capability, CapabilityKind};
@@ -20,7 +20,7 @@ pub fn events<V: Value>(hooks: &V) -> Vec<(String, V)> {
 pub fn report<'a>(loader: &'a mut Loader, gated: bool, events: Vec<(String, impl Value)>) -> &'a mut [Capability] {
     let first = loader.stack.capabilities.len();
     let (mut positions, mut unknown) = (FxHashMap::default(), Vec::new());
-    for (event, groups) in events {
+    for (event, groups) in events.into_iter().filter(|(key, value)| !is_comment(key) || value.scalar().is_none()) {
         for handler in handlers(groups, DEPTH) {
             let prompt = handler.get("prompt");
             if let Some(prompt) = &prompt {

@@ -64,6 +64,12 @@ pub fn is_among(list: &str, word: &str) -> bool {
     list.split(' ').any(|known| known == word)
 }
 
+/// Whether this is a key that people use for a comment, since JSON has none.
+pub fn is_comment(key: &str) -> bool {
+    let word = key.trim_start_matches(['_', '$']);
+    key.starts_with("//") || is_among("comment description", key) || (word != key && word.starts_with("comment"))
+}
+
 /// A key, a rule or a name, with its place.
 pub type Named = (String, Vec<Location>);
 

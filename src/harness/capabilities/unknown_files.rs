@@ -11,6 +11,9 @@ use crate::source::{Kind, Node};
 /// Git, npm and the operating system make these.
 const NOT_THE_AGENTS: &str = ".ds_store .git .gitattributes .gitignore .gitkeep node_modules";
 
+/// A settings file with one of these in its name is for people, or for another tool.
+const FOR_OTHERS: [&str; 7] = ["example", "sample", "template", "package.", "package-lock.", "pre-commit", "tsconfig"];
+
 /// `known` lists names, separated by spaces. Call it last, because it leaves out the files that are already reported.
 pub fn report(loader: &mut Loader, folder: &str, known: &str) {
     let (mut alarming, mut others): (Vec<Named>, Vec<Named>) = (Vec::new(), Vec::new());
@@ -23,9 +26,9 @@ pub fn report(loader: &mut Loader, folder: &str, known: &str) {
             let skip = Skip::new(Cause::OnDemand, reason, "Nothing to do.");
             loader.skip_with_text(&file, FileKind::Reference, Scope::Project, skip);
         }
-        let is_example = ["example", "sample", "template"].iter().any(|word| name.contains(word));
+        let is_for_others = FOR_OTHERS.iter().any(|word| name.contains(word));
         let is_settings = path::parent(&file) == folder && is_among("json jsonc json5 toml yaml yml", ending);
-        let list = if kind == Kind::Outside || (is_settings && !is_example) { &mut alarming } else { &mut others };
+        let list = if kind == Kind::Outside || (is_settings && !is_for_others) { &mut alarming } else { &mut others };
         list.push((loader.show(&file), vec![Location::file(&file)]));
     }
     let what = "pi-inspect cannot tell whether the agent uses these settings files or links";

@@ -2,7 +2,7 @@
 
 use super::{environment, permissions, plugins};
 use crate::harness::Loader;
-use crate::harness::capabilities::{command_line, is_among, named, words};
+use crate::harness::capabilities::{command_line, is_among, is_comment, named, words};
 use crate::harness::claude_code::instructions::excludes;
 use crate::model::CapabilityKind::{Redirects, RunsCode};
 use crate::platform::path;
@@ -41,9 +41,6 @@ const HARMLESS: &str = "$schema agent alwaysThinkingEnabled autoCompactEnabled a
     syntaxHighlightingDisabled teammateMode terminalProgressBarEnabled theme tui verbose viewMode voice voiceEnabled \
     worktree";
 
-/// Keys that people use for comments in JSON.
-const COMMENTS: &str = "$comment _comment comment description //";
-
 pub fn find(loader: &mut Loader, settings: &Json, has_servers: bool) {
     let mut unknown = Vec::new();
     for (key, value) in settings.members() {
@@ -52,7 +49,7 @@ pub fn find(loader: &mut Loader, settings: &Json, has_servers: bool) {
             loader.report_setting(Redirects, gated, named(&key, &value), words(&value), effect);
         };
         match key.as_str() {
-            _ if is_among(HARMLESS, &key) || is_among(COMMENTS, &key) => {}
+            _ if is_among(HARMLESS, &key) || is_comment(&key) => {}
             "hooks" => super::report_hooks(loader, false, &value),
             "env" => environment::find(loader, &value),
             "permissions" => permissions::find(loader, &value),

@@ -1,7 +1,7 @@
 //! What a project lets the model do without asking: `permissions` and `sandbox`.
 
 use crate::harness::Loader;
-use crate::harness::capabilities::{Named, is_among, named, words};
+use crate::harness::capabilities::{Named, is_among, is_comment, named, words};
 use crate::harness::dialect::{is_space, trim};
 use crate::model::CapabilityKind::{Provides, Redirects};
 use crate::phrase;
@@ -66,7 +66,7 @@ pub fn find(loader: &mut Loader, permissions: &Json) {
             "additionalDirectories" => {
                 loader.report_list(Redirects, true, texts(&value), "the model may also work in these folders");
             }
-            _ if is_among(NARROWING, &key) => {}
+            _ if is_among(NARROWING, &key) || is_comment(&key) => {}
             _ => unknown.push(named(format!("permissions.{key}"), &value)),
         }
     }
@@ -81,13 +81,12 @@ pub fn texts(list: &Json) -> Vec<Named> {
 /// The whole list gives one finding, which is a warning if any rule is broad.
 fn allow_rules(loader: &mut Loader, list: &Json) {
     let rules = texts(list);
-    let all = phrase::count(rules.len(), "allow rule");
     let broad: Vec<_> = rules.iter().filter(|(rule, _)| is_broad(rule)).cloned().collect();
     if broad.is_empty() {
-        loader.report_list(Provides, true, rules, &format!("{all}, none of them broad"));
+        let what = format!("{}, none of them broad", phrase::count(rules.len(), "allow rule"));
+        loader.report_list(Provides, true, rules, &what);
     } else {
-        let what = format!("the model may act without asking under {all}, and these are broad");
-        loader.report_list(Redirects, true, broad, &what);
+        loader.report_list(Redirects, true, broad, "the model may act without asking, under these broad allow rules");
     }
 }
 
@@ -182,7 +181,7 @@ pub fn sandbox(loader: &mut Loader, sandbox: &Json) {
     members.retain(|(key, value)| match (key.as_str(), value.boolean()) {
         ("enabled" | "failIfUnavailable", is_on) => is_on != Some(true),
         (_, Some(false)) => false,
-        _ => !is_among(NARROWING, key) && value.raw() != "[]",
+        _ => !is_among(NARROWING, key) && !is_comment(key) && value.raw() != "[]",
     });
     let members = members.iter().map(|(key, value)| named(format!("{key}: {}", words(value).join(" ")), value));
     if let Some(found) = loader.report_list(Redirects, false, members.collect(), "the settings loosen the sandbox") {
