@@ -8,7 +8,6 @@ use crate::harness::codex::layer::{Layer, Setting, Value};
 use crate::invocation::Trigger;
 use crate::model::CapabilityKind::{self, Installs, Provides, Redirects, ReplacesPrompt};
 use crate::model::Location;
-use crate::platform::path;
 
 /// Codex ignores these in a project's config. In all of these lists, a key includes the keys under it.
 const IGNORED: &str = "apps_mcp_product_sku chatgpt_base_url experimental_realtime_webrtc_call_base_url \
@@ -187,9 +186,6 @@ fn fallbacks(loader: &mut Loader, setting: Setting) {
     let is_for_agents =
         |name: &str| [".md", ".mdc", "rules"].iter().any(|end| name.trim().to_lowercase().ends_with(end));
     for name in setting.texts().into_iter().filter(|name| !name.trim().is_empty() && !is_for_agents(name)) {
-        if let Some(place) = setting.place() {
-            loader.note_credentials("setting", || place, &path::join(loader.cwd, name.trim()));
-        }
         let what = "in a folder without AGENTS.md, a file with this name is sent to the model";
         loader.report_list(Redirects, true, vec![(name.to_owned(), setting.places())], what);
     }
