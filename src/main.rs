@@ -5,6 +5,7 @@ mod budget;
 mod cli;
 mod config;
 mod engine;
+mod fix;
 #[cfg(any(test, fuzzing))]
 #[path = "../tests/fuzz/targets.rs"]
 mod fuzz;

@@ -13,6 +13,13 @@ impl<T> Default for Memo<T> {
 }
 
 impl<T: Clone> Memo<T> {
+    pub fn copy_if(&self, keep: impl Fn(&str) -> bool) -> Self {
+        let known = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        Self(RwLock::new(
+            known.iter().filter(|(key, _)| keep(key)).map(|(key, value)| (key.clone(), value.clone())).collect(),
+        ))
+    }
+
     /// `make` runs without the lock, so it may use this cache. If two threads race, both get the first result.
     pub fn get(&self, key: &str, make: impl FnOnce() -> T) -> T {
         if let Some(known) = self.0.read().unwrap_or_else(PoisonError::into_inner).get(key) {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::outcome::{Outcome, Sharing, formats, printed};
+use super::patching::Patching;
 use crate::budget::Tokenizer;
 use crate::budget::plan::Target;
 use crate::engine::{self, Choice};
@@ -22,6 +23,7 @@ Examples:
   pi-inspect budget . --sort cost
   pi-inspect budget AGENTS.md
   pi-inspect budget . --target 60%
+  pi-inspect budget . --target 60% --format patch | git apply
   pi-inspect budget . --all")]
 pub struct Args {
     /// The folder where the agent would start, or one file to count by heading
@@ -52,13 +54,19 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t)]
     tokenizer: Tokenizer,
     /// The output format
-    #[arg(long, default_value = "terminal", value_parser = formats(&[Format::Terminal, Format::Json, Format::Markdown, Format::Html]))]
+    #[arg(long, default_value = "terminal", value_parser = formats(&[Format::Terminal, Format::Json, Format::Markdown, Format::Html, Format::Patch]))]
     format: Format,
+    #[command(flatten)]
+    patching: Patching,
     #[command(flatten)]
     sharing: Sharing,
 }
 
 pub fn run(args: &Args, choice: &Choice) -> Result<Outcome> {
+    if args.all && args.format == Format::Patch {
+        bail!("--all makes no plan, so it has no patch. Name one folder, and pass --target.");
+    }
+    let wants_patch = args.format == Format::Patch || args.format == Format::Terminal && args.target.is_some();
     let options = engine::budget::Options {
         all: args.all,
         last_session: args.last_session,
@@ -68,6 +76,7 @@ pub fn run(args: &Args, choice: &Choice) -> Result<Outcome> {
         depth: args.depth.get(),
         context_window: args.context_window.map(NonZeroUsize::get),
         tokenizer: args.tokenizer,
+        patch: if wants_patch { args.patching.options(args.format)? } else { None },
     };
     let run = if args.dir.is_file() {
         require_fit_for_a_file(args)?;

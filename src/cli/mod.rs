@@ -9,6 +9,7 @@ mod conflicts;
 mod diff;
 mod files;
 mod outcome;
+mod patching;
 mod prompt;
 mod reference;
 

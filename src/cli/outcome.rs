@@ -21,12 +21,12 @@ impl Sharing {
     pub fn apply(&self, mut report: Report, format: Format) -> Report {
         let audience = match format {
             Format::Terminal => Audience::Screen,
-            Format::Json => Audience::User,
+            Format::Json | Format::Patch => Audience::User,
             _ if self.personal => Audience::User,
             _ => Audience::Team,
         };
         engine::disclose(&mut report, audience);
-        report
+        super::patching::with_command(report)
     }
 }
 

@@ -7,11 +7,13 @@ use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 
 use super::launch::{Choice, Launch};
+use super::patch;
 use super::survey::{self, Survey};
 use crate::budget::owners::{self, Share};
 use crate::budget::plan::{self, Target};
 use crate::budget::tree::{self, Scopes};
 use crate::budget::{Counted, Tokenizer};
+use crate::fix::{self, Workspace};
 use crate::harness::{FirstRequest, Loader, Need, Session};
 use crate::model::{Builder, Cause, Entry, Ownership, Request, Stack, Usage};
 use crate::report::{Body, Budget, Cost, FolderCost, LastSession, Report};
@@ -30,6 +32,7 @@ pub struct Options {
     pub depth: usize,
     pub context_window: Option<usize>,
     pub tokenizer: Tokenizer,
+    pub patch: Option<patch::Options>,
 }
 
 pub fn run(choice: &Choice, folder: &Path, options: &Options) -> Result<Report> {
@@ -67,7 +70,9 @@ fn one_folder(options: &Options, launch: &Launch, disk: &Disk) -> Result<Report>
         repo: &launch.repo,
     };
     let ownership = ownership.unwrap_or_else(|| plan::by_advice(&counted.request, launch.harness.profile()));
-    let plan = plan::make(&subject, &ownership, options.target);
+    let mut plan = plan::make(&subject, &ownership, options.target);
+    fix::plans::add(&mut plan.steps, &Workspace::new(disk, vec![(launch.harness.homes(), &stack)]));
+    let patch = options.patch.as_ref().map(|wanted| patch::of_plan(&plan, launch, disk, options.tokenizer, wanted));
 
     let mut trees =
         [tree::sections(&counted, &launch.repo, true), tree::tools(&counted), tree::on_demand(&stack, &counted)];
@@ -95,6 +100,7 @@ fn one_folder(options: &Options, launch: &Launch, disk: &Disk) -> Result<Report>
     };
     let mut report =
         launch.report(Body::Budget(Box::new(budget))).about(stack, findings).rendered(builder, outline_notice);
+    report.patch = patch.transpose()?;
     if options.last_session {
         report.trust = None;
     }

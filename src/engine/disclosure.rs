@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::budget::tree::Node;
 use crate::memo::Memo;
-use crate::model::{Entry, Facts, Finding, Location, Origin, Origins};
+use crate::model::{Entry, Facts, Finding, Fix, Location, Origin, Origins};
 use crate::repo::Repo;
 use crate::report::{Body, Budget, Disclosure, Item, Report, Verdict};
 use crate::rules;
@@ -84,7 +84,18 @@ pub fn disclose(report: &mut Report, audience: Audience) {
     if let Some(place) = report.trust.as_mut().and_then(|trust| trust.place.as_mut()) {
         filter_place(place, &filter);
     }
+    if let Some(patch) = &mut report.patch {
+        let left_out = patch.left_out.iter_mut().flat_map(|(title, reason)| [title, reason]);
+        patch.fixed.iter_mut().chain(left_out).for_each(mask);
+    }
     match &mut report.body {
+        Body::CompareAll(folders) => {
+            folders
+                .iter_mut()
+                .flat_map(|(_, comparison)| &mut comparison.advice)
+                .for_each(|step| filter_fix(&mut step.fix));
+        }
+        Body::Compare(comparison) => comparison.advice.iter_mut().for_each(|step| filter_fix(&mut step.fix)),
         Body::Budget(budget) => filter_budget(budget, &report.disclosure.shown),
         Body::Prompt { summary: Some(owners), .. } => {
             for share in owners {
@@ -135,6 +146,12 @@ fn mask(text: &mut String) {
     *text = secrets::hide(text);
 }
 
+/// Edits must be exact, so a fix that holds a secret is left out instead of being masked.
+fn filter_fix(fix: &mut Option<Fix>) {
+    fix.take_if(|fix| fix.edits.iter().any(|edit| secrets::hide(edit.text()) != edit.text()));
+    fix.iter_mut().for_each(|fix| mask(&mut fix.title));
+}
+
 fn filter_place(place: &mut Location, filter: &Filter) {
     place.quote.take_if(|_| !filter.may_show(&place.path));
     if let Some(quote) = &mut place.quote {
@@ -156,6 +173,7 @@ fn filter_finding(finding: &mut Finding, filter: &Filter) {
         finding.message = format!("{}. The details are not shown, because {file} is a {origin} file", rule.summary);
         finding.fix = rule.fix.to_owned();
         finding.detail.clear();
+        finding.patch = None;
         if matches!(finding.facts, Facts::Named(_) | Facts::Repeat { .. } | Facts::Capability(_)) {
             finding.facts = Facts::None;
         }
@@ -166,6 +184,7 @@ fn filter_finding(finding: &mut Finding, filter: &Filter) {
         mask(&mut finding.message);
     }
     mask(&mut finding.fix);
+    filter_fix(&mut finding.patch);
     finding.detail.iter_mut().for_each(mask);
 }
 
@@ -202,6 +221,7 @@ fn filter_budget(budget: &mut Budget, shown: &FxHashSet<String>) {
         if step.skills.is_empty() && step.owner.path.as_ref().is_some_and(|file| !shown.contains(file)) {
             step.what = format!("text from {}", step.owner.name);
         }
+        filter_fix(&mut step.fix);
         [&mut step.owner.name, &mut step.what, &mut step.advice, &mut step.how].into_iter().for_each(mask);
     }
 }

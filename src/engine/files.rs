@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::disclosure::Audience;
 use super::launch::{Choice, Launch};
+use super::patch;
 use super::{search, survey};
 use crate::harness::{self, Loader, Need, Visit};
 use crate::model::{Cause, Entry, FileKind, Finding, Stack};
@@ -22,6 +23,7 @@ pub struct Options<'a> {
     /// A file that the model has read.
     pub read: Option<&'a Path>,
     pub audience: Audience,
+    pub patch: Option<patch::Options>,
 }
 
 pub fn run(choice: &Choice, folder: &Path, options: &Options) -> Result<Report> {
@@ -31,10 +33,16 @@ pub fn run(choice: &Choice, folder: &Path, options: &Options) -> Result<Report> 
     let reading = options.read.map(|file| after_reading(file, &launch, &disk, &mut stack)).transpose()?;
     survey::add_files_below(&*launch.harness, &disk, &Disk::open(&launch.repo).without_ignored(), &mut stack);
     launch.require_clear(&stack.diagnostics.errors)?;
-    let findings = launch.findings(&[&stack], &launch.context(Job::Inspect, None), &disk);
+    let mut findings = launch.findings(&[&stack], &launch.context(Job::Inspect, None), &disk);
     match options.why {
         Some(asked) => why(asked, options.audience, &launch, &disk, stack, findings),
-        None => Ok(launch.report(reading.map_or(Body::Files, Body::AfterReading)).about(stack, findings)),
+        None => {
+            let wanted = options.patch.as_ref().filter(|_| reading.is_none());
+            let patch =
+                wanted.map(|wanted| patch::of_folder(&launch, &disk, &stack, &mut findings, wanted)).transpose()?;
+            Ok(Report { patch, ..launch.report(reading.map_or(Body::Files, Body::AfterReading)) }
+                .about(stack, findings))
+        }
     }
 }
 

@@ -198,6 +198,7 @@ impl Launch {
                 builder: Builder::None,
             },
             body,
+            patch: None,
             ..Report::default()
         }
     }

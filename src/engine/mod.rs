@@ -10,6 +10,7 @@ mod disclosure;
 pub mod file_budget;
 pub mod files;
 mod launch;
+pub mod patch;
 pub mod prompt;
 mod search;
 mod survey;

@@ -31,6 +31,7 @@ pub use interface::{
 };
 pub use load::{explain, expose, load};
 pub use loader::Loader;
+pub use near_miss::is_installed;
 pub use reading::add_further_reading;
 pub use user_setup::UserSetup;
 pub use why::{skills_named, why, why_unlisted};

@@ -45,6 +45,24 @@ const SKILL_FOLDERS: [(&str, &str); 6] = [
     (".opencode/skills", "OpenCode"),
 ];
 
+/// The folders into which agents install packages and plugins.
+const INSTALL_FOLDERS: [&str; 8] = [
+    "/node_modules/",
+    "/.pi/git/",
+    "/.pi/npm/",
+    "/.pi/agent/git/",
+    "/.pi/agent/npm/",
+    "/.claude/plugins/",
+    "/.codex/plugins/cache/",
+    "/skills/.system/",
+];
+
+/// Whether an update of a package would overwrite this file.
+pub fn is_installed(file: &str) -> bool {
+    let file = path::forward_slashes(file);
+    INSTALL_FOLDERS.iter().any(|folder| file.contains(folder))
+}
+
 /// How many levels below a folder are searched for misplaced skills.
 const SKILL_DEPTH: usize = 3;
 
@@ -106,6 +124,20 @@ pub fn skills_below(loader: &mut Loader, folder: &str, scope: Scope, skip: &Skip
     }
 }
 
+/// Like [`skills_below`], for skills that were plainly meant to be directly in `home`.
+pub fn skills_meant_for(home: &str, loader: &mut Loader, folder: &str, scope: Scope, skip: &Skip) {
+    for file in find_skills(loader, folder) {
+        let right = path::join(&path::join(home, path::name(path::parent(&file))), "SKILL.md");
+        loader.skip(&file, FileKind::Skill, scope, skip.clone().belonging_at(right));
+    }
+}
+
+/// Where a skill belongs whose file has another name than `SKILL.md`: a loose `till.md` at `till/SKILL.md`.
+pub fn skill_path(file: &str) -> String {
+    let is_misspelled = path::name(file).eq_ignore_ascii_case("SKILL.md");
+    path::join(if is_misspelled { path::parent(file) } else { file.strip_suffix(".md").unwrap_or(file) }, "SKILL.md")
+}
+
 pub fn find_skills(loader: &mut Loader, folder: &str) -> Vec<String> {
     skills_within(loader, folder, SKILL_DEPTH)
 }
@@ -140,7 +172,7 @@ pub fn wrong_case(loader: &mut Loader, folder: &str, names: &[&str], kind: FileK
         } else if is_documentation(loader, folder, &children) {
             Skip::new(Cause::Misplaced, reason, format!("If it is meant for the agent, rename it to {right}."))
         } else {
-            Skip::new(Cause::WrongCase, reason, format!("Rename it to {right}."))
+            Skip::new(Cause::WrongCase, reason, format!("Rename it to {right}.")).belonging_at(right_file)
         };
         loader.skip_with_text(&file, kind, scope, skip);
     }

@@ -148,11 +148,13 @@ pub struct Skip {
     pub reason: String,
     pub fix: String,
     pub decided_by: Option<Location>,
+    /// The path at which the agent would load it, if the author plainly meant that one.
+    pub belongs_at: Option<String>,
 }
 
 impl Skip {
     pub fn new(cause: Cause, reason: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { cause, reason: reason.into(), fix: fix.into(), decided_by: None }
+        Self { cause, reason: reason.into(), fix: fix.into(), decided_by: None, belongs_at: None }
     }
 
     pub fn unreadable(error: &impl Display) -> Self {
@@ -165,6 +167,10 @@ impl Skip {
 
     pub fn empty() -> Self {
         Self::new(Cause::Empty, "it is empty", "Write something in it, or remove it.")
+    }
+
+    pub fn belonging_at(self, file: String) -> Self {
+        Self { belongs_at: Some(file), ..self }
     }
 
     pub fn by(self, place: Location) -> Self {

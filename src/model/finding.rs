@@ -1,6 +1,7 @@
 use std::ops::Range;
 
 use super::capability::Effect;
+use super::fix::Fix;
 use super::location::Location;
 use crate::phrase;
 
@@ -56,6 +57,8 @@ pub struct Finding {
     /// A file in a parent folder that takes most of the room. Findings with the same one are reported once.
     pub heavy_parent: Option<String>,
     pub correction: Option<Correction>,
+    /// The edits that mend it. Set only after they were proved.
+    pub patch: Option<Fix>,
 }
 
 /// Text that surely belongs in place of a byte range of the first location's file.
@@ -131,6 +134,7 @@ impl Finding {
             known: false,
             heavy_parent: None,
             correction: None,
+            patch: None,
         }
     }
 

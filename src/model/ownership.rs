@@ -58,7 +58,7 @@ pub struct Lever {
     pub subject: String,
     /// Sentences that say what to do and what is lost. They are shown before the edits.
     pub advice: String,
-    pub edits: Vec<Edit>,
+    pub edits: Vec<Adjustment>,
     pub removes: Parts,
     /// Named texts that the agent sends instead. Texts with the same name are counted once.
     pub adds: Vec<(String, Recorded)>,
@@ -91,8 +91,9 @@ impl LeverKind {
     }
 }
 
+/// What a lever asks the user to do, in a form that steps can merge and that a screen can show for pasting.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Edit {
+pub enum Adjustment {
     /// Replaces these lines (numbered from 1) with `text`. An empty range inserts before its start.
     Lines { file: String, lines: Range<usize>, text: String },
     /// Sets the value at this key path in a JSON file. If several edits set the same path, their lists are merged.
@@ -117,7 +118,7 @@ pub struct Usage {
     pub tools: FxHashMap<String, usize>,
 }
 
-impl Edit {
+impl Adjustment {
     pub fn file(&self) -> Option<&str> {
         match self {
             Self::Lines { file, .. } | Self::Setting { file, .. } => Some(file),

@@ -3,6 +3,7 @@
 mod github;
 pub mod json;
 pub mod pager;
+mod patch;
 pub mod rule_docs;
 mod sarif;
 mod shared;
@@ -29,6 +30,7 @@ pub enum Format {
     Snapshot,
     Markdown,
     Html,
+    Patch,
 }
 
 /// `quiet` omits the summary that follows a prompt. The notice that a prompt is only an outline is always printed.
@@ -40,6 +42,7 @@ pub fn print(report: &Report, format: Format, quiet: bool) -> io::Result<()> {
         (Format::Github, _) => document(github::render(report))?,
         (Format::Markdown, _) => document(shared::markdown(report))?,
         (Format::Html, _) => document(shared::html(report))?,
+        (Format::Patch, _) => return print_patch(report),
         (Format::Sarif, _) => document(sarif::render(report))?,
         (_, Body::Prompt { counted, summary: None, .. }) if io::stdout().is_terminal() => {
             let prompt = terminal::marked_prompt(report, counted);
@@ -57,6 +60,18 @@ pub fn print(report: &Report, format: Format, quiet: bool) -> io::Result<()> {
         _ => return paged(&terminal::render(report, false), repo),
     }
     report.outline_notice.as_deref().map_or(Ok(()), |notice| aside(&terminal::notice(notice)))
+}
+
+fn print_patch(report: &Report) -> io::Result<()> {
+    let Some(made) = &report.patch else { return Ok(()) };
+    let diff = patch::render(&made.files, &made.root);
+    // A terminal would act on the control characters in a file's text.
+    if io::stdout().is_terminal() {
+        plain(&diff.lines().map(|line| format!("{}\n", visible::visible(line))).collect::<String>())?;
+    } else {
+        plain(&diff)?;
+    }
+    aside(&terminal::patch::summary(report, made))
 }
 
 /// Writes the text to standard output unchanged.

@@ -1,6 +1,6 @@
 //! The result of `compare`: the files that each agent gets.
 
-use crate::model::FileKind;
+use crate::model::{FileKind, Fix};
 
 pub struct Comparison {
     pub agents: Vec<Column>,
@@ -55,26 +55,7 @@ pub struct Gap {
 pub struct Step {
     pub what: String,
     /// The step as changes to files, where it is one.
-    pub edits: Vec<Edit>,
-}
-
-pub enum Edit {
-    /// Append these lines of one file to another, which is made if it is missing.
-    CopyLines {
-        from: String,
-        lines: Vec<usize>,
-        to: String,
-    },
-    Remove {
-        path: String,
-    },
-    /// In place of what is there.
-    Write {
-        path: String,
-        text: String,
-    },
-    Link {
-        path: String,
-        target: String,
-    },
+    pub fix: Option<Fix>,
+    /// The real path of each file that the step gets to an agent, with that agent.
+    pub closes: Vec<(String, &'static str)>,
 }

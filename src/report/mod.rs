@@ -3,9 +3,11 @@
 mod answers;
 mod audit;
 pub mod compare;
+mod patch;
 
 pub use answers::{AfterReading, FileBudget, Match, Search};
 pub use audit::{Brief, Item, Verdict};
+pub use patch::{Patch, TokenChange};
 
 use crate::budget::change::Comparison;
 use crate::budget::owners::Share;
@@ -32,6 +34,8 @@ pub struct Report {
     pub files: Vec<Entry>,
     pub findings: Vec<Finding>,
     pub body: Body,
+    /// Set if the output format shows fixes.
+    pub patch: Option<Patch>,
     pub disclosure: Disclosure,
 }
 

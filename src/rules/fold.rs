@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::identity::identity;
 use super::loading::shadowed_file;
 use super::size::prompt_too_large;
-use crate::model::{Facts, Finding, Location};
+use crate::model::{Facts, Finding, Fix, Location};
 use crate::phrase;
 use crate::repo::Repo;
 
@@ -81,7 +81,8 @@ fn merge_by<K: Hash + Eq>(
             continue;
         }
         let agents = group.iter().flat_map(|finding| &finding.agents).copied().unique().collect();
-        findings.push(Finding { agents, ..merge(group) });
+        let patch = group.iter().filter_map(|finding| finding.patch.clone()).reduce(Fix::with);
+        findings.push(Finding { agents, patch, ..merge(group) });
     }
 }
 

@@ -1,6 +1,7 @@
 //! Reads regular files, with size limits, from the disk or from a git revision. This module never writes.
 
 mod any_case;
+mod edited;
 mod error;
 pub mod git;
 pub mod gitignore;
@@ -20,6 +21,7 @@ mod unignored;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
+pub use edited::Changes;
 pub use error::ReadError;
 pub use git::Revision;
 pub use origin::{Chooser, is_markdown};
@@ -84,10 +86,11 @@ pub struct Disk {
     pub repo: Repo,
     real_root: String,
     repository: Arc<dyn Layer>,
+    outside: Arc<dyn Layer>,
     /// What git ignores on this machine.
     ignores: Arc<Ignores>,
     /// The same without the user's global ignore files, which colleagues do not have.
-    team_ignores: Ignores,
+    team_ignores: Arc<Ignores>,
     /// Nothing outside the repository is visible, and links out of it are not followed.
     sealed: bool,
     unix_line_ends: bool,
@@ -107,7 +110,8 @@ impl Disk {
             real_root: repo.root.clone(),
             repository: Arc::new(Real),
             ignores: Arc::default(),
-            team_ignores: Ignores::default(),
+            team_ignores: Arc::default(),
+            outside: Arc::new(Real),
             sealed: false,
             unix_line_ends: false,
             bytes_read: AtomicU64::new(0),
@@ -122,7 +126,7 @@ impl Disk {
         }
         let real_repo = Repo { root: disk.real_root.clone(), ..repo.clone() };
         disk.ignores = Arc::new(Ignores::new(real_repo.clone()).with_user_files());
-        disk.team_ignores = Ignores::new(real_repo);
+        disk.team_ignores = Arc::new(Ignores::new(real_repo));
         disk
     }
 
@@ -243,7 +247,7 @@ impl Disk {
     }
 
     fn layer(&self, real: &str) -> Option<&dyn Layer> {
-        if self.is_inside(real) { Some(&*self.repository) } else { (!self.sealed).then_some(&Real) }
+        if self.is_inside(real) { Some(&*self.repository) } else { (!self.sealed).then_some(&*self.outside) }
     }
 
     fn node(&self, real: &str) -> Result<Option<Node>, ReadError> {

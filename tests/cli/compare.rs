@@ -17,7 +17,7 @@ fn the_screen() {
 fn agreement_for_want_of_trust_says_so() {
     let tree = Tree::new(&[("repo/.pi/skills/z/SKILL.md", &skill("z"))]);
     tree.run(&["compare"]).expect(0).says("Add --trusted to compare them too. At the start, all of them get the same");
-    assert!(!tree.run(&["compare", "--trusted"]).says("Not sent to every agent").out.contains("--trusted"));
+    assert!(!tree.run(&["compare", "--trusted"]).says("Not sent to every agent").out.contains("Add --trusted"));
 }
 
 #[test]

@@ -23,6 +23,7 @@ mod judge;
 #[cfg(target_os = "linux")]
 mod links;
 mod model;
+mod patch;
 mod prompt;
 mod quiet;
 mod reference;

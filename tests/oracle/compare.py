@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Applies the advice of `compare`, and sees the real agents agree:  compare.py BINARY CASES…
+"""Applies the patch of `compare`, and sees the real agents agree:  compare.py BINARY CASES…
 
 The team's rules are the lines of the case that start with a dash. At first some agent must lack a rule or a skill.
 """
@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import cases
+import patch
 import real_claude_code
 import real_codex
 import real_pi
@@ -20,21 +21,6 @@ def advice(binary: Path, tree: cases.Tree) -> list[dict]:
     command = [str(binary), "compare", ".", "--format", "json"]
     report = json.loads(subprocess.check_output(command, cwd=tree.cwd, env=tree.env))
     return list(report["compare"]["advice"])
-
-
-def apply(edit: dict) -> None:
-    if edit["action"] == "copy-lines":
-        lines = Path(edit["from"]).read_text(encoding="utf-8").splitlines()
-        with Path(edit["to"]).open("a", encoding="utf-8") as file:
-            file.writelines(f"{lines[number - 1]}\n" for number in edit["lines"])
-        return
-    path = Path(edit["path"])
-    path.unlink(missing_ok=True)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if edit["action"] == "write":
-        path.write_text(edit["text"], encoding="utf-8")
-    elif edit["action"] == "link":
-        path.symlink_to(edit["target"])
 
 
 def lacking(case: dict, tree: cases.Tree) -> list[str]:
@@ -57,9 +43,7 @@ def problem(binary: Path, case: dict) -> str | None:
         if not lacking(case, cases.write(case, Path(before))):
             return "the agents agree already"
         tree = cases.write(case, Path(after))
-        for step in advice(binary, tree):
-            for edit in step["edits"]:
-                apply(edit)
+        patch.apply(binary, tree, tree.root / "repo", "compare", ".", "--unsafe-fixes")
         if left := advice(binary, tree):
             return f"there is more advice: {left}"
         return ", ".join(lacking(case, tree)) or None

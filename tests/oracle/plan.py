@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Applies a plan of `budget --target`, and sees the real pi's request shrink by what the plan said.
+"""Applies the patch of `budget --target`, and sees the real pi's request shrink by what the plan said.
 
 plan.py BINARY
 """
 
+import itertools
 import json
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 import cases
+import patch
 import real_pi
 
 AGENT = "home/.pi/agent"
@@ -93,25 +95,6 @@ class CallsTools(BaseHTTPRequestHandler):
         pass
 
 
-def apply(steps: list[dict]) -> list[str]:
-    """Makes the edits, and gives the flags to start pi with."""
-    edits = [edit for step in steps for edit in step["edits"]]
-    for edit in (edit for edit in edits if edit["kind"] == "setting"):
-        file = Path(edit["path"])
-        holder = whole = json.loads(file.read_text()) if file.exists() else {}
-        for key in edit["keys"][:-1]:
-            holder = holder[key]
-        holder[edit["keys"][-1]] = edit["value"]
-        file.parent.mkdir(exist_ok=True)
-        file.write_text(json.dumps(whole))
-    for edit in sorted((edit for edit in edits if edit["kind"] == "lines"), key=lambda edit: -edit["line"]):
-        lines, start = Path(edit["path"]).read_text().splitlines(keepends=True), edit["line"] - 1
-        lines[start : start + edit["remove"]] = [edit["text"] + "\n"] if edit["text"] else []
-        Path(edit["path"]).write_text("".join(lines))
-    flags = {edit["flag"]: edit["value"] for edit in edits if edit["kind"] == "flag"}
-    return [word for pair in flags.items() for word in pair]
-
-
 def main() -> int:
     binary, package = Path(sys.argv[1]).resolve(strict=True), real_pi.install(real_pi.NEWEST)
     with tempfile.TemporaryDirectory() as root, real_pi.ModelServer() as server:
@@ -130,23 +113,26 @@ def main() -> int:
             parsed: dict = json.loads(subprocess.check_output(argv, cwd=tree.cwd, env=tree.env))
             return parsed
 
-        def follow(steps: list[dict], before: int) -> tuple[int, int]:
-            """The characters of the request afterwards, and how many more were saved than promised."""
-            tree.args.extend(apply(steps))
+        def follow(target: int, before: int) -> tuple[dict, int, int]:
+            """The budget with its plan, the characters afterwards, and how many more were saved than promised."""
+            args = ["budget", "--last-session", "--target", str(target)]
+            budget = report(*args)["budget"]
+            patch.apply(binary, tree, tree.root, *args, "--pi", str(package))
+            tree.args.extend(next((step["flags"] for step in reversed(budget["plan"]) if step["flags"]), []))
             after = send()
-            return after, before - after - sum(step["chars"] for step in steps)
+            return budget, after, before - after - sum(step["chars"] for step in budget["plan"])
 
         start = send()
         first_request = report("prompt")["last_session"]
         budget = report("budget", "--last-session", "--target", "0")["budget"]
-        gentle = [step for step in budget["plan"] if step["harm"] in ("duplicate", "unused") and not step["estimate"]]
-        middle, gentle_error = follow(gentle, start)
-        rest = report("budget", "--last-session", "--target", "0")["budget"]
-        _, rest_error = follow(rest["plan"], middle)
+        gentle = itertools.takewhile(lambda step: not step["estimate"], budget["plan"])
+        saved = sum(step["tokens"] for step in gentle if step["harm"] in ("duplicate", "unused"))
+        first, middle, gentle_error = follow(budget["every_request"]["tokens"] - saved, start)
+        rest, _, rest_error = follow(0, middle)
         end = report("budget", "--last-session")["budget"]["every_request"]["tokens"]
 
-    steps = budget["plan"] + rest["plan"]
-    edits = [edit for step in steps for edit in step["edits"]]
+    steps = first["plan"] + rest["plan"]
+    edits = [edit for step in steps for edit in step.get("patch", {}).get("edits", [])]
     owners = {owner["name"]: owner["skills"] + owner["tools"] for owner in budget["owners"]}
     harms = ["duplicate", "unused", "listing", "tools", "rules"]
     checks = {
@@ -157,8 +143,9 @@ def main() -> int:
         "a server owns its tools": len(owners["my-notes"]) == 6,
         "use is counted": (budget["usage"]["skills"]["used"], budget["usage"]["tools"]["called"]) == (1, 1),
         "steps of every harm come in order": list(dict.fromkeys(step["harm"] for step in budget["plan"])) == harms,
-        "every kind of edit is tried": {edit["kind"] for edit in edits} == {"lines", "setting", "flag"},
-        "no edit is one that an update undoes": all("node_modules" not in edit.get("path", "") for edit in edits),
+        "every kind of edit is tried": {Path(edit["path"]).suffix for edit in edits} == {".md", ".json"},
+        "a flag is tried": any(step["flags"] for step in steps),
+        "no edit is one that an update undoes": all("node_modules" not in edit["path"] for edit in edits),
         f"exact steps save to the character (off by {gentle_error})": gentle_error == 0,
         f"the rest save within 20 characters (off by {rest_error})": abs(rest_error) <= 20,
         f"{end} tokens are left, where the first plan said {budget['target']['remaining']}": (

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::cuts::{Cut, Harm, Subject};
 use crate::budget::tree::{Node, NodeKind};
-use crate::model::{Document, Edit, Facts, Lever, LeverKind, Location, Owner, Parts, Scope, SectionKind};
+use crate::model::{Adjustment, Document, Facts, Lever, LeverKind, Location, Owner, Parts, Scope, SectionKind};
 
 /// A file's text and its position in the request.
 pub struct Placed<'a> {
@@ -31,10 +31,10 @@ impl<'a> Placed<'a> {
     }
 
     /// The edit that deletes this span of the request.
-    pub fn deletion(&self, span: &Range<usize>) -> Option<Edit> {
+    pub fn deletion(&self, span: &Range<usize>) -> Option<Adjustment> {
         let line = |at: usize| Some(self.document.line_at(at - self.body.start + self.offset?));
         let lines = line(span.start)?..line(span.end - 1)? + 1;
-        Some(Edit::Lines { file: self.file.to_owned(), lines, text: String::new() })
+        Some(Adjustment::Lines { file: self.file.to_owned(), lines, text: String::new() })
     }
 
     /// The span of the request that holds these lines of the file.

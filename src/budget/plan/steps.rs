@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::cuts::{Cut, Harm, Ledger, Subject};
 use super::passages::Placed;
 use crate::budget::Size;
-use crate::model::{Cause, Edit, Entry, Key, LeverKind, Owner};
+use crate::model::{Adjustment, Cause, Entry, Fix, Key, LeverKind, Owner};
 use crate::phrase;
 use crate::repo::Repo;
 
@@ -22,7 +22,9 @@ pub struct Step {
     /// What to do and what is lost. The edits follow it.
     pub advice: String,
     /// A setting or flag includes the values from earlier steps. Line numbers refer to the unedited files.
-    pub edits: Vec<Edit>,
+    pub adjustments: Vec<Adjustment>,
+    /// The adjustments as edits to files.
+    pub fix: Option<Fix>,
     /// The advice and the edits as one text.
     pub how: String,
     /// What this step saves in addition to the earlier steps.
@@ -58,7 +60,7 @@ pub fn build(subject: &Subject, groups: &[Vec<&Cut>], mut ledger: Ledger) -> Vec
             }
         }
         let mut edits: Vec<_> = edits.iter().map(|edit| merge(&mut so_far, edit).clone()).collect();
-        so_far.retain(|edit| !matches!(edit, Edit::Lines { .. }));
+        so_far.retain(|edit| !matches!(edit, Adjustment::Lines { .. }));
         if let LeverKind::RemovesText { section } = first.lever.kind {
             let file = placed.entry(section).or_insert_with(|| Placed::at(subject, section));
             edits.extend(spans.iter().filter_map(|span| file.as_ref()?.deletion(span)));
@@ -73,7 +75,8 @@ pub fn build(subject: &Subject, groups: &[Vec<&Cut>], mut ledger: Ledger) -> Vec
             how: how(&skills, &first.lever.advice, &edits, subject.repo),
             is_estimate: first.lever.is_estimate || is_full,
             skills,
-            edits,
+            adjustments: edits,
+            fix: None,
             size,
         });
     }
@@ -96,19 +99,19 @@ fn what(subject: &Subject, group: &[&Cut]) -> String {
 }
 
 /// Merges an edit into an earlier edit of the same setting or flag, or else appends it. Returns the result.
-fn merge<'a>(edits: &'a mut Vec<Edit>, edit: &Edit) -> &'a Edit {
-    let is_same = |known: &Edit| match (known, edit) {
-        (Edit::Setting { file, keys, .. }, Edit::Setting { file: other, keys: others, .. }) => {
+fn merge<'a>(edits: &'a mut Vec<Adjustment>, edit: &Adjustment) -> &'a Adjustment {
+    let is_same = |known: &Adjustment| match (known, edit) {
+        (Adjustment::Setting { file, keys, .. }, Adjustment::Setting { file: other, keys: others, .. }) => {
             file == other && keys == others
         }
-        (Edit::Flag { flag, .. }, Edit::Flag { flag: other, .. }) => flag == other,
+        (Adjustment::Flag { flag, .. }, Adjustment::Flag { flag: other, .. }) => flag == other,
         _ => false,
     };
-    let known = if matches!(edit, Edit::Lines { .. }) { None } else { edits.iter().position(is_same) };
+    let known = if matches!(edit, Adjustment::Lines { .. }) { None } else { edits.iter().position(is_same) };
     let Some(position) = known else { return edits.push_mut(edit.clone()) };
     match (&mut edits[position], edit) {
-        (Edit::Setting { value, .. }, Edit::Setting { value: more, .. }) => merge_values(value, more),
-        (Edit::Flag { items, .. }, Edit::Flag { items: more, .. }) => add_new(items, more),
+        (Adjustment::Setting { value, .. }, Adjustment::Setting { value: more, .. }) => merge_values(value, more),
+        (Adjustment::Flag { items, .. }, Adjustment::Flag { items: more, .. }) => add_new(items, more),
         _ => {}
     }
     &edits[position]
@@ -141,23 +144,23 @@ pub struct Paste {
 }
 
 /// An edit that is the same in several files is described once.
-pub fn pastes(edits: &[Edit], repo: &Repo) -> Vec<Paste> {
+pub fn pastes(edits: &[Adjustment], repo: &Repo) -> Vec<Paste> {
     let mut pastes = Vec::new();
     for run in edits.chunk_by(is_repeated) {
-        let files = run.iter().filter_map(Edit::file).map(|file| repo.show(file)).collect_vec();
+        let files = run.iter().filter_map(Adjustment::file).map(|file| repo.show(file)).collect_vec();
         let (place, text) = match &run[0] {
-            Edit::Lines { lines, text, .. } if text.is_empty() && lines.len() == 1 => {
+            Adjustment::Lines { lines, text, .. } if text.is_empty() && lines.len() == 1 => {
                 (format!("Delete line {} of {}.", lines.start, files[0]), None)
             }
-            Edit::Lines { lines, text, .. } if text.is_empty() => {
+            Adjustment::Lines { lines, text, .. } if text.is_empty() => {
                 (format!("Delete lines {}-{} of {}.", lines.start, lines.end - 1, files[0]), None)
             }
-            Edit::Lines { lines, text, .. } => {
+            Adjustment::Lines { lines, text, .. } => {
                 let verb = if lines.is_empty() { "Insert as" } else { "Replace" };
                 (format!("{verb} line {} of {}:", lines.start, braced(&files)), Some(text.clone()))
             }
-            Edit::Setting { keys, value, .. } => setting(&files[0], keys, value),
-            Edit::Flag { flag, items } => {
+            Adjustment::Setting { keys, value, .. } => setting(&files[0], keys, value),
+            Adjustment::Flag { flag, items } => {
                 ("Add to the command line:".to_owned(), Some(format!("{flag} {}", items.join(","))))
             }
         };
@@ -166,7 +169,7 @@ pub fn pastes(edits: &[Edit], repo: &Repo) -> Vec<Paste> {
     pastes
 }
 
-pub fn how(skills: &[String], advice: &str, edits: &[Edit], repo: &Repo) -> String {
+pub fn how(skills: &[String], advice: &str, edits: &[Adjustment], repo: &Repo) -> String {
     let mut how = advice.to_owned();
     if edits.is_empty() && skills.len() > 1 {
         how = format!("For each of {}: {advice}", skills.join(", "));
@@ -177,9 +180,9 @@ pub fn how(skills: &[String], advice: &str, edits: &[Edit], repo: &Repo) -> Stri
     how
 }
 
-fn is_repeated(left: &Edit, right: &Edit) -> bool {
+fn is_repeated(left: &Adjustment, right: &Adjustment) -> bool {
     match (left, right) {
-        (Edit::Lines { lines, text, .. }, Edit::Lines { lines: others, text: other, .. }) => {
+        (Adjustment::Lines { lines, text, .. }, Adjustment::Lines { lines: others, text: other, .. }) => {
             !text.is_empty() && lines == others && text == other
         }
         _ => false,

@@ -1,6 +1,7 @@
 //! `check`: checks a repository against its policy, with the same result on every machine.
 
 mod partial_clone;
+mod patches;
 mod samples;
 mod selection;
 mod snapshot_format;
@@ -33,6 +34,7 @@ pub struct Options {
     pub since: Option<String>,
     pub fail_on: Option<Severity>,
     pub limits: Limits,
+    pub patch: Option<super::patch::Options>,
 }
 
 impl Options {
@@ -84,8 +86,8 @@ pub fn run(choice: &Choice, options: &Options) -> Result<Report> {
     if let Some(before) = &before {
         selection.add_deleted(&before.walk, &before.disk, &now.disk, |name| shapes_prompt(&launches, name));
     }
-    let Judged { surveys, mut findings, sizes, passed_over } =
-        judge(&launches, &now, before.as_ref(), &policy, &selection)?;
+    let judged = judge(&launches, &now, before.as_ref(), &policy, &selection)?;
+    let mut findings = judged.findings.clone();
     if let Some(baseline) = before.as_ref().filter(|_| options.baseline.is_some()) {
         let earlier = judge(&launches, baseline, None, &policy, &Selection::Everything)?;
         rules::mark_known(&mut findings, &earlier.findings, &repo);
@@ -94,6 +96,15 @@ pub fn run(choice: &Choice, options: &Options) -> Result<Report> {
         partial_clone::require_fetched(&before.disk, revision)?;
     }
     let unfetched = partial_clone::skip_unchanged(&mut findings, &now.disk)?;
+    let run = patches::Run {
+        launches: &launches,
+        now: &now,
+        before: before.as_ref(),
+        policy: &policy,
+        selection: &selection,
+    };
+    let patch = options.patch.as_ref().map(|wanted| run.patch(&judged, &mut findings, wanted)).transpose()?;
+    let Judged { surveys, sizes, passed_over, .. } = judged;
     rules::fold::common_causes(&mut findings, &repo);
     rules::sort(&mut findings);
 
@@ -102,6 +113,7 @@ pub fn run(choice: &Choice, options: &Options) -> Result<Report> {
     let mut report =
         launches[0].report(Body::Check(Checked { stacks: sizes.into_iter().collect(), passed_over, passed }));
     (report.files, report.findings) = (survey::files(&surveys), findings);
+    report.patch = patch;
     report.caveats.extend(unfetched);
     report.caveats.extend(launches.iter().filter_map(|launch| launch.harness.version_caveat()));
     Ok(report)

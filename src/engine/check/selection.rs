@@ -54,6 +54,12 @@ impl Selection {
         }
     }
 
+    /// Selects every stack, and keeps the sample folders that were named.
+    pub fn widened(&self, root: &str) -> Self {
+        let Self::Paths { named_folders, .. } = self else { return Self::Everything };
+        Self::Paths { covered: FxHashSet::from_iter([root.to_owned()]), named_folders: named_folders.clone() }
+    }
+
     pub fn covers(&self, file: &str) -> bool {
         match self {
             Self::Everything => true,

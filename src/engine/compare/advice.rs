@@ -7,14 +7,16 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::gaps::{self, Shortfall};
-use super::view::{self, View};
+use super::view::View;
+use crate::fix::Original;
+use crate::fix::instructions::{self, Bridge};
 use crate::harness::Homes;
-use crate::model::{Cause, Entry};
+use crate::model::{Cause, Edit, Entry, Fix, Origin};
 use crate::phrase;
 use crate::platform::path;
-use crate::report::compare::{Edit, Step};
+use crate::report::compare::Step;
 use crate::rules::size::is_for_people;
-use crate::source::Disk;
+use crate::source::{Chooser, Disk};
 
 pub fn steps(shortfalls: &[Shortfall], views: &[View], disk: &Disk) -> Vec<Step> {
     let cwd = &views[0].launch.cwd;
@@ -40,7 +42,7 @@ pub fn steps(shortfalls: &[Shortfall], views: &[View], disk: &Disk) -> Vec<Step>
     }
     for ((agent, fix), files) in files_by_fix {
         let what = format!("So that {agent} gets {}: {fix}", phrase::some_of(&files, 3));
-        steps.push(Step { what, edits: Vec::new() });
+        steps.push(by_hand(what));
     }
     steps.into_iter().unique_by(|step| step.what.clone()).collect()
 }
@@ -105,7 +107,7 @@ impl Advisor<'_> {
             let has_own_files = view.stack.instructions().any(|(entry, _)| path::name(&entry.path).starts_with(stem));
             let is_bridged = self.disk.exists(&own) && self.disk.real(&own) == real_hub;
             if !is_bridged && (lacks_hub || (!strays.is_empty() && has_own_files)) {
-                steps.push(self.bridge(view, own));
+                steps.push(self.bridge(view, &own, &strays));
             }
         }
         steps
@@ -115,53 +117,58 @@ impl Advisor<'_> {
         if strays.is_empty() {
             return None;
         }
-        let hub_text = self.disk.read(&self.hub).unwrap_or_default();
-        let known: rustc_hash::FxHashSet<_> = hub_text.lf_text().lines().filter_map(view::gist).collect();
-        let pointers = gaps::pointers(self.views);
-        let mut edits = Vec::new();
-        for entry in strays {
-            let Some(document) = &entry.document else { continue };
-            let is_new = |line: &str| {
-                view::gist(line).is_none_or(|gist| !known.contains(gist)) && !view::is_pointer(line, &pointers)
-            };
-            let lines =
-                (1..).zip(document.lf_text().lines()).filter(|(_, line)| is_new(line)).map(|(number, _)| number);
-            edits.push(Edit::CopyLines { from: entry.path.clone(), lines: lines.collect(), to: self.hub.clone() });
-            // A document that is only imported may also be written for people, so it is kept.
-            edits.extend(entry.importer.is_none().then(|| Edit::Remove { path: entry.path.clone() }));
-        }
         let names: Vec<_> = strays.iter().map(|entry| self.show(&entry.path)).collect();
         // Lines copied into a link would end up in its target.
         if self.disk.is_link(&self.hub) && is_for_people(&self.disk.real(&self.hub)) {
             let (hub, guide) = (self.show(&self.hub), self.show(&self.disk.real(&self.hub)));
             let names = phrase::some_of(&names, 3);
-            let what = format!(
+            return Some(by_hand(format!(
                 "{hub} is a link to {guide}. Replace it with a file that has the rules of {names} and says when to read {guide}."
-            );
-            return Some(Step { what, edits: Vec::new() });
+            )));
         }
         let novelty = if self.disk.exists(&self.hub) { "" } else { "a new " };
-        let what = format!("Move the rules of {} into {novelty}{}.", phrase::some_of(&names, 3), self.show(&self.hub));
-        Some(Step { what, edits })
+        let title = format!("Move the rules of {} into {novelty}{}", phrase::some_of(&names, 3), self.show(&self.hub));
+        let read = |entry: &&Entry| Original::read(self.disk, &entry.path).filter(|_| entry.origin == Origin::Team);
+        let is_teams = self.disk.origin(&self.hub, Chooser::User) == Origin::Team;
+        let Some(sources) = strays.iter().map(read).collect::<Option<Vec<_>>>().filter(|_| is_teams) else {
+            return Some(by_hand(title + "."));
+        };
+        let mut edits = Vec::from_iter(instructions::merge(&sources, &self.hub, self.disk));
+        // A document that is only imported may also be written for people, so it is kept.
+        let moved = strays.iter().filter(|entry| entry.importer.is_none());
+        edits.extend(moved.map(|entry| Edit::Delete { path: entry.path.clone() }));
+        Some(step(Fix::not_safe(title, edits), Vec::new()))
     }
 
-    /// An import fails when the agent starts in a subfolder. A link fails in a checkout without symbolic links.
-    fn bridge(&self, view: &View, own: String) -> Step {
-        let (name, shared) = (self.show(&own), Homes::SHARED.rules);
-        if view.launch.harness.profile().expands_imports && view.launch.cwd == self.folder {
-            // Writing to a link would overwrite its target.
-            if self.disk.is_link(&own) {
-                let what = format!(
-                    "Replace the link {name} with a file that has the line `@{shared}`. Leave its target as it is."
-                );
-                let write = Edit::Write { path: own.clone(), text: format!("@{shared}\n") };
-                return Step { what, edits: vec![Edit::Remove { path: own }, write] };
-            }
-            let what = format!("Replace the content of {name} with the line `@{shared}`.");
-            return Step { what, edits: vec![Edit::Write { path: own, text: format!("@{shared}\n") }] };
+    fn bridge(&self, view: &View, own: &str, strays: &[&Entry]) -> Step {
+        let (name, shared) = (self.show(own), Homes::SHARED.rules);
+        let closes = vec![(self.disk.real(&self.hub), view.launch.name())];
+        let expands_imports = view.launch.harness.profile().expands_imports;
+        let how = if expands_imports { Bridge::for_all_below(self.folder, self.disk) } else { Bridge::Link };
+        let why_link = "an import would not be followed from a subfolder";
+        let old = Original::read(self.disk, own);
+        let has_only_import = old.as_ref().is_some_and(|file| file.text().trim() == format!("@{shared}"));
+        // Its text may go only if the shared file has that text or gets it.
+        let may_replace = strays.iter().any(|entry| entry.path == own)
+            || self.disk.origin(own, Chooser::User) == Origin::Team
+                && old.is_some_and(|file| instructions::merge(&[file], &self.hub, self.disk).is_none());
+        if !may_replace && let Some(edit) = instructions::bridge(self.folder, how, view.homes(), self.disk) {
+            let title = match &edit {
+                Edit::Link { path, target } => format!("Make {} a link to {target}; {why_link}", self.show(path)),
+                Edit::Create { .. } => format!("Add {name} with the line `@{shared}`"),
+                _ => format!("Add the line `@{shared}` to {name}"),
+            };
+            return step(Fix::safe(title, vec![edit]), closes);
         }
-        let what = format!("Make {name} a link to {shared}; an import would not be followed from this subfolder.");
-        Step { what, edits: vec![Edit::Link { path: own, target: shared.to_owned() }] }
+        let title = match how {
+            Bridge::Import if self.disk.is_link(own) => {
+                format!("Replace the link {name} with a file that has the line `@{shared}`. Leave its target as it is")
+            }
+            Bridge::Import => format!("Replace the content of {name} with the line `@{shared}`"),
+            Bridge::Link => format!("Make {name} a link to {shared}; {why_link}"),
+        };
+        let edits = vec![Edit::Delete { path: own.to_owned() }, instructions::new_bridge(own, how, &self.hub)];
+        step(Fix { title, is_safe: has_only_import, edits }, closes)
     }
 
     fn skills(&self, shortfalls: &[&Shortfall]) -> Vec<Step> {
@@ -184,24 +191,43 @@ impl Advisor<'_> {
                 let what = format!(
                     "{twin} already exists. Merge it into {own}, and then replace it with a link to that folder."
                 );
-                steps.push(Step { what, edits: Vec::new() });
+                steps.push(by_hand(what));
             }
         }
         steps
     }
 
     fn link_skills(&self, home: &str, skills: &[&Entry]) -> Option<Step> {
-        let link = |at: String, to: &str| Edit::Link { target: path::relative(path::parent(&at), to), path: at };
+        let way = |from: &str, to: &str| path::forward_slashes(&path::relative(from, to));
+        let link = |at: String, to: &str| Edit::Link { target: way(path::parent(&at), to), path: at };
         let first = gaps::shelf(skills.first()?);
+        let agents = self
+            .views
+            .iter()
+            .filter(|view| path::resolve(self.folder, view.homes().skills) == path::resolve(home, "."));
+        let closes = skills
+            .iter()
+            .map(|entry| self.disk.real(&entry.path))
+            .cartesian_product(agents.map(|view| view.launch.name()).collect_vec())
+            .collect();
         if !self.is_taken(home) && skills.iter().all(|entry| gaps::shelf(entry) == first) {
-            let what = format!("Make {} a link to {}.", self.show(home), path::relative(path::parent(home), first));
-            return Some(Step { what, edits: vec![link(home.to_owned(), first)] });
+            let title = format!("Make {} a link to {}", self.show(home), way(path::parent(home), first));
+            return Some(step(Fix::safe(title, vec![link(home.to_owned(), first)]), closes));
         }
         let folders: Vec<_> = skills.iter().map(|entry| path::parent(&entry.path)).collect();
         let names: Vec<_> = folders.iter().map(|folder| self.show(folder)).collect();
-        Some(Step {
-            what: format!("In {}, add a link to each skill's folder: {}.", self.show(home), phrase::some_of(&names, 3)),
-            edits: folders.iter().map(|folder| link(path::join(home, path::name(folder)), folder)).collect(),
-        })
+        let title =
+            format!("In {}, add a link to each skill's folder: {}", self.show(home), phrase::some_of(&names, 3));
+        let real_home = self.disk.destination(home);
+        let edits = folders.iter().map(|folder| link(path::join(&real_home, path::name(folder)), folder));
+        Some(step(Fix::safe(title, edits.collect()), closes))
     }
+}
+
+fn by_hand(what: String) -> Step {
+    Step { what, fix: None, closes: Vec::new() }
+}
+
+fn step(fix: Fix, closes: Vec<(String, &'static str)>) -> Step {
+    Step { what: format!("{}.", fix.title), fix: Some(fix), closes }
 }

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::{in_folder, launches};
 use crate::budget::Tokenizer;
 use crate::engine::launch::Choice;
+use crate::engine::patch;
 use crate::engine::survey::{Nested, Walk};
 use crate::harness::Need;
 use crate::platform::path;
@@ -19,7 +20,13 @@ use crate::source::Disk;
 /// Each folder is loaded for every agent, and its whole comparison is kept.
 const MAX_FOLDERS: usize = 2000;
 
-pub fn run(choice: &Choice, folder: &Path, trusted: bool, tokenizer: Tokenizer) -> Result<Report> {
+pub fn run(
+    choice: &Choice,
+    folder: &Path,
+    trusted: bool,
+    tokenizer: Tokenizer,
+    patch: Option<&patch::Options>,
+) -> Result<Report> {
     let chosen = choice.in_folder(folder, Need::Loading)?;
     let (disk, root) = (Disk::open(&chosen.repo), &chosen.repo.root);
     let (launches, mut caveats) = launches(choice, &chosen, &disk)?;
@@ -51,7 +58,10 @@ pub fn run(choice: &Choice, folder: &Path, trusted: bool, tokenizer: Tokenizer) 
         }
     }
     let caveats = caveats.into_iter().unique().collect();
-    Ok(Report { caveats, cwd: root.clone(), ..chosen.report(Body::CompareAll(compared)) })
+    let all: Vec<_> = compared.iter().map(|(folder, comparison)| (folder.as_str(), comparison)).collect();
+    let patch =
+        patch.map(|options| super::patches::make(&all, &launches, chosen.name(), &disk, options)).transpose()?;
+    Ok(Report { caveats, patch, cwd: root.clone(), ..chosen.report(Body::CompareAll(compared)) })
 }
 
 fn has_own_files(comparison: &Comparison, folder: &str) -> bool {

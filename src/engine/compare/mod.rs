@@ -3,6 +3,7 @@
 mod advice;
 pub mod folders;
 mod gaps;
+mod patches;
 mod view;
 
 use std::path::Path;
@@ -13,6 +14,7 @@ use rustc_hash::FxHashSet;
 
 use super::disclosure::disclose_files;
 use super::launch::{Choice, Launch};
+use super::patch;
 use crate::budget::{Size, Tokenizer};
 use crate::harness::{Loader, Need, registry};
 use crate::model::{Cause, Entry, FileKind};
@@ -22,14 +24,22 @@ use crate::report::{Body, Report};
 use crate::source::Disk;
 use view::View;
 
-pub fn run(choice: &Choice, folder: &Path, trusted: bool, tokenizer: Tokenizer) -> Result<Report> {
+pub fn run(
+    choice: &Choice,
+    folder: &Path,
+    trusted: bool,
+    tokenizer: Tokenizer,
+    patch: Option<&patch::Options>,
+) -> Result<Report> {
     let chosen = choice.in_folder(folder, Need::Loading)?;
     let disk = Disk::open(&chosen.repo);
     let (launches, mut caveats) = launches(choice, &chosen, &disk)?;
     let (mut comparison, more) = in_folder(&launches, chosen.name(), &chosen.cwd, &disk, trusted, tokenizer)?;
     comparison.is_complete &= caveats.is_empty();
     caveats.extend(more);
-    Ok(Report { caveats, ..chosen.report(Body::Compare(comparison)) })
+    let make = |options| patches::make(&[(&chosen.cwd, &comparison)], &launches, chosen.name(), &disk, options);
+    let patch = patch.map(make).transpose()?;
+    Ok(Report { caveats, patch, ..chosen.report(Body::Compare(comparison)) })
 }
 
 /// Every agent, and a caveat for each option that is ignored. Only the chosen agent gets the flags.
@@ -48,15 +58,8 @@ fn launches(choice: &Choice, chosen: &Launch, disk: &Disk) -> Result<(Vec<Launch
     Ok((launches, caveats))
 }
 
-/// Returns the comparison with its caveats.
-fn in_folder(
-    launches: &[Launch],
-    chosen: &str,
-    folder: &str,
-    disk: &Disk,
-    trusted: bool,
-    tokenizer: Tokenizer,
-) -> Result<(Comparison, Vec<String>)> {
+/// What each agent gets in the folder, and a caveat for each agent that is left out.
+fn views(launches: &[Launch], chosen: &str, folder: &str, disk: &Disk, trusted: bool) -> (Vec<View>, Vec<String>) {
     let (mut views, mut caveats) = (Vec::new(), Vec::new());
     for launch in launches {
         let (name, telltale) = (launch.name(), launch.harness.profile().telltale);
@@ -74,6 +77,19 @@ fn in_folder(
             Err(error) => caveats.push(format!("{name} is left out: {error:#}")),
         }
     }
+    (views, caveats)
+}
+
+/// Returns the comparison with its caveats.
+fn in_folder(
+    launches: &[Launch],
+    chosen: &str,
+    folder: &str,
+    disk: &Disk,
+    trusted: bool,
+    tokenizer: Tokenizer,
+) -> Result<(Comparison, Vec<String>)> {
+    let (views, mut caveats) = views(launches, chosen, folder, disk, trusted);
     anyhow::ensure!(!views.is_empty(), "{}", caveats.join("; "));
     caveats.extend(views.iter().flat_map(|view| unreadable_files(view, disk)).unique());
     let is_complete = caveats.is_empty();

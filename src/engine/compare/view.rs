@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::launch::Launch;
+use crate::fix::passages::gist;
 use crate::harness::Homes;
 use crate::model::{Cause, Document, Entry, FileKind, Stack};
 use crate::report::compare::Status;
@@ -28,11 +29,6 @@ pub fn status(entry: &Entry) -> Status {
         Some(Cause::OnDemand | Cause::ManualOnly) => Status::OnDemand,
         Some(_) => Status::Skipped,
     }
-}
-
-/// A line without its list marker, or `None` if it has no content.
-pub fn gist(line: &str) -> Option<&str> {
-    Some(line.trim().trim_start_matches(['-', '*', '+', '>', ' '])).filter(|gist| gist.contains(char::is_alphanumeric))
 }
 
 impl View {

@@ -176,7 +176,7 @@ pub fn add_files_of(subfolders: &[Stack], harness: &dyn Harness, disk: &Disk, st
                     reason: format!("{}, and even in its own folder it would not load: {}", below.reason, there.reason),
                     fix: format!("{} {}", there.fix, below.fix),
                     decided_by: there.decided_by.clone().or_else(|| Some(Location::file(&entry.path))),
-                    cause: below.cause,
+                    ..below.clone()
                 },
                 None => below.clone(),
             };

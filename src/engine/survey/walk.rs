@@ -1,11 +1,12 @@
 //! Walks a repository's folders, one level at a time, in parallel.
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::limits;
 use crate::model::{LoadError, LoadErrorKind, Location};
 use crate::platform::path;
-use crate::source::{Child, Disk, Node, ReadError};
+use crate::source::{Changes, Child, Disk, Node, ReadError};
 
 const VENDORED: &str = "node_modules";
 
@@ -41,6 +42,33 @@ pub struct Marked {
 
 impl Walk {
     pub fn new(disk: &Disk, top: &str, nested: Nested, is_mark: &(dyn Fn(&str) -> bool + Sync)) -> Self {
+        Self::listed_by(&|folder| disk.list_once(folder), disk, top, nested, is_mark)
+    }
+
+    /// The same walk on an edited disk. Only the folders that the changes reach into are listed again.
+    pub fn again(
+        &self,
+        disk: &Disk,
+        changes: &Changes,
+        nested: Nested,
+        is_mark: &(dyn Fn(&str) -> bool + Sync),
+    ) -> Self {
+        let known: FxHashMap<_, _> =
+            self.listings.iter().map(|(folder, children)| (folder.as_str(), children)).collect();
+        let list = |folder: &str| match known.get(folder) {
+            Some(&children) if self.errors.is_empty() && !changes.reach_into(folder) => Ok(children.clone()),
+            _ => disk.list_once(folder),
+        };
+        Self::listed_by(&list, disk, &self.top, nested, is_mark)
+    }
+
+    fn listed_by(
+        list: &(dyn Fn(&str) -> Result<Vec<Child>, ReadError> + Sync),
+        disk: &Disk,
+        top: &str,
+        nested: Nested,
+        is_mark: &(dyn Fn(&str) -> bool + Sync),
+    ) -> Self {
         let (mut walk, mut level, mut entries) =
             (Self { top: top.to_owned(), ..Self::default() }, vec![top.to_owned()], 0);
         // A clone can bring its own `node_modules`, and agents load instructions from there too.
@@ -48,7 +76,7 @@ impl Walk {
         'levels: for _ in 0..limits::DEPTH {
             let mut next = Vec::new();
             for batch in level.chunks(BATCH) {
-                let listings: Vec<_> = batch.par_iter().map(|folder| disk.list_once(folder)).collect();
+                let listings: Vec<_> = batch.par_iter().map(|folder| list(folder)).collect();
                 // Thread timing decides which folder exceeds a total limit, so the error is reported for the whole walk.
                 if listings.iter().any(|listing| matches!(listing, Err(ReadError::TooManyIgnoreRules))) {
                     walk.unread(top, &ReadError::TooManyIgnoreRules);

@@ -68,7 +68,7 @@ fn in_project_folder(pi: &Pi, loader: &mut Loader, folder: &str) {
     }
     let nested = path::join(&config, "agent");
     if pi.agent_dir(loader.cwd).is_none_or(|agent_dir| !path::equal(&agent_dir, &nested)) {
-        config_folder(loader, &nested, Scope::Project, &outside);
+        config_folder(loader, &nested, Scope::Project, &outside.belonging_at(config));
     }
     near_miss::other_agents_in_project(loader, folder, &Wanted { harness: "pi", rules, skills });
 }
@@ -84,7 +84,9 @@ fn at_home(pi: &Pi, loader: &mut Loader, home: &str, agent_dir: &str) {
     for folder in unused.into_iter().flatten().filter(|folder| !path::equal(folder, agent_dir)) {
         context_files(loader, &folder, Scope::Global, &skip);
         if !path::equal(&folder, &pi.project_dir(loader.cwd)) {
-            config_folder(loader, &folder, Scope::Global, &skip);
+            // With another global folder set, the default one may still be in use elsewhere.
+            let belongs_at = (folder == pi.project_dir(home)).then(|| agent_dir.to_owned());
+            config_folder(loader, &folder, Scope::Global, &Skip { belongs_at, ..skip.clone() });
         }
     }
     let wanted = Wanted { harness: "pi", rules: format!("{shown}/AGENTS.md"), skills: "~/.agents/skills".to_owned() };
@@ -97,6 +99,7 @@ fn context_files(loader: &mut Loader, folder: &str, scope: Scope, skip: &Skip) {
     }
 }
 
+/// `skip` has the folder where the skills belong, if that is plain. Other files are never moved.
 fn config_folder(loader: &mut Loader, folder: &str, scope: Scope, skip: &Skip) {
     if loader.disk.kind(folder) == Kind::Folder {
         for (name, kind) in CONFIG_FILES {
@@ -104,13 +107,19 @@ fn config_folder(loader: &mut Loader, folder: &str, scope: Scope, skip: &Skip) {
         }
         // This relies on every fix ending with the name of the destination folder.
         let for_skills = Skip { fix: format!("{}/skills.", skip.fix.trim_end_matches('.')), ..skip.clone() };
-        near_miss::skills_below(loader, &path::join(folder, "skills"), scope, &for_skills);
+        let skills = path::join(folder, "skills");
+        match &skip.belongs_at {
+            Some(right) => {
+                near_miss::skills_meant_for(&path::join(right, "skills"), loader, &skills, scope, &for_skills)
+            }
+            None => near_miss::skills_below(loader, &skills, scope, &for_skills),
+        }
     }
 }
 
 fn stray(loader: &mut Loader, file: &str, kind: FileKind, scope: Scope, skip: &Skip) {
     if loader.disk.kind(file) == Kind::File {
-        loader.skip(file, kind, scope, skip.clone());
+        loader.skip(file, kind, scope, Skip { belongs_at: None, ..skip.clone() });
     }
 }
 

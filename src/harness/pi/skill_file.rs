@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::harness::Loader;
 use crate::harness::dialect;
 use crate::harness::dialect::frontmatter::{self, Error, Field, Frontmatter, Value};
+use crate::harness::near_miss::skill_path;
 use crate::harness::skill_header::{COLON_FIX, mistyped_colon, report_cut_description};
 use crate::model::{Cause, Document, FileKind, Location, MisreadingKind, Scope, Skip};
 use crate::platform::path;
@@ -188,5 +189,5 @@ pub fn note_if_misplaced(loader: &mut Loader, file: &str, scope: Scope) {
     } else {
         return;
     };
-    loader.skip_with_text(file, FileKind::Skill, scope, skip);
+    loader.skip_with_text(file, FileKind::Skill, scope, skip.belonging_at(skill_path(file)));
 }

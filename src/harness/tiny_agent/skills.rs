@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::harness::near_miss::skill_path;
 use crate::harness::{Loader, near_miss};
 use crate::limits;
 use crate::model::{Cause, Document, FileKind, Location, MisreadingKind, Scope, Skill, Skip};
@@ -44,7 +45,8 @@ fn scan(loader: &mut Loader, folder: &str, depth: usize, found: &mut Vec<String>
             found.push(file);
         } else if child.name.eq_ignore_ascii_case("SKILL.md") {
             let skip =
-                Skip::new(Cause::WrongCase, "tiny-agent reads only the exact name SKILL.md", "Rename it to SKILL.md.");
+                Skip::new(Cause::WrongCase, "tiny-agent reads only the exact name SKILL.md", "Rename it to SKILL.md.")
+                    .belonging_at(skill_path(&file));
             loader.skip(&file, FileKind::Skill, Scope::Project, skip);
         } else if child.node == Node::Link {
             let fix = "Copy the folder here, or pass the file with --skill.";

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::fix::{Fix, fix};
 use super::names::{FileKind, Reach};
-use crate::report::compare::{self, Comparison};
+use crate::report::compare::Comparison;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Compare<'a> {
@@ -48,32 +49,9 @@ pub struct Gap<'a> {
 #[derive(Serialize, JsonSchema)]
 pub struct Advice<'a> {
     pub what: &'a str,
-    /// In order. Empty if the step does not change files in the repository.
-    pub edits: Vec<Edit<'a>>,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(tag = "action", rename_all = "kebab-case")]
-pub enum Edit<'a> {
-    /// Append these lines of one file to another, which is made if it is missing.
-    CopyLines {
-        from: &'a str,
-        lines: &'a [usize],
-        to: &'a str,
-    },
-    Remove {
-        path: &'a str,
-    },
-    /// Replaces whatever is at the path.
-    Write {
-        path: &'a str,
-        text: &'a str,
-    },
-    /// Replaces whatever is at the path.
-    Link {
-        path: &'a str,
-        target: &'a str,
-    },
+    /// Absent if the step does not change files in the repository.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub patch: Option<Fix<'a>>,
 }
 
 pub fn compare(comparison: &Comparison) -> Compare<'_> {
@@ -100,16 +78,7 @@ pub fn compare(comparison: &Comparison) -> Compare<'_> {
         advice: comparison
             .advice
             .iter()
-            .map(|step| Advice { what: &step.what, edits: step.edits.iter().map(edit).collect() })
+            .map(|step| Advice { what: &step.what, patch: step.fix.as_ref().map(fix) })
             .collect(),
-    }
-}
-
-fn edit(edit: &compare::Edit) -> Edit<'_> {
-    match edit {
-        compare::Edit::CopyLines { from, lines, to } => Edit::CopyLines { from, lines, to },
-        compare::Edit::Remove { path } => Edit::Remove { path },
-        compare::Edit::Write { path, text } => Edit::Write { path, text },
-        compare::Edit::Link { path, target } => Edit::Link { path, target },
     }
 }

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::common::{Location, location};
+use super::fix::{Fix, fix};
 use super::names::Severity;
 use crate::model;
 use crate::report::{Checked, Hearing};
@@ -14,6 +15,9 @@ pub struct Finding<'a> {
     pub severity: Severity,
     pub message: &'a str,
     pub fix: &'a str,
+    /// The edits that mend it, if they are in the patch that `--format patch` prints with the same flags.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub patch: Option<Fix<'a>>,
     /// The first is the main one.
     pub locations: Vec<Location<'a>>,
     /// Lines to show as they are, such as a diff.
@@ -36,6 +40,7 @@ pub fn finding((finding, fingerprint): (&model::Finding, String)) -> Finding<'_>
         severity: finding.severity.into(),
         message: &finding.message,
         fix: &finding.fix,
+        patch: finding.patch.as_ref().map(fix),
         locations: finding.locations.iter().map(location).collect(),
         detail: &finding.detail,
         fingerprint,

@@ -9,6 +9,7 @@ mod compare;
 mod diff;
 mod files;
 mod findings;
+mod fix;
 mod names;
 mod request;
 

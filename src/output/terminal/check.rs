@@ -11,6 +11,7 @@ use crate::report::{Checked, Report};
 pub fn show(screen: &mut Screen, report: &Report, checked: &Checked) {
     let (known, new): (Vec<_>, Vec<_>) = report.findings.iter().partition(|finding| finding.known);
     findings::show(screen, &report.repo, new.iter().copied(), FINDINGS_SHOWN, "--format json");
+    super::patch::offer(screen, report);
     screen.gap();
     if !known.is_empty() {
         let line = format!("Not shown: {} in the baseline too.", phrase::count(known.len(), "finding"));

@@ -10,6 +10,7 @@ mod diff;
 mod files;
 mod findings;
 mod frame;
+pub mod patch;
 mod prompt;
 mod screen;
 
@@ -49,6 +50,10 @@ pub fn render(report: &Report, one_screen: bool) -> String {
         Body::Compare(comparison) => compare::show(&mut screen, report, comparison),
         Body::CompareAll(folders) => compare::all(&mut screen, report, folders),
         Body::Check(checked) => check::show(&mut screen, report, checked),
+    }
+    // `check` ends with its verdict.
+    if !matches!(report.body, Body::Check(_)) {
+        patch::offer(&mut screen, report);
     }
     frame::caveats(&mut screen, report);
     screen.finish()

@@ -32,10 +32,15 @@ fn copies_go_first_and_the_team_s_rules_last() {
         "\"## Team\" in AGENTS.md",
     ];
     assert_eq!(whats(&steps), expected);
-    let lines = |step: &Value| -> Vec<_> {
-        list(&step["edits"]).iter().map(|edit| (number(&edit["line"]), number(&edit["remove"]))).collect()
+    let deleted = |step: &Value| -> Vec<_> {
+        let file = std::fs::read_to_string(tree.path("home/.pi/agent/AGENTS.md")).unwrap();
+        list(&step["patch"]["edits"])
+            .iter()
+            .map(|edit| file[number(&edit["start"])..number(&edit["end"])].to_owned())
+            .collect()
     };
-    assert_eq!((lines(&steps[0]), lines(&steps[3])), (vec![(3, 5)], vec![(1, 2), (8, 1)]));
+    assert_eq!(deleted(&steps[0]), [SHARED]);
+    assert_eq!(deleted(&steps[3]), ["## Mine\nBe brief.\n", "Use British spelling.\n"]);
     tree.run(&["budget", "--target", "0"])
         .expect(0)
         .says("These steps cannot reduce")
@@ -45,21 +50,17 @@ fn copies_go_first_and_the_team_s_rules_last() {
 
 #[test]
 fn a_plan_stops_at_its_target() {
-    let (tree, newest) = (Tree::new(&[("repo/AGENTS.md", "Be kind.\n")]), pi(NEWEST));
+    let (tree, newest) = (Tree::new(&[("repo/AGENTS.md", "Be kind.\n")]).with_git(), pi(NEWEST));
     for index in 0..20 {
         tree.write(&format!("home/.agents/skills/s{index}/SKILL.md"), &skill(&format!("s{index}")));
     }
     let report = tree.json(&["budget", "--pi", &newest, "--target", "80%"]);
     let (budget, target) = (&report["budget"], &report["budget"]["target"]);
     assert_eq!(number(&target["tokens"]), number(&budget["every_request"]["tokens"]) * 4 / 5);
-    let edits = list(&budget["plan"][0]["edits"]);
+    let edits = list(&budget["plan"][0]["patch"]["edits"]);
     let one_skill = number(&budget["plan"][0]["tokens"]) / edits.len();
     assert!(number(&target["tokens"]) - number(&target["remaining"]) <= one_skill);
-    for edit in edits {
-        let written = std::fs::read_to_string(text(&edit["path"])).unwrap();
-        let edited = written.replacen('\n', &format!("\n{}\n", text(&edit["text"])), 1);
-        std::fs::write(text(&edit["path"]), edited).unwrap();
-    }
+    crate::patch::apply_in(&tree, "home", &["budget", "--pi", &newest, "--target", "80%", "--patch-root", "~"]);
     assert_eq!(tree.json(&["budget", "--pi", &newest])["budget"]["every_request"]["tokens"], target["remaining"]);
     tree.run(&["budget", "--target", "100,000"]).expect(0).says("already meets the target");
     for wrong in ["half", "120%", "NaN%", "1.5"] {
@@ -79,7 +80,8 @@ fn a_package_is_filtered_in_the_settings_and_gains_nothing_by_it() {
     ]);
     let steps = steps(&tree, &["--target", "0"]);
     let entry = json!({ "source": "npm:kit", "extensions": [], "skills": ["-skills/a/SKILL.md"] });
-    assert_eq!((steps.len(), &steps[0]["edits"][0]["value"]), (1, &entry));
+    let written: Value = serde_json::from_str(text(&steps[0]["patch"]["edits"][0]["text"])).unwrap();
+    assert_eq!((steps.len(), written), (1, entry));
     let screen = tree.run(&["budget"]).says("npm:kit (1 skill)").says("git:example.com/me/tools (1 skill)");
     assert!(!screen.out.contains("secret"));
 }

@@ -117,7 +117,7 @@ fn what_is_never_used_goes_before_what_is() {
     let steps = list(&report["budget"]["plan"]);
     let harms: Vec<_> = steps.iter().map(|step| text(&step["harm"])).collect();
     assert_eq!(harms, ["unused", "unused", "unused", "unused", "listing", "tools"]);
-    assert_eq!(steps[3]["edits"][0]["value"], "stray,fetch");
+    assert_eq!(steps[3]["flags"][1], "stray,fetch");
     let saved: usize = steps.iter().map(|step| number(&step["tokens"])).sum();
     assert_eq!(saved + number(&report["budget"]["target"]["remaining"]), report["budget"]["every_request"]["tokens"]);
 }

@@ -110,6 +110,13 @@ impl Import<'_> {
             let reason = format!("the text right after {name} is read as part of the path");
             return Some((reason, format!("Put a space after {name}.")));
         }
+        let line_end = self.document.line_span(self.document.line_at(self.mention.span.start)).end;
+        let rest = self.document.text.get(self.mention.span.start + 1..line_end).unwrap_or_default();
+        let ends = rest.char_indices().take(200).filter(|(_, next)| *next == ' ' || PUNCTUATION.contains(*next));
+        let mut names = ends.map(|(at, _)| &rest[..at]).chain([rest]).filter(|name| name.contains(' ')).take(8);
+        if let Some(name) = names.find(|name| exists(folder, name)) {
+            return Some(("a space ends the path".to_owned(), format!("Write @{}.", name.replace(' ', "\\ "))));
+        }
         let (root, from_root) = (launch.layout.git_root.as_deref()?, written.trim_start_matches('/'));
         exists(root, from_root).then(|| {
             let way = path::relative(folder, &path::resolve(root, from_root));
@@ -173,7 +180,7 @@ pub fn report_lost(loader: &mut Loader) {
 /// Why a project file may not import this real path. Checks of the whole repository assume that it is approved.
 pub fn unapproved(real: &str, launch: &Launch, loader: &Loader) -> Option<Skip> {
     if path::contains(loader.cwd, real)
-        || loader.disk.is_sealed()
+        || loader.disk.is_sealed() && loader.assumed_trust.is_some()
         || launch.state.approves_outside_imports(&launch.layout)
     {
         return None;

@@ -182,7 +182,9 @@ fn wrong_ending(file: &str) -> Option<Skip> {
         "mdc" | "mdx" | "markdown" | "txt" => Cause::Unsupported,
         _ => return Some(Skip::new(Cause::NotInPrompt, "it is not a Markdown file", "Nothing to do.")),
     };
-    Some(Skip::new(cause, "a rule's name must end in `.md`", format!("Rename it to {stem}.md.")))
+    let skip = Skip::new(cause, "a rule's name must end in `.md`", format!("Rename it to {stem}.md."));
+    let right = path::join(path::parent(file), &format!("{stem}.md"));
+    Some(if cause == Cause::WrongCase { skip.belonging_at(right) } else { skip })
 }
 
 /// Skips a rule that loads on demand because of `paths`. Also reports a rule whose `paths` is misspelled or unread.

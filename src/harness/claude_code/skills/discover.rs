@@ -101,7 +101,7 @@ fn note_loose_file(file: &str, child: &Child, root: &Root, loader: &mut Loader) 
         let name = if child.name == NAME { "NAME" } else { name };
         let skip =
             Skip::new(Cause::Misplaced, "a skill needs a folder of its own", format!("Move it to {name}/{NAME}."));
-        loader.skip(file, FileKind::Skill, root.scope, skip);
+        loader.skip(file, FileKind::Skill, root.scope, skip.belonging_at(near_miss::skill_path(file)));
     }
 }
 
@@ -109,7 +109,7 @@ fn note_misplaced(folder: &str, root: &Root, loader: &mut Loader) {
     near_miss::wrong_case(loader, folder, &[NAME], FileKind::Skill, root.scope);
     let fix = format!("Move or link the skill's folder directly into {}.", loader.show(&root.folder));
     let skip = Skip::new(Cause::Misplaced, "claude-code looks for skills only one folder deep", fix);
-    near_miss::skills_below(loader, folder, root.scope, &skip);
+    near_miss::skills_meant_for(&root.folder, loader, folder, root.scope, &skip);
 }
 
 fn commands(root: &Root, loader: &mut Loader) -> Vec<Candidate> {

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::roots::Root;
 use super::{header, policy, roots};
+use crate::harness::near_miss::skill_path;
 use crate::harness::{Loader, near_miss};
 use crate::memo::Memo;
 use crate::model::{Cause, Entry, FileKind, Location, MisreadingKind, Scope, Skill, Skip, Stack};
@@ -193,9 +194,13 @@ fn passed_over(loader: &Loader, file: &str, child: &Child, depth: usize) -> Opti
         // Deeper in the tree, such a file is probably a page of a skill's documentation.
         let is_meant = depth <= 1 && siblings.iter().all(|sibling| sibling.name != NAME);
         let cause = if is_meant { Cause::WrongCase } else { Cause::Misplaced };
-        return Some(Skip::new(cause, "codex reads only the exact name SKILL.md", "Rename it to SKILL.md."));
+        let skip = Skip::new(cause, "codex reads only the exact name SKILL.md", "Rename it to SKILL.md.");
+        return Some(if is_meant { skip.belonging_at(skill_path(file)) } else { skip });
     }
     let is_loose = depth == 0 && child.name.ends_with(".md") && !child.name.to_lowercase().starts_with("readme");
     let fix = "Give it a folder of its own, and rename it to SKILL.md.";
-    is_loose.then(|| Skip::new(Cause::Misplaced, "codex reads a skill only from a file named SKILL.md", fix))
+    is_loose.then(|| {
+        Skip::new(Cause::Misplaced, "codex reads a skill only from a file named SKILL.md", fix)
+            .belonging_at(skill_path(file))
+    })
 }

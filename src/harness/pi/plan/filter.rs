@@ -8,7 +8,7 @@ use crate::harness::pi::owners::Installed;
 use crate::harness::pi::packages::Package;
 use crate::harness::pi::resource_kind::Resource;
 use crate::harness::pi::settings::Settings;
-use crate::model::{Edit, Key, Scope};
+use crate::model::{Adjustment, Key, Scope};
 use crate::platform::path;
 
 /// `None` if a flag added the resource, or if the setting cannot be shown, such as when it has a password.
@@ -18,7 +18,7 @@ pub fn switch_off(
     resource: Resource,
     file: &str,
     scope: Scope,
-) -> Option<Edit> {
+) -> Option<Adjustment> {
     let package = installed.package_of(file).map(|(_, package)| package);
     let scope = package.map_or(scope, |package| package.scope);
     let settings = installed.scopes.iter().find(|settings| settings.scope == scope)?;
@@ -26,7 +26,7 @@ pub fn switch_off(
         Some(package) => in_package(loader, settings, package, resource, file)?,
         None => (vec![Key::Name(resource.key().to_owned())], in_list(settings, resource, file)?),
     };
-    Some(Edit::Setting { file: path::join(&settings.base, "settings.json"), keys, value })
+    Some(Adjustment::Setting { file: path::join(&settings.base, "settings.json"), keys, value })
 }
 
 /// A pattern for a file in `.agents` is relative to that folder, unless the settings list the folder themselves.

@@ -9,7 +9,7 @@ use super::owners::Installed;
 use super::resource_kind::Resource;
 use super::setup::Pi;
 use crate::harness::Loader;
-use crate::model::{Cause, Edit, Entry, Lever, LeverKind, Owner, Parts, Request, Stack};
+use crate::model::{Adjustment, Cause, Entry, Lever, LeverKind, Owner, Parts, Request, Stack};
 use crate::platform::path;
 
 pub fn levers(
@@ -62,12 +62,12 @@ fn is_overwritten(loader: &Loader, installed: &Installed, entry: &Entry) -> bool
 }
 
 /// Sets `KEY`, replacing any existing line, since a duplicate key drops the skill. `None` for unusual frontmatter.
-fn make_manual(entry: &Entry) -> Option<Edit> {
+fn make_manual(entry: &Entry) -> Option<Adjustment> {
     let mut lines = entry.document.as_ref()?.lf_text().lines();
     let header: Vec<_> = lines.by_ref().skip(1).take_while(|line| !line.starts_with("---")).collect();
     let first = header.iter().find(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'))?;
     let is_key = |line: &&str| line.trim_start_matches(['"', '\'']).starts_with(KEY);
     let lines = header.iter().position(is_key).map_or(2..2, |index| index + 2..index + 3);
-    let edit = Edit::Lines { file: entry.path.clone(), lines, text: format!("{KEY}: true") };
+    let edit = Adjustment::Lines { file: entry.path.clone(), lines, text: format!("{KEY}: true") };
     first.starts_with(|letter: char| letter.is_alphabetic() || letter == '"').then_some(edit)
 }

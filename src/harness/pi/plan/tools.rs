@@ -11,7 +11,9 @@ use crate::harness::Loader;
 use crate::harness::pi::owners::{Installed, Server};
 use crate::harness::pi::resource_kind::Resource;
 use crate::harness::pi::setup::Pi;
-use crate::model::{Edit, Key, Lever, LeverKind, Owner, OwnerKind, Parts, Recorded, Request, Section, SectionKind};
+use crate::model::{
+    Adjustment, Key, Lever, LeverKind, Owner, OwnerKind, Parts, Recorded, Request, Section, SectionKind,
+};
 use crate::phrase;
 
 /// The size of what pi 1.10.0 adds for deferred servers: `tool_search` with the list's wrapper, and a line per server.
@@ -53,7 +55,7 @@ pub fn of_servers(installed: &Installed, request: &Request, claims: &[(Owner, Pa
 }
 
 /// Replaces each `direct` exposure in a server's entry. The rest of the entry may contain secrets, so is never shown.
-fn undeclare(server: &Server, exposure: &str) -> Vec<Edit> {
+fn undeclare(server: &Server, exposure: &str) -> Vec<Adjustment> {
     let mut edits = Vec::new();
     for key in ["exposure", "toolExposure"] {
         let Some((file, written)) = server.get(key) else { continue };
@@ -66,7 +68,7 @@ fn undeclare(server: &Server, exposure: &str) -> Vec<Edit> {
         if !direct.is_empty() {
             direct.into_iter().for_each(|choice| *choice = exposure.into());
             let keys = ["mcpServers", &server.owner.name, key].map(|name| Key::Name(name.to_owned())).to_vec();
-            edits.push(Edit::Setting { file: file.clone(), keys, value });
+            edits.push(Adjustment::Setting { file: file.clone(), keys, value });
         }
     }
     edits
@@ -112,7 +114,7 @@ pub fn by_flag(pi: &Pi, request: &Request, claims: &[(Owner, Parts)]) -> Vec<Lev
         let subject = format!("the tool{} {}", if tools.len() == 1 { "" } else { "s" }, tools.join(", "));
         // pi uses only the last `--exclude-tools`, so the new flag must repeat the tools already given.
         let items = pi.flags.exclude_tools.iter().chain(&tools).cloned().collect();
-        let edits = vec![Edit::Flag { flag: "--exclude-tools", items }];
+        let edits = vec![Adjustment::Flag { flag: "--exclude-tools", items }];
         Lever { edits, tools, ..Lever::new(kind, &subject, advice, removes) }
     };
     let mut levers = Vec::new();

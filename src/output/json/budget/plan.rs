@@ -2,11 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::Value;
 
 use crate::budget::plan::{self, Plan};
-use crate::model::{self, Key};
+use crate::model::{self, Adjustment};
 use crate::output::json::common::{Size, size};
+use crate::output::json::fix::{Fix, fix};
 use crate::output::json::names::{Harm, OwnerKind, Scope};
 
 #[derive(Serialize, JsonSchema)]
@@ -30,19 +30,11 @@ pub struct Step<'a> {
     pub estimate: bool,
     pub harm: Harm,
     pub owner: Owner<'a>,
-    /// `how` as data. A setting or flag includes the values from earlier steps. Line numbers refer to the unedited files.
-    pub edits: Vec<Edit<'a>>,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Edit<'a> {
-    /// Removes `remove` lines from `line` on, and puts `text` there as a line, unless it is empty.
-    Lines { path: &'a str, line: usize, remove: usize, text: &'a str },
-    /// Sets the value at these keys and indexes of a JSON file.
-    Setting { path: &'a str, keys: Vec<Value>, value: &'a Value },
-    /// A flag for the agent's command line.
-    Flag { flag: &'a str, value: String },
+    /// The step as edits to files. An edit to a settings file includes, and so replaces, those of earlier steps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub patch: Option<Fix<'a>>,
+    /// Arguments for the agent's command line. They include the values from earlier steps.
+    pub flags: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -74,22 +66,12 @@ pub fn step(step: &plan::Step) -> Step<'_> {
         estimate: step.is_estimate,
         harm: step.harm.into(),
         owner: owner(&step.owner),
-        edits: step.edits.iter().map(edit).collect(),
+        patch: step.fix.as_ref().map(fix),
+        flags: step.adjustments.iter().flat_map(flag).collect(),
     }
 }
 
-fn edit(edit: &model::Edit) -> Edit<'_> {
-    let key = |key: &Key| match key {
-        Key::Name(name) => Value::from(name.as_str()),
-        Key::Index(index) => Value::from(*index),
-    };
-    match edit {
-        model::Edit::Lines { file, lines, text } => {
-            Edit::Lines { path: file, line: lines.start, remove: lines.len(), text }
-        }
-        model::Edit::Setting { file, keys, value } => {
-            Edit::Setting { path: file, keys: keys.iter().map(key).collect(), value }
-        }
-        model::Edit::Flag { flag, items } => Edit::Flag { flag, value: items.join(",") },
-    }
+fn flag(adjustment: &Adjustment) -> Vec<String> {
+    let Adjustment::Flag { flag, items } = adjustment else { return Vec::new() };
+    vec![(*flag).to_owned(), items.join(",")]
 }

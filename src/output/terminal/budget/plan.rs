@@ -5,7 +5,7 @@ use owo_colors::Style;
 
 use super::tables::percent;
 use crate::budget::plan::{self, Paste, Step};
-use crate::model::Edit;
+use crate::model::Adjustment;
 use crate::output::terminal::screen::Screen;
 use crate::phrase::{self, number};
 use crate::report::{Budget, Report};
@@ -50,8 +50,9 @@ pub fn show(screen: &mut Screen, report: &Report, budget: &Budget) {
     };
     screen.gap();
     screen.paragraph(&outcome);
-    let deletions = plan.steps.iter().flat_map(|step| &step.edits).filter(|edit| matches!(edit, Edit::Lines { .. }));
-    if !deletions.filter_map(Edit::file).all_unique() {
+    let deletions =
+        plan.steps.iter().flat_map(|step| &step.adjustments).filter(|edit| matches!(edit, Adjustment::Lines { .. }));
+    if !deletions.filter_map(Adjustment::file).all_unique() {
         screen.hint("Line numbers refer to the unedited files, so edit each from the bottom up.");
     }
     if budget.last_session.is_some_and(|session| session.added > 0) {
@@ -63,8 +64,8 @@ fn one(screen: &mut Screen, report: &Report, rank: usize, step: &Step) {
     let about = if step.is_estimate { "about " } else { "" };
     let title = format!("{about}{}: {}", phrase::count(step.size.tokens, "token"), step.what);
     screen.hanging(&format!("{rank:>3}. "), MARGIN.len(), &title, Style::new());
-    screen.wrapped(MARGIN, if step.edits.is_empty() { &step.how } else { &step.advice }, Style::new().dimmed());
-    for Paste { place, text } in plan::pastes(&step.edits, &report.repo) {
+    screen.wrapped(MARGIN, if step.adjustments.is_empty() { &step.how } else { &step.advice }, Style::new().dimmed());
+    for Paste { place, text } in plan::pastes(&step.adjustments, &report.repo) {
         screen.wrapped(MARGIN, &place, Style::new().dimmed());
         for line in text.iter().flat_map(|text| text.lines()) {
             screen.verbatim("       ", line, Style::new().cyan());

@@ -1,0 +1,177 @@
+//! Turns proposed fixes into a patch. Each must be inside the patch's root, and must be proved in memory.
+
+mod folder;
+mod observed;
+mod plan;
+mod proof;
+mod scope;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use anyhow::Result;
+use itertools::Itertools;
+
+pub use folder::of_folder;
+pub use observed::{Observed, Problem};
+pub use plan::of_plan;
+
+use crate::fix::{self, Workspace};
+use crate::model::{Finding, Fix};
+use crate::report::Patch;
+use crate::source::{Changes, Disk};
+use proof::Proof;
+
+/// Runs the command with these changes in memory, or with none.
+pub type Observe<'a> = dyn Fn(Option<&Arc<Changes>>) -> Result<Observed> + 'a;
+
+#[derive(Clone)]
+pub struct Options {
+    pub purpose: Purpose,
+    pub allows_unsafe: bool,
+    /// Absolute, without symlinks. `None` for the repository's root.
+    pub root: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// Only the number of fixes is shown, so the proof gives up early.
+    Count,
+    Print,
+}
+
+impl Purpose {
+    /// How often the proof may run the command again.
+    fn rounds(self) -> usize {
+        match self {
+            Self::Count => 4,
+            Self::Print => 100,
+        }
+    }
+}
+
+/// One thing to mend, with the fixes that may do it.
+pub struct Candidate {
+    /// The best first. One that fails is removed.
+    fixes: VecDeque<Fix>,
+    /// The problems that must be gone afterwards.
+    mends: Vec<Problem>,
+    /// The index of its finding.
+    finding: Option<usize>,
+    verdict: Verdict,
+}
+
+enum Verdict {
+    Untried,
+    Proved,
+    Overlaps,
+    /// With the title of the best fix, and why it failed.
+    Rejected(String, String),
+}
+
+impl Candidate {
+    pub fn new(fixes: Vec<Fix>, mends: Vec<Problem>) -> Self {
+        Self { fixes: fixes.into(), mends, finding: None, verdict: Verdict::Untried }
+    }
+
+    pub fn of_findings(findings: &[Finding], workspace: &Workspace) -> Vec<Self> {
+        let mut candidates = Vec::new();
+        for (index, finding) in findings.iter().enumerate().filter(|(_, finding)| !finding.known) {
+            let fixes = fix::for_finding(finding, workspace);
+            if !fixes.is_empty() {
+                candidates.push(Self { finding: Some(index), ..Self::new(fixes, vec![Problem::of(finding)]) });
+            }
+        }
+        candidates
+    }
+
+    fn fix(&self) -> Option<&Fix> {
+        self.fixes.front()
+    }
+
+    fn is_about(&self, file: &str) -> bool {
+        self.mends.iter().any(|problem| problem.path == file)
+    }
+
+    fn reject(&mut self, reason: String) {
+        if let Some(fix) = self.fixes.pop_front()
+            && self.fixes.is_empty()
+        {
+            self.verdict = Verdict::Rejected(fix.title, reason);
+        }
+    }
+}
+
+pub struct Patcher<'a> {
+    pub options: &'a Options,
+    /// The working tree.
+    pub disk: &'a Disk,
+    /// Whether the agents may lose text, as they do in a plan.
+    pub allows_loss: bool,
+    pub observe: &'a Observe<'a>,
+}
+
+impl Patcher<'_> {
+    /// Also gives each finding its proved fix. Without candidates, nothing is run again.
+    pub fn make(&self, mut candidates: Vec<Candidate>, findings: &mut [Finding]) -> Result<Patch> {
+        let root = self.options.root.clone().unwrap_or_else(|| self.disk.real(&self.disk.repo.root));
+        let mut patch = Patch { root, ..Patch::default() };
+        for candidate in &mut candidates {
+            let is_users = |file: &str| scope::needs_home_root(file, &patch.root, self.disk);
+            patch.has_personal_fixes |= candidate.fix().is_some_and(|fix| fix.paths().all(is_users));
+            self.remove_unusable(candidate, &patch.root);
+            if !self.options.allows_unsafe && candidate.fix().is_some() {
+                candidate.fixes.retain(|fix| fix.is_safe);
+                patch.unsafe_fixes += usize::from(candidate.fix().is_none());
+            }
+        }
+        // Of two fixes that overlap, the earlier is kept. An unsafe one does more, such as a merge before an import.
+        candidates.sort_by_key(|candidate| candidate.fix().is_some_and(|fix| fix.is_safe));
+        if candidates.iter().any(|candidate| candidate.fix().is_some()) {
+            let (disk, before, rounds) = (self.disk, &(self.observe)(None)?, self.options.purpose.rounds());
+            let proof = Proof { disk, observe: self.observe, before, allows_loss: self.allows_loss, rounds };
+            if let Some(proved) = proof.run(&mut candidates) {
+                patch.tokens = before.token_changes(&proved.after, disk);
+                patch.files = proved.files;
+                // Another fix may have mended it too.
+                let is_gone = |problem: &Problem| {
+                    before.problems.contains_key(problem) && !proved.after.problems.contains_key(problem)
+                };
+                candidates.retain(|it| {
+                    matches!(it.verdict, Verdict::Proved) || it.mends.is_empty() || !it.mends.iter().all(is_gone)
+                });
+            }
+        }
+        for Candidate { mut fixes, finding, verdict, .. } in candidates {
+            match (verdict, fixes.pop_front()) {
+                (Verdict::Proved, Some(fix)) => {
+                    patch.fixed.push(fix.title.clone());
+                    if let Some(index) = finding {
+                        findings[index].patch = Some(fix);
+                    }
+                }
+                (Verdict::Rejected(title, reason), _) => patch.left_out.push((title, reason)),
+                (Verdict::Overlaps, Some(fix)) => {
+                    patch.left_out.push((fix.title, "it overlaps another fix".to_owned()));
+                    patch.has_more = true;
+                }
+                (_, untried) => patch.has_more |= untried.is_some(),
+            }
+        }
+        patch.fixed = patch.fixed.into_iter().unique().collect();
+        patch.left_out = patch.left_out.into_iter().unique().collect();
+        Ok(patch)
+    }
+
+    fn remove_unusable(&self, candidate: &mut Candidate, root: &str) {
+        let mut first_failure = None;
+        candidate.fixes.retain(|fix| {
+            let Some(reason) = scope::obstacle(fix, root, self.disk) else { return true };
+            first_failure.get_or_insert(Verdict::Rejected(fix.title.clone(), reason));
+            false
+        });
+        if let Some(verdict) = first_failure.filter(|_| candidate.fixes.is_empty()) {
+            candidate.verdict = verdict;
+        }
+    }
+}

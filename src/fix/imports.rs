@@ -1,0 +1,36 @@
+//! Fixes for an `@path` import that plainly means an existing file, but is not written as the agent needs it.
+
+use super::Original;
+use crate::model::{Fix, Location};
+use crate::platform::path;
+use crate::source::{Disk, Kind};
+
+/// How far from the `@` the path may end.
+const PATH_BYTES: usize = 300;
+
+pub fn mend(file: &Original, place: &Location, name: &str, disk: &Disk) -> Option<Fix> {
+    let span = file.find(place)?;
+    let start = span.start + file.text()[span].find('@')? + 1;
+    let line_end = file.document.line_span(place.line?).end;
+    let rest = &file.text()[start..file.text().floor_char_boundary(line_end.min(start + PATH_BYTES)).max(start)];
+    let folder = path::parent(&file.path);
+    let existing = |written: &str| {
+        let written = written.replace("\\ ", " ");
+        let from_root = path::resolve(&disk.repo.root, written.trim_start_matches('/'));
+        [path::resolve(folder, &written), from_root].into_iter().find(|file| disk.kind(file) == Kind::File)
+    };
+    // The longest path that exists, among those that end before a space or a punctuation mark.
+    let ends = rest.char_indices().filter(|(_, next)| !next.is_alphanumeric()).map(|(at, _)| at).chain([rest.len()]);
+    let (written, target) = ends.rev().find_map(|end| Some((&rest[..end], existing(&rest[..end])?)))?;
+
+    let way = path::forward_slashes(&path::relative(folder, &target)).replace(' ', "\\ ");
+    let needs_dot = written.starts_with("./") || !way.starts_with(|first: char| first.is_ascii_alphanumeric());
+    let dot = if needs_dot && !way.starts_with('.') { "./" } else { "" };
+    let is_apart = rest[written.len()..].chars().next().is_none_or(char::is_whitespace);
+    let mended = format!("{dot}{way}{}", if is_apart { "" } else { " " });
+    let title = match mended.strip_suffix(' ') {
+        Some(same) if same == written => format!("In {}, put a space after @{written}", place.cited_as(name)),
+        _ => format!("In {}, change @{written} to @{}", place.cited_as(name), mended.trim_end()),
+    };
+    (mended != written).then(|| Fix::safe(title, vec![file.replace(start..start + written.len(), &mended)]))
+}
