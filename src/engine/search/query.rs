@@ -20,7 +20,13 @@ impl Query {
 
     /// The byte ranges of the matches, in order. A match starts at the start of a word.
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
-        let mut found = self.find_in(&Words::of(text, &[]));
+        let words = Words::of(text, &[]);
+        // Most files end here, before they are parsed.
+        let has_words = self.0.split(|c| c == ' ' || is_unspaced(c)).all(|word| words.text.contains(word));
+        if !has_words || !self.0.matches(is_unspaced).all(|character| words.text.contains(character)) {
+            return Vec::new();
+        }
+        let mut found = self.find_in(&words);
         // Words that were copied from a rendered page lack the targets of links, and the tags.
         if text.contains([']', '<']) {
             found.extend(self.find_in(&Words::of(text, &unrendered(text))));

@@ -32,8 +32,9 @@ pub fn search(screen: &mut Screen, report: &Report, search: &Search) {
     if search.matches.is_empty() && !search.is_in_flag {
         screen.paragraph("Try fewer words. Letter case, punctuation and line breaks do not matter.");
     }
+    let is_sent = search.is_in_flag || search.matches.iter().any(|found| found.entry.skip.is_none());
     for found in search.matches.iter().take(MATCHES_SHOWN) {
-        one_match(screen, report, found);
+        one_match(screen, report, found, is_sent);
     }
     if let Some(rest @ 1..) = search.matches.len().checked_sub(MATCHES_SHOWN) {
         screen.gap();
@@ -41,7 +42,8 @@ pub fn search(screen: &mut Screen, report: &Report, search: &Search) {
     }
 }
 
-fn one_match(screen: &mut Screen, report: &Report, Match { place, entry, others }: &Match) {
+/// `is_sent` says that the model gets the text from some place, so that the other places need no fix.
+fn one_match(screen: &mut Screen, report: &Report, Match { place, entry, others }: &Match, is_sent: bool) {
     let state = match entry.cause() {
         None => "is sent",
         Some(Cause::OnDemand | Cause::ManualOnly) => "is sent only on demand",
@@ -52,6 +54,7 @@ fn one_match(screen: &mut Screen, report: &Report, Match { place, entry, others 
         findings::source(screen, annotate_snippets::Level::NOTE, quote, line);
     }
     match (&entry.skip, &entry.importer) {
+        (Some(skip), _) if is_sent => why(screen, &skip.reason),
         (Some(skip), _) => files::reason(screen, report, skip),
         (None, Some(importer)) => {
             note(screen, &format!("{} imports this file.", findings::place(&report.repo, importer)))
@@ -61,6 +64,10 @@ fn one_match(screen: &mut Screen, report: &Report, Match { place, entry, others 
     if entry.skip.is_some() && !others.is_empty() {
         note(screen, &format!("It is sent by {}.", others.join(" and ")));
     }
+}
+
+fn why(screen: &mut Screen, text: &str) {
+    screen.hanging(&"      why: ".dimmed().to_string(), 11, text, Style::new());
 }
 
 fn note(screen: &mut Screen, text: &str) {
@@ -136,6 +143,6 @@ pub fn file_budget(screen: &mut Screen, report: &Report, budget: &FileBudget) {
     }
     screen.paragraph(&format!("{agent} sends {} of it with every request.", phrase::count(budget.sent, "token")));
     if entry.skill.is_some() || entry.cut().is_some() {
-        screen.hanging(&"      why: ".dimmed().to_string(), 11, entry.reason(), Style::new());
+        why(screen, entry.reason());
     }
 }

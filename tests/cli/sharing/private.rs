@@ -141,6 +141,8 @@ const FOR_THE_USER: &[&str] = &[
     "diff --rev empty",
     "diff --rev empty --all --format json",
     "files --format json",
+    "files --for a/b.ts --format json",
+    "compare --all",
     "audit",
     "conflicts --all --print-request",
 ];
