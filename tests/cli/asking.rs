@@ -56,6 +56,21 @@ fn skills_documents_and_the_files_of_other_agents_are_searched() {
 }
 
 #[test]
+fn subagents_settings_and_ignored_files_in_subfolders_are_searched() {
+    let tree = Tree::new(&[
+        ("repo/.gitignore", "*.local.md\n"),
+        ("repo/api/CLAUDE.local.md", "My own notes.\n"),
+        ("repo/.claude/agents/judge.md", "---\nname: judge\ndescription: Weigh the fruit.\n---\nWeigh the fruit.\n"),
+        ("repo/.codex/config.toml", "# A remark.\ndeveloper_instructions = \"Stack the crates.\"\n"),
+    ]);
+    assert_eq!(matches(&tree, "my own notes", &CLAUDE), ["repo/api/CLAUDE.local.md:1 on-demand"]);
+    let found = matches(&tree, "weigh the fruit", &CLAUDE);
+    assert_eq!(found, ["repo/.claude/agents/judge.md:3 sent", "repo/.claude/agents/judge.md:5 on-demand"]);
+    assert_eq!(matches(&tree, "stack the crates", &["--harness", "codex"]), ["repo/.codex/config.toml:2 untrusted"]);
+    assert!(matches(&tree, "a remark", &["--harness", "codex"]).is_empty());
+}
+
+#[test]
 fn text_in_a_file_that_is_not_utf8_is_found_and_called_garbled() {
     let tree = Tree::new(&[]);
     tree.write_bytes("repo/AGENTS.md", b"\xD6\xD0\xCE\xC4\n");

@@ -11,13 +11,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::disclosure::Audience;
 use super::launch::{Choice, Launch};
-use super::survey::{Nested, Walk};
+use super::survey::{self, Nested, Walk};
 use crate::harness::{self, Need, registry};
 use crate::model::{Cause, Document, Entry, FileKind, Location, Origin, Skip, Stack};
 use crate::phrase;
 use crate::platform::path;
 use crate::report::{Match, Search};
-use crate::source::{Chooser, Disk, Kind};
+use crate::source::{self, Chooser, Disk, Kind, ReadError};
 use passages::{MAX_MATCHES, Passages};
 use query::Query;
 
@@ -30,14 +30,20 @@ pub fn run(text: &str, launch: &Launch, stack: &Stack, disk: &Disk, audience: Au
     let agents: Vec<_> =
         [(launch, stack)].into_iter().chain(others.iter().map(|(launch, stack)| (launch, stack))).collect();
     let views = agents.iter().map(|(launch, stack)| View::new(launch, stack, disk)).collect();
-    let mut searcher = Searcher { query, views, disk, audience, seen: FxHashSet::default(), unsearched: Vec::new() };
+    let mut prompts = FxHashMap::default();
+    for entry in agents.iter().flat_map(|(_, stack)| entries(stack)) {
+        if let (FileKind::System | FileKind::Append, Some(document)) = (entry.kind, &entry.document) {
+            prompts.insert(entry.path.as_str(), document);
+        }
+    }
+    let mut searcher = Searcher { query, views, prompts, disk, audience, seen: FxHashSet::default(), unsearched: Vec::new() };
 
     let mut texts = stack.inputs.base.iter().chain(&stack.inputs.appended);
     search.is_in_flag = texts.any(|text| text.path.is_none() && !searcher.query.find(&text.document.text).is_empty());
     searcher.search(agents_files(&agents, disk), &mut search);
     if !search.is_in_flag && search.matches.iter().all(|found| found.entry.skip.is_some()) && disk.repo.is_project {
         let unignored = Disk::open(&disk.repo).without_ignored();
-        let documents = documents_below(&disk.repo.root, &unignored);
+        let documents = documents_below(&disk.repo.root, &unignored, disk);
         let files = documents.into_iter().map(|file| (disk.origin(&file, Chooser::Repository), file));
         searcher.search(files.collect(), &mut search);
     }
@@ -63,7 +69,7 @@ fn other_agents(chosen: &Launch, disk: &Disk) -> Vec<(Launch, Stack)> {
 
 /// Every file with text for a model that any agent knows of, and the documents beside each skill.
 fn agents_files(agents: &[(&Launch, &Stack)], disk: &Disk) -> Vec<(Origin, String)> {
-    let entries = agents.iter().flat_map(|(_, stack)| &stack.files);
+    let entries = agents.iter().flat_map(|(_, stack)| entries(stack));
     let entries: Vec<_> =
         entries.filter(|entry| !matches!(entry.kind, FileKind::Settings | FileKind::Extension)).collect();
     let strictest = entries.iter().map(|entry| (&entry.path, entry.origin)).into_grouping_map().max();
@@ -73,19 +79,26 @@ fn agents_files(agents: &[(&Launch, &Stack)], disk: &Disk) -> Vec<(Origin, Strin
     }
     let skills = entries.iter().filter(|entry| entry.skill.is_some() && path::name(&entry.path) == "SKILL.md");
     for skill in skills.unique_by(|entry| disk.real(&entry.path)) {
-        for file in documents_below(path::parent(&skill.path), disk) {
+        for file in documents_below(path::parent(&skill.path), disk, disk) {
             files.push((strictest[&skill.path].max(disk.origin(&file, Chooser::User)), file));
         }
     }
     files
 }
 
-fn documents_below(top: &str, disk: &Disk) -> Vec<String> {
+/// A stack's files, and those that only trust would add.
+fn entries(stack: &Stack) -> impl Iterator<Item = &Entry> {
+    stack.files.iter().chain(stack.if_trusted.iter().flat_map(|trusted| &trusted.files))
+}
+
+/// `walked` decides which folders are entered. A file that it hides still counts, as personal notes are often ignored.
+fn documents_below(top: &str, walked: &Disk, disk: &Disk) -> Vec<String> {
+    let is_document = |name: &str| source::is_markdown(name) || (name.starts_with('.') && name.ends_with("rules"));
     let mut files = Vec::new();
-    for (folder, children) in Walk::new(disk, top, Nested::Skip, &|_| false).listings {
-        let is_document = |name: &&String| crate::source::is_markdown(name);
-        files
-            .extend(children.iter().map(|child| &child.name).filter(is_document).map(|name| path::join(&folder, name)));
+    for (folder, _) in Walk::new(walked, top, Nested::Skip, &|_| false).listings {
+        for child in disk.list_once(&folder).unwrap_or_default() {
+            files.extend(is_document(&child.name).then(|| path::join(&folder, &child.name)));
+        }
     }
     files
 }
@@ -94,6 +107,8 @@ struct Searcher<'a> {
     query: Query,
     /// The chosen agent is the first.
     views: Vec<View<'a>>,
+    /// The text of each system or appended prompt, by its file.
+    prompts: FxHashMap<&'a str, &'a Arc<Document>>,
     disk: &'a Disk,
     audience: Audience,
     /// The real paths that were considered.
@@ -116,8 +131,7 @@ impl Searcher<'_> {
                 allowed.push((origin, file));
             }
         }
-        let read =
-            |(origin, file): &(Origin, String)| self.disk.read(file).map(|text| self.matches(file, *origin, text));
+        let read = |(origin, file): &(Origin, String)| self.read(file).map(|text| self.matches(file, *origin, text));
         let results: Vec<_> = allowed.par_iter().map(read).collect();
         for ((_, file), result) in allowed.iter().zip(results) {
             search.searched += usize::from(result.is_ok());
@@ -126,6 +140,11 @@ impl Searcher<'_> {
                 Err(error) => self.unsearched.push((format!("because {error}"), self.disk.repo.show(file))),
             }
         }
+    }
+
+    /// A prompt can be a setting in a config file. The rest of that file is not searched, as it may hold secrets.
+    fn read(&self, file: &str) -> Result<Arc<Document>, ReadError> {
+        self.prompts.get(file).map_or_else(|| self.disk.read(file), |&document| Ok(Arc::clone(document)))
     }
 
     fn matches(&self, file: &str, origin: Origin, mut document: Arc<Document>) -> Vec<Match> {
@@ -145,8 +164,11 @@ impl Searcher<'_> {
         let entry = chosen.entries.get(&real).map_or_else(|| chosen.unlisted(file, self.disk), |&entry| entry.clone());
         let passages = Passages { query: &self.query, document: &document, spans: &spans };
         let obstacles = |view: &View, entry: &Entry| match entry.skip.as_ref().or(garbled.as_ref()) {
-            Some(skip) => vec![Some(skip.clone()); spans.len().min(MAX_MATCHES)],
-            None => passages.obstacles(entry, &*view.launch.harness),
+            // A subagent loads on demand, but its description is sent.
+            Some(skip) if entry.kind != FileKind::Template || entry.excerpt.is_none() => {
+                vec![Some(skip.clone()); spans.len().min(MAX_MATCHES)]
+            }
+            _ => passages.obstacles(entry, &*view.launch.harness),
         };
         let mut others = Vec::new();
         for view in &self.views[1..] {
@@ -183,7 +205,16 @@ impl<'a> View<'a> {
 
     /// An entry for a file that the agent does not look at. The model may still open it, if its instructions name it.
     fn unlisted(&self, file: &str, disk: &Disk) -> Entry {
-        let entry = harness::why_unlisted(&*self.launch.harness, disk, self.stack, file);
+        let (harness, folder) = (&*self.launch.harness, path::parent(file));
+        if harness.shapes_prompt(path::name(file)) && path::contains(&self.stack.cwd, folder) {
+            // The list of files leaves out the subfolders whose only instructions are ignored by git.
+            let mut below = Stack { cwd: self.stack.cwd.clone(), ..Stack::default() };
+            survey::add_files_of(&[harness::load(harness, disk, folder, Some(true))], harness, disk, &mut below);
+            if let Some(entry) = below.entry(file) {
+                return entry.clone();
+            }
+        }
+        let entry = harness::why_unlisted(harness, disk, self.stack, file);
         let Some(skip) = entry.skip.clone().filter(|skip| skip.cause == Cause::NotInPrompt) else { return entry };
         for (naming, document) in self.stack.instructions() {
             let way = path::forward_slashes(&path::relative(path::parent(&naming.path), file));
