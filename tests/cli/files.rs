@@ -1,5 +1,7 @@
 //! Each cause is named with the place that decided it, and its fix makes the file load.
 
+mod asking;
+
 use crate::support::{Tree, skill, text};
 
 type Words<'a> = &'a [&'a str];
