@@ -111,8 +111,13 @@ fn after_reading(asked: &Path, launch: &Launch, disk: &Disk, stack: &mut Stack) 
     add_new(&mut stack.diagnostics.caveats, later.diagnostics.caveats);
 
     let folders = visit.folders_below(&launch.cwd);
-    let lower: Vec<_> =
-        folders.iter().map(|folder| harness::load(&*launch.harness, disk, folder, Some(true))).collect();
+    let mut lower = Vec::new();
+    for folder in &folders {
+        let mut loader = Loader::new(disk, folder, Some(true));
+        launch.harness.load(&mut loader);
+        launch.harness.near_misses(&mut loader);
+        lower.push(loader.finish());
+    }
     survey::add_files_of(&lower, &*launch.harness, disk, stack);
     if !disk.exists(&file) {
         stack.diagnostics.caveats.push(format!("{shown} does not exist. The answer is for a file with that path."));
@@ -123,6 +128,7 @@ fn after_reading(asked: &Path, launch: &Launch, disk: &Disk, stack: &mut Stack) 
     let is_nested = |entry: &Entry| folders.first().is_some_and(|top| path::contains(top, &entry.path));
     let is_missed = |entry: &&Entry| match entry.cause() {
         None | Some(Cause::ReachedTwice | Cause::ManualOnly) => false,
+        Some(Cause::BelowFolder) if entry.kind == FileKind::Other => true,
         Some(Cause::OtherAgent) => entry.kind != FileKind::Skill && launch.repo.contains(&entry.path),
         Some(cause) => {
             entry.kind.is_instruction() || entry.skill.is_some() && (cause == Cause::OnDemand || is_nested(entry))

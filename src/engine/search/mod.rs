@@ -36,7 +36,8 @@ pub fn run(text: &str, launch: &Launch, stack: &Stack, disk: &Disk, audience: Au
             prompts.insert(entry.path.as_str(), document);
         }
     }
-    let mut searcher = Searcher { query, views, prompts, disk, audience, seen: FxHashSet::default(), unsearched: Vec::new() };
+    let mut searcher =
+        Searcher { query, views, prompts, disk, audience, seen: FxHashSet::default(), unsearched: Vec::new() };
 
     let mut texts = stack.inputs.base.iter().chain(&stack.inputs.appended);
     search.is_in_flag = texts.any(|text| text.path.is_none() && !searcher.query.find(&text.document.text).is_empty());
@@ -72,7 +73,11 @@ fn agents_files(agents: &[(&Launch, &Stack)], disk: &Disk) -> Vec<(Origin, Strin
     let entries = agents.iter().flat_map(|(_, stack)| entries(stack));
     let entries: Vec<_> =
         entries.filter(|entry| !matches!(entry.kind, FileKind::Settings | FileKind::Extension)).collect();
-    let strictest = entries.iter().map(|entry| (&entry.path, entry.origin)).into_grouping_map().max();
+    let origin = |entry: &Entry| match &entry.importer {
+        Some(place) => entry.origin.max(disk.origin(&entry.path, disk.chooser_in(&place.path, Chooser::User))),
+        None => entry.origin,
+    };
+    let strictest = entries.iter().map(|entry| (&entry.path, origin(entry))).into_grouping_map().max();
     let mut files = Vec::new();
     for entry in entries.iter().unique_by(|entry| &entry.path) {
         files.push((strictest[&entry.path], entry.path.clone()));

@@ -18,7 +18,10 @@ fn a_pasted_rule_is_found_with_the_reason_that_it_is_not_sent() {
     let rules = "\u{feff}# Shop\r\n\r\n- **Never** ship on\r\n  a Friday.\r\n- 金額一律以分為單位。\r\n";
     let tree = Tree::new(&[("repo/AGENTS.md", "- Quince is the till.\n"), ("repo/CLAUDE.md", rules)]);
     let run = tree.run(&["files", "--why", "- never ship on a friday"]).expect(0);
-    run.says("pi does not send this text").says("CLAUDE.md:3 is not sent").says("see: AGENTS.md").says("sent by claude-code");
+    run.says("pi does not send this text")
+        .says("CLAUDE.md:3 is not sent")
+        .says("see: AGENTS.md")
+        .says("sent by claude-code");
     assert_eq!(matches(&tree, "以分为单位", &CLAUDE), ["repo/CLAUDE.md:5 sent"]);
     tree.run(&["files", "--why", "ship on a monday"]).expect(0).says("was not found in 2 files");
 }
@@ -44,15 +47,22 @@ fn skills_documents_and_the_files_of_other_agents_are_searched() {
         ("repo/NOTES.md", "Round half up.\n"),
         ("repo/.cursor/rules/a.mdc", "Sort the shelf.\n"),
         ("repo/api/AGENTS.md", "Sort the shelf.\n"),
-        ("home/.agents/skills/till/SKILL.md", "---\nname: till\ndescription: Open the drawer.\n---\nOpen the drawer.\n"),
+        (
+            "home/.agents/skills/till/SKILL.md",
+            "---\nname: till\ndescription: Open the drawer.\n---\nOpen the drawer.\n",
+        ),
         ("home/.agents/skills/till/more/steps.md", "Open the drawer.\n"),
     ]);
-    assert_eq!(matches(&tree, "round half up", &[]), ["repo/docs/money.md:1 on-demand", "repo/NOTES.md:1 not-in-prompt"]);
+    assert_eq!(
+        matches(&tree, "round half up", &[]),
+        ["repo/docs/money.md:1 on-demand", "repo/NOTES.md:1 not-in-prompt"]
+    );
     let found = matches(&tree, "sort the shelf", &[]);
     assert_eq!(found, ["repo/.cursor/rules/a.mdc:1 other-agent", "repo/api/AGENTS.md:1 below-folder"]);
     let found = matches(&tree, "open the drawer", &[]).join(" ").replace("home/.agents/skills/till/", "");
     assert_eq!(found, "SKILL.md:3 sent SKILL.md:5 on-demand more/steps.md:1 on-demand");
-    tree.run(&["files", "--append-system-prompt", "Be brief.", "--why", "be brief"]).says("A flag or a setting gives it");
+    tree.run(&["files", "--append-system-prompt", "Be brief.", "--why", "be brief"])
+        .says("A flag or a setting gives it");
 }
 
 #[test]
@@ -84,7 +94,8 @@ fn a_search_tells_nothing_about_private_text() {
         ("repo/.env", "WORD=hidden quince\n"),
         ("outside.md", "A hidden medlar.\n"),
     ]);
-    let ask = |words: &str, format: &str| tree.run(&["files", "--why", words, "--format", format, CLAUDE[0], CLAUDE[1]]);
+    let ask =
+        |words: &str, format: &str| tree.run(&["files", "--why", words, "--format", format, CLAUDE[0], CLAUDE[1]]);
     for format in ["terminal", "json"] {
         assert_eq!(ask("hidden quince", format).says("private: .env").out, ask("hidden damson", format).out);
         assert!(!ask("deploy with", format).says("today").out.contains("0123456789"));
@@ -122,6 +133,7 @@ fn the_rules_for_a_file_come_with_their_reasons() {
     for agent in ["pi", "codex"] {
         ask("src/db/new.ts", agent).says("nothing more").says("src/db/AGENTS.md why: it is below the folder");
     }
+    ask("src/ui/new.ts", "codex").says("src/ui/CLAUDE.md why: it is below the folder where codex starts, and even");
     ask("src", "pi").expect(2).says("is a folder");
     let why = |file: &str| tree.run(&["files", "--for", file, "--why", "medlar", CLAUDE[0], CLAUDE[1]]);
     why("src/db/new.ts").says("sql.md:4 is sent ");
