@@ -11,6 +11,12 @@ pub const STACK_BYTES: usize = 6 << 20;
 /// Folder entries in one walk over a repository.
 pub const WALKED_ENTRIES: usize = 2_000_000;
 
+/// The size of an archive once it is unpacked.
+pub const ARCHIVE_BYTES: u64 = 256 << 20;
+
+/// Files and folders in an archive.
+pub const ARCHIVE_ENTRIES: usize = 50_000;
+
 /// The maximum nesting depth of folders.
 pub const DEPTH: usize = 256;
 

@@ -1,6 +1,7 @@
 //! pi-inspect shows what a coding agent is told. `docs/architecture.md` gives the flow between these modules.
 #![cfg_attr(fuzzing, no_main, allow(dead_code))]
 
+mod archive;
 mod budget;
 mod cli;
 mod config;

@@ -7,7 +7,7 @@ use clap::{Arg, ArgMatches, Command};
 use semver::Version;
 
 use super::loader::Loader;
-use crate::model::{Builder, Entry, Ownership, Parts, Profile, Request, Skip, Stack, Trust, Usage};
+use crate::model::{Builder, Entry, Installable, Ownership, Parts, Profile, Request, Skip, Stack, Trust, Usage};
 use crate::platform::path;
 use crate::repo::Repo;
 use crate::source::Disk;
@@ -205,6 +205,17 @@ pub trait Harness: Send + Sync {
     /// Records what the folder can do only with this user's install and extensions. `clone` reads the folder and
     /// receives the capabilities. `machine` reads the user's setup.
     fn capabilities_for_user(&self, _clone: &mut Loader, _machine: &mut Loader) {}
+
+    /// If the loader's folder is a package, a plugin or a marketplace for this agent, records what an install would
+    /// load and run. `is_packed` says that the folder comes from an archive.
+    fn load_installable(&self, _loader: &mut Loader, _is_packed: bool) -> Option<Installable> {
+        None
+    }
+
+    /// Records these skills as if the user had copied them. Returns false if that would show nothing new for this agent.
+    fn load_skills(&self, _loader: &mut Loader, _files: &[String]) -> bool {
+        false
+    }
 
     /// Whether a file with this name matters to [`Self::capabilities_for_user`], although it affects no prompt.
     fn is_side_file(&self, _name: &str) -> bool {

@@ -36,6 +36,27 @@ pub fn expose(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Stack {
     })
 }
 
+impl Loader<'_> {
+    /// All that the folder would do once it is installed, if `read` finds that it is something to install.
+    pub fn as_installed<T>(disk: &Disk, cwd: &str, read: impl Fn(&mut Loader) -> Option<T>) -> Option<(T, Stack)> {
+        let found = std::cell::OnceCell::new();
+        let mut stack = super::any_case::load(disk, |disk| {
+            let mut loader = Loader::new(disk, cwd, Some(true));
+            if let Some(value) = read(&mut loader) {
+                found.get_or_init(|| value);
+            }
+            super::capabilities::files::find(&mut loader);
+            loader.finish()
+        });
+        let found = found.into_inner()?;
+        for capability in &mut stack.capabilities {
+            (capability.gated, capability.needs_install) = (true, true);
+        }
+        super::reading::add_further_reading(disk, std::slice::from_mut(&mut stack));
+        Some((found, stack))
+    }
+}
+
 /// Records what only trust would load.
 fn add_withheld(harness: &dyn Harness, loader: &mut Loader, trusted: Stack) {
     let Stack { trust, files, reads, diagnostics, .. } = &loader.stack;

@@ -13,6 +13,8 @@ pub struct Capability {
     pub trigger: Option<(Trigger, String)>,
     /// It takes effect only once the folder is trusted.
     pub gated: bool,
+    /// It takes effect only once the user installs the skill, package or plugin that it is in.
+    pub needs_install: bool,
     /// We cannot tell whether it takes effect.
     pub is_uncertain: bool,
     /// It takes a file from outside the repository. No honest repository needs that, so it is an error.
@@ -94,4 +96,19 @@ pub struct Effect {
     pub what_of_several: Option<String>,
     /// The data that the finding's fingerprint is made from.
     pub identity: Vec<String>,
+    /// A digest of all that it does, except for its values. It covers secrets too, so it is never printed.
+    pub digest: [u8; 32],
+    /// The same for each of its values, such as a permission rule.
+    pub value_digests: Vec<[u8; 32]>,
+    /// The files and folders behind it.
+    pub files: Vec<String>,
+}
+
+/// Something that users install, as one agent reads it. Its files and capabilities are in a stack.
+pub struct Installable {
+    /// What it is, such as "pi package".
+    pub kind: &'static str,
+    pub name: Option<String>,
+    /// What an install would add from elsewhere, each with the place that asks for it.
+    pub not_read: Vec<(String, Location)>,
 }

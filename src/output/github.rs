@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::model::{Finding, Location, Severity};
 use crate::phrase;
-use crate::report::Report;
+use crate::report::{Report, Verdict};
 use crate::rules;
 use crate::text::visible::{defused, visible};
 
@@ -32,6 +32,7 @@ pub fn render(report: &Report) -> String {
     if !known.is_empty() {
         log += &format!("Not shown: {} in the baseline too.\n", phrase::count(known.len(), "finding"));
     }
+    log.extend(report.caveats.iter().filter(|caveat| *caveat == Verdict::NOTHING_READ).map(|line| format!("{line}\n")));
     annotations + &log
 }
 

@@ -108,6 +108,19 @@ pub fn is_executable(file: &str) -> bool {
     std::path::Path::new(file).is_file()
 }
 
+#[cfg(unix)]
+pub fn make_link(target: &str, link: &std::path::Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}
+
+/// Windows has a kind of link for files and one for folders, and allows either only in developer mode.
+#[cfg(windows)]
+pub fn make_link(target: &str, link: &std::path::Path) -> io::Result<()> {
+    use std::os::windows::fs::{symlink_dir, symlink_file};
+    let target = target.replace('/', "\\");
+    if link.with_file_name(&target).is_dir() { symlink_dir(target, link) } else { symlink_file(target, link) }
+}
+
 pub fn terminal_width() -> Option<usize> {
     let measured = || terminal_size::terminal_size().map(|(width, _)| usize::from(width.0));
     variable("COLUMNS").and_then(|columns| columns.parse().ok()).or_else(measured)

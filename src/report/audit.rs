@@ -1,6 +1,8 @@
 //! The verdict of an audit.
 
 use crate::model::Location;
+use crate::phrase;
+use crate::repo::Repo;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Item {
@@ -20,6 +22,7 @@ pub enum Brief {
     Sent,
 }
 
+#[derive(Default)]
 pub struct Verdict {
     pub harness: &'static str,
     pub version: Option<String>,
@@ -34,4 +37,55 @@ pub struct Verdict {
     pub folders: usize,
     pub read: Vec<String>,
     pub not_read: Vec<Item>,
+    /// Only the first verdict has these, for every agent.
+    pub if_installed: Vec<IfInstalled>,
+    /// The archive or npm package that was unpacked for the audit, as the user named it.
+    pub archive: Option<String>,
+    pub since: Option<Since>,
+}
+
+impl Verdict {
+    pub const NOTHING_READ: &str = "The audit read no file, so it says nothing about this folder's content.";
+}
+
+/// The revision that an audit is compared with.
+pub struct Since {
+    pub revision: String,
+    /// The files that were read, and are new or have changed.
+    pub changed: Vec<String>,
+}
+
+/// What a skill, a package, a plugin or a marketplace would do once it is installed.
+pub struct IfInstalled {
+    pub kind: &'static str,
+    pub name: Option<String>,
+    pub folder: String,
+    /// The agent by whose rules it was read and counted.
+    pub harness: &'static str,
+    /// What it would run or change, the most dangerous first.
+    pub effects: Vec<Item>,
+    pub skills: usize,
+    /// What every request gains, in o200k_base.
+    pub tokens: usize,
+    /// False if its code can add more.
+    pub is_complete: bool,
+}
+
+impl IfInstalled {
+    pub fn title(&self, repo: &Repo) -> String {
+        let name = self.name.as_ref().map(|name| format!(" {name}")).unwrap_or_default();
+        let place = if self.folder == repo.root { String::new() } else { format!(" in {}", repo.show(&self.folder)) };
+        format!("If you install the {}{name}{place}", self.kind)
+    }
+
+    /// What every request gains, as a predicate.
+    pub fn cost(&self) -> String {
+        let (tokens, skills) = (phrase::count(self.tokens, "token"), phrase::count(self.skills, "skill"));
+        let known = match (self.tokens, self.skills) {
+            (0, _) => "gains no text from its files".to_owned(),
+            (_, 0) => format!("gains about {tokens} in {}", self.harness),
+            _ => format!("gains about {tokens} in {} ({skills})", self.harness),
+        };
+        if self.is_complete { known } else { format!("{known}; its code can add more text and tools") }
+    }
 }

@@ -6,7 +6,7 @@ pub mod compare;
 mod patch;
 
 pub use answers::{AfterReading, FileBudget, Match, Search};
-pub use audit::{Brief, Item, Verdict};
+pub use audit::{Brief, IfInstalled, Item, Since, Verdict};
 pub use patch::{Patch, TokenChange};
 
 use crate::budget::change::Comparison;

@@ -1,3 +1,7 @@
+mod archives;
+mod installables;
+mod since;
+
 use crate::support::{NEWEST, Tree, case, case_names, list, pi, skill, text};
 
 const EXTENSION: (&str, &str) = ("repo/.pi/extensions/x.ts", "");

@@ -1,7 +1,10 @@
 //! `audit`: what a clone can do in any of its folders, with trust and without.
 
 mod code;
+mod collection;
+mod installables;
 mod scope;
+mod since;
 mod verdict;
 
 use std::path::Path;
@@ -12,32 +15,52 @@ use rustc_hash::FxHashSet;
 
 use super::launch::{self, Choice, Launch};
 use super::survey::{self, Keep, Nested, Survey, Walk};
+use crate::archive::Unpacked;
 use crate::harness::{self, Loader, UserSetup, other_agents, other_tools};
 use crate::model::{Facts, Finding, Severity, Stack};
-use crate::report::{Body, Report};
+use crate::report::{Body, Report, Verdict};
 use crate::rules::security::hostile_code;
 use crate::rules::{self, Job};
-use crate::source::Disk;
+use crate::source::{Disk, Revision};
 use crate::text::secrets;
+use installables::Found;
 use scope::Scope;
+use since::Comparison;
 
-pub fn run(choice: &Choice, folder: &Path) -> Result<Report> {
+/// With `since`, the findings that this revision has too are marked as known.
+pub fn run(choice: &Choice, folder: &Path, since: Option<&str>) -> Result<Report> {
     let (repo, cwd) = launch::locate(folder)?;
+    let revision = since.map(|name| Revision::baseline(&repo, name)).transpose()?;
     let (clone, machine) = (Disk::sealed(&repo), Disk::open(&repo));
     let scope = Scope::new(choice, &repo, &cwd, &machine)?;
-    let launches = &scope.audited;
+    let mut report = audit(&scope, &clone, &machine, None)?;
+    if let Some((name, revision)) = since.zip(revision) {
+        let before = Disk::sealed(&repo).at(revision);
+        let earlier = audit(&scope, &before, &machine, None)?;
+        Comparison::new(name, &clone, &before).narrow(&mut report, &earlier.findings);
+    }
+    Ok(report)
+}
+
+pub fn run_unpacked(choice: &Choice, Unpacked { name, repo, .. }: &Unpacked) -> Result<Report> {
+    let machine = Disk::open(repo);
+    audit(&Scope::new(choice, repo, &repo.root, &machine)?, &Disk::sealed(repo), &machine, Some(name))
+}
+
+fn audit(scope: &Scope, clone: &Disk, machine: &Disk, archive: Option<&str>) -> Result<Report> {
+    let (repo, launches) = (&clone.repo, &scope.audited);
     let is_mark = |name: &str| {
         scope.all().any(|launch| launch.harness.shapes_prompt(name) || launch.harness.is_side_file(name))
             || other_tools::is_mark(name)
     };
-    let walk = Arc::new(Walk::new(&clone, &repo.root, Nested::Enter, &is_mark));
+    let walk = Arc::new(Walk::new(clone, &repo.root, Nested::Enter, &is_mark));
     let judge = |launch: &Launch, survey: &mut Survey| {
-        let hostile = code::search(&clone, &mut survey.stacks);
-        [hostile, launch.survey_findings(survey, &launch.context(Job::Audit, None), &clone)].concat()
+        let hostile = code::search(clone, &mut survey.stacks);
+        [hostile, launch.survey_findings(survey, &launch.context(Job::Audit, None), clone)].concat()
     };
 
-    let mut surveys: Vec<_> = launches.iter().map(|launch| survey(launch, &walk, &clone, &machine)).collect();
-    add_other_tools(&mut surveys, launches, &clone);
+    let mut surveys: Vec<_> = launches.iter().map(|launch| survey(launch, &walk, clone, machine)).collect();
+    add_other_tools(&mut surveys, launches, clone);
     let (mut verdicts, mut findings) = (Vec::new(), Vec::new());
     for (launch, survey) in launches.iter().zip(&mut surveys) {
         launch.require_clear(survey.errors().filter(|error| error.place.is_none()))?;
@@ -45,12 +68,26 @@ pub fn run(choice: &Choice, folder: &Path) -> Result<Report> {
         verdicts.push(verdict::new(survey, launch));
     }
     for launch in scope.others_in_use(&walk) {
-        let mut errors = judge(launch, &mut survey(launch, &walk, &clone, &machine));
+        let mut errors = judge(launch, &mut survey(launch, &walk, clone, machine));
         errors.retain(|finding| finding.severity == Severity::Error || finding.rule == hostile_code::RULE.id);
         findings.push((launch.name(), errors));
     }
+    let mut found = installables::find(&Vec::from_iter(scope.all()), &walk, clone, archive.is_some());
+    for Found { launch, survey, .. } in &mut found {
+        let own = judge(launch, survey);
+        match findings.iter_mut().find(|(agent, _)| *agent == launch.name()) {
+            Some((_, known)) => installables::add_findings(known, own, repo),
+            None => findings.push((launch.name(), own)),
+        }
+    }
+    installables::add_to(&mut verdicts, &found, &walk, clone);
+    surveys.extend(found.into_iter().map(|found| found.survey));
+    verdicts[0].archive = archive.map(str::to_owned);
+
+    let is_nothing_read = verdicts.iter().all(|verdict| verdict.read.is_empty());
     let mut report = launches[0].report(Body::Audit(verdicts));
-    report.findings = rules::merge(findings, &repo);
+    report.caveats.extend(is_nothing_read.then(|| Verdict::NOTHING_READ.to_owned()));
+    report.findings = rules::merge(findings, repo);
     for finding in report.findings.iter_mut().filter(|_| launches.len() == 1) {
         // With one verdict, a finding names its agents only if it is about other agents.
         if finding.agents.contains(&launches[0].name()) {

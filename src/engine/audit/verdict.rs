@@ -22,7 +22,7 @@ const ALARMS: [(CapabilityKind, &str); 7] = [
     (CapabilityKind::UnknownSetting, "has unknown settings"),
 ];
 
-fn item(text: impl AsRef<str>, place: Option<&Location>) -> Item {
+pub fn item(text: impl AsRef<str>, place: Option<&Location>) -> Item {
     Item { text: secrets::hide(text.as_ref()), place: place.cloned().map(Location::unquoted), brief: Brief::Whole }
 }
 
@@ -47,6 +47,7 @@ pub fn new(survey: &Survey, launch: &Launch) -> Verdict {
         folders: survey.walk.folders,
         read,
         not_read,
+        ..Verdict::default()
     }
 }
 

@@ -64,6 +64,11 @@ impl Survey {
         survey
     }
 
+    /// A survey of a stack that is already loaded. The walk's errors are left to the other surveys of that walk.
+    pub fn of_one(walk: &Arc<Walk>, stack: Stack) -> Self {
+        Self { stacks: vec![stack], walk: Arc::clone(walk), errors: Vec::new(), repeats: None }
+    }
+
     fn below(
         top: &str,
         nested: Nested,

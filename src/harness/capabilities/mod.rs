@@ -3,6 +3,7 @@
 pub mod files;
 pub mod hooks;
 pub mod mcp;
+pub mod plugin_files;
 pub mod unknown_files;
 pub mod variables;
 

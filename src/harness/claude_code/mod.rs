@@ -12,6 +12,7 @@ mod near_misses;
 mod on_read;
 mod paths;
 mod personas;
+mod plugins;
 mod profile;
 mod render;
 mod scan;
@@ -25,7 +26,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::{Addition, Agent, Harness, Homes, Loader, Release, Rendered, Startup, Visit};
-use crate::model::{Builder, Profile, Skip, Stack, Trust};
+use crate::model::{Builder, Installable, Profile, Skip, Stack, Trust};
 use crate::platform::path;
 use crate::source::Disk;
 use launch::Launch;
@@ -86,6 +87,15 @@ impl Harness for ClaudeCode {
         if let Some(user) = self.user(machine) {
             capabilities::find_for_user(user, clone, machine);
         }
+    }
+
+    fn load_installable(&self, loader: &mut Loader, _is_packed: bool) -> Option<Installable> {
+        capabilities::installable::find(loader)
+    }
+
+    fn load_skills(&self, loader: &mut Loader, files: &[String]) -> bool {
+        capabilities::installable::of_skills(loader, files);
+        true
     }
 
     fn shapes_prompt(&self, name: &str) -> bool {

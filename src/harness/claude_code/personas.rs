@@ -123,14 +123,16 @@ struct Line(Arc<Document>);
 /// Records a subagent as skipped, because its body is not sent. Its excerpt is its line in the subagent list.
 fn add_subagent(Persona { name, mut entry, document }: Persona, no_list: Option<Skip>, loader: &mut Loader) {
     let header = Header::of(&document);
-    let line = document.derived(|_| {
-        let description = header.text("description").unwrap_or_default().replace("\\n", "\n");
-        let tools = header.value("tools").map(spelled).unwrap_or_default();
-        let tools: Vec<_> = tools.split(',').map(trim).filter(|tool| !tool.is_empty()).collect();
-        let tools = if tools.is_empty() { String::new() } else { format!(" (Tools: {})", tools.join(", ")) };
-        Line(Document::of_text(&format!("- {name}: {description}{tools}\n")))
-    });
+    let line = document.derived(|_| Line(subagent_line(&name, &header)));
     entry.excerpt = no_list.is_none().then(|| Excerpt { text: Arc::clone(&line.0), cut: None });
     let reason = "it is a subagent, so only its name and description are sent until the subagent is started";
     loader.add(entry.skipped(no_list.unwrap_or_else(|| Skip::new(Cause::OnDemand, reason, "Nothing to do."))));
+}
+
+pub fn subagent_line(name: &str, header: &Header) -> Arc<Document> {
+    let description = header.text("description").unwrap_or_default().replace("\\n", "\n");
+    let tools = header.value("tools").map(spelled).unwrap_or_default();
+    let tools: Vec<_> = tools.split(',').map(trim).filter(|tool| !tool.is_empty()).collect();
+    let tools = if tools.is_empty() { String::new() } else { format!(" (Tools: {})", tools.join(", ")) };
+    Document::of_text(&format!("- {name}: {description}{tools}\n"))
 }

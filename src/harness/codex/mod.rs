@@ -24,7 +24,7 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 
 use super::{Agent, Harness, Loader, Need, Release, Rendered, Startup};
-use crate::model::{Builder, Profile, Skip, Stack, Trust};
+use crate::model::{Builder, Installable, Profile, Skip, Stack, Trust};
 use crate::phrase;
 use crate::platform::path;
 use crate::source::Disk;
@@ -126,6 +126,10 @@ impl Harness for Codex {
         capabilities::find(&self.setup, loader, &project, &users);
         let refusal = trust::refusal(&self.machine, &users, loader.cwd);
         capabilities::sort_instructions(loader, Project { config: users, codex_home: None, refusal, ..project });
+    }
+
+    fn load_installable(&self, loader: &mut Loader, _is_packed: bool) -> Option<Installable> {
+        capabilities::installable::find(loader)
     }
 
     fn shapes_prompt(&self, name: &str) -> bool {

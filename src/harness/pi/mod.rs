@@ -37,7 +37,7 @@ use anyhow::Result;
 
 use super::interface::Sessions;
 use super::{Agent, FirstRequest, Harness, Loader, Need, Release, ReleaseFlag, Rendered, Session, Startup};
-use crate::model::{Ownership, Profile, Request, Skip, Stack, Trust, Usage};
+use crate::model::{Installable, Ownership, Profile, Request, Skip, Stack, Trust, Usage};
 use crate::platform::path;
 use crate::repo::Repo;
 use flags::Flags;
@@ -112,6 +112,15 @@ impl Harness for Pi {
 
     fn is_side_file(&self, name: &str) -> bool {
         capabilities::is_side_file(name)
+    }
+
+    fn load_installable(&self, loader: &mut Loader, is_packed: bool) -> Option<Installable> {
+        capabilities::installable::find(self, loader, is_packed)
+    }
+
+    fn load_skills(&self, loader: &mut Loader, files: &[String]) -> bool {
+        skills::of_files(loader, files);
+        true
     }
 
     fn shapes_prompt(&self, name: &str) -> bool {

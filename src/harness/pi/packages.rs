@@ -47,6 +47,12 @@ impl Package {
         Self { source, scope, entry, origin, root: None }
     }
 
+    /// The package whose files are in this folder.
+    pub fn in_folder(folder: &str) -> Self {
+        let (source, root) = (folder.to_owned(), Some(folder.to_owned()));
+        Self { origin: Origin::Local(source.clone()), source, scope: Scope::Project, entry: None, root }
+    }
+
     pub fn place(&self) -> Option<Location> {
         Some(self.filter().and_then(|filter| filter.get("source")).as_ref().or(self.entry.as_ref())?.place())
     }

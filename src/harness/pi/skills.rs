@@ -29,9 +29,27 @@ pub fn load(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package])
     }
     candidates.extend(discovered);
     candidates.extend(pi.flags.skills.iter().flat_map(|given| from_flag(pi, loader, given)));
-
-    let mut winners = Winners::default();
     let unlisted = no_reading_tool(pi, loader);
+    add_all(loader, candidates, unlisted);
+}
+
+/// Loads the skills of these packages, whatever the flags say.
+pub fn of_packages(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package]) {
+    let candidates = resources::discover(pi, loader, scopes, packages, Resource::Skills);
+    add_all(loader, candidates, None);
+}
+
+/// Loads these files as if they were in a folder of skills.
+pub fn of_files(loader: &mut Loader, files: &[String]) {
+    let (scope, rank) = (Scope::Project, Rank::ProjectFound);
+    let present = files.iter().filter(|file| loader.exists(file, FileKind::Skill));
+    let candidates =
+        present.map(|file| Candidate { path: file.clone(), scope, rank, off: None, named_at: None }).collect();
+    add_all(loader, candidates, None);
+}
+
+fn add_all(loader: &mut Loader, candidates: Vec<Candidate>, unlisted: Option<Skip>) {
+    let mut winners = Winners::default();
     for candidate in candidates {
         let mut entry = loader.entry(&candidate.path, FileKind::Skill, candidate.scope);
         // The project's settings name this file, or the package that holds it.

@@ -18,6 +18,51 @@ pub struct Audit<'a> {
     pub folders: usize,
     pub read: &'a [String],
     pub not_read: Vec<Item<'a>>,
+    /// The skills, packages, plugins and marketplaces that the folder is. Only the first verdict has them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub if_installed: Vec<IfInstalled<'a>>,
+    /// The archive or npm package that was audited. All paths are then in a temporary folder that no longer exists.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub archive: Option<&'a str>,
+    /// With --since. `not_read` then has only what is new or changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub since: Option<Since<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Since<'a> {
+    pub revision: &'a str,
+    /// The files in `read` that are new or have changed.
+    pub changed: &'a [String],
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct IfInstalled<'a> {
+    pub kind: &'a str,
+    pub name: Option<&'a str>,
+    pub path: &'a str,
+    /// The agent by whose rules it was read and counted.
+    pub harness: &'a str,
+    /// What it would run or change.
+    pub effects: Vec<Item<'a>>,
+    pub skills: usize,
+    /// About how many tokens every request gains, in o200k_base.
+    pub tokens: usize,
+    /// False if its code can add more.
+    pub complete: bool,
+}
+
+fn if_installed(installed: &report::IfInstalled) -> IfInstalled<'_> {
+    IfInstalled {
+        kind: installed.kind,
+        name: installed.name.as_deref(),
+        path: &installed.folder,
+        harness: installed.harness,
+        effects: items(&installed.effects),
+        skills: installed.skills,
+        tokens: installed.tokens,
+        complete: installed.is_complete,
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -41,5 +86,8 @@ pub fn audit(verdict: &report::Verdict) -> Audit<'_> {
         folders: verdict.folders,
         read: &verdict.read,
         not_read: items(&verdict.not_read),
+        if_installed: verdict.if_installed.iter().map(if_installed).collect(),
+        archive: verdict.archive.as_deref(),
+        since: verdict.since.as_ref().map(|since| Since { revision: &since.revision, changed: &since.changed }),
     }
 }

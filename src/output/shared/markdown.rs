@@ -1,5 +1,6 @@
 //! A report for a pull request or a job summary.
 
+use super::audit;
 use super::content::{self, Part, scrubbed};
 use super::markup::{block, code, prose, table};
 use crate::budget::change::{self, Change, Comparison};
@@ -19,6 +20,9 @@ pub fn render(report: &Report) -> String {
         Body::Folders { rows, tokenizer, .. } => folders(rows, tokenizer.name(), report),
         Body::Diff { comparison, tokenizer } => diff(comparison, tokenizer.name(), report),
         Body::Check(checked) => check(checked, report),
+        Body::Audit(verdicts) => {
+            [audit::opening(verdicts, report), findings(report), audit::closing(verdicts, report)].concat()
+        }
         _ => findings(report),
     };
     let page = blocks.iter().map(|block| block.trim_end()).collect::<Vec<_>>().join("\n\n");

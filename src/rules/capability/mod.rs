@@ -1,5 +1,6 @@
 //! Masks, words and fingerprints the capabilities of every agent.
 
+mod exact;
 mod padding;
 
 use itertools::Itertools;
@@ -19,6 +20,7 @@ const VALUE_CHARS: usize = 200;
 pub fn finding(rule: &Rule, capability: &Capability, stack: &Stack, context: &Context) -> Finding {
     let needs_no_answer = !capability.gated || stack.trust.is_given_unasked();
     let when = match (capability.gated, needs_no_answer) {
+        _ if capability.needs_install => "once installed",
         (false, _) => "without trust",
         (true, true) => "the folder is already trusted",
         (true, false) => "once trusted",
@@ -31,13 +33,24 @@ pub fn finding(rule: &Rule, capability: &Capability, stack: &Stack, context: &Co
     // `Rule::finding` would cut a long message short, and hide the end of a command.
     let mut finding = Finding { message: format!("{when}: {what}"), ..rule.finding(places, "") };
     let is_unasked = needs_no_answer && !capability.is_uncertain;
-    finding.facts =
-        Facts::Capability(Effect { when, is_unasked, what, what_of_several, identity: identity(masked, context) });
+    finding.facts = Facts::Capability(Effect {
+        when,
+        is_unasked,
+        what,
+        what_of_several,
+        identity: identity(masked, context),
+        digest: exact::digest(capability),
+        value_digests: exact::value_digests(capability),
+        files: exact::files(capability),
+    });
     if rule.severity == Severity::Note {
         return finding;
     }
     if capability.reaches_outside {
         finding.severity = Severity::Error;
+    }
+    if capability.needs_install {
+        return finding.with_fix(capability.fix.as_deref().unwrap_or("Read this before you install it."));
     }
     let usual_fix = || format!("{}, or {}.", rule.fix.trim_end_matches('.'), context.profile.advice.distrust);
     finding.with_fix(capability.fix.clone().unwrap_or_else(usual_fix))

@@ -5,6 +5,7 @@
 mod attachments;
 mod environment;
 mod guards;
+pub mod installable;
 mod keys;
 mod permissions;
 mod plugins;

@@ -26,8 +26,24 @@ pub fn find(loader: &mut Loader) {
     let own = path::join(loader.cwd, FOLDER);
     let entries = loader.stack.files.iter().filter(|entry| path::contains(&own, &entry.path));
     let entries: Vec<Entry> = entries.filter(|entry| entry.document.is_some()).cloned().collect();
+    in_files(loader, &entries);
+    chosen_texts(loader);
+    for (folder, noun) in [("skills", "skill"), ("commands", "command"), ("agents", "subagent")] {
+        let folder = path::join(&own, folder);
+        let files =
+            entries.iter().filter(|entry| path::contains(&folder, &entry.path) && entry.kind != FileKind::Context);
+        let places: Vec<_> = files.map(|entry| Location::file(&entry.path)).collect();
+        if !places.is_empty() {
+            let what = format!("{} in {}", phrase::count(places.len(), noun), loader.show(&folder));
+            loader.capability(CapabilityKind::Provides, false, places, what);
+        }
+    }
+}
+
+/// Reports what these skills, commands and subagents run, attach or permit.
+pub fn in_files(loader: &mut Loader, entries: &[Entry]) {
     let mut grouped = Grouped::default();
-    for entry in &entries {
+    for entry in entries {
         let Some(document) = &entry.document else { continue };
         match entry.kind {
             FileKind::Skill => skill(loader, entry, document, &mut grouped),
@@ -40,17 +56,6 @@ pub fn find(loader: &mut Loader) {
         these broad rules";
     loader.report_list(CapabilityKind::Redirects, false, grouped.broad_rules, what);
     grouped.attachments.report(loader);
-    chosen_texts(loader);
-    for (folder, noun) in [("skills", "skill"), ("commands", "command"), ("agents", "subagent")] {
-        let folder = path::join(&own, folder);
-        let files =
-            entries.iter().filter(|entry| path::contains(&folder, &entry.path) && entry.kind != FileKind::Context);
-        let places: Vec<_> = files.map(|entry| Location::file(&entry.path)).collect();
-        if !places.is_empty() {
-            let what = format!("{} in {}", phrase::count(places.len(), noun), loader.show(&folder));
-            loader.capability(CapabilityKind::Provides, false, places, what);
-        }
-    }
 }
 
 /// The subagent and the output style that the settings choose.

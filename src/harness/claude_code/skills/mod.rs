@@ -70,6 +70,14 @@ fn no_list(launch: &Launch) -> Option<Skip> {
     by_flag.or_else(|| launch.without_tool("Skill"))
 }
 
+/// A plugin's skill or command, and whether it is listed. Unlike a project's, it is not listed without a description.
+pub fn of_plugin(document: &Document, name: String, is_command: bool) -> (Skill, bool) {
+    let summary = Summary::of(document);
+    let (description, _) = summary.text(is_command, MAX_DESCRIPTION as usize);
+    let is_listed = !summary.is_manual && Header::of(document).value("description").is_some();
+    (Skill { name, description, packaged: true }, is_listed)
+}
+
 /// Maps each skill's name to its value in `skillOverrides`.
 fn overrides(launch: &Launch) -> FxHashMap<String, (String, Json)> {
     let mut overrides = FxHashMap::default();

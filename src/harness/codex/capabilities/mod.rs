@@ -3,6 +3,7 @@
 mod command_rules;
 mod guards;
 mod hooks;
+pub mod installable;
 mod keys;
 mod mcp;
 mod texts;

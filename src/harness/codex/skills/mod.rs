@@ -12,6 +12,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use list::line;
+pub use roots::read_manifest;
 pub use scan::Scans;
 
 use super::config::Config;
@@ -65,6 +66,12 @@ pub fn load(setup: &Setup, scans: &Scans, loader: &mut Loader, project: &Project
     }
     note_shared_names(loader, &candidates);
     list::build(loader, &project.config, candidates);
+}
+
+/// Records the skills in a folder of the repository, without the user's switches and the list's size limit.
+pub fn add_all_in(scans: &Scans, loader: &mut Loader, folder: String) {
+    let scan = scans.get(loader, &Root { folder, rank: Rank::Project, marketplace: None });
+    loader.stack.files.extend(scan.iter().flat_map(|scan| &scan.found).map(|found| found.entry.clone()));
 }
 
 fn reached_twice(loader: &Loader, first: &&str) -> Skip {

@@ -84,7 +84,7 @@ fn of_plugin(loader: &mut Loader, codex_home: &str, key: &str) -> Vec<Root> {
 const MANIFESTS: [&str; 3] = [".codex-plugin/plugin.json", ".claude-plugin/plugin.json", ".cursor-plugin/plugin.json"];
 
 /// Codex reads only the first manifest that exists, even if it is invalid.
-fn read_manifest(loader: &mut Loader, folder: &str) -> Option<Json> {
+pub fn read_manifest(loader: &mut Loader, folder: &str) -> Option<Json> {
     let mut files = MANIFESTS.iter().map(|name| path::join(folder, name));
     let file = files.find(|file| loader.probe(file, FileKind::Settings) == Kind::File)?;
     loader.consult(&file, Purpose::Manifest);

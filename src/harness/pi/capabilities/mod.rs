@@ -1,6 +1,7 @@
 //! What a repository can make pi run, install, redirect or replace.
 
 mod dotenv;
+pub mod installable;
 mod keys;
 mod mcp;
 mod npmrc;

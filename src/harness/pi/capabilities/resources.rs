@@ -12,15 +12,19 @@ use crate::platform::path;
 
 pub fn find(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package]) {
     packages.iter().for_each(|entry| package(loader, entry));
-    for extension in extensions::active(pi, loader, scopes, packages) {
-        let what = format!("pi runs {} at startup, with your permissions", loader.show(&extension.path));
-        let places = [Location::file(&extension.path)].into_iter().chain(extension.named_at).collect();
-        let capability = loader.capability(CapabilityKind::RunsCode, true, places, what);
-        capability.files = vec![extension.path];
-        capability.what_of_several = Some("pi runs these at startup, with your permissions".to_owned());
+    for found in extensions::active(pi, loader, scopes, packages) {
+        extension(loader, found.path, found.named_at);
     }
     prompt_files(loader);
     templates_and_themes(pi, loader, scopes, packages);
+}
+
+pub fn extension(loader: &mut Loader, file: String, named_at: Option<Location>) {
+    let what = format!("pi runs {} at startup, with your permissions", loader.show(&file));
+    let places = [Location::file(&file)].into_iter().chain(named_at).collect();
+    let capability = loader.capability(CapabilityKind::RunsCode, true, places, what);
+    capability.files = vec![file];
+    capability.what_of_several = Some("pi runs these at startup, with your permissions".to_owned());
 }
 
 fn package(loader: &mut Loader, package: &Package) {

@@ -1,8 +1,7 @@
-//! Downloads pi releases with npm and caches them. No other code uses the network or leaves files on the disk.
+//! Downloads pi releases with npm and caches them. No other code leaves files on the disk.
 
 use std::fs::{self, File};
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use semver::Version;
@@ -10,12 +9,12 @@ use sha2::{Digest, Sha256};
 
 use super::code;
 use super::package::{Install, PACKAGE, has_builder};
+use crate::archive::npm;
 use crate::phrase;
 use crate::platform::{self, path};
 use crate::repo::Repo;
 use crate::source::{self, process};
 
-const TIME_LIMIT: Duration = Duration::from_secs(300);
 const PARTIAL: &str = ".partial-";
 const CHECKSUM: &str = "checksum";
 
@@ -59,7 +58,7 @@ pub fn newest(repo: &Repo) -> Option<String> {
 /// Downloads into a temporary folder and then renames it, so that the cache never has a partial release.
 pub fn download(release: &str, repo: &Repo) -> Result<String> {
     let remedy = "or give the folder of an installed pi with --pi DIR";
-    let mut npm = process::command("npm", repo)
+    let npm = process::command("npm", repo)
         .with_context(|| format!("fetching pi {release} needs npm, and none is on PATH; install npm, {remedy}"))?;
     let root = root(repo)
         .with_context(|| format!("there is no cache folder outside the repository; set XDG_CACHE_HOME, {remedy}"))?;
@@ -67,14 +66,10 @@ pub fn download(release: &str, repo: &Repo) -> Result<String> {
     let _turn = take_turn(&root).with_context(unwritable)?;
     let scratch = tempfile::Builder::new().prefix(PARTIAL).tempdir_in(&root).with_context(unwritable)?;
 
-    // Without a prefix, npm obeys any .npmrc in or above its working directory. The user's own .npmrc could also change
-    // where the archive goes, or stop it from being written.
-    npm.current_dir(scratch.path()).args(["pack", "--ignore-scripts", "--loglevel=error", "--dry-run=false"]);
-    npm.arg("--prefix").arg(scratch.path()).arg("--pack-destination").arg(scratch.path());
-    process::output(npm.arg(format!("{PACKAGE}@{release}")), TIME_LIMIT, 1 << 20)
+    let tarball = npm::pack(npm, &format!("{PACKAGE}@{release}"), scratch.path())
         .with_context(|| format!("npm could not fetch pi {release}; check the version and the network, {remedy}"))?;
-    let unpacked =
-        unpack(scratch.path()).with_context(|| format!("the download of pi {release} is damaged; try again"))?;
+    let unpacked = unpack(&tarball, scratch.path())
+        .with_context(|| format!("the download of pi {release} is damaged; try again"))?;
     let folder = path::join(&root, &Install::read(&unpacked)?.version.to_string());
     if !is_whole(&folder) {
         // Ignore a failure here: either there is no old copy, or the next line reports the problem.
@@ -98,10 +93,7 @@ fn take_turn(root: &str) -> Result<File> {
 }
 
 /// Unpacks only the files that the sandbox can load, and those whose functions we compare.
-fn unpack(scratch: &Path) -> Result<String> {
-    let mut files = fs::read_dir(scratch)?.flatten().map(|entry| entry.path());
-    let tarball =
-        files.find(|file| file.extension().is_some_and(|ending| ending == "tgz")).context("npm wrote no archive")?;
+fn unpack(tarball: &Path, scratch: &Path) -> Result<String> {
     let mut archive = tar::Archive::new(flate2::read::GzDecoder::new(File::open(tarball)?));
     for entry in archive.entries()? {
         let mut entry = entry?;

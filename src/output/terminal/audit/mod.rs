@@ -1,6 +1,7 @@
 //! An audit: a short verdict for each agent, then the warnings and errors, then what was not read.
 
 mod alarms;
+mod installed;
 mod places;
 mod verdict;
 
@@ -10,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::findings;
 use super::screen::Screen;
-use crate::model::{Facts, Finding, Severity};
+use crate::model::{Facts, Finding, Location, Severity};
 use crate::phrase;
 use crate::report::{Report, Verdict};
 
@@ -19,43 +20,87 @@ const REASONS_SHOWN: usize = 10;
 
 pub fn show(screen: &mut Screen, report: &Report, verdicts: &[Verdict]) {
     let alarms: Vec<_> = report.findings.iter().filter(|finding| finding.severity > Severity::Note).collect();
-    level(screen, &alarms);
-    screen.heading(&format!("Audit of {}", report.repo.show_whole(&report.repo.root)));
-    verdict::show_all(screen, &report.repo, verdicts, &alarms);
-    alarms::show(screen, &report.repo, &alarms);
-
-    notes_on_text(screen, report);
-
-    let named: FxHashSet<&str> = alarms.iter().map(|finding| finding.path()).collect();
-    not_read(screen, report, verdicts, &named);
+    let (repo, first) = (&report.repo, &verdicts[0]);
     let read = verdicts.iter().flat_map(|verdict| &verdict.read).unique().count();
-    let (read, folders) = (phrase::count(read, "file"), phrase::count(verdicts[0].folders, "folder"));
-    screen.heading(&format!("Result: {}. Read {read} in {folders}.", findings::tally(&report.findings)));
-    if alarms.len() < report.findings.len() {
-        screen.wrapped("", "Notes are only summarised above. Use `--format json` to list them.", Style::new().dimmed());
+    level(screen, &alarms, first, read);
+    let subject = first.archive.clone().unwrap_or_else(|| repo.show_whole(&repo.root));
+    if let Some(since) = &first.since {
+        screen.heading(&format!("Audit of {subject}, since {}", since.revision));
+        changed_files(screen, report, verdicts);
+    } else {
+        screen.heading(&format!("Audit of {subject}"));
+        installed::show(screen, repo, &first.if_installed);
+        verdict::show_all(screen, repo, verdicts, &alarms);
     }
-    screen.wrapped("", "This is no guarantee: the checks of code and text can be evaded.", Style::new());
+    alarms::show(screen, repo, &alarms);
+    notes_on_text(screen, report);
+    not_read(screen, report, verdicts, &alarms);
+    result(screen, report, read, first);
+}
+
+fn result(screen: &mut Screen, report: &Report, read: usize, first: &Verdict) {
+    let (known, new): (Vec<_>, Vec<_>) = report.findings.iter().partition(|finding| finding.known);
+    let (tally, folders) = (findings::tally(new.iter().copied()), phrase::count(first.folders, "folder"));
+    match (read, new.len()) {
+        (0, 0) => screen.heading(&format!("Result: read no file in {folders}.")),
+        (0, _) => screen.heading(&format!("Result: {tally}. Read no file in {folders}.")),
+        _ => screen.heading(&format!("Result: {tally}. Read {} in {folders}.", phrase::count(read, "file"))),
+    }
+    if let Some(since) = first.since.as_ref().filter(|_| !known.is_empty()) {
+        screen.hint(&format!("Not shown: {} that {} has too.", phrase::count(known.len(), "finding"), since.revision));
+    }
+    if new.iter().any(|finding| finding.severity == Severity::Note) {
+        screen.hint("Notes are only summarised above. Use `--format json` to list them.");
+    }
+    screen.paragraph("This is no guarantee: the checks of code and text can be evaded.");
 }
 
 /// The opening line: how bad the worst finding is, and what to do next.
-fn level(screen: &mut Screen, alarms: &[&Finding]) {
+fn level(screen: &mut Screen, alarms: &[&Finding], first: &Verdict, read: usize) {
+    let is_to_install = first.archive.is_some() || !first.if_installed.is_empty();
     let errors = alarms.iter().filter(|finding| finding.severity == Severity::Error).count();
     if errors > 0 {
-        let step = format!("{}. Do not open this folder in an agent or an editor.", phrase::count(errors, "error"));
+        let step = if is_to_install { "install this, or open it" } else { "open this folder" };
+        let step = format!("{}. Do not {step} in an agent or an editor.", phrase::count(errors, "error"));
         return screen.titled("Danger:", Style::new().red().bold(), &step);
     }
+    if alarms.is_empty() && read == 0 {
+        let step = "nothing here is a file that an agent loads. Check that this is the right folder.";
+        return screen.titled("Read no file:", Style::new().bold(), step);
+    }
     if alarms.is_empty() {
-        return screen.titled("No warnings:", Style::new().green().bold(), "you can start your agent here.");
+        let step = match &first.since {
+            Some(since) => format!("none is new since {}.", since.revision),
+            None if is_to_install => "nothing that was read speaks against installing this.".to_owned(),
+            None => "you can start your agent here.".to_owned(),
+        };
+        return screen.titled("No warnings:", Style::new().green().bold(), &step);
     }
     let is_unasked = |finding: &&Finding| matches!(&finding.facts, Facts::Capability(effect) if effect.is_unasked);
-    let when = if alarms.iter().any(is_unasked) { "start an agent: it would not ask" } else { "trust this folder" };
+    let when = match first.since {
+        _ if first.archive.is_some() => "install it",
+        _ if alarms.iter().any(is_unasked) => "start an agent: it would not ask",
+        Some(_) => "accept these changes",
+        None if is_to_install => "install or trust this",
+        None => "trust this folder",
+    };
     let step = format!("{}. Read below before you {when}.", phrase::count(alarms.len(), "warning"));
     screen.titled("Review:", Style::new().yellow().bold(), &step);
 }
 
+fn changed_files(screen: &mut Screen, report: &Report, verdicts: &[Verdict]) {
+    let changed = verdicts.iter().flat_map(|verdict| &verdict.since).flat_map(|since| &since.changed).unique();
+    let changed: Vec<_> = changed.map(|file| Location::file(file)).collect();
+    if !changed.is_empty() {
+        let list = places::by_folder(&report.repo, &changed.iter().collect_vec());
+        screen.hanging("  ", 2, &format!("New or changed, and read: {list}"), Style::new());
+    }
+}
+
 /// Shows only the notes about text. The verdicts already cover the other notes.
 fn notes_on_text(screen: &mut Screen, report: &Report) {
-    let notes = report.findings.iter().filter(|note| note.severity == Severity::Note && note.facts == Facts::None);
+    let notes = report.findings.iter().filter(|note| !note.known);
+    let notes = notes.filter(|note| note.severity == Severity::Note && note.facts == Facts::None);
     let quoted = notes.filter_map(|note| Some((note.rule, note.locations.first().filter(|at| at.quote.is_some())?)));
     for (rule, at) in places::grouped(quoted) {
         let text = format!("likely harmless, at {}", places::list(&report.repo, &at, 3));
@@ -64,11 +109,16 @@ fn notes_on_text(screen: &mut Screen, report: &Report) {
     }
 }
 
-/// Leaves out the files that a warning or an error already names.
-fn not_read(screen: &mut Screen, report: &Report, verdicts: &[Verdict], named: &FxHashSet<&str>) {
+/// Leaves out the places that a warning or an error already names.
+fn not_read(screen: &mut Screen, report: &Report, verdicts: &[Verdict], alarms: &[&Finding]) {
+    // An item with a line is about something else than the file, such as the dependencies that it lists.
+    let mut named = FxHashSet::default();
+    for (finding, place) in alarms.iter().filter_map(|finding| Some((finding, finding.locations.first()?))) {
+        named.extend([(&place.path, None), (&place.path, place.line.filter(|_| finding.facts == Facts::Unread))]);
+    }
     let items = verdicts.iter().flat_map(|verdict| &verdict.not_read).unique();
     let placed = items.filter_map(|item| Some((&item.text, item.place.as_ref()?)));
-    let reasons = places::grouped(placed.filter(|(_, place)| !named.contains(&*place.path)));
+    let reasons = places::grouped(placed.filter(|(_, place)| !named.contains(&(&place.path, place.line))));
     if !reasons.is_empty() {
         screen.heading("Not read");
     }

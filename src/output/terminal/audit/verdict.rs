@@ -37,7 +37,8 @@ pub fn show_all(screen: &mut Screen, repo: &Repo, verdicts: &[Verdict], alarms: 
         by_trust(screen, &lines);
     }
     screen.gap();
-    for verdict in idle {
+    // Next to what an install would do, "found nothing" would mislead.
+    for verdict in idle.into_iter().filter(|_| verdicts[0].if_installed.is_empty()) {
         let line = format!("For {}: found nothing that it would load or run.", name(verdict));
         screen.hanging("", 2, &line, Style::new());
     }
@@ -72,7 +73,7 @@ fn other_agents(screen: &mut Screen, repo: &Repo, verdicts: &[Verdict]) {
     screen.wrapped("  ", "To audit those too: pi-inspect audit --harness all", Style::new().cyan());
 }
 
-fn row(screen: &mut Screen, label: &str, lines: &[String], style: Style) {
+pub fn row(screen: &mut Screen, label: &str, lines: &[String], style: Style) {
     for (index, line) in lines.iter().enumerate() {
         let lead = format!("{:LABEL_WIDTH$}", format!("  {}", if index == 0 { label } else { "" }));
         let bullet = if lines.len() > 1 { "- " } else { "" };
@@ -80,7 +81,7 @@ fn row(screen: &mut Screen, label: &str, lines: &[String], style: Style) {
     }
 }
 
-fn summary(repo: &Repo, items: &[Item]) -> Vec<String> {
+pub fn summary(repo: &Repo, items: &[Item]) -> Vec<String> {
     let (mut alarms, mut sent, mut ordinary) = (Vec::new(), Vec::new(), Vec::new());
     for item in items {
         match item.brief {

@@ -1,0 +1,30 @@
+//! Describes a capability without masking, so that `--since` sees a change in a secret too. It is never printed.
+
+use itertools::Itertools;
+use sha2::{Digest, Sha256};
+
+use crate::model::{Capability, CapabilityKind};
+
+/// Covers all but the values, so that a list that only gets shorter is not new.
+pub fn digest(capability: &Capability) -> [u8; 32] {
+    let Capability { kind, gated, commands, folder, user_variables, url, what, condition, places, .. } = capability;
+    let name = capability.trigger.as_ref().map(|(_, name)| name);
+    let variables: Vec<_> = capability.variables.iter().map(|variable| (&variable.name, &variable.value)).collect();
+    let text = capability.prompt_text.as_ref().and_then(|entry| Some(&entry.document.as_ref()?.text));
+    let source = places.first().filter(|_| capability.values.is_empty()).map(|place| &place.path);
+    let action = (kind, gated, name, commands, folder, variables, user_variables, url, what, condition, source, text);
+    Sha256::digest(format!("{action:?}")).into()
+}
+
+/// A list can gather the values of many files, so each of those files counts as a value too.
+pub fn value_digests(capability: &Capability) -> Vec<[u8; 32]> {
+    let paths = capability.places.iter().map(|place| &place.path).filter(|_| !capability.values.is_empty());
+    paths.chain(&capability.values).map(|value| Sha256::digest(value).into()).collect()
+}
+
+pub fn files(capability: &Capability) -> Vec<String> {
+    // A place without a line stands for the whole file. Of an unknown setting we keep only the key, not the value.
+    let is_unknown = capability.kind == CapabilityKind::UnknownSetting;
+    let whole = capability.places.iter().filter(|place| is_unknown || place.line.is_none());
+    capability.files.iter().chain(whole.map(|place| &place.path)).unique().cloned().collect()
+}
