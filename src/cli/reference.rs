@@ -3,6 +3,7 @@
 use anyhow::{Result, anyhow};
 
 use super::outcome::{Outcome, printed};
+use crate::engine::check::coverage::agents_in_use;
 use crate::output::{self, json, rule_docs};
 use crate::repo::Repo;
 use crate::{config, platform, rules};
@@ -25,7 +26,7 @@ pub enum Command {
         #[arg(long, conflicts_with = "rule")]
         markdown: bool,
     },
-    /// Print a commented pi-inspect.toml to start from
+    /// Print a commented pi-inspect.toml for the agents that this repository uses
     Init,
     /// Print the JSON Schema of pi-inspect.toml or of the JSON output
     Schema { of: Schema },
@@ -42,7 +43,7 @@ pub fn run(command: Command, program: fn() -> clap::Command) -> Result<Outcome> 
             paged(&rule_docs::one(rules::find(&id).map_err(|error| anyhow!(error))?))
         }
         Command::Explain { rule: None, .. } => paged(&rule_docs::list()),
-        Command::Init => output::plain(&config::starter()),
+        Command::Init => output::plain(&config::starter(&agents_in_use(".".as_ref())?)),
         Command::Schema { of: Schema::Config } => output::plain(&json::config_schema()),
         Command::Schema { of: Schema::Report } => output::plain(&json::report_schema()),
         Command::Completions { shell } => {

@@ -100,14 +100,19 @@ fn quoted_agents() -> String {
     registry::names().map(|name| format!("\"{name}\"")).collect::<Vec<_>>().join(", ")
 }
 
-/// A commented config to start from.
-pub fn starter() -> String {
+/// A commented config to start from, for a repository that uses these agents.
+pub fn starter(agents: &[&str]) -> String {
+    let harnesses = if agents.is_empty() {
+        format!("# harnesses = [{}]", quoted_agents())
+    } else {
+        format!("harnesses = {agents:?}")
+    };
     let pins: Vec<_> = file::release_keys()
         .map(|(name, newest)| format!("# {name} = \"{newest}\"  # the version of {name} to assume"))
         .collect();
     include_str!("starter.toml")
         .replace("DEFAULT_AGENT", registry::default().profile.name)
-        .replace("ALL_AGENTS", &quoted_agents())
+        .replace("# HARNESSES", &harnesses)
         .replace("# RELEASES", &pins.join("\n"))
 }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::model::{Entry, Location, Misreading, MisreadingKind, Stack};
+use crate::model::{Entry, Location, Misreading, Stack};
 use crate::source::Disk;
 
 const CONDITION: &str = "on macOS and Windows, which ignore letter case";
@@ -32,7 +32,7 @@ pub fn load(disk: &Disk, load: impl Fn(&Disk) -> Stack) -> Stack {
     let failed: FxHashSet<_> = stack.diagnostics.errors.iter().map(|error| error.place.clone()).collect();
     stack.diagnostics.errors.extend(other.diagnostics.errors.into_iter().filter(|new| !failed.contains(&new.place)));
     let misread: FxHashSet<_> = stack.diagnostics.misreadings.iter().map(|known| known.places.clone()).collect();
-    let is_broken = |new: &Misreading| new.kind == MisreadingKind::BrokenSettings && !misread.contains(&new.places);
+    let is_broken = |new: &Misreading| new.kind.is_broken_file() && !misread.contains(&new.places);
     stack.diagnostics.misreadings.extend(other.diagnostics.misreadings.into_iter().filter(is_broken));
     stack.reads.steps = stack.reads.steps.max(other.reads.steps);
     stack

@@ -196,6 +196,10 @@ pub trait Harness: Send + Sync {
     /// Records what loads when the agent starts in the loader's folder.
     fn load(&self, loader: &mut Loader);
 
+    /// Records what was written for this agent and is not taken, if [`Self::load`] had no need to read it. `check` and
+    /// `files` both report this. Call after [`Self::load`].
+    fn dropped(&self, _loader: &mut Loader) {}
+
     /// Records files that a user may expect to load, but where the agent never looks. Call after [`Self::load`].
     fn near_misses(&self, loader: &mut Loader);
 

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::interface::Harness;
 use super::loader::Loader;
-use crate::model::{Cause, FileKind, Purpose, Scope, Skip, Stack};
+use crate::model::{Cause, FileKind, LoadErrorKind, MisreadingKind, Purpose, Scope, Skip, Stack};
 use crate::source::Disk;
 
 /// What loads, and nothing more.
@@ -14,12 +14,21 @@ pub fn load(harness: &dyn Harness, disk: &Disk, cwd: &str, assumed_trust: Option
     loader.finish()
 }
 
+/// What loads once the folder is trusted, and what the agent drops.
+pub fn review(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Stack {
+    let mut loader = Loader::new(disk, cwd, Some(true));
+    harness.load(&mut loader);
+    harness.dropped(&mut loader);
+    loader.finish()
+}
+
 /// What loads, with what trust would add and the near misses.
 pub fn explain(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Stack {
     let mut loader = Loader::new(disk, cwd, None);
     harness.load(&mut loader);
+    harness.dropped(&mut loader);
     if !loader.stack.trust.trusted {
-        add_withheld(harness, &mut loader, load(harness, disk, cwd, Some(true)));
+        add_withheld(harness, &mut loader, review(harness, disk, cwd));
     }
     harness.near_misses(&mut loader);
     loader.finish()
@@ -84,5 +93,12 @@ fn add_withheld(harness: &dyn Harness, loader: &mut Loader, trusted: Stack) {
         }
     }
     loader.stack.diagnostics.misreadings.extend(new_misreadings);
+    for error in trusted.diagnostics.errors.iter().filter(|error| error.kind == LoadErrorKind::Refusal) {
+        if error.place.is_some() && !loader.stack.diagnostics.errors.contains(error) {
+            let message =
+                format!("{} would not start once this project is trusted: {}", harness.profile().name, error.cause);
+            loader.misreading(MisreadingKind::BrokenSettings, Vec::from_iter(error.place.clone()), message, &error.fix);
+        }
+    }
     loader.stack.if_trusted = Some(Box::new(trusted));
 }

@@ -8,11 +8,12 @@ mod capabilities;
 mod claude_code;
 mod codex;
 pub mod dialect;
+mod dropped;
 mod excerpt;
 mod interface;
 mod load;
 mod loader;
-mod near_miss;
+pub mod near_miss;
 pub mod other_agents;
 pub mod other_tools;
 mod outline;
@@ -29,7 +30,7 @@ pub use interface::{
     Addition, Agent, Extent, FirstRequest, Flags, GivenFlag, Harness, Homes, Need, Release, ReleaseFlag, Rendered,
     Session, Startup, Visit,
 };
-pub use load::{explain, expose, load};
+pub use load::{explain, expose, load, review};
 pub use loader::Loader;
 pub use near_miss::is_installed;
 pub use reading::add_further_reading;

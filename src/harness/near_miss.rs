@@ -1,9 +1,11 @@
 //! Finds the near misses common to all agents: other agents' files, and names in the wrong letter case.
 
+use itertools::Itertools;
+
 use super::Loader;
 use crate::model::{Cause, FileKind, Scope, Skip};
 use crate::platform::path;
-use crate::source::{Kind, Node};
+use crate::source::{Disk, Kind, Node};
 
 const PROJECT_FILES: [(&str, &str); 10] = [
     (".claude/CLAUDE.md", "Claude Code"),
@@ -81,6 +83,17 @@ pub fn other_agents_in_project(loader: &mut Loader, folder: &str, wanted: &Wante
         files.extend(children.iter().map(|child| (path::join(&rules, &child.name), owner)));
     }
     other_agents(loader, folder, files, Scope::Project, wanted);
+}
+
+/// The team's instructions in a folder, each after its agent's name, except those in the files or folders `except`.
+pub fn files_of_other_agents(disk: &Disk, folder: &str, except: &[&str]) -> Vec<(&'static str, String)> {
+    let is_left_out = |name: &str| {
+        let top = name.split('/').next().unwrap_or_default();
+        name.ends_with(".local.md") || except.contains(&top)
+    };
+    let names = PROJECT_FILES.iter().chain(&RULE_FOLDERS).chain(&SKILL_FOLDERS).unique();
+    let files = names.filter(|(name, _)| !is_left_out(name)).map(|(name, owner)| (*owner, path::resolve(folder, name)));
+    files.filter(|(_, file)| disk.exists(file)).collect()
 }
 
 pub fn other_agents_at_home(loader: &mut Loader, home: &str, wanted: &Wanted) {

@@ -1,7 +1,7 @@
 //! Explains why any given path is or is not loaded, for `files --why`.
 
 use super::{Harness, Loader};
-use crate::model::{Cause, Entry, FileKind, Misreading, MisreadingKind, Scope, Skip, Stack};
+use crate::model::{Cause, Entry, FileKind, Misreading, Scope, Skip, Stack};
 use crate::platform::path;
 use crate::source::{Disk, Kind};
 
@@ -57,7 +57,7 @@ fn why_extension(loader: &Loader, stack: &Stack, real: &str) -> Option<Skip> {
 
 fn why_under_any_agent(loader: &Loader, stack: &Stack, file: &str) -> Option<Skip> {
     let is_broken = |misreading: &&Misreading| {
-        misreading.kind == MisreadingKind::BrokenSettings && misreading.places.iter().any(|place| place.path == file)
+        misreading.kind.is_broken_file() && misreading.places.iter().any(|place| place.path == file)
     };
     if let Some(misreading) = stack.diagnostics.misreadings.iter().find(is_broken) {
         return Some(Skip::new(Cause::Unreadable, &misreading.message, &misreading.fix));

@@ -23,7 +23,18 @@ pub struct Misreading {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum MisreadingKind {
+    /// The agent ignores a whole file of settings or hooks, so the protections in it are lost.
+    VoidSettings,
     BrokenSettings,
+    /// One hook, rule, server or key that the agent skips.
+    IgnoredSetting,
+    /// Like `IgnoredSetting`, but no protection is lost.
+    IdleSetting,
+    /// A skill that is listed, but fails when it is used.
+    UnusableSkill,
+    DependencySkill,
+    /// An import that is lost only if the agent starts in a subfolder and cannot ask.
+    UnapprovedImport,
     UnmatchedPattern,
     /// A pattern that disables skills in a place that has no skills.
     IdlePattern,
@@ -39,6 +50,12 @@ pub enum MisreadingKind {
     LostImport,
     /// The agent treats a subfolder as the project root.
     FalseRoot,
+}
+
+impl MisreadingKind {
+    pub fn is_broken_file(self) -> bool {
+        matches!(self, Self::VoidSettings | Self::BrokenSettings)
+    }
 }
 
 #[derive(Clone, PartialEq)]

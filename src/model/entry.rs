@@ -150,11 +150,17 @@ pub struct Skip {
     pub decided_by: Option<Location>,
     /// The path at which the agent would load it, if the author plainly meant that one.
     pub belongs_at: Option<String>,
+    /// Whether the file was written for this agent, so that skipping it is a finding.
+    pub is_lost: bool,
 }
 
 impl Skip {
     pub fn new(cause: Cause, reason: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { cause, reason: reason.into(), fix: fix.into(), decided_by: None, belongs_at: None }
+        Self { cause, reason: reason.into(), fix: fix.into(), decided_by: None, belongs_at: None, is_lost: false }
+    }
+
+    pub fn lost(self) -> Self {
+        Self { is_lost: true, ..self }
     }
 
     pub fn unreadable(error: &impl Display) -> Self {

@@ -8,6 +8,8 @@ pub struct Profile {
     pub name: &'static str,
     /// A folder name that shows that a project is set up for this agent instead of the default one.
     pub telltale: Option<&'static str>,
+    /// The names of files and folders that are written for this agent.
+    pub own_names: &'static [&'static str],
     /// Tags that enclose the user's text in the prompt.
     pub wrappers: &'static [&'static str],
     /// Tags of the agent's own sections.

@@ -15,6 +15,7 @@ use crate::budget::plan::Plan;
 use crate::budget::tree::Node;
 use crate::budget::{Counted, Size, Tokenizer};
 use crate::model::{Builder, Entry, Finding, Model, Origin, Stack, Trust, Usage};
+use crate::phrase;
 use crate::repo::Repo;
 
 #[derive(Default)]
@@ -132,7 +133,46 @@ pub struct Checked {
     pub stacks: Vec<(String, usize)>,
     /// The instruction files of samples, templates and the like, and their folders of settings or skills.
     pub passed_over: Vec<String>,
+    /// How many files were read, settings included.
+    pub files_read: usize,
+    pub unchecked: Vec<Unchecked>,
     pub passed: bool,
+}
+
+/// An agent that was not checked, although the repository has files for it.
+pub struct Unchecked {
+    pub agent: &'static str,
+    /// Whether `--harness` accepts it.
+    pub is_supported: bool,
+    pub paths: Vec<String>,
+}
+
+impl Checked {
+    pub fn is_empty(&self, report: &Report) -> bool {
+        self.files_read == 0 && report.findings.is_empty()
+    }
+
+    /// Says which agents were left out, and how to check them. `show` writes a path.
+    pub fn omissions(&self, show: impl Fn(&str) -> String) -> Vec<String> {
+        let describe = |unchecked: &Unchecked| {
+            let paths: Vec<_> = unchecked.paths.iter().map(|path| show(path)).collect();
+            format!("{} ({})", unchecked.agent, phrase::some_of(&paths, 2))
+        };
+        let (supported, others): (Vec<_>, Vec<_>) = self.unchecked.iter().partition(|agent| agent.is_supported);
+        let list = |agents: &[&Unchecked]| agents.iter().map(|agent| describe(agent)).collect::<Vec<_>>().join(", ");
+        let mut lines = Vec::new();
+        if let Some(first) = supported.first() {
+            let name = if supported.len() == 1 { first.agent } else { "all" };
+            lines.push(format!(
+                "Not checked: {}. Pass --harness {name}, or set `harnesses` in pi-inspect.toml.",
+                list(&supported)
+            ));
+        }
+        if !others.is_empty() {
+            lines.push(format!("Not checked, because pi-inspect does not support the agent: {}.", list(&others)));
+        }
+        lines
+    }
 }
 
 /// What was sent to a judge, and how much of it was answered.

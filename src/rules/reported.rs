@@ -20,7 +20,11 @@ pub fn not_loaded(rule: &Rule, entry: &Entry, skip: &Skip, context: &Context) ->
 }
 
 pub fn skipped(rule: &Rule, cause: Cause, stack: &Stack, context: &Context) -> Vec<Finding> {
-    skipped_for(stack, cause).map(|(entry, skip)| not_loaded(rule, entry, skip, context)).collect()
+    // `dropped-file` reports the lost ones.
+    skipped_for(stack, cause)
+        .filter(|(_, skip)| !skip.is_lost)
+        .map(|(entry, skip)| not_loaded(rule, entry, skip, context))
+        .collect()
 }
 
 pub fn misreadings(rule: &Rule, kind: MisreadingKind, stack: &Stack) -> Vec<Finding> {

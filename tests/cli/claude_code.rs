@@ -87,7 +87,7 @@ fn the_fix_for_a_hidden_agents_file_loads_it() {
     tree.write("repo/CLAUDE.md", "@AGENTS.md\n");
     tree.write("repo/api/CLAUDE.md", "@AGENTS.md\n");
     tree.write("repo/api/AGENTS.md", "Handlers return typed errors.\n");
-    assert!(tree.json(&["check"]).findings().is_empty());
+    assert!(tree.json(&["check"]).findings().iter().all(|finding| finding.starts_with("note")));
     let report = tree.json(&["files"]);
     assert_eq!(report.file("repo/AGENTS.md")["status"], "loaded");
     assert!(report.findings().iter().all(|finding| finding.starts_with("note")));
@@ -192,7 +192,11 @@ fn rough_files_give_findings() {
     assert_eq!(report.with_status("loaded"), ["repo/CLAUDE.md"]);
     assert_eq!(
         report.findings(),
-        ["warning broken-settings repo/.claude/settings.json:1", "warning cut-file repo/huge.md"]
+        [
+            "error broken-settings repo/.claude/settings.json:1",
+            "warning broken-settings repo/.mcp.json:1",
+            "warning cut-file repo/huge.md"
+        ]
     );
 
     tree.write("repo/.claude/skills/a/SKILL.md", &format!("---\na0: &a0 x\n{levels}---\n"));

@@ -212,7 +212,7 @@ fn each_mistake_has_its_finding() {
             &[(SKILL, "---\ndescription: A\ndisable-model-invocation: yes\n---")],
             &["warning misread-frontmatter home/.pi/agent/skills/a/SKILL.md:3"],
         ),
-        (&[(SETTINGS, "{\n\"skills\": [],\n}")], &["warning broken-settings home/.pi/agent/settings.json:2"]),
+        (&[(SETTINGS, "{\n\"skills\": [],\n}")], &["error broken-settings home/.pi/agent/settings.json:2"]),
         (
             &[(SETTINGS, "\u{feff}{\"skills\": [\"~/absent\",\r\n\"!idle\"]}")],
             &[

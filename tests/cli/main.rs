@@ -13,6 +13,7 @@ mod codex;
 mod compare;
 mod dead_reference;
 mod diff;
+mod dropped;
 mod files;
 #[cfg(unix)]
 mod golden;

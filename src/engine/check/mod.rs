@@ -1,5 +1,6 @@
 //! `check`: checks a repository against its policy, with the same result on every machine.
 
+pub mod coverage;
 mod partial_clone;
 mod patches;
 mod samples;
@@ -110,9 +111,16 @@ pub fn run(choice: &Choice, options: &Options) -> Result<Report> {
 
     let fail_on = options.fail_on.or(policy.fail_on).unwrap_or(Severity::Error);
     let passed = findings.iter().all(|finding| finding.known || finding.severity < fail_on);
-    let mut report =
-        launches[0].report(Body::Check(Checked { stacks: sizes.into_iter().collect(), passed_over, passed }));
-    (report.files, report.findings) = (survey::files(&surveys), findings);
+    let files = survey::files(&surveys);
+    let checked = Checked {
+        stacks: sizes.into_iter().collect(),
+        passed_over,
+        files_read: coverage::files_read(&surveys),
+        unchecked: coverage::unchecked(&launches, (&now.walk, &now.disk), &policy, &selection, &files),
+        passed,
+    };
+    let mut report = launches[0].report(Body::Check(checked));
+    (report.files, report.findings) = (files, findings);
     report.patch = patch;
     report.caveats.extend(unfetched);
     report.caveats.extend(launches.iter().filter_map(|launch| launch.harness.version_caveat()));
@@ -140,7 +148,7 @@ fn judge(
     let (folders, passed_over) = samples::sort_out(&state.walk, disk, policy, selection);
     let (mut surveys, mut unselected) = (Vec::new(), Vec::new());
     for launch in launches {
-        let load = |folder: &str| harness::load(&*launch.harness, disk, folder, Some(true));
+        let load = |folder: &str| harness::review(&*launch.harness, disk, folder);
         let mut survey =
             Survey::over(&state.walk, &*launch.harness, Keep::WholeStacks, |folder| folders.contains(folder), load);
         launch.require_clear(survey.errors().filter(|error| error.place.is_none()))?;

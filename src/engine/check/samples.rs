@@ -70,7 +70,7 @@ pub fn sort_out<'a>(
     (folders, passed_over)
 }
 
-fn is_material(disk: &Disk, folder: &str) -> bool {
+pub fn is_material(disk: &Disk, folder: &str) -> bool {
     let mut inside = path::ancestors(folder).take_while(|above| above.len() > disk.repo.root.len());
     inside.any(|above| {
         has_telling_name(above, above == folder) || is_shipped(disk, above, above == folder) || is_skill(disk, above)

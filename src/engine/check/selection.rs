@@ -67,6 +67,12 @@ impl Selection {
         }
     }
 
+    /// Whether `file`, or something inside it, is selected.
+    pub fn overlaps(&self, file: &str) -> bool {
+        self.covers(file)
+            || matches!(self, Self::Paths { covered, .. } if covered.iter().any(|given| path::contains(file, given)))
+    }
+
     pub fn names_folder(&self, folder: &str) -> bool {
         matches!(self, Self::Paths { named_folders, .. } if named_folders.contains(folder))
     }

@@ -198,6 +198,7 @@ fn on_demand(folder: &str, cwd: &str, harness: &dyn Harness, disk: &Disk) -> Vec
         format!("it is below the folder where {name} starts, and loads when the model reads a file in its folder");
     let skip = Skip::new(Cause::OnDemand, reason, format!("To load it at startup, start {name} in its folder."));
     let mut files: Vec<_> = added.into_iter().map(|added| added.entry.skipped(skip.clone())).collect();
-    files.extend(loader.stack.files.into_iter().filter(|entry| entry.cause() == Some(Cause::OnDemand)));
+    let is_decided_here = |entry: &Entry| matches!(entry.cause(), Some(Cause::OnDemand | Cause::Disabled));
+    files.extend(loader.stack.files.into_iter().filter(is_decided_here));
     files.into_iter().filter(|entry| path::contains(folder, &entry.path)).map(|entry| entry.holding(None)).collect()
 }

@@ -1,6 +1,7 @@
 //! Claude Code's loading rules, based on its documentation and real requests. `docs/claude-code.md` describes them.
 
 mod capabilities;
+mod dropped;
 mod flags;
 mod header;
 mod install;
@@ -20,6 +21,7 @@ mod settings;
 mod setup;
 mod skills;
 mod state;
+mod validation;
 
 use std::sync::Arc;
 
@@ -73,6 +75,10 @@ impl Harness for ClaudeCode {
         memory::load(&launch, loader);
         skills::load(&launch, loader);
         launch.note_unknowns(loader);
+    }
+
+    fn dropped(&self, loader: &mut Loader) {
+        dropped::find(self, loader);
     }
 
     fn near_misses(&self, loader: &mut Loader) {

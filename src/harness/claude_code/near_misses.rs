@@ -15,7 +15,6 @@ pub fn find(claude: &ClaudeCode, loader: &mut Loader) {
         let wanted = Wanted { harness: "claude-code", rules: loader.show(&path::join(folder, SHARED)), skills };
         near_miss::wrong_case(loader, folder, &["AGENTS.md"], FileKind::Context, Scope::Project);
         unread(&path::join(folder, "AGENTS.override.md"), Scope::Project, &wanted, loader);
-        unread(&layout::inside(folder, "CLAUDE.local.md"), Scope::Project, &wanted, loader);
         shared_skills(folder, Scope::Project, &wanted, loader);
         settings_above(folder, loader);
         near_miss::other_agents_in_project(loader, folder, &wanted);

@@ -27,7 +27,7 @@ pub fn matching(written: &[String], owner: &str, base: &str, file: &str, loader:
     rule.map(|rule| rule.pattern)
 }
 
-fn compile(written: &[String]) -> Result<IgnoreRules, OverLimit> {
+pub fn compile(written: &[String]) -> Result<IgnoreRules, OverLimit> {
     let mut rules = IgnoreRules::default();
     for pattern in written {
         for alternative in alternatives(pattern)? {

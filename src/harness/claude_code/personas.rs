@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::header::{Header, spelled};
 use super::launch::{Launch, Root};
 use super::scan;
+use super::validation::subagents;
 use crate::harness::Loader;
 use crate::harness::dialect::trim;
 use crate::model::{Cause, Document, Entry, Excerpt, FileKind, Scope, Skip, Text};
@@ -71,15 +72,19 @@ fn find(launch: &Launch, kind: &str, loader: &mut Loader) -> Vec<Persona> {
     roots.sort_by_key(|root| root.scope == Scope::Global);
     let (mut found, mut names) = (Vec::new(), FxHashSet::default());
     for root in &roots {
+        let first_of_root = found.len();
         for file in
             scan::files_below(loader, &root.folder, FileKind::Template).iter().filter(|file| file.ends_with(".md"))
         {
             let mut entry = loader.entry(file, FileKind::Template, root.scope);
             match read(&mut entry, root, kind == "agents", loader) {
                 Ok((name, document)) if names.insert(name.clone()) => found.push(Persona { name, entry, document }),
-                Ok((name, _)) => {
+                Ok((name, document)) => {
                     let reason = format!("another file has the same name `{name}`, and takes priority");
-                    loader.add(entry.skipped(Skip::new(Cause::Replaced, reason, "Give it another `name`.")));
+                    let skip = Skip::new(Cause::Replaced, reason, "Give it another `name`.");
+                    // Replacing a file of another folder is deliberate, and a copy loses nothing.
+                    let is_rival = |first: &Persona| first.name == name && first.document.text != document.text;
+                    loader.add(entry.skipped(Skip { is_lost: found[first_of_root..].iter().any(is_rival), ..skip }));
                 }
                 Err(skip) => loader.add(entry.skipped(skip)),
             }
@@ -99,15 +104,7 @@ fn read(entry: &mut Entry, root: &Root, is_agent: bool, loader: &mut Loader) -> 
     if !is_agent {
         return Ok((name.unwrap_or_else(|| path::name(&entry.path).trim_end_matches(".md").to_owned()), document));
     }
-    header.report_faults(&entry.path, &document, "the subagent is not loaded", loader);
-    let incomplete = || {
-        Skip::new(
-            Cause::NotInPrompt,
-            "a subagent needs `name` and `description` in its frontmatter",
-            "Add both fields.",
-        )
-    };
-    Ok((name.filter(|_| header.value("description").is_some()).ok_or_else(incomplete)?, document))
+    Ok((subagents::name(&entry.path, &document, loader)?, document))
 }
 
 fn add_whole(Persona { entry, document, .. }: Persona, kind: FileKind, loader: &mut Loader) -> Text {

@@ -5,6 +5,7 @@ use crate::model::{Advice, Profile, Skill};
 pub static PROFILE: Profile = Profile {
     name: "claude-code",
     telltale: None,
+    own_names: &[".claude", ".mcp.json", "CLAUDE.md"],
     wrappers: &["system-reminder"],
     sections: &["system-reminder"],
     expands_imports: true,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::flags::Flags;
 use super::layout::{self, Layout};
 use super::setup::User;
+use super::validation;
 use crate::harness::Loader;
 use crate::model::{Document, FileKind, Location, MisreadingKind, Purpose, Scope};
 use crate::platform::path;
@@ -12,8 +13,6 @@ use crate::source::Kind;
 use crate::text::json::Json;
 
 const FLAG: &str = "--settings";
-const OVERRIDES: [&str; 4] = ["on", "name-only", "user-invocable-only", "off"];
-const MODES: [&str; 7] = ["default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"];
 
 /// Each folder reads the settings again, and this many bytes cost one step of the work limit.
 const BYTES_PER_STEP: usize = 64;
@@ -44,14 +43,8 @@ impl Settings {
     }
 
     fn add(&mut self, json: Option<Json>, scope: Scope, loader: &mut Loader) {
-        let members = json.map(|json| json.members()).unwrap_or_default();
-        for (key, value) in &members {
-            if let Some((wrong, wanted)) = mistyped(key, value) {
-                let message = format!("claude-code ignores this whole file, because `{key}` must be {wanted}");
-                let place = wrong.place().unquoted();
-                return loader.misreading(MisreadingKind::BrokenSettings, vec![place], message, "Fix that value.");
-            }
-        }
+        let members =
+            json.filter(|json| validation::check_settings(json, loader)).map(|json| json.members()).unwrap_or_default();
         self.members.extend(members.into_iter().map(|(key, value)| (key, value, scope)));
     }
 
@@ -109,7 +102,9 @@ fn parse(loader: &mut Loader, file: &str, document: &Arc<Document>) -> Option<Js
     };
     let message = format!("claude-code ignores this whole file, because {cause}");
     let fix = "Make it one strict JSON object, saved as UTF-8.";
-    loader.misreading(MisreadingKind::BrokenSettings, vec![place.unquoted()], message, fix);
+    let is_settings = path::name(file).contains("settings");
+    let kind = if is_settings { MisreadingKind::VoidSettings } else { MisreadingKind::BrokenSettings };
+    loader.misreading(kind, vec![place.unquoted()], message, fix);
     None
 }
 
@@ -123,47 +118,4 @@ fn read_flag(loader: &mut Loader, given: &str) -> Option<Json> {
         loader.refuse(None, format!("{FLAG} names {given}, which does not exist"), fix);
     }
     read_object(loader, &file)
-}
-
-/// Finds a value of the wrong type, which makes Claude Code ignore the file. Returns it with the expected type.
-fn mistyped(key: &str, value: &Json) -> Option<(Json, String)> {
-    let number = || value.raw().parse::<f64>().unwrap_or(f64::NAN);
-    let is_text = |value: &Json| value.raw().starts_with('"');
-    let is_among = |value: &Json, known: &[&str]| value.text().is_some_and(|text| known.contains(&text.as_str()));
-    let (is_right, wanted) = match key {
-        "model" | "outputStyle" | "agent" | "apiKeyHelper" | "autoMemoryDirectory" | "language" => {
-            (is_text(value), "text")
-        }
-        "autoMemoryEnabled"
-        | "disableAllHooks"
-        | "enableAllProjectMcpServers"
-        | "includeCoAuthoredBy"
-        | "alwaysThinkingEnabled"
-        | "respectGitignore" => (value.boolean().is_some(), "true or false"),
-        "claudeMdExcludes" | "enabledMcpjsonServers" | "disabledMcpjsonServers" => {
-            (value.items().is_some_and(|items| items.iter().all(is_text)), "a list of strings")
-        }
-        "skillListingBudgetFraction" => (number() > 0.0 && number() <= 1.0, "a number above 0 and at most 1"),
-        "skillListingMaxDescChars" => (number() > 0.0 && number().fract() == 0.0, "a whole number above 0"),
-        "env" | "enabledPlugins" | "statusLine" | "sandbox" | "attribution" | "pluginConfigs" | "permissions"
-        | "skillOverrides" => (value.is_object(), "an object"),
-        _ => return None,
-    };
-    if !is_right {
-        return Some((value.clone(), wanted.to_owned()));
-    }
-    if !matches!(key, "permissions" | "skillOverrides") {
-        return None;
-    }
-    value.members().into_iter().find_map(|(name, member)| {
-        let wanted = match (key, name.as_str()) {
-            ("skillOverrides", _) if !is_among(&member, &OVERRIDES) => format!("one of {}", OVERRIDES.join(", ")),
-            ("permissions", "defaultMode") if !is_among(&member, &MODES) => format!("one of {}", MODES.join(", ")),
-            ("permissions", "allow" | "ask" | "deny" | "additionalDirectories") if !member.raw().starts_with('[') => {
-                "a list".to_owned()
-            }
-            _ => return None,
-        };
-        Some((member, format!("an object whose `{name}` is {wanted}")))
-    })
 }

@@ -3,6 +3,7 @@
 mod base;
 mod capabilities;
 mod config;
+mod dropped;
 mod flags;
 mod install;
 mod instructions;
@@ -13,6 +14,7 @@ mod profile;
 mod project;
 mod render;
 mod root;
+mod schema;
 mod setup;
 mod skills;
 mod trust;
@@ -113,6 +115,11 @@ impl Harness for Codex {
         instructions::load(loader, &project);
         loader.stack.diagnostics.caveats.extend(self.version_caveat());
         note_unknowns(setup, loader, &project);
+    }
+
+    fn dropped(&self, loader: &mut Loader) {
+        let project = self.project(loader);
+        dropped::find(&self.setup, loader, &project);
     }
 
     fn near_misses(&self, loader: &mut Loader) {

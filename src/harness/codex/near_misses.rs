@@ -28,7 +28,6 @@ pub fn find(setup: &Setup, loader: &mut Loader, project: &Project) {
     );
     for folder in &project.chain.folders {
         claude_file(loader, folder);
-        in_codex_folder(loader, &path::join(folder, FOLDER), project);
         near_miss::skills_below(loader, &path::join(folder, ".pi/skills"), Scope::Project, &pis);
         near_miss::other_agents_in_project(loader, folder, &wanted);
     }
@@ -69,22 +68,6 @@ fn claude_file(loader: &mut Loader, folder: &str) {
     loader.add(loader.entry(&file, FileKind::Context, Scope::Project).holding(Some(document)).skipped(skip));
 }
 
-/// Reports Markdown instructions in a project's `.codex`. Codex reads none there: its `rules` are for commands.
-fn in_codex_folder(loader: &mut Loader, folder: &str, project: &Project) {
-    if !project.layer_folders.iter().any(|layer| layer == folder) {
-        return;
-    }
-    let rules = path::join(folder, "rules");
-    let mut files = [OVERRIDE, USUAL, "instructions.md"].map(|name| path::join(folder, name)).to_vec();
-    let pages = loader.browse(&rules);
-    files.extend(pages.iter().filter(|page| page.name.ends_with(".md")).map(|page| path::join(&rules, &page.name)));
-    let fix = format!("Put its rules in {}.", loader.show(&path::join(path::parent(folder), USUAL)));
-    let skip = Skip::new(Cause::Unsupported, "codex reads no Markdown instructions from a project's .codex", fix);
-    for file in files.iter().filter(|file| loader.disk.kind(file) == Kind::File) {
-        loader.skip(file, FileKind::Other, Scope::Project, skip.clone());
-    }
-}
-
 fn above_the_root(loader: &mut Loader, project: &Project) {
     let (disk, root) = (loader.disk, project.chain.folders[0]);
     let marker = project.chain.marker.as_deref();
@@ -98,6 +81,13 @@ fn above_the_root(loader: &mut Loader, project: &Project) {
             format!("it is above the project's root, which is the folder that contains {marker}"),
             match stray {
                 Some(_) => format!("Remove {marker}, which is not a git repository."),
+                // A submodule, or a repository inside another.
+                None if path::ancestors(root).skip(1).any(|above| disk.exists(&path::join(above, ".git"))) => {
+                    "To load the outer repository's files too, put an empty file such as .codex-root in its root, and \
+                     `project_root_markers = [\".codex-root\"]` in ~/.codex/config.toml. Your other projects then \
+                     need that file too."
+                        .to_owned()
+                }
                 None => format!("Copy or link it into {}.", disk.repo.show_whole(root)),
             },
         ),

@@ -6,6 +6,7 @@ use crate::model::{Advice, Profile};
 pub static PROFILE: Profile = Profile {
     name: "codex",
     telltale: None,
+    own_names: &[".codex"],
     wrappers: &["INSTRUCTIONS", "skills_instructions"],
     sections: &["skills_instructions", "environment_context", "multi_agent_role", "multi_agent_mode"],
     expands_imports: false,

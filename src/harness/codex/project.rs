@@ -1,12 +1,11 @@
 //! What Codex decides before it reads any instructions: the active config, the project's root, and trust.
 
 use super::config::Config;
-use super::layer::Layer;
 use super::root::{self, Chain};
 use super::setup::{CONFIG, FOLDER, Setup};
 use super::trust;
 use crate::harness::Loader;
-use crate::model::{FileKind, MisreadingKind, Scope, Trust};
+use crate::model::{FileKind, Scope, Trust};
 use crate::platform::path;
 use crate::source::Kind;
 
@@ -43,7 +42,8 @@ impl<'a> Project<'a> {
             if trust.trusted {
                 config.add_project(loader, &file);
             } else if disk.exists(&file) {
-                withhold(loader, &file, &trust);
+                let skip = trust::withholds(&trust, "the project is not trusted");
+                loader.skip(&file, FileKind::Settings, Scope::Project, skip);
                 denial.get_or_insert(trust);
             }
             layer_folders.push(layer_folder);
@@ -51,14 +51,5 @@ impl<'a> Project<'a> {
         let refusal = trust::refusal(disk, &config, cwd).filter(|_| assumed != Some(true));
         let trust = refusal.clone().or(denial).unwrap_or_else(|| decide(&config, cwd));
         Self { chain: root::for_instructions(disk, &config, cwd), config, codex_home, layer_folders, trust, refusal }
-    }
-}
-
-/// Skips an untrusted config, but reports its errors, because Codex would fail on them once it is trusted.
-fn withhold(loader: &mut Loader, file: &str, trust: &Trust) {
-    loader.skip(file, FileKind::Settings, Scope::Project, trust::withholds(trust, "the project is not trusted"));
-    if let Some(Err(broken)) = loader.peek(file).map(|document| Layer::parse(file, document, Scope::Project)) {
-        let message = format!("codex would not start once this project is trusted: {}", broken.cause);
-        loader.misreading(MisreadingKind::BrokenSettings, vec![*broken.place], message, broken.fix);
     }
 }

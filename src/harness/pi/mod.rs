@@ -3,6 +3,7 @@
 mod capabilities;
 mod context;
 pub mod dialect;
+mod dropped;
 mod extensions;
 mod flags;
 mod install;
@@ -96,6 +97,10 @@ impl Harness for Pi {
         extensions::note(self, loader, &scopes, &packages, &requested_tools);
         refusals::check_unknown(&self.flags, loader);
         model::choose(self, loader, &scopes);
+    }
+
+    fn dropped(&self, loader: &mut Loader) {
+        dropped::find(self, loader);
     }
 
     fn near_misses(&self, loader: &mut Loader) {

@@ -9,7 +9,7 @@ use crate::model::{Cause, FileKind, Scope, Skip};
 use crate::platform::path;
 use crate::source::Kind;
 
-const CONFIG_FILES: [(&str, FileKind); 4] = [
+pub const CONFIG_FILES: [(&str, FileKind); 4] = [
     ("SYSTEM.md", FileKind::System),
     ("APPEND_SYSTEM.md", FileKind::Append),
     ("settings.json", FileKind::Settings),

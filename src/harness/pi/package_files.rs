@@ -53,6 +53,15 @@ pub fn collect(pi: &Pi, loader: &mut Loader, package: &Package, resource: Resour
     files.into_iter().map(|file| (file, None)).collect()
 }
 
+/// The files that one entry of the manifest in `root` names.
+pub fn of_entry(pi: &Pi, loader: &mut Loader, root: &str, resource: Resource, entry: &Item) -> Vec<String> {
+    Contents { pi, root, scope: Scope::Project, resource, manifest: None }.by_manifest(
+        loader,
+        vec![entry.clone()],
+        false,
+    )
+}
+
 impl Contents<'_> {
     fn entries(&self) -> Option<Vec<Item>> {
         self.manifest.as_ref()?.list(self.resource.key())

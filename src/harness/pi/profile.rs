@@ -6,6 +6,7 @@ use crate::model::{Advice, Decider, Profile};
 pub static PROFILE: Profile = Profile {
     name: "pi",
     telltale: None,
+    own_names: &[".pi"],
     wrappers: &["project_instructions", "project_context", "available_skills", "mcp_servers", "skill", "addendum"],
     sections: &["tools", "rules", "docs", "addendum", "skills", "model", "cwd"],
     expands_imports: false,

@@ -120,9 +120,7 @@ fn listed(
     }
     let is_whole_entry = item.json.text().as_ref() == Some(&item.text);
     if resource == Resource::Skills && is_whole_entry && loader.disk.kind(&target) == Kind::Missing {
-        let message = format!("the path \"{}\" was not found: {} does not exist", item.text, loader.show(&target));
-        let fix = format!("Correct or remove it. A relative path starts at {}.", loader.show(&settings.base));
-        loader.misreading(MisreadingKind::UnmatchedPattern, vec![item.json.place()], message, fix);
+        report_missing(loader, settings, item, &target);
     }
     let rank = if settings.scope == Scope::Project { Rank::ProjectListed } else { Rank::GlobalListed };
     for path in files_at(loader, &target, resource, settings.scope) {
@@ -130,6 +128,12 @@ fn listed(
         candidates.push(Candidate { path, scope: settings.scope, rank, off, named_at: Some(item.json.place()) });
     }
     true
+}
+
+pub fn report_missing(loader: &mut Loader, settings: &Settings, item: &Item, target: &str) {
+    let message = format!("the path \"{}\" was not found: {} does not exist", item.text, loader.show(target));
+    let fix = format!("Correct or remove it. A relative path starts at {}.", loader.show(&settings.base));
+    loader.misreading(MisreadingKind::UnmatchedPattern, vec![item.json.place()], message, fix);
 }
 
 fn found_by_itself(

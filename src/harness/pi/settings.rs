@@ -139,9 +139,12 @@ pub fn read_object(loader: &mut Loader, file: &str) -> Option<Json> {
         Err(error) => (error.cause, error.place),
     };
     // The line may contain a server's access token, so do not quote it.
-    let place = if path::name(file) == "mcp.json" { place.unquoted() } else { place };
+    let (kind, place) = match path::name(file) {
+        "mcp.json" => (MisreadingKind::BrokenSettings, place.unquoted()),
+        _ => (MisreadingKind::VoidSettings, place),
+    };
     let fix = "Save it as one strict JSON object in UTF-8, without comments or trailing commas.";
-    loader.misreading(MisreadingKind::BrokenSettings, vec![place], format!("pi ignores this whole file: {cause}"), fix);
+    loader.misreading(kind, vec![place], format!("pi ignores this whole file: {cause}"), fix);
     None
 }
 

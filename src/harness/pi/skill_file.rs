@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::harness::Loader;
 use crate::harness::dialect;
 use crate::harness::dialect::frontmatter::{self, Error, Field, Frontmatter, Value};
+use crate::harness::dropped;
 use crate::harness::near_miss::skill_path;
 use crate::harness::skill_header::{COLON_FIX, mistyped_colon, report_cut_description};
 use crate::model::{Cause, Document, FileKind, Location, MisreadingKind, Scope, Skip};
@@ -94,7 +95,7 @@ pub fn read(loader: &mut Loader, file: &str, document: &Document) -> Result<Head
     })
 }
 
-fn sentence(advice: &str) -> String {
+pub fn sentence(advice: &str) -> String {
     let mut letters = advice.trim_end_matches('.').chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
 }
@@ -185,7 +186,10 @@ pub fn note_if_misplaced(loader: &mut Loader, file: &str, scope: Scope) {
         Skip::new(Cause::WrongCase, "pi reads only the exact name SKILL.md", "Rename it to SKILL.md.")
     } else if has_description(&document) {
         let reason = "in this folder, pi reads a skill only from a file named SKILL.md";
-        Skip::new(Cause::Misplaced, reason, "Give it a folder of its own, and rename it to SKILL.md.")
+        let skip = Skip::new(Cause::Misplaced, reason, "Give it a folder of its own, and rename it to SKILL.md.");
+        // Deeper down, such a file is often a page that a skill reads.
+        let is_near_top = path::ancestors(file).skip(1).take(2).any(|folder| path::name(folder) == "skills");
+        Skip { is_lost: is_near_top && dropped::looks_like_skill(loader, file), ..skip }
     } else {
         return;
     };

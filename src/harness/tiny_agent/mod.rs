@@ -33,6 +33,7 @@ pub static AGENT: Agent = Agent {
 static PROFILE: Profile = Profile {
     name: "tiny-agent",
     telltale: Some(FOLDER),
+    own_names: &[".tiny-agent"],
     wrappers: &[
         "project_instructions",
         "project_context",

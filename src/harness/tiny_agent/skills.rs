@@ -51,7 +51,8 @@ fn scan(loader: &mut Loader, folder: &str, depth: usize, found: &mut Vec<String>
         } else if child.node == Node::Link {
             let fix = "Copy the folder here, or pass the file with --skill.";
             let skip = Skip::new(Cause::Misplaced, "tiny-agent does not follow links to folders", fix)
-                .by(Location::file(&file));
+                .by(Location::file(&file))
+                .lost();
             near_miss::skills_below(loader, &file, Scope::Project, &skip);
         }
     }

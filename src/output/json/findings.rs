@@ -57,6 +57,18 @@ pub struct Check<'a> {
     pub stacks: Vec<Stack<'a>>,
     /// Instruction files that were not checked, because they are in a skill, sample, template or similar folder.
     pub passed_over: &'a [String],
+    /// How many files were read, settings included. If it is 0, nothing was checked.
+    pub files_read: usize,
+    /// The agents that were not checked, although the repository has files for them.
+    pub unchecked: Vec<Unchecked<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Unchecked<'a> {
+    pub agent: &'a str,
+    /// Whether `--harness` accepts this agent.
+    pub supported: bool,
+    pub paths: &'a [String],
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -67,7 +79,17 @@ pub struct Stack<'a> {
 
 pub fn check(checked: &Checked) -> Check<'_> {
     let stacks = checked.stacks.iter().map(|(path, tokens)| Stack { path, tokens: *tokens }).collect();
-    Check { passed: checked.passed, stacks, passed_over: &checked.passed_over }
+    let mut unchecked = Vec::new();
+    for other in &checked.unchecked {
+        unchecked.push(Unchecked { agent: other.agent, supported: other.is_supported, paths: &other.paths });
+    }
+    Check {
+        passed: checked.passed,
+        stacks,
+        passed_over: &checked.passed_over,
+        files_read: checked.files_read,
+        unchecked,
+    }
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -136,7 +136,7 @@ fn diff(comparison: &Comparison, tokenizer: &str, report: &Report) -> Vec<String
 
 fn check(checked: &Checked, report: &Report) -> Vec<String> {
     let mut extent =
-        format!("{} in {}.", phrase::count(report.files.len(), "file"), phrase::count(checked.stacks.len(), "folder"));
+        format!("{} in {}.", phrase::count(checked.files_read, "file"), phrase::count(checked.stacks.len(), "folder"));
     if let Some((folder, tokens)) = checked.stacks.iter().max_by_key(|(_, tokens)| *tokens) {
         extent += &format!(
             " The most that loads in one is {}, in {}.",
@@ -147,9 +147,14 @@ fn check(checked: &Checked, report: &Report) -> Vec<String> {
     if let known @ 1.. = report.findings.iter().filter(|finding| finding.known).count() {
         extent += &format!(" Not shown: {} in the baseline too.", phrase::count(known, "finding"));
     }
-    let verdict = format!("### pi-inspect check {}", if checked.passed { "passed" } else { "failed" });
+    let omissions = checked.omissions(|path| code(&report.repo.relative(path)));
     let caveats = report.caveats.iter().map(|caveat| format!("**Caveat:** {}", prose(&scrubbed(caveat, report))));
-    [verdict, extent].into_iter().chain(caveats).chain(findings(report)).collect()
+    if checked.is_empty(report) {
+        let verdict = "### pi-inspect check: nothing was checked".to_owned();
+        return [verdict].into_iter().chain(omissions).chain(caveats).collect();
+    }
+    let verdict = format!("### pi-inspect check {}", if checked.passed { "passed" } else { "failed" });
+    [verdict, extent].into_iter().chain(omissions).chain(caveats).chain(findings(report)).collect()
 }
 
 fn findings(report: &Report) -> Vec<String> {

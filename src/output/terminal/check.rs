@@ -25,19 +25,30 @@ pub fn show(screen: &mut Screen, report: &Report, checked: &Checked) {
         );
         screen.hint(&line);
     }
+    for line in checked.omissions(|path| report.repo.show(path)) {
+        screen.hint(&line);
+    }
+    if checked.is_empty(report) {
+        let cause = if checked.stacks.is_empty() {
+            "these paths are not part of any prompt."
+        } else {
+            "there are no instruction files, skills or settings for the selected agent."
+        };
+        return screen.titled("nothing was checked:", Style::new().yellow().bold(), cause);
+    }
 
     let tally = if new.is_empty() && !known.is_empty() { "no new findings".to_owned() } else { findings::tally(new) };
     let lead = if checked.passed { "passed:".green().bold().to_string() } else { "failed:".red().bold().to_string() };
-    screen.hanging(&format!("{lead} "), 8, &format!("{tally}. {}", extent(report, checked)), Style::new());
+    screen.hanging(&format!("{lead} "), 8, &format!("{tally}. {}", extent(checked)), Style::new());
 }
 
-fn extent(report: &Report, checked: &Checked) -> String {
+fn extent(checked: &Checked) -> String {
     let Some(largest) = checked.stacks.iter().map(|(_, tokens)| *tokens).max() else {
         return "These paths are not part of any prompt.".to_owned();
     };
     format!(
         "Checked {} in {}. The largest has {} of your text.",
-        phrase::count(report.files.len(), "file"),
+        phrase::count(checked.files_read, "file"),
         phrase::count(checked.stacks.len(), "prompt"),
         phrase::count(largest, "token")
     )

@@ -42,8 +42,15 @@ pub static LOST_IMPORT: Rule = Rule {
           type, or is outside the folder where the agent starts.",
     example: &["@docs/style.mdx   <- this file type is not imported"],
     fix: "Correct the path, or paste the file's text here.",
-    check: Check::Misreading(MisreadingKind::LostImport),
+    check: Check::Stack(lost_import),
 };
+
+fn lost_import(stack: &Stack, _: &Context) -> Vec<Finding> {
+    let mut findings = misreadings(&LOST_IMPORT, MisreadingKind::LostImport, stack);
+    let unapproved = misreadings(&LOST_IMPORT, MisreadingKind::UnapprovedImport, stack);
+    findings.extend(unapproved.into_iter().map(|finding| finding.at_level(Severity::Note)));
+    findings
+}
 
 pub static WRONG_CASE: Rule = Rule {
     id: "wrong-case",
@@ -73,11 +80,21 @@ pub static BROKEN_SETTINGS: Rule = Rule {
     severity: Severity::Warning,
     jobs: EVERYWHERE,
     summary: "The agent cannot parse a settings file, or misreads a value in it",
-    why: "A single comment or trailing comma can make the agent ignore every setting in the file.",
+    why: "One comment, trailing comma, wrong type or broken hook can make the agent ignore every setting in the file. \
+          That is an error, because its deny rules and hooks are lost too.",
     example: &["{ \"skills\": [\"docs/skills\"], }   <- JSON allows no trailing comma"],
     fix: "Fix the line shown, and save the file as UTF-8.",
-    check: Check::Misreading(MisreadingKind::BrokenSettings),
+    check: Check::Stack(broken_settings),
 };
+
+fn broken_settings(stack: &Stack, context: &Context) -> Vec<Finding> {
+    // In an audit, errors are for signs of an attack.
+    let severity = if context.job == Job::Audit { Severity::Warning } else { Severity::Error };
+    let voided = misreadings(&BROKEN_SETTINGS, MisreadingKind::VoidSettings, stack);
+    let mut findings = misreadings(&BROKEN_SETTINGS, MisreadingKind::BrokenSettings, stack);
+    findings.extend(voided.into_iter().map(|finding| finding.at_level(severity)));
+    findings
+}
 
 pub static PATH_AS_TEXT: Rule = Rule {
     id: "path-as-text",

@@ -1,5 +1,6 @@
 //! Rules about files and settings that do not load as intended.
 
+mod dropped;
 mod files;
 mod rewording;
 pub mod shadowed_file;
@@ -21,7 +22,9 @@ pub static RULES: &[&Rule] = &[
     &files::WRONG_ENCODING,
     &files::WRONG_CASE,
     &files::UNSUPPORTED_FILE,
+    &dropped::DROPPED_FILE,
     &skills::DROPPED_SKILL,
+    &dropped::DEPENDENCY_SKILL,
     &skills::IGNORED_SKILL,
     &skills::SKILL_COLLISION,
     &skills::CUT_DESCRIPTION,
@@ -30,6 +33,7 @@ pub static RULES: &[&Rule] = &[
     &skills::UNOPENABLE_SKILLS,
     &files::UNMATCHED_PATTERN,
     &files::BROKEN_SETTINGS,
+    &dropped::IGNORED_SETTING,
     &files::PATH_AS_TEXT,
     &startup::OTHER_HARNESS,
     &startup::TRUST_GAP,

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::model::{Cause, Entry, Finding, Location, MisreadingKind, Severity, Skill, Stack};
+use crate::model::{Cause, Entry, FileKind, Finding, Location, MisreadingKind, Severity, Skill, Stack};
 use crate::phrase;
-use crate::rules::reported::{misreadings, skipped_for};
+use crate::rules::reported::{misreadings, not_loaded, skipped_for};
 use crate::rules::rule::{Check, Context, LOADING, Rule};
 
 pub static DROPPED_SKILL: Rule = Rule {
@@ -15,8 +15,15 @@ pub static DROPPED_SKILL: Rule = Rule {
     why: "A skill file must be UTF-8 and must start with valid YAML frontmatter whose `description` is a string.",
     example: &["description: Use when: asked     <- not YAML", "description: \"Use when: asked\""],
     fix: "Fix the line shown. Quoting the value is usually enough.",
-    check: Check::Skipped(Cause::Dropped),
+    check: Check::Stack(dropped_skill),
 };
+
+fn dropped_skill(stack: &Stack, context: &Context) -> Vec<Finding> {
+    let dropped = skipped_for(stack, Cause::Dropped).filter(|(entry, _)| entry.kind == FileKind::Skill);
+    let mut findings: Vec<_> = dropped.map(|(entry, skip)| not_loaded(&DROPPED_SKILL, entry, skip, context)).collect();
+    findings.extend(misreadings(&DROPPED_SKILL, MisreadingKind::UnusableSkill, stack));
+    findings
+}
 
 pub static IGNORED_SKILL: Rule = Rule {
     id: "ignored-skill",

@@ -10,7 +10,7 @@ mod keys;
 mod permissions;
 mod plugins;
 mod resources;
-mod shell_lines;
+pub mod shell_lines;
 mod texts;
 
 use super::setup::User;

@@ -28,7 +28,7 @@ pub fn find(loader: &mut Loader, file: &str, document: &Document, name: &str, is
 }
 
 /// Each `` !`command` `` and ```` ```! ```` block, with the offset of its command. Both also run inside code blocks.
-fn shell_lines(text: &str, start: usize) -> Vec<(usize, &str)> {
+pub fn shell_lines(text: &str, start: usize) -> Vec<(usize, &str)> {
     let (mut found, mut at) = (Vec::new(), start);
     while let Some(mark) = text[at..].find('!').map(|offset| at + offset) {
         let (before, after) = (&text[start..mark], &text[mark + 1..]);

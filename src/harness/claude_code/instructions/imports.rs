@@ -117,6 +117,16 @@ impl Import<'_> {
         if let Some(name) = names.find(|name| exists(folder, name)) {
             return Some(("a space ends the path".to_owned(), format!("Write @{}.", name.replace(' ', "\\ "))));
         }
+        let rest = &self.document.text[self.mention.span.end..];
+        let rest = rest[..rest.floor_char_boundary(200)].lines().next().filter(|rest| rest.starts_with(' '));
+        let ends = rest.unwrap_or_default().match_indices(' ').map(|(at, _)| at).skip(1).chain(rest.map(str::len));
+        for tail in ends.take(6).filter_map(|end| rest.map(|rest| &rest[..end])) {
+            let whole = format!("{written}{}", tail.trim_end_matches(|mark| PUNCTUATION.contains(mark)));
+            if exists(folder, &path::expand(&whole, launch.home())) {
+                let fix = format!("Put a backslash before each space: @{}", whole.replace(' ', "\\ "));
+                return Some(("the path ends at its first space".to_owned(), fix));
+            }
+        }
         let (root, from_root) = (launch.layout.git_root.as_deref()?, written.trim_start_matches('/'));
         exists(root, from_root).then(|| {
             let way = path::relative(folder, &path::resolve(root, from_root));

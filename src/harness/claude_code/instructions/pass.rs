@@ -183,6 +183,7 @@ fn wrong_ending(file: &str) -> Option<Skip> {
         _ => return Some(Skip::new(Cause::NotInPrompt, "it is not a Markdown file", "Nothing to do.")),
     };
     let skip = Skip::new(cause, "a rule's name must end in `.md`", format!("Rename it to {stem}.md."));
+    let skip = Skip { is_lost: cause == Cause::Unsupported && ending != "txt", ..skip };
     let right = path::join(path::parent(file), &format!("{stem}.md"));
     Some(if cause == Cause::WrongCase { skip.belonging_at(right) } else { skip })
 }

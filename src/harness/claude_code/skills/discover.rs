@@ -5,10 +5,10 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::harness::claude_code::launch::{Launch, Root};
 use crate::harness::claude_code::scan;
-use crate::harness::{Loader, near_miss};
+use crate::harness::{Loader, dropped, near_miss};
 use crate::model::{Cause, FileKind, Scope, Skip};
 use crate::platform::path;
-use crate::source::{Child, Kind};
+use crate::source::{Child, Kind, Node};
 
 const NAME: &str = "SKILL.md";
 
@@ -101,7 +101,18 @@ fn note_loose_file(file: &str, child: &Child, root: &Root, loader: &mut Loader) 
         let name = if child.name == NAME { "NAME" } else { name };
         let skip =
             Skip::new(Cause::Misplaced, "a skill needs a folder of its own", format!("Move it to {name}/{NAME}."));
-        loader.skip(file, FileKind::Skill, root.scope, skip.belonging_at(near_miss::skill_path(file)));
+        // Without frontmatter, it may be a page of notes that the skills beside it share.
+        let is_alone = || {
+            let siblings = loader.disk.list(&root.folder).unwrap_or_default();
+            !dropped::is_documentation(file) && siblings.iter().all(|sibling| sibling.node == Node::File)
+        };
+        let is_lost = dropped::looks_like_skill(loader, file) || is_alone();
+        loader.skip(
+            file,
+            FileKind::Skill,
+            root.scope,
+            Skip { is_lost, ..skip.belonging_at(near_miss::skill_path(file)) },
+        );
     }
 }
 
@@ -109,6 +120,17 @@ fn note_misplaced(folder: &str, root: &Root, loader: &mut Loader) {
     near_miss::wrong_case(loader, folder, &[NAME], FileKind::Skill, root.scope);
     let fix = format!("Move or link the skill's folder directly into {}.", loader.show(&root.folder));
     let skip = Skip::new(Cause::Misplaced, "claude-code looks for skills only one folder deep", fix);
+    let is_plugin = loader.disk.exists(&path::join(folder, ".claude-plugin"));
+    let is_set_aside = path::name(folder).starts_with(['.', '_']) || path::name(folder).contains("archive");
+    let skip = Skip { is_lost: !is_plugin && !is_set_aside, ..skip };
+    for page in loader.paths_in(folder).iter().filter(|page| skip.is_lost && page.ends_with(".md")) {
+        if !path::name(page).eq_ignore_ascii_case(NAME) && dropped::looks_like_skill(loader, page) {
+            let fix = format!("Give it a folder of its own in {}, and name it {NAME}.", loader.show(&root.folder));
+            let skip =
+                Skip::new(Cause::Misplaced, format!("claude-code reads a skill only from a file named {NAME}"), fix);
+            loader.skip(page, FileKind::Skill, root.scope, skip.lost());
+        }
+    }
     near_miss::skills_meant_for(&root.folder, loader, folder, root.scope, &skip);
 }
 

@@ -65,7 +65,7 @@ pub fn find(setup: &Setup, loader: &mut Loader, project: &Project, users: &Confi
     }
 }
 
-fn files_below(loader: &mut Loader, top: &str, ending: &str) -> Vec<String> {
+pub fn files_below(loader: &mut Loader, top: &str, ending: &str) -> Vec<String> {
     let (mut folders, mut entered, mut files) = (vec![top.to_owned()], FxHashSet::default(), Vec::new());
     while let Some(folder) = folders.pop() {
         if loader.probe(&folder, FileKind::Other) != Kind::Folder || !entered.insert(loader.disk.real(&folder)) {

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::roots::Root;
 use super::{header, policy, roots};
 use crate::harness::near_miss::skill_path;
-use crate::harness::{Loader, near_miss};
+use crate::harness::{Loader, dropped, near_miss};
 use crate::memo::Memo;
 use crate::model::{Cause, Entry, FileKind, Location, MisreadingKind, Scope, Skill, Skip, Stack};
 use crate::platform::path;
@@ -174,7 +174,7 @@ fn not_entered(name: &str, depth: usize) -> Option<Skip> {
         return Some(Skip::new(Cause::Misplaced, reason, "Rename the folder."));
     }
     let reason = || format!("codex searches for skills only {MAX_DEPTH} folders deep");
-    (depth >= MAX_DEPTH).then(|| Skip::new(Cause::Misplaced, reason(), "Move the skill's folder further up."))
+    (depth >= MAX_DEPTH).then(|| Skip::new(Cause::Misplaced, reason(), "Move the skill's folder further up.").lost())
 }
 
 /// The reason that Codex ignores a file that looks like a skill.
@@ -200,7 +200,7 @@ fn passed_over(loader: &Loader, file: &str, child: &Child, depth: usize) -> Opti
     let is_loose = depth == 0 && child.name.ends_with(".md") && !child.name.to_lowercase().starts_with("readme");
     let fix = "Give it a folder of its own, and rename it to SKILL.md.";
     is_loose.then(|| {
-        Skip::new(Cause::Misplaced, "codex reads a skill only from a file named SKILL.md", fix)
-            .belonging_at(skill_path(file))
+        let skip = Skip::new(Cause::Misplaced, "codex reads a skill only from a file named SKILL.md", fix);
+        Skip { is_lost: dropped::looks_like_skill(loader, file), ..skip.belonging_at(skill_path(file)) }
     })
 }
