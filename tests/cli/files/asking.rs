@@ -150,7 +150,7 @@ fn the_start_decides_what_loads_on_demand() {
         ("repo/a/.claude/rules/css.md", "---\npaths: '*.css'\n---\nThree.\n"),
     ]);
     let report = tree.json(&["files", CLAUDE[0], CLAUDE[1]]);
-    assert_eq!(report.file("repo/off/CLAUDE.md")["cause"], "below-folder");
+    assert_eq!(report.file("repo/off/CLAUDE.md")["cause"], "disabled");
     assert_eq!(report.file("repo/a/b/AGENTS.md")["cause"], "on-demand");
     assert!(text(&report.file("repo/a/.claude/rules/css.md")["reason"]).contains("*.css"));
 }

@@ -110,7 +110,11 @@ fn report_home_layout(pi: &Pi, loader: &mut Loader) {
         Skip::new(Cause::Misplaced, &reason, format!("Move it into {}.", loader.show(folder))).lost()
     };
     for (name, kind) in super::near_misses::CONFIG_FILES {
-        loader.skip_if_present(&path::join(&nested, name), kind, &moved(loader, &config));
+        loader.skip_if_present(
+            &path::join(&nested, name),
+            kind,
+            &moved(loader, &config).belonging_at(path::join(&config, name)),
+        );
     }
     let scratch = &mut Loader::new(loader.disk, cwd, None);
     for resource in [Resource::Skills, Resource::Extensions, Resource::Prompts] {
@@ -120,6 +124,9 @@ fn report_home_layout(pi: &Pi, loader: &mut Loader) {
             _ => scan(scratch, &folder, want, Scope::Project),
         };
         let skip = moved(loader, &path::join(&config, resource.key()));
-        files.iter().for_each(|file| loader.skip(file, want.role(), Scope::Project, skip.clone()));
+        for file in &files {
+            let right = path::resolve(&config, &path::relative(&nested, file));
+            loader.skip(file, want.role(), Scope::Project, skip.clone().belonging_at(right));
+        }
     }
 }
