@@ -14,6 +14,7 @@ mod harness;
 mod invocation;
 mod judge;
 mod limits;
+mod lsp;
 mod memo;
 mod model;
 mod output;

@@ -15,10 +15,10 @@ const HARNESS: &str = "harness";
 const ALL: &str = "all";
 
 /// The commands that take an agent's flags.
-const WITH_AGENT: [&str; 8] = ["prompt", "files", "budget", "diff", "compare", "conflicts", "audit", "check"];
+const WITH_AGENT: [&str; 9] = ["prompt", "files", "budget", "diff", "compare", "conflicts", "audit", "check", "lsp"];
 
 fn extent_of(command: &str) -> Extent {
-    if matches!(command, "audit" | "check") { Extent::Repository } else { Extent::Folder }
+    if matches!(command, "audit" | "check" | "lsp") { Extent::Repository } else { Extent::Folder }
 }
 
 pub struct CommandLine {

@@ -8,6 +8,7 @@ mod compare;
 mod conflicts;
 mod diff;
 mod files;
+mod lsp;
 mod outcome;
 mod patching;
 mod prompt;
@@ -69,6 +70,8 @@ enum Command {
     Audit(audit::Args),
     /// Check a repository's instruction files, in a git hook or in CI
     Check(check::Args),
+    /// Run the language server, which shows tokens, findings and fixes in your editor
+    Lsp(lsp::Args),
     #[command(flatten)]
     Reference(reference::Command),
 }
@@ -105,6 +108,7 @@ fn dispatch() -> Result<Outcome> {
         Command::Conflicts(args) => conflicts::run(args, &choice),
         Command::Audit(args) => audit::run(&args, &choice),
         Command::Check(args) => check::run(args, &choice),
+        Command::Lsp(_) => lsp::run(&choice),
         Command::Reference(command) => {
             reference::run(command, || command_line::with_agent(Cli::command(), registry::default()))
         }

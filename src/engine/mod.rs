@@ -7,6 +7,7 @@ pub mod compare;
 pub mod conflicts;
 pub mod diff;
 mod disclosure;
+pub mod editor;
 pub mod file_budget;
 pub mod files;
 mod launch;

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Child, Disk, Layer, Node, ReadError};
+use crate::limits;
 use crate::memo::Memo;
 use crate::model::{Content, FileChange};
 use crate::platform::path;
@@ -103,6 +104,7 @@ impl Layer for Edited {
 
     fn bytes(&self, file: &str) -> Result<Vec<u8>, ReadError> {
         match self.changes.files.get(file) {
+            Some(Some(Content::File(bytes))) if bytes.len() as u64 > limits::FILE_BYTES => Err(ReadError::TooLarge),
             Some(Some(Content::File(bytes))) => Ok(bytes.to_vec()),
             _ => self.below.bytes(file),
         }

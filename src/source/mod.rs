@@ -17,6 +17,7 @@ mod overlay;
 pub mod process;
 mod real;
 mod unignored;
+mod watched;
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -25,6 +26,7 @@ pub use edited::Changes;
 pub use error::ReadError;
 pub use git::Revision;
 pub use origin::{Chooser, is_markdown};
+pub use watched::Watch;
 
 use crate::limits;
 use crate::memo::Memo;

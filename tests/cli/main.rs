@@ -23,6 +23,7 @@ mod installs;
 mod judge;
 #[cfg(target_os = "linux")]
 mod links;
+mod lsp;
 mod model;
 mod patch;
 mod prompt;

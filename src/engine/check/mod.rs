@@ -27,7 +27,9 @@ use crate::rules::size::prompt_too_large;
 use crate::rules::{self, Job};
 use crate::source::{Disk, Revision};
 use selection::Selection;
+pub(super) use selection::owner;
 
+#[derive(Default)]
 pub struct Options {
     pub paths: Vec<PathBuf>,
     pub staged: bool,
@@ -43,6 +45,17 @@ impl Options {
     fn revision(&self) -> Option<&str> {
         self.baseline.as_deref().or(self.since.as_deref())
     }
+}
+
+/// What a check reads.
+pub struct Input<'a> {
+    pub disk: Disk,
+    /// The files that fixes are made for, with their real line ends.
+    pub working_tree: Disk,
+    /// Absolute, and in the repository. They stand for those of the options.
+    pub paths: Vec<String>,
+    /// Which findings to report, and so to fix.
+    pub is_wanted: &'a dyn Fn(&Finding) -> bool,
 }
 
 /// The working tree, the index or a revision, walked once.
@@ -75,6 +88,12 @@ pub fn run(choice: &Choice, options: &Options) -> Result<Report> {
     rules::warm_up();
     let (repo, paths) = selection::repository(&options.paths)?;
     let disk = if options.staged { Disk::shared(&repo).at(Revision::staged(&repo)?) } else { Disk::shared(&repo) };
+    run_on(Input { disk, working_tree: Disk::open(&repo), paths, is_wanted: &|_| true }, choice, options)
+}
+
+pub fn run_on(input: Input, choice: &Choice, options: &Options) -> Result<Report> {
+    let Input { disk, working_tree, paths, is_wanted } = input;
+    let repo = disk.repo.clone();
     let mut policy = Policy::read(&disk, &rules::ids())?;
     policy.limits = options.limits.or(policy.limits);
     let launches = choice.each(Need::Shared, Some(&policy), &repo, &repo.root)?;
@@ -88,7 +107,7 @@ pub fn run(choice: &Choice, options: &Options) -> Result<Report> {
         selection.add_deleted(&before.walk, &before.disk, &now.disk, |name| shapes_prompt(&launches, name));
     }
     let judged = judge(&launches, &now, before.as_ref(), &policy, &selection)?;
-    let mut findings = judged.findings.clone();
+    let mut findings: Vec<_> = judged.findings.iter().filter(|finding| is_wanted(finding)).cloned().collect();
     if let Some(baseline) = before.as_ref().filter(|_| options.baseline.is_some()) {
         let earlier = judge(&launches, baseline, None, &policy, &Selection::Everything)?;
         rules::mark_known(&mut findings, &earlier.findings, &repo);
@@ -103,6 +122,7 @@ pub fn run(choice: &Choice, options: &Options) -> Result<Report> {
         before: before.as_ref(),
         policy: &policy,
         selection: &selection,
+        working_tree: &working_tree,
     };
     let patch = options.patch.as_ref().map(|wanted| run.patch(&judged, &mut findings, wanted)).transpose()?;
     let Judged { surveys, sizes, passed_over, .. } = judged;

@@ -23,16 +23,17 @@ pub struct Run<'a> {
     pub before: Option<&'a State>,
     pub policy: &'a Policy,
     pub selection: &'a Selection,
+    pub working_tree: &'a Disk,
 }
 
 impl Run<'_> {
     /// `findings` start as those of `judged`, and gain their fixes.
     pub fn patch(&self, judged: &Judged, findings: &mut [Finding], options: &Options) -> Result<Patch> {
-        let disk = Disk::open(&self.now.disk.repo);
+        let disk = self.working_tree;
         let agents = self.launches.iter().zip(&judged.surveys);
         let stacks =
             agents.flat_map(|(launch, survey)| survey.stacks.iter().map(|stack| (launch.harness.homes(), stack)));
-        let candidates = Candidate::of_findings(findings, &Workspace::new(&disk, stacks.collect()));
+        let candidates = Candidate::of_findings(findings, &Workspace::new(disk, stacks.collect()));
         // An edit also reaches the prompts that were not selected.
         let everything = self.selection.widened(&disk.repo.root);
         let observe = |changes: Option<&Arc<Changes>>| {
@@ -43,7 +44,7 @@ impl Run<'_> {
             }
             Ok(self.observed(&judge(self.launches, state, self.before, self.policy, &everything)?, &state.disk))
         };
-        Patcher { options, disk: &disk, allows_loss: false, observe: &observe }.make(candidates, findings)
+        Patcher { options, disk, allows_loss: false, observe: &observe }.make(candidates, findings)
     }
 
     fn edited(&self, changes: &Arc<Changes>) -> State {

@@ -35,7 +35,7 @@ impl Selection {
                 named_folders.insert(given.clone());
             }
             let is_deleted = kind == Kind::Missing && Path::new(&given).symlink_metadata().is_err();
-            covered.insert(if is_deleted { owner(disk, &given) } else { given });
+            covered.insert(if is_deleted { owner(disk, &given).to_owned() } else { given });
         }
         Self::Paths { covered, named_folders }
     }
@@ -48,7 +48,7 @@ impl Selection {
             for child in children.iter().filter(|child| is_inside || shapes_prompt(&child.name)) {
                 let file = path::join(folder, &child.name);
                 if child.node != Node::Folder && !now.exists(&file) && before.exists(&file) {
-                    covered.insert(owner(now, &file));
+                    covered.insert(owner(now, &file).to_owned());
                 }
             }
         }
@@ -86,11 +86,11 @@ impl Selection {
     }
 }
 
-/// The folder whose stacks included a deleted file: the parent of its outermost dot-folder, or else the folder
-/// that held it.
-fn owner(disk: &Disk, file: &str) -> String {
+/// The folder whose stacks include a file: the parent of its outermost dot-folder, or else the folder
+/// that holds it.
+pub fn owner<'a>(disk: &Disk, file: &'a str) -> &'a str {
     let inside = path::ancestors(file).take_while(|part| *part != disk.repo.root);
-    path::parent(inside.filter(|part| path::name(part).starts_with('.')).last().unwrap_or(file)).to_owned()
+    path::parent(inside.filter(|part| path::name(part).starts_with('.')).last().unwrap_or(file))
 }
 
 /// The repository that the paths are in, and the paths in absolute form below its root.

@@ -1,7 +1,7 @@
 //! Rules about size limits, set by the project's policy or by the agent.
 
 mod cut_file;
-mod file_too_large;
+pub mod file_too_large;
 pub mod prompt_too_large;
 
 pub use file_too_large::is_for_people;

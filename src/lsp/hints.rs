@@ -1,0 +1,85 @@
+//! Words the inlay hints and the hover.
+
+use itertools::Itertools;
+use lsp_types::{InlayHint, InlayHintLabel, MarkupContent, MarkupKind};
+
+use super::buffer::Buffer;
+use crate::engine::editor::answers::{FileCosts, Loading, Measure, Outcome, Reach};
+use crate::phrase::{self, count, number};
+use crate::text::visible::visible;
+
+/// How many folders one sentence names.
+const FOLDERS: usize = 8;
+
+/// How many sentences one agent gets.
+const OUTCOMES: usize = 4;
+
+/// Each stands at the end of its line.
+pub fn inlay_hints(costs: &FileCosts, buffer: &Buffer) -> Vec<InlayHint> {
+    let mut labels: Vec<_> = costs.headings.iter().map(|&(line, tokens)| (line, count(tokens, "token"))).collect();
+    let later = if costs.kind.is_instruction() { "" } else { ", read on demand" };
+    labels.push((1, format!("[file: {}{later}]", costs.sizes.iter().map(against_limit).join("; "))));
+    for (agent, line) in &costs.cuts {
+        labels.push(match line {
+            Some(line) => (*line, format!("[{agent} cuts the file at this line]")),
+            None => (1, format!("[{agent} has no room left for this file]")),
+        });
+    }
+    labels.sort_by_key(|(line, _)| *line);
+    let hint = |(line, label)| InlayHint {
+        position: buffer.end_of_line(line),
+        label: InlayHintLabel::String(label),
+        kind: None,
+        text_edits: None,
+        tooltip: None,
+        padding_left: Some(true),
+        padding_right: None,
+        data: None,
+    };
+    labels.into_iter().map(hint).collect()
+}
+
+fn against_limit(&Measure { unit, amount, limit }: &Measure) -> String {
+    match limit {
+        None => count(amount, unit),
+        Some(limit) if amount <= limit => format!("{} of {}", number(amount), count(limit, unit)),
+        Some(limit) => format!("{} of {}, {} over", number(amount), count(limit, unit), number(amount - limit)),
+    }
+}
+
+/// It is plain text, because a reason can quote the user's files.
+pub fn hover(all: &[Reach]) -> MarkupContent {
+    let loads = |reach: &&Reach| reach.outcomes.iter().any(|outcome| outcome.loading != Loading::Never);
+    let loading: Vec<_> = all.iter().filter(loads).map(|reach| reach.agent).collect();
+    let mut lines = match loading[..] {
+        [] => vec!["No agent loads this file.".to_owned()],
+        _ => vec![format!("Loaded by {}.", loading.join(", "))],
+    };
+    for Reach { agent, outcomes } in all {
+        if outcomes.is_empty() {
+            lines.push(format!("{agent} does not look at it."));
+        }
+        lines.extend(outcomes.iter().take(OUTCOMES).map(|outcome| sentence(agent, outcome)));
+        if outcomes.len() > OUTCOMES {
+            lines.push(format!("For other folders, run `pi-inspect files FOLDER --harness {agent}`."));
+        }
+    }
+    MarkupContent { kind: MarkupKind::PlainText, value: lines.iter().map(|line| visible(line)).join("\n\n") }
+}
+
+fn sentence(agent: &str, outcome: &Outcome) -> String {
+    let verb = match outcome.loading {
+        Loading::Whole => "loads it",
+        Loading::Partly => "loads a part of it",
+        Loading::OnDemand => "loads it on demand",
+        Loading::Never => "does not load it",
+    };
+    let name = |(folder, covers_subfolders): &(String, bool)| {
+        let folder = if folder == "." { "the root" } else { folder };
+        if *covers_subfolders { format!("{folder} or below") } else { folder.to_owned() }
+    };
+    let folders: Vec<_> = outcome.folders.iter().map(name).collect();
+    let folders = if folders.is_empty() { "any folder".to_owned() } else { phrase::some_of(&folders, FOLDERS) };
+    let fix = outcome.fix.as_ref().map(|fix| format!(" {fix}")).unwrap_or_default();
+    format!("{agent} {verb} when it starts in {folders}: {}.{fix}", outcome.reason)
+}
