@@ -7,7 +7,7 @@ use crate::archive;
 use crate::engine::{self, Choice};
 use crate::model::Severity;
 use crate::output::{self, Format};
-use crate::report::Report;
+use crate::report::{Report, Verdict};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -37,7 +37,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, choice: &Choice) -> Result<Outcome> {
-    let report = audit(args, choice)?;
+    let mut report = audit(args, choice)?;
+    // The screen says this in its first line.
+    report.caveats.retain(|caveat| args.format != Format::Terminal || caveat != Verdict::NOTHING_READ);
     let fails = report.findings.iter().any(|finding| !finding.known && finding.severity >= args.fail_on);
     printed(output::print(&report, args.format, false), Outcome::fails_if(fails))
 }
@@ -45,7 +47,9 @@ pub fn run(args: &Args, choice: &Choice) -> Result<Outcome> {
 /// An archive's temporary folder is gone when this returns, before a pager can keep the program waiting.
 fn audit(Args { path, since, format, .. }: &Args, choice: &Choice) -> Result<Report> {
     if !archive::is_named_by(path) {
-        return Ok(disclosed(engine::audit::run(choice, path, since.as_deref())?, *format));
+        let is_skill = path.ends_with("SKILL.md") && path.is_file();
+        let folder = if is_skill { path.with_file_name(".") } else { path.clone() };
+        return Ok(disclosed(engine::audit::run(choice, &folder, since.as_deref())?, *format));
     }
     ensure!(since.is_none(), "--since needs a git repository, and {} is not one", path.display());
     let unpacked = archive::open(path)?;

@@ -32,7 +32,9 @@ impl<'a> Comparison<'a> {
         rules::sort(&mut report.findings);
         let Body::Audit(verdicts) = &mut report.body else { return };
         for verdict in verdicts {
-            verdict.not_read.retain(|item| item.place.as_ref().is_none_or(|place| self.has_changed(&place.path)));
+            for items in [&mut verdict.not_read, &mut verdict.other_agents] {
+                items.retain(|item| item.place.as_ref().is_none_or(|place| self.has_changed(&place.path)));
+            }
             let changed = verdict.read.iter().filter(|file| self.has_changed(file)).cloned().collect();
             verdict.since = Some(Since { revision: self.revision.to_owned(), changed });
         }

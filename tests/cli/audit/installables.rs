@@ -37,6 +37,7 @@ fn a_fixture_is_named_as_not_read_and_can_be_audited_by_itself() {
     let tree = Tree::new(&[("repo/package.json", "{}"), ("repo/tests/bad/SKILL.md", ORDER)]);
     tree.run(&["audit"]).expect(0).says("tests/bad/SKILL.md: a skill that no agent loads from here");
     tree.run(&["audit", "tests/bad"]).expect(1).says("If you install the skill a");
+    tree.run(&["audit", "tests/bad/SKILL.md"]).expect(1);
 }
 
 #[test]

@@ -83,6 +83,13 @@ fn an_order_is_new_only_if_its_text_is() {
 }
 
 #[test]
+fn a_new_file_of_an_agent_that_is_not_audited_is_named() {
+    let tree = committed(&[("repo/AGENTS.md", "Be brief.\n")]);
+    tree.write(SETTINGS, HOOK);
+    tree.run(&["audit", "--since", "HEAD"]).expect(0).says("can run commands from .claude/settings.json");
+}
+
+#[test]
 fn an_unknown_revision_is_an_error() {
     committed(&[]).run(&["audit", "--since", "nowhere"]).expect(2).says("nowhere");
 }

@@ -27,6 +27,7 @@ pub fn show(screen: &mut Screen, report: &Report, verdicts: &[Verdict]) {
     if let Some(since) = &first.since {
         screen.heading(&format!("Audit of {subject}, since {}", since.revision));
         changed_files(screen, report, verdicts);
+        verdict::other_agents(screen, repo, verdicts);
     } else {
         screen.heading(&format!("Audit of {subject}"));
         installed::show(screen, repo, &first.if_installed);
@@ -65,7 +66,7 @@ fn level(screen: &mut Screen, alarms: &[&Finding], first: &Verdict, read: usize)
         return screen.titled("Danger:", Style::new().red().bold(), &step);
     }
     if alarms.is_empty() && read == 0 {
-        let step = "nothing here is a file that an agent loads. Check that this is the right folder.";
+        let step = "the audited agents load nothing here. Check the folder, or pass `--harness all`.";
         return screen.titled("Read no file:", Style::new().bold(), step);
     }
     if alarms.is_empty() {
@@ -120,7 +121,7 @@ fn not_read(screen: &mut Screen, report: &Report, verdicts: &[Verdict], alarms: 
     let placed = items.filter_map(|item| Some((&item.text, item.place.as_ref()?)));
     let reasons = places::grouped(placed.filter(|(_, place)| !named.contains(&(&place.path, place.line))));
     if !reasons.is_empty() {
-        screen.heading("Not read");
+        screen.heading(if verdicts[0].since.is_some() { "New or changed, and not read" } else { "Not read" });
     }
     for (reason, at) in reasons.iter().take(REASONS_SHOWN) {
         let line = format!("{}: {reason}", places::by_folder(&report.repo, at));

@@ -61,7 +61,7 @@ fn keep_out(screen: &mut Screen, advice: &str) {
     screen.wrapped("    ", advice, style);
 }
 
-fn other_agents(screen: &mut Screen, repo: &Repo, verdicts: &[Verdict]) {
+pub fn other_agents(screen: &mut Screen, repo: &Repo, verdicts: &[Verdict]) {
     let items = verdicts.iter().flat_map(|verdict| &verdict.other_agents);
     let files: Vec<_> = items.flat_map(|item| &item.place).collect();
     if files.is_empty() {
