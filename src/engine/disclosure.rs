@@ -148,7 +148,7 @@ fn mask(text: &mut String) {
 
 /// Edits must be exact, so a fix that holds a secret is left out instead of being masked.
 fn filter_fix(fix: &mut Option<Fix>) {
-    fix.take_if(|fix| fix.edits.iter().any(|edit| secrets::hide(edit.text()) != edit.text()));
+    fix.take_if(|fix| fix.edits.iter().any(|edit| super::patch::has_secret(edit.path(), edit.text())));
     fix.iter_mut().for_each(|fix| mask(&mut fix.title));
 }
 

@@ -20,6 +20,9 @@ const SHARED: &str = Homes::SHARED.rules;
 /// A sentence of up to this many words that names the file that it is merged into only points to that file.
 const POINTER_WORDS: usize = 12;
 
+/// An agent's own file of up to this many lines is a note beside the shared file.
+const NOTE_LINES: usize = 15;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Bridge {
     Import,
@@ -43,7 +46,12 @@ pub fn for_shadowed(finding: &Finding, workspace: &Workspace) -> Vec<Fix> {
     if homes.rules == SHARED || path::name(&lost.path) != SHARED {
         return Vec::from_iter(merge_shadowed(&lost.path, &winner.path, workspace));
     }
-    [Bridge::Import, Bridge::Link].iter().filter_map(|&how| bridges(&lost.path, how, *homes, workspace)).collect()
+    let folder = path::parent(&lost.path);
+    let starts_below =
+        |(own, stack): &(Homes, &Stack)| own == homes && stack.cwd != folder && path::contains(folder, &stack.cwd);
+    let ways: &[_] =
+        if workspace.stacks.iter().any(starts_below) { &[Bridge::Link] } else { &[Bridge::Import, Bridge::Link] };
+    ways.iter().filter_map(|&how| bridges(&lost.path, how, *homes, workspace)).collect()
 }
 
 fn bridges(lost: &str, how: Bridge, homes: Homes, workspace: &Workspace) -> Option<Fix> {
@@ -60,11 +68,18 @@ fn bridges(lost: &str, how: Bridge, homes: Homes, workspace: &Workspace) -> Opti
     let edits: Vec<_> = edits.collect::<Option<_>>()?;
     let names: Vec<_> = edits.iter().map(|edit| workspace.show(edit.path())).collect();
     let title = match (&edits[..], how) {
+        ([_, _, ..], _) => format!("Add {}, each as a link to the {SHARED} beside it", phrase::some_of(&names, 3)),
         ([Edit::Replace { .. }], _) => format!("Import {SHARED} in {}", names[0]),
         (_, Bridge::Import) => format!("Add {}, to import {SHARED}", phrase::some_of(&names, 3)),
         (_, Bridge::Link) => format!("Add {}, as a link to {SHARED}", phrase::some_of(&names, 3)),
     };
-    Some(Fix::safe(title, edits))
+    Some(Fix { title, is_safe: !has_own_guide(path::parent(lost), homes, workspace.disk), edits })
+}
+
+/// Whether the agent has a full guide of its own in this folder. Sending the shared one too would merge two guides.
+fn has_own_guide(folder: &str, homes: Homes, disk: &Disk) -> bool {
+    let own = disk.read(&path::join(folder, homes.rules)).unwrap_or_default();
+    gists(&own).len() > NOTE_LINES
 }
 
 /// Gives the agent the folder's shared file, and leaves the text of its own file as it is.

@@ -81,7 +81,8 @@ fn merge_by<K: Hash + Eq>(
             continue;
         }
         let agents = group.iter().flat_map(|finding| &finding.agents).copied().unique().collect();
-        let patch = group.iter().filter_map(|finding| finding.patch.clone()).reduce(Fix::with);
+        let patches: Option<Vec<_>> = group.iter().map(|finding| finding.patch.clone()).collect();
+        let patch = patches.and_then(|all| all.into_iter().reduce(Fix::with));
         findings.push(Finding { agents, patch, ..merge(group) });
     }
 }

@@ -195,20 +195,58 @@ fn reference_material_moves_out_of_a_large_file() {
 
 #[test]
 fn overlapping_fixes_take_two_runs() {
-    let (same, moved) = (rules("quince", 12), "- Read [the guide](../old/a.md) before counting the stock.\n");
+    let (same, cited) = (rules("quince", 12), "- Read `old/a.md` before counting the stock.\n");
     let tree = repository(&[
-        ("repo/one/AGENTS.md", &format!("{same}{moved}")),
-        ("repo/one/CLAUDE.md", &format!("- Sloe is the van.\n{moved}")),
+        ("repo/AGENTS.md", "- Rowan is the shed.\n"),
+        ("repo/CLAUDE.md", &format!("{same}{cited}")),
         ("repo/old/a.md", "Count.\n"),
     ]);
     tree.git(&["mv", "old", "new"]);
     let args = ["check", "--since", "HEAD", "--unsafe-fixes"];
-    apply_in(&tree, "repo", &args);
-    assert_eq!(
-        read(&tree, "repo/one/AGENTS.md"),
-        format!("{same}{}\n- Sloe is the van.\n", moved.replace("old", "new"))
-    );
-    assert_eq!(patch(&tree, &args).out, "");
+    // The merge would carry the dead reference into another file, so it has to wait for the other fix.
+    apply_in(&tree, "repo", &args).says("a second run may have more");
+    apply(&tree, &args);
+    assert_eq!(read(&tree, "repo/AGENTS.md"), format!("- Rowan is the shed.\n\n{same}{}", cited.replace("old", "new")));
+}
+
+#[test]
+fn a_reference_keeps_its_spelling() {
+    for (old, from, to, new) in [
+        ("Read [it](a/库%20存.md).", "a/库 存.md", "b c/库 存.md", "Read [it](b%20c/库%20存.md)."),
+        ("Read [it](a/%E5%BA%93.md#x).", "a/库.md", "b/库.md", "Read [it](b/库.md#x)."),
+        ("Read [it](<a/x y.md>).", "a/x y.md", "b/x y.md", "Read [it](<b/x y.md>)."),
+        ("Read [it](/pkg/a/x.md).", "a/x.md", "b/x.md", "Read [it](/pkg/b/x.md)."),
+        ("Read `a/x.md:12` first.", "a/x.md", "b/other.md", "Read `b/other.md:12` first."),
+        ("Read `a/x.md` first.", "a/x.md", "../b/x.md", "Read `b/x.md` first."),
+        ("The guides are in `a/b/`.", "a/b/x.md", "c/b/x.md", "The guides are in `c/b/`."),
+        ("Read @a/x.md first.", "a/x.md", "../b/x.md", "Read @../b/x.md first."),
+        ("Read [a/x.md](a/x.md).", "a/x.md", "b/x.md", "Read [b/x.md](b/x.md)."),
+    ] {
+        let tree = repository(&[("repo/pkg/AGENTS.md", old), (&format!("repo/pkg/{from}"), "Count.\n")]);
+        tree.write(&format!("repo/pkg/{to}"), "Count.\n");
+        tree.git(&["rm", "-q", &format!("pkg/{from}")]);
+        let run = patch(&tree, &["check", "--since", "HEAD"]);
+        assert!(!run.out.is_empty(), "{old}: {}", run.err);
+        apply(&tree, &["check", "--since", "HEAD"]);
+        assert_eq!(read(&tree, "repo/pkg/AGENTS.md"), new);
+    }
+}
+
+#[test]
+fn two_full_guides_are_joined_only_when_asked() {
+    let tree = repository(&[("repo/AGENTS.md", "- Rowan is the shed.\n"), ("repo/CLAUDE.md", &rules("quince", 20))]);
+    let args = [&["check"][..], &CLAUDE].concat();
+    assert_eq!(patch(&tree, &args).says("--unsafe-fixes").out, "");
+    apply(&tree, &[&args[..], &["--unsafe-fixes"]].concat());
+    assert_eq!(read(&tree, "repo/CLAUDE.md"), format!("@AGENTS.md\n\n{}", rules("quince", 20)));
+}
+
+#[test]
+fn a_staged_check_patches_the_working_tree() {
+    let tree = repository(&[(SKILL, "---\ndescription: a: b\n---\n")]);
+    tree.write(SKILL, "---\r\nname: till\r\ndescription: a: b\r\n---\r\n");
+    apply_in(&tree, "repo", &["check", "--staged"]);
+    assert_eq!(read(&tree, SKILL), "---\r\nname: till\r\ndescription: \"a: b\"\r\n---\r\n");
 }
 
 #[test]

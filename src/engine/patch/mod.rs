@@ -11,16 +11,18 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 pub use folder::of_folder;
 pub use observed::{Observed, Problem};
 pub use plan::of_plan;
 
 use crate::fix::{self, Workspace};
-use crate::model::{Finding, Fix};
+use crate::model::{Edit, Finding, Fix};
 use crate::report::Patch;
 use crate::source::{Changes, Disk};
 use proof::Proof;
+pub use scope::has_secret;
 
 /// Runs the command with these changes in memory, or with none.
 pub type Observe<'a> = dyn Fn(Option<&Arc<Changes>>) -> Result<Observed> + 'a;
@@ -119,14 +121,17 @@ impl Patcher<'_> {
         for candidate in &mut candidates {
             let is_users = |file: &str| scope::needs_home_root(file, &patch.root, self.disk);
             patch.has_personal_fixes |= candidate.fix().is_some_and(|fix| fix.paths().all(is_users));
-            self.remove_unusable(candidate, &patch.root);
-            if !self.options.allows_unsafe && candidate.fix().is_some() {
-                candidate.fixes.retain(|fix| fix.is_safe);
-                patch.unsafe_fixes += usize::from(candidate.fix().is_none());
+            if !self.options.allows_unsafe {
+                let (safe, others): (VecDeque<_>, _) = candidate.fixes.drain(..).partition(|fix| fix.is_safe);
+                let is_usable = |fix: &Fix| scope::obstacle(fix, &patch.root, self.disk).is_none();
+                patch.unsafe_fixes += usize::from(safe.is_empty() && others.iter().any(is_usable));
+                candidate.fixes = safe;
             }
+            self.remove_unusable(candidate, &patch.root);
         }
-        // Of two fixes that overlap, the earlier is kept. An unsafe one does more, such as a merge before an import.
-        candidates.sort_by_key(|candidate| candidate.fix().is_some_and(|fix| fix.is_safe));
+        // Of two fixes that overlap, the earlier is kept. One that merges a file away often mends the other's problem.
+        let deletes_file = |fix: &Fix| fix.edits.iter().any(|edit| matches!(edit, Edit::Delete { .. }));
+        candidates.sort_by_key(|candidate| candidate.fix().map(|fix| (!deletes_file(fix), !fix.is_safe)));
         if candidates.iter().any(|candidate| candidate.fix().is_some()) {
             let (disk, before, rounds) = (self.disk, &(self.observe)(None)?, self.options.purpose.rounds());
             let proof = Proof { disk, observe: self.observe, before, allows_loss: self.allows_loss, rounds };
@@ -142,7 +147,8 @@ impl Patcher<'_> {
                 });
             }
         }
-        for Candidate { mut fixes, finding, verdict, .. } in candidates {
+        let changed: FxHashSet<_> = patch.files.iter().filter_map(|file| Some(file.old.as_ref()?.0.clone())).collect();
+        for Candidate { mut fixes, finding, verdict, mends } in candidates {
             match (verdict, fixes.pop_front()) {
                 (Verdict::Proved, Some(fix)) => {
                     patch.fixed.push(fix.title.clone());
@@ -150,7 +156,11 @@ impl Patcher<'_> {
                         findings[index].patch = Some(fix);
                     }
                 }
-                (Verdict::Rejected(title, reason), _) => patch.left_out.push((title, reason)),
+                (Verdict::Rejected(title, reason), _) => {
+                    // The fix that is in the patch may remove what stood in this one's way.
+                    patch.has_more |= mends.iter().any(|problem| changed.contains(&problem.path));
+                    patch.left_out.push((title, reason));
+                }
                 (Verdict::Overlaps, Some(fix)) => {
                     patch.left_out.push((fix.title, "it overlaps another fix".to_owned()));
                     patch.has_more = true;

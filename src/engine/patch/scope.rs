@@ -74,6 +74,18 @@ fn of_text(edit: &Edit, disk: &Disk) -> Option<String> {
         }
         _ => old,
     };
-    let has_secret = |text: &&str| secrets::hide(text) != *text;
-    [printed, edit.text()].iter().any(has_secret).then(|| format!("the diff of {name} would show a secret"))
+    [printed, edit.text()]
+        .iter()
+        .any(|text| has_secret(edit.path(), text))
+        .then(|| format!("the diff of {name} would show a secret"))
+}
+
+/// Prose is full of names such as `key={id}` and `Bearer $TOKEN`. There, only a value with letters and digits counts.
+pub fn has_secret(file: &str, text: &str) -> bool {
+    let looks_real = |value: &str| {
+        value.contains(|next: char| next.is_ascii_digit())
+            && value.contains(char::is_alphabetic)
+            && !value.contains(['$', '{', '<', '('])
+    };
+    secrets::find(text).into_iter().any(|value| !file.ends_with(".md") || looks_real(&text[value]))
 }

@@ -11,6 +11,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -39,6 +40,9 @@ pub static RULE: Rule = Rule {
     check: Check::Command,
 };
 
+/// What editors encode in a link, along with every character that is not ASCII.
+const ENCODED: &AsciiSet = &CONTROLS.add(b' ');
+
 /// The most distinct references that are looked up for one file.
 const LOOKUPS: usize = 5_000;
 
@@ -63,6 +67,8 @@ struct Missing {
     suggestion: Option<String>,
     /// The target's absolute path, if that is certain.
     found_at: Option<String>,
+    /// The folder from which the written path led to the target before this change.
+    base: Option<String>,
 }
 
 /// The file that holds a reference.
@@ -186,7 +192,8 @@ fn reported_spans<'a>(
     claims.into_iter().filter(is_reported).map(|(span, _)| span).collect()
 }
 
-/// Replaces the path as it is written. A link starts at its file, and any other path at the repository's root.
+/// Replaces the path as it is written. A link or an import starts at its file. Any other path starts where it did
+/// before, or else at the repository's root.
 fn correction(
     target: &Target,
     missing: &Missing,
@@ -197,12 +204,31 @@ fn correction(
     let (Target::Path(written, form), Some(found_at), Some(span)) = (target, &missing.found_at, &place.span) else {
         return None;
     };
-    let written = written.trim_end_matches('/');
-    let start = span.start + document.text[span.clone()].rfind(written)?;
-    let base = if *form == Form::Link { path::parent(&place.path) } else { &repo.root };
-    let text = path::forward_slashes(&path::relative(base, found_at));
-    let text = if written.starts_with("./") && !text.starts_with("../") { format!("./{text}") } else { text };
-    (!text.contains(' ')).then(|| Correction { span: start..start + written.len(), text })
+    let (written, cited) = (written.trim_end_matches('/'), &document.text[span.clone()]);
+    let all_encoded = utf8_percent_encode(written, ENCODED).to_string();
+    let spelled = [written.to_owned(), written.replace(' ', "%20"), all_encoded];
+    let (at, old) =
+        spelled.iter().filter_map(|old| Some((cited.rfind(old.as_str())?, old))).max_by_key(|(at, _)| *at)?;
+    let (start, is_link) = (span.start + at, *form == Form::Link);
+    let is_import = document.text[..start].ends_with('@');
+    let base = match &missing.base {
+        _ if written.starts_with('/') => &repo.root,
+        _ if is_link || is_import => path::parent(&place.path),
+        Some(base) if path::contains(base, found_at) => base,
+        _ => &repo.root,
+    };
+    let way = path::forward_slashes(&path::relative(base, found_at));
+    let lead = ["/", "./"].into_iter().find(|lead| written.starts_with(lead) && !way.starts_with("../"));
+    let text = format!("{}{way}", lead.unwrap_or_default());
+    let text = match form {
+        Form::Link if document.text[..start].ends_with('<') => text,
+        Form::Link => text.replace(' ', "%20").replace('(', "%28").replace(')', "%29"),
+        _ if is_import => text.replace(' ', "\\ "),
+        Form::Code => text,
+        _ if text.contains(' ') => return None,
+        _ => text,
+    };
+    Some(Correction { span: start..start + old.len(), text })
 }
 
 fn finding(

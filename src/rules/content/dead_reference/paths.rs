@@ -1,5 +1,7 @@
 //! Checks whether a cited path exists, and finds where a change has moved it.
 
+use itertools::Itertools;
+
 use super::reference::{Form, ending, is_placeholder};
 use super::tree::{SIBLINGS, Tree};
 use super::{Citing, Missing, States, evidence};
@@ -29,7 +31,8 @@ pub fn look_up(written: &str, form: Form, citing: &Citing, states: &States) -> O
     }
     let old_place = states.before.as_ref().and_then(|before| old_place(written, form, &places, before));
     if let Some((before, old_place)) = states.before.as_ref().zip(old_place) {
-        return removed(&old_place, before, now);
+        let base = citing.bases.iter().find(|base| path::resolve(base, &format!("./{written}")) == old_place);
+        return Some(Missing { base: base.map(|base| (*base).to_owned()), ..removed(&old_place, before, now)? });
     }
     let is_short_form = written.contains('/') && !written.starts_with('.') && now.has_end(written);
     let missing = evidence::judge(written, form, &places, citing, now).filter(|_| !is_short_form)?;
@@ -55,13 +58,25 @@ fn removed(old: &str, before: &Tree, now: &Tree) -> Option<Missing> {
         return None;
     }
     let new = moved_to(old, before, now);
-    let suggestion = new.as_ref().map(|place| now.disk.repo.show(place));
-    let found_at = new.filter(|new| is_renamed(old, new, before, now));
+    let found_at = new.clone().filter(|new| is_renamed(old, new, before, now)).or_else(|| by_text(old, before, now));
+    let suggestion = found_at.as_ref().or(new.as_ref()).map(|place| now.disk.repo.show(place));
     Some(Missing { was_there: true, suggestion, found_at, ..Missing::default() })
 }
 
-/// As for git, a file is renamed if at least half of its lines are in the new file.
+/// The only new file of the same type that has the old one's text, whatever its name and its folder.
+fn by_text(old: &str, before: &Tree, now: &Tree) -> Option<String> {
+    let alike = now.added_since(before).iter().filter(|new| ending(new) == ending(old)).take(COMPARED);
+    alike.filter(|new| is_renamed(old, new, before, now)).exactly_one().ok().cloned()
+}
+
+/// As for git, a file is renamed if at least half of its lines are in the new file. A folder is renamed if at least
+/// half of its entries are in the new folder.
 fn is_renamed(old: &str, new: &str, before: &Tree, now: &Tree) -> bool {
+    if before.disk.kind(old) == Kind::Folder {
+        let children = before.children(old);
+        let kept = children.iter().take(COMPARED).filter(|child| now.has(&path::join(new, &child.name))).count();
+        return kept > 0 && kept * 2 >= children.len().min(COMPARED);
+    }
     let (Ok(old), Ok(new)) = (before.disk.read(old), now.disk.read(new)) else { return false };
     let new_lines: rustc_hash::FxHashSet<_> = new.lf_text().lines().collect();
     let kept = old.lf_text().lines().filter(|line| new_lines.contains(line)).count();

@@ -23,6 +23,7 @@ pub struct Tree<'a> {
     /// The folders that have an entry of each name.
     holders: OnceLock<FxHashMap<&'a str, Vec<&'a str>>>,
     namesakes: Memo<Arc<Namesakes>>,
+    added: OnceLock<Vec<String>>,
     /// The tasks of each file, or `None` if it cannot be read.
     parsed: Memo<Option<Arc<Tasks>>>,
     task_files: Memo<Arc<TaskFile>>,
@@ -93,6 +94,7 @@ impl<'a> Tree<'a> {
             listings,
             holders: OnceLock::new(),
             namesakes: Memo::default(),
+            added: OnceLock::new(),
             parsed: Memo::default(),
             task_files: Memo::default(),
             all_tasks: Memo::default(),
@@ -127,6 +129,22 @@ impl<'a> Tree<'a> {
     pub fn has_end(&self, written: &str) -> bool {
         let end = written.trim_start_matches("./").trim_end_matches('/');
         self.namesakes(end.rsplit('/').next().unwrap_or(end)).ends.contains(end)
+    }
+
+    /// The files that the earlier state does not have.
+    pub fn added_since(&self, before: &Tree) -> &[String] {
+        self.added.get_or_init(|| {
+            let earlier: FxHashMap<_, _> =
+                before.listings.iter().map(|(folder, children)| (folder, children)).collect();
+            let mut added = Vec::new();
+            for (folder, children) in self.listings {
+                let old: FxHashSet<_> =
+                    earlier.get(folder).into_iter().copied().flatten().map(|child| &child.name).collect();
+                let new = children.iter().filter(|child| child.node == Node::File && !old.contains(&child.name));
+                added.extend(new.map(|child| path::join(folder, &child.name)));
+            }
+            added
+        })
     }
 
     pub fn has(&self, file: &str) -> bool {
