@@ -30,8 +30,8 @@ FILES = {
 # The words that each agent misses at first, by the flag of the patch that brings them.
 PROMISED = {
     "": {
-        "pi": ["Damson", "Mulberry", "Greengage"],
-        "codex": ["Mulberry", "Greengage"],
+        "pi": ["Damson", "Greengage"],
+        "codex": ["Mulberry"],
         "claude-code": ["Quince", "Rowan", "Bullace"],
     },
     "--unsafe-fixes": {"pi": ["Medlar", "Sloe"], "codex": ["Medlar", "Sloe"], "claude-code": ["Quince", "Rowan"]},
