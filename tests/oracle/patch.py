@@ -31,7 +31,7 @@ FILES = {
 PROMISED = {
     "": {
         "pi": ["Damson", "Greengage"],
-        "codex": ["Mulberry"],
+        "codex": ["van/SKILL.md"],
         "claude-code": ["Quince", "Rowan", "Bullace"],
     },
     "--unsafe-fixes": {"pi": ["Medlar", "Sloe"], "codex": ["Medlar", "Sloe"], "claude-code": ["Quince", "Rowan"]},
