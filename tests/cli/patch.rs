@@ -347,3 +347,21 @@ fn imports_are_mended() {
         assert!(prompt(&tree, ".", "claude-code").contains("Quince"));
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn the_patch_of_compare_tells_every_agent_in_every_folder() {
+    let tree = repository(&[
+        ("repo/AGENTS.md", "- Quince is the till.\n"),
+        ("repo/CLAUDE.md", "- Medlar is the store.\n- Sloe is the van.\n"),
+        ("repo/pkg/AGENTS.md", "- Rowan is the shed.\n"),
+        (SKILL, &skill("till")),
+    ]);
+    apply(&tree, &["compare", "--all"]).says("--unsafe-fixes");
+    assert!(tree.has("repo/.claude/skills/till/SKILL.md") && read(&tree, "repo/CLAUDE.md").starts_with("- Medlar"));
+    apply(&tree, &["compare", "--all", "--unsafe-fixes"]);
+    for agent in ["pi", "codex", "claude-code"] {
+        let told = prompt(&tree, "pkg", agent);
+        assert_eq!(["Quince", "Medlar", "Rowan"].map(|word| told.matches(word).count()), [1; 3], "{agent}");
+    }
+}

@@ -46,7 +46,7 @@ impl Purpose {
     /// How often the proof may run the command again.
     fn rounds(self) -> usize {
         match self {
-            Self::Count => 4,
+            Self::Count => 3,
             Self::Print => 100,
         }
     }
@@ -133,8 +133,8 @@ impl Patcher<'_> {
         let deletes_file = |fix: &Fix| fix.edits.iter().any(|edit| matches!(edit, Edit::Delete { .. }));
         candidates.sort_by_key(|candidate| candidate.fix().map(|fix| (!deletes_file(fix), !fix.is_safe)));
         if candidates.iter().any(|candidate| candidate.fix().is_some()) {
-            let (disk, before, rounds) = (self.disk, &(self.observe)(None)?, self.options.purpose.rounds());
-            let proof = Proof { disk, observe: self.observe, before, allows_loss: self.allows_loss, rounds };
+            let (disk, before, purpose) = (self.disk, &(self.observe)(None)?, self.options.purpose);
+            let proof = Proof { disk, observe: self.observe, before, allows_loss: self.allows_loss, purpose };
             if let Some(proved) = proof.run(&mut candidates) {
                 patch.tokens = before.token_changes(&proved.after, disk);
                 patch.files = proved.files;

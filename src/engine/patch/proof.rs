@@ -10,7 +10,7 @@ use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::observed::{Count, Observed, Problem};
-use super::{Candidate, Observe, Verdict};
+use super::{Candidate, Observe, Purpose, Verdict};
 use crate::fix::Draft;
 use crate::fix::passages::gist;
 use crate::limits;
@@ -23,7 +23,7 @@ pub struct Proof<'a> {
     pub before: &'a Observed,
     /// Whether the agents may lose text, as they do in a plan.
     pub allows_loss: bool,
-    pub rounds: usize,
+    pub purpose: Purpose,
 }
 
 /// The files as the proved fixes leave them, and what a run finds then.
@@ -47,7 +47,7 @@ impl Proof<'_> {
         let (mut accepted, mut draft, mut proved) = (Vec::new(), Draft::default(), None);
         let mut pending =
             vec![(0..candidates.len()).filter(|&index| candidates[index].fix().is_some()).collect::<Vec<_>>()];
-        let mut rounds = self.rounds;
+        let mut rounds = self.purpose.rounds();
         while let Some(group) = pending.pop().filter(|_| rounds > 0) {
             let (mut trial, mut members, mut waiting) = (draft.clone(), Vec::new(), Vec::new());
             for index in group {
@@ -69,7 +69,20 @@ impl Proof<'_> {
             let all = [&accepted[..], &members[..]].concat();
             match self.try_out(&trial, &all, candidates) {
                 Ok(result) => (accepted, draft, proved) = (all, trial, Some(result)),
-                Err(faults) => pending.extend(narrow_down(members, &faults, candidates)),
+                Err(faults) => {
+                    let (blamed, others) = reject_culprits(members, &faults, candidates);
+                    if blamed.is_empty() {
+                        let (first, second) = others.split_at(others.len() / 2);
+                        pending.extend([second.to_vec(), first.to_vec()]);
+                    } else if self.purpose == Purpose::Count && faults.len() <= blamed.len() {
+                        // Each fault has its culprit, so for a count the others need no run of their own.
+                        others.iter().filter_map(|&index| candidates[index].fix()).for_each(|fix| draft.add(fix));
+                        accepted.extend(others);
+                        pending.push(blamed);
+                    } else {
+                        pending.push([others, blamed].concat());
+                    }
+                }
             }
         }
         for index in accepted {
@@ -156,24 +169,17 @@ impl Proof<'_> {
     }
 }
 
-/// Rejects the fixes that are to blame, and returns the groups to try next, the last one first.
-fn narrow_down(members: Vec<usize>, faults: &[Fault], candidates: &mut [Candidate]) -> Vec<Vec<usize>> {
-    let mut is_explained = false;
-    for &index in &members {
+/// Rejects the fixes that are plainly to blame. Returns their candidates, and the others.
+fn reject_culprits(members: Vec<usize>, faults: &[Fault], candidates: &mut [Candidate]) -> (Vec<usize>, Vec<usize>) {
+    let is_alone = members.len() == 1;
+    members.into_iter().partition(|&index| {
         let touches = |file: &str| candidates[index].fix().is_some_and(|fix| fix.paths().any(|own| own == file));
-        let is_to_blame = |fault: &&Fault| {
-            members.len() == 1 || fault.culprit.map_or_else(|| touches(&fault.path), |culprit| culprit == index)
-        };
-        if let Some(fault) = faults.iter().find(is_to_blame) {
-            candidates[index].reject(fault.reason.clone());
-            is_explained = true;
-        }
-    }
-    if is_explained {
-        return vec![members];
-    }
-    let (first, second) = members.split_at(members.len() / 2);
-    vec![second.to_vec(), first.to_vec()]
+        let is_to_blame =
+            |fault: &&Fault| is_alone || fault.culprit.map_or_else(|| touches(&fault.path), |culprit| culprit == index);
+        let Some(fault) = faults.iter().find(is_to_blame) else { return false };
+        candidates[index].reject(fault.reason.clone());
+        true
+    })
 }
 
 /// A problem that moves with a renamed file is not a new one.
