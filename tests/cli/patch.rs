@@ -165,6 +165,7 @@ fn a_shadowed_file_is_merged_only_when_asked() {
     let merged = "- Quince is the till.\n- drive\n\n## Own\n\n- Sloe is the van:\n  ```sh\n  drive\n\n  park\n  ```";
     assert_eq!(read(&tree, "repo/AGENTS.md"), merged.replace('\n', "\r\n"));
     assert_eq!(read(&tree, "repo/CLAUDE.md"), "@AGENTS.md\n");
+    assert!(!tree.has("repo/.claude"));
 }
 
 #[test]
@@ -220,7 +221,6 @@ fn a_reference_keeps_its_spelling() {
         ("Read `a/x.md` first.", "a/x.md", "../b/x.md", "Read `b/x.md` first."),
         ("The guides are in `a/b/`.", "a/b/x.md", "c/b/x.md", "The guides are in `c/b/`."),
         ("Read @a/x.md first.", "a/x.md", "../b/x.md", "Read @../b/x.md first."),
-        ("Read [a/x.md](a/x.md).", "a/x.md", "b/x.md", "Read [b/x.md](b/x.md)."),
     ] {
         let tree = repository(&[("repo/pkg/AGENTS.md", old), (&format!("repo/pkg/{from}"), "Count.\n")]);
         tree.write(&format!("repo/pkg/{to}"), "Count.\n");

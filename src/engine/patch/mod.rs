@@ -91,6 +91,16 @@ impl Candidate {
         self.fixes.front()
     }
 
+    fn deletes_file(&self) -> bool {
+        self.fix().is_some_and(|fix| fix.edits.iter().any(|edit| matches!(edit, Edit::Delete { .. })))
+    }
+
+    fn is_mended(&self, before: &Observed, after: &Observed) -> bool {
+        let is_gone =
+            |problem: &Problem| before.problems.contains_key(problem) && !after.problems.contains_key(problem);
+        !self.mends.is_empty() && self.mends.iter().all(is_gone)
+    }
+
     fn is_about(&self, file: &str) -> bool {
         self.mends.iter().any(|problem| problem.path == file)
     }
@@ -129,9 +139,8 @@ impl Patcher<'_> {
             }
             self.remove_unusable(candidate, &patch.root);
         }
-        // Of two fixes that overlap, the earlier is kept. One that merges a file away often mends the other's problem.
-        let deletes_file = |fix: &Fix| fix.edits.iter().any(|edit| matches!(edit, Edit::Delete { .. }));
-        candidates.sort_by_key(|candidate| candidate.fix().map(|fix| (!deletes_file(fix), !fix.is_safe)));
+        // Of two fixes that overlap, the earlier is kept.
+        candidates.sort_by_key(|candidate| candidate.fix().is_some_and(|fix| !fix.is_safe));
         if candidates.iter().any(|candidate| candidate.fix().is_some()) {
             let (disk, before, purpose) = (self.disk, &(self.observe)(None)?, self.options.purpose);
             let proof = Proof { disk, observe: self.observe, before, allows_loss: self.allows_loss, purpose };
@@ -139,12 +148,7 @@ impl Patcher<'_> {
                 patch.tokens = before.token_changes(&proved.after, disk);
                 patch.files = proved.files;
                 // Another fix may have mended it too.
-                let is_gone = |problem: &Problem| {
-                    before.problems.contains_key(problem) && !proved.after.problems.contains_key(problem)
-                };
-                candidates.retain(|it| {
-                    matches!(it.verdict, Verdict::Proved) || it.mends.is_empty() || !it.mends.iter().all(is_gone)
-                });
+                candidates.retain(|it| matches!(it.verdict, Verdict::Proved) || !it.is_mended(before, &proved.after));
             }
         }
         let changed: FxHashSet<_> = patch.files.iter().filter_map(|file| Some(file.old.as_ref()?.0.clone())).collect();

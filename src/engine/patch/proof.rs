@@ -45,14 +45,20 @@ impl Proof<'_> {
     /// Gives each candidate its verdict. `None` if no fix was proved.
     pub fn run(&self, candidates: &mut [Candidate]) -> Option<Proved> {
         let (mut accepted, mut draft, mut proved) = (Vec::new(), Draft::default(), None);
-        let mut pending =
-            vec![(0..candidates.len()).filter(|&index| candidates[index].fix().is_some()).collect::<Vec<_>>()];
+        // Merging a file away often mends other findings too, so those fixes are tried first.
+        let is_merge = |index: &usize| candidates[*index].finding.is_some() && candidates[*index].deletes_file();
+        let (merges, others) = (0..candidates.len()).partition(is_merge);
+        let mut pending: Vec<Vec<_>> = vec![others, merges];
         let mut rounds = self.purpose.rounds();
         while let Some(group) = pending.pop().filter(|_| rounds > 0) {
             let (mut trial, mut members, mut waiting) = (draft.clone(), Vec::new(), Vec::new());
             for index in group {
                 match candidates[index].fix() {
                     None => {}
+                    Some(_)
+                        if proved
+                            .as_ref()
+                            .is_some_and(|it: &Proved| candidates[index].is_mended(self.before, &it.after)) => {}
                     Some(fix) if draft.overlaps(fix) => candidates[index].verdict = Verdict::Overlaps,
                     Some(fix) if trial.overlaps(fix) => waiting.push(index),
                     Some(fix) => {
