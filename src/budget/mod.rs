@@ -141,5 +141,8 @@ impl Counted {
 
 /// The part of a tool definition that every provider sends. Each provider adds its own wrapper.
 fn compact(tool: &Tool) -> String {
-    serde_json::to_string(tool).expect("a tool is plain JSON")
+    match &tool.part {
+        Some(part) => part.text.clone(),
+        None => serde_json::to_string(tool).expect("a tool is plain JSON"),
+    }
 }

@@ -1,4 +1,4 @@
-//! Sums a request's tokens by owner: the agent, file, package or server that each part comes from.
+//! Sums a request's tokens by owner: the agent, file, package, plugin or server that each part comes from.
 
 use std::cmp::Reverse;
 
@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::tree::{self, Node, Scopes};
 use super::{Counted, Size};
-use crate::model::{Owner, OwnerKind, Parts, Scope, Section, SectionKind, Stack};
+use crate::model::{Owner, OwnerKind, Parts, Plugin, Scope, Section, SectionKind, Stack};
 use crate::platform::path;
 use crate::repo::Repo;
 
@@ -28,15 +28,18 @@ pub fn shares(counted: &Counted, claims: &[(Owner, Parts)], stack: &Stack, repo:
     }
     let agent = Owner { kind: OwnerKind::Agent, name: agent.to_owned(), path: None, scope: None };
     let scopes = Scopes::of(&stack.files);
+    let plugins = by_plugin(stack);
     let mut by_owner = IndexMap::<Owner, Vec<Node>>::new();
     for (index, section) in counted.request.sections.iter().enumerate() {
         let claimed = by_start.get(&section.span.start).copied().cloned();
+        let claimed = claimed.or_else(|| plugins.get(section.path.as_ref()?).map(|plugin| owner_of(plugin)));
         let owner = claimed.or_else(|| by_place(section, &scopes, repo)).unwrap_or_else(|| agent.clone());
         by_owner.entry(owner).or_default().push(tree::of_section(counted, index, repo, true));
     }
     for (index, node) in tree::tools(counted).into_iter().enumerate() {
-        let owner = by_tool.get(&index).copied().unwrap_or(&agent);
-        by_owner.entry(owner.clone()).or_default().push(node);
+        let by_file = || node.path.as_ref().map(|file| at(OwnerKind::File, file, scopes.get(file), repo));
+        let owner = by_tool.get(&index).copied().cloned().or_else(by_file).unwrap_or_else(|| agent.clone());
+        by_owner.entry(owner).or_default().push(node);
     }
     let mut shares = Vec::new();
     for (owner, mut nodes) in by_owner {
@@ -45,6 +48,16 @@ pub fn shares(counted: &Counted, claims: &[(Owner, Parts)], stack: &Stack, repo:
     }
     shares.sort_by_key(|share| Reverse(share.size.tokens));
     shares
+}
+
+/// The plugin of each file. A file that two plugins share counts for the first.
+fn by_plugin(stack: &Stack) -> FxHashMap<&String, &Plugin> {
+    let plugins = stack.inputs.plugins.iter().rev();
+    plugins.flat_map(|plugin| plugin.files.iter().map(move |file| (file, plugin))).collect()
+}
+
+fn owner_of(Plugin { name, folder, scope, .. }: &Plugin) -> Owner {
+    Owner { kind: OwnerKind::Package, name: name.clone(), path: Some(folder.clone()), scope: Some(*scope) }
 }
 
 fn by_place(section: &Section, scopes: &Scopes, repo: &Repo) -> Option<Owner> {
@@ -61,7 +74,11 @@ fn by_place(section: &Section, scopes: &Scopes, repo: &Repo) -> Option<Owner> {
         SectionKind::Skill => (OwnerKind::SkillFolder, skill_folder(file)),
         _ => (OwnerKind::File, file.as_str()),
     };
-    Some(Owner { kind, name: repo.show(place), path: Some(place.to_owned()), scope: scopes.get(file) })
+    Some(at(kind, place, scopes.get(file), repo))
+}
+
+fn at(kind: OwnerKind, place: &str, scope: Option<Scope>, repo: &Repo) -> Owner {
+    Owner { kind, name: repo.show(place), path: Some(place.to_owned()), scope }
 }
 
 /// Skills can be grouped in subfolders, so the nearest folder named `skills` is preferred to the direct parent.

@@ -104,7 +104,7 @@ pub fn tools(counted: &Counted) -> Vec<Node> {
         .tools
         .iter()
         .zip(&counted.tools)
-        .map(|(tool, &size)| Node::new(NodeKind::Tool, &tool.name, size))
+        .map(|(tool, &size)| Node { path: tool.path.clone(), ..Node::new(NodeKind::Tool, &tool.name, size) })
         .collect()
 }
 

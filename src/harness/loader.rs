@@ -117,6 +117,11 @@ impl<'disk> Loader<'disk> {
         self.add(self.entry(file, kind, scope).holding(document).skipped(skip));
     }
 
+    /// Records a config file of which some values are sent. Its text is left out, because it may hold secrets.
+    pub fn partly_sent(&mut self, file: &str, scope: Scope, reason: &str) {
+        self.skip(file, FileKind::Settings, scope, Skip::new(Cause::OnDemand, reason, "Nothing to do."));
+    }
+
     pub fn consult(&mut self, file: &str, purpose: Purpose) {
         self.stack.reads.consulted.push((file.to_owned(), purpose));
     }
@@ -256,6 +261,28 @@ impl<'disk> Loader<'disk> {
     pub fn caveat(&mut self, caveat: impl Into<String>) {
         self.stack.diagnostics.is_text_missing = true;
         self.assumption(caveat);
+    }
+
+    pub fn note_servers(&mut self, names: &[String]) {
+        self.note_unseen("The tools of these MCP servers are not shown, because pi-inspect does not start them", names);
+    }
+
+    /// `holders` are the files and plugins that have hooks.
+    pub fn note_hooks(&mut self, holders: &[String]) {
+        self.note_unseen(
+            "Hooks can add text that is not shown, because pi-inspect does not run them. They are in",
+            holders,
+        );
+    }
+
+    pub fn note_missing_plugins(&mut self, names: &[String]) {
+        self.note_unseen("These plugins are enabled but not installed, so what they would add is not shown", names);
+    }
+
+    fn note_unseen(&mut self, what: &str, names: &[String]) {
+        if !names.is_empty() {
+            self.caveat(format!("{what}: {}.", crate::phrase::some_of(names, 8)));
+        }
     }
 
     /// Records a caveat that leaves no text out of the token total.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::model::{FileKind, Recorded, Request, SectionKind, Skill, Stack, Tool};
+use crate::model::{FileKind, Recorded, Request, SectionKind, Skill, Stack, Text, Tool};
 use crate::phrase;
 
 /// The measured sizes of one release's own text, by part. `tests/oracle/record_outline.py` writes them.
@@ -34,6 +34,7 @@ impl Sizes {
             description: "[folded]".to_owned(),
             parameters: json!({}),
             recorded: self.get(&format!("definition:{name}")),
+            ..Tool::default()
         };
         stack.inputs.tools.iter().map(folded).collect()
     }
@@ -52,6 +53,16 @@ pub fn fold_uncounted(request: &mut Request, agent: &str, kind: SectionKind, wha
     let section = request.push(kind, &format!("[folded: {agent}'s {what}, not counted]\n"));
     section.recorded = Some(Recorded::default());
     section.name = (kind == SectionKind::Other).then(|| what.to_owned());
+}
+
+/// Adds the user's texts for one part of the request. Each gets a line break, unless it ends with one.
+pub fn push_extras(request: &mut Request, stack: &Stack, part: &str) {
+    for Text { path, document } in stack.inputs.extra(part) {
+        let end = if document.text.ends_with('\n') { "" } else { "\n" };
+        let section = request.push(SectionKind::Other, &format!("{}{end}", document.text));
+        (section.path, section.name) = (path.clone(), Some(part.to_owned()));
+        section.body = path.is_none().then(|| section.span.clone());
+    }
 }
 
 /// Adds each context file in its tags, with a blank line between files and `last_break` after the last.

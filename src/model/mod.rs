@@ -26,5 +26,5 @@ pub use origin::Origins;
 pub use ownership::{Adjustment, Key, Lever, LeverKind, Owner, OwnerKind, Ownership, Parts, Usage};
 pub use profile::{Advice, Profile};
 pub use request::{Builder, Recorded, Request, Role, Section, SectionKind, Tool};
-pub use stack::{Model, Price, Purpose, Reach, Stack, Text};
+pub use stack::{Model, Plugin, Price, Purpose, Reach, Stack, Text};
 pub use trust::{Decider, Trust};

@@ -33,7 +33,7 @@ impl<'a> Origins<'a> {
             Some(file) => self.get(file).unwrap_or_default(),
             // A session does not always say which file a text came from.
             None if is_recorded && self.has_private && may_hold_files => Origin::Private,
-            None if is_recorded || section.kind.is_users() => Origin::Personal,
+            None if is_recorded || section.kind.is_users() || section.body.is_some() => Origin::Personal,
             None => Origin::Team,
         }
     }

@@ -1,9 +1,12 @@
 //! What an agent sends before the user's first message: messages, split into sections, and tool definitions.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use super::document::Document;
 
 #[derive(Default)]
 pub struct Request {
@@ -109,7 +112,7 @@ impl SectionKind {
 #[derive(Clone, Copy, Default, Deserialize)]
 pub struct Recorded(pub usize, pub usize, pub usize);
 
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Tool {
     pub name: String,
     #[serde(default)]
@@ -118,6 +121,12 @@ pub struct Tool {
     pub parameters: Value,
     #[serde(skip)]
     pub recorded: Option<Recorded>,
+    /// Set if this stands for the user's text inside one of the agent's tools. Only that text is counted.
+    #[serde(skip)]
+    pub part: Option<Arc<Document>>,
+    /// The file that holds that text.
+    #[serde(skip)]
+    pub path: Option<String>,
 }
 
 impl Section {

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::capability::Capability;
 use super::diagnostics::{Diagnostics, LoadError};
 use super::document::Document;
-use super::entry::{Cause, Entry, FileKind, Skill};
+use super::entry::{Cause, Entry, FileKind, Scope, Skill};
 use super::location::Location;
+use super::ownership::Adjustment;
 use super::trust::Trust;
 
 /// The files of a folder and of the folders above it, which reach the model together.
@@ -34,6 +37,28 @@ pub struct Inputs {
     pub skills_preface: Option<String>,
     pub tools: Vec<String>,
     pub model: Option<Model>,
+    /// The user's other texts, each with the agent's name for the part of the request that holds it.
+    pub extras: Vec<(&'static str, Text)>,
+    /// The plugins that are on.
+    pub plugins: Vec<Plugin>,
+}
+
+impl Inputs {
+    pub fn extra(&self, part: &str) -> impl Iterator<Item = &Text> {
+        self.extras.iter().filter(move |(name, _)| *name == part).map(|(_, text)| text)
+    }
+}
+
+/// Files that are installed, and disabled, as a whole.
+#[allow(dead_code)]
+pub struct Plugin {
+    pub name: String,
+    pub folder: String,
+    pub scope: Scope,
+    pub files: FxHashSet<String>,
+    /// How to disable it, and what is lost.
+    pub advice: String,
+    pub edits: Vec<Adjustment>,
 }
 
 #[derive(Clone)]

@@ -6,7 +6,8 @@ import json
 import posixpath
 import random
 
-CONFIG = "home/.claude"
+from random_plugins import CONFIG, Plugins
+
 BODIES = [
     '{word} opens this file.\n\n- 請用 <pnpm> & "tabs" 🙂\n',
     "{word} opens this file.\n",
@@ -82,6 +83,7 @@ FLAGS = [
     ["--settings", '{"claudeMdExcludes": ["**/.claude/CLAUDE.md"]}'],
     ["--system-prompt", "Given on the command line."],
     ["--append-system-prompt", "Added on the command line."],
+    ["--agents", '{"judge": {"description": "Wren9001 is given", "prompt": "Wren9002 leads", "tools": ["Skill"]}}'],
     ["--safe-mode"],
     ["--bare"],
 ]
@@ -94,6 +96,7 @@ class _Generator:
         self.numbers = itertools.count(1)
         self.documents: list[str] = []
         self.list_limit = self.rng.choice(LIST_LIMITS)
+        self.plugins = Plugins(self.rng, self.files, self.word, self.skill, self.skills)
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
@@ -173,7 +176,7 @@ class _Generator:
             self.files[f"{folder}/skills/link-{next(self.numbers)}"] = {"symlink": "{ROOT}/elsewhere/shared"}
 
     def settings(self, path: str) -> None:
-        settings: dict[str, object] = {}
+        settings = self.plugins.settings(is_users=path == f"{CONFIG}/settings.json")
         if self.chance(0.4):
             settings["claudeMdExcludes"] = self.rng.sample(EXCLUDES, 2)
         if self.chance(0.25):
@@ -220,20 +223,27 @@ class _Generator:
         if self.chance(0.1) and f"{cwd}/CLAUDE.md" not in self.files:
             self.import_chain(cwd)
         self.skill("elsewhere/shared/SKILL.md", "shared")
+        args = self.plugins.install(repo, cwd) if self.chance(0.75) else []
         for folder in [CONFIG, *(f"{folder}/.claude" for folder in [*chain, "elsewhere"])]:
             if self.chance(0.4):
                 self.rules(folder, cwd)
             if self.chance(0.6):
                 self.skills(folder)
+            if self.chance(0.4):
+                self.plugins.personas(folder)
             for name in ["settings.json", "settings.local.json"]:
-                if self.chance(0.3):
+                if self.chance(0.9 if f"{folder}/{name}" == f"{CONFIG}/settings.json" else 0.3):
                     self.settings(f"{folder}/{name}")
         if self.chance(0.2):
             self.skills(f"{cwd}/.agents")
         if self.chance(0.3):
-            approval = {f"{{ROOT}}/{self.rng.choice([repo, repo, cwd])}": {"hasClaudeMdExternalIncludesApproved": True}}
+            answers = {"hasClaudeMdExternalIncludesApproved": True, "hasTrustDialogAccepted": self.chance(0.6)}
+            approval = {f"{{ROOT}}/{self.rng.choice([repo, repo, cwd])}": answers}
             self.files["home/.claude.json"] = json.dumps({"projects": approval}, ensure_ascii=False)
-        return {"files": self.files, "cwd": cwd, "args": list(self.rng.choice(FLAGS)) if self.chance(0.35) else []}
+        flags = self.rng.choice(FLAGS) if self.chance(0.35) else []
+        # A short limit would cut into Claude Code's own note on a renamed skill.
+        args += [] if "--add-dir" in flags and "skillListingMaxDescChars" in self.list_limit else flags
+        return {"files": self.files, "cwd": cwd, "args": args}
 
 
 def generate(seed: int) -> dict:

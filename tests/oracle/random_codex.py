@@ -1,4 +1,4 @@
-"""Makes random cases for Codex: config layers, trust, root markers, instruction files and skills."""
+"""Makes random cases for Codex: config layers, trust, root markers, instruction files, skills and plugins."""
 
 import base64
 import json
@@ -49,6 +49,8 @@ _POLICIES = ["policy:\n  allow_implicit_invocation: false\n"] * 3 + [
     "policy:\n  products: [chatgpt]\n",
     "policy:\n  products: [chatgpt, codex]\n",
 ]
+_PORTABLE_SCHEMA = "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json"
+_MIGRATED = ".codex-plugin/migrated-command-skills"
 
 
 def _toml(value: object) -> str:
@@ -64,6 +66,7 @@ class _Generator:
         self.rng = random.Random(seed)
         self.files: dict[str, object] = {}
         self.skill_files: list[str] = []
+        self.plugin_keys: list[str] = []
         self.words = 0
         base = self.rng.choice(["code", "home/code", "home/我的 專案"])
         self.repo = f"{base}/repo"
@@ -130,6 +133,36 @@ class _Generator:
                 description = self.word() + self.rng.choice([" fills the list", " 填滿清單"]) * self.rng.randint(1, 40)
                 self.files[f"{root}/many-{number}/SKILL.md"] = f"---\ndescription: {description}\n---\n"
 
+    def plugin(self, name: str) -> None:
+        market = self.rng.choice(["hub", "hub", "mine"])
+        self.plugin_keys.append(f"{name}@{market}")
+        for copy in self.rng.sample(["local", "1.9.0", "1.10.0", "3f2a9c1"], self.rng.choice([0, 1, 1, 1, 1, 2, 2])):
+            root = f"{self.codex_home}/plugins/cache/{market}/{name}/{copy}"
+            for folder in ["skills", "more"]:
+                if self.chance(0.8):
+                    self.skills(f"{root}/{folder}")
+            if self.chance(0.35):
+                text = f"---\nname: source-command-go\ndescription: {self.word()} was a command\n---\n"
+                self.files[f"{root}/{_MIGRATED}/source-command-go/SKILL.md"] = text
+            if self.chance(0.3):
+                self.files[f"{root}/plugin.json"] = json.dumps({"$schema": _PORTABLE_SCHEMA, "name": f"{name}-top"})
+            if self.chance(0.9):
+                named = self.rng.choice([{"name": name}] * 3 + [{"name": "other"}, {}])
+                skills = self.rng.choice([{}] * 3 + [{"skills": "./more"}, {"skills": ["./skills/", "./more"]}])
+                folder = self.rng.choice([".codex-plugin", ".codex-plugin", ".claude-plugin", ".cursor-plugin"])
+                self.files[f"{root}/{folder}/plugin.json"] = json.dumps({**named, **skills})
+            self.files[f"{root}/agents/helper.md"] = f"---\nname: helper\ndescription: {self.word()} is unsent\n---\n"
+
+    def command_rules(self, folder: str) -> None:
+        """Codex's own words share a line with the shortest prefix, so that one has no mark."""
+        rules = ['prefix_rule(pattern=["ls"])']
+        for _ in range(self.rng.choice([1, 3, 3, 130])):
+            words = ["git", self.word(), *self.rng.choice([[], ['a "b" 中'], [["push", "pull"]], ["x" * 40]])]
+            pattern = [self.rng.choice(["git", "git", ["jj", "hg"]]), *words[1:]]
+            decision = self.rng.choice(["", ', decision="allow"', ', decision="prompt"'])
+            rules.append(f"prefix_rule(pattern={json.dumps(pattern, ensure_ascii=False)}{decision})")
+        self.files[f"{folder}/rules/default.rules"] = "\n".join(rules) + "\n"
+
     def worktree(self) -> None:
         record = "main/.git/worktrees/repo"
         self.files["main/.git/HEAD"] = self.files[f"{record}/HEAD"] = "ref: refs/heads/main\n"
@@ -184,6 +217,8 @@ class _Generator:
             ("skills.max_context_tokens", 0.8, self.rng.randrange(1, pick([150, 900]))),
             ("skills.bundled.enabled", 0.5, self.chance(0.2)),
             ("skills.include_instructions", 0.15, self.chance(0.3)),
+            ("features.plugins", 0.15, self.chance(0.3)),
+            ("approval_policy", 0.7, pick(["never", "on-request"])),
         ]
         settings = {key: value for key, weight, value in choices if self.chance(weight * rate)}
         if self.chance(rate / 2):
@@ -196,6 +231,8 @@ class _Generator:
         settings = self.settings(path.rpartition("/")[0], 0.2)
         if self.chance(trust):
             settings["projects"] = self.trust()
+        keys = [key for key in self.plugin_keys if self.chance(max(trust, 0.3))]
+        settings["plugins"] = {key: self.rng.choice([{"enabled": True}] * 6 + [{"enabled": False}, {}]) for key in keys}
         self.files[path] = "".join(f"{key} = {_toml(value)}\n" for key, value in settings.items())
 
     def args(self) -> list[str]:
@@ -222,6 +259,11 @@ class _Generator:
                 self.skill_root(root)
         if self.chance(0.4):
             self.skills(f"{self.codex_home}/skills")
+        for name in self.rng.sample(["kit", "office-kit", "zed"], self.rng.randint(0, 3)):
+            self.plugin(name)
+        for folder in [self.codex_home, f"{self.repo}/.codex"]:
+            if self.chance(0.3):
+                self.command_rules(folder)
         self.config(f"{self.codex_home}/config.toml", trust=0.75)
         for folder in self.chain:
             if self.chance(0.5):

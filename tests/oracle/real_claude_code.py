@@ -107,7 +107,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        asked = any(PROMPT in _texts(message["content"]) for message in body.get("messages", []))
+        # A subagent's `initialPrompt` comes before the user's words.
+        texts = [text for message in body.get("messages", []) for text in _texts(message["content"])]
+        asked = any(text.split("\n")[-1] == PROMPT for text in texts)
         if asked and self.path.split("?")[0] == "/v1/messages":
             self.server.first_request = self.server.first_request or body
         else:

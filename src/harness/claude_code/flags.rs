@@ -14,7 +14,7 @@ pub const EXAMPLES: [(&str, &str); 2] = [
 const IGNORED_SWITCHES: &str = "allow-account-switch allow-dangerously-skip-permissions ax-screen-reader background bg \
     brief chrome dangerously-skip-permissions desktop exclude-dynamic-system-prompt-sections fork-session \
     forward-subagent-text ide include-hook-events include-partial-messages no-chrome no-session-persistence \
-    replay-user-messages strict-mcp-config verbose";
+    replay-user-messages verbose";
 const IGNORED_VALUES: &str = "autocompact debug-file effort environment fallback-model input-format json-schema \
     max-budget-usd max-turns output-format permission-mode permission-prompt-tool permission-prompts \
     remote-control-session-name-prefix session-id system-prompt-snapshot";
@@ -85,8 +85,16 @@ pub struct Flags {
     /// Use this model; it sets the size limit of the skill list
     #[arg(long, value_name = "MODEL", overrides_with = "model")]
     pub model: Option<String>,
-    #[arg(long, aliases = ["plugin-url", "agents"], hide = true)]
+    /// Load the plugin in this folder; repeatable
+    #[arg(long, value_name = "DIR")]
     pub plugin_dir: Vec<String>,
+    /// Add the subagents in this JSON object
+    #[arg(long, value_name = "JSON", overrides_with = "agents")]
+    pub agents: Option<String>,
+    #[arg(long, hide = true)]
+    pub plugin_url: Vec<String>,
+    #[arg(long, hide = true, action = ArgAction::Count)]
+    pub strict_mcp_config: u8,
     #[arg(long, hide = true, num_args = 1..)]
     pub mcp_config: Vec<String>,
     #[arg(short = 'c', long = "continue", hide = true)]
@@ -127,10 +135,14 @@ impl Flags {
 
     /// The given flag, if any, that disables this tool.
     pub fn removes_tool(&self, tool: &str) -> Option<&'static str> {
-        if words(&self.disallowed_tools).any(|name| name == tool) {
+        if self.disallows(tool) {
             return Some("--disallowedTools");
         }
         (!words(self.tools.as_ref()?).any(|name| name == tool || name == "default")).then_some("--tools")
+    }
+
+    pub fn disallows(&self, rule: &str) -> bool {
+        words(&self.disallowed_tools).any(|given| given == rule)
     }
 
     pub fn resumes(&self) -> bool {

@@ -58,6 +58,12 @@ impl Header {
         self.value(key).map(spelled)
     }
 
+    /// A field that is neither a list nor a map, as trimmed text.
+    pub fn scalar(&self, key: &str) -> Option<String> {
+        let value = self.value(key).filter(|value| !value.is_array() && !value.is_object())?;
+        Some(trim(&spelled(value)).to_owned())
+    }
+
     pub fn place(&self, key: &str, file: &str, document: &Document) -> Location {
         Location::line(file, document, self.field(key).map_or(1, |field| field.line))
     }

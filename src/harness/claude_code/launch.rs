@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use super::agent_tools::Chosen;
 use super::flags::Flags;
 use super::layout::{self, Layout};
+use super::plugins::installed::Installed;
 use super::settings::Settings;
 use super::setup::{ClaudeCode, User};
 use super::state::State;
@@ -19,6 +21,8 @@ pub struct Launch<'a> {
     pub settings: Settings,
     pub state: Arc<State>,
     pub added_folders: Vec<String>,
+    pub plugins: Vec<Installed>,
+    pub chosen: Option<Chosen>,
 }
 
 /// A folder of skills, commands, subagents or output styles.
@@ -36,6 +40,8 @@ impl<'a> Launch<'a> {
             settings: Settings::read(flags, user, &layout, loader),
             state: State::read(user, loader),
             added_folders: flags.add_dir.iter().map(|folder| path::resolve(loader.cwd, folder)).collect(),
+            plugins: Vec::new(),
+            chosen: None,
             claude,
             flags,
             user,
@@ -90,9 +96,14 @@ impl<'a> Launch<'a> {
                 format!("Change {flag} so that {tool} is allowed."),
             ));
         }
+        let by_rule = |rule| Skip::new(Cause::NoReadingTool, reason("a deny rule"), "Remove the rule.").by(rule);
+        self.deny_rule(tool).map(by_rule).or_else(|| self.chosen.as_ref()?.without_tool(tool))
+    }
+
+    /// The place of a deny rule with exactly this text.
+    pub fn deny_rule(&self, text: &str) -> Option<Location> {
         let rules = self.settings.items(&["permissions", "deny"]);
-        let rule = rules.iter().find(|rule| rule.text().as_deref() == Some(tool))?;
-        Some(Skip::new(Cause::NoReadingTool, reason("a deny rule"), "Remove the rule.").by(rule.place().unquoted()))
+        Some(rules.iter().find(|rule| rule.text().as_deref() == Some(text))?.place().unquoted())
     }
 
     /// The folders with this name: the user's, the project's from the working directory up, and those of `--add-dir`.
@@ -116,28 +127,6 @@ impl<'a> Launch<'a> {
         }
         self.added_folders.iter().for_each(|folder| add(folder, Scope::Flag));
         roots
-    }
-
-    /// Adds a caveat for each part of the request that cannot be known without running something.
-    pub fn note_unknowns(&self, loader: &mut Loader) {
-        if self.flags.resumes() {
-            loader.assumption("A resumed session keeps its own prompt. The prompt shown is for a new session.");
-        }
-        if self.flags.worktree.is_some() {
-            loader.assumption("--worktree starts in a new checkout. The prompt shown is for the current checkout.");
-        }
-        let has = |key: &str| self.settings.all(&[key]).any(|(value, _)| value.raw().contains(':'));
-        let has_servers =
-            path::ancestors(loader.cwd).any(|folder| loader.disk.exists(&path::join(folder, ".mcp.json")));
-        let sources = [
-            ("hooks", has("hooks")),
-            ("MCP servers", has_servers || !self.flags.mcp_config.is_empty()),
-            ("plugins", has("enabledPlugins") || !self.flags.plugin_dir.is_empty()),
-        ];
-        let present: Vec<_> = sources.into_iter().filter_map(|(name, is_present)| is_present.then_some(name)).collect();
-        if !present.is_empty() && self.flags.plain_mode().is_none() {
-            loader.caveat(format!("These can add text to the request that is not shown here: {}.", present.join(", ")));
-        }
     }
 }
 

@@ -1,7 +1,9 @@
 //! Claude Code's loading rules, based on its documentation and real requests. `docs/claude-code.md` describes them.
 
+mod agent_tools;
 mod capabilities;
 mod dropped;
+mod enabled_plugins;
 mod flags;
 mod header;
 mod install;
@@ -17,10 +19,13 @@ mod plugins;
 mod profile;
 mod render;
 mod scan;
+mod setting_texts;
 mod settings;
 mod setup;
 mod skills;
 mod state;
+mod subagents;
+mod unknowns;
 mod validation;
 
 use std::sync::Arc;
@@ -68,13 +73,17 @@ impl Harness for ClaudeCode {
 
     fn load(&self, loader: &mut Loader) {
         loader.stack.diagnostics.caveats.extend(self.version_caveat());
-        let launch = Launch::new(self, loader);
+        let mut launch = Launch::new(self, loader);
         loader.stack.trust = launch.state.trust(loader, &launch.layout);
-        personas::load(&launch, loader);
+        launch.plugins = enabled_plugins::find(&launch, loader);
+        personas::load_given_prompt(&launch, loader);
+        subagents::load(&mut launch, loader);
+        personas::load_additions(&launch, loader);
         instructions::load(&launch, loader);
         memory::load(&launch, loader);
+        setting_texts::load(&launch, loader);
         skills::load(&launch, loader);
-        launch.note_unknowns(loader);
+        unknowns::note(&launch, loader);
     }
 
     fn dropped(&self, loader: &mut Loader) {

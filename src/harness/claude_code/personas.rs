@@ -4,52 +4,76 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::header::{Header, spelled};
-use super::launch::{Launch, Root};
-use super::scan;
-use super::validation::subagents;
+use super::header::Header;
+use super::launch::{Launch, Root, is_yes};
+use super::plugins::Part;
+use super::plugins::installed::Installed;
+use super::{render, scan, validation};
 use crate::harness::Loader;
 use crate::harness::dialect::trim;
 use crate::model::{Cause, Document, Entry, Excerpt, FileKind, Scope, Skip, Text};
 use crate::platform::path;
 
 /// A subagent or an output style.
-struct Persona {
-    name: String,
-    entry: Entry,
-    document: Arc<Document>,
+pub struct Persona {
+    pub name: String,
+    pub entry: Entry,
+    pub document: Arc<Document>,
 }
 
-pub fn load(launch: &Launch, loader: &mut Loader) {
+pub fn load_given_prompt(launch: &Launch, loader: &mut Loader) {
     let flags = launch.flags;
     loader.stack.inputs.base = given(&flags.system_prompt, &flags.system_prompt_file, FileKind::System, loader);
-    let setting = |key: &str| launch.settings.get(&[key]).and_then(|value| value.text());
-    let (main_agent, style) = (flags.agent.clone().or_else(|| setting("agent")), setting("outputStyle"));
+}
 
-    let mut agents = find(launch, "agents", loader);
-    agents.sort_by_cached_key(|agent| scan::collation_key(&agent.name));
-    let no_list = launch.without_tool("Agent");
-    for agent in agents {
-        if Some(&agent.name) == main_agent.as_ref() && loader.stack.inputs.base.is_none() {
-            loader.stack.inputs.base = Some(add_whole(agent, FileKind::System, loader));
-        } else {
-            add_subagent(agent, no_list.clone(), loader);
-        }
-    }
+pub fn load_additions(launch: &Launch, loader: &mut Loader) {
+    let flags = launch.flags;
     let appended = given(&flags.append_system_prompt, &flags.append_system_prompt_file, FileKind::Append, loader);
     loader.stack.inputs.appended.extend(appended);
-    for found in find(launch, "output-styles", loader) {
-        if Some(&found.name) == style.as_ref() {
-            add_whole(found, FileKind::Append, loader);
-        } else {
-            let fix = format!("Set `outputStyle` to `{}`.", found.name);
-            loader.add(found.entry.skipped(Skip::new(
-                Cause::NotInPrompt,
-                "it is an output style that is not selected",
-                fix,
-            )));
+    load_style(launch, loader);
+}
+
+/// The first style that a plugin forces is sent, or else the one that `outputStyle` names.
+fn load_style(launch: &Launch, loader: &mut Loader) {
+    let (mut styles, mut forced) = (find(launch, "output-styles", loader), None);
+    for installed in &launch.plugins {
+        for part in &installed.styles {
+            let Some((entry, document)) = read_part(installed, part, loader) else { continue };
+            let header = Header::of(&document);
+            if header.text("force-for-plugin").is_some_and(|word| is_yes(&word)) {
+                forced.get_or_insert((styles.len(), &installed.id));
+            }
+            let name =
+                header.text("name").unwrap_or_else(|| part.name.rsplit(':').next().unwrap_or_default().to_owned());
+            styles.push(Persona { name: installed.prefixed(&name), entry, document });
         }
     }
+    let setting = launch.settings.get(&["outputStyle"]).and_then(|value| value.text());
+    let chosen = styles.iter().position(|style| Some(&style.name) == setting.as_ref());
+    for (index, Persona { name, entry, .. }) in styles.into_iter().enumerate() {
+        if Some(index) == forced.map(|(index, _)| index).or(chosen) {
+            let text = add_body(entry, FileKind::Append, None, loader);
+            loader.stack.inputs.extras.push((render::STYLE, text));
+        } else if let Some((_, plugin)) = forced {
+            let reason = format!("the plugin {plugin} forces its own output style");
+            let cause = if Some(index) == chosen { Cause::Replaced } else { Cause::NotInPrompt };
+            loader.add(entry.skipped(Skip::new(cause, reason, "Set that plugin to false under `enabledPlugins`.")));
+        } else {
+            let fix = format!("Set `outputStyle` to `{name}`.");
+            loader.add(entry.skipped(Skip::new(Cause::NotInPrompt, "it is an output style that is not selected", fix)));
+        }
+    }
+}
+
+/// Reads a plugin's subagent or output style, or records why it does not load.
+pub fn read_part(installed: &Installed, part: &Part, loader: &mut Loader) -> Option<(Entry, Arc<Document>)> {
+    let entry = loader.entry(&part.file, FileKind::Template, installed.scope);
+    let read = |loader: &mut Loader| loader.read(&part.file).map_err(|error| Skip::unreadable(&error));
+    match installed.off.clone().map_or_else(|| read(loader), Err) {
+        Ok(document) => return Some((entry.holding(Some(Arc::clone(&document))), document)),
+        Err(skip) => loader.add(entry.skipped(skip)),
+    }
+    None
 }
 
 fn given(text: &Option<String>, file: &Option<String>, kind: FileKind, loader: &mut Loader) -> Option<Text> {
@@ -67,7 +91,7 @@ fn given(text: &Option<String>, file: &Option<String>, kind: FileKind, loader: &
 }
 
 /// Finds subagents or output styles. For each name, the nearest project file wins over the user's file.
-fn find(launch: &Launch, kind: &str, loader: &mut Loader) -> Vec<Persona> {
+pub fn find(launch: &Launch, kind: &str, loader: &mut Loader) -> Vec<Persona> {
     let mut roots = launch.roots(kind, loader);
     roots.sort_by_key(|root| root.scope == Scope::Global);
     let (mut found, mut names) = (Vec::new(), FxHashSet::default());
@@ -104,32 +128,17 @@ fn read(entry: &mut Entry, root: &Root, is_agent: bool, loader: &mut Loader) -> 
     if !is_agent {
         return Ok((name.unwrap_or_else(|| path::name(&entry.path).trim_end_matches(".md").to_owned()), document));
     }
-    Ok((subagents::name(&entry.path, &document, loader)?, document))
+    Ok((validation::subagents::name(&entry.path, &document, loader)?, document))
 }
 
-fn add_whole(Persona { entry, document, .. }: Persona, kind: FileKind, loader: &mut Loader) -> Text {
-    let text = Document::of_text(trim(&document.text[Header::of(&document).body_start..]));
+/// Records that the text after the frontmatter is sent. A plugin's text can name the plugin's folder.
+pub fn add_body(entry: Entry, kind: FileKind, plugin: Option<&str>, loader: &mut Loader) -> Text {
+    let body = entry.document.as_ref().map_or("", |document| trim(&document.text[Header::of(document).body_start..]));
+    let text = match plugin {
+        Some(folder) => Document::of_text(&body.replace("${CLAUDE_PLUGIN_ROOT}", &path::forward_slashes(folder))),
+        None => Document::of_text(body),
+    };
     let path = Some(entry.path.clone());
     loader.add(Entry { kind, excerpt: Some(Excerpt { text: Arc::clone(&text), cut: None }), ..entry });
     Text { path, document: text }
-}
-
-/// A subagent's line in the list.
-struct Line(Arc<Document>);
-
-/// Records a subagent as skipped, because its body is not sent. Its excerpt is its line in the subagent list.
-fn add_subagent(Persona { name, mut entry, document }: Persona, no_list: Option<Skip>, loader: &mut Loader) {
-    let header = Header::of(&document);
-    let line = document.derived(|_| Line(subagent_line(&name, &header)));
-    entry.excerpt = no_list.is_none().then(|| Excerpt { text: Arc::clone(&line.0), cut: None });
-    let reason = "it is a subagent, so only its name and description are sent until the subagent is started";
-    loader.add(entry.skipped(no_list.unwrap_or_else(|| Skip::new(Cause::OnDemand, reason, "Nothing to do."))));
-}
-
-pub fn subagent_line(name: &str, header: &Header) -> Arc<Document> {
-    let description = header.text("description").unwrap_or_default().replace("\\n", "\n");
-    let tools = header.value("tools").map(spelled).unwrap_or_default();
-    let tools: Vec<_> = tools.split(',').map(trim).filter(|tool| !tool.is_empty()).collect();
-    let tools = if tools.is_empty() { String::new() } else { format!(" (Tools: {})", tools.join(", ")) };
-    Document::of_text(&format!("- {name}: {description}{tools}\n"))
 }

@@ -2,25 +2,40 @@
 
 use super::memory;
 use super::profile::{PROFILE, skill_line};
-use crate::harness::outline::fold_uncounted;
+use crate::harness::outline::{fold_uncounted, push_extras};
 use crate::model::{Entry, FileKind, Request, Role, SectionKind, Stack};
 
 const LEFT_OUT: &str = "Claude Code's own wording, its tool definitions, and its bundled skills and subagents";
 
+/// The parts of the request that hold the user's other texts.
+pub const ATTRIBUTION: &str = "attribution";
+pub const INITIAL_PROMPT: &str = "subagent's first message";
+pub const STYLE: &str = "output style";
+pub const LANGUAGE: &str = "language";
+pub const SUBAGENTS: &str = "subagent list";
+
 pub fn request(stack: &Stack) -> Request {
     let mut request = Request { left_out: Some(LEFT_OUT), ..Request::default() };
     push_system(&mut request, stack);
-    if stack.loaded_of(FileKind::Context).next().is_some() {
+    let has = |part| stack.inputs.extra(part).next().is_some();
+    let has_instructions = stack.loaded_of(FileKind::Context).next().is_some();
+    if has_instructions || has(ATTRIBUTION) || has(INITIAL_PROMPT) {
         request.start_message(Role::User);
+    }
+    if has_instructions {
         push_instructions(&mut request, stack);
     }
+    push_part(&mut request, stack, ATTRIBUTION, "words around the attribution of commits");
+    push_extras(&mut request, stack, INITIAL_PROMPT);
     // This message comes after the user's first message.
     request.start_message(Role::System);
     fold(&mut request, SectionKind::Other, "notes on the environment");
-    for (style, _) in stack.loaded_of(FileKind::Append).filter(|(entry, _)| entry.excerpt.is_some()) {
-        request.push_text(SectionKind::Append, Some(&style.path), ["\n", sent(style), "\n\n"]);
+    for style in stack.inputs.extra(STYLE) {
+        request.push_text(SectionKind::Append, style.path.as_ref(), ["\n", &style.document.text, "\n\n"]);
     }
-    push_lists(&mut request, stack);
+    push_part(&mut request, stack, LANGUAGE, "words around the language");
+    push_part(&mut request, stack, SUBAGENTS, "own subagents");
+    push_skills(&mut request, stack);
     request
 }
 
@@ -57,15 +72,14 @@ fn push_instructions(request: &mut Request, stack: &Stack) {
     request.separate("\n");
 }
 
-fn push_lists(request: &mut Request, stack: &Stack) {
-    let subagents = stack.files.iter().filter(|entry| entry.kind == FileKind::Template && entry.excerpt.is_some());
-    for (index, entry) in subagents.enumerate() {
-        if index == 0 {
-            fold(request, SectionKind::Other, "own subagents");
-        }
-        let section = request.push(SectionKind::Other, sent(entry));
-        (section.path, section.name) = (Some(entry.path.clone()), Some("subagent list".to_owned()));
+fn push_part(request: &mut Request, stack: &Stack, part: &str, folded: &str) {
+    if stack.inputs.extra(part).next().is_some() {
+        fold(request, SectionKind::Other, folded);
+        push_extras(request, stack, part);
     }
+}
+
+fn push_skills(request: &mut Request, stack: &Stack) {
     if stack.listed_skills().next().is_none() {
         return;
     }

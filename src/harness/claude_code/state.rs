@@ -1,5 +1,5 @@
-//! The answers that Claude Code has stored in `~/.claude.json`. The file holds credentials too, so only three keys
-//! are taken from it, and none of its text is ever quoted.
+//! The answers that Claude Code has stored in `~/.claude.json`. The file holds credentials too, so only a few keys
+//! are taken from it, and nothing but the names of MCP servers is ever shown.
 
 use std::sync::Arc;
 
@@ -20,6 +20,9 @@ pub struct State {
     approved: FxHashMap<String, Location>,
     /// How often each skill was used.
     pub uses: FxHashMap<String, u64>,
+    /// The names of the MCP servers for all projects; and by project, of its own servers and of the disabled ones.
+    servers: Vec<String>,
+    project_servers: FxHashMap<String, (Vec<String>, Vec<String>)>,
 }
 
 impl State {
@@ -35,7 +38,13 @@ impl State {
     fn of(json: &Json) -> Self {
         let mut state = Self::default();
         let members = |key: &str| json.get(key).map(|object| object.members()).unwrap_or_default();
+        let servers =
+            |holder: &Json| holder.get("mcpServers").iter().flat_map(Json::members).map(|(name, _)| name).collect();
+        state.servers = servers(json);
         for (folder, project) in members("projects") {
+            let disabled = project.get("disabledMcpServers").and_then(|list| list.items()).unwrap_or_default();
+            let disabled = disabled.iter().filter_map(Json::text).collect();
+            state.project_servers.insert(key_of(&folder), (servers(&project), disabled));
             let yes = |key: &str| {
                 let answer = project.get(key).filter(|answer| answer.boolean() == Some(true))?;
                 Some((key_of(&folder), answer.place().unquoted()))
@@ -47,6 +56,15 @@ impl State {
             state.uses.extend(usage.get("usageCount").and_then(|count| Some((skill, count.raw().parse().ok()?))));
         }
         state
+    }
+
+    pub fn servers(&self, layout: &Layout, with_user: bool, with_local: bool) -> Vec<String> {
+        let local = self.project_servers.get(&key_of(&layout.main)).filter(|_| with_local);
+        self.servers.iter().filter(|_| with_user).chain(local.into_iter().flat_map(|(own, _)| own)).cloned().collect()
+    }
+
+    pub fn disables_server(&self, layout: &Layout, name: &String) -> bool {
+        self.project_servers.get(&key_of(&layout.main)).is_some_and(|(_, disabled)| disabled.contains(name))
     }
 
     pub fn approves_outside_imports(&self, layout: &Layout) -> bool {

@@ -11,8 +11,9 @@ pub const EXAMPLES: [(&str, &str); 2] = [
 ];
 
 const TRUST: &str = "codex_trust";
+const WITHOUT_RULES: [&str; 3] = ["--ignore-rules", "--yolo", "--dangerously-bypass-approvals-and-sandbox"];
 
-/// These flags do not affect the user's text. They are accepted so that a whole command line can be pasted.
+/// These flags hardly affect the user's text. They are accepted so that a whole command line can be pasted.
 const IGNORED_SWITCHES: [&str; 16] = [
     "approve-for-me",
     "cloud",
@@ -32,9 +33,8 @@ const IGNORED_SWITCHES: [&str; 16] = [
     "yolo",
 ];
 
-const IGNORED_OPTIONS: [(&str, Option<char>); 13] = [
+const IGNORED_OPTIONS: [(&str, Option<char>); 12] = [
     ("add-dir", None),
-    ("ask-for-approval", Some('a')),
     ("color", None),
     ("cyber-access-program", None),
     ("env", None),
@@ -72,6 +72,11 @@ pub struct Flags {
     /// Do not read your config.toml
     #[arg(long)]
     pub ignore_user_config: bool,
+    #[arg(short = 'a', long = "ask-for-approval", hide = true, overrides_with = "approval_policy")]
+    pub approval_policy: Option<String>,
+    /// Whether a flag keeps the approved commands from the model.
+    #[arg(skip)]
+    pub ignores_rules: bool,
     #[arg(skip)]
     pub trust: bool,
     /// The given flag, if any, that makes Codex work on another copy of the files, such as `--cloud`.
@@ -105,6 +110,7 @@ impl Flags {
         let mut given = parsed.given.iter().map(|flag| &flag.long);
         Ok(Self {
             trust: matches!(parsed.matches.try_get_one(TRUST), Ok(Some(&true))),
+            ignores_rules: given.clone().any(|long| WITHOUT_RULES.contains(&long.as_str())),
             runs_elsewhere: given.find(|long| ["--cloud", "--remote", "--worktree"].contains(&long.as_str())).cloned(),
             ..Self::from_arg_matches(&parsed.matches)?
         })

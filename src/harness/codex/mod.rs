@@ -1,5 +1,6 @@
 //! Codex's flags, config, loading rules and request. `docs/codex.md` describes them.
 
+mod additions;
 mod base;
 mod capabilities;
 mod config;
@@ -10,9 +11,11 @@ mod instructions;
 mod layer;
 mod model;
 mod near_misses;
+mod plugins;
 mod profile;
 mod project;
 mod render;
+mod roles;
 mod root;
 mod schema;
 mod setup;
@@ -27,11 +30,11 @@ use rustc_hash::FxHashSet;
 
 use super::{Agent, Harness, Loader, Need, Release, Rendered, Startup};
 use crate::model::{Builder, Installable, Profile, Skip, Stack, Trust};
-use crate::phrase;
 use crate::platform::path;
 use crate::source::Disk;
 use config::Config;
 use flags::Flags;
+use plugins::Plugin;
 use profile::PROFILE;
 use project::Project;
 use setup::{FOLDER, RELEASE, Setup, User};
@@ -111,10 +114,14 @@ impl Harness for Codex {
         validation::check(setup, loader, &project.config);
         // The files are recorded in the order of the request.
         base::load(setup, loader, &project.config);
-        skills::load(setup, &self.scans, loader, &project);
+        additions::load_memory(loader, &project);
+        let plugins = plugins::find(loader, &project);
+        skills::load(setup, &self.scans, loader, &project, &plugins);
+        additions::load_approved_commands(setup, loader, &project);
         instructions::load(loader, &project);
+        roles::load(setup, loader, &project);
         loader.stack.diagnostics.caveats.extend(self.version_caveat());
-        note_unknowns(setup, loader, &project);
+        note_unknowns(setup, loader, &project, &plugins);
     }
 
     fn dropped(&self, loader: &mut Loader) {
@@ -160,23 +167,24 @@ impl Harness for Codex {
 }
 
 /// Adds a caveat for each part of the request that cannot be known without running something.
-fn note_unknowns(setup: &Setup, loader: &mut Loader, project: &Project) {
+fn note_unknowns(setup: &Setup, loader: &mut Loader, project: &Project, plugins: &[Plugin]) {
     let config = &project.config;
-    let servers: Vec<_> = config.enabled_in("mcp_servers").into_iter().map(str::to_owned).collect();
-    if !servers.is_empty() {
-        loader.caveat(format!(
-            "The tools of these MCP servers are not shown, because pi-inspect does not start them: {}.",
-            phrase::some_of(&servers, 6)
-        ));
-    }
-    let trusted_folders = project.layer_folders.iter().filter(|_| project.trust.trusted);
-    let mut hook_files = trusted_folders.chain(&project.codex_home).map(|folder| path::join(folder, "hooks.json"));
-    if config.get("hooks").is_some() || hook_files.any(|file| loader.disk.exists(&file)) {
-        loader
-            .caveat("Hooks can add text to the request. That text is not shown, because pi-inspect does not run them.");
-    }
-    if config.get("features.memories").is_some_and(|setting| setting.boolean() == Some(true)) {
-        loader.caveat("Memories are enabled. The text that they add is not shown.");
+    // A plugin's faults are not the user's to correct.
+    let mut scratch = Loader::new(loader.disk, loader.cwd, None);
+    let mut servers: Vec<_> = config.enabled_in("mcp_servers").into_iter().map(str::to_owned).collect();
+    servers.extend(plugins.iter().flat_map(|plugin| plugin.servers(&mut scratch)));
+    loader.note_servers(&servers);
+
+    let tables = config.layers.iter().filter_map(|layer| layer.get("hooks"));
+    let tables = tables.filter(|table| table.members().iter().any(|(event, _)| *event != "state"));
+    let mut hooks: Vec<_> =
+        tables.map(|table| table.place().map_or("-c".to_owned(), |at| loader.show(&at.path))).collect();
+    let files = project.active_folders().map(|(folder, _)| path::join(folder, "hooks.json"));
+    hooks.extend(files.filter(|file| loader.disk.exists(file)).map(|file| loader.show(&file)));
+    let with_hooks = plugins.iter().filter(|plugin| plugin.has_hooks(&mut scratch));
+    hooks.extend(with_hooks.map(|plugin| format!("the plugin {}", plugin.id)));
+    if config.switched_off("features.hooks").is_none() {
+        loader.note_hooks(&hooks);
     }
     if config.get("model_catalog_json").is_some() {
         loader.caveat(

@@ -20,6 +20,6 @@ pub static PROFILE: Profile = Profile {
         revoke_trust: "Set `trust_level = \"untrusted\"` in that entry.",
         keep_out: "codex -c project_doc_max_bytes=0 -c skills.include_instructions=false, and do not trust the folder",
         unlist_skill: "Set `policy.allow_implicit_invocation: false` in agents/openai.yaml beside it, and call it as $name.",
-        drop_tool: |_| String::new(),
+        drop_tool: |_| "Remove that role, or shorten its `description`.".to_owned(),
     },
 };

@@ -14,6 +14,7 @@ pub struct Project<'a> {
     pub codex_home: Option<String>,
     /// The project's `.codex` folders, trusted or not, from the root down.
     pub layer_folders: Vec<String>,
+    pub trusted_folders: Vec<String>,
     /// The folders that are searched for instructions and `.agents/skills`.
     pub chain: Chain<'a>,
     pub trust: Trust,
@@ -30,7 +31,7 @@ impl<'a> Project<'a> {
         let decide = |config: &Config, folder: &str| {
             assumed.map_or_else(|| trust::of_layer(disk, config, cwd, folder), trust::assumed)
         };
-        let (mut layer_folders, mut denial) = (Vec::new(), None);
+        let (mut layer_folders, mut trusted_folders, mut denial) = (Vec::new(), Vec::new(), None);
         for folder in root::for_config(disk, &config, cwd).folders {
             let layer_folder = path::join(folder, FOLDER);
             if loader.probe(&layer_folder, FileKind::Other) != Kind::Folder
@@ -41,6 +42,7 @@ impl<'a> Project<'a> {
             let (file, trust) = (path::join(&layer_folder, CONFIG), decide(&config, folder));
             if trust.trusted {
                 config.add_project(loader, &file);
+                trusted_folders.push(layer_folder.clone());
             } else if disk.exists(&file) {
                 let skip = trust::withholds(&trust, "the project is not trusted");
                 loader.skip(&file, FileKind::Settings, Scope::Project, skip);
@@ -50,6 +52,20 @@ impl<'a> Project<'a> {
         }
         let refusal = trust::refusal(disk, &config, cwd).filter(|_| assumed != Some(true));
         let trust = refusal.clone().or(denial).unwrap_or_else(|| decide(&config, cwd));
-        Self { chain: root::for_instructions(disk, &config, cwd), config, codex_home, layer_folders, trust, refusal }
+        Self {
+            chain: root::for_instructions(disk, &config, cwd),
+            config,
+            codex_home,
+            layer_folders,
+            trusted_folders,
+            trust,
+            refusal,
+        }
+    }
+
+    /// The folders whose hooks, rules and roles apply: Codex's home, then the project's trusted ones.
+    pub fn active_folders(&self) -> impl Iterator<Item = (&String, Scope)> {
+        let project = self.trusted_folders.iter().map(|folder| (folder, Scope::Project));
+        self.codex_home.iter().map(|home| (home, Scope::Global)).chain(project)
     }
 }

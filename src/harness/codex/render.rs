@@ -1,9 +1,14 @@
 //! Builds Codex's request: the user's exact text, with a placeholder line for each part that Codex writes itself.
 
-use crate::harness::outline::fold_uncounted;
-use crate::model::{Entry, FileKind, Request, Role, Scope, SectionKind, Stack};
+use crate::harness::outline::{fold_uncounted, push_extras};
+use crate::model::{Entry, FileKind, Origin, Origins, Request, Role, Scope, SectionKind, Stack, Tool};
 
 const NAME: &str = "codex";
+
+/// The parts of the request that hold the user's other texts.
+pub const MEMORY: &str = "memory";
+pub const APPROVED: &str = "approved commands";
+pub const ROLES: &str = "roles";
 
 pub fn render(stack: &Stack) -> Request {
     let left_out = "codex's own wording, its bundled skills and its tool definitions";
@@ -17,12 +22,38 @@ pub fn render(stack: &Stack) -> Request {
     for text in &stack.inputs.appended {
         request.push_text(SectionKind::Append, text.path.as_ref(), ["", &text.document.text, "\n"]);
     }
+    for summary in stack.inputs.extra(MEMORY) {
+        fold_uncounted(&mut request, NAME, SectionKind::AppendFrame, "instructions about memories");
+        request.push_text(SectionKind::Append, summary.path.as_ref(), ["", &summary.document.text, "\n"]);
+    }
     skills(&mut request, stack);
     fold_uncounted(&mut request, NAME, SectionKind::Rules, "permissions and other built-in blocks");
+    push_extras(&mut request, stack, APPROVED);
     request.start_message(Role::User);
     instructions(&mut request, stack);
     fold_uncounted(&mut request, NAME, SectionKind::Cwd, "environment block");
+    request.tools = roles(stack);
     request
+}
+
+/// Each role is a part of one tool's definition. Outputs may show any tool, so a private role gives only its size.
+fn roles(stack: &Stack) -> Vec<Tool> {
+    let origins = Origins::of(&stack.files);
+    let mut tools = Vec::new();
+    for text in stack.inputs.extra(ROLES) {
+        let is_private = text.path.as_ref().is_some_and(|file| origins.get(file) == Some(Origin::Private));
+        let shown = if is_private { "" } else { &text.document.text };
+        let name = shown.split_once(": {\n").map_or("from a private file", |(name, _)| name);
+        let (name, description) = (format!("spawn_agent (role {name})"), shown.to_owned());
+        tools.push(Tool {
+            name,
+            description,
+            part: Some(text.document.clone()),
+            path: text.path.clone(),
+            ..Tool::default()
+        });
+    }
+    tools
 }
 
 fn sent(entry: &Entry) -> &str {

@@ -11,7 +11,7 @@ use crate::harness::capabilities::{command_line, is_among, named};
 use crate::harness::claude_code::header::Header;
 use crate::harness::claude_code::launch::is_yes;
 use crate::harness::claude_code::plugins::{self, Part, Plugin};
-use crate::harness::claude_code::{personas, scan, skills};
+use crate::harness::claude_code::{scan, skills, subagents};
 use crate::model::CapabilityKind::{Installs, ReplacesPrompt, RunsCode};
 use crate::model::{Cause, Entry, Excerpt, FileKind, Installable, Location, Scope, Skip};
 use crate::platform::path;
@@ -60,7 +60,7 @@ pub fn of_skills(loader: &mut Loader, files: &[String]) {
 /// Records a plugin's texts, and reports what it runs. The caller judges the texts' frontmatter.
 pub fn report(loader: &mut Loader, plugin: &Plugin) {
     for (parts, is_command) in [(plugin.skills(loader), false), (plugin.commands(loader), true)] {
-        for Part { file, name } in parts {
+        for Part { file, name, .. } in parts.into_iter().filter(|part| !part.is_inline) {
             add_skill(loader, &file, format!("{}:{name}", plugin.name), is_command);
         }
     }
@@ -136,12 +136,10 @@ fn add_personas(loader: &mut Loader, plugin: &Plugin) {
         let others = others.into_iter().filter(|(key, _)| key != "$schema");
         loader.report_unknown(true, others.map(|(key, value)| named(key, &value)).collect());
     }
-    for Part { file, name } in plugin.subagents(loader) {
+    for Part { file, name, .. } in plugin.subagents(loader) {
         let mut entry = read(loader, &file, FileKind::Template);
         let Some(document) = &entry.document else { continue };
-        let header = Header::of(document);
-        let name = format!("{}:{}", plugin.name, header.text("name").unwrap_or(name));
-        entry.excerpt = Some(Excerpt { text: personas::subagent_line(&name, &header), cut: None });
+        entry.excerpt = Some(Excerpt { text: subagents::line_in_plugin(&plugin.name, &name, document), cut: None });
         loader.add(entry.skipped(on_demand("it is a subagent, so only its name and description are sent at first")));
     }
     for Part { file, .. } in plugin.output_styles(loader) {

@@ -69,13 +69,15 @@ pub fn among_skills(loader: &mut Loader) {
     }
 }
 
-/// Records a plugin's skills, commands, subagents and output styles, so that they are judged like the project's own.
+/// Records the texts of a plugin that loading left unread, so that they are judged like the project's own.
 fn add_texts(loader: &mut Loader, plugin: &str) {
+    let read = loader.stack.files.iter().filter(|entry| entry.document.is_some());
+    let read: FxHashSet<_> = read.map(|entry| entry.path.clone()).collect();
     for name in ["skills", "commands", "agents", "output-styles"] {
         let kind = if matches!(name, "skills" | "commands") { FileKind::Skill } else { FileKind::Template };
         let ending = if name == "skills" { "SKILL.md" } else { ".md" };
         for file in scan::files_below(loader, &path::join(plugin, name), kind) {
-            if file.ends_with(ending) {
+            if file.ends_with(ending) && !read.contains(&file) {
                 let skip = Skip::new(Cause::OnDemand, "it belongs to a plugin of the project", "Nothing to do.");
                 loader.skip_with_text(&file, kind, Scope::Project, skip);
             }

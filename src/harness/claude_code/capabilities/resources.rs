@@ -61,10 +61,13 @@ pub fn in_files(loader: &mut Loader, entries: &[Entry]) {
 /// The subagent and the output style that the settings choose.
 fn chosen_texts(loader: &mut Loader) {
     for (kind, effect) in [(FileKind::System, "replaces"), (FileKind::Append, "overrides parts of")] {
-        let file = loader.stack.loaded_of(kind).next().map(|(entry, _)| entry.path.clone());
-        let Some(file) = file else { continue };
-        let what = format!("the settings choose {}, which {effect} claude-code's own prompt", loader.show(&file));
-        loader.capability(CapabilityKind::ReplacesPrompt, false, vec![Location::file(&file)], what);
+        let files: Vec<_> = loader.stack.loaded_of(kind).map(|(entry, _)| entry.path.clone()).collect();
+        for file in files {
+            // A project's plugin needs trust.
+            let gated = loader.stack.inputs.plugins.iter().any(|plugin| plugin.files.contains(&file));
+            let what = format!("the settings choose {}, which {effect} claude-code's own prompt", loader.show(&file));
+            loader.capability(CapabilityKind::ReplacesPrompt, gated, vec![Location::file(&file)], what);
+        }
     }
 }
 

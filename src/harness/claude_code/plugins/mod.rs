@@ -1,12 +1,17 @@
 //! The layout of a plugin: where its skills, commands, subagents, output styles, hooks and servers are.
 
+mod faults;
+pub mod installed;
+pub mod marketplaces;
+
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::header::Header;
 use super::scan;
 use crate::harness::Loader;
 use crate::harness::capabilities::plugin_files::{self, one_or_many, read_json, unwrapped};
-use crate::model::{Document, FileKind};
+use crate::model::FileKind;
 use crate::platform::path;
 use crate::source::Kind;
 use crate::text::json::Json;
@@ -29,6 +34,16 @@ pub struct Part {
     pub file: String,
     /// Without the plugin's prefix. Subfolders are joined with colons.
     pub name: String,
+    /// The description that the manifest gives a command.
+    pub description: Option<String>,
+    /// Whether it is a command whose text is in the manifest, which is then its `file`.
+    pub is_inline: bool,
+}
+
+impl Part {
+    fn new(file: String, name: String) -> Self {
+        Self { file, name, description: None, is_inline: false }
+    }
 }
 
 impl Plugin {
@@ -46,65 +61,73 @@ impl Plugin {
     }
 
     fn declared_paths(&self, loader: &mut Loader, key: &str) -> Vec<String> {
-        let mut paths = Vec::new();
-        for value in self.declared(key).into_iter().flat_map(one_or_many) {
-            // Commands may be a table of names, each with its file under `source`.
-            let sources = value.members().into_iter().filter_map(|(_, command)| command.get("source"));
-            paths.extend(sources.chain([value]).filter_map(|way| plugin_files::locate(loader, &self.root, &way)));
-        }
-        paths
+        let values = self.declared(key).into_iter().flat_map(one_or_many);
+        values.filter_map(|way| plugin_files::locate(loader, &self.root, &way)).collect()
     }
 
-    /// The manifest's `skills` add to the default folder. Each is a folder of skills, or one skill.
+    /// Whether it is at the top of its marketplace, whose entry then picks its skills from a shared folder.
+    pub fn shares_folder(&self) -> bool {
+        let is_at_top = |entry: &Json| matches!(entry.text_at("source").as_deref(), Some("." | "./"));
+        self.manifests.last().is_some_and(|entry| is_at_top(entry) && entry.get("skills").is_some())
+    }
+
+    /// The manifest's `skills` add to the default folder. With neither, the plugin's own folder may be a skill.
     pub fn skills(&self, loader: &mut Loader) -> Vec<Part> {
-        let mut folders = subfolders(loader, &path::join(&self.root, "skills"));
-        for folder in self.declared_paths(loader, "skills") {
-            if loader.exists(&path::join(&folder, SKILL), FileKind::Skill) {
-                folders.push(folder);
-            } else {
-                folders.extend(subfolders(loader, &folder));
-            }
+        let default = path::join(&self.root, "skills");
+        if !loader.disk.exists(&default) && self.declared("skills").is_empty() {
+            return Vec::from_iter(one_skill(loader, &self.root));
         }
-        folders.retain(|folder| loader.exists(&path::join(folder, SKILL), FileKind::Skill));
-        if folders.is_empty() && loader.exists(&path::join(&self.root, SKILL), FileKind::Skill) {
-            folders.push(self.root.clone());
-        }
-        let mut skills = Vec::new();
-        for folder in folders.into_iter().unique() {
-            let file = path::join(&folder, SKILL);
-            let own_name = |document: std::sync::Arc<Document>| Header::of(&document).text("name");
-            let name = (folder == self.root).then(|| loader.peek(&file).and_then(own_name)).flatten();
-            skills.push(Part { name: name.unwrap_or_else(|| path::name(&folder).to_owned()), file });
-        }
-        skills
+        let all = skills_in(loader, &default).into_iter().chain(self.declared_skills(loader));
+        all.unique_by(|part| part.file.clone()).collect()
+    }
+
+    pub fn declared_skills(&self, loader: &mut Loader) -> Vec<Part> {
+        self.declared_paths(loader, "skills").iter().flat_map(|folder| skills_in(loader, folder)).collect()
     }
 
     pub fn commands(&self, loader: &mut Loader) -> Vec<Part> {
-        self.markdown(loader, "commands", "commands", FileKind::Skill)
+        let mut parts = self.files(loader, "commands", "commands", ".md", FileKind::Skill);
+        // The manifest may have a table of names, each with a file or a text.
+        for (name, command) in self.declared("commands").iter().flat_map(Json::members) {
+            let (description, source) = (command.text_at("description"), command.get("source"));
+            let is_inline = source.is_none();
+            let file = match source {
+                Some(way) => {
+                    plugin_files::locate(loader, &self.root, &way).filter(|file| loader.exists(file, FileKind::Skill))
+                }
+                None => description.as_ref().map(|_| command.place().path),
+            };
+            parts.extend(file.map(|file| Part { file, name, description, is_inline }));
+        }
+        parts.sort_by_key(|part| part.is_inline);
+        parts
     }
 
     pub fn subagents(&self, loader: &mut Loader) -> Vec<Part> {
-        self.markdown(loader, "agents", "agents", FileKind::Template)
+        self.files(loader, "agents", "agents", ".md", FileKind::Template)
     }
 
     pub fn output_styles(&self, loader: &mut Loader) -> Vec<Part> {
-        self.markdown(loader, "outputStyles", "output-styles", FileKind::Template)
+        self.files(loader, "outputStyles", "output-styles", ".md", FileKind::Template)
     }
 
-    /// The manifest's files and folders replace the default folder.
-    fn markdown(&self, loader: &mut Loader, key: &str, default: &str, role: FileKind) -> Vec<Part> {
-        let is_declared = !self.declared(key).is_empty();
-        let tops = if is_declared { self.declared_paths(loader, key) } else { vec![path::join(&self.root, default)] };
+    pub fn workflows(&self, loader: &mut Loader) -> Vec<Part> {
+        self.files(loader, "workflows", "workflows", ".js", FileKind::Template)
+    }
+
+    /// The files and folders in the first manifest replace the default folder. Those in a second one are added.
+    fn files(&self, loader: &mut Loader, key: &str, default: &str, ending: &str, role: FileKind) -> Vec<Part> {
+        let is_replaced = self.manifests.first().is_some_and(|manifest| manifest.get(key).is_some());
+        let default = (!is_replaced).then(|| path::join(&self.root, default));
         let mut parts = Vec::new();
-        for top in tops {
-            let (base, files) = match loader.probe(&top, role) {
+        for top in default.into_iter().chain(self.declared_paths(loader, key)) {
+            let (base, mut files) = match loader.probe(&top, role) {
                 Kind::File => (path::parent(&top), vec![top.clone()]),
                 _ => (top.as_str(), scan::files_below(loader, &top, role)),
             };
-            for file in files {
-                let name = path::relative(base, &file).strip_suffix(".md").map(|way| way.replace('/', ":"));
-                parts.extend(name.map(|name| Part { file, name }));
-            }
+            files.retain(|file| file.to_ascii_lowercase().ends_with(ending));
+            files.sort_by_cached_key(|file| scan::collation_key(path::name(file)));
+            parts.extend(named(base, &files, ending, role == FileKind::Skill));
         }
         parts.into_iter().unique_by(|part| part.file.clone()).collect()
     }
@@ -138,7 +161,54 @@ impl Plugin {
     }
 }
 
-fn subfolders(loader: &mut Loader, top: &str) -> Vec<String> {
+/// Names each file by its way from `base`. Among commands, each file in a folder with a `SKILL.md` stands for that.
+fn named(base: &str, files: &[String], ending: &str, are_commands: bool) -> Vec<Part> {
+    let skills = files.iter().filter(|file| are_commands && path::name(file).eq_ignore_ascii_case(SKILL));
+    let skills: FxHashMap<_, _> = skills.map(|file| (path::parent(file), file)).collect();
+    let mut parts = Vec::new();
+    for file in files {
+        let (file, way) = match path::ancestors(path::parent(file)).filter_map(|it| skills.get_key_value(it)).last() {
+            None => (file, path::relative(base, file.strip_suffix(ending).unwrap_or(file))),
+            Some((folder, _)) if *folder != path::parent(file) => continue,
+            Some((folder, skill)) if *folder == base => (*skill, path::name(folder).to_owned()),
+            Some((folder, skill)) => (*skill, path::relative(base, folder)),
+        };
+        parts.push(Part::new(file.clone(), way.replace('/', ":")));
+    }
+    parts
+}
+
+/// The folder is one skill, or else each folder in it is.
+fn skills_in(loader: &mut Loader, top: &str) -> Vec<Part> {
+    if let Some(skill) = one_skill(loader, top) {
+        return vec![skill];
+    }
+    let mut skills = Vec::new();
+    for folder in subfolders(loader, top) {
+        let file = path::join(&folder, SKILL);
+        if loader.exists(&file, FileKind::Skill) {
+            skills.push(Part::new(file, dashed(path::name(&folder))));
+        }
+    }
+    skills.sort_by_cached_key(|skill| scan::collation_key(&skill.name));
+    skills
+}
+
+/// Only such a skill is named by its frontmatter.
+fn one_skill(loader: &mut Loader, folder: &str) -> Option<Part> {
+    let file = Some(path::join(folder, SKILL)).filter(|file| loader.exists(file, FileKind::Skill))?;
+    let name =
+        loader.peek(&file).and_then(|document| Header::of(&document).scalar("name")).filter(|name| !name.is_empty());
+    Some(Part::new(file, dashed(name.as_deref().unwrap_or(path::name(folder)))))
+}
+
+/// The name with a dash for each UTF-16 unit that is not an ASCII letter, a digit or `_`.
+pub fn dashed(name: &str) -> String {
+    let kept = |unit: u16| u8::try_from(unit).ok().filter(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
+    name.encode_utf16().map(|unit| kept(unit).map_or('-', char::from)).collect()
+}
+
+pub fn subfolders(loader: &mut Loader, top: &str) -> Vec<String> {
     let mut folders = Vec::new();
     if loader.probe(top, FileKind::Skill) != Kind::Folder {
         return folders;

@@ -1,9 +1,13 @@
 //! Finds skills and commands, in the order that Claude Code lists them.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_width::UnicodeWidthStr;
 
+use super::listing::Summary;
 use crate::harness::claude_code::launch::{Launch, Root};
+use crate::harness::claude_code::plugins::MANIFEST;
 use crate::harness::claude_code::scan;
 use crate::harness::{Loader, dropped, near_miss};
 use crate::model::{Cause, FileKind, Scope, Skip};
@@ -23,6 +27,10 @@ pub struct Candidate {
     pub off: Option<Skip>,
     /// The width of the note that Claude Code adds to the description of a skill that it renames.
     pub note_columns: usize,
+    /// The prefix of the plugin that it comes from.
+    pub plugin: Option<String>,
+    /// Its text in the list, if that is not in the file's frontmatter.
+    pub summary: Option<Arc<Summary>>,
 }
 
 pub fn find(launch: &Launch, loader: &mut Loader) -> Vec<Candidate> {
@@ -41,8 +49,10 @@ pub fn find(launch: &Launch, loader: &mut Loader) -> Vec<Candidate> {
     }
     all_commands.sort_by_cached_key(|command| scan::collation_key(&command.name));
     all.append(&mut all_commands);
-    // Renamed skills come last.
-    all.sort_by_key(|skill| skill.note_columns > 0);
+    for skill in &mut all {
+        let by_plugin = || launch.plugins.iter().find_map(|plugin| plugin.switches_off(path::parent(&skill.file)));
+        skill.off = skill.off.clone().or_else(by_plugin);
+    }
     all
 }
 
@@ -67,8 +77,17 @@ fn rename_taken(added: &mut [Candidate], earlier: &[Candidate], way: &str) {
     }
 }
 
-fn candidate(file: String, name: String, root: &Root, is_command: bool) -> Candidate {
-    Candidate { file, name, scope: root.scope, is_command, off: root.off.clone(), note_columns: 0 }
+pub fn candidate(file: String, name: String, root: &Root, is_command: bool) -> Candidate {
+    Candidate {
+        file,
+        name,
+        scope: root.scope,
+        is_command,
+        off: root.off.clone(),
+        note_columns: 0,
+        plugin: None,
+        summary: None,
+    }
 }
 
 pub fn skills(root: &Root, loader: &mut Loader) -> Vec<Candidate> {
@@ -89,7 +108,9 @@ pub fn skills(root: &Root, loader: &mut Loader) -> Vec<Candidate> {
                 loader.skip(&file, FileKind::Skill, root.scope, skip);
             }
             Kind::File | Kind::Special => found.push(candidate(file, child.name.clone(), root, false)),
-            Kind::Missing if child.name != "synced" => note_misplaced(&folder, root, loader),
+            Kind::Missing if child.name != "synced" && !loader.disk.exists(&path::resolve(&folder, MANIFEST)) => {
+                note_misplaced(&folder, root, loader)
+            }
             Kind::Missing | Kind::Folder | Kind::Outside => {}
         }
     }

@@ -4,15 +4,14 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
 use crate::harness::Loader;
-use crate::harness::claude_code::header::{Header, spelled};
+use crate::harness::claude_code::header::Header;
 use crate::harness::claude_code::launch::{Launch, is_yes};
 use crate::harness::claude_code::profile::skill_line;
 use crate::harness::dialect::{is_space, trim};
-use crate::model::{Cut, Document, Entry, Excerpt, Skill};
+use crate::model::{Cut, Document, Entry, Excerpt, Location, Skill};
 use crate::phrase;
 
 /// The bundled skills, each with the width of its description. They use the budget before the user's skills do.
@@ -82,6 +81,7 @@ pub fn add(listed: Vec<Listed>, most: usize, is_off: &dyn Fn(&str) -> bool, laun
     // Add one, because the last line has no line break.
     let mut room = budget.saturating_add(1).saturating_sub(bundled + names);
 
+    let has_plugins = !loader.stack.inputs.plugins.is_empty();
     let mut order: Vec<_> = (0..listed.len()).collect();
     order.sort_by_key(|&index| Reverse(launch.state.uses.get(listed[index].name())));
     let mut fits = vec![true; listed.len()];
@@ -92,7 +92,8 @@ pub fn add(listed: Vec<Listed>, most: usize, is_off: &dyn Fn(&str) -> bool, laun
         }
     }
     for (skill, fits) in listed.into_iter().zip(fits) {
-        let loss = if fits { skill.is_cut.then(|| over_limit(most)) } else { Some(over_budget(budget, bundled)) };
+        let loss =
+            if fits { skill.is_cut.then(|| over_limit(most)) } else { Some(over_budget(budget, bundled, has_plugins)) };
         loader.add(finish(skill, fits, loss));
     }
 }
@@ -129,12 +130,15 @@ fn over_limit(most: usize) -> Loss {
     (reason, "Shorten the description, or raise `skillListingMaxDescChars`.")
 }
 
-fn over_budget(budget: usize, bundled: usize) -> Loss {
+fn over_budget(budget: usize, bundled: usize, has_plugins: bool) -> Loss {
     let (budget, bundled) = (phrase::number(budget), phrase::number(bundled));
     let reason = format!(
         "the skill list is limited to {budget} columns of text and bundled skills use {bundled}, so only the name \
          is listed"
     );
+    if has_plugins {
+        return (reason, "Disable the plugins that you do not use, or raise `skillListingBudgetFraction`.");
+    }
     (
         reason,
         "Shorten descriptions, add `disable-model-invocation: true` to some skills, or raise \
@@ -143,12 +147,13 @@ fn over_budget(budget: usize, bundled: usize) -> Loss {
 }
 
 fn finish(Listed { mut entry, alias, note_columns, .. }: Listed, fits: bool, loss: Option<Loss>) -> Entry {
-    let (Some(skill), Some(document)) = (&mut entry.skill, &entry.document) else { return entry };
+    let Some(skill) = &mut entry.skill else { return entry };
     if !fits {
-        *skill = Skill { name: skill.name.clone(), description: String::new(), packaged: false }.into();
+        *skill = Skill { name: skill.name.clone(), description: String::new(), packaged: skill.packaged }.into();
     }
     let cut = loss.map(|(reason, fix)| {
-        let lost = Header::of(document).place("description", &entry.path, document);
+        let place = |document: &Arc<Document>| Header::of(document).place("description", &entry.path, document);
+        let lost = entry.document.as_ref().map_or_else(|| Location::file(&entry.path), place);
         Cut { lost, lost_headings: Vec::new(), reason, fix: fix.to_owned() }
     });
     let has_note = fits && note_columns > 0;
@@ -164,10 +169,13 @@ fn finish(Listed { mut entry, alias, note_columns, .. }: Listed, fits: bool, los
 
 const FIRST_LINE_CHARACTERS: usize = 100;
 
+#[derive(Clone, Default)]
 pub struct Summary {
     /// The escaped description, before truncation. `None` if the file has neither a description nor a body.
     description: Option<String>,
     when_to_use: String,
+    /// Whether its author described it. A plugin's skill is listed only then.
+    pub is_described: bool,
     pub alias: Option<String>,
     pub is_manual: bool,
     pub paths: Vec<String>,
@@ -177,11 +185,10 @@ impl Summary {
     pub fn of(document: &Document) -> Arc<Self> {
         let header = Header::of(document);
         document.derived(|_| {
-            let written =
-                header.value("description").filter(|value| !matches!(value, Value::Array(_) | Value::Object(_)));
-            let written = written.map(|value| trim(&spelled(value)).to_owned()).filter(|text| !text.is_empty());
+            let written = header.scalar("description").filter(|text| !text.is_empty());
             let when_to_use = header.text("when_to_use").filter(|text| !text.is_empty());
             Self {
+                is_described: written.is_some() || when_to_use.is_some(),
                 description: written
                     .or_else(|| first_line(&document.text[header.body_start..]))
                     .map(|text| escaped(&text)),
@@ -191,6 +198,21 @@ impl Summary {
                 paths: header.paths(),
             }
         })
+    }
+
+    /// A command that its plugin's manifest describes.
+    pub fn described(description: &str, own: Option<&Self>) -> Arc<Self> {
+        Arc::new(Self {
+            description: Some(escaped(description)),
+            is_described: true,
+            ..own.cloned().unwrap_or_default()
+        })
+    }
+
+    pub fn of_workflow(description: &str, when_to_use: Option<&String>, is_escaped: bool) -> Self {
+        let text = |text: &str| if is_escaped { escaped(text) } else { text.to_owned() };
+        let when_to_use = when_to_use.map(|when| format!(" - {}", text(when))).unwrap_or_default();
+        Self { description: Some(text(description)), when_to_use, is_described: true, ..Self::default() }
     }
 
     /// The description truncated to `most` UTF-16 units, and whether any text was cut.
@@ -243,7 +265,7 @@ fn escaped(text: &str) -> String {
 }
 
 /// Unicode's format characters, and its line and paragraph separators.
-fn is_format(character: char) -> bool {
+pub fn is_format(character: char) -> bool {
     matches!(character as u32,
         0xAD | 0x600..=0x605 | 0x61C | 0x6DD | 0x70F | 0x890 | 0x891 | 0x8E2 | 0x180E | 0x200B..=0x200F
         | 0x2028..=0x202E | 0x2060..=0x2064 | 0x2066..=0x206F | 0xFEFF | 0xFFF9..=0xFFFB | 0x110BD | 0x110CD

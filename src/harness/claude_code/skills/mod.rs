@@ -3,6 +3,8 @@
 mod discover;
 mod listing;
 pub mod on_read;
+mod plugins;
+mod workflows;
 
 use std::sync::Arc;
 
@@ -18,12 +20,17 @@ use crate::phrase;
 use crate::platform::path;
 use crate::text::json::Json;
 use discover::Candidate;
+pub use listing::is_format;
 use listing::{Listed, Summary};
 
 const MAX_DESCRIPTION: f64 = 1536.0;
 
 pub fn load(launch: &Launch, loader: &mut Loader) {
-    let candidates = discover::find(launch, loader);
+    let mut candidates = discover::find(launch, loader);
+    candidates.extend(workflows::find(launch, loader));
+    candidates.extend(plugins::find(launch, loader));
+    // Renamed skills come last.
+    candidates.sort_by_key(|skill| skill.note_columns > 0);
     let overrides = overrides(launch);
     let no_list = no_list(launch);
     let most = launch.settings.number("skillListingMaxDescChars").unwrap_or(MAX_DESCRIPTION) as usize;
@@ -38,28 +45,39 @@ pub fn load(launch: &Launch, loader: &mut Loader) {
                 continue;
             }
         };
-        let (summary, chosen) = (Summary::of(&document), overrides.get(name));
+        let summary = candidate.summary.clone().unwrap_or_else(|| Summary::of(&document));
+        let packaged = candidate.plugin.is_some();
+        let chosen = overrides.get(name).filter(|_| !packaged);
         let is_name_only = chosen.is_some_and(|(word, _)| word == "name-only");
         let (description, is_cut) =
             if is_name_only { (String::new(), false) } else { summary.text(candidate.is_command, most) };
-        entry.skill = Some(Arc::new(Skill { name: name.clone(), description, packaged: false }));
+        entry.skill = Some(Arc::new(Skill { name: name.clone(), description, packaged }));
         entry.skip = unlisted(candidate, &document, &summary, chosen).or_else(|| no_list.clone()).or_else(|| {
             let first = *by_name.entry(name).or_insert(file);
             (first != file).then(|| collision(name, first, loader))
         });
-        if entry.skip.is_none() {
+        // The frontmatter of an installed plugin is not the user's to correct.
+        if entry.skip.is_none() && (!packaged || candidate.scope == Scope::Project) {
             report_header(file, &document, loader);
         }
-        entry.document = Some(document);
+        // A script or a manifest is not prose for the rules to judge.
+        entry.document = Some(document).filter(|_| file.to_ascii_lowercase().ends_with(".md"));
         if entry.skip.is_some() {
             loader.add(entry);
         } else {
             let Candidate { is_command, note_columns, .. } = *candidate;
-            let alias = summary.alias.clone().filter(|alias| !is_command && note_columns == 0 && alias != name);
+            let alias = summary.alias.as_ref().map(|alias| match &candidate.plugin {
+                Some(plugin) if !alias.starts_with(&format!("{plugin}:")) => format!("{plugin}:{alias}"),
+                _ => alias.clone(),
+            });
+            let alias = alias.filter(|alias| !is_command && note_columns == 0 && alias != name);
             listed.push(Listed { entry, alias, is_cut, note_columns });
         }
     }
-    let is_off = |name: &str| overrides.get(name).is_some_and(|(word, _)| word != "on");
+    let is_off = |name: &str| {
+        overrides.get(name).is_some_and(|(word, _)| word != "on")
+            || name == "workflow-authoring" && workflows::switched_off(launch).is_some()
+    };
     listing::drop_claimed_aliases(&mut listed, candidates.iter().map(|candidate| candidate.name.as_str()));
     listing::add(listed, most, &is_off, launch, loader);
 }
@@ -74,8 +92,7 @@ fn no_list(launch: &Launch) -> Option<Skip> {
 pub fn of_plugin(document: &Document, name: String, is_command: bool) -> (Skill, bool) {
     let summary = Summary::of(document);
     let (description, _) = summary.text(is_command, MAX_DESCRIPTION as usize);
-    let is_listed = !summary.is_manual && Header::of(document).value("description").is_some();
-    (Skill { name, description, packaged: true }, is_listed)
+    (Skill { name, description, packaged: true }, !summary.is_manual && summary.is_described)
 }
 
 /// Maps each skill's name to its value in `skillOverrides`.
@@ -95,7 +112,9 @@ fn open<'a>(
     if let Some(off) = &candidate.off {
         return Err(off.clone());
     }
-    if let Some(first) = by_real_path.get(&path::key(&loader.disk.real(&candidate.file))) {
+    // One manifest can hold several commands.
+    let is_own_file = !candidate.file.ends_with(".json");
+    if let Some(first) = by_real_path.get(&path::key(&loader.disk.real(&candidate.file))).filter(|_| is_own_file) {
         return Err(pass::reached_twice(first, loader));
     }
     by_real_path.insert(path::key(&loader.disk.real(&candidate.file)), &candidate.file);
@@ -128,6 +147,11 @@ fn unlisted(
         );
         let skip = Skip::new(Cause::ManualOnly, reason, "Remove that field to let the model choose it.");
         return Some(skip.by(place("disable-model-invocation")));
+    }
+    if candidate.plugin.is_some() {
+        let reason =
+            format!("it has no `description`, so it is not listed, but you can run it with /{}", candidate.name);
+        return (!summary.is_described).then(|| Skip::new(Cause::ManualOnly, reason, "Add a `description`."));
     }
     (!candidate.is_command && !summary.paths.is_empty()).then(|| {
         let reason =

@@ -34,6 +34,58 @@ pub fn judge(loader: &mut Loader, file: &str) {
     loader.report_list(CapabilityKind::Redirects, true, approved, what);
 }
 
+/// The commands that a file approves.
+#[derive(Default)]
+pub struct Approved {
+    /// The words of each prefix. A choice of words is written `[a|b]`, except in the first place.
+    pub prefixes: Vec<Vec<String>>,
+    pub has_code: bool,
+}
+
+pub fn approved(text: &str) -> Approved {
+    let mut approved = Approved::default();
+    for statement in statements(text) {
+        let tokens: Vec<_> = statement.iter().map(|(_, token)| *token).collect();
+        let is_allowed =
+            argument(&tokens, "decision").is_none_or(|decision| decision.iter().map(|it| unquoted(it)).eq(["allow"]));
+        if is_plain_call(&tokens) && (tokens[0] != "prefix_rule" || !is_allowed) {
+            continue;
+        }
+        let choices = argument(&tokens, "pattern").filter(|_| is_plain_call(&tokens)).and_then(choices);
+        let Some((firsts, rest)) = choices.as_ref().and_then(|choices| choices.split_first()) else {
+            approved.has_code = true;
+            continue;
+        };
+        let spelled =
+            |words: &Vec<String>| if words.len() == 1 { words.concat() } else { format!("[{}]", words.join("|")) };
+        // Each first word repeats the rest, and the model is shown at most this many prefixes.
+        for first in firsts.iter().take(100) {
+            approved.prefixes.push([first.clone()].into_iter().chain(rest.iter().map(spelled)).collect());
+        }
+    }
+    approved
+}
+
+/// The words that a pattern accepts in each place. `None` if it holds more than strings.
+fn choices(pattern: &[&str]) -> Option<Vec<Vec<String>>> {
+    let (mut places, mut depth) = (Vec::<Vec<String>>::new(), 0);
+    for token in pattern {
+        let word = || serde_json::from_str(token).unwrap_or_else(|_| unquoted(token).to_owned());
+        match *token {
+            "[" => {
+                depth += 1;
+                places.extend((depth == 2).then(Vec::new));
+            }
+            "]" => depth -= 1,
+            "," => {}
+            _ if !is_string(token) => return None,
+            _ if depth == 2 => places.last_mut()?.push(word()),
+            _ => places.push(vec![word()]),
+        }
+    }
+    Some(places)
+}
+
 fn is_string(token: &str) -> bool {
     token.starts_with(['"', '\''])
 }

@@ -4,6 +4,7 @@ use super::{files_below, hooks};
 use crate::harness::Loader;
 use crate::harness::capabilities::plugin_files::{self, one_or_many, read_json, unwrapped};
 use crate::harness::capabilities::{mcp, variables, words};
+use crate::harness::codex::plugins;
 use crate::harness::codex::skills::{self, Scans};
 use crate::model::{CapabilityKind, FileKind, Installable, Scope, Skip};
 use crate::platform::path;
@@ -29,7 +30,7 @@ pub fn find(loader: &mut Loader) -> Option<Installable> {
     for (folder, _) in &listed {
         let mut manifests = manifests(loader, folder);
         if manifests.is_empty() {
-            manifests.extend(skills::read_manifest(loader, folder));
+            manifests.extend(plugins::read_manifest(loader, folder));
         }
         report(scans, loader, folder, &manifests);
     }

@@ -1,6 +1,6 @@
 //! What a repository can make Codex run, install, redirect or replace.
 
-mod command_rules;
+pub mod command_rules;
 mod guards;
 mod hooks;
 pub mod installable;
@@ -103,6 +103,8 @@ fn named_roles(loader: &mut Loader, layer: &Layer) -> Vec<String> {
 fn roles(loader: &mut Loader, config: &Config, users: &Config, mut files: Vec<String>) {
     files.sort();
     files.dedup();
+    // Loading recorded these roles without their text.
+    loader.stack.files.retain(|entry| entry.kind != FileKind::Template || files.binary_search(&entry.path).is_err());
     for file in files {
         match Layer::read(loader, &file, Scope::Project) {
             Ok(None) => {}

@@ -2,21 +2,20 @@
 
 pub mod hooks;
 pub mod keys;
-mod roles;
+pub mod roles;
 
 use super::instructions::{OVERRIDE, USUAL};
 use super::project::Project;
 use super::setup::Setup;
 use crate::harness::Loader;
 use crate::harness::dropped::{holds_dotfiles, is_documentation};
-use crate::model::{Cause, FileKind, Location, MisreadingKind, Scope, Skip};
+use crate::model::{Cause, FileKind, Location, MisreadingKind, Skip};
 use crate::platform::path;
 
 pub fn find(setup: &Setup, loader: &mut Loader, project: &Project) {
     let named = roles::report_tables(loader, &project.config, setup.home());
     // An untrusted config is not read, so we do not know which roles it names.
-    let layers = project.layer_folders.iter().filter(|_| project.trust.trusted).map(|folder| (folder, Scope::Project));
-    for (folder, scope) in project.codex_home.iter().map(|home| (home, Scope::Global)).chain(layers) {
+    for (folder, scope) in project.active_folders() {
         hooks::report_file(loader, &path::join(folder, "hooks.json"));
         roles::report_folder(loader, &path::join(folder, "agents"), scope, &named);
     }

@@ -53,11 +53,11 @@ pub fn report_tables(loader: &mut Loader, config: &Config, home: Option<&str>) -
     files
 }
 
-/// Checks the files in an `agents` folder, except those in `named`, which need fewer keys.
-pub fn report_folder(loader: &mut Loader, folder: &str, scope: Scope, named: &FxHashSet<String>) {
+/// Checks the files in an `agents` folder, except those in `named`, which need fewer keys. Returns the good ones.
+pub fn report_folder(loader: &mut Loader, folder: &str, scope: Scope, named: &FxHashSet<String>) -> Vec<Layer> {
     let mut files = files_below(loader, folder, ".toml");
     files.sort();
-    let mut names = FxHashMap::default();
+    let (mut names, mut accepted) = (FxHashMap::default(), Vec::new());
     for file in files.iter().filter(|file| !named.contains(*file)) {
         let Some(layer) = read(loader, file, scope) else { continue };
         let text = |key: &str| layer.get(key).and_then(Setting::text).map(str::trim).filter(|text| !text.is_empty());
@@ -79,6 +79,7 @@ pub fn report_folder(loader: &mut Loader, folder: &str, scope: Scope, named: &Fx
             drop_role(loader, file, scope, Fault { place, cause, fix: "Give it another `name`.".to_owned() });
         } else {
             names.insert(name, loader.show(file));
+            accepted.push(layer);
         }
     }
     for file in loader.paths_in(folder) {
@@ -90,10 +91,11 @@ pub fn report_folder(loader: &mut Loader, folder: &str, scope: Scope, named: &Fx
             loader.skip(&file, FileKind::Template, scope, skip);
         }
     }
+    accepted
 }
 
 /// Reads a role's file. Returns `None` if Codex drops it, or if we cannot read it.
-fn read(loader: &mut Loader, file: &str, scope: Scope) -> Option<Layer> {
+pub fn read(loader: &mut Loader, file: &str, scope: Scope) -> Option<Layer> {
     let fault = match Layer::read(loader, file, scope) {
         Ok(layer) => match fault_in(layer.as_ref()?) {
             Some(fault) => fault,

@@ -27,7 +27,7 @@ pub struct Candidate<'a> {
     /// `None` for a skill that is bundled with Codex.
     pub entry: Option<&'a Entry>,
     pub skill: Arc<Skill>,
-    pub root: &'a Root,
+    pub root: &'a Root<'a>,
     pub real: Cow<'a, str>,
     pub walked: Cow<'a, str>,
 }
@@ -84,9 +84,11 @@ pub fn build(loader: &mut Loader, config: &Config, mut candidates: Vec<Candidate
 /// The root folders that get a path alias. A plugin with only one skill uses its marketplace's folder.
 fn aliased_roots(loader: &Loader, candidates: &[Candidate]) -> Vec<String> {
     let mut roots = Vec::new();
+    let skills = candidates.iter().filter_map(|candidate| Some(&candidate.root.plugin?.id)).counts();
     for group in candidates.chunk_by(|left, right| std::ptr::eq(left.root, right.root)) {
         let root = group[0].root;
-        let folder = root.marketplace.as_ref().filter(|_| group.len() == 1).unwrap_or(&root.folder);
+        let folder =
+            root.plugin.filter(|plugin| skills[&plugin.id] == 1).map_or(&root.folder, |plugin| &plugin.marketplace);
         let real = if root.rank == Rank::Bundled {
             path::parent(path::parent(&group[0].real)).to_owned()
         } else {

@@ -12,11 +12,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use list::line;
-pub use roots::read_manifest;
 pub use scan::Scans;
 
 use super::config::Config;
 use super::layer::Setting;
+use super::plugins::{self, Plugin};
 use super::project::Project;
 use super::setup::Setup;
 use crate::harness::Loader;
@@ -30,8 +30,8 @@ use roots::{Rank, Root};
 const BUNDLED: [(&str, usize); 4] =
     [("imagegen", 570), ("openai-docs", 624), ("skill-creator", 106), ("skill-installer", 225)];
 
-pub fn load(setup: &Setup, scans: &Scans, loader: &mut Loader, project: &Project) {
-    let roots = roots::find(setup, loader, project);
+pub fn load(setup: &Setup, scans: &Scans, loader: &mut Loader, project: &Project, plugins: &[Plugin]) {
+    let roots = roots::find(setup, project, plugins);
     let scan = |root: &Root| if root.rank == Rank::Bundled { None } else { scans.get(loader, root) };
     let scans: Vec<_> = roots.iter().map(scan).collect();
     let switches = Switches::read(loader, &project.config, setup.home());
@@ -64,13 +64,18 @@ pub fn load(setup: &Setup, scans: &Scans, loader: &mut Loader, project: &Project
             }
         }
     }
+    for plugin in plugins {
+        let own = candidates.iter().filter(|candidate| candidate.root.plugin.is_some_and(|it| it.id == plugin.id));
+        let files = own.filter_map(|candidate| Some(candidate.entry?.path.clone()));
+        loader.stack.inputs.plugins.push(plugin.owner(files, &project.config, loader));
+    }
     note_shared_names(loader, &candidates);
     list::build(loader, &project.config, candidates);
 }
 
 /// Records the skills in a folder of the repository, without the user's switches and the list's size limit.
 pub fn add_all_in(scans: &Scans, loader: &mut Loader, folder: String) {
-    let scan = scans.get(loader, &Root { folder, rank: Rank::Project, marketplace: None });
+    let scan = scans.get(loader, &Root { folder, rank: Rank::Project, plugin: None });
     loader.stack.files.extend(scan.iter().flat_map(|scan| &scan.found).map(|found| found.entry.clone()));
 }
 
@@ -85,7 +90,7 @@ fn bundled<'a>(loader: &mut Loader, root: &'a Root) -> impl Iterator<Item = Cand
     let real = |above| path::resolve(&loader.disk.real(above), &path::relative(above, &root.folder));
     let folder = existing.map_or_else(|| root.folder.clone(), real);
     // A plugin's manifest above Codex's home gives its name to these skills too, which makes their lines longer.
-    let plugin = existing.and_then(|_| path::ancestors(&folder).find_map(|above| roots::plugin_name(loader, above)));
+    let plugin = existing.and_then(|_| path::ancestors(&folder).find_map(|above| plugins::name_at(loader, above)));
     let prefix = plugin.map(|name| format!("{name}:")).unwrap_or_default();
     BUNDLED.into_iter().map(move |(name, bytes)| {
         let file = path::join(&folder, &format!("{name}/SKILL.md"));

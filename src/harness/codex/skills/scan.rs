@@ -6,7 +6,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::roots::Root;
-use super::{header, policy, roots};
+use super::{header, policy};
+use crate::harness::codex::plugins;
 use crate::harness::near_miss::skill_path;
 use crate::harness::{Loader, dropped, near_miss};
 use crate::memo::Memo;
@@ -46,7 +47,7 @@ impl Scans {
         let key = format!("{:p} {:?} {}", Arc::as_ptr(&listing), root.scope(), root.folder);
         let scan = self.0.get(&key, || {
             let mut own = Loader::new(loader.disk, loader.cwd, None);
-            let found = read_all(&mut own, &root.folder, root.scope());
+            let found = read_all(&mut own, root, root.scope());
             Arc::new(Scan { found, notes: own.stack, _listing: listing })
         });
         let (stack, notes) = (&mut loader.stack, &scan.notes);
@@ -59,12 +60,19 @@ impl Scans {
     }
 }
 
-fn read_all(loader: &mut Loader, root: &str, scope: Scope) -> Vec<Found> {
-    let (real_root, mut plugins, mut found) = (loader.disk.real(root), FxHashMap::default(), Vec::new());
+fn read_all(loader: &mut Loader, Root { folder: root, plugin: installed, .. }: &Root, scope: Scope) -> Vec<Found> {
+    let (real_root, mut names, mut found) = (loader.disk.real(root), FxHashMap::default(), Vec::new());
     for file in walk(loader, root, scope) {
+        if installed.is_some_and(|plugin| plugin.is_portable) && path::parent(path::parent(&file)) != root {
+            let reason = "a plugin with a `plugin.json` at its top has only the skills at skills/NAME/SKILL.md";
+            loader.skip(&file, FileKind::Skill, scope, Skip::new(Cause::NotInPrompt, reason, "Move it there."));
+            continue;
+        }
         let real = loader.disk.real(&file);
-        let plugin = path::ancestors(path::parent(&real)).find_map(|folder| {
-            plugins.entry(folder.to_owned()).or_insert_with(|| roots::plugin_name(loader, folder)).clone()
+        let plugin = installed.map(|plugin| plugin.name.clone()).or_else(|| {
+            path::ancestors(path::parent(&real)).find_map(|folder| {
+                names.entry(folder.to_owned()).or_insert_with(|| plugins::name_at(loader, folder)).clone()
+            })
         });
         let entry = read(loader, loader.entry(&file, FileKind::Skill, scope), &real, plugin);
         found.push(Found { entry, real, walked: path::join(&real_root, &path::relative(root, &file)) });

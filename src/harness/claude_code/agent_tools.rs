@@ -1,0 +1,42 @@
+//! The tools of a subagent. Those of the subagent that the session starts as decide which lists are sent.
+
+use crate::model::{Cause, Location, Skip};
+
+/// The tools that a subagent may use.
+#[derive(Clone, Default)]
+pub struct Tools {
+    /// Empty for all tools.
+    pub allowed: Vec<String>,
+    pub denied: Vec<String>,
+}
+
+/// The subagent that the session starts as.
+pub struct Chosen {
+    pub name: String,
+    pub tools: Tools,
+    pub file: Option<String>,
+}
+
+impl Chosen {
+    /// Why the session does not have this tool.
+    pub fn without_tool(&self, tool: &str) -> Option<Skip> {
+        let Tools { allowed, denied } = &self.tools;
+        let is_allowed = allowed.is_empty() || allowed.iter().any(|rule| is_tool(rule, tool));
+        let has = is_allowed && !denied.iter().any(|rule| is_tool(rule, tool));
+        (!has).then(|| {
+            self.skip(Cause::NoReadingTool, &format!("has no {tool} tool, so the list for that tool is not sent"))
+        })
+    }
+
+    pub fn skip(&self, cause: Cause, what: &str) -> Skip {
+        let reason = format!("the session starts as the subagent `{}`, which {what}", self.name);
+        let skip = Skip::new(cause, reason, "Change that subagent's `tools` or `disallowedTools`.");
+        Skip { decided_by: self.file.as_deref().map(Location::file), ..skip }
+    }
+}
+
+/// `Task` is the old name of `Agent`.
+pub fn is_tool(rule: &str, tool: &str) -> bool {
+    let name = rule.split('(').next().unwrap_or_default();
+    name == tool || (name, tool) == ("Task", "Agent")
+}

@@ -1,0 +1,92 @@
+//! A plugin that the user has, with the parts that Claude Code takes from it.
+
+use indexmap::IndexMap;
+
+use super::{Part, Plugin, faults};
+use crate::harness::Loader;
+use crate::model::{Cause, MisreadingKind, Scope, Skip};
+use crate::platform::path;
+use crate::text::json::Json;
+
+pub const SETTING: &str = "enabledPlugins";
+
+/// What stands for the marketplace in the id of a plugin from `--plugin-dir`, and of one in a `skills` folder.
+pub const GIVEN: &str = "inline";
+pub const AMONG_SKILLS: &str = "skills-dir";
+
+/// The value that `enabledPlugins` gives each id, with the scope of its file.
+pub type Switches = IndexMap<String, (Json, Scope)>;
+
+pub struct Installed {
+    /// `NAME@MARKETPLACE`, as `enabledPlugins` spells it.
+    pub id: String,
+    pub plugin: Plugin,
+    pub scope: Scope,
+    /// Why nothing of it loads.
+    pub off: Option<Skip>,
+    pub skills: Vec<Part>,
+    pub commands: Vec<Part>,
+    pub workflows: Vec<Part>,
+    pub subagents: Vec<Part>,
+    pub styles: Vec<Part>,
+}
+
+impl Installed {
+    pub fn new(id: String, plugin: Plugin, scope: Scope, switches: &Switches, loader: &mut Loader) -> Self {
+        let off = switched_off(&id, &plugin, switches).or_else(|| {
+            let (place, cause, fix) = faults::find(&plugin, loader)?;
+            let message = format!("claude-code does not load the plugin {id}, because {cause}");
+            loader.misreading(MisreadingKind::BrokenSettings, vec![place.unquoted()], &message, fix);
+            Some(Skip::new(Cause::Disabled, message, fix))
+        });
+        // Links are followed to skills, but not to anything else.
+        let real_root = loader.disk.real(&plugin.root);
+        let is_in_place = |part: &Part, loader: &Loader| {
+            let expected = path::resolve(&real_root, &path::relative(&plugin.root, &part.file));
+            path::contains(&plugin.root, &part.file) && path::equal(&loader.disk.real(&part.file), &expected)
+        };
+        let [commands, workflows, subagents, styles] =
+            [Plugin::commands, Plugin::workflows, Plugin::subagents, Plugin::output_styles].map(|find| {
+                let mut parts = find(&plugin, loader);
+                parts.retain(|part| is_in_place(part, loader));
+                parts
+            });
+        let mut skills = if plugin.shares_folder() { plugin.declared_skills(loader) } else { plugin.skills(loader) };
+        skills.retain(|skill| path::contains(&plugin.root, &skill.file));
+        Self { id, plugin, scope, off, skills, commands, workflows, subagents, styles }
+    }
+
+    /// The name in its id. The prefix of its skills can differ.
+    pub fn name(&self) -> &str {
+        self.id.rsplit_once('@').map_or(&self.id, |(name, _)| name)
+    }
+
+    pub fn has_marketplace(&self) -> bool {
+        !matches!(self.id.rsplit('@').next(), Some(GIVEN | AMONG_SKILLS))
+    }
+
+    pub fn is_called(&self, name: &str) -> bool {
+        self.name() == name || self.plugin.name == name
+    }
+
+    pub fn prefixed(&self, name: &str) -> String {
+        format!("{}:{name}", self.plugin.name)
+    }
+
+    /// Why the `SKILL.md` at the top of this folder is not listed as a plain skill either.
+    pub fn switches_off(&self, folder: &str) -> Option<Skip> {
+        let is_chosen = |skip: &Skip| skip.decided_by.is_some();
+        self.off.clone().filter(|skip| is_chosen(skip) && self.plugin.root == folder)
+    }
+}
+
+fn switched_off(id: &str, plugin: &Plugin, switches: &Switches) -> Option<Skip> {
+    let fix = format!("Set `{id}` to true under `{SETTING}`.");
+    let Some((value, _)) = switches.get(id) else {
+        let default = plugin.declared("defaultEnabled").into_iter().find(|value| value.boolean() == Some(false))?;
+        let skip = Skip::new(Cause::Disabled, format!("its plugin {id} is off until you enable it"), fix);
+        return Some(skip.by(default.place().unquoted()));
+    };
+    let skip = Skip::new(Cause::Disabled, format!("`{SETTING}` disables its plugin {id}"), fix);
+    (value.boolean() != Some(true)).then(|| skip.by(value.place().unquoted()))
+}

@@ -1,0 +1,228 @@
+//! Saved workflows. Each is listed among the skills, from the object `meta` with which its script starts.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::discover::{self, Candidate};
+use super::listing::{self, Summary};
+use super::plugins;
+use crate::harness::Loader;
+use crate::harness::claude_code::launch::Launch;
+use crate::harness::claude_code::scan;
+use crate::harness::dialect::is_space;
+use crate::limits;
+use crate::model::{Cause, FileKind, Scope, Skip};
+use crate::platform::path;
+use crate::source::Kind;
+
+/// The plugins' workflows, then the others by name.
+pub fn find(launch: &Launch, loader: &mut Loader) -> Vec<Candidate> {
+    let mut found = Vec::new();
+    for installed in &launch.plugins {
+        for part in &installed.workflows {
+            let candidate = read(plugins::candidate(installed, part), loader);
+            found.extend(candidate.map(|it| Candidate { name: installed.prefixed(&it.name), ..it }));
+        }
+    }
+    let mut roots = launch.roots("workflows", loader);
+    roots.retain(|root| root.scope != Scope::Flag && loader.probe(&root.folder, FileKind::Other) == Kind::Folder);
+    // Of two scripts with one name, the one whose path sorts last counts.
+    roots.sort_by_cached_key(|root| std::cmp::Reverse(scan::collation_key(&root.folder)));
+    let (mut own, mut names) = (Vec::new(), FxHashSet::default());
+    for root in &roots {
+        for child in loader.list(&root.folder).iter().rev().filter(|child| child.name.ends_with(".js")) {
+            let file = path::join(&root.folder, &child.name);
+            if loader.follow(&file, child, FileKind::Template) != Kind::File {
+                continue;
+            }
+            let Some(mut candidate) = read(discover::candidate(file, String::new(), root, false), loader) else {
+                continue;
+            };
+            if candidate.off.is_none()
+                && (listing::is_bundled(&candidate.name) || !names.insert(candidate.name.clone()))
+            {
+                let reason = format!("something else has the same name `{}`, and takes priority", candidate.name);
+                candidate.off = Some(Skip::new(Cause::Replaced, reason, "Give it another `name`."));
+            }
+            own.push(candidate);
+        }
+    }
+    own.sort_by_cached_key(|candidate| scan::collation_key(&candidate.name));
+    found.append(&mut own);
+    if let Some(off) = switched_off(launch) {
+        found.iter_mut().for_each(|candidate| candidate.off = Some(off.clone()));
+    }
+    found
+}
+
+pub fn switched_off(launch: &Launch) -> Option<Skip> {
+    let setting = launch.settings.get(&["disableWorkflows"]).filter(|value| value.boolean() == Some(true));
+    let skip = Skip::new(Cause::SwitchedOff, "`disableWorkflows` is true", "Remove that setting.");
+    setting
+        .map(|value| skip.by(value.place().unquoted()))
+        .or_else(|| launch.off_by_variable("CLAUDE_CODE_DISABLE_WORKFLOWS"))
+}
+
+/// The strings in a script's `meta`, by key.
+struct Meta(Option<FxHashMap<String, String>>);
+
+/// Gives the candidate its name and text, or records why it has none.
+fn read(candidate: Candidate, loader: &mut Loader) -> Option<Candidate> {
+    let meta = loader.read(&candidate.file).ok()?.derived(|code| Meta(Literal(code).meta()));
+    let field = |key: &str| meta.0.as_ref()?.get(key).filter(|text| !text.is_empty());
+    let (Some(name), Some(description)) = (field("name"), field("description")) else {
+        let reason = "a workflow is listed only if it starts with `export const meta`, with plain values";
+        let fix = "Start it with `export const meta = { name: \"…\", description: \"…\" }`.";
+        loader.skip_with_text(
+            &candidate.file,
+            FileKind::Template,
+            candidate.scope,
+            Skip::new(Cause::NotInPrompt, reason, fix),
+        );
+        return None;
+    };
+    let summary = Summary::of_workflow(description, field("whenToUse"), candidate.plugin.is_some());
+    Some(Candidate { name: name.clone(), summary: Some(Arc::new(summary)), ..candidate })
+}
+
+/// Reads JavaScript that is only data: objects, lists, strings, numbers and constants. It holds the unread text.
+struct Literal<'a>(&'a str);
+
+impl<'a> Literal<'a> {
+    fn meta(mut self) -> Option<FxHashMap<String, String>> {
+        if self.0.starts_with("#!") {
+            self.0 = self.0.split_once('\n')?.1;
+        }
+        let is_meta = ["export", "const", "meta"].into_iter().all(|word| self.word() == word);
+        (is_meta && self.eat("=") && self.eat("{")).then(|| self.members("}", 0))?
+    }
+
+    fn skip_blanks(&mut self) {
+        loop {
+            self.0 = self.0.trim_start_matches(is_space);
+            let end = match self.0.get(..2) {
+                Some("//") => "\n",
+                Some("/*") => "*/",
+                _ => return,
+            };
+            self.0 = self.0[2..].split_once(end).map_or("", |(_, rest)| rest);
+        }
+    }
+
+    fn eat(&mut self, token: &str) -> bool {
+        self.skip_blanks();
+        self.0.strip_prefix(token).map(|rest| self.0 = rest).is_some()
+    }
+
+    fn word(&mut self) -> &'a str {
+        self.skip_blanks();
+        let end = self.0.find(|letter: char| !letter.is_alphanumeric() && !"_$.".contains(letter));
+        let (word, rest) = self.0.split_at(end.unwrap_or(self.0.len()));
+        self.0 = rest;
+        word
+    }
+
+    /// Reads an object or a list up to its `end`, and returns an object's strings.
+    fn members(&mut self, end: &str, depth: usize) -> Option<FxHashMap<String, String>> {
+        let mut strings = FxHashMap::default();
+        while !self.eat(end) {
+            let mut key = String::new();
+            if end == "}" {
+                key = self.string().unwrap_or_else(|| self.word().to_owned());
+                self.eat(":").then_some(())?;
+            }
+            match self.string() {
+                Some(text) => drop(strings.insert(key, text)),
+                None => self.other_value(depth)?,
+            }
+            if !self.eat(",") {
+                return self.eat(end).then_some(strings);
+            }
+        }
+        Some(strings)
+    }
+
+    fn other_value(&mut self, depth: usize) -> Option<()> {
+        for (start, end) in [("{", "}"), ("[", "]")] {
+            if depth < limits::DEPTH && self.eat(start) {
+                return self.members(end, depth + 1).map(drop);
+            }
+        }
+        self.eat("-");
+        let word = self.word();
+        (["true", "false", "null"].contains(&word) || word.starts_with(|first: char| first.is_ascii_digit()))
+            .then_some(())
+    }
+
+    fn string(&mut self) -> Option<String> {
+        self.skip_blanks();
+        let mut letters = self.0.chars();
+        let quote = letters.next().filter(|quote| "\"'`".contains(*quote))?;
+        let mut units = Vec::new();
+        loop {
+            let code = match letters.next()? {
+                letter if letter == quote => break,
+                '$' if quote == '`' && letters.as_str().starts_with('{') => return None,
+                '\n' if quote != '`' => return None,
+                '\r' => continue,
+                '\\' => match escape(&mut letters)? {
+                    Some(code) => code,
+                    None => continue,
+                },
+                letter => letter as u32,
+            };
+            match char::from_u32(code) {
+                Some(letter) => units.extend_from_slice(letter.encode_utf16(&mut [0; 2])),
+                // This is one half of a surrogate pair.
+                None => units.push(u16::try_from(code).ok()?),
+            }
+        }
+        self.0 = letters.as_str();
+        Some(String::from_utf16_lossy(&units))
+    }
+}
+
+/// Reads what follows a backslash. The inner `None` is a line that goes on in the next.
+fn escape(letters: &mut std::str::Chars) -> Option<Option<u32>> {
+    let (letter, rest) = (letters.next()?, letters.as_str());
+    let (digits, rest) = match letter {
+        'u' if rest.starts_with('{') => rest[1..].split_once('}')?,
+        'u' => rest.split_at_checked(4)?,
+        'x' => rest.split_at_checked(2)?,
+        '\r' | '\n' => ("", if letter == '\r' { rest.strip_prefix('\n').unwrap_or(rest) } else { rest }),
+        'n' => ("a", rest),
+        'r' => ("d", rest),
+        't' => ("9", rest),
+        _ => return Some(Some(letter as u32)),
+    };
+    *letters = rest.chars();
+    if digits.is_empty() { Some(None) } else { u32::from_str_radix(digits, 16).ok().map(Some) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Literal;
+
+    fn description(members: &str) -> Option<String> {
+        Literal(&format!("/* A. */ export const meta = {{ // B.\n{members}}};\nrun()")).meta()?.remove("description")
+    }
+
+    #[test]
+    fn meta_may_hold_any_plain_value() {
+        let members =
+            r#"phases: [{title: 'a}', size: -2.5}, [], null,], "description": 'It\'s \u4e2d\ud83d\ude42\\n',"#;
+        assert_eq!(description(members).as_deref(), Some("It's 中🙂\\n"));
+        assert_eq!(description("description: `one\r\ntwo \\\r\n$`").as_deref(), Some("one\ntwo $"));
+    }
+
+    #[test]
+    fn meta_with_code_in_it_is_refused() {
+        let deep = format!("description: 'a', list: {}", "[".repeat(100_000));
+        for members in
+            ["description: 'a' + 'b'", "description: `${a}`", "description: 'a', b: c", "description: 'a", &deep]
+        {
+            assert_eq!(description(members), None);
+        }
+    }
+}
