@@ -61,17 +61,19 @@ fn one_folder(options: &Options, launch: &Launch, disk: &Disk) -> Result<Report>
     let findings = launch.findings(&[&stack], &launch.context(Job::Inspect, None), disk);
     let usage = usage(options, launch, disk, &stack)?;
     let (owners, ownership) = owners(launch, disk, &stack, &counted);
+    let workspace = Workspace::new(disk, vec![(launch.harness.homes(), &stack)]);
     let subject = plan::Subject {
         counted: &counted,
         stack: &stack,
         owners: &owners,
         findings: &findings,
+        moves: &fix::sections::of_stack(&stack, &workspace),
         usage: usage.as_ref(),
         repo: &launch.repo,
     };
     let ownership = ownership.unwrap_or_else(|| plan::by_advice(&counted.request, launch.harness.profile()));
     let mut plan = plan::make(&subject, &ownership, options.target);
-    fix::plans::add(&mut plan.steps, &Workspace::new(disk, vec![(launch.harness.homes(), &stack)]));
+    fix::plans::add(&mut plan.steps, &workspace);
     let patch = options.patch.as_ref().map(|wanted| patch::of_plan(&plan, launch, disk, options.tokenizer, wanted));
 
     let mut trees =

@@ -4,11 +4,13 @@ mod draft;
 mod frontmatter;
 mod imports;
 pub mod instructions;
+mod links;
 pub mod moves;
+mod outline;
 mod original;
 pub mod passages;
 pub mod plans;
-mod sections;
+pub mod sections;
 pub mod settings;
 
 use rustc_hash::{FxHashMap, FxHashSet};

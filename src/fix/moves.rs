@@ -1,6 +1,6 @@
 //! Moves a file, or a skill's folder, to the place or the name that the agent looks for.
 
-use super::{Workspace, sections};
+use super::{Workspace, links};
 use crate::model::{Edit, FileKind, Fix};
 use crate::platform::path;
 use crate::source::{Disk, Node};
@@ -28,9 +28,9 @@ pub fn for_file(file: &str, workspace: &Workspace) -> Option<Fix> {
             .take_while(|line| !line.starts_with("# "))
             .find(|line| line.starts_with("description:"))?;
         edits.extend(
-            sections::link_prefixes(&original, 0..original.text().len(), false)
+            links::rebased(&original, 0..original.text().len(), new_folder)
                 .into_iter()
-                .map(|(at, prefix)| original.replace(at..at, &prefix)),
+                .map(|(range, text)| original.replace(range, &text)),
         );
     } else if entry.kind == FileKind::Skill {
         edits.clear();

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Workspace, settings};
+use super::{Workspace, sections, settings};
 use crate::budget::plan::Step;
 use crate::model::{Adjustment, Edit, Fix};
 use crate::phrase;
@@ -14,6 +14,11 @@ pub fn add(steps: &mut [Step], workspace: &Workspace) {
     for step in steps {
         let mut edits = Vec::new();
         for adjustment in &step.adjustments {
+            if let Adjustment::Move { file, heading, spans, to, pointer, .. } = adjustment
+                && let Some(file) = workspace.read(file)
+            {
+                edits.extend(sections::move_out(&file, heading.clone(), spans, to, pointer));
+            }
             let Some(edit) = edit(adjustment, &mut settings, workspace) else { continue };
             if matches!(adjustment, Adjustment::Setting { .. }) {
                 edits.retain(|earlier: &Edit| earlier.path() != edit.path());
@@ -23,6 +28,7 @@ pub fn add(steps: &mut [Step], workspace: &Workspace) {
         let files: Vec<_> = edits.iter().map(|edit| workspace.show(edit.path())).unique().collect();
         let title = match (step.skills.len(), step.adjustments.first()) {
             (0, Some(Adjustment::Lines { .. })) => format!("Delete text from {}", phrase::some_of(&files, 3)),
+            (_, Some(Adjustment::Move { to, .. })) => format!("Move {} to {}", step.what, workspace.show(to)),
             _ => format!("Remove {}", step.what),
         };
         step.fix = (!edits.is_empty()).then(|| Fix::not_safe(title, edits));
@@ -47,6 +53,6 @@ fn edit(adjustment: &Adjustment, settings: &mut FxHashMap<String, String>, works
                 None => Edit::Create { path: workspace.disk.destination(file), text: text.clone() },
             })
         }
-        Adjustment::Flag { .. } => None,
+        Adjustment::Flag { .. } | Adjustment::Move { .. } => None,
     }
 }

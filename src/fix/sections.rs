@@ -1,120 +1,164 @@
-//! Moves sections of a large instruction file into documents that the model reads only when it needs them.
+//! Moves sections of an instruction file into documents that the model reads only when it needs them.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
-use super::{Original, Workspace};
-use crate::model::{Edit, Fix};
+use super::outline::{self, Section};
+use super::{Original, Workspace, links};
+use crate::budget::plan::Move;
+use crate::model::{Edit, Fix, Origin, Stack};
 use crate::phrase;
 use crate::platform::path;
 use crate::rules::size::is_for_people;
-use crate::source::Disk;
-use crate::text::markdown::{self, Markdown, Part};
+use crate::source::Chooser;
+use crate::text::markdown::topics::Topic;
+use crate::text::secrets;
 
 const FOLDER: &str = "agent-docs";
 
-/// A smaller section saves little more than the line that replaces it.
-const SECTION_BYTES: usize = 400;
+/// Names that an agent loads by itself where letter case is ignored, or that Windows does not allow.
+const RESERVED: &str = "agent|agents|claude|gemini|skill|system|readme|con|prn|aux|nul|com|lpt";
 
 /// The shares of a file, in percent, that the fixes move out. The proof takes the first that is enough.
-const SHARES: [usize; 4] = [1, 25, 50, 75];
+const SHARES: [usize; 9] = [1, 10, 20, 30, 40, 50, 65, 80, 100];
 
-/// A heading with one of these introduces what the model needs on every request.
-const ESSENTIAL: &str = "rule|command|build|test|must|never|always|important|critical|security|safety|boundar|\
-    constraint|convention|规则|规范|命令|构建|测试|必须|禁止|重要|安全|约定";
-
-/// Fixes that move more and more of the file, each starting with the largest sections of reference material.
+/// Fixes that move more and more of the file, reference material first. Commands and core rules stay.
 pub fn shrink(file: &str, workspace: &Workspace) -> Vec<Fix> {
-    let Some(file) = workspace.read(file).filter(|file| !is_for_people(&file.path)) else { return Vec::new() };
-    // An agent may load every Markdown file below its own folder, including the new ones.
-    if workspace.disk.repo.relative(&file.path).split('/').any(|name| name.starts_with('.')) {
-        return Vec::new();
+    let Some(original) = editable(file, workspace) else { return Vec::new() };
+    let mut sections = outline::movable(&original.path, &original.document, workspace.disk);
+    sections.retain(|section| section.topic < Topic::CoreRules);
+    sections.sort_by_key(|section| (section.topic, Reverse(section.body.len())));
+    let mut shelf = Shelf::new(workspace);
+    let (mut edits, mut titles, mut shares, mut moved) = (Vec::new(), Vec::new(), Vec::new(), 0);
+    for section in &sections {
+        let (to, pointer) = shelf.place(file, &original, section);
+        edits.push(move_out(&original, section.heading.clone(), std::slice::from_ref(&section.body), &to, &pointer));
+        titles.push(format!("\"{}\"", section.title.trim_matches(['#', ' '])));
+        moved += section.body.len();
+        shares.push(moved * 100 / original.text().len());
     }
-    let parsed = file.document.derived(Markdown::parse);
-    let mut sections = markdown::chapters(&parsed.headings, file.text().len());
-    sections.retain(|section| is_movable(section, &file));
-    sections.sort_by_key(|section| Reverse(section.span.len()));
-    let mut moved = 0;
-    let totals = sections.iter().map(|section| {
-        moved += section.span.len();
-        moved * 100 / file.text().len()
-    });
-    let totals: Vec<_> = totals.collect();
-    let counts = SHARES.map(|share| (totals.partition_point(|&total| total < share) + 1).min(sections.len()));
+    let counts = SHARES.map(|wanted| (shares.partition_point(|&share| share < wanted) + 1).min(sections.len()));
     let fix = |count: usize| {
-        let titles: Vec<_> = sections[..count].iter().map(|section| format!("\"{}\"", title(section))).collect();
-        let (titles, name) = (phrase::some_of(&titles, 3), workspace.show(&file.path));
-        let edits = move_out(&file, &sections[..count], workspace.disk);
-        Fix::not_safe(format!("Move {titles} from {name} into {FOLDER}/, to be read on demand"), edits)
+        let (titles, name) = (phrase::some_of(&titles[..count], 3), workspace.show(&original.path));
+        Fix::not_safe(format!("Move {titles} from {name} into {FOLDER}/, to be read on demand"), edits[..count].concat())
     };
     counts.into_iter().filter(|&count| count > 0).dedup().map(fix).collect()
 }
 
-fn title<'a>(section: &Part<'a>) -> &'a str {
-    section.heading.title.trim_matches(['#', ' '])
-}
-
-fn is_movable(section: &Part, file: &Original) -> bool {
-    let (text, heading) = (&file.text()[section.span.clone()], title(section).to_lowercase());
-    text.len() >= SECTION_BYTES
-        && text.starts_with('#')
-        && !ESSENTIAL.split('|').any(|word| heading.contains(word))
-        && !text.lines().any(|line| line.starts_with('@'))
-}
-
-/// Each section keeps its heading, and its text is replaced by a link to its new document.
-pub fn move_out(file: &Original, sections: &[Part], disk: &Disk) -> Vec<Edit> {
-    let mut edits = Vec::<Edit>::new();
-    for section in sections {
-        let words = title(section).split(|next: char| !next.is_alphanumeric()).filter(|word| !word.is_empty());
-        let stem: String = words.take(6).join("-").to_lowercase().chars().take(50).collect();
-        let stem = if stem.is_empty() { "section" } else { &stem };
-        let link = |number: usize| match number {
-            1 => format!("{FOLDER}/{stem}.md"),
-            _ => format!("{FOLDER}/{stem}-{number}.md"),
-        };
-        let place = |link: &str| path::resolve(path::parent(&file.path), link);
-        let is_free = |place: &str| !disk.exists(place) && edits.iter().all(|edit| edit.path() != place);
-        let link = (1..).map(link).find(|link| is_free(&place(link))).expect("a folder has only so many files");
-
-        let pointer = if title(section).contains(|letter| ('\u{4e00}'..='\u{9fff}').contains(&letter)) {
-            format!("处理这方面的工作之前，先阅读 [{link}]({link})。")
-        } else {
-            format!("Read [{link}]({link}) before you work on this topic.")
-        };
-        let heading_end = file.document.line_span(file.document.line_at(section.span.start)).end;
-        let end = section.span.start + file.text()[section.span.clone()].trim_end().len();
-        edits.push(file.replace(heading_end.min(end)..end, &format!("\n\n{pointer}")));
-        let text = with_links_from_below(file, section).trim_end().to_owned() + file.line_end();
-        edits.push(Edit::Create { path: place(&link), text });
+/// Every section that a plan could move out of the prompt.
+pub fn of_stack(stack: &Stack, workspace: &Workspace) -> Vec<Move> {
+    let (mut moves, mut shelf) = (Vec::new(), Shelf::new(workspace));
+    for (entry, _) in stack.instructions() {
+        let Some(document) = &entry.document else { continue };
+        // An imported file can be code or data.
+        let is_prose = entry.importer.is_none() || entry.path.to_lowercase().ends_with(".md");
+        let original = editable(&entry.path, workspace).filter(|original| is_prose && original.text() == document.text);
+        for section in outline::movable(&workspace.disk.real(&entry.path), document, workspace.disk) {
+            let place = original.as_ref().map(|original| shelf.place(&entry.path, original, &section));
+            let Section { title, topic, heading, body, .. } = section;
+            moves.push(Move { file: entry.path.clone(), title, topic, heading, body, place });
+        }
     }
+    moves
+}
+
+/// `None` for a guide that people read too, and for personal notes, which git would pick up from a new document.
+fn editable(file: &str, workspace: &Workspace) -> Option<Original> {
+    let (original, disk) = (workspace.read(file)?, workspace.disk);
+    let is_personal = disk.origin(&original.path, Chooser::User) != Origin::Team;
+    let is_kept_from_git = is_personal && disk.repo.is_project && disk.repo.contains(&original.path);
+    (!is_kept_from_git && !is_for_people(&original.path)).then_some(original)
+}
+
+/// Replaces the first span with the pointer, deletes the others, and writes them all under the heading to `to`.
+pub fn move_out(file: &Original, heading: Range<usize>, spans: &[Range<usize>], to: &str, pointer: &str) -> Vec<Edit> {
+    let (mut edits, mut text) = (Vec::new(), links::moved_text(file, heading.clone(), path::parent(to)));
+    for (index, span) in spans.iter().enumerate() {
+        let new = if index == 0 { Move::replacement(&heading, pointer) } else { String::new() };
+        edits.push(file.replace(span.clone(), &new));
+        text += &links::moved_text(file, span.clone(), path::parent(to));
+        text += file.line_end();
+    }
+    edits.push(Edit::Create { path: to.to_owned(), text });
     edits
 }
 
-fn with_links_from_below(file: &Original, section: &Part) -> String {
-    let mut moved = file.text()[section.span.clone()].to_owned();
-    for (at, prefix) in link_prefixes(file, section.span.clone(), true).into_iter().sorted().rev() {
-        moved.insert_str(at - section.span.start, &prefix);
-    }
-    moved
+/// Gives each section a document of its own.
+struct Shelf<'a> {
+    workspace: &'a Workspace<'a>,
+    /// Paths in folded case, since the patch may be applied where case is ignored.
+    taken: FxHashSet<String>,
+    listed: FxHashSet<String>,
 }
 
-/// What to insert, and where, so that the relative links in `span` work from one folder further down. Links to a
-/// heading need it only if the file stays behind.
-pub fn link_prefixes(file: &Original, span: Range<usize>, stays: bool) -> Vec<(usize, String)> {
-    let (text, parsed) = (file.text(), file.document.derived(Markdown::parse));
-    let mut prefixes = Vec::new();
-    for link in parsed.links.iter().filter(|link| span.contains(&link.span.start)) {
-        let Some(at) = text[link.span.clone()].rfind("](").map(|at| link.span.start + at + 2) else { continue };
-        let at = at + usize::from(text[at..].starts_with('<'));
-        match link.destination.chars().next() {
-            Some('#') if stays => prefixes.push((at, format!("../{}", path::name(&file.path)))),
-            None | Some('/' | '~' | '#') => {}
-            Some(_) if link.destination.contains(':') => {}
-            Some(_) => prefixes.push((at, "../".to_owned())),
-        }
+impl<'a> Shelf<'a> {
+    fn new(workspace: &'a Workspace<'a>) -> Self {
+        Self { workspace, taken: FxHashSet::default(), listed: FxHashSet::default() }
     }
-    prefixes
+
+    /// The new document, and the sentence that points to it. `file` is the path by which the agent loads `original`.
+    fn place(&mut self, file: &str, original: &Original, section: &Section) -> (String, String) {
+        let (disk, home) = (self.workspace.disk, path::parent(&original.path));
+        let is_shared = disk.repo.is_project && disk.repo.contains(&original.path);
+        // An agent may load every Markdown file below its own folder in a project, or below its folder of rules.
+        let is_loaded = |folder: &&str| match is_shared {
+            true => disk.repo.contains(path::parent(folder)) && path::name(folder).starts_with('.'),
+            false => path::ancestors(home).take(3).any(|near| near == *folder) && path::name(folder) == "rules",
+        };
+        let base = path::ancestors(home).filter(is_loaded).last().map_or(home, path::parent);
+        let to = self.free_path(&path::join(base, FOLDER), &stem(section, &original.path));
+
+        // Not every agent tells the model which file a text is from, so the path must be clear without that.
+        let is_chinese = section.is_chinese;
+        let shown = path::forward_slashes(&disk.repo.show(&to));
+        let link = path::forward_slashes(&path::relative(home, &to));
+        let target = if !is_shared || disk.real(path::parent(file)) != home {
+            format!("`{shown}`")
+        } else if link == shown {
+            format!("[{}]({link})", if is_chinese { "详细说明" } else { "the details" })
+        } else {
+            format!("[{shown}]({link})")
+        };
+        let pointer = match is_chinese {
+            true => format!("处理这方面的工作之前，先阅读 {target}。"),
+            false => format!("Read {target} before you work on this topic."),
+        };
+        (to, pointer)
+    }
+
+    fn free_path(&mut self, folder: &str, stem: &str) -> String {
+        if self.listed.insert(folder.to_owned()) {
+            let children = self.workspace.disk.list(folder).unwrap_or_default();
+            self.taken.extend(children.iter().map(|child| path::fold_case(&path::join(folder, &child.name))));
+        }
+        let names = (1..).map(|number| if number == 1 { format!("{stem}.md") } else { format!("{stem}-{number}.md") });
+        let mut paths = names.map(|name| path::join(folder, &name));
+        paths.find(|file| self.taken.insert(path::fold_case(file))).expect("a folder has only so many files")
+    }
+}
+
+fn stem(section: &Section, file: &str) -> String {
+    let title = match section.title.as_str() {
+        "" => path::name(file).split('.').next().unwrap_or_default().to_lowercase(),
+        title => secrets::hide(title).to_lowercase(),
+    };
+    // The first clause is enough, without its number.
+    let start = title.trim_start_matches(|next: char| !next.is_alphabetic());
+    let start = start.split_once('、').filter(|(number, _)| is_chinese_number(number)).map_or(start, |(_, rest)| rest);
+    let clause = start.split(['(', '（', '—', ']']).next().unwrap_or_default();
+    let words = clause.split(|next: char| !next.is_alphanumeric()).filter(|word| !word.is_empty());
+    let stem: String = words.take(5).join("-").chars().take(40).collect();
+    let is_reserved = RESERVED.split('|').any(|name| name == stem.trim_end_matches(|last: char| last.is_ascii_digit()));
+    match stem.trim_end_matches('-') {
+        "" => "notes".to_owned(),
+        stem if is_reserved => format!("{stem}-notes"),
+        stem => stem.to_owned(),
+    }
+}
+
+fn is_chinese_number(text: &str) -> bool {
+    text.chars().all(|digit| "一二三四五六七八九十".contains(digit))
 }

@@ -83,6 +83,11 @@ pub enum LeverKind {
     RemovesText {
         section: usize,
     },
+    /// Like `RemovesText`, but the text goes to another file. `index` says which of the plan's moves it is.
+    MovesText {
+        section: usize,
+        index: usize,
+    },
 }
 
 impl LeverKind {
@@ -96,6 +101,8 @@ impl LeverKind {
 pub enum Adjustment {
     /// Replaces these lines (numbered from 1) with `text`. An empty range inserts before its start.
     Lines { file: String, lines: Range<usize>, text: String },
+    /// Moves these bytes of a file's text, which are on these lines, into the new document `to`. The heading is in both.
+    Move { file: String, heading: Range<usize>, spans: Vec<Range<usize>>, lines: Range<usize>, to: String, pointer: String },
     /// Sets the value at this key path in a JSON file. If several edits set the same path, their lists are merged.
     Setting { file: String, keys: Vec<Key>, value: Value },
     /// Passes this flag with a list of items. If several edits use the same flag, their lists are merged.
@@ -121,7 +128,7 @@ pub struct Usage {
 impl Adjustment {
     pub fn file(&self) -> Option<&str> {
         match self {
-            Self::Lines { file, .. } | Self::Setting { file, .. } => Some(file),
+            Self::Lines { file, .. } | Self::Move { file, .. } | Self::Setting { file, .. } => Some(file),
             Self::Flag { .. } => None,
         }
     }

@@ -5,12 +5,14 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Move;
 use crate::budget::owners::Share;
 use crate::budget::{Counted, Size};
 use crate::model::{
     Finding, Lever, LeverKind, Owner, Ownership, Parts, Profile, Request, Scope, SectionKind, Stack, Usage,
 };
 use crate::repo::Repo;
+use crate::text::markdown::topics::Topic;
 
 /// The inputs of a plan.
 pub struct Subject<'a> {
@@ -18,6 +20,7 @@ pub struct Subject<'a> {
     pub stack: &'a Stack,
     pub owners: &'a [Share],
     pub findings: &'a [Finding],
+    pub moves: &'a [Move],
     pub usage: Option<&'a Usage>,
     pub repo: &'a Repo,
 }
@@ -29,6 +32,8 @@ pub enum Harm {
     Duplicate,
     /// What the recent sessions never used.
     Unused,
+    /// Reference material, which moves to a document that the model can still read.
+    Reference,
     /// The listing of a skill, or of a server's tools.
     Listing,
     Tools,
@@ -42,16 +47,27 @@ pub struct Cut {
     pub owner: Owner,
     /// How often it was used in recent sessions, if known.
     pub uses: Option<usize>,
+    /// For a section of the user's text.
+    pub topic: Option<Topic>,
 }
 
 impl Cut {
+    pub fn new(lever: Lever, harm: Harm, owner: &Owner) -> Self {
+        Self { lever, harm, owner: owner.clone(), uses: None, topic: None }
+    }
+
+    /// Whether it takes commands or core rules out of the prompt.
+    pub fn is_last_resort(&self) -> bool {
+        self.topic >= Some(Topic::CoreRules)
+    }
+
     /// Lower ranks are cut first: the least harmful, then what can still be called, the least used, and personal rules.
-    pub fn rank(&self) -> (Harm, bool, usize, bool) {
-        let is_the_teams = self.harm == Harm::Rules && self.owner.scope == Some(Scope::Project);
+    pub fn rank(&self) -> (Harm, Option<Topic>, bool, usize, bool) {
+        let is_the_teams = self.topic.is_some() && self.owner.scope == Some(Scope::Project);
         let is_lost = !matches!(self.lever.kind, LeverKind::UnlistsSkill | LeverKind::DefersTools);
         // Usage does not matter for deferred tools, because the model can still look them up.
         let uses = if self.lever.kind == LeverKind::DefersTools { 0 } else { self.uses.unwrap_or(0) };
-        (self.harm, is_lost, uses, is_the_teams)
+        (self.harm, self.topic, is_lost, uses, is_the_teams)
     }
 }
 
@@ -79,10 +95,10 @@ pub fn of_levers(subject: &Subject, levers: &[Lever]) -> Vec<Cut> {
             _ if uses == Some(0) => Harm::Unused,
             LeverKind::UnlistsSkill | LeverKind::RemovesSkill | LeverKind::DefersTools => Harm::Listing,
             LeverKind::RemovesTools => Harm::Tools,
-            LeverKind::RemovesText { .. } => Harm::Rules,
+            LeverKind::RemovesText { .. } | LeverKind::MovesText { .. } => Harm::Rules,
             LeverKind::RemovesIdleTools => continue,
         };
-        cuts.push(Cut { lever: lever.clone(), harm, owner: owner.clone(), uses });
+        cuts.push(Cut { uses, ..Cut::new(lever.clone(), harm, owner) });
     }
     cuts
 }

@@ -1,6 +1,7 @@
 //! The least harmful steps that make a request smaller.
 
 mod cuts;
+mod moves;
 mod passages;
 mod steps;
 
@@ -8,6 +9,7 @@ use std::cmp::Reverse;
 use std::str::FromStr;
 
 pub use cuts::{Harm, Subject, by_advice};
+pub use moves::Move;
 pub use steps::Step;
 pub use steps::{Paste, pastes};
 
@@ -53,6 +55,8 @@ pub struct Plan {
     pub target: Option<usize>,
     /// The request's tokens after all steps.
     pub remaining: usize,
+    /// Whether commands or core rules were left alone, because moving them would not reach the target either.
+    pub spares_essentials: bool,
 }
 
 impl Plan {
@@ -66,13 +70,15 @@ pub fn make(subject: &Subject, ownership: &Ownership, target: Option<Target>) ->
     let ledger = || Ledger::new(subject.counted, ownership.frame_needs_skills);
     let mut cuts = cuts::of_levers(subject, &ownership.levers);
     cuts.extend(passages::duplicates(subject));
-    cuts.extend(passages::rules(subject));
+    cuts.extend(moves::cuts(subject));
     let untouched = ledger();
     cuts.sort_by_cached_key(|cut| (cut.rank(), Reverse(untouched.saving(cut).tokens)));
 
     let target = target.map(|target| target.tokens(whole));
     let wanted = target.map_or(usize::MAX, |target| whole.saturating_sub(target));
-    let mut groups = steps::group(choose(&cuts, ledger(), wanted));
+    let (chosen, is_enough) = choose(&cuts, ledger(), wanted);
+    let spares_essentials = !is_enough && chosen.iter().any(|cut| cut.is_last_resort());
+    let mut groups = steps::group(chosen.into_iter().filter(|cut| is_enough || !cut.is_last_resort()).collect());
     let saving = |group: &[&Cut]| Reverse(group.iter().map(|cut| untouched.saving(cut).tokens).sum::<usize>());
     if target.is_none() {
         // Cutting rules is suggested only when there are too few other steps.
@@ -82,21 +88,22 @@ pub fn make(subject: &Subject, ownership: &Ownership, target: Option<Target>) ->
     groups.sort_by_cached_key(|group| (group[0].rank(), saving(group)));
     let steps = steps::build(subject, &groups, ledger());
     let saved: usize = steps.iter().map(|step| step.size.tokens).sum();
-    Plan { steps, target, remaining: whole.saturating_sub(saved) }
+    Plan { steps, target, remaining: whole.saturating_sub(saved), spares_essentials }
 }
 
-/// Takes cuts in order until enough is saved. The last cut is the smallest of its rank that reaches the target.
-fn choose<'a>(cuts: &'a [Cut], mut ledger: Ledger, mut wanted: usize) -> Vec<&'a Cut> {
+/// Takes cuts in order until enough is saved, and says whether it is. The last cut is the smallest of its rank that
+/// reaches the target.
+fn choose<'a>(cuts: &'a [Cut], mut ledger: Ledger, mut wanted: usize) -> (Vec<&'a Cut>, bool) {
     let mut chosen = Vec::new();
     for equals in cuts.chunk_by(|left, right| left.rank() == right.rank()) {
         for (index, cut) in equals.iter().enumerate() {
             let saving = ledger.saving(cut).tokens;
             if wanted == 0 {
-                return chosen;
+                return (chosen, true);
             }
             if saving >= wanted {
                 chosen.extend(equals[index..].iter().rfind(|other| ledger.saving(other).tokens >= wanted));
-                return chosen;
+                return (chosen, true);
             }
             if saving > 0 {
                 ledger.take(cut);
@@ -105,5 +112,5 @@ fn choose<'a>(cuts: &'a [Cut], mut ledger: Ledger, mut wanted: usize) -> Vec<&'a
             }
         }
     }
-    chosen
+    (chosen, wanted == 0)
 }

@@ -1,18 +1,17 @@
-//! Cuts in the user's own text: duplicated passages, and the sections of each file.
+//! Where a file's text is in the request, and the cuts that delete a duplicated passage.
 
 use std::ops::Range;
 
 use super::cuts::{Cut, Harm, Subject};
-use crate::budget::tree::{Node, NodeKind};
-use crate::model::{Adjustment, Document, Facts, Lever, LeverKind, Location, Owner, Parts, Scope, SectionKind};
+use crate::model::{Adjustment, Document, Facts, Lever, LeverKind, Location, Parts, Scope};
 
 /// A file's text and its position in the request.
 pub struct Placed<'a> {
-    section: usize,
+    pub section: usize,
     file: &'a str,
-    document: &'a Document,
+    pub document: &'a Document,
     /// The position in the request.
-    body: Range<usize>,
+    pub body: Range<usize>,
     /// Where the body starts in the file. `None` when the request has it in another form, or an older one.
     offset: Option<usize>,
 }
@@ -25,15 +24,31 @@ impl<'a> Placed<'a> {
         Some(Self { section, file, document, offset: document.text.find(&request.text[body.clone()]), body })
     }
 
-    fn find(subject: &Subject<'a>, file: &str) -> Option<Self> {
+    pub fn find(subject: &Subject<'a>, file: &str) -> Option<Self> {
         let sections = &subject.counted.request.sections;
         Self::at(subject, sections.iter().position(|section| section.path.as_deref() == Some(file))?)
     }
 
+    /// The part of this span of the file that is in the request.
+    pub fn in_request(&self, span: &Range<usize>) -> Option<Range<usize>> {
+        let moved = |at: usize| Some((at.saturating_sub(self.offset?) + self.body.start).min(self.body.end));
+        Some(moved(span.start)?..moved(span.end)?)
+    }
+
+    pub fn in_file(&self, span: &Range<usize>) -> Option<Range<usize>> {
+        let start = span.start - self.body.start + self.offset?;
+        Some(start..start + span.len())
+    }
+
+    /// Where the text that the request has ends in the file.
+    pub fn end_in_file(&self) -> Option<usize> {
+        Some(self.offset? + self.body.len())
+    }
+
     /// The edit that deletes this span of the request.
     pub fn deletion(&self, span: &Range<usize>) -> Option<Adjustment> {
-        let line = |at: usize| Some(self.document.line_at(at - self.body.start + self.offset?));
-        let lines = line(span.start)?..line(span.end - 1)? + 1;
+        let span = self.in_file(span)?;
+        let lines = self.document.line_at(span.start)..self.document.line_at(span.end - 1) + 1;
         Some(Adjustment::Lines { file: self.file.to_owned(), lines, text: String::new() })
     }
 
@@ -43,8 +58,7 @@ impl<'a> Placed<'a> {
             true => self.document.text.len(),
             false => self.document.line_span(line).start,
         };
-        let moved = |at: usize| Some((at.saturating_sub(self.offset?) + self.body.start).min(self.body.end));
-        Some(moved(start_of(lines.start))?..moved(start_of(lines.end))?)
+        self.in_request(&(start_of(lines.start)..start_of(lines.end)))
     }
 
     fn last_line(&self) -> usize {
@@ -53,12 +67,6 @@ impl<'a> Placed<'a> {
 
     fn line(&self, number: usize) -> Option<&str> {
         (1..=self.last_line()).contains(&number).then(|| self.document.text[self.document.line_span(number)].trim())
-    }
-
-    fn cut(&self, harm: Harm, owner: &Owner, subject: String, advice: &str, span: Range<usize>) -> Cut {
-        let removes = Parts { spans: vec![span], tools: Vec::new() };
-        let lever = Lever::new(LeverKind::RemovesText { section: self.section }, &subject, advice, removes);
-        Cut { lever, harm, owner: owner.clone(), uses: None }
     }
 }
 
@@ -86,7 +94,9 @@ fn duplicate(subject: &Subject, again: &Location, first: &Location) -> Option<Cu
     } else {
         "Delete this copy; the other stays."
     };
-    Some(copy.cut(Harm::Duplicate, owner(goes)?, what, advice, span))
+    let removes = Parts { spans: vec![span], tools: Vec::new() };
+    let lever = Lever::new(LeverKind::RemovesText { section: copy.section }, &what, advice, removes);
+    Some(Cut::new(lever, Harm::Duplicate, owner(goes)?))
 }
 
 /// The lines around `line` that are the same as those around `other`. Only those are safe to delete.
@@ -102,33 +112,4 @@ fn equal_lines(copy: &Placed, line: usize, original: &Placed, other: usize) -> O
     }
     let is_fence = |number: &usize| copy.line(*number).is_some_and(|text| text.starts_with("```"));
     lines.clone().filter(is_fence).count().is_multiple_of(2).then_some(lines)
-}
-
-pub fn rules(subject: &Subject) -> Vec<Cut> {
-    let sections = &subject.counted.request.sections;
-    let mut cuts = Vec::new();
-    for share in subject.owners {
-        for node in share.nodes.iter().filter(|node| node.kind == NodeKind::File) {
-            let index = sections.iter().position(|section| Some(&section.span) == node.span.as_ref());
-            let Some(placed) = index.and_then(|index| Placed::at(subject, index)) else { continue };
-            let mut parts = parts_of(node, &placed);
-            // An empty replacement would bring the agent's own prompt back.
-            if sections[placed.section].kind == SectionKind::System {
-                parts.retain(|(_, span)| span.start > placed.body.start);
-            }
-            let advice = "Move it to a file that the model reads only when needed, or delete it.";
-            cuts.extend(
-                parts.into_iter().map(|(what, span)| placed.cut(Harm::Rules, &share.owner, what, advice, span)),
-            );
-        }
-    }
-    cuts
-}
-
-fn parts_of(file: &Node, placed: &Placed) -> Vec<(String, Range<usize>)> {
-    if file.children.is_empty() {
-        return vec![(file.label.clone(), placed.body.clone())];
-    }
-    let part = |part: &Node| Some((format!("\"{}\" in {}", part.label, file.label), part.span.clone()?));
-    file.children.iter().filter_map(part).collect()
 }

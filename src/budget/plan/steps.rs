@@ -61,9 +61,13 @@ pub fn build(subject: &Subject, groups: &[Vec<&Cut>], mut ledger: Ledger) -> Vec
         }
         let mut edits: Vec<_> = edits.iter().map(|edit| merge(&mut so_far, edit).clone()).collect();
         so_far.retain(|edit| !matches!(edit, Adjustment::Lines { .. }));
-        if let LeverKind::RemovesText { section } = first.lever.kind {
-            let file = placed.entry(section).or_insert_with(|| Placed::at(subject, section));
-            edits.extend(spans.iter().filter_map(|span| file.as_ref()?.deletion(span)));
+        if let LeverKind::RemovesText { section } | LeverKind::MovesText { section, .. } = first.lever.kind
+            && let Some(file) = placed.entry(section).or_insert_with(|| Placed::at(subject, section))
+        {
+            match first.lever.kind {
+                LeverKind::MovesText { index, .. } => edits.extend(subject.moves[index].adjustment(file, &spans)),
+                _ => edits.extend(spans.iter().filter_map(|span| file.deletion(span))),
+            }
         }
         let skills: Vec<_> =
             group.iter().filter(|cut| cut.lever.kind.is_skill()).map(|cut| cut.lever.subject.clone()).collect();
@@ -143,7 +147,7 @@ pub struct Paste {
     pub text: Option<String>,
 }
 
-/// An edit that is the same in several files is described once.
+/// An edit that is the same in several files is described once, and so are several keys of one table.
 pub fn pastes(edits: &[Adjustment], repo: &Repo) -> Vec<Paste> {
     let mut pastes = Vec::new();
     for run in edits.chunk_by(is_repeated) {
@@ -159,7 +163,18 @@ pub fn pastes(edits: &[Adjustment], repo: &Repo) -> Vec<Paste> {
                 let verb = if lines.is_empty() { "Insert as" } else { "Replace" };
                 (format!("{verb} line {} of {}:", lines.start, braced(&files)), Some(text.clone()))
             }
-            Adjustment::Setting { keys, value, .. } => setting(&files[0], keys, value),
+            Adjustment::Move { lines, to, pointer, .. } => {
+                let (lines, to) = (format!("{}-{}", lines.start, lines.end - 1), repo.show(to));
+                (format!("Move lines {lines} of {} to {to}, and leave:", files[0]), Some(pointer.clone()))
+            }
+            Adjustment::Setting { .. } => {
+                let settings = run.iter().filter_map(|edit| match edit {
+                    Adjustment::Setting { keys, value, .. } => Some(setting(&files[0], keys, value)),
+                    _ => None,
+                });
+                let (mut places, texts): (Vec<_>, Vec<_>) = settings.unzip();
+                (places.swap_remove(0), Some(texts.join(",\n")))
+            }
             Adjustment::Flag { flag, items } => {
                 ("Add to the command line:".to_owned(), Some(format!("{flag} {}", items.join(","))))
             }
@@ -185,12 +200,15 @@ fn is_repeated(left: &Adjustment, right: &Adjustment) -> bool {
         (Adjustment::Lines { lines, text, .. }, Adjustment::Lines { lines: others, text: other, .. }) => {
             !text.is_empty() && lines == others && text == other
         }
+        (Adjustment::Setting { file, keys, .. }, Adjustment::Setting { file: other, keys: others, .. }) => {
+            matches!((&keys[..], &others[..]), ([table, Key::Name(_)], [same, Key::Name(_)]) if table == same && file == other)
+        }
         _ => false,
     }
 }
 
-fn setting(file: &str, keys: &[Key], value: &serde_json::Value) -> (String, Option<String>) {
-    let Some((last, outer)) = keys.split_last() else { return (format!("Write {file}:"), Some(format!("{value:#}"))) };
+fn setting(file: &str, keys: &[Key], value: &serde_json::Value) -> (String, String) {
+    let Some((last, outer)) = keys.split_last() else { return (format!("Write {file}:"), format!("{value:#}")) };
     let spelled = |key: &Key| match key {
         Key::Name(name) => name.clone(),
         Key::Index(index) => index.to_string(),
@@ -198,11 +216,11 @@ fn setting(file: &str, keys: &[Key], value: &serde_json::Value) -> (String, Opti
     let within = outer.iter().map(spelled).join(".");
     match last {
         Key::Index(index) => {
-            (format!("In {file}, replace entry {} of `{within}`:", index + 1), Some(format!("{value:#}")))
+            (format!("In {file}, replace entry {} of `{within}`:", index + 1), format!("{value:#}"))
         }
         Key::Name(name) => {
             let within = if outer.is_empty() { String::new() } else { format!(" in `{within}`") };
-            (format!("In {file}, set{within}:"), Some(format!("\"{name}\": {value:#}")))
+            (format!("In {file}, set{within}:"), format!("{}: {value:#}", Value::from(name.as_str())))
         }
     }
 }

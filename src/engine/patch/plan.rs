@@ -50,10 +50,16 @@ fn listing(file: &str, name: &str) -> Problem {
 }
 
 /// One candidate for each file, so that a file that cannot be patched does not hold back the rest of its step.
+/// The two files of a move stay together.
 fn by_file(plan: &Plan) -> Vec<Candidate> {
     let mut files = IndexMap::<&str, Vec<(&Step, &Fix, &Edit)>>::new();
+    let mut moves = Vec::new();
     for step in &plan.steps {
         let Some(fix) = &step.fix else { continue };
+        if let [Adjustment::Move { .. }] = step.adjustments[..] {
+            moves.push(Candidate::new(vec![fix.clone()], Vec::new()));
+            continue;
+        }
         for edit in &fix.edits {
             files.entry(edit.path()).or_default().push((step, fix, edit));
         }
@@ -71,5 +77,6 @@ fn by_file(plan: &Plan) -> Vec<Candidate> {
         };
         candidates.push(Candidate::new(vec![Fix::not_safe(title, edits.collect())], mends));
     }
+    candidates.extend(moves);
     candidates
 }

@@ -6,6 +6,7 @@
 mod parse;
 #[cfg(test)]
 mod tests;
+pub mod topics;
 
 use std::ops::Range;
 
