@@ -34,7 +34,7 @@ pub fn rebased(file: &Original, span: Range<usize>, folder: &str) -> Vec<(Range<
         if let Some(at) = written.rfind("](").filter(|_| written.ends_with(')')) {
             let at = link.span.start + at + 2;
             let at = text.len() - text[at..].trim_start_matches([' ', '<']).len();
-            replacements.push((at..at, prefix));
+            replacements.push(joined(text, at, prefix));
         } else if written.ends_with(']') {
             // Its definition may stay behind, so the link gets the destination itself.
             let label = written.rfind("][").map_or(link.span.end, |at| link.span.start + at + 1);
@@ -53,6 +53,17 @@ pub fn rebased(file: &Original, span: Range<usize>, folder: &str) -> Vec<(Range<
     replacements.retain(|(range, new)| !new.is_empty() && range.end <= span.end);
     replacements.sort_by_key(|(range, _)| range.start);
     replacements
+}
+
+/// Puts the prefix before the path at this offset, without detours such as `../docs/../`.
+fn joined(text: &str, at: usize, mut prefix: String) -> (Range<usize>, String) {
+    let mut rest = text[at..].strip_prefix("./").filter(|_| !prefix.is_empty()).unwrap_or(&text[at..]);
+    while let Some((above, last)) = prefix.trim_end_matches('/').rsplit_once('/')
+        && let Some(after) = rest.strip_prefix("../").filter(|_| last != "..")
+    {
+        (prefix, rest) = (format!("{above}/"), after);
+    }
+    (at..text.len() - rest.len(), prefix)
 }
 
 /// The text of `span`, as it must be in a file in `folder`.

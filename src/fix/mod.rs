@@ -20,6 +20,7 @@ pub use original::Original;
 
 use crate::harness::Homes;
 use crate::model::{Correction, Entry, Facts, Finding, Fix, Location, Origin, Stack};
+use crate::platform::path;
 use crate::source::{Chooser, Disk};
 
 pub struct Workspace<'a> {
@@ -30,19 +31,25 @@ pub struct Workspace<'a> {
     /// The skipped files for which an agent knows a better path.
     skipped: FxHashMap<&'a str, &'a Entry>,
     private: FxHashSet<&'a str>,
+    /// The instruction files that some agent does not load, by folder.
+    passed_over: FxHashMap<&'a str, Vec<&'a str>>,
 }
 
 impl<'a> Workspace<'a> {
     pub fn new(disk: &'a Disk, stacks: Vec<(Homes, &'a Stack)>) -> Self {
         let (mut skipped, mut private) = (FxHashMap::default(), FxHashSet::default());
+        let mut passed_over = FxHashMap::<_, Vec<_>>::default();
         for entry in stacks.iter().flat_map(|(_, stack)| &stack.files) {
+            if entry.kind.is_instruction() && entry.skip.is_some() {
+                passed_over.entry(path::parent(&entry.path)).or_default().push(entry.path.as_str());
+            }
             if entry.origin == Origin::Private {
                 private.insert(entry.path.as_str());
             } else if entry.skip.as_ref().is_some_and(|skip| skip.belongs_at.is_some()) {
                 skipped.insert(entry.path.as_str(), entry);
             }
         }
-        Self { disk, stacks, skipped, private }
+        Self { disk, stacks, skipped, private, passed_over }
     }
 
     /// `None` for a private file, because a fix shows its text.

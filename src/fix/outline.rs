@@ -8,7 +8,7 @@ use super::links;
 use crate::model::Document;
 use crate::platform::path;
 use crate::source::Disk;
-use crate::text::lexer;
+use crate::text::{lexer, secrets};
 use crate::text::markdown::topics::{self, Topic};
 use crate::text::markdown::{self, Markdown, Part};
 
@@ -68,8 +68,13 @@ impl Outline<'_> {
         let own_end = part.inner.first().map_or(part.span.end, |inner| inner.start);
         let mut most_needed = if part.inner.is_empty() { topic_up_to(own_end) } else { topic_up_to(part.span.end) };
         let mut pieces = Vec::from_iter(self.section(title, topic_up_to(own_end), heading.clone(), own_end));
+        let mut announced = topics::announced(title).or(outer);
+        if announced == Some(Topic::CoreRules) && part.span.len() > LARGEST_BYTES {
+            // So much text is not all vital, whatever its heading says.
+            announced = Some(Topic::Conventions);
+        }
         for inner in markdown::parts(part.inner, part.span.end) {
-            most_needed = most_needed.max(self.divide(&inner, topics::announced(title).or(outer), &mut pieces));
+            most_needed = most_needed.max(self.divide(&inner, announced, &mut pieces));
         }
         most_needed = most_needed.max(topic_up_to(own_end));
         // The whole is as needed as its most needed part, so it is divided if much of it is needed less.
@@ -110,9 +115,13 @@ impl Outline<'_> {
         let next_pin = self.pins.get(self.pins.partition_point(|&pin| pin < body.start));
         let next_block = self.managed.get(self.managed.partition_point(|block| block.end <= body.start));
         let is_pinned = next_pin.into_iter().chain(next_block.map(|block| &block.start)).any(|&at| at < body.end);
-        // A heading in a quote or a list does not start a section, and one at the end would end in mid-line.
+        // A heading in a quote or a list neither starts nor ends a section.
         let starts_line = |at: usize| at == 0 || at == self.text.len() || self.text[..at].ends_with('\n');
         if body.len() < SMALLEST_BYTES || is_pinned || !starts_line(heading.start) || !starts_line(end) {
+            return None;
+        }
+        // A patch must be exact, so it cannot mask a secret.
+        if secrets::hide(text) != text {
             return None;
         }
         let count = |is_wanted: fn(char) -> bool| text.chars().filter(|&letter| is_wanted(letter)).count();

@@ -17,7 +17,8 @@ pub fn add(steps: &mut [Step], workspace: &Workspace) {
             if let Adjustment::Move { file, heading, spans, to, pointer, .. } = adjustment
                 && let Some(file) = workspace.read(file)
             {
-                edits.extend(sections::move_out(&file, heading.clone(), spans, to, pointer));
+                let copies = sections::copies(&file, workspace);
+                edits.extend(sections::move_out(&file, &copies, heading.clone(), spans, to, pointer));
             }
             let Some(edit) = edit(adjustment, &mut settings, workspace) else { continue };
             if matches!(adjustment, Adjustment::Setting { .. }) {

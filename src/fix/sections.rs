@@ -31,11 +31,11 @@ pub fn shrink(file: &str, workspace: &Workspace) -> Vec<Fix> {
     let mut sections = outline::movable(&original.path, &original.document, workspace.disk);
     sections.retain(|section| section.topic < Topic::CoreRules);
     sections.sort_by_key(|section| (section.topic, Reverse(section.body.len())));
-    let mut shelf = Shelf::new(workspace);
+    let (mut shelf, copies) = (Shelf::new(workspace), copies(&original, workspace));
     let (mut edits, mut titles, mut shares, mut moved) = (Vec::new(), Vec::new(), Vec::new(), 0);
     for section in &sections {
         let (to, pointer) = shelf.place(file, &original, section);
-        edits.push(move_out(&original, section.heading.clone(), std::slice::from_ref(&section.body), &to, &pointer));
+        edits.push(move_out(&original, &copies, section.heading.clone(), std::slice::from_ref(&section.body), &to, &pointer));
         titles.push(format!("\"{}\"", section.title.trim_matches(['#', ' '])));
         moved += section.body.len();
         shares.push(moved * 100 / original.text().len());
@@ -73,14 +73,31 @@ fn editable(file: &str, workspace: &Workspace) -> Option<Original> {
     (!is_kept_from_git && !is_for_people(&original.path)).then_some(original)
 }
 
+/// The instruction files beside this one that the agent passes over. Teams often keep one as a copy for another agent.
+pub fn copies(file: &Original, workspace: &Workspace) -> Vec<Original> {
+    let beside = workspace.passed_over.get(path::parent(&file.path)).into_iter().flatten().sorted().dedup();
+    let copies = beside.filter_map(|other| editable(other, workspace));
+    let copies = copies.filter(|copy| copy.path != file.path && path::parent(&copy.path) == path::parent(&file.path));
+    copies.unique_by(|copy| copy.path.clone()).collect()
+}
+
 /// Replaces the first span with the pointer, deletes the others, and writes them all under the heading to `to`.
-pub fn move_out(file: &Original, heading: Range<usize>, spans: &[Range<usize>], to: &str, pointer: &str) -> Vec<Edit> {
+/// A copy that has the same section gets the same pointer, so that the two stay alike.
+pub fn move_out(file: &Original, copies: &[Original], heading: Range<usize>, spans: &[Range<usize>], to: &str, pointer: &str) -> Vec<Edit> {
     let (mut edits, mut text) = (Vec::new(), links::moved_text(file, heading.clone(), path::parent(to)));
     for (index, span) in spans.iter().enumerate() {
         let new = if index == 0 { Move::replacement(&heading, pointer) } else { String::new() };
         edits.push(file.replace(span.clone(), &new));
         text += &links::moved_text(file, span.clone(), path::parent(to));
         text += file.line_end();
+    }
+    let body = spans.first().and_then(|body| file.text().get(heading.start..body.end)).unwrap_or_default();
+    for copy in copies.iter().filter(|_| spans.len() == 1 && spans[0].start == heading.end) {
+        let starts_line = |at: &usize| *at == 0 || copy.text()[..*at].ends_with('\n');
+        let ends_line = |at: &usize| copy.text()[at + body.len()..].chars().next().is_none_or(char::is_whitespace);
+        if let Some(at) = copy.text().find(body).filter(starts_line).filter(ends_line) {
+            edits.push(copy.replace(at + heading.len()..at + body.len(), &Move::replacement(&heading, pointer)));
+        }
     }
     edits.push(Edit::Create { path: to.to_owned(), text });
     edits

@@ -12,6 +12,7 @@ pub enum Topic {
     Reference,
     /// How to do one kind of task, and whatever is not recognized.
     Guidance,
+    /// Style and habits, and the short introduction to the project.
     Conventions,
     /// What must always hold.
     CoreRules,
@@ -26,9 +27,10 @@ const REFERENCE: &str = "architectur*|structure|layout|directory|directories|fol
     documentation|docs|appendix|faq|troubleshoot*|variable|config*|integration|internals|flow|overview|catalog*|\
     架构|结构|目录|模块|组件|技术栈|依赖|参考|接口|路由|模型|数据库|术语|概念|示例|历史|更新日志|变更记录|路线图|状态|背景|\
     功能|特性|设计|索引|资源|文档|附录|常见问题|排查|变量|配置|概览|概述|速查|文件";
-const INTRODUCTION: &str = "overview|purpose|about|what|mission|introduction|概述|简介|定位|目标";
-const CONVENTIONS: &str = "convention|style|guideline|standard|practice|policy|policies|naming|principle|gotcha|pitfall|\
-    checklist|commit|discipline|etiquette|preference|规范|约定|风格|标准|原则|命名|提交|注意|准则|纪律|陷阱";
+const INTRODUCTION: &str = "overview|purpose|about|what|start here|mission|introduction|概述|简介|定位|目标";
+const HOW_TO: &str = "workflow|process|procedure|how|adding|creating|writing|when|use|using|session|工作流|流程|如何|指南";
+const CONVENTIONS: &str = "do|git|convention|style|guideline|standard|practice|policy|policies|naming|principle|gotcha|pitfall|\
+    checklist|commit|discipline|etiquette|preference|规范|约定|风格|标准|原则|命名|提交|注意|准则|纪律|陷阱|戒律|反模式";
 const RULES: &str = "rule|requirement|instruction|规则|要求|守则|铁律";
 const CORE: &str = "must|never|always|important|critical|mandatory|required|forbidden|prohibit*|negotiable|safety|\
     security|secret|constraint|boundar*|guardrail|invariant|don't|dont|not|stop|必须|禁止|严禁|不要|不得|重要|安全|约束|\
@@ -37,12 +39,12 @@ const GENERAL: &str = "core|general|golden|hard|key|global|basic|ground|project|
 const COMMANDS: &str = "command|build*|test*|lint*|setup|install*|run|running|script|start*|quick*|develop*|dev|verif*|\
     validat*|check*|命令|指令|构建|编译|测试|运行|启动|安装|脚本|开发|验证|检查|快速";
 const ORDERS: &str = "must|never|always|don't|do not|should|avoid|prefer|forbidden|only use|make sure|ensure|\
-    必须|禁止|严禁|不要|不得|不能|不允许|务必|应该|应当|避免|始终|一律|优先";
+    必须|禁止|严禁|不要|不得|不能|不允许|务必|应该|应当|避免|始终|一律|优先|不准|不许|只能|禁用";
 
 const RUNNERS: &str = "npm|npx|pnpm|yarn|bun|bunx|deno|node|turbo|nx|cargo|go|make|just|task|mise|uv|uvx|poetry|pdm|hatch|\
     python|python3|gradle|gradlew|mvn|mvnw|sbt|dotnet|bundle|rake|rails|composer|php|mix|swift|flutter|dart|zig|cmake|\
     bazel|nix|cabal|stack|lein|bash|sh";
-const TASKS: &str = "build|test*|lint*|check|typecheck|clippy|vet|fmt|format|verify|compile|assemble*|ci|pytest|rspec";
+const TASKS: &str = "build|test*|lint*|check|typecheck|clippy|vet|fmt|format|verify|compile|assemble*|install|ci|pytest|rspec";
 /// Programs that build or test without being given a task.
 const CHECKERS: &str = "pytest|tox|nox|ruff|mypy|eslint|tsc|vitest|jest|rspec|phpunit|ctest|xcodebuild|golangci-lint";
 
@@ -50,7 +52,7 @@ const CHECKERS: &str = "pytest|tox|nox|ruff|mypy|eslint|tsc|vitest|jest|rspec|ph
 const BYTES_PER_ORDER: usize = 350;
 
 /// An introduction of this size tells the model what the project is. A longer one is a tour.
-const INTRODUCTION_BYTES: usize = 1000;
+const INTRODUCTION_BYTES: usize = 1500;
 
 /// Lower case, with simplified characters and one space between words.
 struct Words(String);
@@ -97,16 +99,18 @@ pub fn topic(title: &str, outer: Option<Topic>, body: Range<usize>, text: &str, 
     }
     let by_heading = match (announced, outer) {
         (Some(Topic::Commands), _) => return Topic::Commands,
-        // The parts of a list of rules are rules too, unless they are examples and tables.
-        (_, Some(outer @ (Topic::CoreRules | Topic::Conventions))) if !content.is_mostly_data => announced.max(Some(outer)),
+        // The parts of a list of rules are rules too, unless they say otherwise or are examples and tables.
+        (None, Some(Topic::CoreRules | Topic::Conventions)) if !content.is_mostly_data => outer,
+        (_, Some(Topic::CoreRules | Topic::Conventions)) => announced.max(Some(Topic::Guidance)),
         (None, Some(Topic::Reference)) => outer,
         _ => announced,
     };
-    let is_introduction = heading.has(INTRODUCTION) && body.len() <= INTRODUCTION_BYTES;
+    let is_introduction = outer.is_none() && heading.has(INTRODUCTION) && body.len() <= INTRODUCTION_BYTES;
     let by_text = match content.orders * BYTES_PER_ORDER {
+        _ if is_introduction => Topic::Conventions,
         dense if content.orders >= 2 && dense >= body.len() => Topic::Conventions,
         some if content.orders >= 2 && some * 3 >= body.len() => Topic::Guidance,
-        _ if content.checks > 0 || is_introduction || is_about_commands && announced.is_none() => Topic::Guidance,
+        _ if content.checks > 0 || is_about_commands && announced.is_none() => Topic::Guidance,
         _ => Topic::Reference,
     };
     let fallback = if content.is_mostly_data { Topic::Reference } else { Topic::Guidance };
@@ -124,6 +128,8 @@ pub fn announced(title: &str) -> Option<Topic> {
         Some(Topic::Conventions)
     } else if heading.has("command|命令") && (is_bare || heading.count(COMMANDS) > 1 || heading.has("common|essential|key|常用")) {
         Some(Topic::Commands)
+    } else if heading.has(HOW_TO) {
+        Some(Topic::Guidance)
     } else {
         heading.has(REFERENCE).then_some(Topic::Reference)
     }
@@ -187,14 +193,16 @@ mod tests {
             ("Latest releases", None, "| a | b |\n|---|---|\n| quince | sloe and medlar |", Reference),
             ("The van", Some(Reference), facts, Reference),
             ("CLI command reference", None, "`till open` opens it.", Reference),
-            ("Project overview", None, facts, Guidance),
+            ("Project overview", None, facts, Conventions),
             ("Adding a fruit", None, facts, Guidance),
             ("Architecture", None, orders, Conventions),
             ("架构", None, "- 金额必须用整数。\n- 禁止跨层调用。", Conventions),
             ("Migration rules", None, facts, Conventions),
             ("Rules", None, facts, CoreRules),
             ("核心规则", None, facts, CoreRules),
-            ("Files", Some(CoreRules), facts, CoreRules),
+            ("Prices", Some(CoreRules), facts, CoreRules),
+            ("Tech stack", Some(CoreRules), facts, Guidance),
+            ("Module release process", None, facts, Guidance),
             ("Files you must not edit", None, facts, CoreRules),
             ("常用命令", None, facts, Commands),
             ("Testing", None, "Run `cargo test -q`.", Commands),

@@ -1,8 +1,10 @@
 //! The edits that make pi's request smaller. They never change a file that a package update would overwrite.
 
 mod filter;
+mod installed;
 mod tools;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::owners::Installed;
@@ -35,20 +37,31 @@ pub fn skill_levers(loader: &mut Loader, stack: &Stack, installed: &Installed, r
     let listed: FxHashMap<_, _> = stack.listed_skills().map(|(entry, skill)| (&entry.path, (entry, skill))).collect();
     let losers = stack.files.iter().filter(|entry| entry.cause() == Some(Cause::Collision));
     let contested: FxHashSet<_> = losers.filter_map(|entry| Some(&entry.skill.as_ref()?.name)).collect();
+    // If a skill is reached by several paths, the next one loads when the first is disabled.
+    let twice = stack.files.iter().filter(|entry| entry.cause() == Some(Cause::ReachedTwice));
+    let by_real_path = twice.into_group_map_by(|entry| loader.disk.real(&entry.path));
+    let mut installers = installed::Installers::default();
     let mut skill_levers = Vec::new();
     for section in &request.sections {
         let Some((entry, skill)) = section.path.as_ref().and_then(|file| listed.get(file)) else { continue };
-        let (advice, edit) = match make_manual(entry).filter(|_| !is_overwritten(loader, installed, entry)) {
-            Some(edit) => (MANUAL, Some(edit)),
+        // An update would undo an edit to a skill that someone else wrote, and one setting covers them all.
+        let is_contested = contested.contains(&skill.name);
+        let is_overwritten = is_overwritten(loader, installed, entry) || !is_contested && installers.has(entry, loader);
+        let (advice, edits) = match make_manual(entry).filter(|_| !is_overwritten) {
+            Some(edit) => (MANUAL, Some(vec![edit])),
             // Disabling it would save nothing, because the next skill with the same name would load instead.
-            None if contested.contains(&skill.name) => continue,
+            None if is_contested => continue,
             None if !skill.packaged && installed.package_of(&entry.path).is_some() => continue,
-            None => (SWITCHED_OFF, filter::switch_off(loader, installed, Resource::Skills, &entry.path, entry.scope)),
+            None => {
+                let links = by_real_path.get(&loader.disk.real(&entry.path)).into_iter().flatten();
+                let off = |way: &&Entry| filter::switch_off(loader, installed, Resource::Skills, &way.path, way.scope);
+                (SWITCHED_OFF, [entry].into_iter().chain(links).map(off).collect())
+            }
         };
-        let Some(edit) = edit else { continue };
+        let Some(edits) = edits else { continue };
         let kind = if advice == MANUAL { LeverKind::UnlistsSkill } else { LeverKind::RemovesSkill };
         let removes = Parts { spans: vec![section.span.clone()], tools: Vec::new() };
-        skill_levers.push(Lever { edits: vec![edit], ..Lever::new(kind, &skill.name, advice, removes) });
+        skill_levers.push(Lever { edits, ..Lever::new(kind, &skill.name, advice, removes) });
     }
     skill_levers
 }
