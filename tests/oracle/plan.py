@@ -47,12 +47,20 @@ def extension(*tools: str, rules: str = "[]") -> str:
 
 MANIFEST = {"name": "kit", "version": "1.0.0", "pi": {"skills": ["skills"], "extensions": ["main.js"]}}
 NOTES = {"command": sys.executable, "args": ["{ROOT}/server.py"], "exposure": "direct"}
+LAYOUT = "".join(f"Part {number} of the till is drawn in [a map](map.md).\n" for number in range(12))
+HABITS = "".join(f"- 第 {number} 个柜台的金额必须用整数。\n" for number in range(12))
+COMMANDS = "## Commands\n\n" + "".join(f"- `make test-{number}` tests one part of the till.\n" for number in range(9))
+TEAM = f"# Team\n\n## Style\n{SHARED}\n## Architecture\n\n{LAYOUT}\n## 金额\n{HABITS}\n{COMMANDS}"
 CASE = {
     "cwd": "repo",
     "args": ["--approve"],
     "files": {
         "repo/.git": {"dir": True},
-        "repo/AGENTS.md": f"# Team\n\n## Style\n{SHARED}\n## 测试\n提交之前先运行测试。\n",
+        "repo/AGENTS.md": TEAM,
+        "repo/map.md": "",
+        "home/.agents/.skill-lock.json": json.dumps({"skills": {"fetched": {"source": "someone/skills"}}}),
+        "home/.agents/skills/fetched/SKILL.md": skill("fetched"),
+        f"{AGENT}/skills/alias": {"symlink": "../../../.agents/skills/fetched"},
         "repo/.agents/skills/used/SKILL.md": skill("used"),
         "repo/.agents/skills/idle/SKILL.md": skill("idle", "disable-model-invocation: false\n"),
         "repo/.agents/skills/linked": {"symlink": "../../node_modules/linked"},
@@ -130,11 +138,14 @@ def main() -> int:
         first, middle, gentle_error = follow(budget["every_request"]["tokens"] - saved, start)
         rest, _, rest_error = follow(0, middle)
         end = report("budget", "--last-session")["budget"]["every_request"]["tokens"]
+        sent = json.dumps(server.first_request, ensure_ascii=False)
+        moved = (tree.cwd / "agent-docs/architecture.md").read_text()
+        fetched = (tree.root / "home/.agents/skills/fetched/SKILL.md").read_text()
 
     steps = first["plan"] + rest["plan"]
     edits = [edit for step in steps for edit in step.get("patch", {}).get("edits", [])]
     owners = {owner["name"]: owner["skills"] + owner["tools"] for owner in budget["owners"]}
-    harms = ["duplicate", "unused", "listing", "tools", "rules"]
+    harms = ["duplicate", "unused", "reference", "listing", "tools", "rules"]
     checks = {
         "the budget is that of the request": budget["every_request"]["chars"] == start,
         "prompt has the same total": first_request["tokens"] == budget["every_request"]["tokens"],
@@ -144,6 +155,10 @@ def main() -> int:
         "use is counted": (budget["usage"]["skills"]["used"], budget["usage"]["tools"]["called"]) == (1, 1),
         "steps of every harm come in order": list(dict.fromkeys(step["harm"] for step in budget["plan"])) == harms,
         "every kind of edit is tried": {Path(edit["path"]).suffix for edit in edits} == {".md", ".json"},
+        "moved text is not sent, but its pointers are": "柜台" not in sent and "(agent-docs/金额.md)" in sent,
+        "moved text is kept, with working links": LAYOUT.replace("(map", "(../map") in moved and "Part 1" not in sent,
+        "the commands are still sent": "make test-8" in sent,
+        "an installed skill is disabled without an edit": fetched == skill("fetched") and "fetched" not in sent,
         "a flag is tried": any(step["flags"] for step in steps),
         "no edit is one that an update undoes": all("node_modules" not in edit["path"] for edit in edits),
         f"exact steps save to the character (off by {gentle_error})": gentle_error == 0,

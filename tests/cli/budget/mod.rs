@@ -1,3 +1,4 @@
+mod moves;
 mod plan;
 mod sessions;
 mod summary;

@@ -15,7 +15,7 @@ fn read(tree: &Tree, file: &str) -> String {
 }
 
 fn budget(tree: &Tree, args: &[&str]) -> Value {
-    tree.json(&[&["budget"], args].concat())["budget"].take()
+    tree.json(&[&["budget"], args].concat())["budget"].clone()
 }
 
 fn whats(budget: &Value) -> Vec<&str> {

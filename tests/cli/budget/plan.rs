@@ -19,7 +19,7 @@ fn whats(steps: &[Value]) -> Vec<&str> {
 fn copies_go_first_and_the_team_s_rules_last() {
     let tree = Tree::new(&[
         ("repo/AGENTS.md", &format!("## Team\n{SHARED}{}\n", "Many words. ".repeat(100))),
-        ("home/.pi/agent/AGENTS.md", &format!("## Mine\nBe brief.\n{SHARED}Use British spelling.\n")),
+        ("home/.pi/agent/AGENTS.md", &format!("## Mine\nBe brief.\n{SHARED}{}\n", "Spell well. ".repeat(40))),
         ("home/.agents/skills/a/SKILL.md", &skill("a")),
         ("home/.agents/skills/group/b/SKILL.md", &skill("b")),
     ]);
@@ -40,7 +40,8 @@ fn copies_go_first_and_the_team_s_rules_last() {
             .collect()
     };
     assert_eq!(deleted(&steps[0]), [SHARED]);
-    assert_eq!(deleted(&steps[3]), ["## Mine\nBe brief.\n", "Use British spelling.\n"]);
+    let moved = format!("## Mine\nBe brief.\n{}\n", "Spell well. ".repeat(40).trim_end());
+    assert_eq!(steps[3]["patch"]["edits"][2]["text"], moved);
     tree.run(&["budget", "--target", "0"])
         .expect(0)
         .says("These steps cannot reduce")
@@ -99,10 +100,33 @@ fn a_header_that_cannot_take_a_line_gets_a_setting() {
 }
 
 #[test]
+fn skills_from_an_installer_take_one_setting() {
+    let tree = Tree::new(&[
+        ("home/.agents/.skill-lock.json", r#"{"skills": {"a": {"source": "x/y"}, "b": {"source": "x/y"}}}"#),
+        ("home/.agents/skills/a/SKILL.md", &skill("a")),
+        ("home/.agents/skills/b/SKILL.md", &skill("b")),
+        ("home/.agents/skills/mine/SKILL.md", &skill("mine")),
+        ("home/.pi/agent/skills/kit/.git/HEAD", ""),
+        ("home/.pi/agent/skills/kit/c/SKILL.md", &skill("c")),
+    ])
+    .with_git();
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(tree.path("home/.agents/skills/a"), tree.path("home/.pi/agent/skills/link")).unwrap();
+    crate::patch::apply_in(&tree, "home", &["budget", "--target", "0", "--patch-root", "~"]);
+    assert!(list(&tree.json(&["prompt"])["skills"]).is_empty());
+    let is_untouched = |folder: &str| {
+        let text = std::fs::read_to_string(tree.path(&format!("home/{folder}/SKILL.md"))).unwrap();
+        !text.contains("disable-model-invocation")
+    };
+    let folders = [".agents/skills/a", ".agents/skills/b", ".pi/agent/skills/kit/c", ".agents/skills/mine"];
+    assert_eq!(folders.map(is_untouched), [true, true, true, false]);
+}
+
+#[test]
 fn another_agent_gets_its_own_advice() {
     let tree = Tree::new(&[("repo/AGENTS.md", "Be kind.\n"), ("repo/.tiny-agent/skills/a/SKILL.md", &skill("a"))]);
     let steps = steps(&tree, &["--harness", "tiny-agent", "--target", "0"]);
-    assert_eq!(whats(&steps), ["the listing of the skill a", "AGENTS.md"]);
+    assert_eq!(whats(&steps), ["the listing of the skill a"]);
     assert!(text(&steps[0]["how"]).contains(".tiny-agent/skills"));
     tree.run(&["budget", "--harness", "tiny-agent", "--usage"]).expect(2).says("sessions are not read");
 }
