@@ -20,6 +20,8 @@ impl<'a> Placed<'a> {
     pub fn at(subject: &Subject<'a>, section: usize) -> Option<Self> {
         let request = &subject.counted.request;
         let (file, body) = (request.sections[section].path.as_deref()?, request.sections[section].body.clone()?);
+        // Some agents send a file's byte order mark.
+        let body = body.end - request.text[body.clone()].trim_start_matches('\u{feff}').len()..body.end;
         let document = subject.stack.entry(file)?.document.as_deref()?;
         Some(Self { section, file, document, offset: document.text.find(&request.text[body.clone()]), body })
     }
