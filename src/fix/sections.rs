@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::outline::{self, Section};
 use super::{Original, Workspace, links};
 use crate::budget::plan::Move;
-use crate::model::{Edit, Fix, Origin, Stack};
+use crate::model::{Document, Edit, Fix, Origin, Stack};
 use crate::phrase;
 use crate::platform::path;
 use crate::rules::size::is_for_people;
@@ -52,11 +52,21 @@ pub fn shrink(file: &str, workspace: &Workspace) -> Vec<Fix> {
 pub fn of_stack(stack: &Stack, workspace: &Workspace) -> Vec<Move> {
     let (mut moves, mut shelf) = (Vec::new(), Shelf::new(workspace));
     for (entry, _) in stack.instructions() {
-        let Some(document) = &entry.document else { continue };
+        let Some(document) = entry.document.as_ref().map(Document::without_bom) else { continue };
         // An imported file can be code or data.
         let is_prose = entry.importer.is_none() || entry.path.to_lowercase().ends_with(".md");
         let original = editable(&entry.path, workspace).filter(|original| is_prose && original.text() == document.text);
-        for section in outline::movable(&workspace.disk.real(&entry.path), document, workspace.disk) {
+        let mut sections = outline::movable(&workspace.disk.real(&entry.path), &document, workspace.disk);
+        for copy in original.iter().flat_map(|original| copies(original, workspace)) {
+            // A copy that has a section in slightly other words would be left with text that the agent no longer gets.
+            let lines: FxHashSet<_> = copy.text().lines().collect();
+            sections.retain(|section| {
+                let text = &document.text[section.heading.start..section.body.end];
+                let shared: usize = text.lines().filter(|line| lines.contains(line)).map(str::len).sum();
+                shared * 2 < text.len() || find_section(&copy, text).is_some()
+            });
+        }
+        for section in sections {
             let place = original.as_ref().map(|original| shelf.place(&entry.path, original, &section));
             let Section { title, topic, heading, body, .. } = section;
             moves.push(Move { file: entry.path.clone(), title, topic, heading, body, place });
@@ -81,6 +91,12 @@ pub fn copies(file: &Original, workspace: &Workspace) -> Vec<Original> {
     copies.unique_by(|copy| copy.path.clone()).collect()
 }
 
+fn find_section(copy: &Original, section: &str) -> Option<usize> {
+    let (text, at) = (copy.text(), copy.text().find(section)?);
+    let starts_line = at == 0 || text[..at].ends_with('\n');
+    (starts_line && text[at + section.len()..].chars().next().is_none_or(char::is_whitespace)).then_some(at)
+}
+
 /// Replaces the first span with the pointer, deletes the others, and writes them all under the heading to `to`.
 /// A copy that has the same section gets the same pointer, so that the two stay alike.
 pub fn move_out(file: &Original, copies: &[Original], heading: Range<usize>, spans: &[Range<usize>], to: &str, pointer: &str) -> Vec<Edit> {
@@ -93,9 +109,7 @@ pub fn move_out(file: &Original, copies: &[Original], heading: Range<usize>, spa
     }
     let body = spans.first().and_then(|body| file.text().get(heading.start..body.end)).unwrap_or_default();
     for copy in copies.iter().filter(|_| spans.len() == 1 && spans[0].start == heading.end) {
-        let starts_line = |at: &usize| *at == 0 || copy.text()[..*at].ends_with('\n');
-        let ends_line = |at: &usize| copy.text()[at + body.len()..].chars().next().is_none_or(char::is_whitespace);
-        if let Some(at) = copy.text().find(body).filter(starts_line).filter(ends_line) {
+        if let Some(at) = find_section(copy, body) {
             edits.push(copy.replace(at + heading.len()..at + body.len(), &Move::replacement(&heading, pointer)));
         }
     }

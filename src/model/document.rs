@@ -50,6 +50,11 @@ impl Document {
         if self.had_bom { Arc::new(marked()) } else { Arc::clone(self) }
     }
 
+    /// Undoes [`Self::with_bom`].
+    pub fn without_bom(self: &Arc<Self>) -> Arc<Self> {
+        self.text.strip_prefix('\u{feff}').map_or_else(|| Arc::clone(self), Self::of_text)
+    }
+
     /// Computes a value of type `T` once per file, and caches it. `derive` receives [`Self::lf_text`], so code that
     /// needs the exact bytes must read `text`. `derive` must not use rayon: its thread could steal a task that waits
     /// for this same value, and deadlock.

@@ -41,7 +41,7 @@ impl Move {
         if let Some(last) = spans.last_mut().filter(|last| Some(last.end) == placed.end_in_file()) {
             last.end = self.body.end;
         }
-        let (document, whole) = (placed.document, spans.first()?.start..spans.last()?.end);
+        let (document, whole) = (&placed.document, spans.first()?.start..spans.last()?.end);
         let start = whole.end - document.text[whole.clone()].trim_start().len();
         for span in &mut spans {
             span.end = span.start + document.text[span.clone()].trim_end().len();

@@ -1,6 +1,7 @@
 //! Where a file's text is in the request, and the cuts that delete a duplicated passage.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::cuts::{Cut, Harm, Subject};
 use crate::model::{Adjustment, Document, Facts, Lever, LeverKind, Location, Parts, Scope};
@@ -9,7 +10,7 @@ use crate::model::{Adjustment, Document, Facts, Lever, LeverKind, Location, Part
 pub struct Placed<'a> {
     pub section: usize,
     file: &'a str,
-    pub document: &'a Document,
+    pub document: Arc<Document>,
     /// The position in the request.
     pub body: Range<usize>,
     /// Where the body starts in the file. `None` when the request has it in another form, or an older one.
@@ -22,8 +23,8 @@ impl<'a> Placed<'a> {
         let (file, body) = (request.sections[section].path.as_deref()?, request.sections[section].body.clone()?);
         // Some agents send a file's byte order mark.
         let body = body.end - request.text[body.clone()].trim_start_matches('\u{feff}').len()..body.end;
-        let document = subject.stack.entry(file)?.document.as_deref()?;
-        Some(Self { section, file, document, offset: document.text.find(&request.text[body.clone()]), body })
+        let document = subject.stack.entry(file)?.document.as_ref()?.without_bom();
+        Some(Self { section, file, offset: document.text.find(&request.text[body.clone()]), document, body })
     }
 
     pub fn find(subject: &Subject<'a>, file: &str) -> Option<Self> {
