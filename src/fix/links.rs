@@ -46,7 +46,8 @@ pub fn rebased(file: &Original, span: Range<usize>, folder: &str) -> Vec<(Range<
         for attribute in [" src=\"", " href=\"", " src='", " href='"] {
             for (at, _) in text[html.span.clone()].match_indices(attribute) {
                 let at = html.span.start + at + attribute.len();
-                replacements.push((at..at, prefix(text[at..html.span.end].split(['"', '\'']).next().unwrap_or_default())));
+                replacements
+                    .push((at..at, prefix(text[at..html.span.end].split(['"', '\'']).next().unwrap_or_default())));
             }
         }
     }

@@ -8,9 +8,9 @@ use super::links;
 use crate::model::Document;
 use crate::platform::path;
 use crate::source::Disk;
-use crate::text::{lexer, secrets};
 use crate::text::markdown::topics::{self, Topic};
 use crate::text::markdown::{self, Markdown, Part};
+use crate::text::{lexer, secrets};
 
 /// A smaller section saves little more than the line that replaces it.
 const SMALLEST_BYTES: usize = 300;
@@ -32,7 +32,8 @@ pub struct Section {
 /// In text order. They do not overlap. `file` has no symlinks.
 pub fn movable(file: &str, document: &Document, disk: &Disk) -> Vec<Section> {
     let (text, parsed) = (document.lf_text(), document.derived(Markdown::parse));
-    let outline = Outline { text, parsed: &parsed, pins: pins(file, text, &parsed, disk), managed: managed(text, &parsed) };
+    let outline =
+        Outline { text, parsed: &parsed, pins: pins(file, text, &parsed, disk), managed: managed(text, &parsed) };
     let start = parsed.frontmatter.as_ref().map_or(0, |block| block.end);
     let first_heading = parsed.headings.first().map_or(text.len(), |heading| heading.start);
     let mut sections = Vec::from_iter(outline.section("", Topic::CoreRules, start..start, first_heading));
@@ -135,8 +136,10 @@ impl Outline<'_> {
 fn stays_behind(line: &str, before: &str) -> bool {
     let is_divider = matches!(line, "---" | "***" | "___");
     let is_comment = line.starts_with("<!--") && line.ends_with("-->");
-    let tag = line.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')).filter(|tag| !tag.contains(['<', ' ', ':']));
-    let is_unpaired = tag.is_some_and(|tag| tag.strip_prefix('/').is_none_or(|name| !before.contains(&format!("<{name}"))));
+    let tag =
+        line.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')).filter(|tag| !tag.contains(['<', ' ', ':']));
+    let is_unpaired =
+        tag.is_some_and(|tag| tag.strip_prefix('/').is_none_or(|name| !before.contains(&format!("<{name}"))));
     is_divider || is_comment || is_unpaired || is_definition(line)
 }
 
@@ -151,7 +154,8 @@ fn pins(file: &str, text: &str, parsed: &Markdown, disk: &Disk) -> Vec<usize> {
         if at > 0 && !text[..at].ends_with(|last: char| last.is_whitespace() || "*_".contains(last)) {
             continue;
         }
-        let word = text[at + 1..].split(|next: char| next.is_whitespace() || "#*@".contains(next)).next().unwrap_or_default();
+        let word =
+            text[at + 1..].split(|next: char| next.is_whitespace() || "#*@".contains(next)).next().unwrap_or_default();
         let word = word.trim_end_matches(|last: char| last.is_ascii_punctuation());
         let is_file = || !word.is_empty() && disk.exists(&path::resolve(path::parent(file), word));
         if at == 0 || text[..at].ends_with('\n') || word.starts_with("~/") || word.ends_with(".md") || is_file() {
@@ -174,7 +178,8 @@ fn managed(text: &str, parsed: &Markdown) -> Vec<Range<usize>> {
     let (mut blocks, mut start) = (Vec::new(), None);
     for comment in parsed.html.iter().filter(|html| html.is_comment && html.is_top_level) {
         let words = text[comment.span.clone()].to_lowercase();
-        let has = |wanted: [&str; 2]| words.split(|next: char| !next.is_alphabetic()).any(|word| wanted.contains(&word));
+        let has =
+            |wanted: [&str; 2]| words.split(|next: char| !next.is_alphabetic()).any(|word| wanted.contains(&word));
         if start.is_some() && has(["end", "stop"]) {
             blocks.extend(start.take().map(|start| start..comment.span.end));
         } else if has(["begin", "start"]) {

@@ -35,7 +35,14 @@ pub fn shrink(file: &str, workspace: &Workspace) -> Vec<Fix> {
     let (mut edits, mut titles, mut shares, mut moved) = (Vec::new(), Vec::new(), Vec::new(), 0);
     for section in &sections {
         let (to, pointer) = shelf.place(file, &original, section);
-        edits.push(move_out(&original, &copies, section.heading.clone(), std::slice::from_ref(&section.body), &to, &pointer));
+        edits.push(move_out(
+            &original,
+            &copies,
+            section.heading.clone(),
+            std::slice::from_ref(&section.body),
+            &to,
+            &pointer,
+        ));
         titles.push(format!("\"{}\"", section.title.trim_matches(['#', ' '])));
         moved += section.body.len();
         shares.push(moved * 100 / original.text().len());
@@ -43,7 +50,10 @@ pub fn shrink(file: &str, workspace: &Workspace) -> Vec<Fix> {
     let counts = SHARES.map(|wanted| (shares.partition_point(|&share| share < wanted) + 1).min(sections.len()));
     let fix = |count: usize| {
         let (titles, name) = (phrase::some_of(&titles[..count], 3), workspace.show(&original.path));
-        Fix::not_safe(format!("Move {titles} from {name} into {FOLDER}/, to be read on demand"), edits[..count].concat())
+        Fix::not_safe(
+            format!("Move {titles} from {name} into {FOLDER}/, to be read on demand"),
+            edits[..count].concat(),
+        )
     };
     counts.into_iter().filter(|&count| count > 0).dedup().map(fix).collect()
 }
@@ -99,7 +109,14 @@ fn find_section(copy: &Original, section: &str) -> Option<usize> {
 
 /// Replaces the first span with the pointer, deletes the others, and writes them all under the heading to `to`.
 /// A copy that has the same section gets the same pointer, so that the two stay alike.
-pub fn move_out(file: &Original, copies: &[Original], heading: Range<usize>, spans: &[Range<usize>], to: &str, pointer: &str) -> Vec<Edit> {
+pub fn move_out(
+    file: &Original,
+    copies: &[Original],
+    heading: Range<usize>,
+    spans: &[Range<usize>],
+    to: &str,
+    pointer: &str,
+) -> Vec<Edit> {
     let (mut edits, mut text) = (Vec::new(), links::moved_text(file, heading.clone(), path::parent(to)));
     for (index, span) in spans.iter().enumerate() {
         let new = if index == 0 { Move::replacement(&heading, pointer) } else { String::new() };

@@ -102,7 +102,14 @@ pub enum Adjustment {
     /// Replaces these lines (numbered from 1) with `text`. An empty range inserts before its start.
     Lines { file: String, lines: Range<usize>, text: String },
     /// Moves these bytes of a file's text, which are on these lines, into the new document `to`. The heading is in both.
-    Move { file: String, heading: Range<usize>, spans: Vec<Range<usize>>, lines: Range<usize>, to: String, pointer: String },
+    Move {
+        file: String,
+        heading: Range<usize>,
+        spans: Vec<Range<usize>>,
+        lines: Range<usize>,
+        to: String,
+        pointer: String,
+    },
     /// Sets the value at this key path in a JSON file. If several edits set the same path, their lists are merged.
     Setting { file: String, keys: Vec<Key>, value: Value },
     /// Passes this flag with a list of items. If several edits use the same flag, their lists are merged.
@@ -123,6 +130,15 @@ pub struct Usage {
     pub skills: FxHashMap<String, usize>,
     /// How often each tool was called, by name. Tools that no session offered are absent.
     pub tools: FxHashMap<String, usize>,
+    /// The same counts from the sessions of all other folders, if there are any.
+    pub elsewhere: Option<Box<Usage>>,
+}
+
+impl Usage {
+    /// The counts that matter for something with this scope. What is not the project's own serves other folders too.
+    pub fn within(&self, scope: Option<Scope>) -> impl Iterator<Item = &Self> + Clone {
+        std::iter::once(self).chain(self.elsewhere.as_deref().filter(|_| scope != Some(Scope::Project)))
+    }
 }
 
 impl Adjustment {

@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Move;
 use crate::budget::owners::Share;
 use crate::budget::{Counted, Size};
 use crate::model::{
@@ -23,6 +22,18 @@ pub struct Subject<'a> {
     pub moves: &'a [Move],
     pub usage: Option<&'a Usage>,
     pub repo: &'a Repo,
+}
+
+/// A section that can move. The spans are in the file's text.
+pub struct Move {
+    pub file: String,
+    /// Empty for the text before the first heading.
+    pub title: String,
+    pub topic: Topic,
+    pub heading: Range<usize>,
+    pub body: Range<usize>,
+    /// The new document and the sentence that points to it. `None` if the user must choose them.
+    pub place: Option<(String, String)>,
 }
 
 /// What the user loses by a step, from the least harmful to the most.
@@ -86,11 +97,13 @@ pub fn of_levers(subject: &Subject, levers: &[Lever]) -> Vec<Cut> {
         let section = lever.removes.spans.first().and_then(|span| by_start.get(&span.start));
         let tool = lever.tools.first().and_then(|name| by_tool.get(name.as_str()));
         let Some(owner) = tool.copied().or(section.map(|(owner, _)| *owner)) else { continue };
-        let uses = subject.usage.and_then(|usage| match lever.kind {
+        let uses_in = |usage: &Usage| match lever.kind {
             kind if kind.is_skill() => usage.skills.get(section?.1.path.as_ref()?).copied(),
             _ if lever.tools.is_empty() => None,
             _ => lever.tools.iter().map(|name| usage.tools.get(name)).sum(),
-        });
+        };
+        let counts = subject.usage.into_iter().flat_map(|usage| usage.within(owner.scope));
+        let uses = counts.filter_map(uses_in).reduce(usize::saturating_add);
         let harm = match lever.kind {
             _ if uses == Some(0) => Harm::Unused,
             LeverKind::UnlistsSkill | LeverKind::RemovesSkill | LeverKind::DefersTools => Harm::Listing,

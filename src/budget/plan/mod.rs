@@ -8,8 +8,7 @@ mod steps;
 use std::cmp::Reverse;
 use std::str::FromStr;
 
-pub use cuts::{Harm, Subject, by_advice};
-pub use moves::Move;
+pub use cuts::{Harm, Move, Subject, by_advice};
 pub use steps::Step;
 pub use steps::{Paste, pastes};
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::cuts::{Cut, Harm, Subject};
+use super::cuts::{Cut, Harm, Move, Subject};
 use super::passages::Placed;
 use crate::budget::Size;
 use crate::model::{Adjustment, Lever, LeverKind, Parts, Recorded};
@@ -13,18 +13,6 @@ use crate::text::markdown::topics::Topic;
 
 /// Stands for the pointer that the user will write.
 const TYPICAL_POINTER: &str = "Read [the details](docs/the-topic.md) before you work on this topic.";
-
-/// A section that can move. The spans are in the file's text.
-pub struct Move {
-    pub file: String,
-    /// Empty for the text before the first heading.
-    pub title: String,
-    pub topic: Topic,
-    pub heading: Range<usize>,
-    pub body: Range<usize>,
-    /// The new document and the sentence that points to it. `None` if the user must choose them.
-    pub place: Option<(String, String)>,
-}
 
 impl Move {
     /// What takes the place of the body.
@@ -57,13 +45,16 @@ pub fn cuts(subject: &Subject) -> Vec<Cut> {
         let file = files.entry(&section.file).or_insert_with(|| {
             let placed = Placed::find(subject, &section.file)?;
             let start = subject.counted.request.sections[placed.section].span.start;
-            let has_file = |node: &crate::budget::tree::Node| node.span.as_ref().is_some_and(|span| span.start == start);
+            let has_file =
+                |node: &crate::budget::tree::Node| node.span.as_ref().is_some_and(|span| span.start == start);
             let share = subject.owners.iter().find(|share| share.nodes.iter().any(has_file))?;
             Some((Markdown::parse(&subject.counted.request.text[placed.body.clone()]), placed, &share.owner))
         });
         let Some((sent, placed, owner)) = file else { continue };
         let exact = placed.in_request(&section.heading).zip(placed.in_request(&section.body));
-        let Some((heading, body)) = exact.clone().or_else(|| by_heading(section, placed, sent, subject)) else { continue };
+        let Some((heading, body)) = exact.clone().or_else(|| by_heading(section, placed, sent, subject)) else {
+            continue;
+        };
         if body.is_empty() {
             continue;
         }
@@ -100,7 +91,12 @@ fn advice(section: &Move) -> String {
 }
 
 /// Where the heading and the body are in a request that has the file in another form, such as without its comments.
-fn by_heading(section: &Move, placed: &Placed, sent: &Markdown, subject: &Subject) -> Option<(Range<usize>, Range<usize>)> {
+fn by_heading(
+    section: &Move,
+    placed: &Placed,
+    sent: &Markdown,
+    subject: &Subject,
+) -> Option<(Range<usize>, Range<usize>)> {
     let written = placed.document.derived(Markdown::parse);
     let index_at = |offset: usize| written.headings.partition_point(|heading| heading.start < offset);
     let start_of = |index: usize| match written.headings.get(index) {

@@ -95,7 +95,12 @@ fn what(subject: &Subject, group: &[&Cut]) -> String {
         _ => first.lever.subject.clone(),
     };
     let uses: Option<usize> = group.iter().map(|cut| cut.uses).sum();
-    match uses.zip(subject.usage.map(|usage| phrase::count(usage.sessions, "session"))) {
+    let sessions = subject.usage.map(|usage| {
+        let counts = usage.within(first.owner.scope);
+        let sessions = phrase::count(counts.clone().map(|counts| counts.sessions).sum(), "session");
+        if counts.count() > 1 { format!("{sessions} across your folders") } else { sessions }
+    });
+    match uses.zip(sessions) {
         Some((0, sessions)) => format!("{thing}, never used in {sessions}"),
         Some((uses, sessions)) => format!("{thing}, used {} in {sessions}", phrase::count(uses, "time")),
         None => thing,
@@ -215,9 +220,7 @@ fn setting(file: &str, keys: &[Key], value: &serde_json::Value) -> (String, Stri
     };
     let within = outer.iter().map(spelled).join(".");
     match last {
-        Key::Index(index) => {
-            (format!("In {file}, replace entry {} of `{within}`:", index + 1), format!("{value:#}"))
-        }
+        Key::Index(index) => (format!("In {file}, replace entry {} of `{within}`:", index + 1), format!("{value:#}")),
         Key::Name(name) => {
             let within = if outer.is_empty() { String::new() } else { format!(" in `{within}`") };
             (format!("In {file}, set{within}:"), format!("{}: {value:#}", Value::from(name.as_str())))

@@ -28,7 +28,8 @@ const REFERENCE: &str = "architectur*|structure|layout|directory|directories|fol
     架构|结构|目录|模块|组件|技术栈|依赖|参考|接口|路由|模型|数据库|术语|概念|示例|历史|更新日志|变更记录|路线图|状态|背景|\
     功能|特性|设计|索引|资源|文档|附录|常见问题|排查|变量|配置|概览|概述|速查|文件";
 const INTRODUCTION: &str = "overview|purpose|about|what|start here|mission|introduction|概述|简介|定位|目标";
-const HOW_TO: &str = "workflow|process|procedure|how|adding|creating|writing|when|use|using|session|工作流|流程|如何|指南";
+const HOW_TO: &str =
+    "workflow|process|procedure|how|adding|creating|writing|when|use|using|session|工作流|流程|如何|指南";
 const CONVENTIONS: &str = "do|git|convention|style|guideline|standard|practice|policy|policies|naming|principle|gotcha|pitfall|\
     checklist|commit|discipline|etiquette|preference|规范|约定|风格|标准|原则|命名|提交|注意|准则|纪律|陷阱|戒律|反模式";
 const RULES: &str = "rule|requirement|instruction|规则|要求|守则|铁律";
@@ -44,7 +45,8 @@ const ORDERS: &str = "must|never|always|don't|do not|should|avoid|prefer|forbidd
 const RUNNERS: &str = "npm|npx|pnpm|yarn|bun|bunx|deno|node|turbo|nx|cargo|go|make|just|task|mise|uv|uvx|poetry|pdm|hatch|\
     python|python3|gradle|gradlew|mvn|mvnw|sbt|dotnet|bundle|rake|rails|composer|php|mix|swift|flutter|dart|zig|cmake|\
     bazel|nix|cabal|stack|lein|bash|sh";
-const TASKS: &str = "build|test*|lint*|check|typecheck|clippy|vet|fmt|format|verify|compile|assemble*|install|ci|pytest|rspec";
+const TASKS: &str =
+    "build|test*|lint*|check|typecheck|clippy|vet|fmt|format|verify|compile|assemble*|install|ci|pytest|rspec";
 /// Programs that build or test without being given a task.
 const CHECKERS: &str = "pytest|tox|nox|ruff|mypy|eslint|tsc|vitest|jest|rspec|phpunit|ctest|xcodebuild|golangci-lint";
 
@@ -126,7 +128,9 @@ pub fn announced(title: &str) -> Option<Topic> {
         Some(Topic::CoreRules)
     } else if heading.has(RULES) || heading.has(CONVENTIONS) {
         Some(Topic::Conventions)
-    } else if heading.has("command|命令") && (is_bare || heading.count(COMMANDS) > 1 || heading.has("common|essential|key|常用")) {
+    } else if heading.has("command|命令")
+        && (is_bare || heading.count(COMMANDS) > 1 || heading.has("common|essential|key|常用"))
+    {
         Some(Topic::Commands)
     } else if heading.has(HOW_TO) {
         Some(Topic::Guidance)

@@ -31,7 +31,9 @@ fn every_agent_sends_what_the_plan_promised() {
         facts("medlar"),
         facts("rowan")
     );
-    for (agent, file) in [("pi", "AGENTS.md"), ("codex", "AGENTS.md"), ("claude-code", "CLAUDE.md"), ("tiny-agent", "AGENTS.md")] {
+    for (agent, file) in
+        [("pi", "AGENTS.md"), ("codex", "AGENTS.md"), ("claude-code", "CLAUDE.md"), ("tiny-agent", "AGENTS.md")]
+    {
         for (mark, line_end) in [("", "\n"), ("\u{feff}", "\r\n")] {
             let path = format!("repo/{file}");
             let tree = Tree::new(&[(&path, &format!("{mark}{}", whole.replace('\n', line_end)))]).with_git();
@@ -44,7 +46,10 @@ fn every_agent_sends_what_the_plan_promised() {
             assert!(whats(&after).iter().all(|what| !what.contains(file)));
             let kept = read(&tree, &path).replace(line_end, "\n");
             assert!(kept.starts_with(&format!("{mark}# Till\n\n{commands}")) && kept.ends_with(&facts("rowan")));
-            assert!(kept.contains("[详细说明](agent-docs/代码规范.md)。\n\n---\n\nLayout (short)\n---\n\nRead ["), "{kept}");
+            assert!(
+                kept.contains("[详细说明](agent-docs/代码规范.md)。\n\n---\n\nLayout (short)\n---\n\nRead ["),
+                "{kept}"
+            );
             let moved = format!("## 代码规范\n\n{}", facts("quince"));
             assert_eq!(read(&tree, "repo/agent-docs/代码规范.md"), moved.replace('\n', line_end));
         }

@@ -112,6 +112,27 @@ fn only_counts_leave_the_sessions() {
 }
 
 #[test]
+fn what_another_folder_uses_is_not_unused() {
+    let mut tree = heavy();
+    let unused = |tree: &Tree| -> Vec<String> {
+        let report = tree.json(&["budget", "--last-session", "--target", "0"]);
+        let steps = list(&report["budget"]["plan"]).iter().filter(|step| step["harm"] == "unused");
+        steps.map(|step| text(&step["what"]).to_owned()).collect()
+    };
+    let is_about = |whats: &[String], name: &str| whats.iter().any(|what| what.contains(name));
+    assert!(is_about(&unused(&tree), "skill idle") && is_about(&unused(&tree), "tool fetch"));
+    let other = tree.path("home/work/other");
+    let here = std::mem::replace(&mut tree.cwd, other);
+    let read = call("read", json!({ "path": "../../.agents/skills/idle/SKILL.md" }));
+    record(&tree, "1", [system(&tree, &["idle"], &["fetch"]), read, call("fetch", json!({}))]);
+    record(&tree, "2", [system(&tree, &["idle"], &["fetch"])]);
+    tree.cwd = here;
+    let whats = unused(&tree);
+    assert!(!is_about(&whats, "skill idle") && !is_about(&whats, "tool fetch"), "{whats:?}");
+    assert!(is_about(&whats, "stray, never used in 3 sessions across your folders"), "{whats:?}");
+}
+
+#[test]
 fn what_is_never_used_goes_before_what_is() {
     let report = heavy().json(&["budget", "--last-session", "--target", "0"]);
     let steps = list(&report["budget"]["plan"]);

@@ -21,13 +21,15 @@ impl Installers {
         let is_shelf = |folder: &&str| path::name(folder) == "skills";
         if let Some(shelf) = path::ancestors(&entry.path).filter(is_shelf).last() {
             let mut inside = path::ancestors(path::parent(&entry.path)).take_while(|folder| *folder != shelf);
-            if inside.any(|folder| !path::contains(folder, &disk.repo.root) && disk.exists(&path::join(folder, ".git"))) {
+            if inside.any(|folder| !path::contains(folder, &disk.repo.root) && disk.exists(&path::join(folder, ".git")))
+            {
                 return true;
             }
         }
         let Some(shelf) = path::ancestors(&real).find(is_shelf) else { return false };
         let names = self.0.entry(shelf.to_owned()).or_insert_with(|| locked(path::parent(shelf), loader));
-        names.contains(path::name(path::parent(&real))) || entry.skill.as_ref().is_some_and(|it| names.contains(&it.name))
+        names.contains(path::name(path::parent(&real)))
+            || entry.skill.as_ref().is_some_and(|it| names.contains(&it.name))
     }
 }
 

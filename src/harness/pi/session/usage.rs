@@ -1,5 +1,6 @@
 //! Counts how often each skill was read and each tool called.
 
+use std::cmp::Reverse;
 use std::io::Read;
 
 use anyhow::{Context, Result};
@@ -16,6 +17,7 @@ use crate::model::{Stack, Usage};
 use crate::platform::path;
 
 const RECENT_SESSIONS: usize = 50;
+const HEADER_BYTES: u64 = 64 << 10;
 
 /// A block of a message, or a call that a script made.
 #[derive(Default, Deserialize)]
@@ -37,6 +39,8 @@ struct NestedCalls<'text> {
 struct Counter<'a> {
     usage: Usage,
     stack: &'a Stack,
+    /// Where the current session started.
+    cwd: String,
     home: Option<&'a str>,
     /// Maps each skill's path, both as written and with links resolved, to its path in the stack.
     skills: FxHashMap<String, &'a String>,
@@ -45,22 +49,69 @@ struct Counter<'a> {
 pub fn usage(pi: &Pi, loader: &Loader, stack: &Stack) -> Result<Usage> {
     let store = Store::open(pi, loader)?;
     store.newest()?;
-    let mut counter = Counter { usage: Usage::default(), stack, home: pi.home(), skills: FxHashMap::default() };
+    let (usage, skills) = Default::default();
+    let mut counter = Counter { usage, stack, cwd: stack.cwd.clone(), home: pi.home(), skills };
     for (entry, _) in stack.usable_skills() {
         counter.skills.extend([&entry.path, &loader.disk.real(&entry.path)].map(|file| (path::key(file), &entry.path)));
     }
-    let mut bytes_left = MAX_BYTES;
-    for file in store.sessions().take(RECENT_SESSIONS) {
-        let (handle, size) = store::open(file).with_context(|| format!("cannot read {file}"))?;
-        // Skip a session that does not fit. Reading half of it would make the skills used later look unused.
-        let Some(left) = bytes_left.checked_sub(size) else { continue };
-        bytes_left = left;
-        counter.session(handle.take(size)).with_context(|| format!("cannot read {file}"))?;
+    let here = counter.count(store.sessions().take(RECENT_SESSIONS).map(|file| (file.clone(), stack.cwd.clone())))?;
+    let elsewhere = counter.count(of_other_folders(&store, loader))?;
+    Ok(Usage { elsewhere: (elsewhere.sessions > 0).then(|| Box::new(elsewhere)), ..here })
+}
+
+/// The recent sessions of every other folder, each with the folder where it started. The newest of each come first.
+fn of_other_folders(store: &Store, loader: &Loader) -> impl Iterator<Item = (String, String)> {
+    let children = |folder: &str, ending: &str| -> Vec<String> {
+        let listed = loader.disk.list(folder).unwrap_or_default();
+        listed
+            .iter()
+            .filter(|child| child.name.ends_with(ending))
+            .map(|child| path::join(folder, &child.name))
+            .collect()
+    };
+    // By default each folder's sessions have a folder of their own. A custom session folder has them all.
+    let is_default = path::name(&store.folder).starts_with("--");
+    let folders = if is_default { children(path::parent(&store.folder), "--") } else { vec![store.folder.clone()] };
+    let mut files: Vec<_> = folders.iter().flat_map(|folder| children(folder, ".jsonl")).collect();
+    files.sort_by_cached_key(|file| Reverse(std::fs::metadata(file).and_then(|metadata| metadata.modified()).ok()));
+    let (mut sessions, mut counts) = (Vec::new(), FxHashMap::<_, usize>::default());
+    for file in files.into_iter().filter(|file| !loader.disk.repo.supplies(file)) {
+        let Some(folder) = start_folder(&file, loader.cwd).filter(|folder| !path::equal(folder, loader.cwd)) else {
+            continue;
+        };
+        let newer = counts.entry(folder.clone()).or_default();
+        sessions.extend((*newer < RECENT_SESSIONS).then_some((*newer, file, folder)));
+        *newer += 1;
     }
-    Ok(counter.usage)
+    sessions.sort_by_key(|(newer, ..)| *newer);
+    sessions.into_iter().map(|(_, file, folder)| (file, folder))
+}
+
+/// The folder in the session's header line.
+fn start_folder(file: &str, cwd: &str) -> Option<String> {
+    let mut recorded = None;
+    let keep_first = |entry: store::Line| {
+        recorded = entry.cwd;
+        false
+    };
+    store::each_entry(store::open(file).ok()?.0.take(HEADER_BYTES), keep_first).ok()?;
+    recorded.filter(|folder| !folder.is_empty()).map(|folder| path::resolve(cwd, &folder))
 }
 
 impl Counter<'_> {
+    /// Each session comes with the folder where it started.
+    fn count(&mut self, sessions: impl Iterator<Item = (String, String)>) -> Result<Usage> {
+        let mut bytes_left = MAX_BYTES;
+        for (file, folder) in sessions {
+            let (handle, size) = store::open(&file).with_context(|| format!("cannot read {file}"))?;
+            // Skip a session that does not fit. Reading half of it would make the skills used later look unused.
+            let Some(left) = bytes_left.checked_sub(size) else { continue };
+            (bytes_left, self.cwd) = (left, folder);
+            self.session(handle.take(size)).with_context(|| format!("cannot read {file}"))?;
+        }
+        Ok(std::mem::take(&mut self.usage))
+    }
+
     fn session(&mut self, source: impl Read) -> Result<()> {
         let mut has_record = false;
         store::each_entry(source, |entry| {
@@ -75,7 +126,7 @@ impl Counter<'_> {
         })?;
         self.usage.sessions += 1;
         // Early releases do not record which skills and tools were available, so assume the current ones.
-        if !has_record {
+        if !has_record && self.cwd == self.stack.cwd {
             for (entry, _) in self.stack.usable_skills() {
                 self.usage.skills.entry(entry.path.clone()).or_default();
             }
@@ -137,7 +188,7 @@ impl Counter<'_> {
     }
 
     fn count_skill(&mut self, written: &str, reads: usize) {
-        let file = path::resolve(&self.stack.cwd, &path::expand(written, self.home));
+        let file = path::resolve(&self.cwd, &path::expand(written, self.home));
         if let Some(&skill) = self.skills.get(&path::key(&file)) {
             *self.usage.skills.entry(skill.clone()).or_default() += reads;
         }

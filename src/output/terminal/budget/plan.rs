@@ -53,8 +53,11 @@ pub fn show(screen: &mut Screen, report: &Report, budget: &Budget) {
     if plan.spares_essentials && plan.target.is_some() {
         screen.paragraph("Your commands and core rules stay, because moving them would not reach the target either.");
     }
-    let deletions =
-        plan.steps.iter().flat_map(|step| &step.adjustments).filter(|edit| matches!(edit, Adjustment::Lines { .. } | Adjustment::Move { .. }));
+    let deletions = plan
+        .steps
+        .iter()
+        .flat_map(|step| &step.adjustments)
+        .filter(|edit| matches!(edit, Adjustment::Lines { .. } | Adjustment::Move { .. }));
     if !deletions.filter_map(Adjustment::file).all_unique() {
         screen.hint("Line numbers refer to the unedited files, so edit each from the bottom up.");
     }
