@@ -148,7 +148,8 @@ class _Generator:
                 self.files[f"{root}/plugin.json"] = json.dumps({"$schema": _PORTABLE_SCHEMA, "name": f"{name}-top"})
             if self.chance(0.9):
                 named = self.rng.choice([{"name": name}] * 3 + [{"name": "other"}, {}])
-                skills = self.rng.choice([{}] * 3 + [{"skills": "./more"}, {"skills": ["./skills/", "./more"]}])
+                folders = self.rng.choice([None] * 3 + ["./more", ["./skills/", "./more"]])
+                skills = {"skills": folders} if folders else {}
                 folder = self.rng.choice([".codex-plugin", ".codex-plugin", ".claude-plugin", ".cursor-plugin"])
                 self.files[f"{root}/{folder}/plugin.json"] = json.dumps({**named, **skills})
             self.files[f"{root}/agents/helper.md"] = f"---\nname: helper\ndescription: {self.word()} is unsent\n---\n"
@@ -157,8 +158,9 @@ class _Generator:
         """Codex's own words share a line with the shortest prefix, so that one has no mark."""
         rules = ['prefix_rule(pattern=["ls"])']
         for _ in range(self.rng.choice([1, 3, 3, 130])):
-            words = ["git", self.word(), *self.rng.choice([[], ['a "b" 中'], [["push", "pull"]], ["x" * 40]])]
-            pattern = [self.rng.choice(["git", "git", ["jj", "hg"]]), *words[1:]]
+            endings: list[list] = [[], ['a "b" 中'], [["push", "pull"]], ["x" * 40]]
+            words = [self.word(), *self.rng.choice(endings)]
+            pattern = [self.rng.choice(["git", "git", ["jj", "hg"]]), *words]
             decision = self.rng.choice(["", ', decision="allow"', ', decision="prompt"'])
             rules.append(f"prefix_rule(pattern={json.dumps(pattern, ensure_ascii=False)}{decision})")
         self.files[f"{folder}/rules/default.rules"] = "\n".join(rules) + "\n"

@@ -40,6 +40,7 @@ MANIFEST_PARTS: list[dict[str, object]] = [
     {"dependencies": ["kit"]},
     {"defaultEnabled": False},
 ]
+ENTRY_PARTS: list[dict] = [{}] * 6 + [{"strict": False}, {"skills": ["./more/extra"]}]
 
 
 class Plugins:
@@ -101,7 +102,7 @@ class Plugins:
                 root = f"{CONFIG}/plugins/cache/hub/{name}/1" if market == "hub" else f"{location}/{name}"
                 self.plugin(root, name)
                 self.keys.append(f"{name}@{market}")
-                extra = self.rng.choice([{}] * 6 + [{"strict": False}, {"skills": ["./more/extra"]}])
+                extra = self.rng.choice(ENTRY_PARTS)
                 entries += [{"name": name, "source": f"./{name}", **extra}] if self.chance(0.95) else []
                 project = {"scope": "project", "projectPath": "{ROOT}/" + self.rng.choice([repo, "elsewhere"])}
                 if market == "hub" and self.chance(0.95):
