@@ -68,7 +68,7 @@ impl Cut {
     }
 
     /// Whether it takes commands or core rules out of the prompt.
-    pub fn is_last_resort(&self) -> bool {
+    pub fn is_essential(&self) -> bool {
         self.topic >= Some(Topic::CoreRules)
     }
 

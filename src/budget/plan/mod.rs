@@ -54,7 +54,7 @@ pub struct Plan {
     pub target: Option<usize>,
     /// The request's tokens after all steps.
     pub remaining: usize,
-    /// Whether commands or core rules were left alone, because moving them would not reach the target either.
+    /// Whether commands or core rules take up room, which a plan never moves.
     pub spares_essentials: bool,
 }
 
@@ -70,14 +70,14 @@ pub fn make(subject: &Subject, ownership: &Ownership, target: Option<Target>) ->
     let mut cuts = cuts::of_levers(subject, &ownership.levers);
     cuts.extend(passages::duplicates(subject));
     cuts.extend(moves::cuts(subject));
+    let spares_essentials = cuts.iter().any(Cut::is_essential);
+    cuts.retain(|cut| !cut.is_essential());
     let untouched = ledger();
     cuts.sort_by_cached_key(|cut| (cut.rank(), Reverse(untouched.saving(cut).tokens)));
 
     let target = target.map(|target| target.tokens(whole));
     let wanted = target.map_or(usize::MAX, |target| whole.saturating_sub(target));
-    let (chosen, is_enough) = choose(&cuts, ledger(), wanted);
-    let spares_essentials = !is_enough && chosen.iter().any(|cut| cut.is_last_resort());
-    let mut groups = steps::group(chosen.into_iter().filter(|cut| is_enough || !cut.is_last_resort()).collect());
+    let mut groups = steps::group(choose(&cuts, ledger(), wanted));
     let saving = |group: &[&Cut]| Reverse(group.iter().map(|cut| untouched.saving(cut).tokens).sum::<usize>());
     if target.is_none() {
         // Cutting rules is suggested only when there are too few other steps.
@@ -90,19 +90,18 @@ pub fn make(subject: &Subject, ownership: &Ownership, target: Option<Target>) ->
     Plan { steps, target, remaining: whole.saturating_sub(saved), spares_essentials }
 }
 
-/// Takes cuts in order until enough is saved, and says whether it is. The last cut is the smallest of its rank that
-/// reaches the target.
-fn choose<'a>(cuts: &'a [Cut], mut ledger: Ledger, mut wanted: usize) -> (Vec<&'a Cut>, bool) {
+/// Takes cuts in order until enough is saved. The last cut is the smallest of its rank that reaches the target.
+fn choose<'a>(cuts: &'a [Cut], mut ledger: Ledger, mut wanted: usize) -> Vec<&'a Cut> {
     let mut chosen = Vec::new();
     for equals in cuts.chunk_by(|left, right| left.rank() == right.rank()) {
         for (index, cut) in equals.iter().enumerate() {
             let saving = ledger.saving(cut).tokens;
             if wanted == 0 {
-                return (chosen, true);
+                return chosen;
             }
             if saving >= wanted {
                 chosen.extend(equals[index..].iter().rfind(|other| ledger.saving(other).tokens >= wanted));
-                return (chosen, true);
+                return chosen;
             }
             if saving > 0 {
                 ledger.take(cut);
@@ -111,5 +110,5 @@ fn choose<'a>(cuts: &'a [Cut], mut ledger: Ledger, mut wanted: usize) -> (Vec<&'
             }
         }
     }
-    (chosen, wanted == 0)
+    chosen
 }

@@ -80,9 +80,7 @@ pub fn cuts(subject: &Subject) -> Vec<Cut> {
 fn advice(section: &Move) -> String {
     let loss = match section.topic {
         Topic::Reference => "This is reference material, which the model can read when it needs it.",
-        Topic::Guidance | Topic::Conventions => "The model then follows this text only after it opens the document.",
-        Topic::CoreRules => "The model may need this on every request. Consider a higher target instead.",
-        Topic::Commands => "This has your build or test commands. Consider a higher target instead.",
+        _ => "The model then follows this text only after it opens the document.",
     };
     match section.place {
         Some(_) => loss.to_owned(),

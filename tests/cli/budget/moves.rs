@@ -57,7 +57,7 @@ fn every_agent_sends_what_the_plan_promised() {
 }
 
 #[test]
-fn commands_go_last_and_only_if_that_reaches_the_target() {
+fn reference_goes_first_and_commands_and_core_rules_stay() {
     let titles = ["常用命令", "Security", "Code style", "Adding a fruit", "目录结构"];
     let whole: String = titles.iter().map(|title| format!("## {title}\n\n{}\n", facts(title))).collect();
     let tree = Tree::new(&[("repo/AGENTS.md", &whole)]).with_git();
@@ -65,9 +65,8 @@ fn commands_go_last_and_only_if_that_reaches_the_target() {
     let lowest = budget(&tree, &["--target", "0"]);
     assert_eq!(whats(&lowest), expected[..3]);
     tree.run(&["budget", "--target", "0"]).says("Your commands and core rules stay");
-    let target = |less: usize| (number(&lowest["target"]["remaining"]) - less).to_string();
-    assert_eq!(whats(&budget(&tree, &["--target", &target(1)])), expected[..4]);
-    assert_eq!(whats(&budget(&tree, &["--target", &target(220)])), expected);
+    let just_below = (number(&lowest["target"]["remaining"]) - 1).to_string();
+    assert_eq!(whats(&budget(&tree, &["--target", &just_below])), expected[..3]);
 }
 
 #[test]
