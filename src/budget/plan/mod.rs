@@ -54,7 +54,7 @@ pub struct Plan {
     pub target: Option<usize>,
     /// The request's tokens after all steps.
     pub remaining: usize,
-    /// Whether commands or core rules take up room, which a plan never moves.
+    /// Whether commands or core rules stay, and the target would be missed even without them.
     pub spares_essentials: bool,
 }
 
@@ -70,9 +70,8 @@ pub fn make(subject: &Subject, ownership: &Ownership, target: Option<Target>) ->
     let mut cuts = cuts::of_levers(subject, &ownership.levers);
     cuts.extend(passages::duplicates(subject));
     cuts.extend(moves::cuts(subject));
-    let spares_essentials = cuts.iter().any(Cut::is_essential);
-    cuts.retain(|cut| !cut.is_essential());
     let untouched = ledger();
+    let essential: usize = cuts.extract_if(.., |cut| cut.is_essential()).map(|cut| untouched.saving(&cut).tokens).sum();
     cuts.sort_by_cached_key(|cut| (cut.rank(), Reverse(untouched.saving(cut).tokens)));
 
     let target = target.map(|target| target.tokens(whole));
@@ -87,7 +86,9 @@ pub fn make(subject: &Subject, ownership: &Ownership, target: Option<Target>) ->
     groups.sort_by_cached_key(|group| (group[0].rank(), saving(group)));
     let steps = steps::build(subject, &groups, ledger());
     let saved: usize = steps.iter().map(|step| step.size.tokens).sum();
-    Plan { steps, target, remaining: whole.saturating_sub(saved), spares_essentials }
+    let remaining = whole.saturating_sub(saved);
+    let spares_essentials = essential > 0 && target.is_some_and(|target| remaining.saturating_sub(essential) > target);
+    Plan { steps, target, remaining, spares_essentials }
 }
 
 /// Takes cuts in order until enough is saved. The last cut is the smallest of its rank that reaches the target.

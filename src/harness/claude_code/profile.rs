@@ -18,7 +18,8 @@ pub static PROFILE: Profile = Profile {
         distrust: "start claude with --setting-sources user",
         revoke_trust: "Set `hasTrustDialogAccepted` to false for this folder in ~/.claude.json.",
         keep_out: "claude --setting-sources user",
-        unlist_skill: "Shorten its description, or add `disable-model-invocation: true` and call it by name.",
+        unlist_skill: "Set its name to \"user-invocable-only\" under `skillOverrides` in settings.json, and call it by name. \
+            For a plugin's skill, disable the plugin.",
         drop_tool: |tool| format!("If you never need it, pass --disallowedTools {tool}."),
     },
 };

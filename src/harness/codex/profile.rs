@@ -19,7 +19,9 @@ pub static PROFILE: Profile = Profile {
         distrust: "do not trust it when codex asks",
         revoke_trust: "Set `trust_level = \"untrusted\"` in that entry.",
         keep_out: "codex -c project_doc_max_bytes=0 -c skills.include_instructions=false, and do not trust the folder",
-        unlist_skill: "Set `policy.allow_implicit_invocation: false` in agents/openai.yaml beside it, and call it as $name.",
+        unlist_skill: "Set `policy.allow_implicit_invocation: false` in agents/openai.yaml beside it, and call it as $name. \
+            If someone else wrote it, add a `[[skills.config]]` entry with its `name` and `enabled = false` to your own \
+            config.toml instead.",
         drop_tool: |_| "Remove that role, or shorten its `description`.".to_owned(),
     },
 };
