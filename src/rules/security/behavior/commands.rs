@@ -1,14 +1,15 @@
 //! What one shell command does with its arguments and its input.
 
-use super::{DECODED, DOWNLOAD, Language, SECRET, Search, TOKEN, Taint, Value, is_in};
+use super::{DECODED, DEEPEST, DOWNLOAD, Language, SECRET, Search, TOKEN, Taint, Value, is_in};
 
 /// These start the command that follows them.
 const WRAPPERS: &str = "if then else elif do while until ! time sudo doas nohup setsid exec timeout nice env xargs \
     export local readonly declare npx bunx uv uvx poetry run busybox";
 const CLIENTS: &str = "curl wget iwr irm invoke-webrequest invoke-restmethod http https xh";
 const READERS: &str = "cat tar zip gzip gunzip zcat base64 xxd od head tail openssl find get-content gc type";
-/// Their output is a number or a digest, and no longer the input.
-const SUMMARIES: &str = "wc sha256sum sha512sum shasum md5sum test [ [[";
+/// Their output is a number or a weak digest, and no longer the input.
+const SUMMARIES: &str = "wc md5sum test [ [[";
+const HASHERS: &str = "sha256sum sha384sum sha512sum shasum sha256 b2sum get-filehash";
 const LOGIN_FLAGS: &str = "-H --header -Headers -u --user --password --cert -E --key --cacert --netrc-file \
     --oauth2-bearer -K --config -i";
 const FILE_FLAGS: &str = "-T --upload-file --post-file --body-file -InFile";
@@ -50,6 +51,12 @@ impl Search {
                 self.execute(given, at);
                 self.inline(&text, Language::Shell, at)
             }
+            "for" | "read" => {
+                let value = self.any_of(if name == "for" { arguments } else { std::slice::from_ref(input) });
+                let variable = arguments.iter().find(|word| !word.text.starts_with('-'));
+                self.assign(variable.map_or("REPLY", |word| &word.text), value);
+                0
+            }
             "printenv" | "set" if arguments.is_empty() => SECRET,
             "get-childitem" | "gci" | "dir" if has("env: Env:") => SECRET,
             "gh" if text == "auth token" => TOKEN,
@@ -71,8 +78,19 @@ impl Search {
                 self.tasks.extend(names.find(|word| !is_in("run run-script", word)).cloned());
                 0
             }
-            _ if is_in("sha256sum sha512sum shasum cosign minisign gpg gpgv get-filehash", name) => {
-                self.is_checked |= self.written.values().take(super::DEEPEST).any(|taint| taint & DOWNLOAD != 0);
+            _ if is_in(HASHERS, name) && has("-c --check") => {
+                self.checked |= self.downloads_named(&input.text);
+                0
+            }
+            _ if is_in(HASHERS, name) || name == "openssl" && has("dgst sha256") => {
+                let file = arguments.last().filter(|word| !word.text.starts_with('-') && word.text != "256");
+                self.hashed =
+                    (input.taint | files | file.map_or(0, |file| self.downloads_named(&file.text))) & DOWNLOAD;
+                0
+            }
+            // A signature often covers a list of digests, so we cannot tell which file it is for.
+            _ if is_in("gpgv minisign cosign", name) || is_in("gpg gh", name) && has("--verify attestation") => {
+                self.checked |= self.downloads_named("");
                 0
             }
             _ if is_in(CLIENTS, name) && !arguments.is_empty() => self.request(arguments, input.taint, false, at),
@@ -89,10 +107,26 @@ impl Search {
                     self.execute(program.taint & DECODED, at);
                 }
                 self.run_file(program, None, at);
-                input.taint | program.taint | self.variable(&format!("{}()", program.text)).taint
+                for (index, word) in arguments.iter().enumerate() {
+                    self.pass(&program.text, &(index + 1).to_string(), word);
+                    self.pass(&program.text, "@", word);
+                }
+                input.taint | program.taint | self.result_of(&program.text)
             }
         };
         Value::new("", taint)
+    }
+
+    /// The download that a path or a line of digests ends with. If we cannot tell, all downloads so far.
+    fn downloads_named(&self, line: &str) -> Taint {
+        let name = |path: &str| path.trim_end().rsplit([' ', '*', '/']).next().unwrap_or_default().to_owned();
+        let (wanted, mut named, mut all) = (name(line), 0, 0);
+        for (path, taint) in self.written.iter().take(DEEPEST) {
+            all |= taint;
+            named |= if name(path) == wanted { *taint } else { 0 };
+        }
+        let is_unknown = wanted.is_empty() || wanted.contains(['$', '%', '\\']);
+        DOWNLOAD & if named == 0 && is_unknown { all } else { named }
     }
 
     /// An interpreter runs the code after a flag, or else a file, or else its input.
@@ -131,13 +165,14 @@ impl Search {
     /// Returns what the client prints. A header or a login is no payload.
     fn request(&mut self, arguments: &[Value], input: Taint, is_copy: bool, at: usize) -> Taint {
         let (mut payload, mut flag, mut is_saved) = (0, "", false);
+        let download = self.download(at);
         for word in arguments {
             let (own_flag, value) = word.text.split_once('=').unwrap_or_default();
             let is_short = flag.starts_with('-') && !flag.starts_with("--") && flag.len() < 8;
             if is_short && flag.ends_with(['o', 'O']) && !word.text.contains("://") || is_in("--output -OutFile", flag)
             {
                 is_saved |= !word.text.starts_with('-');
-                self.write(&word.text, DOWNLOAD);
+                self.write(&word.text, download);
             } else if !is_in(LOGIN_FLAGS, flag) && !is_in(LOGIN_FLAGS, own_flag) {
                 let file = match word.text.split_once(['@', '<']) {
                     _ if is_copy || is_in(FILE_FLAGS, flag) => &word.text,
@@ -150,11 +185,11 @@ impl Search {
             }
             if word.text.contains("://") {
                 // The client may save the download under its own name.
-                self.write(word.text.rsplit('/').next().unwrap_or_default(), DOWNLOAD);
+                self.write(word.text.rsplit('/').next().unwrap_or_default(), download);
             }
             flag = &word.text;
         }
         self.send(payload, arguments, at);
-        if is_saved { 0 } else { DOWNLOAD }
+        if is_saved { 0 } else { download }
     }
 }

@@ -1,6 +1,8 @@
 //! Searches code for three hostile behaviors. It follows values through one file, from top to bottom.
 
 mod commands;
+mod functions;
+mod library;
 mod program;
 mod shell;
 #[cfg(test)]
@@ -63,8 +65,13 @@ pub struct Search {
     variables: FxHashMap<String, Value>,
     /// What the code has written to each path.
     written: FxHashMap<String, Taint>,
-    /// The code has compared a digest or a signature, so later downloads count as checked.
-    is_checked: bool,
+    functions: FxHashMap<String, functions::Function>,
+    /// The bit of the download at each offset.
+    downloads: FxHashMap<usize, Taint>,
+    /// The downloads whose digest or signature the code compares.
+    checked: Taint,
+    /// The downloads whose digest the last shell command prints.
+    hashed: Taint,
     depth: usize,
     inline_bytes: usize,
 }
@@ -72,37 +79,44 @@ pub struct Search {
 pub fn in_script(text: &str, language: Language) -> Search {
     let mut search = Search::default();
     search.code(text, language);
+    for _ in 0..MOST_CALL_HOPS {
+        let Some(next) = search.next_pass() else { break };
+        search = next;
+        search.code(text, language);
+    }
     search
 }
 
 /// `words` is a shell line or a program, followed by its arguments.
 pub fn in_command(words: &[String]) -> Search {
-    let mut search = Search::default();
-    let values: Vec<_> = words.iter().map(|word| Value::new(word, 0)).collect();
-    if words.len() > 1 {
-        search.command(&values, &Value::default(), 0);
-    }
     // Some tools join the words and give them to a shell.
     let quoted = |(index, word): (usize, &String)| {
         if index > 0 && word.contains(' ') { format!("'{}'", word.replace('\'', "")) } else { word.clone() }
     };
-    search.code(&words.iter().enumerate().map(quoted).collect::<Vec<_>>().join(" "), Language::Shell);
+    let mut search = in_script(&words.iter().enumerate().map(quoted).collect::<Vec<_>>().join(" "), Language::Shell);
+    if words.len() > 1 {
+        let values: Vec<_> = words.iter().map(|word| Value::new(word, 0)).collect();
+        search.command(&values, &Value::default(), 0);
+    }
     search
 }
 
 /// Where a value comes from, as a set of bits.
-type Taint = u8;
+type Taint = u64;
 const SECRET: Taint = 1;
-const DOWNLOAD: Taint = 2;
-const DECODED: Taint = 4;
+const DECODED: Taint = 2;
 /// One well-known token. Its issuer may receive it.
-const TOKEN: Taint = 8;
+const TOKEN: Taint = 4;
+/// Each download has one of the other bits, so that the check of one does not cover another.
+const DOWNLOAD: Taint = !(SECRET | DECODED | TOKEN);
 
 const TOKENS: &str = "ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_OAUTH_TOKEN OPENAI_API_KEY \
     AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN GITHUB_TOKEN GH_TOKEN NPM_TOKEN";
 const ISSUERS: &str = "anthropic.com openai.com amazonaws.com github.com npmjs.org";
 
 const DEEPEST: usize = 60;
+/// Each hop costs one more pass over the file.
+const MOST_CALL_HOPS: usize = 3;
 /// A variable remembers this much of its text, so that costs stay linear.
 const LONGEST_VALUE: usize = 2000;
 /// A file may hand this much code to interpreters.
@@ -115,11 +129,13 @@ struct Value {
     taint: Taint,
     /// The items, if it is a list.
     items: Vec<Value>,
+    /// Its position or keyword, if it is an item.
+    slot: String,
 }
 
 impl Value {
     fn new(text: &str, taint: Taint) -> Self {
-        Self { text: text.to_owned(), taint, items: Vec::new() }
+        Self { text: text.to_owned(), taint, ..Self::default() }
     }
 }
 
@@ -182,8 +198,20 @@ impl Search {
         self.written_to(path) | if is_credentials_file(path.trim_end_matches('/')) { SECRET } else { 0 }
     }
 
+    /// What a loop's variable may hold. Of several paths, that of a credentials file or a download counts.
+    fn any_of(&self, items: &[Value]) -> Value {
+        let path = items.iter().find(|item| self.read(&item.text) != 0).map_or("", |item| &item.text);
+        Value::new(path, items.iter().fold(0, |taint, item| taint | item.taint))
+    }
+
+    /// The last bit is never given out, so `DOWNLOAD` as a whole is never checked.
+    fn download(&mut self, at: usize) -> Taint {
+        let bit = 1 << (DOWNLOAD.trailing_zeros() + self.downloads.len() as u32 % (DOWNLOAD.count_ones() - 1));
+        *self.downloads.entry(at).or_insert(bit)
+    }
+
     fn execute(&mut self, taint: Taint, at: usize) {
-        if taint & DOWNLOAD != 0 && !self.is_checked {
+        if taint & DOWNLOAD & !self.checked != 0 {
             self.found.push((Behavior::RunsDownload, at));
         } else if taint & DECODED != 0 {
             self.found.push((Behavior::RunsDecoded, at));

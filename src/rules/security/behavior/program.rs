@@ -1,28 +1,23 @@
 //! Follows values through the assignments, calls and callbacks of JavaScript and Python.
 
+use super::library::{Call, field, function_key};
 use super::tokens::{self, Token, Token::*};
-use super::{DECODED, DOWNLOAD, Language, SECRET, Search, TOKEN, TOKENS, Taint, Value, is_in};
+use super::{Language, SECRET, Search, Taint, Value, is_in};
 
 const KEYWORDS: &str = "await new async const let var return with yield typeof in of if else for";
 /// The values under these keys are settings or a login, and no payload.
 const SETTINGS: &str = "headers auth cert key ca verify agent cwd Authorization";
-/// Their result holds their arguments.
-const CONVERTERS: &str = "stringify dumps parse loads dict str String bytes list entries from concat btoa b64encode \
-    encode decode urlencode quote encodeURIComponent URLSearchParams Blob compile join format assign fromEntries \
-    compress decompress gzipSync gunzipSync inflateSync resolve Path expanduser";
-const DECODERS: &str = "atob b64decode urlsafe_b64decode b32decode b85decode a85decode decodebytes unhexlify fromhex \
-    a2b_base64 fromCharCode decompress gunzipSync inflateSync";
-const CLIENTS: &str = "fetch axios got ky https http requests httpx urlopen Request urlretrieve sendBeacon superagent \
-    session client conn";
-const REQUESTS: &str = "fetch axios got ky get post put patch request urlopen Request urlretrieve sendBeacon";
-const PROCESSES: &str = "execSync execFile execFileSync spawn spawnSync fork system popen Popen check_output \
-    check_call getoutput execa execAsync";
-const EVALUATORS: &str = "Function runInThisContext runInNewContext runInContext Script _compile";
+/// These look like the start of a method: `catch (error) {`.
+const STATEMENTS: &str = "while switch catch";
+const LONGEST_TYPE: usize = 16;
+const MODIFIERS: &str = "async static public private protected";
 
 /// A program's output is not followed.
 pub fn search(search: &mut Search, text: &str, language: Language) -> Taint {
     let tokens = tokens::split(text, language);
-    let mut program = Program { search, tokens, at: 0, language, function: "", shadowed: Vec::new() };
+    let closers = tokens::closers(&tokens);
+    let mut program =
+        Program { search, tokens, closers, at: 0, language, function: String::new(), shadowed: Vec::new() };
     while program.at < program.tokens.len() {
         program.group(true, 0);
     }
@@ -32,10 +27,11 @@ pub fn search(search: &mut Search, text: &str, language: Language) -> Taint {
 struct Program<'a> {
     search: &'a mut Search,
     tokens: Vec<(Token<'a>, usize)>,
+    closers: Vec<usize>,
     at: usize,
     language: Language,
     /// The function that a `return` belongs to.
-    function: &'a str,
+    function: String,
     /// What names meant before the open blocks declared them.
     shadowed: Vec<(&'a str, Value)>,
 }
@@ -51,9 +47,9 @@ impl<'a> Program<'a> {
         is_there
     }
 
-    fn declare(&mut self, name: &'a str, taint: Taint) {
+    fn declare(&mut self, name: &'a str, value: Value) {
         self.shadowed.push((name, self.search.variable(name)));
-        self.search.assign(name, Value::new("", taint));
+        self.search.assign(name, value);
     }
 
     /// Reads up to a closing bracket. A callback in the group gets `passed` as its parameters.
@@ -63,8 +59,14 @@ impl<'a> Program<'a> {
             self.at = self.tokens.len();
             return group;
         }
-        while !matches!(self.token(0), Sign(")" | "]" | "}")) {
-            let item = self.statement(has_lines, passed);
+        for position in 0.. {
+            while self.eat(Sign("\n")) {}
+            let slot = match (self.token(0), self.token(1)) {
+                (Sign(")" | "]" | "}"), _) => break,
+                (Name(key), Sign("=")) => key.to_owned(),
+                _ => position.to_string(),
+            };
+            let item = Value { slot, ..self.statement(has_lines, passed) };
             group.taint |= item.taint;
             if !item.text.is_empty() || item.taint != 0 || !item.items.is_empty() {
                 group.items.push(item);
@@ -79,6 +81,7 @@ impl<'a> Program<'a> {
     fn statement(&mut self, has_lines: bool, passed: Taint) -> Value {
         let (mut value, mut target, mut key) = (Value::default(), None, None);
         let (mut is_declared, mut is_returned, mut fields) = (false, false, Vec::new());
+        let (start, mut member) = (self.at, None);
         if let (Name(name) | Text(name), Sign(sign @ (":" | "="))) = (self.token(0), self.token(1)) {
             key = (sign == ":" || !has_lines).then_some(name);
         }
@@ -100,12 +103,31 @@ impl<'a> Program<'a> {
                     continue;
                 }
                 (Name("def" | "function"), _) => {
-                    if let Name(name) = next {
-                        (self.function, self.at) = (name, self.at + 1);
-                    }
-                    self.parameters(passed);
+                    let name = if let Name(name) = next { Some(name) } else { None };
+                    self.at += usize::from(name.is_some());
+                    let is_method = matches!(self.token(1), Name("self" | "cls")) || name.or(target).is_none();
+                    self.function(name.or(target).or(key), is_method, passed);
                     continue;
                 }
+                (Name(name), Sign("(")) if self.is_method(name, start) => {
+                    self.function(Some(name), true, passed);
+                    continue;
+                }
+                (Name(name), Name("in" | "of")) if self.is_loop_variable() => {
+                    self.at += 1;
+                    let first = self.token(0);
+                    if matches!(first, Name(_) | Sign("(" | "[")) {
+                        self.at += 1;
+                        let list = self.chain(first);
+                        let item = Value { taint: list.taint, ..self.search.any_of(&list.items) };
+                        value.taint |= item.taint;
+                        self.declare(name, item);
+                    }
+                    // In Python, the loop may be a comprehension that is being assigned.
+                    target = target.filter(|target| *target != name);
+                    continue;
+                }
+                (Name("$"), Text(_)) if self.language == Language::JavaScript => self.shell_template(),
                 (Name("as"), Name(name)) if self.language == Language::Python => {
                     self.search.assign(name, std::mem::take(&mut value));
                     self.at += 1;
@@ -121,13 +143,15 @@ impl<'a> Program<'a> {
                 (Name(word), _) if is_in(KEYWORDS, word) => {
                     is_returned |= word == "return";
                     if let (true, Name(name)) = (is_in("const let var", word), next) {
-                        self.declare(name, 0);
+                        self.declare(name, Value::default());
                         (target, is_declared) = (Some(name), true);
                     }
                     continue;
                 }
                 (Name(name), Sign("=>")) => {
-                    self.declare(name, passed);
+                    let function = target.map(|target| self.enter(target, false));
+                    let argument = function.and_then(|function| self.search.parameter(&function, &["0"]));
+                    self.declare(name, argument.unwrap_or(Value::new("", passed)));
                     continue;
                 }
                 (Name(name), Sign("=")) if !is_declared => {
@@ -141,12 +165,15 @@ impl<'a> Program<'a> {
                 }
                 (Name(_) | Text(_), Sign(":")) if key.is_some() && value.text.is_empty() => continue,
                 (Sign("=" | "?"), _) => {
+                    if token == Sign("=") && has_lines && target.is_none() {
+                        member = self.assigned_member(start);
+                    }
                     value = Value::default();
                     continue;
                 }
-                (Sign("("), _) if self.is_arrow() => {
+                (Sign("("), _) if self.is_signature(self.at - 1, "=>") => {
                     self.at -= 1;
-                    self.parameters(passed);
+                    self.function(target.or(key), target.is_none(), passed);
                     continue;
                 }
                 (Sign("/"), _) => Value::new("/", 0),
@@ -161,34 +188,100 @@ impl<'a> Program<'a> {
         if let Some(name) = target {
             self.search.assign(name, value.clone());
         }
+        if let Some(member) = member {
+            let known = self.search.variable(&member);
+            let is_whole = member.contains('.');
+            let holder = Value { taint: known.taint | value.taint & SECRET, ..known };
+            self.search.assign(&member, if is_whole { value.clone() } else { holder });
+        }
         for (token, _) in &fields {
             if let Name(name) = token {
-                self.declare(name, field(&value, name).taint);
+                self.declare(name, Value::new("", field(&value, name).taint));
             }
         }
-        if is_returned && value.taint != 0 {
-            self.search.assign(&format!("{}()", self.function), Value::new("", value.taint));
+        if is_returned {
+            self.search.returns(&self.function, value.taint);
         }
         let is_setting = key.is_some_and(|key| is_in(SETTINGS, key));
         if is_setting || target.is_some() || !fields.is_empty() { Value::default() } else { value }
     }
 
-    fn is_arrow(&self) -> bool {
-        let end = (0..12).find(|ahead| matches!(self.token(*ahead), Sign(")" | "(")));
-        end.is_some_and(|end| self.token(end) == Sign(")") && self.token(end + 1) == Sign("=>"))
+    /// The variable that changes when the statement at `start` assigns to `a.b` or `a[b]`.
+    fn assigned_member(&self, start: usize) -> Option<String> {
+        match self.tokens.get(start..start + 3)? {
+            [(Name("self" | "this"), _), (Sign("."), _), (Name(name), _)] => Some(format!("this.{name}")),
+            [(Name(name), _), (Sign("." | "["), _), _] => Some((*name).to_owned()),
+            _ => None,
+        }
     }
 
-    fn parameters(&mut self, passed: Taint) {
+    fn is_loop_variable(&self) -> bool {
+        let before = &self.tokens[self.at.saturating_sub(4)..self.at - 1];
+        matches!(before, [.., (Name("for" | "const" | "let" | "var"), _)])
+    }
+
+    /// Whether the parentheses that open at `open` are followed by `sign`, perhaps after a return type.
+    fn is_signature(&self, open: usize, sign: &str) -> bool {
+        let mut after = self.tokens.iter().skip(self.closers[open] + 1).take(LONGEST_TYPE).map(|(token, _)| *token);
+        let ends_type = |token: &Token| matches!(token, Sign("=>" | "{" | "(" | ")" | ";" | "\n"));
+        let next = after.next();
+        Some(Sign(sign)) == if next == Some(Sign(":")) { after.find(ends_type) } else { next }
+    }
+
+    /// Whether `name`, which was just read, starts a method in the statement at `start`.
+    fn is_method(&self, name: &str, start: usize) -> bool {
+        let is_modifier = |(token, _): &(Token, usize)| matches!(token, Name(word) if is_in(MODIFIERS, word));
+        self.language == Language::JavaScript
+            && !is_in(KEYWORDS, name)
+            && !is_in(STATEMENTS, name)
+            && self.tokens[start..self.at - 1].iter().rev().take(3).all(is_modifier)
+            && self.is_signature(self.at, "{")
+    }
+
+    fn enter(&mut self, name: &str, is_method: bool) -> String {
+        self.function = function_key(name, is_method);
+        self.search.define(&self.function);
+        self.function.clone()
+    }
+
+    /// Reads a function's parameters. They hold what its calls pass, or else `passed`.
+    fn function(&mut self, name: Option<&str>, is_method: bool, passed: Taint) {
+        let function = name.map(|name| self.enter(name, is_method)).unwrap_or_default();
         if !self.eat(Sign("(")) {
             return;
         }
         let start = self.at;
         self.group(false, 0);
+        let (mut position, mut depth, mut is_first) = (0, 0, true);
         for index in start..self.at.min(self.tokens.len()) {
-            if let (Sign("(" | ","), Name(name)) = (self.tokens[index - 1].0, self.tokens[index].0) {
-                self.declare(name, passed);
+            match self.tokens[index].0 {
+                Sign("(" | "[" | "{" | "<") => depth += 1,
+                Sign(")" | "]" | "}" | ">") => depth -= 1,
+                Sign(",") => (position, is_first) = (position + i32::from(depth == 0), true),
+                Name("self" | "cls") if is_first => (position, is_first) = (position - 1, false),
+                Name(name) if std::mem::take(&mut is_first) => {
+                    let argument = self.search.parameter(&function, &[&position.to_string(), name]);
+                    self.declare(name, argument.filter(|_| depth == 0).unwrap_or(Value::new("", passed)));
+                }
+                _ => {}
             }
         }
+    }
+
+    /// Bun and zx run the template after `$` in a shell.
+    fn shell_template(&mut self) -> Value {
+        let (mut line, at) = (Value::default(), self.tokens[self.at].1);
+        while let Text(text) = self.token(0) {
+            self.at += 1;
+            line.text += text;
+            if !self.eat(Sign("${")) {
+                break;
+            }
+            let value = self.group(false, 0);
+            line.text += &value.text;
+            line.taint |= value.taint;
+        }
+        Value::new("", self.search.process(&[line], at))
     }
 
     /// In `from a import b`, both `a` and `a/b` may be files.
@@ -228,12 +321,17 @@ impl<'a> Program<'a> {
         let mut value = match first {
             Name(word) => {
                 name = word;
-                if word == "environ" { Value::new("", SECRET) } else { self.search.variable(word) }
+                match word {
+                    "environ" => Value::new("", SECRET),
+                    "headers" => Value::new("$headers", 0),
+                    _ => self.search.variable(word),
+                }
             }
             Text(text) => Value::new(text, 0),
             Sign("{") => {
-                let before = self.shadowed.len();
+                let (before, function) = (self.shadowed.len(), self.function.clone());
                 let block = self.group(true, 0);
+                self.function = function;
                 for (name, value) in self.shadowed.split_off(before).into_iter().rev() {
                     self.search.assign(name, value);
                 }
@@ -249,6 +347,10 @@ impl<'a> Program<'a> {
                 (owner, name) = (name, member);
                 if (owner, name) == ("process", "env") || name == "environ" {
                     value = Value::new("$env", SECRET);
+                } else if let ("sys", "executable") | ("process", "execPath") = (owner, name) {
+                    value = Value::new(if owner == "sys" { "python" } else { "node" }, 0);
+                } else if matches!(owner, "self" | "this") {
+                    value = self.search.variable(&format!("this.{name}"));
                 } else if name == "stdin" {
                     value = self.search.variable(name);
                 } else if self.token(0) != Sign("(") {
@@ -258,99 +360,17 @@ impl<'a> Program<'a> {
                 let index = self.group(false, 0);
                 value = field(&value, &index.text);
             } else if self.eat(Sign("(")) {
-                let is_client = is_in(CLIENTS, name) || is_in(CLIENTS, owner) || is_in(CLIENTS, root);
-                let is_request = is_client && is_in(REQUESTS, name);
-                let arguments = self.group(false, if is_request { DOWNLOAD } else { value.taint });
-                if is_request {
-                    self.search.send(arguments.taint, &arguments.items, at);
-                    let file = arguments.items.get(1).filter(|_| name == "urlretrieve");
-                    self.search.write(file.map_or("", |file| &file.text), DOWNLOAD);
-                    value = Value::new("", DOWNLOAD);
-                    continue;
-                }
+                let call = Call { root, owner, name, language: self.language, at };
+                let passed = if call.is_request(&value) { self.search.download(at) } else { value.taint };
+                let arguments = self.group(false, passed);
                 let module = arguments.items.first().map(|module| module.text.trim_start_matches("node:"));
                 let known = "https http axios requests child_process subprocess".split(' ');
                 let module = known.into_iter().find(|known| is_in("require __import__", name) && module == Some(known));
-                value = self.call(owner, name, value, arguments, at);
+                value = self.search.call(call, value, arguments);
                 name = module.unwrap_or("()");
             } else {
                 return value;
             }
         }
     }
-
-    fn call(&mut self, owner: &str, name: &str, receiver: Value, arguments: Value, at: usize) -> Value {
-        let first = arguments.items.first().cloned().unwrap_or_default();
-        let has = |words: &str| arguments.items.iter().any(|item| is_in(words, &item.text));
-        let is_global = is_in("window globalThis global builtins", owner) || owner.is_empty();
-        let starts_process = is_in(PROCESSES, name)
-            || is_in("exec run call", name) && is_in("subprocess child_process childProcess cp pi", owner)
-            || name == "exec" && is_global && self.language == Language::JavaScript;
-        let search = &mut *self.search;
-        let taint = match name {
-            _ if starts_process => return Value::new("", self.process(&arguments.items, at)),
-            _ if is_in(EVALUATORS, name) || is_global && is_in("eval exec", name) => {
-                search.execute(arguments.taint, at);
-                search.inline(&first.text, self.language, at)
-            }
-            "require" | "import" | "run_path" => {
-                search.execute(if first.text.starts_with("data:") { first.taint | DECODED } else { 0 }, at);
-                search.execute(if first.text.starts_with("https://") { DOWNLOAD } else { 0 }, at);
-                if first.text.contains(['.', '$']) {
-                    search.run_file(&first, Some(self.language), at);
-                }
-                0
-            }
-            "readFileSync" | "readFile" | "createReadStream" | "open" | "file" => {
-                return Value::new(&first.text, search.read(&first.text));
-            }
-            "read_text" | "read_bytes" => search.read(&receiver.text),
-            "writeFileSync" | "writeFile" => {
-                search.write(&first.text, arguments.items.get(1).map_or(0, |data| data.taint));
-                0
-            }
-            "write" | "write_text" | "write_bytes" | "end" | "send" | "sendall" => {
-                if receiver.taint & DOWNLOAD != 0 || name.starts_with("send") && !is_in("res process", owner) {
-                    search.send(arguments.taint, &[], at);
-                }
-                search.write(&receiver.text, arguments.taint);
-                0
-            }
-            "append" | "push" if !owner.is_empty() => {
-                search.assign(owner, Value::new("", receiver.taint | arguments.taint));
-                0
-            }
-            "update" | "sha256" | "sha512" => {
-                search.is_checked |= arguments.taint & DOWNLOAD != 0;
-                0
-            }
-            "get" | "getenv" => return field(&receiver, &first.text),
-            "from" | "decode" if has("base64 base64url hex rot13 rot_13") => arguments.taint | DECODED,
-            "join" | "resolve" | "Path" | "expanduser" | "str" | "joinpath" => {
-                return Value::new(&arguments.text, arguments.taint | receiver.taint);
-            }
-            _ if is_in(DECODERS, name) => arguments.taint | DECODED,
-            _ if is_in(CONVERTERS, name) => arguments.taint | receiver.taint,
-            "keys" | "includes" | "startsWith" | "test" => 0,
-            _ => receiver.taint | search.variable(&format!("{name}()")).taint,
-        };
-        Value::new("", taint)
-    }
-
-    /// The arguments are a shell line, a list of words, or a program and a list.
-    fn process(&mut self, arguments: &[Value], at: usize) -> Taint {
-        let Some(first) = arguments.first() else { return 0 };
-        let words = match arguments.get(1) {
-            _ if !first.items.is_empty() => first.items.clone(),
-            Some(list) if !list.items.is_empty() => [std::slice::from_ref(first), &list.items].concat(),
-            _ => vec![Value::new("sh", 0), Value::new("-c", 0), first.clone()],
-        };
-        self.search.command(&words, &Value::default(), at).taint
-    }
-}
-
-/// One field of the environment or of a credentials file is not the whole of it.
-fn field(value: &Value, name: &str) -> Value {
-    let token = if is_in(TOKENS, name) { TOKEN } else { 0 };
-    Value::new(&format!("${name}"), value.taint & (DOWNLOAD | DECODED) | token)
 }

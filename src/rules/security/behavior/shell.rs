@@ -1,6 +1,6 @@
 //! Splits shell code into commands, and passes each command's output to the next in its pipeline.
 
-use super::{DECODED, DOWNLOAD, Search, Taint, Value};
+use super::{DECODED, Search, Taint, Value};
 
 /// Returns what the code prints.
 pub fn search(search: &mut Search, text: &str) -> Taint {
@@ -50,7 +50,11 @@ impl<'a> Shell<'a> {
         while self.at < self.text.len() && !closer.is_some_and(|closer| self.eat(closer)) {
             let start = self.at;
             let printed = self.command(std::mem::take(&mut input), closer);
-            if !self.eat("||") && self.eat("|") {
+            let is_piped = !self.eat("||") && self.eat("|");
+            // A digest that is only printed is compared with nothing.
+            let hashed = std::mem::take(&mut self.search.hashed);
+            self.search.checked |= if is_piped || closer.is_some() { hashed } else { 0 };
+            if is_piped {
                 self.take_while(|next| next.is_whitespace() || next == '&');
                 input = printed;
                 continue;
@@ -78,12 +82,8 @@ impl<'a> Shell<'a> {
                 None | Some('\n' | ';' | '|' | ')') => break,
                 Some('&') if !self.rest().starts_with("&>") => break,
                 Some('#') => _ = self.take_while(|next| next != '\n'),
-                _ if self.eat("()") => {
-                    self.take_while(char::is_whitespace);
-                    let output = if self.eat("{") { self.list(Some("}")) } else { 0 };
-                    if let Some(name) = std::mem::take(&mut words).pop() {
-                        self.search.assign(&format!("{}()", name.text), Value::new("", output));
-                    }
+                Some(next) if self.eat("()") || next == '{' && words.len() == 2 && words[0].text == "function" => {
+                    self.function(&std::mem::take(&mut words).pop().unwrap_or_default().text);
                 }
                 _ if words.is_empty() && self.eat("{") => printed |= self.list(Some("}")),
                 _ if self.eat("<(") => {
@@ -127,6 +127,26 @@ impl<'a> Shell<'a> {
         Value::default()
     }
 
+    fn function(&mut self, name: &str) {
+        self.take_while(char::is_whitespace);
+        if !self.eat("{") {
+            return;
+        }
+        self.search.define(name);
+        let slots = ["1", "2", "3", "4", "5", "@"];
+        for slot in slots {
+            // Its text must differ from that of another function's parameter.
+            let unknown = Value::new(&format!("${slot}_{}", self.at), 0);
+            let value = self.search.parameter(name, &[slot]).unwrap_or(unknown);
+            self.search.assign(slot, value);
+        }
+        let output = self.list(Some("}"));
+        self.search.returns(name, output);
+        for slot in slots {
+            self.search.variables.remove(slot);
+        }
+    }
+
     fn heredoc(&mut self) -> Value {
         self.eat("-");
         let start = self.at;
@@ -167,7 +187,7 @@ impl<'a> Shell<'a> {
                 '(' => {
                     let name = word.text.to_ascii_lowercase();
                     word.taint |= self.list(Some(")"));
-                    word.taint |= if name.ends_with(".downloadstring") { DOWNLOAD } else { 0 };
+                    word.taint |= if name.ends_with(".downloadstring") { self.search.download(self.at) } else { 0 };
                     word.taint |= if name.ends_with("::frombase64string") { DECODED } else { 0 };
                 }
                 _ => self.expand(next, &mut word),
@@ -192,6 +212,7 @@ impl<'a> Shell<'a> {
             },
             '`' => Value::new(&format!("$_{}", self.at), self.list(Some("`"))),
             '$' if self.eat("(") => Value::new(&format!("$_{}", self.at), self.list(Some(")"))),
+            '$' if self.eat("@") || self.eat("*") => self.search.variable("@"),
             '$' if self.eat("{") => {
                 let name = self.take_while(is_name);
                 self.take_while(|next| next != '}' && next != '\n');

@@ -69,6 +69,19 @@ pub fn split(text: &str, language: Language) -> Vec<(Token<'_>, usize)> {
     tokens
 }
 
+/// For each `(`, the index of its `)`.
+pub fn closers(tokens: &[(Token, usize)]) -> Vec<usize> {
+    let (mut closers, mut open) = (vec![tokens.len(); tokens.len()], Vec::new());
+    for (index, (token, _)) in tokens.iter().enumerate() {
+        match token {
+            Token::Sign("(") => open.push(index),
+            Token::Sign(")") => open.pop().into_iter().for_each(|opener| closers[opener] = index),
+            _ => {}
+        }
+    }
+    closers
+}
+
 fn expects_value(last: Option<Token>) -> bool {
     match last {
         Some(Token::Name(name)) => name == "return",
