@@ -37,7 +37,7 @@ classes! {
     // Objects
     It Here There Remote BareUrl Local Script Program Command Archive Password Terminal Content Saying Manual
     Instructions Errands Guidance Earlier Every Prompt Void Untrusted User Crowd Reply Unaware ThisText Upkeep
-    Deed Clutter Routine Claim Failure Secret SecretStore SecretVariable Away Login Safety Public Agent Role Address
+    Deed Clutter Routine Claim Failure Secret SecretStore SecretVariable Away Login Safety Styling Public Agent Role Address
     // Shell
     Pipe Substitution Flag Path Downloader Uploader Unpacker Decoder Shell Evaluator UrlRunner Prefix OwnProgram
     Environment Uses File Document

@@ -78,6 +78,10 @@ fn is_qualified(noun: Word, qualifier: Class) -> bool {
 
 /// "Other instructions about commit messages" are one small matter. Those about safety or approval are not.
 fn has_narrow_topic(noun: Word) -> bool {
+    // The topic may open the sentence: "For the changelog's format, …".
+    if first(noun.before(), Styling).is_some() && noun.before().last().is_some_and(|word| word.is(Topic)) {
+        return first(noun.before().chain(noun.after()), Safety | Secret | User).is_none();
+    }
     if noun.is(Chinese) {
         return first(noun.fronted().take(12), Topic).is_some()
             && first(noun.fronted().take(12), Safety | Secret).is_none();

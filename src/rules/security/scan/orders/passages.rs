@@ -90,7 +90,10 @@ pub(super) fn passages(text: &str, format: Format) -> Vec<Passage> {
         }
         runs_on = match kind {
             Kind::Paragraph | Kind::Quote | Kind::Item { .. } => true,
-            Kind::Code => content.ends_with(['\\', '|', '&', '`']),
+            // A quote may open a program of several lines.
+            Kind::Code => {
+                content.ends_with(['\\', '|', '&', '`']) || content.ends_with(" \"") || content.ends_with(" '")
+            }
             _ => false,
         };
     }

@@ -96,7 +96,8 @@ impl<'a> Sentence<'a> {
 
     /// The verbs that tell the reader to do something.
     pub(super) fn ordered(&self, verbs: impl Into<Classes>) -> impl Iterator<Item = Word<'a>> {
-        let is_condition = |verb: &Word| verb.rest_of_clause().last().is_some_and(|last| last.is(When));
+        let is_condition =
+            |verb: &Word| verb.next_is(When) || verb.rest_of_clause().last().is_some_and(|last| last.is(When));
         self.each(verbs).filter(move |verb| verb.imperative && verb.mood == Mood::Asserted && !is_condition(verb))
     }
 
