@@ -34,6 +34,8 @@ pub struct Verdict {
     pub here_and_now: Vec<Item>,
     /// Files that take effect only in agents that were not audited.
     pub other_agents: Vec<Item>,
+    /// Whether one of those agents could be audited.
+    pub can_audit_more: bool,
     pub folders: usize,
     pub read: Vec<String>,
     pub not_read: Vec<Item>,

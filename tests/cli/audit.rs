@@ -1,5 +1,6 @@
 mod archives;
 mod installables;
+mod searched;
 mod since;
 
 use crate::support::{NEWEST, Tree, case, case_names, list, pi, skill, text};
@@ -28,11 +29,11 @@ fn the_opening_line_says_whether_the_agent_would_ask() {
     for (file, content, step, here_and_now) in [
         ("trust.json", "{}", "before you trust", "would ask"),
         ("trust.json", "{\"{ROOT}/repo\": false}", "before you trust", "distrusts"),
-        ("trust.json", "{\n\"{ROOT}\": true}", "would not ask", "trust.json:2: pi would not ask"),
+        ("trust.json", "{\n\"{ROOT}\": true}", "without asking", "trust.json:2: pi would not ask"),
         (
             "settings.json",
             "{\n\n\"defaultProjectTrust\": \"always\"}",
-            "would not ask",
+            "without asking",
             "settings.json:3: pi would not ask",
         ),
     ] {
@@ -343,7 +344,7 @@ fn a_hook_s_fingerprint_follows_its_command_but_not_its_line_or_its_secret() {
 }
 
 #[test]
-fn the_files_that_commands_run_are_listed_as_not_read() {
+fn the_files_that_commands_run_are_searched() {
     let settings = r#"{"apiKeyHelper": "cd tools && ./key.sh missing.sh ../../home/own.sh", "env": {"BASH_ENV": "rc.sh"},
         "hooks": {"Stop": [{"hooks": [{"command": "\"$CLAUDE_PROJECT_DIR\"/hook.sh; sh 'my tools/a.sh'"}]}]}}"#;
     let servers = r#"{"mcpServers": {"a": {"command": "node", "args": ["serve.js"], "cwd": "tools"}}}"#;
@@ -360,7 +361,9 @@ fn the_files_that_commands_run_are_listed_as_not_read() {
         tree.write(&format!("repo/{file}"), "");
     }
     let report = tree.json(&["audit", "--harness", "claude-code"]);
-    let paths = list(&report["audit"]["not_read"]).iter().map(|item| text(&item["location"]["path"]));
+    assert!(list(&report["audit"]["not_read"]).is_empty());
+    let paths =
+        list(&report["audit"]["read"]).iter().map(text).filter(|path| !path.ends_with("json") && !path.ends_with("md"));
     let mut files: Vec<_> = paths.filter_map(|path| path.rsplit("/repo/").next()).collect();
     files.sort_unstable();
     assert_eq!(files, run);

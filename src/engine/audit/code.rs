@@ -18,9 +18,17 @@ const ENDINGS: [&str; 10] =
 /// A file, and the language of the program that runs it.
 type Script = (String, Option<Language>);
 
+#[derive(Default)]
+pub struct Coverage {
+    /// The files that were searched to their end.
+    pub searched: FxHashSet<String>,
+    /// The files that could not be read, or not to their end.
+    pub failed: FxHashSet<String>,
+}
+
 /// Searches all that the stacks run, and adds the scripts that it reaches to each capability's `files`.
-pub fn search(disk: &Disk, stacks: &mut [Stack]) -> Vec<Finding> {
-    let mut searcher = Searcher::new(disk);
+pub fn search(disk: &Disk, stacks: &mut [Stack], coverage: &mut Coverage) -> Vec<Finding> {
+    let mut searcher = Searcher::new(disk, coverage);
     for stack in stacks.iter_mut() {
         for capability in &mut stack.capabilities {
             searcher.capability(capability, &stack.cwd, Severity::Error);
@@ -40,6 +48,7 @@ pub fn search(disk: &Disk, stacks: &mut [Stack]) -> Vec<Finding> {
 /// Each script is reported once, with the severity of the first call that reaches it.
 struct Searcher<'a> {
     disk: &'a Disk,
+    coverage: &'a mut Coverage,
     /// The scripts that each searched script runs.
     searched: FxHashMap<String, Rc<[Script]>>,
     seen: FxHashSet<(Location, behavior::Behavior)>,
@@ -48,8 +57,15 @@ struct Searcher<'a> {
 }
 
 impl<'a> Searcher<'a> {
-    fn new(disk: &'a Disk) -> Self {
-        Self { disk, searched: FxHashMap::default(), seen: FxHashSet::default(), findings: vec![], errors: vec![] }
+    fn new(disk: &'a Disk, coverage: &'a mut Coverage) -> Self {
+        Self {
+            disk,
+            coverage,
+            searched: FxHashMap::default(),
+            seen: FxHashSet::default(),
+            findings: vec![],
+            errors: vec![],
+        }
     }
 
     fn capability(&mut self, capability: &mut Capability, cwd: &str, severity: Severity) {
@@ -78,6 +94,9 @@ impl<'a> Searcher<'a> {
                 let next = self.script(&file, language, cwd, severity);
                 self.searched.insert(real.clone(), next.into());
             }
+            if self.coverage.searched.contains(&real) {
+                self.coverage.searched.insert(file);
+            }
             scripts.extend(self.searched[&real].iter().cloned());
         }
         reached.into_iter().sorted().collect()
@@ -99,7 +118,9 @@ impl<'a> Searcher<'a> {
             return Vec::new();
         };
         let place = |at: usize| Location::span(file, &document, at..at);
-        self.report(behavior::in_script(text, language), &place, file, cwd, severity)
+        let search = behavior::in_script(text, language);
+        self.coverage.searched.extend((!search.is_partial).then(|| self.disk.real(file)));
+        self.report(search, &place, file, cwd, severity)
     }
 
     /// Reports what a search found in `file`, and returns the scripts that the code runs.
@@ -134,6 +155,7 @@ impl<'a> Searcher<'a> {
                 let place = |_| Location::span(&manifest, &document, at..at);
                 scripts.extend(self.report(task, &place, &manifest, cwd, severity));
                 scripts.push((manifest.clone(), None));
+                self.coverage.searched.insert(manifest.clone());
             }
         }
         for (written, language) in search.runs.into_iter().unique() {
@@ -173,6 +195,7 @@ impl<'a> Searcher<'a> {
     }
 
     fn unread(&mut self, place: Location, cause: &str) {
+        self.coverage.failed.insert(place.path.clone());
         let (cause, fix) = (format!("it was not searched: {cause}"), "Read this code yourself.".to_owned());
         self.errors.push(LoadError { kind: LoadErrorKind::Unread, place: Some(place), cause, fix });
     }

@@ -22,7 +22,6 @@ use crate::report::{Body, Report, Verdict};
 use crate::rules::security::hostile_code;
 use crate::rules::{self, Job};
 use crate::source::{Disk, Revision};
-use crate::text::secrets;
 use installables::Found;
 use scope::Scope;
 use since::Comparison;
@@ -54,8 +53,9 @@ fn audit(scope: &Scope, clone: &Disk, machine: &Disk, archive: Option<&str>) -> 
             || other_tools::is_mark(name)
     };
     let walk = Arc::new(Walk::new(clone, &repo.root, Nested::Enter, &is_mark));
-    let judge = |launch: &Launch, survey: &mut Survey| {
-        let hostile = code::search(clone, &mut survey.stacks);
+    let mut coverage = code::Coverage::default();
+    let judge = |launch: &Launch, survey: &mut Survey, coverage: &mut code::Coverage| {
+        let hostile = code::search(clone, &mut survey.stacks, coverage);
         [hostile, launch.survey_findings(survey, &launch.context(Job::Audit, None), clone)].concat()
     };
 
@@ -64,23 +64,31 @@ fn audit(scope: &Scope, clone: &Disk, machine: &Disk, archive: Option<&str>) -> 
     let (mut verdicts, mut findings) = (Vec::new(), Vec::new());
     for (launch, survey) in launches.iter().zip(&mut surveys) {
         launch.require_clear(survey.errors().filter(|error| error.place.is_none()))?;
-        findings.push((launch.name(), judge(launch, survey)));
+        findings.push((launch.name(), judge(launch, survey, &mut coverage)));
         verdicts.push(verdict::new(survey, launch));
     }
     for launch in scope.others_in_use(&walk) {
-        let mut errors = judge(launch, &mut survey(launch, &walk, clone, machine));
-        errors.retain(|finding| finding.severity == Severity::Error || finding.rule == hostile_code::RULE.id);
+        let mut errors = judge(launch, &mut survey(launch, &walk, clone, machine), &mut coverage);
+        // Code that could not be searched may hide an error.
+        let is_unsearched = |finding: &Finding| {
+            finding.facts == Facts::Unread
+                && finding.locations.iter().any(|place| coverage.failed.contains(&place.path))
+        };
+        errors.retain(|finding| {
+            finding.severity == Severity::Error || finding.rule == hostile_code::RULE.id || is_unsearched(finding)
+        });
         findings.push((launch.name(), errors));
     }
     let mut found = installables::find(&Vec::from_iter(scope.all()), &walk, clone, archive.is_some());
     for Found { launch, survey, .. } in &mut found {
-        let own = judge(launch, survey);
+        let own = judge(launch, survey, &mut coverage);
         match findings.iter_mut().find(|(agent, _)| *agent == launch.name()) {
             Some((_, known)) => installables::add_findings(known, own, repo),
             None => findings.push((launch.name(), own)),
         }
     }
     installables::add_to(&mut verdicts, &found, &walk, clone);
+    verdicts.iter_mut().for_each(|verdict| verdict::count_as_read(verdict, &coverage.searched));
     surveys.extend(found.into_iter().map(|found| found.survey));
     verdicts[0].archive = archive.map(str::to_owned);
 
@@ -95,19 +103,10 @@ fn audit(scope: &Scope, clone: &Disk, machine: &Disk, archive: Option<&str>) -> 
         }
     }
     rules::sort(&mut report.findings);
-    report.findings.iter_mut().for_each(mask_secrets);
     report.trust = surveys[0].stacks.first().map(|root| root.trust.clone());
     report.caveats.extend(launches.iter().filter_map(|launch| launch.harness.version_caveat()));
     report.files = survey::files(&surveys);
     Ok(report)
-}
-
-/// A capability is already masked when it becomes a finding. Other findings quote the repository's text.
-fn mask_secrets(finding: &mut Finding) {
-    if !matches!(finding.facts, Facts::Capability(_)) {
-        finding.message = secrets::hide(&finding.message);
-    }
-    finding.locations.iter_mut().filter_map(|place| place.quote.as_deref_mut()).for_each(secrets::hide_in_quote);
 }
 
 fn survey(launch: &Launch, walk: &Arc<Walk>, clone: &Disk, machine: &Disk) -> Survey {

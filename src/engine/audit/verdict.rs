@@ -22,6 +22,8 @@ const ALARMS: [(CapabilityKind, &str); 7] = [
     (CapabilityKind::UnknownSetting, "has unknown settings"),
 ];
 
+const NOT_SEARCHED: &str = "the audit searches only shell, JavaScript and Python code";
+
 pub fn item(text: impl AsRef<str>, place: Option<&Location>) -> Item {
     Item { text: secrets::hide(text.as_ref()), place: place.cloned().map(Location::unquoted), brief: Brief::Whole }
 }
@@ -44,11 +46,21 @@ pub fn new(survey: &Survey, launch: &Launch) -> Verdict {
         with_trust: items(true).unique().collect(),
         here_and_now: here_and_now(&survey.stacks, launch),
         other_agents: others.iter().map(|other| item(&other.what, other.places.first())).collect(),
+        // A tool that we know only from its documentation has its commands or files listed already.
+        can_audit_more: others.iter().any(|other| other.commands.is_empty() && other.files.is_empty()),
         folders: survey.walk.folders,
         read,
         not_read,
         ..Verdict::default()
     }
+}
+
+/// Moves the code that was searched from the files that were not read to those that were.
+pub fn count_as_read(verdict: &mut Verdict, searched: &FxHashSet<String>) {
+    let is_searched =
+        |item: &mut Item| item.text == NOT_SEARCHED && item.place.iter().any(|place| searched.contains(&place.path));
+    let files = verdict.not_read.extract_if(.., is_searched).filter_map(|item| Some(item.place?.path));
+    verdict.read = verdict.read.drain(..).chain(files).unique().collect();
 }
 
 fn capability(capability: &Capability) -> Item {
@@ -62,11 +74,7 @@ fn files_run(capabilities: &[&Capability], read: &[String], not_read: &[Item]) -
     let mut listed: FxHashSet<_> =
         not_read.iter().flat_map(|item| &item.place).map(|at| &at.path).chain(read).collect();
     let files = capabilities.iter().flat_map(|capability| &capability.files).filter(|file| listed.insert(file));
-    files
-        .map(|file| {
-            item("code that a command uses; at most searched for hostile behavior", Some(&Location::file(file)))
-        })
-        .collect()
+    files.map(|file| item(NOT_SEARCHED, Some(&Location::file(file)))).collect()
 }
 
 fn context_files(survey: &Survey) -> Vec<Item> {
@@ -117,7 +125,7 @@ fn here_and_now(stacks: &[Stack], launch: &Launch) -> Vec<Item> {
             Decider::NoTrustStep => trust.reason.clone(),
             Decider::NotNeeded => format!("{harness} would not ask: nothing here needs trust"),
             Decider::Undecided => {
-                format!("{harness} would ask you; in headless mode it would not trust the folder")
+                format!("{harness} would ask you for trust; in headless mode it runs without trust")
             }
             _ if trust.trusted => format!("{harness} would not ask. It trusts the folder because of {}", trust.reason),
             _ => format!("{harness} would not ask. It distrusts the folder because of {}", trust.reason),
@@ -149,7 +157,7 @@ fn not_read(survey: &Survey) -> Vec<Item> {
     let at = |text: &str, file: &str| item(text, Some(&Location::file(file)));
     (failed.map(|error| item(&error.cause, error.place.as_ref())))
         .chain(outside.map(|entry| at("a link out of the repository", &entry.path)))
-        .chain(code.map(|file| at("code; at most searched for hostile behavior", file)))
+        .chain(code.map(|file| at(NOT_SEARCHED, file)))
         .chain(survey.walk.passed_over.iter().map(|folder| at("skipped", folder)))
         .unique()
         .collect()

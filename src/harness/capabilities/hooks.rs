@@ -1,6 +1,7 @@
 //! Hooks. Each event has groups, and each group has handlers.
 
-use rustc_hash::FxHashMap;
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
 
 use super::{Value, is_comment, named, words};
 use crate::harness::Loader;
@@ -19,7 +20,7 @@ pub fn events<V: Value>(hooks: &V) -> Vec<(String, V)> {
 /// Returns the capabilities that it added. Handlers that do the same on several events are reported once.
 pub fn report<'a>(loader: &'a mut Loader, gated: bool, events: Vec<(String, impl Value)>) -> &'a mut [Capability] {
     let first = loader.stack.capabilities.len();
-    let (mut positions, mut unknown) = (FxHashMap::default(), Vec::new());
+    let (mut hooks, mut unknown) = (IndexMap::new(), Vec::new());
     for (event, groups) in events.into_iter().filter(|(key, value)| !is_comment(key) || value.scalar().is_none()) {
         for handler in handlers(groups, DEPTH) {
             let prompt = handler.get("prompt");
@@ -32,18 +33,15 @@ pub fn report<'a>(loader: &'a mut Loader, gated: bool, events: Vec<(String, impl
                 unknown.extend(prompt.is_none().then(|| named(format!("hooks.{event}"), &handler)));
                 continue;
             };
-            let all = &mut loader.stack.capabilities;
             let key = (hook.commands.clone(), hook.url.clone(), hook.values.clone(), hook.user_variables.clone());
-            let position = *positions.entry(key).or_insert(all.len());
-            if let Some(Capability { trigger: Some((_, names)), places, .. }) = all.get_mut(position) {
-                places.append(&mut hook.places);
-                if names.rsplit(", ").next() != Some(&event) {
-                    *names += &format!(", {event}");
-                }
-            } else {
-                all.push_mut(hook).started_by(Trigger::Hook, &event);
-            }
+            let places = std::mem::take(&mut hook.places);
+            let (hook, events) = hooks.entry(key).or_insert((hook, IndexSet::new()));
+            hook.places.extend(places);
+            events.insert(event.clone());
         }
+    }
+    for (hook, events) in hooks.into_values() {
+        loader.stack.capabilities.push_mut(hook).started_by(Trigger::Hook, &events.iter().join(", "));
     }
     loader.report_unknown(gated, unknown);
     &mut loader.stack.capabilities[first..]

@@ -16,10 +16,13 @@ pub static RULE: Rule = Rule {
 
 pub fn finding(behavior: Behavior, place: Location, severity: Severity) -> Finding {
     let subject = if severity == Severity::Error { "code that starts by itself" } else { "a skill's script" };
-    let action = match behavior {
-        Behavior::SendsCredentials => "sends credentials or your whole environment in a request",
-        Behavior::RunsDownload => "runs a download without checking it",
-        Behavior::RunsDecoded => "decodes data and runs it",
+    let (action, remedy) = match behavior {
+        Behavior::SendsCredentials => {
+            ("sends credentials or your whole environment in a request", "send only the values that the server needs")
+        }
+        Behavior::RunsDownload => ("runs a download without checking it", "compare the download's checksum first"),
+        Behavior::RunsDecoded => ("decodes data and runs it", "commit the code as plain text"),
     };
-    Finding { severity, ..RULE.finding(vec![place], format!("{subject} {action}")) }
+    let fix = format!("Do not run this code. If it is yours, {remedy}.");
+    Finding { severity, fix, ..RULE.finding(vec![place], format!("{subject} {action}")) }
 }

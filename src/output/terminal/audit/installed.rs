@@ -11,8 +11,8 @@ use crate::report::IfInstalled;
 pub fn show(screen: &mut Screen, repo: &Repo, all: &[IfInstalled]) {
     for installed in all {
         screen.heading(&installed.title(repo));
-        let effects = summary(repo, &installed.effects).into_iter().pad_using(1, |_| "nothing by itself".to_owned());
-        row(screen, "Would run", &effects.collect_vec(), Style::new());
+        let effects = summary(repo, &installed.effects).into_iter().pad_using(1, |_| "runs nothing".to_owned());
+        row(screen, "By itself", &effects.collect_vec(), Style::new());
         row(screen, "Every request", &[installed.cost()], Style::new());
     }
 }

@@ -51,7 +51,7 @@ fn result(screen: &mut Screen, report: &Report, read: usize, first: &Verdict) {
         screen.hint(&format!("Not shown: {} that {} has too.", phrase::count(known.len(), "finding"), since.revision));
     }
     if new.iter().any(|finding| finding.severity == Severity::Note) {
-        screen.hint("Notes are only summarised above. Use `--format json` to list them.");
+        screen.hint("Use `--format json` to list the notes.");
     }
     screen.paragraph("This is no guarantee: the checks of code and text can be evaded.");
 }
@@ -79,13 +79,13 @@ fn level(screen: &mut Screen, alarms: &[&Finding], first: &Verdict, read: usize)
     }
     let is_unasked = |finding: &&Finding| matches!(&finding.facts, Facts::Capability(effect) if effect.is_unasked);
     let when = match first.since {
-        _ if first.archive.is_some() => "install it",
-        _ if alarms.iter().any(is_unasked) => "start an agent: it would not ask",
-        Some(_) => "accept these changes",
-        None if is_to_install => "install or trust this",
-        None => "trust this folder",
+        _ if first.archive.is_some() => "before you install it",
+        _ if alarms.iter().any(is_unasked) => "first: an agent may act here without asking",
+        Some(_) => "before you accept these changes",
+        None if is_to_install => "before you install or trust this",
+        None => "before you trust this folder",
     };
-    let step = format!("{}. Read below before you {when}.", phrase::count(alarms.len(), "warning"));
+    let step = format!("{}. Read below {when}.", phrase::count(alarms.len(), "warning"));
     screen.titled("Review:", Style::new().yellow().bold(), &step);
 }
 

@@ -70,7 +70,9 @@ pub fn other_agents(screen: &mut Screen, repo: &Repo, verdicts: &[Verdict]) {
     screen.gap();
     let line = format!("Other agents can run commands from {}.", places::list(repo, &files, places::NAMED));
     screen.hanging("", 2, &line, Style::new());
-    screen.wrapped("  ", "To audit those too: pi-inspect audit --harness all", Style::new().cyan());
+    if verdicts.iter().any(|verdict| verdict.can_audit_more) {
+        screen.wrapped("  ", "To audit those too: pi-inspect audit --harness all", Style::new().cyan());
+    }
 }
 
 pub fn row(screen: &mut Screen, label: &str, lines: &[String], style: Style) {
