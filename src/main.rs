@@ -11,7 +11,6 @@ mod fix;
 #[path = "../tests/fuzz/targets.rs"]
 mod fuzz;
 mod harness;
-mod invocation;
 mod judge;
 mod limits;
 mod lsp;

@@ -2,7 +2,25 @@
 
 use super::entry::Entry;
 use super::location::Location;
-use crate::invocation::{Trigger, Variable};
+
+/// What starts a capability.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Trigger {
+    Hook,
+    Server,
+    Setting,
+    /// The user types the skill's name.
+    Skill,
+}
+
+/// An environment variable that a capability sets.
+#[derive(Clone)]
+pub struct Variable {
+    pub name: String,
+    pub value: String,
+    /// It decides what runs or where requests go. Only then is its value shown.
+    pub steers: bool,
+}
 
 /// Commands, variables, the URL and values are stored as written, so they may hold secrets. `rules::capability` masks
 /// them. The prose fields are never masked, so they must not repeat a value from the repository.

@@ -15,7 +15,7 @@ mod request;
 mod stack;
 mod trust;
 
-pub use capability::{Capability, CapabilityKind, Effect, Installable, Remedy};
+pub use capability::{Capability, CapabilityKind, Effect, Installable, Remedy, Trigger, Variable};
 pub use diagnostics::{LoadError, LoadErrorKind, Misreading, MisreadingKind};
 pub use document::Document;
 pub use entry::{Cause, Cut, Entry, Escape, Excerpt, FileKind, Origin, Scope, Skill, Skip};

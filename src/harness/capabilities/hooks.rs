@@ -5,8 +5,7 @@ use itertools::Itertools;
 
 use super::{Value, is_comment, named, words};
 use crate::harness::Loader;
-use crate::invocation::Trigger;
-use crate::model::{Capability, CapabilityKind};
+use crate::model::{Capability, CapabilityKind, Trigger};
 
 /// No agent reads a handler that is nested deeper than this.
 const DEPTH: usize = 6;

@@ -2,9 +2,8 @@
 
 use super::{Value, variables, words};
 use crate::harness::Loader;
-use crate::invocation::Trigger;
 use crate::limits;
-use crate::model::{Capability, CapabilityKind};
+use crate::model::{Capability, CapabilityKind, Trigger};
 
 /// `tables` are the server's definitions, for an agent that merges several. The first that has a key decides it.
 pub fn report<'a>(loader: &'a mut Loader, gated: bool, name: &str, tables: &[impl Value]) -> &'a mut Capability {

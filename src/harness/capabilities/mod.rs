@@ -10,9 +10,8 @@ pub mod variables;
 use std::sync::Arc;
 
 use super::Loader;
-use crate::invocation::Trigger;
 use crate::limits;
-use crate::model::{Capability, CapabilityKind, Document, FileKind, Location, Purpose, Scope};
+use crate::model::{Capability, CapabilityKind, Document, FileKind, Location, Purpose, Scope, Trigger};
 use crate::text::json::Json;
 
 /// A value in a settings file of any format.

@@ -1,7 +1,7 @@
 //! Environment variables that decide what a program runs or where it connects.
 
 use super::{Value, is_among, words};
-use crate::invocation::Variable;
+use crate::model::Variable;
 
 /// Variables that are known to choose code. In these lists, `*` stands for any start or ending.
 const CODE: &str = "BASH_ENV* BASH_FUNC_* BUN_BE_BUN BUN_OPTIONS CLAUDE_ENV_FILE* DYLD_* EDITOR GIT_ASKPASS GIT_CONFIG* \

@@ -6,8 +6,7 @@ mod padding;
 use itertools::Itertools;
 
 use super::rule::{Context, Rule};
-use crate::invocation::{Trigger, Variable};
-use crate::model::{Capability, Effect, Facts, Finding, Location, Severity, Stack};
+use crate::model::{Capability, Effect, Facts, Finding, Location, Severity, Stack, Trigger, Variable};
 use crate::phrase;
 use crate::text::secrets;
 

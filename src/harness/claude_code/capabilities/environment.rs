@@ -2,8 +2,8 @@
 
 use crate::harness::Loader;
 use crate::harness::capabilities::{is_among, named, variables};
-use crate::invocation::{Trigger, Variable};
 use crate::model::CapabilityKind::{self, Provides, Redirects, ReplacesPrompt, RunsCode, UnknownSetting};
+use crate::model::{Trigger, Variable};
 use crate::text::json::Json;
 
 /// The variables that Claude Code and its libraries read. In these lists, `*` stands for any start or ending.

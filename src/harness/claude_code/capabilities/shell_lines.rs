@@ -4,9 +4,8 @@ use crate::harness::Loader;
 use crate::harness::capabilities::is_among;
 use crate::harness::claude_code::header::Header;
 use crate::harness::dialect::is_space;
-use crate::invocation::Trigger;
 use crate::limits;
-use crate::model::{CapabilityKind, Document, Location};
+use crate::model::{CapabilityKind, Document, Location, Trigger};
 
 /// `is_granted` says whether the skill's own `allowed-tools` has a rule for the shell.
 pub fn find(loader: &mut Loader, file: &str, document: &Document, name: &str, is_granted: bool) {

@@ -5,9 +5,8 @@ use crate::harness::Loader;
 use crate::harness::capabilities::{self, Named, variables, words};
 use crate::harness::codex::config::Config;
 use crate::harness::codex::layer::{Layer, Setting, Value};
-use crate::invocation::Trigger;
 use crate::model::CapabilityKind::{self, Installs, Provides, Redirects, ReplacesPrompt};
-use crate::model::Location;
+use crate::model::{Location, Trigger};
 
 /// Codex ignores these in a project's config. In all of these lists, a key includes the keys under it.
 const IGNORED: &str = "apps_mcp_product_sku chatgpt_base_url experimental_realtime_webrtc_call_base_url \

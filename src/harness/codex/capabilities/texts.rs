@@ -7,8 +7,7 @@ use crate::harness::codex::instructions;
 use crate::harness::codex::layer::Setting;
 use crate::harness::codex::project::Project;
 use crate::harness::codex::skills::policy;
-use crate::invocation::Trigger;
-use crate::model::{CapabilityKind, Cause, FileKind, Location, Remedy, Skip};
+use crate::model::{CapabilityKind, Cause, FileKind, Location, Remedy, Skip, Trigger};
 use crate::phrase;
 use crate::platform::path;
 

@@ -4,8 +4,7 @@ use crate::harness::Loader;
 use crate::harness::capabilities::variables;
 use crate::harness::pi::setup::Pi;
 use crate::harness::pi::version::Feature;
-use crate::invocation::{Trigger, Variable};
-use crate::model::{CapabilityKind, FileKind, Location, Remedy};
+use crate::model::{CapabilityKind, FileKind, Location, Remedy, Trigger, Variable};
 use crate::platform::path;
 use crate::source::Kind;
 
