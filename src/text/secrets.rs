@@ -155,7 +155,7 @@ fn in_url(word: &str) -> Vec<&str> {
 }
 
 fn ends_with_any(name: &str, endings: &[&str]) -> bool {
-    let name = name.trim_end_matches([':', '=', '：']).to_ascii_lowercase();
+    let name = name.trim_end_matches([':', '=', '：', '*']).to_ascii_lowercase();
     endings.iter().any(|ending| name.ends_with(ending))
 }
 

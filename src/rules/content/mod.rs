@@ -4,6 +4,7 @@ pub(super) mod conflict;
 pub mod dead_reference;
 mod duplicate_text;
 mod merge_markers;
+mod secret_in_prompt;
 pub mod stale_snapshot;
 pub mod unused_ignore;
 
@@ -17,6 +18,7 @@ pub static RULES: &[&Rule] = &[
     &duplicate_text::RULE,
     &dead_reference::RULE,
     &merge_markers::RULE,
+    &secret_in_prompt::RULE,
     &stale_snapshot::RULE,
     &unused_ignore::RULE,
 ];
