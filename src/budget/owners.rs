@@ -19,6 +19,12 @@ pub struct Share {
     pub nodes: Vec<Node>,
 }
 
+impl Share {
+    pub fn is_from_session(&self) -> bool {
+        self.nodes.iter().any(|node| node.is_from_session)
+    }
+}
+
 /// The largest first.
 pub fn shares(counted: &Counted, claims: &[(Owner, Parts)], stack: &Stack, repo: &Repo, agent: &str) -> Vec<Share> {
     let (mut by_start, mut by_tool) = (FxHashMap::default(), FxHashMap::default());

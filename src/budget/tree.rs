@@ -29,13 +29,24 @@ pub struct Node {
     /// Bytes of the request's text. `None` for a tool definition, and for text that is only read on demand.
     pub span: Option<Range<usize>>,
     pub size: Size,
+    /// Whether a session lent it to a request that we rebuilt.
+    pub is_from_session: bool,
     /// A parent can be larger than its children together, by its wrapper or the text before its first heading.
     pub children: Vec<Node>,
 }
 
 impl Node {
     pub fn new(kind: NodeKind, label: &str, size: Size) -> Self {
-        Self { kind, label: label.to_owned(), path: None, scope: None, span: None, size, children: Vec::new() }
+        Self {
+            kind,
+            label: label.to_owned(),
+            path: None,
+            scope: None,
+            span: None,
+            size,
+            is_from_session: false,
+            children: Vec::new(),
+        }
     }
 }
 
@@ -54,7 +65,8 @@ pub fn sections(counted: &Counted, repo: &Repo, with_headings: bool) -> Vec<Node
     let mut groups: Vec<Node> = Vec::new();
     for (index, section) in counted.request.sections.iter().enumerate() {
         if groups.last().is_none_or(|last| last.label != group_label(section)) {
-            groups.push(Node::new(NodeKind::Section, group_label(section), Size::default()));
+            let group = Node::new(NodeKind::Section, group_label(section), Size::default());
+            groups.push(Node { is_from_session: section.is_from_session, ..group });
         }
         let Some(group) = groups.last_mut() else { continue };
         let node = of_section(counted, index, repo, with_headings);
@@ -80,7 +92,13 @@ pub fn of_section(counted: &Counted, index: usize, repo: &Repo, with_headings: b
         headings(counted, section, body.start, markdown::chapters(&markdown.headings, body.len()))
     });
     let (path, span) = (section.path.clone(), Some(section.span.clone()));
-    Node { path, span, children, ..Node::new(kind, &label, counted.sections[index]) }
+    Node {
+        path,
+        span,
+        children,
+        is_from_session: section.is_from_session,
+        ..Node::new(kind, &label, counted.sections[index])
+    }
 }
 
 fn headings(counted: &Counted, section: &Section, offset: usize, parts: Vec<Part>) -> Vec<Node> {
@@ -104,7 +122,11 @@ pub fn tools(counted: &Counted) -> Vec<Node> {
         .tools
         .iter()
         .zip(&counted.tools)
-        .map(|(tool, &size)| Node { path: tool.path.clone(), ..Node::new(NodeKind::Tool, &tool.name, size) })
+        .map(|(tool, &size)| Node {
+            path: tool.path.clone(),
+            is_from_session: tool.is_from_session,
+            ..Node::new(NodeKind::Tool, &tool.name, size)
+        })
         .collect()
 }
 

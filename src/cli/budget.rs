@@ -1,13 +1,15 @@
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use super::outcome::{Outcome, Sharing, formats, printed};
 use super::patching::Patching;
 use crate::budget::Tokenizer;
 use crate::budget::plan::Target;
+use crate::engine::request::Basis;
 use crate::engine::{self, Choice};
+use crate::harness::Given;
 use crate::output::{self, Format};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -35,6 +37,9 @@ pub struct Args {
     /// Count the prompt that the agent recorded in its last session in this folder
     #[arg(long)]
     last_session: bool,
+    /// Count this request: a JSON file with `prompt` and `tools`, or `-` for standard input
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["all", "last_session"])]
+    request: Option<PathBuf>,
     /// Count how often each skill was read and each tool called in this folder's recent sessions
     #[arg(long, conflicts_with = "all")]
     usage: bool,
@@ -69,7 +74,7 @@ pub fn run(args: &Args, choice: &Choice) -> Result<Outcome> {
     let wants_patch = args.format == Format::Patch || args.format == Format::Terminal && args.target.is_some();
     let options = engine::budget::Options {
         all: args.all,
-        last_session: args.last_session,
+        basis: if args.last_session { Basis::LastSession } else { basis(args.request.as_deref())? },
         usage: args.usage,
         target: args.target,
         by_cost: args.sort == Sort::Cost,
@@ -92,6 +97,7 @@ fn require_fit_for_a_file(args: &Args) -> Result<()> {
     let for_folders = [
         ("--all", args.all),
         ("--last-session", args.last_session),
+        ("--request", args.request.is_some()),
         ("--usage", args.usage),
         ("--target", args.target.is_some()),
         ("this --format", !matches!(args.format, Format::Terminal | Format::Json)),
@@ -100,4 +106,15 @@ fn require_fit_for_a_file(args: &Args) -> Result<()> {
         Some((flag, _)) => bail!("{flag} needs a folder, but {} is a file. Pass a folder instead.", args.dir.display()),
         None => Ok(()),
     }
+}
+
+/// Reads the file of `--request`, if there is one.
+pub fn basis(request: Option<&Path>) -> Result<Basis> {
+    let Some(file) = request else { return Ok(Basis::Rebuilt) };
+    let (name, json) = match file.to_str() {
+        Some("-") => ("standard input".to_owned(), std::io::read_to_string(std::io::stdin())),
+        _ => (file.display().to_string(), std::fs::read_to_string(file)),
+    };
+    let json = json.with_context(|| format!("cannot read {name}"))?;
+    Ok(Basis::Given(Given { json: json.trim_start_matches('\u{feff}').to_owned(), name }))
 }

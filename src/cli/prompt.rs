@@ -29,6 +29,9 @@ pub struct Args {
     /// Print only the summary, in at most 40 lines
     #[arg(long, conflicts_with = "quiet")]
     summary: bool,
+    /// Summarize this request: a JSON file with `prompt` and `tools`, or `-` for standard input
+    #[arg(long, value_name = "FILE", requires = "summary", conflicts_with = "format")]
+    request: Option<PathBuf>,
     /// The tokenizer for counting tokens
     #[arg(long, value_enum, default_value_t)]
     tokenizer: Tokenizer,
@@ -39,7 +42,10 @@ pub fn run(args: &Args, choice: &Choice) -> Result<Outcome> {
         ensure!(!args.summary, "a snapshot has no summary. Remove `--summary` or `--format snapshot`.");
         return printed(output::plain(&engine::check::snapshots::of_folder(choice, &args.dir)?), Outcome::Fine);
     }
-    let report = disclosed(engine::prompt::run(choice, &args.dir, args.tokenizer, args.summary)?, args.format);
+    // JSON has the exact prompt, and no summary.
+    let wants_summary = args.summary && args.format == Format::Terminal;
+    let summary = wants_summary.then(|| super::budget::basis(args.request.as_deref())).transpose()?;
+    let report = disclosed(engine::prompt::run(choice, &args.dir, args.tokenizer, summary.as_ref())?, args.format);
     // The process is about to exit, so freeing the report would only waste time.
     printed(output::print(&ManuallyDrop::new(report), args.format, args.quiet), Outcome::Fine)
 }

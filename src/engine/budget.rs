@@ -3,20 +3,21 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use itertools::Itertools;
 
 use super::launch::{Choice, Launch};
 use super::patch;
+use super::request::{self, Basis, Whole};
 use super::survey::{self, Survey};
 use crate::budget::owners::{self, Share};
 use crate::budget::plan::{self, Target};
 use crate::budget::tree::{self, Scopes};
 use crate::budget::{Counted, Tokenizer};
 use crate::fix::{self, Workspace};
-use crate::harness::{FirstRequest, Loader, Need, Session};
-use crate::model::{Builder, Cause, Entry, Ownership, Request, Stack, Usage};
-use crate::report::{Body, Budget, Cost, FolderCost, LastSession, Report};
+use crate::harness::{Loader, Need};
+use crate::model::{Builder, Ownership, Stack, Usage};
+use crate::report::{Body, Budget, Cost, FolderCost, Report};
 use crate::rules::Job;
 use crate::source::Disk;
 
@@ -25,7 +26,7 @@ const BATCH: usize = 128;
 
 pub struct Options {
     pub all: bool,
-    pub last_session: bool,
+    pub basis: Basis,
     pub usage: bool,
     pub target: Option<Target>,
     pub by_cost: bool,
@@ -47,16 +48,8 @@ fn context_window(options: &Options, stack: &Stack) -> Option<usize> {
 
 fn one_folder(options: &Options, launch: &Launch, disk: &Disk) -> Result<Report> {
     let mut stack = launch.explain(disk)?;
-    let (request, builder, outline_notice, session) = if options.last_session {
-        let session = recorded(launch, disk, &mut stack)?;
-        stack.diagnostics.is_text_missing = !session.caveats.is_empty();
-        stack.diagnostics.caveats = session.caveats;
-        (session.recorded, Builder::Session, None, Some(session.path))
-    } else {
-        let mut rendered = launch.harness.render(&[&stack]);
-        (rendered.requests.swap_remove(0), rendered.builder, rendered.outline_notice, None)
-    };
-    let last_session = session.is_none().then(|| last_session(launch, disk, &request, options.tokenizer)).flatten();
+    let Whole { request, builder, outline_notice, session, lenders, last_session } =
+        request::whole(launch, disk, &mut stack, &options.basis, options.tokenizer)?;
     let counted = Counted::new(request, options.tokenizer);
     let findings = launch.findings(&[&stack], &launch.context(Job::Inspect, None), disk);
     let usage = usage(options, launch, disk, &stack)?;
@@ -87,7 +80,9 @@ fn one_folder(options: &Options, launch: &Launch, disk: &Disk) -> Result<Report>
     }
     let [sections, tools, on_demand] = trees;
     let budget = Budget {
-        cost: cost(&stack, counted.every_request().tokens),
+        // The price of a part of a request would mislead.
+        cost: cost(&stack, counted.every_request().tokens)
+            .filter(|_| builder == Builder::Session || !stack.diagnostics.is_text_missing),
         context_window: context_window(options, &stack),
         depth: options.depth,
         counted,
@@ -99,42 +94,15 @@ fn one_folder(options: &Options, launch: &Launch, disk: &Disk) -> Result<Report>
         usage,
         last_session,
         session,
+        lenders,
     };
     let mut report =
         launch.report(Body::Budget(Box::new(budget))).about(stack, findings).rendered(builder, outline_notice);
     report.patch = patch.transpose()?;
-    if options.last_session {
+    if matches!(options.basis, Basis::LastSession) {
         report.trust = None;
     }
     Ok(report)
-}
-
-/// Reads the newest session. If that session trusted the project, `stack` is replaced with the trusted stack.
-fn recorded(launch: &Launch, disk: &Disk, stack: &mut Stack) -> Result<Session> {
-    let sessions = launch.harness.sessions().context("cannot use --last-session")?;
-    let read = |stack: &Stack| sessions.last_session(&mut Loader::new(disk, &launch.cwd, None), stack);
-    let session = read(stack)?;
-    if !session.unapplied_flags.is_empty() {
-        let flags = session.unapplied_flags.join(" ");
-        bail!("--last-session counts a request that was already sent, so it cannot apply {flags}. Remove one of them.");
-    }
-    let is_withheld = |file: &String| stack.entry(file).and_then(Entry::cause) == Some(Cause::Untrusted);
-    let had_trust = session.recorded.sections.iter().filter_map(|section| section.path.as_ref()).any(is_withheld);
-    match stack.if_trusted.take_if(|trusted| had_trust && trusted.blocker().is_none()) {
-        Some(trusted) => {
-            *stack = *trusted;
-            read(stack)
-        }
-        None => Ok(session),
-    }
-}
-
-pub fn last_session(launch: &Launch, disk: &Disk, expected: &Request, tokenizer: Tokenizer) -> Option<LastSession> {
-    let FirstRequest { request, added, provider_tokens } =
-        launch.harness.sessions().ok()?.first_request(&Loader::new(disk, &launch.cwd, None), expected)?;
-    let counted = Counted::new(request, tokenizer);
-    let (tokens, added) = (counted.every_request().tokens, counted.of_parts(&added).tokens);
-    Some(LastSession { tokens, added, by_provider: provider_tokens })
 }
 
 pub fn owners(launch: &Launch, disk: &Disk, stack: &Stack, counted: &Counted) -> (Vec<Share>, Option<Ownership>) {

@@ -97,8 +97,8 @@ pub fn disclose(report: &mut Report, audience: Audience) {
         }
         Body::Compare(comparison) => comparison.advice.iter_mut().for_each(|step| filter_fix(&mut step.fix)),
         Body::Budget(budget) => filter_budget(budget, &report.disclosure.shown),
-        Body::Prompt { summary: Some(owners), .. } => {
-            for share in owners {
+        Body::Prompt { summary: Some(summary), .. } => {
+            for share in &mut summary.owners {
                 mask(&mut share.owner.name);
                 remove_headings(&mut share.nodes, &report.disclosure.shown);
             }

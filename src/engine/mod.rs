@@ -13,6 +13,7 @@ pub mod files;
 mod launch;
 pub mod patch;
 pub mod prompt;
+pub mod request;
 mod search;
 mod survey;
 

@@ -6,34 +6,44 @@ use anyhow::Result;
 
 use super::budget;
 use super::launch::Choice;
+use super::request::{self, Basis};
 use crate::budget::{Counted, Tokenizer};
 use crate::harness::Need;
 use crate::model::{Cause, Stack};
-use crate::report::{Body, Report, TrustGain};
+use crate::report::{Body, Report, Summary, TrustGain};
 use crate::rules::{self, Job};
 use crate::source::Disk;
 
-pub fn run(choice: &Choice, folder: &Path, tokenizer: Tokenizer, summary_only: bool) -> Result<Report> {
+/// With a `summary`, the report also has the whole request on that basis, by owner.
+pub fn run(choice: &Choice, folder: &Path, tokenizer: Tokenizer, summary: Option<&Basis>) -> Result<Report> {
     rules::warm_up();
     let launch = choice.in_folder(folder, Need::Request)?;
     let disk = Disk::open(&launch.repo);
-    let stack = launch.explain(&disk)?;
+    let mut stack = launch.explain(&disk)?;
     let withheld = stack.files.iter().filter(|entry| entry.cause() == Some(Cause::Untrusted)).count();
     let trusted = stack.if_trusted.as_deref().filter(|trusted| withheld > 0 && trusted.blocker().is_none());
     let render = || {
         let stacks: Vec<&Stack> = [&stack].into_iter().chain(trusted).collect();
         let rendered = launch.harness.render(&stacks);
-        let last_session = budget::last_session(&launch, &disk, &rendered.requests[0], tokenizer);
+        let last_session = request::last_session(&launch, &disk, &rendered.requests[0], tokenizer);
         (Counted::all(rendered.requests, tokenizer), last_session, rendered.builder, rendered.outline_notice)
     };
     let judge = || launch.findings(&[&stack], &launch.context(Job::Inspect, None), &disk);
-    let ((mut counted, last_session, builder, outline_notice), findings) = rayon::join(render, judge);
+    let ((mut counted, mut last_session, mut builder, mut outline_notice), findings) = rayon::join(render, judge);
 
     let tokens = counted.get(1).map(|then| (counted[0].every_request().tokens, then.every_request().tokens));
     let by = launch.harness.profile().advice.trust;
     let with_trust = (withheld > 0).then_some(TrustGain { by, files: withheld, tokens });
     let counted = counted.swap_remove(0);
-    let summary = summary_only.then(|| budget::owners(&launch, &disk, &stack, &counted).0);
+    let summary = match summary {
+        None => None,
+        Some(basis) => {
+            let whole = request::whole(&launch, &disk, &mut stack, basis, tokenizer)?;
+            (builder, outline_notice, last_session) = (whole.builder, whole.outline_notice, whole.last_session);
+            let counted = Counted::new(whole.request, tokenizer);
+            Some(Box::new(Summary { owners: budget::owners(&launch, &disk, &stack, &counted).0, counted }))
+        }
+    };
     let body = Body::Prompt { counted, with_trust, last_session, summary };
     Ok(launch.report(body).about(stack, findings).rendered(builder, outline_notice))
 }

@@ -128,6 +128,22 @@ pub struct Session {
     pub caveats: Vec<String>,
 }
 
+/// A request that a running agent handed over.
+pub struct Given {
+    /// The name of its file, for messages.
+    pub name: String,
+    pub json: String,
+}
+
+pub struct Completion {
+    /// `None` if no session had anything to lend.
+    pub request: Option<Request>,
+    /// The session files that were used.
+    pub sessions: Vec<String>,
+    pub caveats: Vec<String>,
+    pub is_text_missing: bool,
+}
+
 /// The first request of the folder's newest session.
 pub struct FirstRequest {
     pub request: Request,
@@ -268,7 +284,11 @@ pub trait Harness: Send + Sync {
 
 /// For an agent whose session files are read, and whose budget plans have exact edits.
 pub trait Sessions {
-    fn last_session(&self, loader: &mut Loader, stack: &Stack) -> Result<Session>;
+    /// The request of the folder's newest session, or else the `given` one.
+    fn last_session(&self, loader: &mut Loader, stack: &Stack, given: Option<&Given>) -> Result<Session>;
+
+    /// Adds to the rebuilt request what recent sessions recorded of extensions and MCP servers.
+    fn complete(&self, loader: &mut Loader, stack: &Stack, expected: &Request) -> Completion;
 
     /// Reads only the start of a session, so that it is always quick.
     fn first_request(&self, loader: &Loader, expected: &Request) -> Option<FirstRequest>;

@@ -27,8 +27,8 @@ mod user_setup;
 mod why;
 
 pub use interface::{
-    Addition, Agent, Extent, FirstRequest, Flags, GivenFlag, Harness, Homes, Need, Release, ReleaseFlag, Rendered,
-    Session, Startup, Visit,
+    Addition, Agent, Completion, Extent, FirstRequest, Flags, Given, GivenFlag, Harness, Homes, Need, Release,
+    ReleaseFlag, Rendered, Session, Startup, Visit,
 };
 pub use load::{explain, expose, load, review};
 pub use loader::Loader;

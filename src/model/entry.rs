@@ -210,6 +210,8 @@ pub enum Cause {
     OtherAgent,
     BelowFolder,
     OnDemand,
+    /// The agent does not load it, but an extension that we do not run may.
+    ByExtension,
     LeavesRepository,
     Unreadable,
     /// The file does not fit within the agent's size limit.

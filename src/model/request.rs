@@ -60,6 +60,8 @@ pub struct Section {
     pub body: Option<Range<usize>>,
     /// For a placeholder line, the size of the agent's text that it replaces.
     pub recorded: Option<Recorded>,
+    /// Whether a session lent it to a request that we rebuilt.
+    pub is_from_session: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -127,15 +129,21 @@ pub struct Tool {
     /// The file that holds that text.
     #[serde(skip)]
     pub path: Option<String>,
+    #[serde(skip)]
+    pub is_from_session: bool,
 }
 
 impl Section {
     pub fn new(kind: SectionKind, span: Range<usize>) -> Self {
-        Self { kind, path: None, name: None, span, body: None, recorded: None }
+        Self { kind, path: None, name: None, span, body: None, recorded: None, is_from_session: false }
     }
 }
 
 impl Request {
+    pub fn section_at(&self, offset: usize) -> &Section {
+        &self.sections[self.sections.partition_point(|section| section.span.end <= offset)]
+    }
+
     /// What is appended from now on belongs to a new message.
     pub fn start_message(&mut self, role: Role) {
         self.messages.push(Message { role, span: self.text.len()..self.text.len() });

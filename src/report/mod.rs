@@ -56,7 +56,7 @@ impl Report {
             trust: Some(stack.trust),
             model: stack.inputs.model,
             caveats: stack.diagnostics.caveats,
-            is_text_missing: stack.diagnostics.is_text_missing,
+            is_text_missing: stack.diagnostics.is_text_missing || !stack.diagnostics.until_recorded.is_empty(),
             files: stack.files,
             findings,
             ..self
@@ -96,8 +96,8 @@ pub enum Body {
         counted: Counted,
         with_trust: Option<TrustGain>,
         last_session: Option<LastSession>,
-        /// The owners, when only the summary is asked for.
-        summary: Option<Vec<Share>>,
+        /// When only the summary is asked for.
+        summary: Option<Box<Summary>>,
     },
     #[default]
     Files,
@@ -214,6 +214,12 @@ pub struct Cost {
     pub cached: Option<f64>,
 }
 
+pub struct Summary {
+    /// The request, with what sessions recorded of extensions and MCP servers.
+    pub counted: Counted,
+    pub owners: Vec<Share>,
+}
+
 pub struct Budget {
     pub counted: Counted,
     pub sections: Vec<Node>,
@@ -230,6 +236,8 @@ pub struct Budget {
     pub context_window: Option<usize>,
     /// The session file that was counted, with `--last-session`.
     pub session: Option<String>,
+    /// The session files that lent the parts of extensions and MCP servers.
+    pub lenders: Vec<String>,
     /// How many levels of the tree a terminal shows.
     pub depth: usize,
 }

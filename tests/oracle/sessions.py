@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Holds `--last-session` against a record that the real pi wrote, with an extension and an MCP server at work.
+"""Holds `--last-session` and the default total against what the real pi sends, with extensions and MCP servers.
 
 sessions.py BINARY
 """
 
+import dataclasses
 import json
 import subprocess
 import sys
@@ -54,6 +55,53 @@ def leaves_hidden_tools_out(binary: Path, package: Path) -> bool:
     return counted == sent == ["codemode"] and budget["total"]["chars"] == len(prompt)
 
 
+def tool_extension(name: str, more: str = "") -> str:
+    tool = {"name": name, "label": name, "description": f"Looks {name} up in the archive. " * 9, "parameters": {}}
+    tool |= {"promptSnippet": f"Looks {name} up", "promptGuidelines": [f"Prefer {name} to any guess of your own."]}
+    return f"export default function (pi) {{ pi.registerTool({{ ...{json.dumps(tool)}, execute() {{}} }}); {more} }}"
+
+
+def default_totals(binary: Path, package: Path) -> dict[str, bool]:
+    """After one session, the total must follow each later change with no further session."""
+    adds_skills = 'pi.on("resources_discover", () => ({ skillPaths: ["{ROOT}/maps/skills"] }));'
+    servers = {"notes": {"command": sys.executable, "args": ["{ROOT}/server.py"], "exposure": "direct"}}
+    files = {
+        "repo/AGENTS.md": "Keep it short.\n",
+        "repo/.pi/extensions/own.js": tool_extension("invoices"),
+        "other/AGENTS.md": "Explain every step at length.\n" * 20,
+        "server.py": SERVER,
+        "maps/package.json": json.dumps({"name": "maps", "pi": {"extensions": ["index.js"], "skills": ["gone"]}}),
+        "maps/index.js": tool_extension("places", adds_skills),
+        "maps/skills/route/SKILL.md": "---\nname: route\ndescription: Plans a route.\n---\n",
+        "home/.pi/agent/settings.json": json.dumps({"packages": ["{ROOT}/maps"]}),
+        "home/.pi/agent/extensions/weather.js": EXTENSION,
+        "home/.pi/agent/extensions/books.js": tool_extension("books"),
+        "home/.pi/agent/mcp.json": json.dumps({"mcpServers": servers}),
+    }
+    with tempfile.TemporaryDirectory() as root, real_pi.ModelServer() as server:
+        tree = cases.write({"cwd": "repo", "files": files, "args": ["--approve"]}, Path(root))
+        server.register(tree)
+
+        def agrees(folder: str, *flags: str) -> bool:
+            moved = dataclasses.replace(tree, cwd=tree.cwd.parent / folder, args=list(flags))
+            argv = [str(binary), "budget", *flags, "--pi", str(package), "--model", real_pi.MODEL, "--format", "json"]
+            ours = json.loads(subprocess.check_output(argv, cwd=moved.cwd, env=moved.env))
+            server.first_request = None
+            prompt, tools = real_pi.first_request(moved, package, server)
+            same_tools = sorted(tool["name"] for tool in ours["tools"]) == sorted(tool["name"] for tool in tools)
+            return same_tools and ours["total"]["complete"] and abs(ours["total"]["chars"] - len(prompt)) <= 4
+
+        real_pi.first_request(tree, package, server, record=True)
+        checks = {
+            "the default total is what pi sends": agrees("repo", "--approve"),
+            "without trust, it lacks the project's extension": agrees("repo", "--no-approve"),
+            "another folder gets only the global parts": agrees("other"),
+        }
+        (tree.cwd.parent / "home/.pi/agent/extensions/books.js").unlink()
+        (tree.cwd.parent / "home/.pi/agent/mcp.json").write_text("{}")
+        return checks | {"what was removed is left out": agrees("repo", "--approve")}
+
+
 def main() -> int:
     binary, package = Path(sys.argv[1]).resolve(strict=True), real_pi.install(real_pi.NEWEST)
     with tempfile.TemporaryDirectory() as root, real_pi.ModelServer() as server:
@@ -81,6 +129,7 @@ def main() -> int:
         "a fresh record has no caveat": budget["caveats"] == [],
         "tools that codemode hides are not counted": leaves_hidden_tools_out(binary, package),
     }
+    checks |= default_totals(binary, package)
     for name, holds in checks.items():
         print("ok    " if holds else "FAILED", name)
     return int(not all(checks.values()))

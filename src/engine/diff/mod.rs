@@ -121,7 +121,7 @@ fn with_session(State { launch, disk, .. }: &State) -> Result<[Side; 2]> {
     // Our placeholder for the model's name must not look like a change by an extension.
     stack.inputs.model.take_if(|model| !model.known);
     let sessions = launch.harness.sessions().context("cannot use --last-session")?;
-    let session = sessions.last_session(&mut Loader::new(disk, &launch.cwd, None), &stack)?;
+    let session = sessions.last_session(&mut Loader::new(disk, &launch.cwd, None), &stack, None)?;
     let recorded =
         Rendered { requests: vec![session.recorded], builder: session.expected.builder, outline_notice: None };
     let same_files = Stack { files: stack.files.clone(), ..Stack::default() };

@@ -10,6 +10,7 @@ use super::{Candidate, Observed, Options, Patcher, Problem};
 use crate::budget::plan::{Plan, Step};
 use crate::budget::{Counted, Tokenizer};
 use crate::engine::launch::Launch;
+use crate::engine::request::{self, Basis};
 use crate::model::{Adjustment, Edit, Fix, Severity};
 use crate::report::Patch;
 use crate::rules::Job;
@@ -19,13 +20,13 @@ pub fn of_plan(plan: &Plan, launch: &Launch, disk: &Disk, tokenizer: Tokenizer, 
     let observe = |changes: Option<&Arc<Changes>>| {
         let edited = changes.map(|changes| disk.edited(changes));
         let disk = edited.as_ref().unwrap_or(disk);
-        let (stack, mut observed) = (launch.explain(disk)?, Observed::default());
+        let (mut stack, mut observed) = (launch.explain(disk)?, Observed::default());
         observed.add_findings(&launch.findings(&[&stack], &launch.context(Job::Inspect, None), disk));
         for (entry, skill) in stack.listed_skills() {
             observed.add_problem(listing(&disk.real(&entry.path), ""), Severity::Note);
             observed.add_problem(listing("", &skill.name), Severity::Note);
         }
-        let request = launch.harness.render(&[&stack]).requests.swap_remove(0);
+        let request = request::whole(launch, disk, &mut stack, &Basis::Rebuilt, tokenizer)?.request;
         observed.request = Some(Counted::new(request, tokenizer).every_request().tokens);
         Ok(observed)
     };

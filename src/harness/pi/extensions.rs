@@ -1,6 +1,5 @@
 //! Notes the extensions, MCP servers and missing packages, whose effect on the prompt is unknown without running pi.
 
-use super::manifest;
 use super::packages::Package;
 use super::patterns::{self, Patterns, Verdict};
 use super::resource_kind::Resource;
@@ -8,8 +7,9 @@ use super::resources::{self, Candidate};
 use super::settings::{self, Scopes, Settings};
 use super::setup::{BUILT_IN, Pi};
 use super::version::Feature;
+use super::{code, manifest};
 use crate::harness::Loader;
-use crate::model::{Location, Purpose, Scope};
+use crate::model::{Cause, Entry, FileKind, Location, Purpose, Scope, Skip};
 use crate::phrase;
 use crate::platform::path;
 use crate::source::Kind;
@@ -19,24 +19,21 @@ pub fn note(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package],
     check_types(pi, loader, scopes);
     let mut names = Vec::new();
     for extension in active(pi, loader, scopes, packages) {
+        note_skills(loader, &extension, packages);
         refuse_if_spaces_are_lost(pi, loader, &extension);
         refuse_if_not_loadable(loader, &extension);
         loader.consult(&extension.path, Purpose::Extension);
         names.push(name_of(loader, &extension, packages));
     }
     names.dedup();
-    for tool in
-        requested_tools.iter().filter(|tool| is_on(pi, loader, scopes, &tool.replace('_', "-"))).collect::<Vec<_>>()
-    {
-        names.push((*tool).to_owned());
-    }
+    names.extend(requested(pi, loader, scopes, requested_tools));
     caveat(
         loader,
         "These extensions can change the prompt, the tools and trust, but pi-inspect does not run them",
         &names,
     );
 
-    if !pi.flags.no_mcp && is_on(pi, loader, scopes, "mcp") {
+    if has_mcp(pi, loader, scopes) {
         let mut servers: Vec<(String, Json)> =
             scopes.iter().flat_map(|settings| mcp_servers(loader, settings)).collect();
         let mut seen = rustc_hash::FxHashSet::default();
@@ -50,12 +47,51 @@ pub fn note(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package],
     }
     let missing = packages.iter().filter(|package| package.root.is_none() && !package.is_local());
     let names: Vec<_> = missing.map(|package| package.shown_source(loader)).collect();
-    caveat(
-        loader,
-        "These packages were not found. pi would install them or find them through npm, and they may add skills \
-         and extensions",
-        &names,
+    if !names.is_empty() {
+        loader.caveat(format!(
+            "These packages were not found. pi would install them or find them through npm, and they may add skills \
+             and extensions: {}.",
+            phrase::some_of(&names, 6)
+        ));
+    }
+}
+
+/// The tools of built-in extensions that were asked for, and whose extension is on.
+pub fn requested(pi: &Pi, loader: &mut Loader, scopes: &Scopes, tools: &[&str]) -> Vec<String> {
+    let active = tools.iter().filter(|tool| is_on(pi, loader, scopes, &tool.replace('_', "-")));
+    active.map(|tool| (*tool).to_owned()).collect()
+}
+
+pub fn has_mcp(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> bool {
+    !pi.flags.no_mcp && is_on(pi, loader, scopes, "mcp")
+}
+
+/// An extension can give pi skills while it starts, so we cannot say that its package's other skills are not loaded.
+fn note_skills(loader: &mut Loader, extension: &Candidate, packages: &[Package]) {
+    let mut roots = packages.iter().filter_map(|package| package.root.as_ref());
+    let Some(root) = roots.rfind(|root| path::contains(root, &extension.path)) else { return };
+    let manifest = path::join(root, "package.json");
+    let is_unlisted = |entry: &Entry| {
+        let decided_by = entry.skip.as_ref().and_then(|skip| skip.decided_by.as_ref());
+        entry.kind == FileKind::Skill && decided_by.is_some_and(|place| place.path == manifest)
+    };
+    if !loader.stack.files.iter().any(is_unlisted) || !may_add_skills(loader, root, &extension.path) {
+        return;
+    }
+    let skip = Skip::new(
+        Cause::ByExtension,
+        "the package's manifest does not list it, but its extension adds skills when pi starts",
+        "Send pi one message. `pi-inspect budget` then shows whether it is listed.",
     );
+    for entry in loader.stack.files.iter_mut().filter(|entry| is_unlisted(entry)) {
+        entry.skip = Some(skip.clone().by(Location::file(&extension.path)));
+    }
+}
+
+fn may_add_skills(loader: &Loader, root: &str, entry_point: &str) -> bool {
+    // A separate loader, so that code which cannot be read is no finding.
+    let files = code::files(&mut Loader::new(loader.disk, loader.cwd, None), Some(root), entry_point);
+    code::mentions(&files, code::ADDS_SKILLS)
 }
 
 /// An extension from a package is named by its package.
@@ -69,15 +105,21 @@ fn name_of(loader: &Loader, extension: &Candidate, packages: &[Package]) -> Stri
 
 fn caveat(loader: &mut Loader, what: &str, names: &[String]) {
     if !names.is_empty() {
-        loader.caveat(format!("{what}: {}.", phrase::some_of(names, 6)));
+        let caveat = format!("{what}: {}.", phrase::some_of(names, 6));
+        loader.stack.diagnostics.until_recorded.push(caveat.clone());
+        loader.assumption(caveat);
     }
 }
 
 pub fn active(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package]) -> Vec<Candidate> {
+    all(pi, loader, scopes, packages).into_iter().filter(|extension| extension.off.is_none()).collect()
+}
+
+/// Those that are turned off too.
+pub fn all(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package]) -> Vec<Candidate> {
     let mut extensions = resources::from_flags(pi, loader, packages, Resource::Extensions);
     let discovered = resources::discover(pi, loader, scopes, packages, Resource::Extensions);
     extensions.extend(discovered.into_iter().filter(|_| !pi.flags.no_extensions));
-    extensions.retain(|extension| extension.off.is_none());
     for extension in &mut extensions {
         if let Some(twin) = with_plain_spaces(pi, &extension.path).filter(|twin| loader.disk.exists(twin)) {
             extension.path = twin;

@@ -1,6 +1,8 @@
 //! pi's flags, loading rules, installs and prompt builder. `docs/pi-loading.md` describes them.
 
 mod capabilities;
+mod code;
+mod completion;
 mod context;
 pub mod dialect;
 mod dropped;
@@ -27,6 +29,7 @@ mod settings;
 mod setup;
 mod skill_file;
 mod skills;
+mod stale;
 mod system;
 mod tools;
 mod trust;
@@ -37,7 +40,9 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::interface::Sessions;
-use super::{Agent, FirstRequest, Harness, Loader, Need, Release, ReleaseFlag, Rendered, Session, Startup};
+use super::{
+    Agent, Completion, FirstRequest, Given, Harness, Loader, Need, Release, ReleaseFlag, Rendered, Session, Startup,
+};
 use crate::model::{Installable, Ownership, Profile, Request, Skip, Stack, Trust, Usage};
 use crate::platform::path;
 use crate::repo::Repo;
@@ -174,12 +179,15 @@ impl Harness for Pi {
 }
 
 impl Sessions for Pi {
-    fn last_session(&self, loader: &mut Loader, stack: &Stack) -> Result<Session> {
-        let record = session::last_record(self, loader)?;
-        let written_at = record.written_at;
+    fn last_session(&self, loader: &mut Loader, stack: &Stack, given: Option<&Given>) -> Result<Session> {
+        let record = match given {
+            Some(Given { name, json }) => session::given::record(name, json)?,
+            None => session::last_record(self, loader)?,
+        };
+        let written_at = record.time();
         let mut session = render::beside_record(&self.install, record, stack);
         session.unapplied_flags = session::unapplied_flags(&self.flags);
-        session.caveats = owners::stale::caveats(self, loader, stack, &session, written_at);
+        session.caveats = stale::caveats(self, loader, stack, &session, written_at);
         Ok(session)
     }
 
@@ -189,13 +197,17 @@ impl Sessions for Pi {
         Some(FirstRequest { added: owners::added(&request), request, provider_tokens })
     }
 
+    fn complete(&self, loader: &mut Loader, stack: &Stack, expected: &Request) -> Completion {
+        completion::complete(self, loader, stack, expected)
+    }
+
     fn usage(&self, loader: &Loader, stack: &Stack) -> Result<Usage> {
         session::usage(self, loader, stack)
     }
 
     fn ownership(&self, loader: &mut Loader, stack: &Stack, request: &Request) -> Ownership {
         let installed = owners::Installed::read(self, loader, stack);
-        let claims = owners::claims(loader, &installed, request);
+        let claims = owners::Finder::new(loader, &installed).claims(request);
         let levers = plan::levers(self, loader, stack, &installed, request, &claims);
         Ownership { claims, levers, frame_needs_skills: true }
     }

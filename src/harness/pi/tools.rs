@@ -17,8 +17,6 @@ pub const ON_REQUEST: [&str; 2] = ["codemode", "tool_search"];
 pub fn select(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Vec<&'static str> {
     let flags = &pi.flags;
     let defaults = if flags.no_tools || flags.no_builtin_tools { Vec::new() } else { defaults(pi, loader, scopes) };
-    let matches =
-        |entry: &String, name: &str| entry == name || (pi.has(Feature::ToolWildcards) && matches_wildcard(entry, name));
     let known = || BUILT_IN.into_iter().chain(ON_REQUEST);
     let wanted = match flags.tools.as_deref().map(split) {
         None => defaults,
@@ -30,14 +28,14 @@ pub fn select(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Vec<&'static str
             modify(defaults, &entries)
         }
         Some(entries) => {
-            let by_wildcard = known().filter(|name| entries.iter().any(|entry| matches(entry, name)));
+            let by_wildcard = known().filter(|name| entries.iter().any(|entry| matches(pi, entry, name)));
             entries.iter().cloned().chain(by_wildcard.map(str::to_owned)).collect()
         }
     };
     let excluded = flags.exclude_tools.as_deref().map(split).unwrap_or_default();
     let mut active = Vec::new();
     for name in wanted.iter().filter_map(|entry| known().find(|name| name == entry)) {
-        if !active.contains(&name) && !excluded.iter().any(|entry| matches(entry, name)) {
+        if !active.contains(&name) && !excluded.iter().any(|entry| matches(pi, entry, name)) {
             active.push(name);
         }
     }
@@ -95,4 +93,20 @@ fn matches_wildcard(pattern: &str, name: &str) -> bool {
     let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
     let between = name.strip_prefix(start).and_then(|name| name.strip_suffix(end));
     between.and_then(|text| middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1))).is_some()
+}
+
+/// Whether the flags leave a tool of an extension or an MCP server active.
+pub fn allows(pi: &Pi, name: &str) -> bool {
+    let entries = |list: &Option<String>| list.as_deref().map(split).unwrap_or_default();
+    let (chosen, excluded) = (entries(&pi.flags.tools), entries(&pi.flags.exclude_tools));
+    let is_chosen = match chosen.first() {
+        Some(first) if !is_modifier(first) => chosen.iter().any(|entry| matches(pi, entry, name)),
+        _ if pi.flags.no_tools => chosen.contains(&format!("+{name}")),
+        _ => !chosen.contains(&format!("-{name}")),
+    };
+    is_chosen && !excluded.iter().any(|entry| matches(pi, entry, name))
+}
+
+fn matches(pi: &Pi, entry: &str, name: &str) -> bool {
+    entry == name || (pi.has(Feature::ToolWildcards) && matches_wildcard(entry, name))
 }

@@ -27,7 +27,7 @@ macro_rules! names {
 names!("snake_case", model::Builder: Real, Outline, Folded, Session, None);
 names!("kebab-case", model::Cause: Shadowed, Overridden, Replaced, ReachedTwice, Worktree, Untrusted, SwitchedOff,
     Empty, Ignored, Disabled, Collision, ManualOnly, NoReadingTool, Dropped, NotASkill, WrongCase, Misplaced,
-    Unsupported, OtherAgent, BelowFolder, OnDemand, LeavesRepository, Unreadable, OverBudget, NotInPrompt);
+    Unsupported, OtherAgent, BelowFolder, OnDemand, ByExtension, LeavesRepository, Unreadable, OverBudget, NotInPrompt);
 names!("snake_case", model::Decider: Flag, Stored, Inherited, Default, NotNeeded, Undecided, NoTrustStep);
 names!("snake_case", model::FileKind: System, Append, Context, Skill, Template, Settings, Extension, Reference, Script, Other);
 names!("snake_case", tree::NodeKind: Section, File, Heading, Skill, Tool);

@@ -139,9 +139,9 @@ pub fn owners(budget: &Budget, report: &Report) -> Vec<Part> {
 fn part(node: &Node, budget: &Budget, report: &Report) -> Part {
     let request = &budget.counted.request;
     // A text without a file comes from a flag, or from a record in which we could not tell the files apart.
-    let is_agents = matches!(node.kind, NodeKind::Section | NodeKind::Tool) && budget.session.is_none();
-    let may_be_private =
-        || budget.session.is_some() && report.files.iter().any(|entry| entry.origin == Origin::Private);
+    let is_recorded = budget.session.is_some() || node.is_from_session;
+    let is_agents = matches!(node.kind, NodeKind::Section | NodeKind::Tool) && !is_recorded;
+    let may_be_private = || is_recorded && report.files.iter().any(|entry| entry.origin == Origin::Private);
     let may_show = match &node.path {
         Some(file) => report.may_share(file),
         None => is_agents || (report.disclosure.with_personal && !may_be_private()),

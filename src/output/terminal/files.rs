@@ -25,7 +25,9 @@ pub fn show(screen: &mut Screen, report: &Report) {
         screen.heading("Manual skills, which load when you call them");
         names(screen, report, &manual);
     }
-    skipped(screen, report, "Not loaded", &report.files);
+    let is_unsure = |entry: &&Entry| entry.cause() == Some(Cause::ByExtension);
+    skipped(screen, report, "May be added by an extension", report.files.iter().filter(is_unsure));
+    skipped(screen, report, "Not loaded", report.files.iter().filter(|entry| !is_unsure(entry)));
     findings::show(screen, &report.repo, findings::beyond_trust(report), findings::FINDINGS_SHOWN, "--format json");
 }
 
@@ -112,6 +114,7 @@ pub fn why(screen: &mut Screen, report: &Report, asked: &str) {
         let state = match (entry.cause(), entry.kind) {
             (None, _) => "is loaded",
             (Some(Cause::ManualOnly), _) => "is a manual skill",
+            (Some(Cause::ByExtension), _) => "may be added by an extension",
             (Some(Cause::NotInPrompt), FileKind::Extension) => "is active",
             _ => "is not loaded",
         };

@@ -30,7 +30,7 @@ pub fn header(screen: &mut Screen, report: &Report) {
     let source = match report.harness.builder {
         Builder::Real => ", with its real prompt text",
         Builder::Outline => ", outline only (its built-in text is not shown)",
-        Builder::Session => ", as recorded in its last session",
+        Builder::Session => ", as recorded in a session",
         Builder::Folded => " (its built-in text is not shown)",
         Builder::None => "",
     };
@@ -59,6 +59,8 @@ pub fn header(screen: &mut Screen, report: &Report) {
             Some((now, then)) if then < now => {
                 format!(" and save {} by replacing other text", phrase::count(now - then, "token"))
             }
+            // What an extension would add is not known.
+            Some((now, then)) if then == now => String::new(),
             Some((now, then)) => format!(" and {}", phrase::count(then - now, "token")),
             None => ", but then the prompt cannot be built. Use it to see why".to_owned(),
         };

@@ -64,12 +64,15 @@ pub fn summary(
     }
     budget::every_request(screen, report, counted, &sections, &tree::tools(counted), 2);
     budget::last_session(screen, session);
+    if report.is_text_missing && report.harness.is_default {
+        screen.hint("`pi-inspect budget` adds what recent sessions recorded of extensions and MCP servers.");
+    }
 }
 
 /// Manual skills are not counted, because their author chose to keep them out of the prompt.
 pub fn not_loaded(screen: &mut Screen, report: &Report) {
     let causes = report.files.iter().filter_map(Entry::cause);
-    if let skipped @ 1.. = causes.filter(|cause| *cause != Cause::ManualOnly).count() {
+    if let skipped @ 1.. = causes.filter(|cause| !matches!(cause, Cause::ManualOnly | Cause::ByExtension)).count() {
         let hint = format!(
             "Not loaded: {}. Run {} to see why.",
             phrase::count(skipped, "file"),
@@ -104,7 +107,7 @@ pub fn summary_screen(report: &Report, counted: &Counted, owners: &[Share], sess
     ];
     let above = above.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n");
     let below = part(9, |screen| {
-        budget::left_out(screen, counted);
+        budget::left_out(screen, report, counted);
         budget::last_session(screen, session);
     });
     let rows = LINES - above.lines().count() - below.lines().count() - TABLE_FRAME;

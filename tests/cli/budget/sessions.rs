@@ -90,6 +90,64 @@ fn each_part_of_a_record_has_an_owner_or_says_that_it_has_none() {
     assert!(caveats[1].ends_with("the total does not include them: down."), "{caveats:?}");
 }
 
+fn tools(tree: &Tree, flags: &[&str]) -> Vec<String> {
+    let report = tree.json(&[&["budget"], flags].concat());
+    let recorded = list(&report["budget"]["owners"]).iter().filter(|owner| owner["recorded"] == true);
+    let mut tools: Vec<_> = recorded.flat_map(|owner| strings(&owner["tools"])).map(str::to_owned).collect();
+    tools.sort();
+    tools
+}
+
+#[test]
+fn the_default_total_has_what_active_extensions_and_servers_added() {
+    let mut tree = heavy();
+    assert_eq!(tools(&tree, &[]), ["fetch", "mcp__git_hub__issues", "search", "stray"]);
+    assert_eq!(tools(&tree, &["-xt", "s*", "--no-mcp"]), ["fetch"]);
+    tree.run(&["prompt", "--summary"]).says("[recorded]").says("at least").says("add: down.");
+    assert!(!tree.run(&["budget", "--format", "html"]).out.contains("Does one job well"));
+    assert!(!tree.run(&["prompt", "--format", "json"]).out.contains("Does one job well"));
+
+    tree.write("home/other/AGENTS.md", "Be brief.");
+    tree.cwd = tree.path("home/other");
+    assert_eq!(tools(&tree, &[]), ["fetch", "mcp__git_hub__issues", "search", "stray"]);
+    std::fs::remove_file(tree.path("home/.pi/agent/extensions/web.ts")).unwrap();
+    assert_eq!(tools(&tree, &[]), ["mcp__git_hub__issues"]);
+}
+
+#[test]
+fn without_a_record_the_total_is_a_lower_bound_with_no_price() {
+    let model = json!({ "id": "m", "cost": { "input": 3, "output": 3, "cacheRead": 0, "cacheWrite": 0 } });
+    let provider =
+        json!({ "baseUrl": "http://x.invalid", "api": "openai-completions", "apiKey": "k", "models": [model] });
+    let tree = Tree::new(&[("home/.pi/agent/models.json", &json!({ "providers": { "p": provider } }).to_string())]);
+    tree.run(&["budget", "--model", "p/m"]).says("for 1,000 requests");
+    tree.write("home/.pi/agent/extensions/web.ts", "pi.registerTool({ name: 'search' });");
+    let run = tree.run(&["budget", "--model", "p/m"]).says("sends at least").says("web.ts").says("Send pi one message");
+    assert!(!run.out.contains('$'), "{}", run.out);
+}
+
+#[test]
+fn a_skill_that_an_extension_may_add_is_not_called_unloaded() {
+    let tree = Tree::new(&[
+        ("home/.pi/agent/settings.json", r#"{ "packages": ["../../maps"] }"#),
+        ("home/maps/package.json", r#"{ "pi": { "extensions": ["index.js"], "skills": ["gone"] } }"#),
+        ("home/maps/index.js", "pi.on('resources_discover', skills);"),
+        ("home/maps/skills/route/SKILL.md", &skill("route")),
+    ]);
+    tree.run(&["files", "--why", "../home/maps/skills/route/SKILL.md"]).says("may be added by an extension");
+    tree.write("home/maps/index.js", "pi.on('session_start', greet);");
+    tree.run(&["files", "--why", "../home/maps/skills/route/SKILL.md"]).says("is not loaded");
+}
+
+#[test]
+fn a_given_request_is_counted_as_it_is() {
+    let request = json!({ "prompt": "Start.\n\n<cwd>\n/\n</cwd>\n\nMore.", "tools": [{ "name": "search" }] });
+    let tree = Tree::new(&[("request.json", &request.to_string()), ("broken.json", "{")]);
+    let report = tree.json(&["budget", "--request", "../request.json", "--no-approve"]);
+    assert_eq!((number(&report["total"]["chars"]), text(&report["tools"][0]["name"])), (29, "search"));
+    tree.run(&["budget", "--request", "../broken.json"]).expect(2).says("broken.json is not a JSON object");
+}
+
 #[test]
 fn a_record_refuses_flags_that_would_have_changed_it() {
     let tree = heavy();
@@ -153,7 +211,7 @@ fn prompt_points_to_the_first_request_of_the_last_session() {
     let expected =
         json!({ "tokens": budget["every_request"]["tokens"], "added_tokens": added, "provider_tokens": 2507 });
     assert_eq!(tree.json(&["prompt"])["last_session"], expected);
-    tree.run(&["prompt", "--summary"]).says("provider counted 2,507").says("budget --last-session");
+    tree.run(&["prompt", "--summary"]).says("provider counted 2,507");
 }
 
 #[test]

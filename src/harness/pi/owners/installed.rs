@@ -5,7 +5,7 @@ use crate::harness::pi::extensions;
 use crate::harness::pi::packages::{self, Package};
 use crate::harness::pi::settings::Scopes;
 use crate::harness::pi::setup::Pi;
-use crate::harness::pi::version::Feature;
+use crate::harness::pi::tools;
 use crate::model::{Owner, OwnerKind, Scope, Stack};
 use crate::platform::path;
 use crate::text::json::Json;
@@ -15,8 +15,12 @@ pub struct Installed {
     pub packages: Vec<(Owner, Package)>,
     /// Each entry point with its owner, which is its package, or else the extension itself.
     pub extensions: Vec<(Owner, String)>,
+    /// The same for the extensions that a setting turns off.
+    pub inactive: Vec<(Owner, String)>,
     /// The enabled MCP servers.
     pub servers: Vec<Server>,
+    /// The active tools of built-in extensions, which a setting or a flag asked for.
+    pub requested: Vec<String>,
 }
 
 pub struct Server {
@@ -32,16 +36,19 @@ impl Installed {
             scopes.add_project(pi, loader);
         }
         let packages = packages::resolve(pi, loader, &scopes);
-        let active = extensions::active(pi, loader, &scopes, &packages);
-        let servers = if pi.has(Feature::BuiltInExtensions) { servers(loader, &scopes) } else { Vec::new() };
+        let found = extensions::all(pi, loader, &scopes, &packages);
+        let servers = if extensions::has_mcp(pi, loader, &scopes) { servers(loader, &scopes) } else { Vec::new() };
+        let asked_for = tools::select(pi, loader, &scopes);
+        let requested = extensions::requested(pi, loader, &scopes, &asked_for);
         let packages = packages.into_iter().map(|package| (owner_of(loader, &package), package)).collect();
-        let mut installed = Self { scopes, packages, extensions: Vec::new(), servers };
-        for extension in active {
+        let mut installed = Self { scopes, packages, extensions: Vec::new(), inactive: Vec::new(), servers, requested };
+        for extension in found {
             let (name, file) = (loader.show(&extension.path), extension.path);
             let own =
                 Owner { kind: OwnerKind::Extension, name, path: Some(file.clone()), scope: Some(extension.scope) };
             let owner = installed.package_of(&file).map_or(own, |(owner, _)| owner.clone());
-            installed.extensions.push((owner, file));
+            let list = if extension.off.is_none() { &mut installed.extensions } else { &mut installed.inactive };
+            list.push((owner, file));
         }
         installed
     }
@@ -69,6 +76,14 @@ impl Server {
     /// A key's value, and the file that sets it.
     pub fn get(&self, key: &str) -> Option<(&String, Json)> {
         self.entries.iter().find_map(|(file, entry)| Some((file, entry.get(key)?)))
+    }
+
+    /// Whether pi sends the definitions of some of its tools with every request.
+    pub fn declares_tools(&self) -> bool {
+        ["exposure", "toolExposure"]
+            .iter()
+            .filter_map(|key| self.get(key))
+            .any(|(_, value)| value.raw().contains("\"direct\""))
     }
 
     pub fn exposure(&self) -> Option<String> {

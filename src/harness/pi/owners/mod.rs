@@ -1,21 +1,19 @@
 //! Which package, extension or MCP server each part of a request came from.
 
 mod installed;
-pub mod stale;
-
-use std::sync::Arc;
 
 use indexmap::IndexMap;
-use memchr::memmem;
 use rustc_hash::FxHashMap;
 
 pub use installed::{Installed, Server};
 
+use super::code::{ADDS_SKILLS, Code};
 use super::tools::{BUILT_IN, ON_REQUEST};
 use crate::harness::Loader;
-use crate::model::{Document, Owner, OwnerKind, Parts, Request, Section, SectionKind};
+use crate::model::{Cause, Entry, Owner, OwnerKind, Parts, Request, Section, SectionKind, Stack};
 use crate::platform::path;
-use crate::source::{Kind, Node};
+
+const ALL_SERVERS: &str = "all servers";
 
 /// The tools and sections that pi adds once for all MCP servers, apart from the tools that search them.
 const FOR_SERVERS: [&str; 5] =
@@ -40,50 +38,73 @@ fn is_added(section: &Section) -> bool {
     has_guests && section.name.as_deref().is_some_and(|name| !BUILT_IN.contains(&name))
 }
 
-pub fn claims(loader: &mut Loader, installed: &Installed, request: &Request) -> Vec<(Owner, Parts)> {
-    let added = added(request);
-    let mut finder = Finder { loader, installed, code: None };
-    let mut claims = IndexMap::<Owner, Parts>::new();
-    let mut claim = |owner: Owner, span, tool| {
-        let parts = claims.entry(owner).or_default();
-        parts.spans.extend(span);
-        parts.tools.extend(tool);
-    };
-    let mut by_tool = FxHashMap::default();
-    for index in added.tools {
-        let tool = &request.tools[index];
-        let owner = finder.owner(Some(&tool.name), &tool.description);
-        by_tool.insert(tool.name.as_str(), owner.clone());
-        claim(owner, None, Some(index));
-    }
-    for section in &request.sections {
-        let (name, text) = (section.name.as_deref(), &request.text[section.span.clone()]);
-        let below_title = text.split_once('\n').map_or(text, |(_, rest)| rest);
-        let owner = match (section.kind, &section.path) {
-            (SectionKind::Skill, Some(file)) => installed.package_of(file).map(|(owner, _)| owner.clone()),
-            (SectionKind::Append, None) if name.is_some() => Some(unknown()),
-            _ if !is_added(section) => None,
-            (SectionKind::Rules, _) if text.contains("codemode") => Some(finder.owner(Some("codemode"), "")),
-            (SectionKind::Rules, _) => Some(finder.owner(None, text.trim_start_matches("- "))),
-            _ => name.and_then(|name| by_tool.get(name)).cloned().or_else(|| Some(finder.owner(name, below_title))),
-        };
-        if let Some(owner) = owner {
-            claim(owner, Some(section.span.clone()), None);
-        }
-    }
-    claims.into_iter().collect()
-}
-
-struct Finder<'a, 'disk> {
+/// Finds the owners of recorded parts. It reads the extensions' code on first use.
+pub struct Finder<'a, 'disk> {
     loader: &'a mut Loader<'disk>,
-    installed: &'a Installed,
-    /// The extensions' source code, read on first use.
+    pub installed: &'a Installed,
     code: Option<Code<'a>>,
 }
 
-impl Finder<'_, '_> {
-    fn owner(&mut self, name: Option<&str>, text: &str) -> Owner {
-        let plain = |kind, name: &str| Owner { kind, name: name.to_owned(), path: None, scope: None };
+impl<'a, 'disk> Finder<'a, 'disk> {
+    pub fn new(loader: &'a mut Loader<'disk>, installed: &'a Installed) -> Self {
+        Self { loader, installed, code: None }
+    }
+
+    fn code(&mut self) -> &mut Code<'a> {
+        self.code.get_or_insert_with(|| {
+            Code::read(self.loader, self.installed.extensions.iter().chain(&self.installed.inactive))
+        })
+    }
+
+    pub fn mentions(&mut self, owner: &Owner, word: &str) -> bool {
+        self.code().mentions(owner, word)
+    }
+
+    /// Whether this extension is why a session listed a skill that we do not load. Outside the extension's own folder
+    /// that holds only for a session of the `same_setup`.
+    pub fn adds_skill(&mut self, owner: &Owner, file: &str, stack: &Stack, same_setup: bool) -> bool {
+        let cause = stack.entry(file).map(Entry::cause);
+        let own_folder =
+            owner.path.as_deref().map(|own| if owner.kind == OwnerKind::Package { own } else { path::parent(own) });
+        let is_own = own_folder.is_some_and(|folder| path::contains(folder, file));
+        let may_be_added = match cause {
+            Some(None | Some(Cause::Untrusted | Cause::ManualOnly)) => false,
+            Some(Some(Cause::OtherAgent)) => true,
+            _ => is_own || same_setup,
+        };
+        may_be_added && self.loader.disk.exists(file) && self.mentions(owner, ADDS_SKILLS)
+    }
+
+    pub fn claims(&mut self, request: &Request) -> Vec<(Owner, Parts)> {
+        let mut claims = IndexMap::<Owner, Parts>::new();
+        let mut by_tool = FxHashMap::default();
+        for index in added(request).tools {
+            let tool = &request.tools[index];
+            let owner = self.owner(Some(&tool.name), &tool.description);
+            by_tool.insert(tool.name.as_str(), owner.clone());
+            claims.entry(owner).or_default().tools.push(index);
+        }
+        for section in &request.sections {
+            let (name, text) = (section.name.as_deref(), &request.text[section.span.clone()]);
+            let below_title = text.split_once('\n').map_or(text, |(_, rest)| rest);
+            let owner = match (section.kind, &section.path) {
+                (SectionKind::Skill, Some(file)) => self.installed.package_of(file).map(|(owner, _)| owner.clone()),
+                (SectionKind::Append, None) if name.is_some() => Some(self.owner(None, below_title)),
+                _ if !is_added(section) => None,
+                (SectionKind::Rules, _) if text.contains("codemode") => Some(self.owner(Some("codemode"), "")),
+                (SectionKind::Rules, _) => Some(self.owner(None, text.trim_start_matches("- "))),
+                // Text outside pi's sections has no title.
+                (SectionKind::Other, _) if !text.starts_with('<') => Some(self.owner(None, text)),
+                _ => name.and_then(|name| by_tool.get(name)).cloned().or_else(|| Some(self.owner(name, below_title))),
+            };
+            if let Some(owner) = owner {
+                claims.entry(owner).or_default().spans.push(section.span.clone());
+            }
+        }
+        claims.into_iter().collect()
+    }
+
+    pub fn owner(&mut self, name: Option<&str>, text: &str) -> Owner {
         let known = name.unwrap_or_default();
         if let Some(server) = self.installed.server_of(known) {
             return server.owner.clone();
@@ -93,89 +114,19 @@ impl Finder<'_, '_> {
         }
         if ON_REQUEST.contains(&known) || FOR_SERVERS.contains(&known) {
             let has_servers = !self.installed.servers.is_empty();
-            return if has_servers { plain(OwnerKind::Server, "all servers") } else { plain(OwnerKind::Agent, "pi") };
+            return if has_servers { plain(OwnerKind::Server, ALL_SERVERS) } else { plain(OwnerKind::Agent, "pi") };
         }
-        let code = self.code.get_or_insert_with(|| Code::read(self.loader, self.installed));
-        code.owner(name.map(|name| name.trim_matches(['<', '>'])), text).cloned().unwrap_or_else(unknown)
+        let found = self.code().owner(name.map(|name| name.trim_matches(['<', '>'])), text);
+        found.cloned().unwrap_or_else(|| plain(OwnerKind::Unknown, "owner not recorded in the session"))
     }
 }
 
-fn unknown() -> Owner {
-    Owner { kind: OwnerKind::Unknown, name: "owner not recorded in the session".to_owned(), path: None, scope: None }
+/// An owner that has no file.
+pub fn plain(kind: OwnerKind, name: &str) -> Owner {
+    Owner { kind, name: name.to_owned(), path: None, scope: None }
 }
 
-/// The limits on how much of each extension is read.
-const FILES: usize = 1000;
-const BYTES: usize = 16 << 20;
-/// The search phrase is long enough to be unique, and short enough to avoid most escapes and string concatenations.
-const PHRASE_BYTES: usize = 32;
-/// The limit on total bytes searched. After that, owners are reported as unknown.
-const EFFORT: u64 = 2 << 30;
-
-/// The extensions' source, searched for who added a tool or a text, because sessions do not record this.
-struct Code<'a> {
-    sources: Vec<(&'a Owner, Vec<Arc<Document>>)>,
-    effort: u64,
-}
-
-impl<'a> Code<'a> {
-    pub fn read(loader: &mut Loader, installed: &'a Installed) -> Self {
-        let sources = installed.extensions.iter().map(|(owner, entry)| (owner, files(loader, owner, entry))).collect();
-        Self { sources, effort: 0 }
-    }
-
-    /// The only extension whose code contains the start of `text`, or else the only one that has `name` in quotes.
-    pub fn owner(&mut self, name: Option<&str>, text: &str) -> Option<&'a Owner> {
-        if self.effort > EFFORT {
-            return None;
-        }
-        self.effort += self.sources.iter().flat_map(|(_, files)| files).map(|file| file.text.len() as u64).sum::<u64>();
-        let phrases = text.split(['\n', '"', '\'', '`', '\\']).map(str::trim).filter(|phrase| phrase.len() >= 12);
-        let phrases = phrases.take(1).map(|phrase| phrase[..phrase.floor_char_boundary(PHRASE_BYTES)].to_owned());
-        let quoted = name.into_iter().flat_map(|name| ['"', '\'', '`'].map(|quote| format!("{quote}{name}{quote}")));
-        let assigned = name.map(|name| format!("sections.{name}"));
-        self.only_holder(phrases.collect()).or_else(|| self.only_holder(quoted.chain(assigned).collect()))
-    }
-
-    fn only_holder(&self, needles: Vec<String>) -> Option<&'a Owner> {
-        let holds = |file: &Arc<Document>| {
-            needles.iter().any(|needle| memmem::find(file.text.as_bytes(), needle.as_bytes()).is_some())
-        };
-        let mut holders = self.sources.iter().filter(|(_, files)| files.iter().any(holds)).map(|(owner, _)| *owner);
-        let first = holders.next()?;
-        holders.all(|other| other == first).then_some(first)
-    }
-}
-
-/// An extension's code: its entry point, and the rest of its package or of the folder around an `index` file.
-fn files(loader: &mut Loader, owner: &Owner, entry: &str) -> Vec<Arc<Document>> {
-    let (mut files, mut folders) = (vec![entry.to_owned()], Vec::new());
-    if loader.disk.kind(entry) == Kind::Folder {
-        folders.extend(files.pop());
-    } else if owner.path.as_deref() != Some(entry) {
-        folders.extend(owner.path.clone());
-    } else if path::name(entry).starts_with("index.") {
-        folders.push(path::parent(entry).to_owned());
-    }
-    while let Some(folder) = folders.pop().filter(|_| files.len() < FILES) {
-        for child in
-            loader.list(&folder).iter().filter(|child| !child.name.starts_with('.') && child.name != "node_modules")
-        {
-            let is_code = [".js", ".mjs", ".cjs", ".ts"].iter().any(|ending| child.name.ends_with(ending));
-            match child.node {
-                Node::Folder => folders.push(path::join(&folder, &child.name)),
-                Node::File if is_code && !child.name.ends_with(".d.ts") => files.push(path::join(&folder, &child.name)),
-                _ => {}
-            }
-        }
-    }
-    let (mut documents, mut bytes) = (Vec::new(), 0);
-    for document in files.iter().take(FILES).filter_map(|file| loader.peek(file)) {
-        bytes += document.text.len();
-        documents.push(document);
-        if bytes > BYTES {
-            break;
-        }
-    }
-    documents
+/// Whether the owner stands for what pi adds once for all servers, or on request.
+pub fn is_shared(owner: &Owner) -> bool {
+    owner.kind == OwnerKind::Agent || *owner == plain(OwnerKind::Server, ALL_SERVERS)
 }

@@ -11,9 +11,7 @@ use crate::harness::Loader;
 use crate::harness::pi::owners::{Installed, Server};
 use crate::harness::pi::resource_kind::Resource;
 use crate::harness::pi::setup::Pi;
-use crate::model::{
-    Adjustment, Key, Lever, LeverKind, Owner, OwnerKind, Parts, Recorded, Request, Section, SectionKind,
-};
+use crate::model::{Adjustment, Key, Lever, LeverKind, Owner, OwnerKind, Parts, Recorded, Request, SectionKind};
 use crate::phrase;
 
 /// The size of what pi 1.10.0 adds for deferred servers: `tool_search` with the list's wrapper, and a line per server.
@@ -26,10 +24,6 @@ const SEARCH_TOOLS: [&str; 3] = ["grep", "find", "ls"];
 
 fn names(request: &Request, parts: &Parts) -> Vec<String> {
     parts.tools.iter().map(|&index| request.tools[index].name.clone()).collect()
-}
-
-fn section_at<'a>(request: &'a Request, span: &Range<usize>) -> &'a Section {
-    &request.sections[request.sections.partition_point(|section| section.span.end <= span.start)]
 }
 
 pub fn of_servers(installed: &Installed, request: &Request, claims: &[(Owner, Parts)]) -> Vec<Lever> {
@@ -80,7 +74,7 @@ pub fn of_extensions(
     request: &Request,
     claims: &[(Owner, Parts)],
 ) -> Vec<Lever> {
-    let section = |span: &Range<usize>| section_at(request, span);
+    let section = |span: &Range<usize>| request.section_at(span.start);
     let mut levers = Vec::new();
     for (owner, parts) in claims {
         let entries = installed.extensions.iter().filter(|(known, _)| known == owner);
@@ -88,7 +82,7 @@ pub fn of_extensions(
             entries.map(|(_, file)| filter::switch_off(loader, installed, Resource::Extensions, file, owner.scope?));
         let Some(edits) = off.collect::<Option<Vec<_>>>().filter(|edits| !edits.is_empty()) else { continue };
         let mut removes = parts.clone();
-        removes.spans.retain(|span| section(span).kind != SectionKind::Skill);
+        removes.spans.retain(|span| section(span).kind != SectionKind::Skill || section(span).is_from_session);
         // A tool that codemode hides has no definition in the request, and appears only in the prompt's text.
         let in_text = removes.spans.iter().map(section).filter(|section| section.kind == SectionKind::Tools);
         let in_text = in_text.filter_map(|section| section.name.clone());
@@ -130,7 +124,7 @@ pub fn by_flag(pi: &Pi, request: &Request, claims: &[(Owner, Parts)]) -> Vec<Lev
     let of_extensions = claims.iter().filter(|(owner, _)| !matches!(owner.kind, OwnerKind::Server | OwnerKind::Agent));
     for (_, parts) in of_extensions {
         // Removing a tool also removes its rules, but a session does not record which rules those are.
-        let is_estimate = parts.spans.iter().any(|span| section_at(request, span).kind == SectionKind::Rules);
+        let is_estimate = parts.spans.iter().any(|span| request.section_at(span.start).kind == SectionKind::Rules);
         let tools = parts.tools.iter().filter(|&&index| is_safe_to_paste(&request.tools[index].name));
         for &index in tools.take(TOOLS_IN_A_FLAG) {
             let advice = "The rest of the extension stays enabled.";

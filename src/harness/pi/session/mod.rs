@@ -1,5 +1,6 @@
-//! Reads pi's session files for this folder. No conversation text leaves this module.
+//! Reads pi's session files. No conversation text leaves this module.
 
+pub mod given;
 mod replay;
 mod store;
 mod usage;
@@ -9,6 +10,7 @@ use std::io::{Read, Seek, SeekFrom};
 use anyhow::{Context, Result, bail};
 
 pub use replay::Record;
+pub use store::modified;
 pub use usage::usage;
 
 use super::flags::Flags;
@@ -19,6 +21,9 @@ use store::Store;
 
 /// How many bytes at the end of a session file, and then at its start, are searched for the model.
 const MODEL_BYTES: u64 = 256 << 10;
+
+/// How many sessions of this folder, and how many of others, may complete a request.
+const RECENT: usize = 6;
 
 pub fn last_record(pi: &Pi, loader: &Loader) -> Result<Record> {
     let store = Store::open(pi, loader)?;
@@ -37,6 +42,15 @@ pub fn last_record(pi: &Pi, loader: &Loader) -> Result<Record> {
 pub fn first_record(pi: &Pi, loader: &Loader) -> Option<(Record, Option<usize>)> {
     let store = Store::open(pi, loader).ok()?;
     replay::opening(store.newest().ok()?).ok().filter(|(record, _)| !record.sections.is_empty())
+}
+
+/// The first requests of recent sessions, in this folder and in others, each with the folder where it started.
+pub fn recent_records(pi: &Pi, loader: &Loader) -> Vec<(Record, String)> {
+    let Ok(store) = Store::open(pi, loader) else { return Vec::new() };
+    let here = store.sessions().take(RECENT).map(|file| (file.clone(), loader.cwd.to_owned()));
+    let files = here.chain(store.elsewhere(2).take(RECENT).map(|session| (session.file, session.folder)));
+    let records = files.filter_map(|(file, folder)| Some((replay::opening(&file).ok()?.0, folder)));
+    records.filter(|(record, _)| !record.sections.is_empty()).collect()
 }
 
 /// The given flags that would change the request. A record cannot show how extensions would react to them.

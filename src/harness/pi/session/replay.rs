@@ -1,6 +1,7 @@
 //! Replays a session's system entries, which contain the prompt and the tools that pi really sent.
 
 use std::io::Read;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, bail};
 use indexmap::IndexMap;
@@ -21,12 +22,29 @@ pub struct Record {
     /// Each section's name and text, in prompt order.
     pub sections: Vec<(String, String)>,
     pub tools: Vec<Value>,
-    /// When pi last changed the prompt or the tools, in milliseconds since 1970.
-    pub written_at: Option<u64>,
+    /// In milliseconds since 1970.
+    written_at: Option<u64>,
     pub install: Option<String>,
 }
 
 impl Record {
+    pub fn new(path: &str, sections: Vec<(String, String)>, tools: Vec<Value>, written_at: Option<u64>) -> Self {
+        let record = Self { path: path.to_owned(), sections, tools, written_at, install: None };
+        Self { install: record.cited_install(), ..record }
+    }
+
+    /// When pi last changed the prompt or the tools, or else the file.
+    pub fn time(&self) -> Option<SystemTime> {
+        let written = self
+            .written_at
+            .and_then(|at| SystemTime::UNIX_EPOCH.checked_add(Duration::from_millis(at.saturating_add(1))));
+        written.or_else(|| store::modified(&self.path))
+    }
+
+    pub fn has_tool(&self, name: &str) -> bool {
+        self.tools.iter().any(|tool| tool["name"] == name)
+    }
+
     pub fn section(&self, name: &str) -> Option<&str> {
         self.sections.iter().find(|(known, _)| known == name).map(|(_, text)| text.as_str())
     }
@@ -125,12 +143,5 @@ fn apply(file: &str, patches: Vec<Patch>) -> Record {
     }
     texts.extend(sections);
     texts.retain(|(_, text)| !text.is_empty());
-    let record = Record {
-        path: file.to_owned(),
-        sections: texts,
-        tools: tools.into_values().collect(),
-        written_at,
-        install: None,
-    };
-    Record { install: record.cited_install(), ..record }
+    Record::new(file, texts, tools.into_values().collect(), written_at)
 }

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 
 use anyhow::{Context, Result, bail};
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
@@ -12,7 +13,7 @@ use crate::harness::Loader;
 use crate::harness::pi::settings::Scopes;
 use crate::harness::pi::setup::Pi;
 use crate::platform::{self, path};
-use crate::repo::Repo;
+use crate::source::Disk;
 
 const HEADER_BYTES: u64 = 64 << 10;
 
@@ -20,8 +21,16 @@ pub struct Store<'a> {
     pub folder: String,
     /// The session files, newest first.
     files: Vec<String>,
-    repo: &'a Repo,
+    disk: &'a Disk,
     cwd: &'a str,
+}
+
+/// A session that started in another folder.
+pub struct Foreign {
+    pub file: String,
+    pub folder: String,
+    /// How many sessions of that folder are newer.
+    pub newer: usize,
 }
 
 impl<'a> Store<'a> {
@@ -35,18 +44,33 @@ impl<'a> Store<'a> {
                  forged them"
             );
         }
-        let mut files = Vec::new();
-        for child in disk.list(&folder).unwrap_or_default().iter().filter(|child| child.name.ends_with(".jsonl")) {
-            files.push(path::join(&folder, &child.name));
-        }
-        files.sort_by_cached_key(|file| std::fs::metadata(file).and_then(|metadata| metadata.modified()).ok());
-        files.reverse();
-        Ok(Self { folder, files, repo: &disk.repo, cwd })
+        Ok(Self { files: newest_first(disk, &folder, ".jsonl"), folder, disk, cwd })
+    }
+
+    /// At `most` this many sessions of each other folder, recently used folders first.
+    pub fn elsewhere(&self, most: usize) -> impl Iterator<Item = Foreign> {
+        // By default each folder's sessions have a folder of their own. A custom session folder has them all.
+        let (folders, listed) = if path::name(&self.folder).starts_with("--") {
+            (newest_first(self.disk, path::parent(&self.folder), "--"), most)
+        } else {
+            (vec![self.folder.clone()], usize::MAX)
+        };
+        let files = folders
+            .into_iter()
+            .flat_map(move |folder| newest_first(self.disk, &folder, ".jsonl").into_iter().take(listed));
+        let mut counts = FxHashMap::<String, usize>::default();
+        files.filter(|file| !self.disk.repo.supplies(file)).filter_map(move |file| {
+            let folder = start_folder(&file, self.cwd).filter(|folder| !path::equal(folder, self.cwd))?;
+            let newer = *counts.entry(folder.clone()).and_modify(|count| *count += 1).or_default();
+            (newer < most).then_some(Foreign { file, folder, newer })
+        })
     }
 
     /// This folder's sessions, newest first. A custom session folder also contains sessions of other folders.
     pub fn sessions(&self) -> impl Iterator<Item = &String> {
-        self.files.iter().filter(|file| !self.repo.supplies(file) && started_in(file, self.cwd))
+        let started_here =
+            |file: &str| start_folder(file, self.cwd).is_some_and(|folder| path::equal(&folder, self.cwd));
+        self.files.iter().filter(move |file| !self.disk.repo.supplies(file) && started_here(file))
     }
 
     pub fn newest(&self) -> Result<&String> {
@@ -68,11 +92,23 @@ fn folder(pi: &Pi, loader: &Loader) -> Option<String> {
     Some(path::join(&pi.agent_dir(loader.cwd)?, &format!("sessions/--{name}--")))
 }
 
-fn started_in(file: &str, cwd: &str) -> bool {
-    let Ok((handle, _)) = open(file) else { return false };
-    let Some(Ok(header)) = BufReader::new(handle.take(HEADER_BYTES)).lines().next() else { return false };
-    let recorded = serde_json::from_str::<Line>(&header).ok().and_then(|entry| entry.cwd);
-    recorded.is_some_and(|recorded| !recorded.is_empty() && path::equal(&path::resolve(cwd, &recorded), cwd))
+fn newest_first(disk: &Disk, folder: &str, ending: &str) -> Vec<String> {
+    let children = disk.list(folder).unwrap_or_default();
+    let named = children.iter().filter(|child| child.name.ends_with(ending));
+    let mut paths: Vec<_> = named.map(|child| path::join(folder, &child.name)).collect();
+    paths.sort_by_cached_key(|file| modified(file));
+    paths.reverse();
+    paths
+}
+
+pub fn modified(file: &str) -> Option<std::time::SystemTime> {
+    std::fs::metadata(file).and_then(|metadata| metadata.modified()).ok()
+}
+
+fn start_folder(file: &str, cwd: &str) -> Option<String> {
+    let header = BufReader::new(open(file).ok()?.0.take(HEADER_BYTES)).lines().next()?.ok()?;
+    let recorded = serde_json::from_str::<Line>(&header).ok()?.cwd?;
+    (!recorded.is_empty()).then(|| path::resolve(cwd, &recorded))
 }
 
 /// Opens a session file, and returns it with its size.

@@ -1,9 +1,9 @@
 //! Counts how often each skill was read and each tool called.
 
-use std::cmp::Reverse;
 use std::io::Read;
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::Value;
@@ -17,7 +17,6 @@ use crate::model::{Stack, Usage};
 use crate::platform::path;
 
 const RECENT_SESSIONS: usize = 50;
-const HEADER_BYTES: u64 = 64 << 10;
 
 /// A block of a message, or a call that a script made.
 #[derive(Default, Deserialize)]
@@ -55,47 +54,10 @@ pub fn usage(pi: &Pi, loader: &Loader, stack: &Stack) -> Result<Usage> {
         counter.skills.extend([&entry.path, &loader.disk.real(&entry.path)].map(|file| (path::key(file), &entry.path)));
     }
     let here = counter.count(store.sessions().take(RECENT_SESSIONS).map(|file| (file.clone(), stack.cwd.clone())))?;
-    let elsewhere = counter.count(of_other_folders(&store, loader))?;
+    // The newest session of each folder comes first, because they may not all fit the limit.
+    let others = store.elsewhere(RECENT_SESSIONS).sorted_by_key(|session| session.newer);
+    let elsewhere = counter.count(others.map(|session| (session.file, session.folder)))?;
     Ok(Usage { elsewhere: (elsewhere.sessions > 0).then(|| Box::new(elsewhere)), ..here })
-}
-
-/// The recent sessions of every other folder, each with the folder where it started. The newest of each come first.
-fn of_other_folders(store: &Store, loader: &Loader) -> impl Iterator<Item = (String, String)> {
-    let children = |folder: &str, ending: &str| -> Vec<String> {
-        let listed = loader.disk.list(folder).unwrap_or_default();
-        listed
-            .iter()
-            .filter(|child| child.name.ends_with(ending))
-            .map(|child| path::join(folder, &child.name))
-            .collect()
-    };
-    // By default each folder's sessions have a folder of their own. A custom session folder has them all.
-    let is_default = path::name(&store.folder).starts_with("--");
-    let folders = if is_default { children(path::parent(&store.folder), "--") } else { vec![store.folder.clone()] };
-    let mut files: Vec<_> = folders.iter().flat_map(|folder| children(folder, ".jsonl")).collect();
-    files.sort_by_cached_key(|file| Reverse(std::fs::metadata(file).and_then(|metadata| metadata.modified()).ok()));
-    let (mut sessions, mut counts) = (Vec::new(), FxHashMap::<_, usize>::default());
-    for file in files.into_iter().filter(|file| !loader.disk.repo.supplies(file)) {
-        let Some(folder) = start_folder(&file, loader.cwd).filter(|folder| !path::equal(folder, loader.cwd)) else {
-            continue;
-        };
-        let newer = counts.entry(folder.clone()).or_default();
-        sessions.extend((*newer < RECENT_SESSIONS).then_some((*newer, file, folder)));
-        *newer += 1;
-    }
-    sessions.sort_by_key(|(newer, ..)| *newer);
-    sessions.into_iter().map(|(_, file, folder)| (file, folder))
-}
-
-/// The folder in the session's header line.
-fn start_folder(file: &str, cwd: &str) -> Option<String> {
-    let mut recorded = None;
-    let keep_first = |entry: store::Line| {
-        recorded = entry.cwd;
-        false
-    };
-    store::each_entry(store::open(file).ok()?.0.take(HEADER_BYTES), keep_first).ok()?;
-    recorded.filter(|folder| !folder.is_empty()).map(|folder| path::resolve(cwd, &folder))
 }
 
 impl Counter<'_> {

@@ -17,7 +17,7 @@ use plan::{Owner, Step, Target};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Budget<'a> {
-    /// The prompt and the tool definitions.
+    /// The prompt and the tool definitions, with what recent sessions recorded of extensions and MCP servers.
     pub every_request: Size,
     /// Everything except the user's files and skills. `owners` says where it comes from.
     pub harness_text: Size,
@@ -26,6 +26,8 @@ pub struct Budget<'a> {
     pub context_window_share: Option<f64>,
     /// The session file, with --last-session.
     pub session: Option<&'a str>,
+    /// The session files that show what extensions and MCP servers add.
+    pub recorded_in: &'a [String],
     pub tree: Vec<Node<'a>>,
     /// Skill files, which cost tokens only when the model reads them.
     pub on_demand: Vec<Node<'a>>,
@@ -38,7 +40,7 @@ pub struct Budget<'a> {
     /// With --usage, and with --target if there are sessions.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub usage: Option<Usage<'a>>,
-    /// Where the model's prices are known.
+    /// If the model's prices are known, and no text is missing from the total.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cost: Option<Cost>,
 }
@@ -51,6 +53,8 @@ pub struct Owned<'a> {
     pub size: Size,
     pub skills: Vec<&'a str>,
     pub tools: Vec<&'a str>,
+    /// Whether some of its parts come from one of the sessions in `recorded_in`.
+    pub recorded: bool,
 }
 
 /// Skills and tools that were not available in any of the sessions are omitted.
@@ -126,6 +130,7 @@ pub fn budget(budget: &report::Budget) -> Budget<'_> {
         context_window: budget.context_window,
         context_window_share: budget.context_window.map(|window| share(every_request.tokens, window)),
         session: budget.session.as_deref(),
+        recorded_in: &budget.lenders,
         tree: nodes(&budget.sections),
         on_demand: nodes(&budget.on_demand),
         owners: budget.owners.iter().map(owned).collect(),
@@ -139,7 +144,7 @@ pub fn budget(budget: &report::Budget) -> Budget<'_> {
 fn owned(share: &Share) -> Owned<'_> {
     let labels = |kind| share.nodes.iter().filter(|node| node.kind == kind).map(|node| node.label.as_str()).collect();
     let (skills, tools) = (labels(tree::NodeKind::Skill), labels(tree::NodeKind::Tool));
-    Owned { owner: plan::owner(&share.owner), size: size(share.size), skills, tools }
+    Owned { owner: plan::owner(&share.owner), size: size(share.size), skills, tools, recorded: share.is_from_session() }
 }
 
 fn usage<'a>(usage: &'a model::Usage, skills: &'a [tree::Node]) -> Usage<'a> {

@@ -27,7 +27,7 @@ pub fn tree(screen: &mut Screen, report: &Report, budget: &Budget) {
         tables::show(screen, budget);
         tables::calls(screen, budget);
     } else {
-        left_out(screen, counted);
+        left_out(screen, report, counted);
     }
     screen.gap();
     let whole = counted.every_request().tokens;

@@ -61,9 +61,6 @@ pub fn show(screen: &mut Screen, report: &Report, budget: &Budget) {
     if !deletions.filter_map(Adjustment::file).all_unique() {
         screen.hint("Line numbers refer to the unedited files, so edit each from the bottom up.");
     }
-    if budget.last_session.is_some_and(|session| session.added > 0) {
-        screen.paragraph("Add --last-session to include extensions and MCP servers in the plan.");
-    }
 }
 
 fn one(screen: &mut Screen, report: &Report, rank: usize, step: &Step) {

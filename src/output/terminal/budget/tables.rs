@@ -31,9 +31,13 @@ fn total(label: &str, size: Size, whole: Option<usize>) -> Row {
     Row { share: None, ..row(0, label, size, whole).styled(Style::new().bold()) }
 }
 
+fn marked(label: &str, is_from_session: bool) -> String {
+    if is_from_session { format!("{label} [recorded]") } else { label.to_owned() }
+}
+
 fn add_rows(rows: &mut Vec<Row>, nodes: &[Node], level: usize, depth: usize, whole: Option<usize>) {
     for node in nodes.iter().filter(|_| level <= depth) {
-        rows.push(row(2 * level, &node.label, node.size, whole));
+        rows.push(row(2 * level, &marked(&node.label, node.is_from_session), node.size, whole));
         add_rows(rows, &node.children, level + 1, depth, whole);
     }
 }
@@ -55,7 +59,7 @@ pub fn every_request(
     rows.push(total(&format!("Paid on every request{mark}"), counted.every_request(), whole));
     screen.gap();
     screen.table(&["", "chars", "tokens", "share"], &rows);
-    left_out(screen, counted);
+    left_out(screen, report, counted);
 }
 
 /// `depth` counts the levels of headings.
@@ -67,7 +71,19 @@ pub fn one_file(screen: &mut Screen, file: &Node, depth: usize) {
     screen.table(&["", "chars", "tokens", "share"], &rows);
 }
 
-pub fn left_out(screen: &mut Screen, counted: &Counted) {
+/// Says what the total lacks, and which rows come from a session.
+pub fn left_out(screen: &mut Screen, report: &Report, counted: &Counted) {
+    let request = &counted.request;
+    if request.tools.iter().any(|tool| tool.is_from_session)
+        || request.sections.iter().any(|section| section.is_from_session)
+    {
+        screen.hint("[recorded]: taken from a recent session, because pi-inspect runs no extension or MCP server.");
+    }
+    if report.is_text_missing && report.harness.builder != Builder::Session {
+        let tokens = phrase::count(counted.every_request().tokens, "token");
+        screen
+            .paragraph(&format!("{} sends at least {tokens}. The caveats name what is missing.", report.harness.name));
+    }
     if let Some(left_out) = counted.request.left_out {
         screen.paragraph(&format!("The total does not include {left_out}."));
     }
@@ -87,7 +103,10 @@ pub fn owners(screen: &mut Screen, report: &Report, counted: &Counted, shares: &
     let whole = Some(counted.every_request().tokens);
     let shares = &shares[..shares.partition_point(|share| share.size.tokens > 0)];
     let (shown, rest) = shares.split_at(if shares.len() > most { most - 1 } else { shares.len() });
-    let mut rows: Vec<_> = shown.iter().map(|share| row(0, &owner_label(share, counted), share.size, whole)).collect();
+    let mut rows: Vec<_> = shown
+        .iter()
+        .map(|share| row(0, &marked(&owner_label(share, counted), share.is_from_session()), share.size, whole))
+        .collect();
     if !rest.is_empty() {
         let label = phrase::count(rest.len(), "smaller source");
         rows.push(row(0, &label, rest.iter().map(|share| share.size).sum(), whole));
@@ -122,7 +141,6 @@ pub fn last_session(screen: &mut Screen, session: Option<LastSession>) {
     let provider = by_provider.map(|tokens| format!("; provider counted {}", number(tokens))).unwrap_or_default();
     let (tokens, added) = (phrase::count(tokens, "token"), number(added));
     screen.wrapped("", &format!("Last session: {tokens} (extensions and MCP {added}){provider}"), Style::new().bold());
-    screen.hint("Run `pi-inspect budget --last-session` for details.");
 }
 
 /// Stands for a figure that is not known.

@@ -1,28 +1,37 @@
 //! Finds the ways in which a recorded session differs from what pi would send now.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use itertools::Itertools;
 
-use super::installed::{Installed, Server};
-use crate::harness::pi::setup::Pi;
+use super::owners::{Finder, Installed, Server};
+use super::session::modified;
+use super::setup::Pi;
 use crate::harness::{Loader, Session};
 use crate::model::{Purpose, Request, SectionKind, Stack};
 use crate::phrase;
 
-pub fn caveats(pi: &Pi, loader: &mut Loader, stack: &Stack, session: &Session, written_at: Option<u64>) -> Vec<String> {
+pub fn caveats(
+    pi: &Pi,
+    loader: &mut Loader,
+    stack: &Stack,
+    session: &Session,
+    since: Option<SystemTime>,
+) -> Vec<String> {
     let (then, now) = (texts(&session.recorded), texts(&session.expected.requests[0]));
-    let differing = then.keys().chain(now.keys()).filter(|file| then.get(*file) != now.get(*file)).copied();
-    let since = written_at.and_then(|at| SystemTime::UNIX_EPOCH.checked_add(Duration::from_millis(at + 1)));
-    let since = since.or_else(|| modified(&session.path));
-    let is_setup = |(_, purpose): &&(String, Purpose)| !matches!(purpose, Purpose::TrustStore | Purpose::IgnoreRules);
-    let setup = stack.reads.consulted.iter().filter(is_setup).map(|(file, _)| file.as_str());
-    let newer = setup.filter(|file| modified(file) > since);
-    let changed = newer.chain(differing).unique().map(|file| loader.show(file)).collect_vec();
+    let mut differing =
+        then.keys().chain(now.keys()).filter(|file| then.get(*file) != now.get(*file)).copied().collect_vec();
+    let newer = setup_files(stack).filter(|file| modified(file) > since).collect_vec();
+    let installed = Installed::read(pi, loader, stack);
+    let mut finder = Finder::new(loader, &installed);
+    let mut is_added = |file: &str| {
+        installed.extensions.iter().any(|(owner, _)| finder.adds_skill(owner, file, stack, newer.is_empty()))
+    };
+    differing.retain(|file| modified(file) > since || !is_added(file));
+    let changed = newer.into_iter().chain(differing).unique().map(|file| loader.show(file)).collect_vec();
 
-    let servers = Installed::read(pi, loader, stack).servers;
-    let missing = servers.iter().filter(|server| is_missing(server, &session.recorded));
+    let missing = installed.servers.iter().filter(|server| is_missing(server, &session.recorded));
     let missing = missing.map(|server| server.owner.name.clone()).collect_vec();
 
     let mut caveats = Vec::new();
@@ -53,12 +62,14 @@ fn texts(request: &Request) -> BTreeMap<&str, &str> {
     texts
 }
 
-fn modified(file: &str) -> Option<SystemTime> {
-    std::fs::metadata(file).and_then(|metadata| metadata.modified()).ok()
+/// The settings, manifests and extensions that decide what pi adds to the request.
+pub fn setup_files(stack: &Stack) -> impl Iterator<Item = &str> {
+    let is_setup = |(_, purpose): &&(String, Purpose)| !matches!(purpose, Purpose::TrustStore | Purpose::IgnoreRules);
+    stack.reads.consulted.iter().filter(is_setup).map(|(file, _)| file.as_str())
 }
 
 /// Whether a server that is not hidden appears neither in the request's tools nor in one of pi's lists.
-fn is_missing(server: &Server, request: &Request) -> bool {
+pub fn is_missing(server: &Server, request: &Request) -> bool {
     let namespace = server.namespace();
     let lists =
         request.sections.iter().filter(|section| matches!(section.kind, SectionKind::Other | SectionKind::Tools));

@@ -1,0 +1,88 @@
+//! The request that a budget counts: rebuilt and completed from sessions, or recorded as a whole.
+
+use anyhow::{Context, Result, bail};
+
+use super::launch::Launch;
+use crate::budget::{Counted, Tokenizer};
+use crate::harness::{FirstRequest, Given, Loader, Rendered, Session};
+use crate::model::{Builder, Cause, Entry, Request, Stack};
+use crate::report::LastSession;
+use crate::source::Disk;
+
+/// Where the request that is counted comes from.
+pub enum Basis {
+    /// Today's files, and what recent sessions recorded of extensions and MCP servers.
+    Rebuilt,
+    LastSession,
+    Given(Given),
+}
+
+/// A request with all that can be known of it.
+pub struct Whole {
+    pub request: Request,
+    pub builder: Builder,
+    pub outline_notice: Option<String>,
+    /// The session that the whole request comes from.
+    pub session: Option<String>,
+    /// The sessions that lent parts to a rebuilt request.
+    pub lenders: Vec<String>,
+    pub last_session: Option<LastSession>,
+}
+
+/// Also updates the stack's caveats, to say what is still unknown.
+pub fn whole(launch: &Launch, disk: &Disk, stack: &mut Stack, basis: &Basis, tokenizer: Tokenizer) -> Result<Whole> {
+    if !matches!(basis, Basis::Rebuilt) {
+        let Session { path, recorded: request, caveats, .. } = recorded(launch, disk, stack, basis)?;
+        let diagnostics = &mut stack.diagnostics;
+        (diagnostics.is_text_missing, diagnostics.caveats) = (!caveats.is_empty(), caveats);
+        diagnostics.until_recorded.clear();
+        let (builder, session) = (Builder::Session, Some(path));
+        return Ok(Whole { request, builder, outline_notice: None, session, lenders: Vec::new(), last_session: None });
+    }
+    let Rendered { mut requests, builder, outline_notice } = launch.harness.render(&[stack]);
+    let (mut request, mut lenders) = (requests.swap_remove(0), Vec::new());
+    let last_session = last_session(launch, disk, &request, tokenizer);
+    if let Some(sessions) = launch.harness.sessions().ok().filter(|_| !stack.diagnostics.until_recorded.is_empty()) {
+        let completion = sessions.complete(&mut Loader::new(disk, &launch.cwd, None), stack, &request);
+        let diagnostics = &mut stack.diagnostics;
+        if let Some(completed) = completion.request {
+            let answered = std::mem::take(&mut diagnostics.until_recorded);
+            diagnostics.caveats.retain(|caveat| !answered.contains(caveat));
+            (request, lenders) = (completed, completion.sessions);
+        }
+        diagnostics.caveats.extend(completion.caveats);
+        diagnostics.is_text_missing |= completion.is_text_missing;
+    }
+    Ok(Whole { request, builder, outline_notice, session: None, lenders, last_session })
+}
+
+/// Reads a recorded request. If its session trusted the project, `stack` is replaced with the trusted stack.
+fn recorded(launch: &Launch, disk: &Disk, stack: &mut Stack, basis: &Basis) -> Result<Session> {
+    let given = if let Basis::Given(given) = basis { Some(given) } else { None };
+    let flag = if given.is_some() { "--request" } else { "--last-session" };
+    let sessions = launch.harness.sessions().with_context(|| format!("cannot use {flag}"))?;
+    let read = |stack: &Stack| sessions.last_session(&mut Loader::new(disk, &launch.cwd, None), stack, given);
+    let session = read(stack)?;
+    // With a given request, the flags say how the agent was started.
+    if given.is_none() && !session.unapplied_flags.is_empty() {
+        let flags = session.unapplied_flags.join(" ");
+        bail!("--last-session counts a request that was already sent, so it cannot apply {flags}. Remove one of them.");
+    }
+    let is_withheld = |file: &String| stack.entry(file).and_then(Entry::cause) == Some(Cause::Untrusted);
+    let had_trust = session.recorded.sections.iter().filter_map(|section| section.path.as_ref()).any(is_withheld);
+    match stack.if_trusted.take_if(|trusted| had_trust && trusted.blocker().is_none()) {
+        Some(trusted) => {
+            *stack = *trusted;
+            read(stack)
+        }
+        None => Ok(session),
+    }
+}
+
+pub fn last_session(launch: &Launch, disk: &Disk, expected: &Request, tokenizer: Tokenizer) -> Option<LastSession> {
+    let FirstRequest { request, added, provider_tokens } =
+        launch.harness.sessions().ok()?.first_request(&Loader::new(disk, &launch.cwd, None), expected)?;
+    let counted = Counted::new(request, tokenizer);
+    let (tokens, added) = (counted.every_request().tokens, counted.of_parts(&added).tokens);
+    Some(LastSession { tokens, added, by_provider: provider_tokens })
+}
