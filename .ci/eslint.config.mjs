@@ -4,5 +4,5 @@ import globals from "globals";
 export default [
   js.configs.recommended,
   { files: ["**/page.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
-  { files: ["**/launcher.js"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
+  { files: ["**/npm/*.js"], languageOptions: { globals: globals.node } },
 ];

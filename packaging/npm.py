@@ -34,7 +34,7 @@ def pack(out: Path, manifest: dict[str, object], files: dict[str, bytes]) -> Non
         shutil.copy(PROJECT / "LICENSE", folder)
         for name, content in files.items():
             (folder / name).write_bytes(content)
-            (folder / name).chmod(0o644 if name.endswith(".md") else 0o755)
+            (folder / name).chmod(0o755 if name.startswith(("pi-inspect", "launcher")) else 0o644)
         npm = shutil.which("npm") or sys.exit("npm is not on PATH")
         subprocess.run([npm, "pack", "--silent", "--pack-destination", str(out)], cwd=folder, check=True)
 
@@ -56,13 +56,9 @@ def main() -> None:
     out, *wheels = (Path(argument).resolve() for argument in sys.argv[1:])
     out.mkdir(parents=True, exist_ok=True)
     platforms = {pack_platform(out, wheel): CRATE["version"] for wheel in wheels}
-    manifest: dict[str, object] = {
-        "name": "pi-inspect",
-        "keywords": CRATE["keywords"],
-        "bin": {"pi-inspect": "launcher.js"},
-        "optionalDependencies": platforms,
-    }
-    files = (PROJECT / "packaging/launcher.js", PROJECT / "README.md")
+    manifest = json.loads((PROJECT / "packaging/npm/package.json").read_text(encoding="utf-8"))
+    manifest |= {"keywords": manifest["keywords"] + CRATE["keywords"], "optionalDependencies": platforms}
+    files = (*(PROJECT / "packaging/npm").glob("*.js"), PROJECT / "README.md")
     pack(out, manifest, {file.name: file.read_bytes() for file in files})
 
 

@@ -58,7 +58,9 @@ jobs:
         with:
           name: ${{ matrix.name }}
           path: dist
+          overwrite: true
 
+  # Each step skips what an earlier run has published, so the job can be run again after a failure.
   publish:
     if: github.ref_type == 'tag'
     needs: build
@@ -87,14 +89,29 @@ jobs:
       - uses: pypa/gh-action-pypi-publish@release/v1
         with:
           packages-dir: wheels
+          skip-existing: true
       - name: Publish to npm, the binaries before the package that needs them
         run: |
-          for package in npm/pi-inspect-{linux,darwin,win32}-*.tgz "npm/pi-inspect-${GITHUB_REF_NAME#v}.tgz"; do
-            npm publish "./$package"
+          version="${GITHUB_REF_NAME#v}"
+          for package in npm/pi-inspect-{linux,darwin,win32}-*.tgz "npm/pi-inspect-$version.tgz"; do
+            name="$(basename "$package" "-$version.tgz")"
+            if [ "$(npm view "$name@$version" version 2> /dev/null)" = "$version" ]; then
+              echo "$name $version is published already"
+            else
+              npm publish "./$package"
+            fi
           done
-      - working-directory: dist
+      - name: Make the GitHub release, which stays a draft until it has every file
+        working-directory: dist
         run: |
           sha256sum -- *.tar.gz > SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --generate-notes -- *.tar.gz SHA256SUMS
+          if ! draft="$(gh release view "$GITHUB_REF_NAME" --json isDraft --jq .isDraft)"; then
+            gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes
+            draft=true
+          fi
+          if [ "$draft" = true ]; then
+            gh release upload "$GITHUB_REF_NAME" --clobber -- *.tar.gz SHA256SUMS
+            gh release edit "$GITHUB_REF_NAME" --draft=false
+          fi
         env:
           GH_TOKEN: ${{ github.token }}
