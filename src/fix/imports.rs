@@ -1,7 +1,8 @@
 //! Fixes for an `@path` import that plainly means an existing file, but is not written as the agent needs it.
 
 use super::Original;
-use crate::model::{Fix, Location};
+use super::instructions::{Bridge, new_bridge};
+use crate::model::{Edit, Fix, Location};
 use crate::platform::path;
 use crate::source::{Disk, Kind};
 
@@ -16,6 +17,9 @@ pub fn mend(file: &Original, place: &Location, name: &str, disk: &Disk) -> Optio
     let folder = path::parent(&file.path);
     let existing = |written: &str| {
         let written = written.replace("\\ ", " ");
+        if let (Some(rest), Some(home)) = (written.strip_prefix("~/"), &disk.repo.home) {
+            return Some(path::resolve(home, rest)).filter(|file| disk.kind(file) == Kind::File);
+        }
         let from_root = path::resolve(&disk.repo.root, written.trim_start_matches('/'));
         [path::resolve(folder, &written), from_root].into_iter().find(|file| disk.kind(file) == Kind::File)
     };
@@ -23,14 +27,23 @@ pub fn mend(file: &Original, place: &Location, name: &str, disk: &Disk) -> Optio
     let ends = rest.char_indices().filter(|(_, next)| !next.is_alphanumeric()).map(|(at, _)| at).chain([rest.len()]);
     let (written, target) = ends.rev().find_map(|end| Some((&rest[..end], existing(&rest[..end])?)))?;
 
-    let way = path::forward_slashes(&path::relative(folder, &target)).replace(' ', "\\ ");
+    // A path from the home folder or from the top of the disk keeps its start.
+    let is_anchored = written.starts_with("~/") || written.replace("\\ ", " ") == target;
+    let way = if is_anchored { written.replace("\\ ", " ") } else { path::forward_slashes(&path::relative(folder, &target)) };
+    let way = way.replace(' ', "\\ ");
     let needs_dot = written.starts_with("./") || !way.starts_with(|first: char| first.is_ascii_alphanumeric());
-    let dot = if needs_dot && !way.starts_with('.') { "./" } else { "" };
+    let dot = if needs_dot && !is_anchored && !way.starts_with('.') { "./" } else { "" };
     let is_apart = rest[written.len()..].chars().next().is_none_or(char::is_whitespace);
     let mended = format!("{dot}{way}{}", if is_apart { "" } else { " " });
     let title = match mended.strip_suffix(' ') {
         Some(same) if same == written => format!("In {}, put a space after @{written}", place.cited_as(name)),
         _ => format!("In {}, change @{written} to @{}", place.cited_as(name), mended.trim_end()),
     };
-    (mended != written).then(|| Fix::safe(title, vec![file.replace(start..start + written.len(), &mended)]))
+    if mended != written {
+        return Some(Fix::safe(title, vec![file.replace(start..start + written.len(), &mended)]));
+    }
+    // The import is right, but it is not followed from a subfolder. A link is, although not in every checkout.
+    let edits = vec![Edit::Delete { path: file.path.clone() }, new_bridge(&file.path, Bridge::Link, &target)];
+    let is_only_import = file.text().trim().strip_prefix('@') == Some(written) && disk.repo.contains(&target);
+    is_only_import.then(|| Fix::not_safe(format!("Replace {name} with a link to {written}"), edits))
 }

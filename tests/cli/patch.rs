@@ -365,3 +365,40 @@ fn the_patch_of_compare_tells_every_agent_in_every_folder() {
         assert_eq!(["Quince", "Medlar", "Rowan"].map(|word| told.matches(word).count()), [1; 3], "{agent}");
     }
 }
+
+#[test]
+fn an_import_from_the_home_folder_keeps_its_start() {
+    let tree = repository(&[
+        ("repo/AGENTS.md", "Be kind.\n"),
+        ("home/.claude/CLAUDE.md", "@~/My Drive/style.md\n"),
+        ("home/My Drive/style.md", "Quince.\n"),
+    ]);
+    apply_in(&tree, "home", &[&["files", "--patch-root", "~"][..], &CLAUDE].concat());
+    assert_eq!(read(&tree, "home/.claude/CLAUDE.md"), "@~/My\\ Drive/style.md\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_import_that_is_lost_in_a_subfolder_becomes_a_link() {
+    let tree = repository(&[
+        ("repo/AGENTS.md", "- Quince is the till.\n"),
+        ("repo/CLAUDE.md", "@AGENTS.md\n"),
+        ("repo/pkg/CLAUDE.md", "- Rowan is the shed.\n"),
+    ]);
+    apply(&tree, &[&["check", "--unsafe-fixes"][..], &CLAUDE].concat());
+    assert!(prompt(&tree, "pkg", "claude-code").contains("Quince"));
+}
+
+#[test]
+fn a_prompt_template_is_quoted_and_a_label_follows_its_link() {
+    let template = "repo/.pi/prompts/sow.md";
+    let tree = repository(&[
+        (template, "---\ndescription: Plan: one tray\n---\nSow.\n"),
+        ("repo/AGENTS.md", "Read [a/x.md](a/x.md).\n"),
+        ("repo/a/x.md", "Count.\n"),
+    ]);
+    tree.git(&["mv", "a", "b"]);
+    apply(&tree, &["check", "--since", "HEAD"]);
+    assert_eq!(read(&tree, template), "---\ndescription: \"Plan: one tray\"\n---\nSow.\n");
+    assert_eq!(read(&tree, "repo/AGENTS.md"), "Read [b/x.md](b/x.md).\n");
+}
