@@ -73,13 +73,17 @@ fn fields(file: &Original, start: usize) -> Option<Vec<Field<'_>>> {
 
 fn needs_quotes(key: &str, value: &str) -> bool {
     let is_block = value.starts_with(['|', '>']) && value.lines().next().is_some_and(|first| first.trim().len() <= 3);
-    // An indented line such as `license: MIT` may be a misplaced key, and `- item` a list.
-    let is_structure = |line: &str| {
+    // An indented line such as `license: MIT` may be a misplaced key.
+    let is_field = |line: &str| {
         let is_key = |word: &str| word.chars().all(|letter| letter.is_ascii_lowercase() || "-_".contains(letter));
-        line.trim_start().starts_with("- ") || line.trim_start().split_once(": ").is_some_and(|(word, _)| is_key(word))
+        line.trim_start().split_once(": ").is_some_and(|(word, _)| is_key(word))
     };
     let is_wrapped = value.contains('\n');
-    if value.is_empty() || is_block || is_wrapped && (key != DESCRIPTION || value.lines().skip(1).any(is_structure)) {
+    if value.is_empty()
+        || value.starts_with("- ")
+        || is_block
+        || is_wrapped && (key != DESCRIPTION || value.lines().skip(1).any(is_field))
+    {
         return false;
     }
     let Ok(parsed) = frontmatter::parse(&format!("---\n{key}: {value}\n---\n")) else { return true };

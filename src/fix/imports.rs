@@ -29,7 +29,8 @@ pub fn mend(file: &Original, place: &Location, name: &str, disk: &Disk) -> Optio
 
     // A path from the home folder or from the top of the disk keeps its start.
     let is_anchored = written.starts_with("~/") || written.replace("\\ ", " ") == target;
-    let way = if is_anchored { written.replace("\\ ", " ") } else { path::forward_slashes(&path::relative(folder, &target)) };
+    let way =
+        if is_anchored { written.replace("\\ ", " ") } else { path::forward_slashes(&path::relative(folder, &target)) };
     let way = way.replace(' ', "\\ ");
     let needs_dot = written.starts_with("./") || !way.starts_with(|first: char| first.is_ascii_alphanumeric());
     let dot = if needs_dot && !is_anchored && !way.starts_with('.') { "./" } else { "" };

@@ -76,6 +76,7 @@ pub fn for_finding(finding: &Finding, workspace: &Workspace) -> Vec<Fix> {
         ("dropped-skill" | "cut-description" | "misread-frontmatter", _) => {
             in_file(&|file, name| frontmatter::mend(file, place, name))
         }
+        ("dropped-file", _) if place.line.is_some() => in_file(&|file, name| frontmatter::mend(file, place, name)),
         ("broken-settings", _) => in_file(&settings::remove_trailing_commas),
         ("lost-import", _) => in_file(&|file, name| imports::mend(file, place, name, workspace.disk)),
         ("shadowed-file", _) => instructions::for_shadowed(finding, workspace),
@@ -92,5 +93,10 @@ fn correct(file: &Original, place: &Location, correction: &Correction, name: &st
     let range = start..start + correction.span.len();
     let title =
         format!("In {}, change {} to {}", place.cited_as(name), file.text().get(range.clone())?, correction.text);
-    Some(Fix::safe(title, vec![file.replace(range, &correction.text)]))
+    let mut edits = vec![file.replace(range.clone(), &correction.text)];
+    // A link's label is often its path.
+    if let Some(before) = file.text()[..start].strip_suffix(&format!("[{}](", &file.text()[range.clone()])) {
+        edits.push(file.replace(before.len() + 1..before.len() + 1 + range.len(), &correction.text));
+    }
+    Some(Fix::safe(title, edits))
 }

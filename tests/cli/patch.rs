@@ -58,6 +58,7 @@ fn frontmatter_is_mended_and_keeps_its_bytes() {
         ("description: Closes issue #12 too", "description: \"Closes issue #12 too\""),
         ("description: [beta] Pays", "description: \"[beta] Pays\""),
         ("description: Pays.\r\n  Use when: asked", "description: \"Pays.\r\n  Use when: asked\""),
+        ("description: Pays.\r\n  - Use when: asked", "description: \"Pays.\r\n  - Use when: asked\""),
         ("description：结账", "description: 结账"),
         ("description: Pays\r\nargument-hint: [a] [b]", "description: Pays\r\nargument-hint: \"[a] [b]\""),
         (
