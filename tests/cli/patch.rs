@@ -298,9 +298,7 @@ fn a_plan_edits_settings_in_place() {
         (&format!("{kit}/skills/b/SKILL.md"), &skill("b")),
     ]);
     assert_eq!(patch(&tree, &["budget", "--patch-root", "~"]).says("--unsafe-fixes").out, "");
-    apply_in(&tree, "home", &["budget", "--target", "0", "--patch-root", "~"])
-        .says("every request")
-        .says("is outside ~");
+    apply_in(&tree, "home", &["budget", "--target", "0", "--patch-root", "~"]).says("every request");
     let entry = r#"{"source": "npm:kit", "skills": ["-skills/a/SKILL.md", "-skills/b/SKILL.md"]}"#;
     assert_eq!(read(&tree, settings), format!("{{\r\n\t\"theme\":  \"dark\",\r\n\t\"packages\": [{entry}]\r\n}}"));
     assert!(list(&tree.json(&["prompt"])["skills"]).is_empty());

@@ -22,7 +22,7 @@ FILES = {
     "repo/pkg/AGENTS.md": "- Rowan is the shed.\n",
     "repo/pkg/.claude/CLAUDE.md": "@../the notes/库存.md\n",
     "repo/pkg/the notes/库存.md": "- Bullace is the ladder.\n",
-    "repo/.agents/skills/till/SKILL.md": "---\r\nname: till\r\ndescription: Use when: 结账 \"Damson\"\r\n---\r\n",
+    "repo/.agents/skills/till/SKILL.md": '---\r\nname: till\r\ndescription: Use when: 结账 "Damson"\r\n---\r\n',
     "repo/.agents/skills/van/skill.md": "---\nname: van\ndescription: Drives the Mulberry.\n---\n",
     "repo/.agents/skills/shed/SKILL.md": "---\nname: shed\ndescription: Closes issue #12, Greengage.\n---\n",
     "home/.pi/agent/settings.json": '{"defaultProjectTrust": "always"}',
