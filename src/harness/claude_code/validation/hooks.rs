@@ -112,7 +112,7 @@ impl Faults {
         for hook in &hooks {
             if let Some(fault) = HOOK.first_fault(hook).or_else(|| own_fields(hook).first_fault(hook)) {
                 self.add_under(event, fault);
-            } else if let Some(condition) = hook.get("if").filter(|condition| has_two_rules(condition)) {
+            } else if let Some(condition) = hook.get("if").filter(has_two_rules) {
                 let cause = "this hook never runs: its `if` joins several rules with `|`, but can hold only one";
                 self.skipped.push(Fault::new(&condition, cause, "Write one hook for each rule."));
             }
