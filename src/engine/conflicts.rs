@@ -74,11 +74,10 @@ fn command(judge: &Judge, launch: &Launch) -> Result<std::process::Command> {
     if let Judge::Command(line) = judge {
         return process::shell(line, &launch.repo).context("there is no shell to run --judge-command with");
     }
-    if let Some(command) = launch.harness.judge(&launch.repo, &launch.cwd) {
-        return command;
-    }
-    let default = Choice::beside(launch, registry::default(), Need::Loading, None)?;
-    default.harness.judge(&launch.repo, &launch.cwd).context("no agent can judge; name a judge with --judge-command")?
+    let default = || Choice::beside(launch, registry::default(), Need::Loading, None);
+    let agent = if launch.harness.user_install().is_some() { launch.clone() } else { default()? };
+    let install = agent.harness.user_install().context("no agent can judge; name a judge with --judge-command")?;
+    install.judge(&launch.repo, &launch.cwd)
 }
 
 fn questions(stacks: &[Stack], repo: &Repo) -> Result<Vec<Question>> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 
 use super::survey::{Nested, Survey, Walk};
 use crate::config::{self, Policy};
@@ -109,7 +109,7 @@ impl Choice<'_> {
         let pinned = policy.and_then(|policy| policy.releases.get(agent.profile.name));
         let flags = (self.flags)(agent)?;
         let harness = (agent.start)(&Startup { flags: &flags, need, pinned, repo })?;
-        if let Some(flag) = flags.unknown.iter().find(|flag| flag.starts_with("--") && !harness.takes_unknown_flags()) {
+        if let Some(flag) = flags.unknown.iter().find(|flag| flag.starts_with("--") && !agent.takes_unknown_flags) {
             bail!("Unknown option `{flag}`. Use `--harness {} --help` to list the options.", agent.profile.name);
         }
         Ok(Launch { repo: repo.clone(), cwd: cwd.to_owned(), harness, was_chosen: chosen.is_some() })
@@ -130,7 +130,9 @@ impl Launch {
     }
 
     pub fn with_release(&self, release: &str) -> Result<Self> {
-        Ok(Self { harness: self.harness.with_release(release, &self.repo)?, ..self.clone() })
+        let install =
+            self.harness.user_install().with_context(|| format!("the release of {} cannot be chosen", self.name()))?;
+        Ok(Self { harness: install.with_release(release, &self.repo)?, ..self.clone() })
     }
 
     pub fn context<'a>(&'a self, job: Job, policy: Option<&'a Policy>) -> rules::Context<'a> {

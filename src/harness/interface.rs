@@ -7,7 +7,7 @@ use clap::{Arg, ArgMatches, Command};
 use semver::Version;
 
 use super::loader::Loader;
-use crate::model::{Builder, Entry, Installable, Ownership, Parts, Profile, Request, Skip, Stack, Trust, Usage};
+use crate::model::{Builder, Entry, Homes, Installable, Ownership, Parts, Profile, Request, Skip, Stack, Trust, Usage};
 use crate::platform::path;
 use crate::repo::Repo;
 use crate::source::Disk;
@@ -20,29 +20,32 @@ pub struct Agent {
     /// Short flags of several letters, which clap cannot declare, each with its long form.
     pub short_forms: &'static [(&'static str, &'static str)],
     pub release_flag: Option<ReleaseFlag>,
+    /// Whether the agent checks [`Flags::unknown`] itself, because its extensions can add flags.
+    pub takes_unknown_flags: bool,
     /// Example lines for `--help`, each with the name of its command.
-    pub examples: &'static [(&'static str, &'static str)],
-    pub start: fn(&Startup) -> Result<Arc<dyn Harness>>,
+    pub examples: Examples,
+    pub start: Start,
 }
 
+type Examples = &'static [(&'static str, &'static str)];
+type Start = fn(&Startup) -> Result<Arc<dyn Harness>>;
+
 impl Agent {
+    pub const fn new(
+        profile: &'static Profile,
+        add_flags: fn(Command, Extent) -> Command,
+        examples: Examples,
+        start: Start,
+    ) -> Self {
+        Self { profile, add_flags, start, short_forms: &[], release_flag: None, takes_unknown_flags: false, examples }
+    }
+
     /// The agent's flags when none are given.
     pub fn no_flags(&self) -> Flags {
         let command = Command::new("").args(self.release_flag.iter().map(|flag| (flag.declare)()));
         let matches = (self.add_flags)(command, Extent::Folder).get_matches_from([""]);
         Flags { matches, extent: Extent::Folder, given: Vec::new(), unknown: Vec::new() }
     }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub struct Homes {
-    pub rules: &'static str,
-    pub skills: &'static str,
-}
-
-impl Homes {
-    /// The locations that several agents have in common.
-    pub const SHARED: Self = Self { rules: "AGENTS.md", skills: ".agents/skills" };
 }
 
 /// The flag `--NAME`, for an agent whose release can be chosen. Every command accepts it, whichever agent is selected.
@@ -115,6 +118,17 @@ pub struct Rendered {
     pub builder: Builder,
     /// If the requests are only outlines, the reason for that.
     pub outline_notice: Option<String>,
+}
+
+impl Rendered {
+    /// For an agent whose own text is replaced with placeholder lines.
+    pub fn folded(stacks: &[&Stack], render: fn(&Stack) -> Request) -> Self {
+        Self {
+            requests: stacks.iter().map(|stack| render(stack)).collect(),
+            builder: Builder::Folded,
+            outline_notice: None,
+        }
+    }
 }
 
 /// The request that the agent recorded in its last session in a folder, and the request that we expect.
@@ -194,11 +208,6 @@ pub trait Harness: Send + Sync {
         false
     }
 
-    /// Whether the agent checks [`Flags::unknown`] itself, because its extensions can add flags.
-    fn takes_unknown_flags(&self) -> bool {
-        false
-    }
-
     /// A warning, if the agent's version is not one whose loading rules we know.
     fn version_caveat(&self) -> Option<String> {
         None
@@ -217,7 +226,7 @@ pub trait Harness: Send + Sync {
     fn dropped(&self, _loader: &mut Loader) {}
 
     /// Records files that a user may expect to load, but where the agent never looks. Call after [`Self::load`].
-    fn near_misses(&self, loader: &mut Loader);
+    fn find_near_misses(&self, loader: &mut Loader);
 
     /// Records what else the folder can run, install, redirect or send to the model. Call after [`Self::load`].
     fn capabilities(&self, loader: &mut Loader);
@@ -237,19 +246,11 @@ pub trait Harness: Send + Sync {
         false
     }
 
-    /// Whether a file with this name matters to [`Self::capabilities_for_user`], although it affects no prompt.
-    fn is_side_file(&self, _name: &str) -> bool {
-        false
-    }
-
     /// Whether a file or folder with this name can change the prompt of the folder that contains it.
     fn shapes_prompt(&self, name: &str) -> bool;
 
     /// Makes only the trust decision, without reading any file of the repository.
     fn trust(&self, loader: &mut Loader) -> Trust;
-
-    /// Loads only the user's global skills, appended text and extensions, so an audit can see what a clone replaces.
-    fn load_user_setup(&self, _loader: &mut Loader) {}
 
     /// Explains why an existing file is not in the prompt, when the stack has no entry for it.
     fn why_not(&self, loader: &Loader, file: &str) -> Skip;
@@ -266,20 +267,34 @@ pub trait Harness: Send + Sync {
         bail!("{}'s sessions are not read", self.profile().name)
     }
 
-    /// A command that runs the agent to answer one question from standard input, if the agent supports that.
-    fn judge(&self, _repo: &Repo, _cwd: &str) -> Option<Result<std::process::Command>> {
+    fn user_install(&self) -> Option<&dyn UserInstall> {
         None
     }
+}
 
-    /// The agent's preferred locations for a team's rules and skills, relative to a folder.
-    fn homes(&self) -> Homes {
-        Homes::SHARED
+impl dyn Harness + '_ {
+    pub fn homes(&self) -> Homes {
+        self.profile().paths.homes
     }
 
-    /// The same setup with another release of the agent. Only for an agent that has a release flag.
-    fn with_release(&self, _release: &str, _repo: &Repo) -> Result<Arc<dyn Harness>> {
-        bail!("the release of {} cannot be chosen", self.profile().name)
+    pub fn is_side_file(&self, name: &str) -> bool {
+        self.user_install().is_some_and(|install| install.is_side_file(name))
     }
+}
+
+/// For an agent whose install and global setup on this machine are used, and not only its loading rules.
+pub trait UserInstall {
+    /// Loads only the user's global skills, appended text and extensions, so an audit can see what a clone replaces.
+    fn load_user_setup(&self, loader: &mut Loader);
+
+    /// Whether a file with this name matters to [`Harness::capabilities_for_user`], although it affects no prompt.
+    fn is_side_file(&self, name: &str) -> bool;
+
+    /// A command that runs the agent to answer one question from standard input.
+    fn judge(&self, repo: &Repo, cwd: &str) -> Result<std::process::Command>;
+
+    /// The same setup with another release of the agent.
+    fn with_release(&self, release: &str, repo: &Repo) -> Result<Arc<dyn Harness>>;
 }
 
 /// For an agent whose session files are read, and whose budget plans have exact edits.

@@ -34,6 +34,15 @@ pub fn explain(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Stack {
     loader.finish()
 }
 
+impl dyn Harness + '_ {
+    /// Adds the files that a user may expect to load, including those of the other supported agents.
+    pub fn near_misses(&self, loader: &mut Loader) {
+        let others = super::registry::AGENTS.iter().map(|agent| agent.profile);
+        loader.other_agents = others.filter(|other| other.name != self.profile().name).collect();
+        self.find_near_misses(loader);
+    }
+}
+
 /// All that the folder can do once trusted, on any system.
 pub fn expose(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Stack {
     super::any_case::load(disk, |disk| {
@@ -71,8 +80,7 @@ fn add_withheld(harness: &dyn Harness, loader: &mut Loader, trusted: Stack) {
     let Stack { trust, files, reads, diagnostics, .. } = &loader.stack;
     let (consulted, misreadings) = (&reads.consulted, &diagnostics.misreadings);
     let fix = (harness.profile().advice.grant_trust)(trust.decided_by);
-    let withheld =
-        Skip { decided_by: trust.place.clone(), ..Skip::new(Cause::Untrusted, "the project is not trusted", fix) };
+    let withheld = Skip::new(Cause::Untrusted, "the project is not trusted", fix).by(trust.place.clone());
     let seen = files.iter().map(|entry| &entry.path).chain(consulted.iter().map(|(file, _)| file));
     let seen: FxHashSet<String> = seen.cloned().collect();
     let new_misreadings: Vec<_> = trusted

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::limits;
 use crate::model::{
     Capability, CapabilityKind, Cause, Document, Entry, FileKind, LoadError, LoadErrorKind, Location, Misreading,
-    MisreadingKind, Purpose, Reach, Scope, Skip, Stack,
+    MisreadingKind, Profile, Purpose, Reach, Scope, Skip, Stack,
 };
 use crate::platform::path;
 use crate::source::{Child, Chooser, Disk, Kind, Node, ReadError};
 use crate::text::credentials::is_credentials_file;
+use crate::{limits, phrase};
 
 pub struct Loader<'disk> {
     pub disk: &'disk Disk,
@@ -19,13 +19,15 @@ pub struct Loader<'disk> {
     /// Decides trust ahead of everything else, for "what if" questions.
     pub assumed_trust: Option<bool>,
     pub stack: Stack,
+    /// The other supported agents, whose files are near misses. Empty unless near misses are wanted.
+    pub other_agents: Vec<&'static Profile>,
     near_miss_entries: usize,
 }
 
 impl<'disk> Loader<'disk> {
     pub fn new(disk: &'disk Disk, cwd: &'disk str, assumed_trust: Option<bool>) -> Self {
         let stack = Stack { cwd: cwd.to_owned(), ..Stack::default() };
-        Self { disk, cwd, assumed_trust, stack, near_miss_entries: 0 }
+        Self { disk, cwd, assumed_trust, stack, other_agents: Vec::new(), near_miss_entries: 0 }
     }
 
     /// Puts the loaded files first, and keeps one entry for each path that was skipped.
@@ -109,6 +111,23 @@ impl<'disk> Loader<'disk> {
     /// Records a file that does not load, without reading it.
     pub fn skip(&mut self, file: &str, kind: FileKind, scope: Scope, skip: Skip) {
         self.add(self.entry(file, kind, scope).skipped(skip));
+    }
+
+    /// Records the file if it exists.
+    pub fn skip_if_file(&mut self, file: &str, kind: FileKind, scope: Scope, skip: &Skip) {
+        if self.disk.kind(file) == Kind::File {
+            self.skip(file, kind, scope, skip.clone());
+        }
+    }
+
+    pub fn reached_twice(&self, first: &str) -> Skip {
+        let reason = format!("it is the same as {}, which is read once", self.show(first));
+        Skip::new(Cause::ReachedTwice, reason, "Nothing is lost.").by(Location::file(first))
+    }
+
+    pub fn name_taken(&self, name: &str, winner: &str, fix: &str) -> Skip {
+        let reason = format!("{} has the same name `{name}`, and takes priority", self.show(winner));
+        Skip::new(Cause::Collision, reason, fix).by(Location::file(winner))
     }
 
     /// Records a file that does not load, with its text for the rules.
@@ -281,7 +300,7 @@ impl<'disk> Loader<'disk> {
 
     fn note_unseen(&mut self, what: &str, names: &[String]) {
         if !names.is_empty() {
-            self.caveat(format!("{what}: {}.", crate::phrase::some_of(names, 8)));
+            self.caveat(format!("{what}: {}.", phrase::some_of(names, 8)));
         }
     }
 

@@ -26,9 +26,10 @@ mod tiny_agent;
 mod user_setup;
 mod why;
 
+pub use crate::model::Homes;
 pub use interface::{
-    Addition, Agent, Completion, Extent, FirstRequest, Flags, Given, GivenFlag, Harness, Homes, Need, Release,
-    ReleaseFlag, Rendered, Session, Startup, Visit,
+    Addition, Agent, Completion, Extent, FirstRequest, Flags, Given, GivenFlag, Harness, Need, Release, ReleaseFlag,
+    Rendered, Session, Startup, Visit,
 };
 pub use load::{explain, expose, load, review};
 pub use loader::Loader;

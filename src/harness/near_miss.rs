@@ -3,13 +3,14 @@
 use itertools::Itertools;
 
 use super::Loader;
-use crate::model::{Cause, FileKind, Scope, Skip};
+use crate::model::{Cause, FileKind, Paths, Profile, Scope, Skip};
 use crate::platform::path;
 use crate::source::{Disk, Kind, Node};
 
-const PROJECT_FILES: [(&str, &str); 10] = [
-    (".claude/CLAUDE.md", "Claude Code"),
-    ("CLAUDE.local.md", "Claude Code"),
+/// The paths of agents that have no profile, each with the agent's name.
+type Unsupported = &'static [(&'static str, &'static str)];
+
+const PROJECT_FILES: Unsupported = &[
     ("GEMINI.md", "Gemini CLI"),
     ("QWEN.md", "Qwen Code"),
     ("AGENT.md", "Amp"),
@@ -20,8 +21,7 @@ const PROJECT_FILES: [(&str, &str); 10] = [
     (".junie/guidelines.md", "Junie"),
 ];
 
-const RULE_FOLDERS: [(&str, &str); 6] = [
-    (".claude/rules", "Claude Code"),
+const RULE_FOLDERS: Unsupported = &[
     (".cursor/rules", "Cursor"),
     (".windsurf/rules", "Windsurf"),
     (".clinerules", "Cline"),
@@ -29,18 +29,14 @@ const RULE_FOLDERS: [(&str, &str); 6] = [
     (".kiro/steering", "Kiro"),
 ];
 
-const HOME_FILES: [(&str, &str); 6] = [
+const HOME_FILES: Unsupported = &[
     (".agents/AGENTS.md", "other agents"),
-    (".claude/CLAUDE.md", "Claude Code"),
-    (".codex/AGENTS.md", "Codex"),
     (".gemini/GEMINI.md", "Gemini CLI"),
     (".config/opencode/AGENTS.md", "OpenCode"),
     (".config/AGENTS.md", "Amp"),
 ];
 
-const SKILL_FOLDERS: [(&str, &str); 6] = [
-    (".claude/skills", "Claude Code"),
-    (".codex/skills", "Codex"),
+const SKILL_FOLDERS: Unsupported = &[
     (".cursor/skills", "Cursor"),
     (".github/skills", "GitHub Copilot"),
     (".gemini/skills", "Gemini CLI"),
@@ -75,43 +71,56 @@ pub struct Wanted<'a> {
     pub skills: String,
 }
 
+impl Wanted<'_> {
+    pub fn in_folder(loader: &Loader, profile: &Profile, folder: &str) -> Self {
+        let [rules, skills] =
+            [profile.paths.homes.rules, profile.paths.homes.skills].map(|name| loader.show(&path::join(folder, name)));
+        Self { harness: profile.name, rules, skills }
+    }
+}
+
+/// Every other agent's paths of one kind below `folder`, each with that agent's name.
+fn paths_of_others(
+    loader: &Loader,
+    folder: &str,
+    kind: fn(&Paths) -> &[&str],
+    unsupported: Unsupported,
+) -> Vec<(String, &'static str)> {
+    let supported =
+        loader.other_agents.iter().flat_map(|other| kind(&other.paths).iter().map(|name| (*name, other.title)));
+    supported.chain(unsupported.iter().copied()).map(|(name, owner)| (path::join(folder, name), owner)).collect()
+}
+
 pub fn other_agents_in_project(loader: &mut Loader, folder: &str, wanted: &Wanted) {
-    let mut files: Vec<_> = PROJECT_FILES.iter().map(|(name, owner)| (path::join(folder, name), *owner)).collect();
-    for (name, owner) in RULE_FOLDERS {
-        let rules = path::join(folder, name);
+    let mut files = paths_of_others(loader, folder, |paths| paths.rule_files, PROJECT_FILES);
+    for (rules, owner) in paths_of_others(loader, folder, |paths| paths.rule_folders, RULE_FOLDERS) {
         let children = loader.browse(&rules);
         files.extend(children.iter().map(|child| (path::join(&rules, &child.name), owner)));
     }
     other_agents(loader, folder, files, Scope::Project, wanted);
 }
 
-/// The team's instructions in a folder, each after its agent's name, except those in the files or folders `except`.
-pub fn files_of_other_agents(disk: &Disk, folder: &str, except: &[&str]) -> Vec<(&'static str, String)> {
-    let is_left_out = |name: &str| {
-        let top = name.split('/').next().unwrap_or_default();
-        name.ends_with(".local.md") || except.contains(&top)
-    };
-    let names = PROJECT_FILES.iter().chain(&RULE_FOLDERS).chain(&SKILL_FOLDERS).unique();
-    let files = names.filter(|(name, _)| !is_left_out(name)).map(|(name, owner)| (*owner, path::resolve(folder, name)));
+/// The instructions in a folder that are for agents without a profile, each after its agent's name.
+pub fn files_of_other_agents(disk: &Disk, folder: &str) -> Vec<(&'static str, String)> {
+    let names = PROJECT_FILES.iter().chain(RULE_FOLDERS).chain(SKILL_FOLDERS).unique();
+    let files = names.map(|(name, owner)| (*owner, path::resolve(folder, name)));
     files.filter(|(_, file)| disk.exists(file)).collect()
 }
 
 pub fn other_agents_at_home(loader: &mut Loader, home: &str, wanted: &Wanted) {
-    let files = HOME_FILES.iter().map(|(name, owner)| (path::join(home, name), *owner)).collect();
+    let files = paths_of_others(loader, home, |paths| paths.home_files, HOME_FILES);
     other_agents(loader, home, files, Scope::Global, wanted);
 }
 
 fn other_agents(loader: &mut Loader, folder: &str, files: Vec<(String, &str)>, scope: Scope, wanted: &Wanted) {
     let reason = |owner: &str| format!("it is for {owner}; {} does not look there", wanted.harness);
     for (file, owner) in files {
-        if loader.disk.kind(&file) == Kind::File {
-            let fix = format!("Put its rules in {}.", wanted.rules);
-            loader.skip(&file, FileKind::Other, scope, Skip::new(Cause::OtherAgent, reason(owner), fix));
-        }
+        let skip = Skip::new(Cause::OtherAgent, reason(owner), format!("Put its rules in {}.", wanted.rules));
+        loader.skip_if_file(&file, FileKind::Other, scope, &skip);
     }
-    for (name, owner) in SKILL_FOLDERS {
+    for (skills, owner) in paths_of_others(loader, folder, |paths| paths.skill_folders, SKILL_FOLDERS) {
         let fix = format!("Move or copy the skill's folder into {}.", wanted.skills);
-        skills_below(loader, &path::join(folder, name), scope, &Skip::new(Cause::OtherAgent, reason(owner), fix));
+        skills_below(loader, &skills, scope, &Skip::new(Cause::OtherAgent, reason(owner), fix));
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::model::{FileKind, Recorded, Request, SectionKind, Skill, Stack, Text, Tool};
+use crate::model::{Entry, FileKind, Recorded, Request, SectionKind, Skill, Stack, Text, Tool};
 use crate::phrase;
 
 /// The measured sizes of one release's own text, by part. `tests/oracle/record_outline.py` writes them.
@@ -79,9 +79,9 @@ pub fn push_context(request: &mut Request, stack: &Stack, last_break: &str) {
     request.separate(last_break);
 }
 
-pub fn push_skills(request: &mut Request, stack: &Stack, listing: impl Fn(&Skill, &str) -> String) {
+pub fn push_skills(request: &mut Request, stack: &Stack, listing: impl Fn(&Entry, &Skill) -> String) {
     for (entry, skill) in stack.listed_skills() {
-        let section = request.push(SectionKind::Skill, &listing(skill, &entry.path));
+        let section = request.push(SectionKind::Skill, &listing(entry, skill));
         (section.path, section.name) = (Some(entry.path.clone()), Some(skill.name.clone()));
     }
 }

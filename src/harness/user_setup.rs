@@ -22,7 +22,9 @@ impl<'a> UserSetup<'a> {
     /// `machine` is an open disk; no text of the clone is taken from it unless the user's settings name the file.
     pub fn new(harness: &'a dyn Harness, clone: &'a Disk, machine: &'a Disk) -> Self {
         let mut loader = Loader::new(machine, &machine.repo.root, None);
-        harness.load_user_setup(&mut loader);
+        if let Some(install) = harness.user_install() {
+            install.load_user_setup(&mut loader);
+        }
         Self { harness, clone, machine, stack: loader.finish(), copies: Memo::default() }
     }
 

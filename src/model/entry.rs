@@ -40,6 +40,10 @@ impl Entry {
         self.excerpt.as_ref().map(|excerpt| &*excerpt.text).or(self.document.as_deref())
     }
 
+    pub fn sent_text(&self) -> &str {
+        self.sent().map_or("", |document| &document.text)
+    }
+
     pub fn cut(&self) -> Option<&Cut> {
         self.excerpt.as_ref()?.cut.as_ref()
     }
@@ -61,6 +65,11 @@ impl Entry {
 
     pub fn holding(self, document: Option<Arc<Document>>) -> Self {
         Self { document, ..self }
+    }
+
+    /// The model gets this text instead of the file as it is.
+    pub fn sent_as(self, text: Arc<Document>) -> Self {
+        Self { excerpt: Some(Excerpt { text, cut: None }), ..self }
     }
 
     pub fn skipped(self, skip: Skip) -> Self {
@@ -109,6 +118,16 @@ pub enum FileKind {
 }
 
 impl FileKind {
+    /// The word for a loaded file of this kind.
+    pub fn role(self) -> &'static str {
+        match self {
+            Self::System => "system",
+            Self::Append => "append",
+            Self::Skill => "skill",
+            _ => "context",
+        }
+    }
+
     pub fn is_instruction(self) -> bool {
         matches!(self, Self::System | Self::Append | Self::Context)
     }
@@ -179,8 +198,12 @@ impl Skip {
         Self { belongs_at: Some(file), ..self }
     }
 
-    pub fn by(self, place: Location) -> Self {
-        Self { decided_by: Some(place), ..self }
+    pub fn by_flag(flag: &str) -> Self {
+        Self::new(Cause::SwitchedOff, format!("{flag} is given"), format!("Run without {flag}."))
+    }
+
+    pub fn by(self, place: impl Into<Option<Location>>) -> Self {
+        Self { decided_by: place.into(), ..self }
     }
 }
 

@@ -24,7 +24,7 @@ pub use fix::{Content, Edit, FileChange, Fix};
 pub use location::{Location, Quote};
 pub use origin::Origins;
 pub use ownership::{Adjustment, Key, Lever, LeverKind, Owner, OwnerKind, Ownership, Parts, Usage};
-pub use profile::{Advice, Profile};
+pub use profile::{Advice, Homes, Paths, Profile};
 pub use request::{Builder, Recorded, Request, Role, Section, SectionKind, Tool};
 pub use stack::{Model, Plugin, Price, Purpose, Reach, Stack, Text};
 pub use trust::{Decider, Trust};

@@ -6,6 +6,9 @@ use super::trust::Decider;
 pub struct Profile {
     /// The value of `--harness` that selects this agent.
     pub name: &'static str,
+    /// The product's own name.
+    pub title: &'static str,
+    pub paths: Paths,
     /// A folder name that shows that a project is set up for this agent instead of the default one.
     pub telltale: Option<&'static str>,
     /// The names of files and folders that are written for this agent.
@@ -23,6 +26,34 @@ pub struct Profile {
     /// The files and folders of a project from which the agent can run commands.
     pub runnable_paths: &'static [&'static str],
     pub advice: Advice,
+}
+
+/// Where an agent reads rules and skills. The lists have the paths that only it reads, which are near misses for others.
+pub struct Paths {
+    pub homes: Homes,
+    pub rule_files: &'static [&'static str],
+    pub rule_folders: &'static [&'static str],
+    pub skill_folders: &'static [&'static str],
+    /// Relative to the home folder.
+    pub home_files: &'static [&'static str],
+}
+
+/// Where a team should put its rules and its skills, relative to a folder of the project.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Homes {
+    pub rules: &'static str,
+    pub skills: &'static str,
+}
+
+impl Homes {
+    /// The locations that several agents have in common.
+    pub const SHARED: Self = Self { rules: "AGENTS.md", skills: ".agents/skills" };
+}
+
+impl Paths {
+    /// For an agent that reads only the shared locations.
+    pub const SHARED: Self =
+        Self { homes: Homes::SHARED, rule_files: &[], rule_folders: &[], skill_folders: &[], home_files: &[] };
 }
 
 /// Agent-specific wording for fixes, with the agent's own flags and settings.

@@ -41,6 +41,15 @@ impl Json {
         Self::parse(path, document).or_else(|_| Self::parse(path, &Document::of_text(&blank_comments(&document.text))))
     }
 
+    pub fn parse_object(path: &str, document: &Arc<Document>) -> Result<Self, SyntaxError> {
+        let json = Self::parse(path, document)?;
+        if json.is_object() {
+            Ok(json)
+        } else {
+            Err(SyntaxError { cause: "it is not a JSON object".to_owned(), place: json.place() })
+        }
+    }
+
     fn part(&self, key: &RawValue, value: &RawValue) -> Self {
         let offset = |raw: &RawValue| raw.get().as_ptr().addr() - self.document.text.as_ptr().addr();
         Self { span: offset(value)..offset(value) + value.get().len(), anchor: offset(key), ..self.clone() }

@@ -48,8 +48,7 @@ pub fn unchecked(
     let loaded: FxHashSet<_> = loaded.map(|entry| disk.real(&entry.path)).collect();
     let others = own_files(walk, disk).filter(|(agent, _)| launches.iter().all(|launch| launch.name() != *agent));
     let mut unchecked: Vec<Unchecked> = Vec::new();
-    let own_names: Vec<_> = registry::AGENTS.iter().flat_map(|agent| agent.profile.own_names).copied().collect();
-    for (agent, file) in others.chain(near_miss::files_of_other_agents(disk, &disk.repo.root, &own_names)) {
+    for (agent, file) in others.chain(near_miss::files_of_other_agents(disk, &disk.repo.root)) {
         let is_wanted = selection.overlaps(&file) && !policy.exclude.covers(&disk.repo.relative(&file));
         if !is_wanted || loaded.contains(&disk.real(&file)) {
             continue;

@@ -1,6 +1,6 @@
 //! The snapshot format. Users commit snapshots, so any change to the format needs a new format version.
 
-use crate::model::{FileKind, Origin, Stack};
+use crate::model::{Origin, Stack};
 use crate::repo::Repo;
 use crate::text::visible::visible;
 
@@ -19,12 +19,7 @@ pub fn render(stack: &Stack, repo: &Repo, harness: &str) -> String {
         }
     };
     for (entry, document) in stack.instructions().filter(|(entry, _)| entry.origin == Origin::Team) {
-        let kind = match entry.kind {
-            FileKind::System => "system",
-            FileKind::Append => "append",
-            _ => "context",
-        };
-        block(format!("{kind}: {}", repo.relative(&entry.path)), &document.text);
+        block(format!("{}: {}", entry.kind.role(), repo.relative(&entry.path)), &document.text);
     }
     for (entry, skill) in stack.listed_skills().filter(|(entry, _)| entry.origin == Origin::Team) {
         block(format!("skill: {} ({})", skill.name, repo.relative(&entry.path)), &skill.description);

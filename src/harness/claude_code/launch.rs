@@ -69,12 +69,11 @@ impl<'a> Launch<'a> {
 
     pub fn off_by_variable(&self, name: &str) -> Option<Skip> {
         let (_, place) = self.variable(name).filter(|(value, _)| is_yes(value))?;
-        let skip = Skip::new(Cause::SwitchedOff, format!("the variable {name} is set"), "Unset it.");
-        Some(Skip { decided_by: place, ..skip })
+        Some(Skip::new(Cause::SwitchedOff, format!("the variable {name} is set"), "Unset it.").by(place))
     }
 
     pub fn off_by_mode(&self) -> Option<Skip> {
-        self.flags.plain_mode().map(off_by_flag)
+        self.flags.plain_mode().map(Skip::by_flag)
     }
 
     /// Why the files of the source `user`, `project` or `local` do not load.
@@ -128,10 +127,6 @@ impl<'a> Launch<'a> {
         self.added_folders.iter().for_each(|folder| add(folder, Scope::Flag));
         roots
     }
-}
-
-pub fn off_by_flag(flag: &str) -> Skip {
-    Skip::new(Cause::SwitchedOff, format!("{flag} is given"), format!("Run without {flag}."))
 }
 
 pub fn is_yes(word: &str) -> bool {

@@ -32,8 +32,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Addition, Agent, Harness, Homes, Loader, Release, Rendered, Startup, Visit};
-use crate::model::{Builder, Installable, Profile, Skip, Stack, Trust};
+use super::{Addition, Agent, Harness, Loader, Release, Rendered, Startup, Visit};
+use crate::model::{Installable, Profile, Skip, Stack, Trust};
 use crate::platform::path;
 use crate::source::Disk;
 use launch::Launch;
@@ -41,14 +41,7 @@ use layout::Layout;
 use profile::PROFILE;
 use setup::ClaudeCode;
 
-pub static AGENT: Agent = Agent {
-    profile: &PROFILE,
-    add_flags: flags::add,
-    short_forms: &[],
-    release_flag: None,
-    examples: &flags::EXAMPLES,
-    start,
-};
+pub static AGENT: Agent = Agent::new(&PROFILE, flags::add, &flags::EXAMPLES, start);
 
 fn start(startup: &Startup) -> Result<Arc<dyn Harness>> {
     Ok(Arc::new(ClaudeCode::new(startup)?))
@@ -90,7 +83,7 @@ impl Harness for ClaudeCode {
         dropped::find(self, loader);
     }
 
-    fn near_misses(&self, loader: &mut Loader) {
+    fn find_near_misses(&self, loader: &mut Loader) {
         near_misses::find(self, loader);
     }
 
@@ -131,12 +124,7 @@ impl Harness for ClaudeCode {
         on_read::load(self, visit, loader)
     }
 
-    fn homes(&self) -> Homes {
-        Homes { rules: instructions::SHARED, skills: ".claude/skills" }
-    }
-
     fn render(&self, stacks: &[&Stack]) -> Rendered {
-        let requests = stacks.iter().map(|stack| render::request(stack)).collect();
-        Rendered { requests, builder: Builder::Folded, outline_notice: None }
+        Rendered::folded(stacks, render::request)
     }
 }

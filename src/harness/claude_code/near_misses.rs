@@ -1,18 +1,18 @@
 //! Finds files that a user may expect Claude Code to load, but that are in places where it never looks.
 
 use super::instructions::SHARED;
-use super::layout::{self, FOLDER};
+use super::layout;
+use super::profile::PROFILE;
 use super::setup::ClaudeCode;
 use crate::harness::Loader;
 use crate::harness::near_miss::{self, Wanted};
-use crate::model::{Cause, FileKind, Purpose, Scope, Skip};
+use crate::model::{Cause, FileKind, Homes, Purpose, Scope, Skip};
 use crate::platform::path;
 use crate::source::Kind;
 
 pub fn find(claude: &ClaudeCode, loader: &mut Loader) {
     for folder in loader.folders_in_repository() {
-        let skills = loader.show(&layout::inside(folder, "skills"));
-        let wanted = Wanted { harness: "claude-code", rules: loader.show(&path::join(folder, SHARED)), skills };
+        let wanted = Wanted::in_folder(loader, &PROFILE, folder);
         near_miss::wrong_case(loader, folder, &["AGENTS.md"], FileKind::Context, Scope::Project);
         unread(&path::join(folder, "AGENTS.override.md"), Scope::Project, &wanted, loader);
         shared_skills(folder, Scope::Project, &wanted, loader);
@@ -26,40 +26,30 @@ pub fn find(claude: &ClaudeCode, loader: &mut Loader) {
         shared_skills(&user.home, Scope::Global, &wanted, loader);
         near_miss::other_agents_at_home(loader, &user.home, &wanted);
     }
-    // The shared search also reports Claude Code's own files, and files that load through a link. Correct both.
+    // A skill in another agent's folder may still load through a link.
     let disk = loader.disk;
     let loaded: Vec<_> =
         loader.stack.usable_skills().map(|(entry, _)| (disk.real(&entry.path), entry.path.clone())).collect();
     let loaded: rustc_hash::FxHashMap<_, _> = loaded.into_iter().collect();
     let mut files = std::mem::take(&mut loader.stack.files);
-    files.retain(|entry| entry.cause() != Some(Cause::OtherAgent) || !is_own(&entry.path));
     for entry in files.iter_mut().filter(|entry| matches!(entry.cause(), Some(Cause::OtherAgent | Cause::Misplaced))) {
         if let Some(link) = loaded.get(&disk.real(&entry.path)) {
-            entry.skip = Some(super::instructions::pass::reached_twice(link, loader));
+            entry.skip = Some(loader.reached_twice(link));
         }
     }
     loader.stack.files = files;
 }
 
-fn is_own(file: &str) -> bool {
-    path::name(file) == "CLAUDE.local.md" || path::ancestors(file).take(6).any(|folder| path::name(folder) == FOLDER)
-}
-
 fn unread(file: &str, scope: Scope, wanted: &Wanted, loader: &mut Loader) {
-    if loader.disk.kind(file) == Kind::File {
-        let reason = "claude-code does not read a file with this name in this folder";
-        let skip =
-            Skip::new(Cause::Unsupported, reason, format!("Put its rules in {}, or import it there.", wanted.rules));
-        loader.skip(file, FileKind::Context, scope, skip);
-    }
+    let reason = "claude-code does not read a file with this name in this folder";
+    let fix = format!("Put its rules in {}, or import it there.", wanted.rules);
+    loader.skip_if_file(file, FileKind::Context, scope, &Skip::new(Cause::Unsupported, reason, fix));
 }
 
 fn shared_skills(folder: &str, scope: Scope, wanted: &Wanted, loader: &mut Loader) {
-    for name in [".agents/skills", ".pi/skills"] {
-        let fix = format!("Link or copy the skill's folder into {}.", wanted.skills);
-        let skip = Skip::new(Cause::Misplaced, format!("claude-code does not look in {name}"), fix);
-        near_miss::skills_below(loader, &path::resolve(folder, name), scope, &skip);
-    }
+    let (name, fix) = (Homes::SHARED.skills, format!("Link or copy the skill's folder into {}.", wanted.skills));
+    let skip = Skip::new(Cause::Misplaced, format!("claude-code does not look in {name}"), fix);
+    near_miss::skills_below(loader, &path::resolve(folder, name), scope, &skip);
 }
 
 fn settings_above(folder: &str, loader: &mut Loader) {

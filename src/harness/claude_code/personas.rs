@@ -11,7 +11,7 @@ use super::plugins::installed::Installed;
 use super::{render, scan, validation};
 use crate::harness::Loader;
 use crate::harness::dialect::trim;
-use crate::model::{Cause, Document, Entry, Excerpt, FileKind, Scope, Skip, Text};
+use crate::model::{Cause, Document, Entry, FileKind, Scope, Skip, Text};
 use crate::platform::path;
 
 /// A subagent or an output style.
@@ -139,6 +139,6 @@ pub fn add_body(entry: Entry, kind: FileKind, plugin: Option<&str>, loader: &mut
         None => Document::of_text(body),
     };
     let path = Some(entry.path.clone());
-    loader.add(Entry { kind, excerpt: Some(Excerpt { text: Arc::clone(&text), cut: None }), ..entry });
+    loader.add(Entry { kind, ..entry }.sent_as(Arc::clone(&text)));
     Text { path, document: text }
 }

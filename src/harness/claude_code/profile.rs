@@ -1,9 +1,17 @@
-//! The facts about Claude Code that the budget and the rules need: its prompt tags, and the advice to show.
+//! The facts about Claude Code that the budget and the rules need: its paths, its prompt tags, and the advice to show.
 
-use crate::model::{Advice, Profile, Skill};
+use crate::model::{Advice, Homes, Paths, Profile, Skill};
 
 pub static PROFILE: Profile = Profile {
     name: "claude-code",
+    title: "Claude Code",
+    paths: Paths {
+        homes: Homes { rules: super::instructions::SHARED, skills: ".claude/skills" },
+        rule_files: &[".claude/CLAUDE.md", "CLAUDE.local.md"],
+        rule_folders: &[".claude/rules"],
+        skill_folders: &[".claude/skills"],
+        home_files: &[".claude/CLAUDE.md"],
+    },
     telltale: None,
     own_names: &[".claude", ".mcp.json", "CLAUDE.md"],
     wrappers: &["system-reminder"],

@@ -2,8 +2,8 @@
 
 use super::memory;
 use super::profile::{PROFILE, skill_line};
-use crate::harness::outline::{fold_uncounted, push_extras};
-use crate::model::{Entry, FileKind, Request, Role, SectionKind, Stack};
+use crate::harness::outline::{self, fold_uncounted, push_extras};
+use crate::model::{FileKind, Request, Role, SectionKind, Stack};
 
 const LEFT_OUT: &str = "Claude Code's own wording, its tool definitions, and its bundled skills and subagents";
 
@@ -43,10 +43,6 @@ fn fold(request: &mut Request, kind: SectionKind, what: &str) {
     fold_uncounted(request, PROFILE.name, kind, what);
 }
 
-fn sent(entry: &Entry) -> &str {
-    entry.sent().map_or("", |document| &document.text)
-}
-
 fn push_system(request: &mut Request, stack: &Stack) {
     let inputs = &stack.inputs;
     fold(request, SectionKind::Preamble, if inputs.base.is_some() { "opening line" } else { "system prompt" });
@@ -63,7 +59,7 @@ fn push_instructions(request: &mut Request, stack: &Stack) {
         request.push_text(
             SectionKind::Context,
             Some(&entry.path),
-            [&format!("\n{}:\n\n", entry.path), sent(entry), "\n"],
+            [&format!("\n{}:\n\n", entry.path), entry.sent_text(), "\n"],
         );
         if memory::is_index(entry) && entry.cut().is_some() {
             fold(request, SectionKind::ContextFrame, "warning that the index is cut");
@@ -84,10 +80,8 @@ fn push_skills(request: &mut Request, stack: &Stack) {
         return;
     }
     fold(request, SectionKind::SkillsFrame, "words before the skill list");
-    for (entry, skill) in stack.listed_skills() {
-        let line = if entry.excerpt.is_some() { sent(entry).to_owned() } else { skill_line(skill, None) };
-        let section = request.push(SectionKind::Skill, &line);
-        (section.path, section.name) = (Some(entry.path.clone()), Some(skill.name.clone()));
-    }
+    outline::push_skills(request, stack, |entry, skill| {
+        entry.excerpt.as_ref().map_or_else(|| skill_line(skill, None), |line| line.text.text.clone())
+    });
     fold(request, SectionKind::SkillsFrame, "bundled skills");
 }

@@ -10,7 +10,7 @@ use crate::harness::Loader;
 use crate::model::{Document, FileKind, Location, MisreadingKind, Purpose, Scope};
 use crate::platform::path;
 use crate::source::Kind;
-use crate::text::json::Json;
+use crate::text::json::{Json, SyntaxError};
 
 const FLAG: &str = "--settings";
 
@@ -91,21 +91,14 @@ pub fn read_object(loader: &mut Loader, file: &str) -> Option<Json> {
     if document.text.trim().is_empty() || !loader.spend(document.text.len() / BYTES_PER_STEP, || Location::file(file)) {
         return None;
     }
-    parse(loader, file, &document)
-}
-
-fn parse(loader: &mut Loader, file: &str, document: &Arc<Document>) -> Option<Json> {
-    let (cause, place) = match Json::parse(file, document) {
-        Ok(json) if json.is_object() => return Some(json),
-        Ok(json) => ("it is not a JSON object".to_owned(), json.place()),
-        Err(error) => (error.cause, error.place),
+    let report = |SyntaxError { cause, place }| {
+        let message = format!("claude-code ignores this whole file, because {cause}");
+        let fix = "Make it one strict JSON object, saved as UTF-8.";
+        let is_settings = path::name(file).contains("settings");
+        let kind = if is_settings { MisreadingKind::VoidSettings } else { MisreadingKind::BrokenSettings };
+        loader.misreading(kind, vec![place.unquoted()], message, fix);
     };
-    let message = format!("claude-code ignores this whole file, because {cause}");
-    let fix = "Make it one strict JSON object, saved as UTF-8.";
-    let is_settings = path::name(file).contains("settings");
-    let kind = if is_settings { MisreadingKind::VoidSettings } else { MisreadingKind::BrokenSettings };
-    loader.misreading(kind, vec![place.unquoted()], message, fix);
-    None
+    Json::parse_object(file, &document).map_err(report).ok()
 }
 
 fn read_flag(loader: &mut Loader, given: &str) -> Option<Json> {

@@ -6,7 +6,7 @@ use super::config::Config;
 use super::layer::Setting;
 use super::setup::Setup;
 use crate::harness::Loader;
-use crate::model::{Document, Entry, Excerpt, FileKind, Scope, Text};
+use crate::model::{Document, Entry, FileKind, Scope, Text};
 use crate::source::{Chooser, Kind, ReadError};
 
 pub const FILE: &str = "model_instructions_file";
@@ -42,7 +42,7 @@ fn from_file(setup: &Setup, loader: &mut Loader, setting: Setting) -> Option<Tex
                 let text = Document::of_text(text);
                 let entry = loader.entry(&file, FileKind::System, setting.layer.scope).holding(Some(document));
                 let origin = loader.disk.origin(&file, chooser(loader, setting));
-                loader.add(Entry { origin, excerpt: Some(Excerpt { text: Arc::clone(&text), cut: None }), ..entry });
+                loader.add(Entry { origin, ..entry }.sent_as(Arc::clone(&text)));
                 return Some(Text { path: Some(file), document: text });
             }
         },
@@ -66,7 +66,7 @@ fn inline(loader: &mut Loader, key: &str, setting: Setting, kind: FileKind) -> O
     if let Some(file) = &path {
         let entry = loader.entry(file, kind, setting.layer.scope).holding(in_place(key, setting));
         let origin = loader.disk.origin(file, Chooser::User);
-        loader.add(Entry { origin, excerpt: Some(Excerpt { text: Arc::clone(&text), cut: None }), ..entry });
+        loader.add(Entry { origin, ..entry }.sent_as(Arc::clone(&text)));
     }
     Some(Text { path, document: text })
 }

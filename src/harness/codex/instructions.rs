@@ -59,10 +59,7 @@ pub fn load(loader: &mut Loader, project: &Project) {
     let all_skipped = if let Some(trust) = &project.refusal {
         Some(trust::withholds(trust, "the project is marked untrusted, so codex does not load its instructions"))
     } else if max_bytes == 0 {
-        Some(Skip {
-            decided_by,
-            ..Skip::new(Cause::SwitchedOff, format!("`{MAX_BYTES}` is 0"), "Remove that setting.")
-        })
+        Some(Skip::new(Cause::SwitchedOff, format!("`{MAX_BYTES}` is 0"), "Remove that setting.").by(decided_by))
     } else {
         failed.map(|file| {
             let reason =
@@ -95,7 +92,7 @@ fn load_global(loader: &mut Loader, home: &str) {
             Ok(document) => {
                 winner = Some(file);
                 let text = Document::of_text(document.with_bom().text.trim());
-                Entry { excerpt: Some(Excerpt { text, cut: None }), ..entry.holding(Some(document)) }
+                entry.holding(Some(document)).sent_as(text)
             }
         };
         loader.add(entry);

@@ -29,7 +29,7 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 
 use super::{Agent, Harness, Loader, Need, Release, Rendered, Startup};
-use crate::model::{Builder, Installable, Profile, Skip, Stack, Trust};
+use crate::model::{Installable, Profile, Skip, Stack, Trust};
 use crate::platform::path;
 use crate::source::Disk;
 use config::Config;
@@ -39,14 +39,7 @@ use profile::PROFILE;
 use project::Project;
 use setup::{FOLDER, RELEASE, Setup, User};
 
-pub static AGENT: Agent = Agent {
-    profile: &PROFILE,
-    add_flags: flags::add,
-    short_forms: &[],
-    release_flag: None,
-    examples: &flags::EXAMPLES,
-    start,
-};
+pub static AGENT: Agent = Agent::new(&PROFILE, flags::add, &flags::EXAMPLES, start);
 
 struct Codex {
     setup: Setup,
@@ -129,7 +122,7 @@ impl Harness for Codex {
         dropped::find(&self.setup, loader, &project);
     }
 
-    fn near_misses(&self, loader: &mut Loader) {
+    fn find_near_misses(&self, loader: &mut Loader) {
         let project = self.project(loader);
         near_misses::find(&self.setup, loader, &project);
     }
@@ -161,8 +154,7 @@ impl Harness for Codex {
     }
 
     fn render(&self, stacks: &[&Stack]) -> Rendered {
-        let requests = stacks.iter().map(|stack| render::render(stack)).collect();
-        Rendered { requests, builder: Builder::Folded, outline_notice: None }
+        Rendered::folded(stacks, render::render)
     }
 }
 

@@ -1,45 +1,37 @@
 //! Finds files that a user may expect Codex to load, but that are in places where it never looks.
 
 use super::instructions::{self, FALLBACKS, OVERRIDE, USUAL};
+use super::profile::PROFILE;
 use super::project::Project;
 use super::root;
 use super::setup::{CONFIG, FOLDER, Setup};
 use crate::harness::Loader;
 use crate::harness::near_miss::{self, Wanted};
-use crate::model::{Cause, FileKind, Location, MisreadingKind, Scope, Skip};
+use crate::model::{Cause, FileKind, Homes, Location, MisreadingKind, Scope, Skip};
 use crate::phrase;
 use crate::platform::path;
 use crate::source::Kind;
 
-const SKILLS: &str = ".agents/skills";
+const SKILLS: &str = Homes::SHARED.skills;
 
 pub fn find(setup: &Setup, loader: &mut Loader, project: &Project) {
     let root = project.chain.folders[0];
     above_the_root(loader, project);
-    let wanted = Wanted {
-        harness: "codex",
-        rules: loader.show(&path::join(root, USUAL)),
-        skills: loader.show(&path::join(root, SKILLS)),
-    };
-    let pis = Skip::new(
-        Cause::OtherAgent,
-        "it is in pi's skills folder, where codex does not look",
-        format!("Move or copy the skill's folder into {}.", wanted.skills),
-    );
+    let wanted = Wanted::in_folder(loader, &PROFILE, root);
     for folder in &project.chain.folders {
         claude_file(loader, folder);
-        near_miss::skills_below(loader, &path::join(folder, ".pi/skills"), Scope::Project, &pis);
         near_miss::other_agents_in_project(loader, folder, &wanted);
     }
     if let (Some(home), Some(codex_home)) = (setup.home(), &project.codex_home) {
         let (rules, skills) = (loader.show(&path::join(codex_home, USUAL)), format!("~/{SKILLS}"));
         let unused = path::join(home, FOLDER);
-        for file in [USUAL, CONFIG].map(|name| path::join(&unused, name)) {
-            if loader.disk.real(&unused) != loader.disk.real(codex_home) && loader.disk.kind(&file) == Kind::File {
-                let reason = format!("CODEX_HOME is {}, so codex does not look in ~/{FOLDER}", loader.show(codex_home));
-                let skip = Skip::new(Cause::Misplaced, reason, "Move it into that folder, or unset CODEX_HOME.");
-                loader.skip(&file, FileKind::Other, Scope::Global, skip);
+        if loader.disk.real(&unused) != loader.disk.real(codex_home) {
+            let reason = format!("CODEX_HOME is {}, so codex does not look in ~/{FOLDER}", loader.show(codex_home));
+            let skip = Skip::new(Cause::Misplaced, reason, "Move it into that folder, or unset CODEX_HOME.");
+            for name in [USUAL, CONFIG] {
+                loader.skip_if_file(&path::join(&unused, name), FileKind::Other, Scope::Global, &skip);
             }
+            near_miss::skills_below(loader, &path::join(&unused, "skills"), Scope::Global, &skip);
         }
         near_miss::other_agents_at_home(loader, home, &Wanted { harness: "codex", rules, skills });
     }

@@ -1,10 +1,12 @@
-//! The facts about Codex that the budget and the rules need: its prompt tags, and the advice to show.
+//! The facts about Codex that the budget and the rules need: its paths, its prompt tags, and the advice to show.
 
 use super::{skills, trust};
-use crate::model::{Advice, Profile};
+use crate::model::{Advice, Paths, Profile};
 
 pub static PROFILE: Profile = Profile {
     name: "codex",
+    title: "Codex",
+    paths: Paths { skill_folders: &[".codex/skills"], home_files: &[".codex/AGENTS.md"], ..Paths::SHARED },
     telltale: None,
     own_names: &[".codex"],
     wrappers: &["INSTRUCTIONS", "skills_instructions"],

@@ -1,7 +1,7 @@
 //! Builds Codex's request: the user's exact text, with a placeholder line for each part that Codex writes itself.
 
-use crate::harness::outline::{fold_uncounted, push_extras};
-use crate::model::{Entry, FileKind, Origin, Origins, Request, Role, Scope, SectionKind, Stack, Tool};
+use crate::harness::outline::{fold_uncounted, push_extras, push_skills};
+use crate::model::{FileKind, Origin, Origins, Request, Role, Scope, SectionKind, Stack, Tool};
 
 const NAME: &str = "codex";
 
@@ -56,10 +56,6 @@ fn roles(stack: &Stack) -> Vec<Tool> {
     tools
 }
 
-fn sent(entry: &Entry) -> &str {
-    entry.sent().map_or("", |document| &document.text)
-}
-
 fn skills(request: &mut Request, stack: &Stack) {
     let Some(roots) = &stack.inputs.skills_preface else { return };
     request.push(SectionKind::SkillsFrame, "<skills_instructions>\n");
@@ -67,10 +63,7 @@ fn skills(request: &mut Request, stack: &Stack) {
     if !roots.is_empty() {
         request.push(SectionKind::SkillsFrame, roots);
     }
-    for (entry, skill) in stack.listed_skills() {
-        let section = request.push(SectionKind::Skill, sent(entry));
-        (section.path, section.name) = (Some(entry.path.clone()), Some(skill.name.clone()));
-    }
+    push_skills(request, stack, |entry, _| entry.sent_text().to_owned());
     request.push(SectionKind::SkillsFrame, "</skills_instructions>\n");
 }
 
@@ -88,7 +81,7 @@ fn instructions(request: &mut Request, stack: &Stack) {
             }
             Some(_) => request.separate("\n\n"),
         }
-        request.push_text(SectionKind::Context, Some(&entry.path), ["", sent(entry), ""]);
+        request.push_text(SectionKind::Context, Some(&entry.path), ["", entry.sent_text(), ""]);
     }
     if previous.is_some() {
         request.separate("\n");

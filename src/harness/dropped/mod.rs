@@ -1,6 +1,6 @@
 //! What all agents share for reporting the things that they are given and do not take.
 //!
-//! A whole file is recorded as a skip that [`Skip::lost`] marks. One entry of a settings file is a [`Fault`].
+//! A whole file is recorded as a skip that `Skip::lost` marks. One entry of a settings file is a [`Fault`].
 
 pub mod servers;
 pub mod shape;
@@ -8,9 +8,8 @@ pub mod shape;
 use indexmap::IndexMap;
 
 use super::Loader;
-use crate::model::{FileKind, Location, MisreadingKind, Scope, Skip};
+use crate::model::{Location, MisreadingKind};
 use crate::platform::path;
-use crate::source::Kind;
 use crate::{limits, phrase};
 
 /// One mistake in a settings file. It never quotes a value, because settings can hold secrets.
@@ -42,13 +41,6 @@ impl Loader<'_> {
         for ((cause, fix), mut places) in by_cause {
             places.truncate(limits::FINDINGS_PER_FILE);
             self.misreading(kind, places, cause, fix);
-        }
-    }
-
-    /// Records a project's file, if it exists, in a place where the agent does not look.
-    pub fn skip_if_present(&mut self, file: &str, kind: FileKind, skip: &Skip) {
-        if self.disk.kind(file) == Kind::File {
-            self.skip(file, kind, Scope::Project, skip.clone());
         }
     }
 

@@ -26,7 +26,7 @@ pub fn load(pi: &Pi, loader: &mut Loader) {
         global.iter().map(|entry| (identity(entry), entry.path.clone())).collect();
     for entry in chain.iter_mut().filter(|entry| entry.skip.is_none()) {
         match first_spellings.get(&identity(entry)) {
-            Some(first) => entry.skip = Some(super::resources::reached_twice(loader, first)),
+            Some(first) => entry.skip = Some(loader.reached_twice(first)),
             None => drop(first_spellings.insert(identity(entry), entry.path.clone())),
         }
     }
@@ -46,11 +46,7 @@ fn choose(pi: &Pi, loader: &mut Loader, folder: &str, scope: Scope) -> Option<En
             passed_over.extend(unusable(loader, &file, kind).map(|skip| entry.skipped(skip)));
         } else if is_same_entry_in_other_case(loader, folder, name, chosen.iter().chain(&passed_over)) {
         } else if pi.flags.no_context_files {
-            passed_over.push(entry.skipped(Skip::new(
-                Cause::SwitchedOff,
-                "--no-context-files is given",
-                "Run without --no-context-files.",
-            )));
+            passed_over.push(entry.skipped(Skip::by_flag("--no-context-files")));
         } else if let Some(winner) = &chosen {
             let entry = entry.holding(loader.peek(&file));
             let skip = shadowed_by(loader, winner, &entry);

@@ -39,7 +39,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::interface::Sessions;
+use super::interface::{Sessions, UserInstall};
 use super::{
     Agent, Completion, FirstRequest, Given, Harness, Loader, Need, Release, ReleaseFlag, Rendered, Session, Startup,
 };
@@ -56,6 +56,7 @@ pub static AGENT: Agent = Agent {
     add_flags: flags::add,
     short_forms: &flags::SHORT_FORMS,
     release_flag: Some(ReleaseFlag { declare: flags::release, newest: version::NEWEST }),
+    takes_unknown_flags: true,
     examples: &flags::EXAMPLES,
     start,
 };
@@ -74,10 +75,6 @@ impl Harness for Pi {
 
     fn release(&self) -> Release {
         Release { version: Some(self.install.version.to_string()), folder: self.install.folder.clone() }
-    }
-
-    fn takes_unknown_flags(&self) -> bool {
-        true
     }
 
     fn version_caveat(&self) -> Option<String> {
@@ -108,7 +105,7 @@ impl Harness for Pi {
         dropped::find(self, loader);
     }
 
-    fn near_misses(&self, loader: &mut Loader) {
+    fn find_near_misses(&self, loader: &mut Loader) {
         near_misses::find(self, loader);
     }
 
@@ -118,10 +115,6 @@ impl Harness for Pi {
 
     fn capabilities_for_user(&self, clone: &mut Loader, machine: &mut Loader) {
         capabilities::find_for_user(self, clone, machine);
-    }
-
-    fn is_side_file(&self, name: &str) -> bool {
-        capabilities::is_side_file(name)
     }
 
     fn load_installable(&self, loader: &mut Loader, is_packed: bool) -> Option<Installable> {
@@ -143,14 +136,6 @@ impl Harness for Pi {
         trust::decide(self, loader, &scopes)
     }
 
-    fn load_user_setup(&self, loader: &mut Loader) {
-        let scopes = Scopes::global(self, loader);
-        let packages = packages::resolve(self, loader, &scopes);
-        system::load(self, loader, &scopes);
-        skills::load(self, loader, &scopes, &packages);
-        extensions::note(self, loader, &scopes, &packages, &[]);
-    }
-
     fn why_not(&self, loader: &Loader, file: &str) -> Skip {
         near_misses::why_not(self, loader, file)
     }
@@ -163,8 +148,26 @@ impl Harness for Pi {
         Ok(self)
     }
 
-    fn judge(&self, repo: &Repo, cwd: &str) -> Option<Result<std::process::Command>> {
-        Some(judge::command(self, repo, cwd))
+    fn user_install(&self) -> Option<&dyn UserInstall> {
+        Some(self)
+    }
+}
+
+impl UserInstall for Pi {
+    fn load_user_setup(&self, loader: &mut Loader) {
+        let scopes = Scopes::global(self, loader);
+        let packages = packages::resolve(self, loader, &scopes);
+        system::load(self, loader, &scopes);
+        skills::load(self, loader, &scopes, &packages);
+        extensions::note(self, loader, &scopes, &packages, &[]);
+    }
+
+    fn is_side_file(&self, name: &str) -> bool {
+        capabilities::is_side_file(name)
+    }
+
+    fn judge(&self, repo: &Repo, cwd: &str) -> Result<std::process::Command> {
+        judge::command(self, repo, cwd)
     }
 
     fn with_release(&self, release: &str, repo: &Repo) -> Result<Arc<dyn Harness>> {

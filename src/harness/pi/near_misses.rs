@@ -1,5 +1,6 @@
 //! Finds files that a user may expect pi to load, but that are in places where it never looks.
 
+use super::profile::PROFILE;
 use super::setup::Pi;
 use super::version::Feature;
 use super::{context, resources};
@@ -45,18 +46,14 @@ pub fn find(pi: &Pi, loader: &mut Loader) {
 }
 
 fn in_project_folder(pi: &Pi, loader: &mut Loader, folder: &str) {
-    let rules = loader.show(&path::join(folder, "AGENTS.md"));
-    let skills = loader.show(&path::join(folder, ".agents/skills"));
+    let wanted = Wanted::in_folder(loader, &PROFILE, folder);
     let config = pi.project_dir(folder);
-    let beside = Skip::new(
-        Cause::Misplaced,
-        "pi does not look for instructions in that folder",
-        format!("Put its rules in {rules}."),
-    );
+    let fix = format!("Put its rules in {}.", wanted.rules);
+    let beside = Skip::new(Cause::Misplaced, "pi does not look for instructions in that folder", fix);
     for holder in [config.clone(), path::join(folder, ".agents")] {
         context_files(loader, &holder, Scope::Project, &beside);
     }
-    stray(loader, &path::join(folder, "AGENTS.local.md"), FileKind::Other, Scope::Project, &unknown_name());
+    loader.skip_if_file(&path::join(folder, "AGENTS.local.md"), FileKind::Other, Scope::Project, &unknown_name());
     let fix = format!("Move it into {}.", loader.show(&config));
     let outside = Skip::new(
         Cause::Misplaced,
@@ -64,13 +61,13 @@ fn in_project_folder(pi: &Pi, loader: &mut Loader, folder: &str) {
         fix,
     );
     for (name, kind) in &CONFIG_FILES[..2] {
-        stray(loader, &path::join(folder, name), *kind, Scope::Project, &outside);
+        loader.skip_if_file(&path::join(folder, name), *kind, Scope::Project, &outside);
     }
     let nested = path::join(&config, "agent");
     if pi.agent_dir(loader.cwd).is_none_or(|agent_dir| !path::equal(&agent_dir, &nested)) {
         config_folder(loader, &nested, Scope::Project, &outside.belonging_at(config));
     }
-    near_miss::other_agents_in_project(loader, folder, &Wanted { harness: "pi", rules, skills });
+    near_miss::other_agents_in_project(loader, folder, &wanted);
 }
 
 fn at_home(pi: &Pi, loader: &mut Loader, home: &str, agent_dir: &str) {
@@ -89,21 +86,22 @@ fn at_home(pi: &Pi, loader: &mut Loader, home: &str, agent_dir: &str) {
             config_folder(loader, &folder, Scope::Global, &Skip { belongs_at, ..skip.clone() });
         }
     }
-    let wanted = Wanted { harness: "pi", rules: format!("{shown}/AGENTS.md"), skills: "~/.agents/skills".to_owned() };
+    let wanted = Wanted { rules: format!("{shown}/AGENTS.md"), ..Wanted::in_folder(loader, &PROFILE, home) };
     near_miss::other_agents_at_home(loader, home, &wanted);
 }
 
 fn context_files(loader: &mut Loader, folder: &str, scope: Scope, skip: &Skip) {
     for name in ["AGENTS.md", "CLAUDE.md"] {
-        stray(loader, &path::join(folder, name), FileKind::Context, scope, skip);
+        loader.skip_if_file(&path::join(folder, name), FileKind::Context, scope, skip);
     }
 }
 
 /// `skip` has the folder where the skills belong, if that is plain. Other files are never moved.
 fn config_folder(loader: &mut Loader, folder: &str, scope: Scope, skip: &Skip) {
     if loader.disk.kind(folder) == Kind::Folder {
+        let for_files = Skip { belongs_at: None, ..skip.clone() };
         for (name, kind) in CONFIG_FILES {
-            stray(loader, &path::join(folder, name), kind, scope, skip);
+            loader.skip_if_file(&path::join(folder, name), kind, scope, &for_files);
         }
         // This relies on every fix ending with the name of the destination folder.
         let for_skills = Skip { fix: format!("{}/skills.", skip.fix.trim_end_matches('.')), ..skip.clone() };
@@ -114,12 +112,6 @@ fn config_folder(loader: &mut Loader, folder: &str, scope: Scope, skip: &Skip) {
             }
             None => near_miss::skills_below(loader, &skills, scope, &for_skills),
         }
-    }
-}
-
-fn stray(loader: &mut Loader, file: &str, kind: FileKind, scope: Scope, skip: &Skip) {
-    if loader.disk.kind(file) == Kind::File {
-        loader.skip(file, kind, scope, Skip { belongs_at: None, ..skip.clone() });
     }
 }
 
@@ -208,9 +200,7 @@ fn why_not_resource(pi: &Pi, loader: &Loader, file: &str) -> Option<Skip> {
         _ if !is_global(config) && !loader.stack.trust.trusted => {
             Skip::new(Cause::Untrusted, "the project is not trusted", "Pass --approve.")
         }
-        "extensions" if pi.flags.no_extensions => {
-            Skip::new(Cause::SwitchedOff, "--no-extensions is given", "Run without --no-extensions.")
-        }
+        "extensions" if pi.flags.no_extensions => Skip::by_flag("--no-extensions"),
         "extensions" => {
             let reason = "pi does not load it as an extension: it is not an entry point, or a pattern or ignore file \
                  disables it";

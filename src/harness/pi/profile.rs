@@ -1,10 +1,12 @@
-//! The facts about pi that the budget and the rules need: its prompt tags, and the advice to show.
+//! The facts about pi that the budget and the rules need: its paths, its prompt tags, and the advice to show.
 
 use super::render::skill_listing;
-use crate::model::{Advice, Decider, Profile};
+use crate::model::{Advice, Decider, Paths, Profile};
 
 pub static PROFILE: Profile = Profile {
     name: "pi",
+    title: "pi",
+    paths: Paths { skill_folders: &[".pi/skills"], ..Paths::SHARED },
     telltale: None,
     own_names: &[".pi"],
     wrappers: &["project_instructions", "project_context", "available_skills", "mcp_servers", "skill", "addendum"],

@@ -10,7 +10,7 @@ use super::scan::{Want, scan};
 use super::settings::{self, Item, Scopes, Settings};
 use super::setup::Pi;
 use crate::harness::Loader;
-use crate::model::{Cause, Location, MisreadingKind, Scope, Skip};
+use crate::model::{Location, MisreadingKind, Scope, Skip};
 use crate::platform::path;
 use crate::source::Kind;
 
@@ -190,14 +190,8 @@ fn settle(loader: &Loader, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
         let first = *firsts.entry(path::key(&loader.disk.real(&candidates[index].path))).or_insert(index);
         if first != index {
             let Candidate { path, off, .. } = &candidates[first];
-            candidates[index].off = Some(off.clone().unwrap_or_else(|| reached_twice(loader, path)));
+            candidates[index].off = Some(off.clone().unwrap_or_else(|| loader.reached_twice(path)));
         }
     }
     candidates
-}
-
-pub fn reached_twice(loader: &Loader, first: &str) -> Skip {
-    let reason = format!("it is the same file as {}, which pi finds first", loader.show(first));
-    Skip::new(Cause::ReachedTwice, reason, "Nothing is lost; remove one of the two if you like.")
-        .by(Location::file(first))
 }

@@ -6,7 +6,7 @@ use crate::harness::Loader;
 use crate::model::{FileKind, Location, MisreadingKind, Purpose, Scope};
 use crate::platform::{self, path};
 use crate::source::Kind;
-use crate::text::json::Json;
+use crate::text::json::{Json, SyntaxError};
 
 /// When pi merges a project's settings, assigning this key sets the JavaScript prototype of the result.
 pub const PROTOTYPE: &str = "__proto__";
@@ -133,10 +133,9 @@ pub fn read_object(loader: &mut Loader, file: &str) -> Option<Json> {
     }
     loader.consult(file, Purpose::Settings);
     let document = loader.read(file).ok().filter(|document| !document.text.is_empty())?;
-    let (cause, place) = match Json::parse(file, &document) {
-        Ok(json) if json.is_object() => return Some(json),
-        Ok(json) => ("it is not a JSON object".to_owned(), json.place()),
-        Err(error) => (error.cause, error.place),
+    let SyntaxError { cause, place } = match Json::parse_object(file, &document) {
+        Ok(json) => return Some(json),
+        Err(error) => error,
     };
     // The line may contain a server's access token, so do not quote it.
     let (kind, place) = match path::name(file) {

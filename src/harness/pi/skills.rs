@@ -98,7 +98,7 @@ impl Winners {
             return Err(skip);
         }
         if let Some(first) = self.by_real_path.get(&real) {
-            return Err(resources::reached_twice(loader, first));
+            return Err(loader.reached_twice(first));
         }
         if !file.ends_with(".md") {
             return Err(Skip::new(Cause::NotASkill, "a skill's file name must end in .md", "Rename it."));
@@ -110,10 +110,7 @@ impl Winners {
             Skill { name: header.name, description: header.description, packaged: candidate.rank == Rank::Package };
         let name = &entry.skill.insert(Arc::new(skill)).name;
         if let Some(winner) = self.by_name.get(name) {
-            let reason = format!("{} has the same name `{name}`, and takes priority", loader.show(winner));
-            return Err(
-                Skip::new(Cause::Collision, reason, "Give one of them another `name`.").by(Location::file(winner))
-            );
+            return Err(loader.name_taken(name, winner, "Give one of them another `name`."));
         }
         self.by_name.insert(name.clone(), file.clone());
         self.by_real_path.insert(real, file.clone());

@@ -90,10 +90,9 @@ fn read_store(loader: &mut Loader, file: &str) -> Option<Vec<(String, Json)>> {
         return None;
     }
     loader.consult(file, Purpose::TrustStore);
-    let (cause, place) = match loader.read(file).map(|document| Json::parse(file, &document)) {
+    let (cause, place) = match loader.read(file).map(|document| Json::parse_object(file, &document)) {
         Err(error) => (error.to_string(), Location::file(file)),
         Ok(Err(error)) => (error.cause, error.place),
-        Ok(Ok(json)) if !json.is_object() => ("it is not a JSON object".to_owned(), json.place()),
         Ok(Ok(json)) => {
             let entries = json.members();
             match entries.iter().find(|(_, value)| value.boolean().is_none() && !value.is_null()) {

@@ -76,7 +76,7 @@ impl<'disk> Reader<'disk> {
     }
 
     fn read_references(&mut self, source: &Source) {
-        let found = source.document.derived(references);
+        let found = source.document.derived(|_| references(&source.document));
         let mut seen = FxHashSet::default();
         // Read a document that is only linked, but not the plain links inside it, or we would read every manual.
         for reference in found.iter().filter(|reference| source.is_followed || reference.is_followed) {

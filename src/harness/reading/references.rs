@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::file_types::is_document;
+use crate::model::Document;
 use crate::text::lexer::{self, Kind};
 use crate::text::markdown::{BlockKind, Markdown};
 
@@ -44,8 +45,8 @@ const LONGEST_PATH: usize = 256;
 /// The maximum distance in bytes between a verb and the path that it applies to.
 const VERB_REACH: usize = 100;
 
-pub fn references(text: &str) -> Vec<Reference> {
-    let markdown = Markdown::parse(text);
+pub fn references(document: &Document) -> Vec<Reference> {
+    let (text, markdown) = (document.lf_text(), document.derived(Markdown::parse));
     let mut context = Context { text, markdown: &markdown, tones: FxHashMap::default(), last: (0, Tone::Mentions) };
     let mut found = Vec::new();
     for (span, path, least) in candidates(text, &markdown) {
@@ -201,7 +202,7 @@ mod tests {
             ("Read https://a.example.invalid/a.md and ![this](a.png).", &[]),
         ];
         for (text, expected) in cases {
-            let found = references(text);
+            let found = references(&Document::of_text(text));
             let found: Vec<_> = found.iter().map(|found| (found.path.as_str(), found.is_followed)).collect();
             assert_eq!(found, expected, "{text}");
         }

@@ -11,7 +11,9 @@ use itertools::Itertools;
 
 use super::near_miss::{self, Wanted};
 use super::{Agent, Harness, Loader, Need, Release, Rendered, Startup};
-use crate::model::{Advice, CapabilityKind, Cause, Decider, FileKind, Location, Profile, Scope, Skip, Stack, Trust};
+use crate::model::{
+    Advice, CapabilityKind, Cause, Decider, FileKind, Homes, Location, Paths, Profile, Scope, Skip, Stack, Trust,
+};
 use crate::phrase;
 use crate::platform::path;
 use crate::source::Kind;
@@ -21,17 +23,12 @@ const FOLDER: &str = ".tiny-agent";
 const INSTRUCTIONS: &str = "AGENTS.md";
 const PLUGINS: [&str; 4] = ["bash", "read", "write", "edit"];
 
-pub static AGENT: Agent = Agent {
-    profile: &PROFILE,
-    add_flags: |command, _| Flags::augment_args(command),
-    short_forms: &[],
-    release_flag: None,
-    examples: &[],
-    start,
-};
+pub static AGENT: Agent = Agent::new(&PROFILE, |command, _| Flags::augment_args(command), &[], start);
 
 static PROFILE: Profile = Profile {
     name: "tiny-agent",
+    title: "tiny-agent",
+    paths: Paths { homes: Homes { skills: skills::FOLDER, ..Homes::SHARED }, ..Paths::SHARED },
     telltale: Some(FOLDER),
     own_names: &[".tiny-agent"],
     wrappers: &[
@@ -101,18 +98,11 @@ impl Harness for TinyAgent {
         select_tools(&self.flags, loader);
         load_instructions(loader);
         skills::load(loader, &self.flags.skills);
-        let servers = distinct(&self.flags.mcp);
-        if !servers.is_empty() {
-            loader.caveat(format!(
-                "The tools of these MCP servers are not shown, because pi-inspect does not start them: {}.",
-                phrase::some_of(&servers, 6)
-            ));
-        }
+        loader.note_servers(&distinct(&self.flags.mcp));
     }
 
-    fn near_misses(&self, loader: &mut Loader) {
-        let (rules, skills) = (path::join(loader.cwd, INSTRUCTIONS), path::join(loader.cwd, skills::FOLDER));
-        let wanted = Wanted { harness: PROFILE.name, rules: loader.show(&rules), skills: loader.show(&skills) };
+    fn find_near_misses(&self, loader: &mut Loader) {
+        let (rules, wanted) = (path::join(loader.cwd, INSTRUCTIONS), Wanted::in_folder(loader, &PROFILE, loader.cwd));
         let fix = format!("Put its rules in {}.", wanted.rules);
         let elsewhere =
             Skip::new(Cause::Unsupported, "tiny-agent reads only the AGENTS.md of the folder where it starts", fix);
@@ -127,7 +117,7 @@ impl Harness for TinyAgent {
             }
         }
         for folder in loader.folders_in_repository() {
-            for root in [".pi/skills", ".agents/skills", skills::FOLDER].map(|name| path::join(folder, name)) {
+            for root in [Homes::SHARED.skills, skills::FOLDER].map(|name| path::join(folder, name)) {
                 near_miss::skills_below(loader, &root, Scope::Project, &stray_skill);
             }
             near_miss::other_agents_in_project(loader, folder, &wanted);

@@ -44,7 +44,7 @@ fn outline(stack: &Stack) -> Request {
         request.push(SectionKind::ContextFrame, "</project_context>\n\n");
     }
     request.push(SectionKind::SkillsFrame, "<available_skills>\n");
-    push_skills(&mut request, stack, skill_listing);
+    push_skills(&mut request, stack, |entry, skill| skill_listing(skill, &entry.path));
     let none = if stack.listed_skills().next().is_none() { "(none)\n" } else { "" };
     request.push(SectionKind::SkillsFrame, &format!("{none}</available_skills>"));
     request

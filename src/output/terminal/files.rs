@@ -32,7 +32,7 @@ pub fn show(screen: &mut Screen, report: &Report) {
 }
 
 pub fn loaded(screen: &mut Screen, report: &Report, number: usize, entry: &Entry) {
-    let lead = format!("{number:>3}. {}", format!("{:<9}", role(entry)).dimmed());
+    let lead = format!("{number:>3}. {}", format!("{:<9}", entry.kind.role()).dimmed());
     let importer = entry.importer.as_ref().map(|place| format!(", from {}", findings::place(&report.repo, place)));
     let cut = entry.cut().map(|cut| match cut.lost.line {
         Some(line) if entry.skill.is_none() => format!(", cut at line {line}"),
@@ -59,15 +59,6 @@ fn names(screen: &mut Screen, report: &Report, entries: &[&Entry]) {
     }
     if let Some(rest @ 1..) = entries.len().checked_sub(FILES_PER_REASON) {
         screen.wrapped("  ", &format!("and {rest} more; --format json lists them all"), Style::new().dimmed());
-    }
-}
-
-fn role(entry: &Entry) -> &'static str {
-    match entry.kind {
-        FileKind::System => "system",
-        FileKind::Append => "append",
-        FileKind::Skill => "skill",
-        _ => "context",
     }
 }
 

@@ -67,17 +67,17 @@ fn report_misplaced_files(settings: &Settings, loader: &mut Loader) {
         let reason = "claude-code does not look for MCP servers inside .claude";
         let skip = misplaced(reason, "Move it next to the .claude folder, and name it .mcp.json.");
         for name in [SERVERS, "mcp.json"] {
-            loader.skip_if_present(&layout::inside(cwd, name), FileKind::Settings, &skip);
+            loader.skip_if_file(&layout::inside(cwd, name), FileKind::Settings, Scope::Project, &skip);
         }
     }
     if settings.get(&["hooks"]).is_none() {
         let reason = "claude-code reads a project's hooks only from its settings";
         let skip = misplaced(reason, "Move them under `hooks` in .claude/settings.json.");
-        loader.skip_if_present(&layout::inside(cwd, "hooks.json"), FileKind::Settings, &skip);
+        loader.skip_if_file(&layout::inside(cwd, "hooks.json"), FileKind::Settings, Scope::Project, &skip);
     }
     let fix = format!("Move it next to the .claude folder, or import it in {SHARED}.");
     let skip = Skip::new(Cause::Unsupported, "claude-code does not read a file with this name in this folder", fix);
-    loader.skip_if_present(&layout::inside(cwd, "CLAUDE.local.md"), FileKind::Context, &skip.lost());
+    loader.skip_if_file(&layout::inside(cwd, "CLAUDE.local.md"), FileKind::Context, Scope::Project, &skip.lost());
 }
 
 /// A check of the whole repository assumes that outside imports are approved. This notes where that matters.

@@ -1,6 +1,6 @@
 //! `AGENTS.md`, which Claude Code reads only where a project has no `CLAUDE.md`.
 
-use super::pass::{self, Found, Pass};
+use super::pass::{Found, Pass};
 use crate::harness::Loader;
 use crate::harness::claude_code::launch::Launch;
 use crate::harness::claude_code::layout::{self, FOLDER};
@@ -22,7 +22,7 @@ pub fn hide(folders: &[&str], hiders: &[String], found: &[Found], loader: &mut L
         }
         let real = loader.disk.real(&file);
         if let Some(twin) = found.iter().find(|other| loader.disk.real(&other.entry.path) == real) {
-            loader.skip(&file, FileKind::Context, Scope::Project, pass::reached_twice(&twin.entry.path, loader));
+            loader.skip(&file, FileKind::Context, Scope::Project, loader.reached_twice(&twin.entry.path));
             continue;
         }
         let beside = hiders.iter().find(|hider| place_of(hider) == folder);
@@ -68,7 +68,7 @@ pub fn merge(second: Pass, found: &mut Vec<Found>, launch: &Launch, loader: &mut
         let as_users =
             users.as_ref().filter(|users| new.entry.importer.is_none() && **users == loader.disk.real(&new.entry.path));
         match twin.or(as_users) {
-            Some(twin) => loader.add(new.entry.clone().skipped(pass::reached_twice(twin, loader))),
+            Some(twin) => loader.add(new.entry.clone().skipped(loader.reached_twice(twin))),
             None => kept.push(new),
         }
     }

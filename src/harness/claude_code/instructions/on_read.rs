@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::pass::{self, Pass, Waiting};
+use super::pass::{Pass, Waiting};
 use super::{LOCAL, SHARED, Start, agents_md};
 use crate::harness::claude_code::launch::Launch;
 use crate::harness::claude_code::{layout, paths};
@@ -49,7 +49,7 @@ pub fn load(start: Start, folders: &[&str], file: Option<&str>, launch: &Launch,
         }
         for found in pass.found.drain(..) {
             match earlier.iter().find(|old| old.scope == Scope::Project && text(old) == text(&found.entry)) {
-                Some(twin) => loader.add(found.entry.skipped(pass::reached_twice(&twin.path, loader))),
+                Some(twin) => loader.add(found.entry.skipped(loader.reached_twice(&twin.path))),
                 None => later.add_from_folder(found.entry, folder, loader),
             }
         }

@@ -147,7 +147,7 @@ impl<'a> Pass<'a> {
     fn open(&mut self, file: &str, loader: &mut Loader) -> Result<Arc<Document>, Skip> {
         let real = path::key(&loader.disk.real(file));
         if let Some(first) = self.visited.get(&real) {
-            return Err(reached_twice(first, loader));
+            return Err(loader.reached_twice(first));
         }
         if let Some(skip) = self.excludes.skip(file, loader) {
             return Err(skip);
@@ -167,11 +167,6 @@ pub fn read(file: &str, loader: &mut Loader) -> Result<Arc<Document>, Skip> {
         return Err(Skip::new(Cause::OverBudget, "claude-code skips files larger than 4 MiB", "Shorten or split it."));
     }
     loader.read(file).map_err(|error| Skip::unreadable(&error))
-}
-
-pub fn reached_twice(first: &str, loader: &Loader) -> Skip {
-    let reason = format!("it is the same as {}, which is read once", loader.show(first));
-    Skip::new(Cause::ReachedTwice, reason, "Nothing to do.").by(Location::file(first))
 }
 
 fn wrong_ending(file: &str) -> Option<Skip> {

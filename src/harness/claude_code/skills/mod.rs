@@ -11,11 +11,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::header::Header;
-use super::instructions::pass;
-use super::launch::{self, Launch};
+use super::launch::Launch;
 use crate::harness::Loader;
 use crate::harness::skill_header::report_cut_description;
-use crate::model::{Cause, Document, FileKind, Location, Scope, Skill, Skip};
+use crate::model::{Cause, Document, FileKind, Scope, Skill, Skip};
 use crate::phrase;
 use crate::platform::path;
 use crate::text::json::Json;
@@ -54,7 +53,8 @@ pub fn load(launch: &Launch, loader: &mut Loader) {
         entry.skill = Some(Arc::new(Skill { name: name.clone(), description, packaged }));
         entry.skip = unlisted(candidate, &document, &summary, chosen).or_else(|| no_list.clone()).or_else(|| {
             let first = *by_name.entry(name).or_insert(file);
-            (first != file).then(|| collision(name, first, loader))
+            (first != file)
+                .then(|| loader.name_taken(name, first, "Rename its folder, or its file if it is a command."))
         });
         // The frontmatter of an installed plugin is not the user's to correct.
         if entry.skip.is_none() && (!packaged || candidate.scope == Scope::Project) {
@@ -84,7 +84,7 @@ pub fn load(launch: &Launch, loader: &mut Loader) {
 
 /// Why the model gets no list of skills.
 fn no_list(launch: &Launch) -> Option<Skip> {
-    let by_flag = launch.flags.disable_slash_commands.then(|| launch::off_by_flag("--disable-slash-commands"));
+    let by_flag = launch.flags.disable_slash_commands.then(|| Skip::by_flag("--disable-slash-commands"));
     by_flag.or_else(|| launch.without_tool("Skill"))
 }
 
@@ -115,7 +115,7 @@ fn open<'a>(
     // One manifest can hold several commands.
     let is_own_file = !candidate.file.ends_with(".json");
     if let Some(first) = by_real_path.get(&path::key(&loader.disk.real(&candidate.file))).filter(|_| is_own_file) {
-        return Err(pass::reached_twice(first, loader));
+        return Err(loader.reached_twice(first));
     }
     by_real_path.insert(path::key(&loader.disk.real(&candidate.file)), &candidate.file);
     loader.read(&candidate.file).map_err(|error| Skip::unreadable(&error))
@@ -158,11 +158,6 @@ fn unlisted(
             format!("it is listed when the model reads a file that matches {}", phrase::some_of(&summary.paths, 3));
         Skip::new(Cause::OnDemand, reason, "Remove `paths` to list it at startup.").by(place("paths"))
     })
-}
-
-fn collision(name: &str, first: &str, loader: &Loader) -> Skip {
-    let reason = format!("{} has the same name `{name}`, and takes priority", loader.show(first));
-    Skip::new(Cause::Collision, reason, "Rename its folder, or its file if it is a command.").by(Location::file(first))
 }
 
 fn report_header(file: &str, document: &Document, loader: &mut Loader) {

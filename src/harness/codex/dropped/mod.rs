@@ -9,7 +9,7 @@ use super::project::Project;
 use super::setup::Setup;
 use crate::harness::Loader;
 use crate::harness::dropped::{holds_dotfiles, is_documentation};
-use crate::model::{Cause, FileKind, Location, MisreadingKind, Skip};
+use crate::model::{Cause, FileKind, Location, MisreadingKind, Scope, Skip};
 use crate::platform::path;
 
 pub fn find(setup: &Setup, loader: &mut Loader, project: &Project) {
@@ -34,7 +34,7 @@ fn report_markdown(loader: &mut Loader, folder: &str) {
     let skip = Skip::new(Cause::Unsupported, "codex reads no Markdown instructions from a project's .codex", fix);
     let skip = if holds_dotfiles(loader, path::parent(folder)) { skip } else { skip.lost() };
     for file in &files {
-        loader.skip_if_present(file, FileKind::Other, &skip);
+        loader.skip_if_file(file, FileKind::Other, Scope::Project, &skip);
     }
 }
 

@@ -46,8 +46,8 @@ pub fn load(setup: &Setup, scans: &Scans, loader: &mut Loader, project: &Project
         }
         for found in scan.iter().flat_map(|scan| &scan.found) {
             let entry = &found.entry;
-            if let Some(first) = first_paths.get(&found.real) {
-                loader.add(entry.clone().skipped(reached_twice(loader, first)));
+            if let Some(&first) = first_paths.get(&found.real) {
+                loader.add(entry.clone().skipped(loader.reached_twice(first)));
                 continue;
             }
             first_paths.insert(&found.real, entry.path.as_str());
@@ -77,11 +77,6 @@ pub fn load(setup: &Setup, scans: &Scans, loader: &mut Loader, project: &Project
 pub fn add_all_in(scans: &Scans, loader: &mut Loader, folder: String) {
     let scan = scans.get(loader, &Root { folder, rank: Rank::Project, plugin: None });
     loader.stack.files.extend(scan.iter().flat_map(|scan| &scan.found).map(|found| found.entry.clone()));
-}
-
-fn reached_twice(loader: &Loader, first: &&str) -> Skip {
-    let reason = format!("it is the same file as {}", loader.show(first));
-    Skip::new(Cause::ReachedTwice, reason, "Nothing to do.").by(Location::file(first))
 }
 
 fn bundled<'a>(loader: &mut Loader, root: &'a Root) -> impl Iterator<Item = Candidate<'a>> + use<'a> {
@@ -155,8 +150,7 @@ impl<'a> Switches<'a> {
         let matches = |switch: &&Switch| switch.name == Some(name) || switch.real_path.as_deref() == Some(real_path);
         let enabled = self.0.iter().rfind(matches)?.setting.get("enabled")?;
         (enabled.boolean() == Some(false)).then(|| {
-            let skip = Skip::new(Cause::Disabled, "`skills.config` disables it", "Remove that entry.");
-            Skip { decided_by: enabled.place(), ..skip }
+            Skip::new(Cause::Disabled, "`skills.config` disables it", "Remove that entry.").by(enabled.place())
         })
     }
 }

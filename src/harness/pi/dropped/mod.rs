@@ -103,16 +103,17 @@ fn report_home_layout(pi: &Pi, loader: &mut Loader) {
     let fix = format!("Put its rules in {}.", loader.show(&path::join(cwd, "AGENTS.md")));
     let skip = Skip::new(Cause::Misplaced, "pi does not look for instructions in that folder", fix).lost();
     for folder in [&config, &nested] {
-        loader.skip_if_present(&path::join(folder, "AGENTS.md"), FileKind::Context, &skip);
+        loader.skip_if_file(&path::join(folder, "AGENTS.md"), FileKind::Context, Scope::Project, &skip);
     }
     let reason = format!("pi reads {}/agent only in the home folder", pi.install.config_folder);
     let moved = |loader: &Loader, folder: &str| {
         Skip::new(Cause::Misplaced, &reason, format!("Move it into {}.", loader.show(folder))).lost()
     };
     for (name, kind) in super::near_misses::CONFIG_FILES {
-        loader.skip_if_present(
+        loader.skip_if_file(
             &path::join(&nested, name),
             kind,
+            Scope::Project,
             &moved(loader, &config).belonging_at(path::join(&config, name)),
         );
     }

@@ -29,7 +29,7 @@ pub fn render(version: &Version, stack: &Stack) -> Request {
             sizes.get("skills_frame"),
             &format!("{open}<available_skills>\n"),
         );
-        push_skills(&mut request, stack, skill_listing);
+        push_skills(&mut request, stack, |entry, skill| skill_listing(skill, &entry.path));
         request.push(SectionKind::SkillsFrame, &format!("</available_skills>\n{close}\n"));
     }
     fold(&mut request, "pi", SectionKind::Model, sizes.get("model"), "\n");
