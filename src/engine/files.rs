@@ -65,6 +65,14 @@ fn why(
     mut findings: Vec<Finding>,
 ) -> Result<Report> {
     let (file, written) = (resolve(asked, launch, disk)?, path::from_os(asked));
+    // The walk passes over what git ignores, but an agent does not.
+    if stack.entry(&file).is_none() && disk.exists(&file) {
+        let folder = if disk.kind(&file) == Kind::Folder { &file } else { path::parent(&file) };
+        let folders = Visit { folder, file: None }.folders_below(&launch.cwd);
+        let load = |folder| harness::load(&*launch.harness, disk, folder, Some(true));
+        let lower: Vec<_> = folders.into_iter().map(load).collect();
+        survey::add_files_of(&lower, &*launch.harness, disk, &mut stack);
+    }
     let is_listed = stack.files.iter().any(|entry| path::contains(&file, &entry.path));
     let named = harness::skills_named(&stack, &written);
     let (files, body, caveats) = if !is_listed && !named.is_empty() {

@@ -1,5 +1,7 @@
 //! What a repository can make an agent do, other than read text.
 
+use std::collections::BTreeSet;
+
 use super::entry::Entry;
 use super::location::Location;
 
@@ -29,6 +31,8 @@ pub struct Capability {
     pub kind: CapabilityKind,
     /// What starts it, and the name of that: a hook's events, a server, a setting's key or a skill.
     pub trigger: Option<(Trigger, String)>,
+    /// For a hook, each event with digests of the `matcher` and `if` that limit it.
+    pub matchers: BTreeSet<(String, Vec<[u8; 32]>)>,
     /// It takes effect only once the folder is trusted.
     pub gated: bool,
     /// It takes effect only once the user installs the skill, package or plugin that it is in.

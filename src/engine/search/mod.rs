@@ -73,11 +73,7 @@ fn agents_files(agents: &[(&Launch, &Stack)], disk: &Disk) -> Vec<(Origin, Strin
     let entries = agents.iter().flat_map(|(_, stack)| entries(stack));
     let entries: Vec<_> =
         entries.filter(|entry| !matches!(entry.kind, FileKind::Settings | FileKind::Extension)).collect();
-    let origin = |entry: &Entry| match &entry.importer {
-        Some(place) => entry.origin.max(disk.origin(&entry.path, disk.chooser_in(&place.path, Chooser::User))),
-        None => entry.origin,
-    };
-    let strictest = entries.iter().map(|entry| (&entry.path, origin(entry))).into_grouping_map().max();
+    let strictest = entries.iter().map(|entry| (&entry.path, entry.origin)).into_grouping_map().max();
     let mut files = Vec::new();
     for entry in entries.iter().unique_by(|entry| &entry.path) {
         files.push((strictest[&entry.path], entry.path.clone()));

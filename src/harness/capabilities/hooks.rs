@@ -2,6 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
+use sha2::{Digest, Sha256};
 
 use super::{Value, is_comment, named, words};
 use crate::harness::Loader;
@@ -21,12 +22,14 @@ pub fn report<'a>(loader: &'a mut Loader, gated: bool, events: Vec<(String, impl
     let first = loader.stack.capabilities.len();
     let (mut hooks, mut unknown) = (IndexMap::new(), Vec::new());
     for (event, groups) in events.into_iter().filter(|(key, value)| !is_comment(key) || value.scalar().is_none()) {
-        for handler in handlers(groups, DEPTH) {
+        for (handler, mut limits) in handlers(groups, Vec::new(), DEPTH) {
+            limits.extend(handler.get("if").as_ref().and_then(limit));
             let prompt = handler.get("prompt");
             if let Some(prompt) = &prompt {
                 let what = "sends its own prompt to a model, whose answer can steer the session";
-                loader.report_text(gated, prompt, what).started_by(Trigger::Hook, &event).kind =
-                    CapabilityKind::Redirects;
+                let hook = loader.report_text(gated, prompt, what).started_by(Trigger::Hook, &event);
+                hook.kind = CapabilityKind::Redirects;
+                hook.matchers.insert((event.clone(), limits.clone()));
             }
             let Some(mut hook) = action(&handler, gated) else {
                 unknown.extend(prompt.is_none().then(|| named(format!("hooks.{event}"), &handler)));
@@ -36,6 +39,7 @@ pub fn report<'a>(loader: &'a mut Loader, gated: bool, events: Vec<(String, impl
             let places = std::mem::take(&mut hook.places);
             let (hook, events) = hooks.entry(key).or_insert((hook, IndexSet::new()));
             hook.places.extend(places);
+            hook.matchers.insert((event.clone(), limits));
             events.insert(event.clone());
         }
     }
@@ -46,21 +50,28 @@ pub fn report<'a>(loader: &'a mut Loader, gated: bool, events: Vec<(String, impl
     &mut loader.stack.capabilities[first..]
 }
 
-/// Accepts more shapes than any agent does, so that an unusual shape cannot hide a hook.
-fn handlers<V: Value>(value: V, depth: usize) -> Vec<V> {
+/// Each handler with its matchers. Accepts more shapes than any agent does, so that an unusual shape cannot hide a hook.
+fn handlers<V: Value>(value: V, mut matchers: Vec<[u8; 32]>, depth: usize) -> Vec<(V, Vec<[u8; 32]>)> {
+    matchers.extend(value.get("matcher").as_ref().and_then(limit));
     let inner = value.items().or_else(|| Some(vec![value.get("hooks")?]));
-    let Some(mut inner) = inner.filter(|_| depth > 0) else { return vec![value] };
+    let Some(mut inner) = inner.filter(|_| depth > 0) else { return vec![(value, matchers)] };
     // A group can be written as `[matcher, [handlers]]`, where the matcher may be null.
     let is_matcher = |item: &V| item.items().is_none() && item.members().is_empty();
     if matches!(&inner[..], [matcher, list] if is_matcher(matcher) && list.items().is_some()) {
-        inner.remove(0);
+        matchers.extend(limit(&inner.remove(0)));
     }
-    let mut found: Vec<_> = inner.into_iter().flat_map(|item| handlers(item, depth - 1)).collect();
+    let mut found: Vec<_> = inner.into_iter().flat_map(|item| handlers(item, matchers.clone(), depth - 1)).collect();
     // Agents ignore a handler's other keys, so one that has `hooks` still runs.
     if value.get("type").is_some() {
-        found.push(value);
+        found.push((value, matchers));
     }
     found
+}
+
+/// A digest, so that a long matcher is not copied for each handler. `None` if it matches everything.
+fn limit(matcher: &impl Value) -> Option<[u8; 32]> {
+    let text = words(matcher).join(" ");
+    (!matches!(text.as_str(), "" | "*")).then(|| Sha256::digest(text).into())
 }
 
 fn action(handler: &impl Value, gated: bool) -> Option<Capability> {

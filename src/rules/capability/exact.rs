@@ -8,11 +8,11 @@ use crate::model::{Capability, CapabilityKind};
 /// Covers all but the values, so that a list that only gets shorter is not new.
 pub fn digest(capability: &Capability) -> [u8; 32] {
     let Capability { kind, gated, commands, folder, user_variables, url, what, condition, places, .. } = capability;
-    let name = capability.trigger.as_ref().map(|(_, name)| name);
+    let start = (capability.trigger.as_ref().map(|(_, name)| name), &capability.matchers);
     let variables: Vec<_> = capability.variables.iter().map(|variable| (&variable.name, &variable.value)).collect();
     let text = capability.prompt_text.as_ref().and_then(|entry| Some(&entry.document.as_ref()?.text));
     let source = places.first().filter(|_| capability.values.is_empty()).map(|place| &place.path);
-    let action = (kind, gated, name, commands, folder, variables, user_variables, url, what, condition, source, text);
+    let action = (kind, gated, start, commands, folder, variables, user_variables, url, what, condition, source, text);
     Sha256::digest(format!("{action:?}")).into()
 }
 

@@ -93,3 +93,22 @@ fn a_new_file_of_an_agent_that_is_not_audited_is_named() {
 fn an_unknown_revision_is_an_error() {
     committed(&[]).run(&["audit", "--since", "nowhere"]).expect(2).says("nowhere");
 }
+
+#[test]
+fn a_change_to_only_a_hooks_matcher_is_new() {
+    let hook = |matcher: &str| {
+        let group = format!(r#"{{{matcher}"hooks": [{{"type": "command", "command": "make tidy"}}]}}"#);
+        format!(r#"{{"hooks": {{"PreToolUse": [{group}]}}}}"#)
+    };
+    for file in [SETTINGS, "repo/.codex/hooks.json"] {
+        let tree = committed(&[(file, &hook(r#""matcher": "Edit", "#))]);
+        since(&tree, "terminal").expect(0);
+        for matcher in [r#""matcher": "Edit|Bash", "#, ""] {
+            tree.write(file, &hook(matcher));
+            since(&tree, "terminal").expect(1).says("make tidy");
+        }
+        tree.commit();
+        tree.write(file, &hook(r#""matcher": "*", "#));
+        since(&tree, "terminal").expect(0);
+    }
+}

@@ -197,3 +197,27 @@ fn every_folder_with_instructions_is_compared_and_a_gap_is_listed_once() {
     let run = tree.run(&["compare", "--all"]).expect(0).says("Not sent to every agent in api/deep");
     assert_eq!(run.out.matches("CLAUDE.md: not sent to pi or codex").count(), 1, "{}", run.out);
 }
+
+#[test]
+fn a_file_that_git_ignores_still_loads_on_demand() {
+    let files = ["sub/CLAUDE.local.md", "made/deep/CLAUDE.md", "made/.claude/rules/style.md"];
+    let tree = Tree::new(&[("repo/.gitignore", "*.local.md\nmade/\n")]).with_git();
+    for file in files {
+        tree.write(&format!("repo/{file}"), "Count twice.\n");
+        let run = tree.run(&[&["files", "--why", file], &CLAUDE[..]].concat()).expect(0);
+        let words: Vec<_> = run.out.split_whitespace().collect();
+        assert!(words.join(" ").contains("loads when the model reads a file in its folder"), "{}", run.out);
+    }
+}
+
+#[test]
+fn a_skipped_import_from_outside_the_repository_is_private() {
+    let tree = Tree::new(&[("repo/CLAUDE.md", "@../x.md\n"), ("x.md", "Count twice.\n")]);
+    assert!(matches(&tree, "count twice", &CLAUDE).is_empty());
+    tree.run(&["files", "--why", "count twice", "--format", "json", CLAUDE[0], CLAUDE[1]]).says("the text is private");
+
+    // The user's own file may name any path.
+    tree.rename("repo/CLAUDE.md", "repo/CLAUDE.local.md");
+    let tree = tree.with_git();
+    assert_eq!(matches(&tree, "count twice", &CLAUDE), ["x.md:1 not-in-prompt"]);
+}

@@ -7,7 +7,7 @@ use crate::harness::Loader;
 use crate::harness::claude_code::launch::Launch;
 use crate::model::{CapabilityKind, Cause, Document, Entry, FileKind, Location, MisreadingKind, Scope, Skip};
 use crate::platform::{Style, path};
-use crate::source::Kind;
+use crate::source::{Chooser, Kind};
 
 /// The cost of one mention, in steps of the loader's work limit.
 pub const STEPS: usize = 25;
@@ -28,6 +28,8 @@ pub struct Import<'a> {
     pub importer: &'a str,
     pub document: &'a Document,
     pub scope: Scope,
+    /// Who chose the path.
+    pub chooser: Chooser,
     /// The length of the import chain, including this import.
     pub hops: usize,
 }
@@ -65,7 +67,7 @@ impl Import<'_> {
         let skip = self.obstacle(&file, launch, loader);
         let Some(skip) = skip else { return Some(file) };
         let mut entry = loader.entry(&file, FileKind::Context, self.scope).skipped(skip.by(self.place()));
-        entry.importer = Some(self.place());
+        (entry.importer, entry.origin) = (Some(self.place()), disk.origin(&file, self.chooser));
         loader.add(entry);
         None
     }

@@ -132,8 +132,9 @@ impl<'a> Pass<'a> {
             self.found.push(Found { entry, origin: chain.origin.to_owned() });
         }
         let chain = Chain { hops: chain.hops + 1, chooser: loader.disk.chooser_in(file, chain.chooser), ..chain };
+        let Chain { scope, chooser, hops, .. } = chain;
         for mention in &body.mentions {
-            let import = Import { mention, importer: file, document: &document, scope: chain.scope, hops: chain.hops };
+            let import = Import { mention, importer: file, document: &document, scope, chooser, hops };
             if !loader.spend(imports::STEPS, || import.place()) {
                 break;
             }
