@@ -49,11 +49,14 @@ jobs:
             bin/pi-inspect completions "$shell" > "completions/pi-inspect.$shell"
           done
           bin/pi-inspect man > man/pi-inspect.1
-          for command in prompt files budget diff compare conflicts audit check; do
+          for command in prompt files budget diff compare conflicts audit check lsp; do
             bin/pi-inspect man "$command" > "man/pi-inspect-$command.1"
           done
           cd ..
           tar czf "dist/$NAME.tar.gz" "$NAME"
+      - name: Pack the VS Code extension, which is the same for every platform
+        if: matrix.name == 'linux-x64'
+        run: packaging/vscode/pack dist
       - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.name }}
@@ -104,13 +107,13 @@ jobs:
       - name: Make the GitHub release, which stays a draft until it has every file
         working-directory: dist
         run: |
-          sha256sum -- *.tar.gz > SHA256SUMS
+          sha256sum -- *.tar.gz *.vsix > SHA256SUMS
           if ! draft="$(gh release view "$GITHUB_REF_NAME" --json isDraft --jq .isDraft)"; then
             gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes
             draft=true
           fi
           if [ "$draft" = true ]; then
-            gh release upload "$GITHUB_REF_NAME" --clobber -- *.tar.gz SHA256SUMS
+            gh release upload "$GITHUB_REF_NAME" --clobber -- *.tar.gz *.vsix SHA256SUMS
             gh release edit "$GITHUB_REF_NAME" --draft=false
           fi
         env:

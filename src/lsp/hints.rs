@@ -14,21 +14,28 @@ const FOLDERS: usize = 8;
 /// How many sentences one agent gets.
 const OUTCOMES: usize = 4;
 
-/// Each stands at the end of its line.
-pub fn inlay_hints(costs: &FileCosts, buffer: &Buffer) -> Vec<InlayHint> {
+const NOT_CHECKED: &str = "This file is not checked. `check` skips what git ignores, samples and templates, and the files \
+    of agents that `harnesses` in pi-inspect.toml does not name.";
+
+/// Each stands at the end of its line. A file that `check` did not read says so, or it would look clean.
+pub fn inlay_hints(costs: &FileCosts, is_checked: bool, buffer: &Buffer) -> Vec<InlayHint> {
     let mut labels: Vec<_> = costs.headings.iter().map(|&(line, tokens)| (line, count(tokens, "token"))).collect();
     let later = if costs.kind.is_instruction() { "" } else { ", read on demand" };
     labels.push((1, format!("[file: {}{later}]", costs.sizes.iter().map(against_limit).join("; "))));
+    if !is_checked {
+        labels.push((1, "[not checked]".to_owned()));
+    }
     for (agent, line) in &costs.cuts {
         labels.push(match line {
             Some(line) => (*line, format!("[{agent} cuts the file at this line]")),
             None => (1, format!("[{agent} has no room left for this file]")),
         });
     }
-    labels.sort_by_key(|(line, _)| *line);
-    let hint = |(line, label)| InlayHint {
+    // Some editors put no space between two hints at one position, so each line gets one.
+    let by_line = labels.into_iter().into_group_map().into_iter().sorted();
+    let hint = |(line, labels): (usize, Vec<String>)| InlayHint {
         position: buffer.end_of_line(line),
-        label: InlayHintLabel::String(label),
+        label: InlayHintLabel::String(labels.join(" ")),
         kind: None,
         text_edits: None,
         tooltip: None,
@@ -36,7 +43,7 @@ pub fn inlay_hints(costs: &FileCosts, buffer: &Buffer) -> Vec<InlayHint> {
         padding_right: None,
         data: None,
     };
-    labels.into_iter().map(hint).collect()
+    by_line.map(hint).collect()
 }
 
 fn against_limit(&Measure { unit, amount, limit }: &Measure) -> String {
@@ -48,7 +55,7 @@ fn against_limit(&Measure { unit, amount, limit }: &Measure) -> String {
 }
 
 /// It is plain text, because a reason can quote the user's files.
-pub fn hover(all: &[Reach]) -> MarkupContent {
+pub fn hover(all: &[Reach], is_checked: bool) -> MarkupContent {
     let loads = |reach: &&Reach| reach.outcomes.iter().any(|outcome| outcome.loading != Loading::Never);
     let loading: Vec<_> = all.iter().filter(loads).map(|reach| reach.agent).collect();
     let mut lines = match loading[..] {
@@ -63,6 +70,9 @@ pub fn hover(all: &[Reach]) -> MarkupContent {
         if outcomes.len() > OUTCOMES {
             lines.push(format!("For other folders, run `pi-inspect files FOLDER --harness {agent}`."));
         }
+    }
+    if !is_checked {
+        lines.push(NOT_CHECKED.to_owned());
     }
     MarkupContent { kind: MarkupKind::PlainText, value: lines.iter().map(|line| visible(line)).join("\n\n") }
 }

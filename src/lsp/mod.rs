@@ -21,7 +21,7 @@ use crate::engine::Choice;
 use server::Server;
 use transport::Incoming;
 
-/// How long the server is idle before it looks for changes on disk. Not every editor reports them.
+/// How often the server looks for changes on disk. Not every editor reports them.
 const POLL: Duration = Duration::from_millis(500);
 
 /// Where looking is slow, the wait is this many times as long as the look, so an idle server uses little CPU.
@@ -37,19 +37,19 @@ pub fn serve(input: impl Read + Send + 'static, output: &mut impl Write, choice:
 }
 
 fn run(server: &mut Server, input: impl Read + Send + 'static, output: &mut impl Write) -> io::Result<()> {
-    let (incoming, mut wait) = (transport::listen(input), POLL);
+    let (incoming, mut next_look) = (transport::listen(input), Instant::now() + POLL);
     loop {
         // All edits that are waiting are applied first, and then checked once.
-        let mut batch: VecDeque<_> = match incoming.recv_timeout(wait) {
+        let mut batch: VecDeque<_> = match incoming.recv_timeout(next_look.saturating_duration_since(Instant::now())) {
             Ok(first) => [first].into_iter().chain(incoming.try_iter().take(transport::QUEUE)).collect(),
+            Err(RecvTimeoutError::Timeout) => VecDeque::new(),
             Err(RecvTimeoutError::Disconnected) => return Ok(()),
-            Err(RecvTimeoutError::Timeout) => {
-                let start = Instant::now();
-                server.look_at_disk();
-                wait = (start.elapsed() * POLL_SHARE).clamp(POLL, POLL * 10);
-                VecDeque::new()
-            }
         };
+        let now = Instant::now();
+        if now >= next_look {
+            server.look_at_disk();
+            next_look = now + (now.elapsed() * POLL_SHARE).clamp(POLL, POLL * 10);
+        }
         while let Some(message) = batch.pop_front() {
             match message {
                 Ok(Message::Notification(notification)) if notification.method == "exit" => return Ok(()),

@@ -155,14 +155,17 @@ impl<'a> Server<'a> {
                 buffer.version = file.version;
                 // Typing in another Markdown file costs nothing: a check that did not read it cannot depend on it.
                 if let Some(check) = self.checks.get_mut(&buffer.place.repo.root) {
-                    check.is_stale |= !is_markdown(&buffer.place.real) || check.watch.has_read(&buffer.place.real);
+                    let is_unread = is_markdown(&buffer.place.real) && !check.watch.has_read(&buffer.place.real);
+                    check.is_stale |= check.has_failed || !is_unread;
                 }
                 self.edited.insert(file.uri);
             }
             "textDocument/didSave" => {
                 let file = from_value::<DidSaveTextDocumentParams>(params)?.text_document;
-                self.buffers.get_mut(&file.uri).into_iter().for_each(|buffer| buffer.is_edited = false);
-                self.look_at_disk();
+                let Some(buffer) = self.buffers.get_mut(&file.uri) else { return Ok(()) };
+                buffer.is_edited = false;
+                let repo = buffer.place.repo.clone();
+                self.mark_stale(&repo);
             }
             "textDocument/didClose" => {
                 let file = from_value::<DidCloseTextDocumentParams>(params)?.text_document;
@@ -254,8 +257,9 @@ impl<'a> Server<'a> {
         let Some(buffer @ Buffer { place, .. }) = self.buffers.get(&params.text_document.uri) else {
             return Vec::new();
         };
-        let costs = Workspace::new(&place.repo, &self.buffers).project.costs(place, self.listed_kind(place));
-        let mut hints = costs.map(|costs| hints::inlay_hints(&costs, buffer)).unwrap_or_default();
+        let listed = self.listed_kind(place);
+        let costs = Workspace::new(&place.repo, &self.buffers).project.costs(place, listed);
+        let mut hints = costs.map(|costs| hints::inlay_hints(&costs, listed.is_some(), buffer)).unwrap_or_default();
         hints.retain(|hint| (params.range.start.line..=params.range.end.line).contains(&hint.position.line));
         hints
     }
@@ -264,10 +268,11 @@ impl<'a> Server<'a> {
         let asked = &params.text_document_position_params;
         let place = &self.buffers.get(&asked.text_document.uri).filter(|_| asked.position.line == 0)?.place;
         let project = Workspace::new(&place.repo, &self.buffers).project;
-        if self.listed_kind(place).is_none() && !project.is_for_agents(place) {
+        let is_checked = self.listed_kind(place).is_some();
+        if !is_checked && !project.is_for_agents(place) {
             return None;
         }
-        Some(Hover { contents: HoverContents::Markup(hints::hover(&project.reach(place))), range: None })
+        Some(Hover { contents: HoverContents::Markup(hints::hover(&project.reach(place), is_checked)), range: None })
     }
 
     fn code_actions(&self, params: &CodeActionParams) -> Result<Vec<CodeAction>> {

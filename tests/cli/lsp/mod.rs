@@ -74,6 +74,7 @@ fn the_config_chooses_agents_limits_and_severities() {
     assert_eq!(client.hints(".claude/CLAUDE.md"), ["0:6 [file: 14 of 5,000 tokens; 2 of 1 line, 1 over]"]);
     client.open_as("pi-inspect.toml", "");
     assert!(client.rules(".claude/CLAUDE.md").is_empty());
+    assert_eq!(client.hints(".claude/CLAUDE.md"), ["0:6 [file: 14 of 5,000 tokens] [not checked]"]);
 }
 
 #[test]
@@ -143,8 +144,7 @@ fn hints_give_the_tokens_of_budget_the_limit_and_the_cut() {
     let title = &budget["file_budget"]["tree"]["children"][0];
     let (till, total) = (&title["children"][0], number(&title["tokens"]));
     let expected = [
-        format!("0:6 {total} tokens"),
-        format!("0:6 [file: {total} of 5000 tokens {} over]", total - 5000),
+        format!("0:6 {total} tokens [file: {total} of 5000 tokens {} over]", total - 5000),
         format!("2:7 {} tokens", till["tokens"]),
         format!("305:9 {} tokens", till["children"][0]["tokens"]),
         format!("311:8 {} tokens", title["children"][1]["tokens"]),
@@ -153,7 +153,7 @@ fn hints_give_the_tokens_of_budget_the_limit_and_the_cut() {
     assert_eq!(hints, expected);
 
     client.open_as("api/AGENTS.md", "Be brief.\n");
-    assert_eq!(client.hints("api/AGENTS.md")[1], "0:9 [codex has no room left for this file]");
+    assert_eq!(client.hints("api/AGENTS.md"), ["0:9 [file: 3 of 5,000 tokens] [codex has no room left for this file]"]);
     client.change("AGENTS.md", "Be kind.\n");
     assert_eq!(client.hints("api/AGENTS.md"), ["0:9 [file: 3 of 5,000 tokens]"]);
     client.open(SKILL);
@@ -190,7 +190,7 @@ fn the_hover_says_who_loads_the_file_and_from_where() {
         ),
         ("web/AGENT.md", &["No agent loads this file.", "pi does not look there. Put its rules in web/AGENTS.md."]),
         (".pi/skills/till/SKILL.md", &["Loaded by pi.", "pi loads it when it starts in the root:"]),
-        ("CLAUDE.local.md", &["Loaded by claude-code."]),
+        ("CLAUDE.local.md", &["Loaded by claude-code.", "This file is not checked."]),
     ];
     for (name, sentences) in expected {
         client.open(name);
@@ -216,7 +216,7 @@ fn other_markdown_files_get_nothing() {
     tree.write("repo/pi-inspect.toml", "harness = \"claude-code\"\n");
     client.open_as("api/CLAUDE.md", "@../docs/guide.md\n");
     assert_eq!(client.rules("docs/guide.md"), ["dead-reference"]);
-    assert_eq!(client.hints("docs/guide.md").len(), 2);
+    assert!(client.hints("docs/guide.md")[0].contains("of 5,000 tokens"));
     client.change("docs/guide.md", "Be brief.\n");
     assert!(client.rules("docs/guide.md").is_empty());
 }

@@ -77,7 +77,7 @@ fn a_broken_config_never_looks_like_a_pass() {
     assert_eq!(mistake["message"], "unknown key `fail-onn`; did you mean `fail-on`?");
     assert_eq!(mistake["range"]["start"]["line"], 1);
     assert!(client.rules("README.md").is_empty());
-    assert_eq!(client.hints("AGENTS.md"), ["0:36 [file: 12 tokens]"]);
+    assert_eq!(client.hints("AGENTS.md"), ["0:36 [file: 12 tokens] [not checked]"]);
 
     tree.write("repo/pi-inspect.toml", "");
     client.wait_for("pi-inspect.toml", 0);
@@ -102,6 +102,20 @@ fn changes_on_disk_are_noticed_without_the_editor_s_help() {
     assert_eq!(client.rules("api/AGENTS.md").len(), 2);
     tree.write("repo/.gitignore", "dist\napi/\n");
     client.wait_for("api/AGENTS.md", 0);
+}
+
+#[test]
+fn a_busy_editor_does_not_hide_a_change_on_disk() {
+    let tree = Tree::new(&[("repo/AGENTS.md", DEAD)]);
+    let mut client = Client::new(&tree);
+    client.open("AGENTS.md");
+    assert_eq!(client.rules("AGENTS.md"), ["dead-reference"]);
+    tree.write("repo/docs/gone.md", "");
+    let is_noticed = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        client.rules("AGENTS.md").is_empty()
+    };
+    assert!((0..10_000).any(is_noticed));
 }
 
 #[test]
