@@ -63,7 +63,7 @@ fn by_plugin(stack: &Stack) -> FxHashMap<&String, &Plugin> {
 }
 
 fn owner_of(Plugin { name, folder, scope, .. }: &Plugin) -> Owner {
-    Owner { kind: OwnerKind::Package, name: name.clone(), path: Some(folder.clone()), scope: Some(*scope) }
+    Owner { kind: OwnerKind::Plugin, name: name.clone(), path: Some(folder.clone()), scope: Some(*scope) }
 }
 
 fn by_place(section: &Section, scopes: &Scopes, repo: &Repo) -> Option<Owner> {

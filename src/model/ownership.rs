@@ -25,6 +25,7 @@ pub enum OwnerKind {
     File,
     SkillFolder,
     Package,
+    Plugin,
     Extension,
     Server,
     Unknown,

@@ -50,7 +50,6 @@ impl Inputs {
 }
 
 /// Files that are installed, and disabled, as a whole.
-#[allow(dead_code)]
 pub struct Plugin {
     pub name: String,
     pub folder: String,

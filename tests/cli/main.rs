@@ -26,6 +26,7 @@ mod links;
 mod lsp;
 mod model;
 mod patch;
+mod plugins;
 mod prompt;
 mod quiet;
 mod reference;

@@ -3,6 +3,7 @@
 mod cuts;
 mod moves;
 mod passages;
+mod plugins;
 mod steps;
 
 use std::cmp::Reverse;
@@ -12,7 +13,7 @@ pub use cuts::{Harm, Move, Subject, by_advice};
 pub use steps::Step;
 pub use steps::{Paste, pastes};
 
-use crate::model::Ownership;
+use crate::model::{OwnerKind, Ownership};
 use cuts::{Cut, Ledger};
 
 /// The number of steps in a plan that has no target.
@@ -70,6 +71,8 @@ pub fn make(subject: &Subject, ownership: &Ownership, target: Option<Target>) ->
     let mut cuts = cuts::of_levers(subject, &ownership.levers);
     cuts.extend(passages::duplicates(subject));
     cuts.extend(moves::cuts(subject));
+    cuts.retain(|cut| cut.owner.kind != OwnerKind::Plugin);
+    cuts.extend(plugins::cuts(subject));
     let untouched = ledger();
     let essential: usize = cuts.extract_if(.., |cut| cut.is_essential()).map(|cut| untouched.saving(&cut).tokens).sum();
     cuts.sort_by_cached_key(|cut| (cut.rank(), Reverse(untouched.saving(cut).tokens)));

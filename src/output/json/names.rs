@@ -31,7 +31,7 @@ names!("kebab-case", model::Cause: Shadowed, Overridden, Replaced, ReachedTwice,
 names!("snake_case", model::Decider: Flag, Stored, Inherited, Default, NotNeeded, Undecided, NoTrustStep);
 names!("snake_case", model::FileKind: System, Append, Context, Skill, Template, Settings, Extension, Reference, Script, Other);
 names!("snake_case", tree::NodeKind: Section, File, Heading, Skill, Tool);
-names!("snake_case", model::OwnerKind: Agent, File, SkillFolder, Package, Extension, Server, Unknown);
+names!("snake_case", model::OwnerKind: Agent, File, SkillFolder, Package, Plugin, Extension, Server, Unknown);
 names!("snake_case", plan::Harm: Duplicate, Unused, Reference, Listing, Tools, Rules);
 names!("snake_case", model::Role: System, Developer, User);
 names!("snake_case", model::Scope: Global, Project, Flag);

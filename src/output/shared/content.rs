@@ -113,6 +113,7 @@ fn anonymous(owner: &Owner) -> String {
     let what = match owner.kind {
         OwnerKind::SkillFolder => "Personal skills",
         OwnerKind::Package => "A personal package",
+        OwnerKind::Plugin => "A personal plugin",
         OwnerKind::Extension => "A personal extension",
         OwnerKind::Server => "A personal MCP server",
         OwnerKind::File => "A personal file",

@@ -123,6 +123,7 @@ fn owner_label(share: &Share, counted: &Counted) -> String {
         OwnerKind::Agent if counted.request.left_out.is_some() => return format!("{name}'s wrappers around your text"),
         OwnerKind::Agent => return format!("{name}'s own text and tools"),
         OwnerKind::File | OwnerKind::SkillFolder | OwnerKind::Package => name.clone(),
+        OwnerKind::Plugin => format!("plugin {name}"),
         OwnerKind::Extension => format!("extension {name}"),
         OwnerKind::Server => format!("MCP: {name}"),
         OwnerKind::Unknown => format!("unknown: {name}"),
