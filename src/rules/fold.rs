@@ -21,8 +21,8 @@ pub fn through_links(findings: Vec<Finding>, repo: &Repo, real: impl Fn(&str) ->
     for finding in findings {
         let mut resolved = finding.clone();
         resolved.locations.iter_mut().for_each(|place| place.path = real(&place.path));
-        let spans: Vec<_> = finding.locations.iter().map(|place| place.span.clone()).collect();
-        let group = groups.entry((identity(&resolved, repo), spans)).or_default();
+        let places = resolved.locations.iter().map(|place| (place.path.clone(), place.span.clone())).collect_vec();
+        let group = groups.entry((identity(&resolved, repo), places)).or_default();
         let paths = |finding: &Finding| finding.locations.iter().map(|place| place.path.clone()).collect_vec();
         let Some(kept) = group.first_mut().filter(|kept| paths(kept) != paths(&finding)) else {
             group.push(finding);
@@ -55,6 +55,8 @@ pub fn common_causes(findings: &mut Vec<Finding>, repo: &Repo) {
         of_rule(finding, "misread-frontmatter").map(|()| (finding.message.clone(), finding.fix.clone()))
     };
     merge_by(findings, wording, same_mistake);
+    let file = |finding: &Finding| of_rule(finding, "unexpanded-import").map(|()| finding.path().to_owned());
+    merge_by(findings, file, same_mistake);
     let pair = |finding: &Finding| {
         of_rule(finding, "duplicate-text")
             .map(|()| finding.locations.iter().map(|place| place.path.clone()).collect_vec())
