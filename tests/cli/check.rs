@@ -193,14 +193,14 @@ fn a_snapshot_is_held_against_its_own_agent_whichever_is_checked() {
 }
 
 #[test]
-fn a_file_that_many_files_shadow_names_the_same_winner_every_time() {
+fn findings_at_one_place_come_in_the_same_order_every_time() {
     let tree = Tree::new(&[("repo/AGENTS.md", "- Amounts are in cents.\n")]);
     for number in 0..8 {
         tree.write(&format!("repo/p{number}/CLAUDE.md"), "- Keep it small.\n");
     }
     let report = tree.json(&["check", "--harness", "claude-code"]);
     let winners: Vec<_> = list(&report["findings"][0]["locations"])[1..].iter().map(|at| report.place(at)).collect();
-    assert_eq!(winners, ["repo/p0/CLAUDE.md"]);
+    assert_eq!(winners, (0..8).map(|number| format!("repo/p{number}/CLAUDE.md")).collect::<Vec<_>>());
 }
 
 #[test]

@@ -140,7 +140,7 @@ fn the_hook_sees_deletions_and_takes_a_name_with_a_dash() {
 
 #[test]
 fn findings_of_the_baseline_are_one_line_and_no_annotation() {
-    let tree = Tree::new(&[("repo/AGENTS.md", "@a.md\n@b.md\n")]).with_git();
+    let tree = Tree::new(&[("repo/AGENTS.md", "@a.md\n"), ("repo/api/AGENTS.md", "@b.md\n")]).with_git();
     tree.commit();
     for format in ["terminal", "github"] {
         let run = tree.run(&["check", "--baseline", "HEAD", "--format", format]).says("2 findings in the baseline");

@@ -191,6 +191,8 @@ impl Additions<'_> {
                     self.take(request, parts);
                     self.hide_like(candidate);
                 }
+            } else if owner.kind == OwnerKind::Server && self.pi.flags.no_mcp {
+                continue;
             } else if is_first && is_sure && !installed.extensions.is_empty() {
                 self.take(request, parts);
             } else if is_first

@@ -216,7 +216,7 @@ fn the_user_s_screens_quote_private_markdown_and_no_other_private_file() {
     for (place, is_shown) in [("home/notes/diary.md", true), ("repo/.env", false), ("repo/ignored.txt", false)] {
         let tree = trusted_tree("claude-code", IGNORE_FILES[0]);
         plant(&tree, Route::Import, place, &[]);
-        for line in ["budget --target 1", "conflicts"] {
+        for line in ["budget", "conflicts"] {
             assert_eq!(shows_marker(&tree, line), is_shown, "`{line}` with {place}");
         }
     }
