@@ -28,7 +28,8 @@ pub static AGENT: Agent = Agent::new(&PROFILE, |command, _| Flags::augment_args(
 static PROFILE: Profile = Profile {
     name: "tiny-agent",
     title: "tiny-agent",
-    paths: Paths { homes: Homes { skills: skills::FOLDER, ..Homes::SHARED }, ..Paths::SHARED },
+    // Not its own skills folder: `compare` would advise links there, which it does not follow.
+    paths: Paths::SHARED,
     telltale: Some(FOLDER),
     own_names: &[".tiny-agent"],
     wrappers: &[
@@ -102,7 +103,8 @@ impl Harness for TinyAgent {
     }
 
     fn find_near_misses(&self, loader: &mut Loader) {
-        let (rules, wanted) = (path::join(loader.cwd, INSTRUCTIONS), Wanted::in_folder(loader, &PROFILE, loader.cwd));
+        let (rules, skills) = (path::join(loader.cwd, INSTRUCTIONS), path::join(loader.cwd, skills::FOLDER));
+        let wanted = Wanted { harness: PROFILE.name, rules: loader.show(&rules), skills: loader.show(&skills) };
         let fix = format!("Put its rules in {}.", wanted.rules);
         let elsewhere =
             Skip::new(Cause::Unsupported, "tiny-agent reads only the AGENTS.md of the folder where it starts", fix);
