@@ -138,7 +138,7 @@ impl<'disk> Loader<'disk> {
 
     /// Records a config file of which some values are sent. Its text is left out, because it may hold secrets.
     pub fn partly_sent(&mut self, file: &str, scope: Scope, reason: &str) {
-        self.skip(file, FileKind::Settings, scope, Skip::new(Cause::OnDemand, reason, "Nothing to do."));
+        self.skip(file, FileKind::Settings, scope, Skip::on_demand(reason));
     }
 
     pub fn consult(&mut self, file: &str, purpose: Purpose) {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Loader;
-use super::capabilities::{Value, words};
+use super::capabilities::{Value, mcp::entries, words};
 use crate::model::{Capability, CapabilityKind, Document, LoadErrorKind, Location};
 use crate::platform::path;
 use crate::source::Kind;
@@ -127,7 +127,7 @@ fn read(loader: &mut Loader, file: &str, keys: &str) -> Option<Json> {
 
 fn select(json: &Json, keys: &str) -> Vec<Json> {
     let step = |value: &Json, key: &str| match key {
-        "*" => value.items().unwrap_or_else(|| value.members().into_iter().map(|(_, member)| member).collect()),
+        "*" => entries(value).into_iter().map(|(_, member)| member).collect(),
         _ => Vec::from_iter(value.get(key)),
     };
     keys.split('.').fold(vec![json.clone()], |values, key| values.iter().flat_map(|value| step(value, key)).collect())

@@ -187,7 +187,11 @@ impl Skip {
     }
 
     pub fn template() -> Self {
-        Self::new(Cause::OnDemand, "it is a prompt template, sent only when you type its command", "Nothing to do.")
+        Self::on_demand("it is a prompt template, sent only when you type its command")
+    }
+
+    pub fn on_demand(reason: impl Into<String>) -> Self {
+        Self::new(Cause::OnDemand, reason, "Nothing to do.")
     }
 
     pub fn empty() -> Self {

@@ -121,6 +121,10 @@ impl Facts {
 }
 
 impl Finding {
+    pub fn effect(&self) -> Option<&Effect> {
+        if let Facts::Capability(effect) = &self.facts { Some(effect) } else { None }
+    }
+
     pub fn new(rule: &'static str, severity: Severity, locations: Vec<Location>, message: &str) -> Self {
         Self {
             rule,

@@ -103,6 +103,16 @@ impl Json {
         self.get(name)?.text()
     }
 
+    /// Empty if there is no such object.
+    pub fn members_at(&self, name: &str) -> Vec<(String, Self)> {
+        self.get(name).map(|object| object.members()).unwrap_or_default()
+    }
+
+    /// Empty if there is no such list.
+    pub fn items_at(&self, name: &str) -> Vec<Self> {
+        self.get(name).and_then(|list| list.items()).unwrap_or_default()
+    }
+
     fn raw_members(&self) -> Vec<(&RawValue, &RawValue)> {
         serde_json::Deserializer::from_str(self.raw()).deserialize_map(Members).unwrap_or_default()
     }

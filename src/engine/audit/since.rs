@@ -44,9 +44,9 @@ impl<'a> Comparison<'a> {
     fn mark_known(&self, findings: &mut [Finding], earlier: &[Finding]) {
         let repo = &self.now.repo;
         let by_fingerprint: FxHashMap<_, _> = rules::fingerprints(earlier, repo).into_iter().zip(earlier).collect();
-        let by_action = earlier.iter().filter_map(|old| Some((&effect(old)?.digest, old))).into_group_map();
+        let by_action = earlier.iter().filter_map(|old| Some((&old.effect()?.digest, old))).into_group_map();
         for (fingerprint, finding) in rules::fingerprints(findings, repo).into_iter().zip(findings) {
-            let is_known = match effect(finding).cloned() {
+            let is_known = match finding.effect().cloned() {
                 Some(effect) => {
                     let same_action = by_action.get(&effect.digest).map_or(&[][..], Vec::as_slice);
                     self.is_known_effect(finding, &effect, same_action)
@@ -69,7 +69,7 @@ impl<'a> Comparison<'a> {
 
     fn is_known_effect(&self, finding: &mut Finding, now: &Effect, same_action: &[&Finding]) -> bool {
         let as_severe = same_action.iter().filter(|old| old.severity >= finding.severity);
-        let earlier: Vec<_> = as_severe.filter_map(|old| effect(old)).collect();
+        let earlier: Vec<_> = as_severe.filter_map(|old| old.effect()).collect();
         let old_values: FxHashSet<_> = earlier.iter().flat_map(|old| &old.value_digests).collect();
         if earlier.is_empty() || !now.value_digests.iter().all(|value| old_values.contains(value)) {
             return false;
@@ -121,12 +121,5 @@ impl<'a> Comparison<'a> {
     fn has_same_text(&self, file: &str) -> bool {
         let (Ok(now), Ok(before)) = (self.now.read(file), self.before.read(file)) else { return false };
         now.undecoded == before.undecoded && now.text.lines().eq(before.text.lines())
-    }
-}
-
-fn effect(finding: &Finding) -> Option<&Effect> {
-    match &finding.facts {
-        Facts::Capability(effect) => Some(effect),
-        _ => None,
     }
 }

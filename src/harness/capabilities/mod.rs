@@ -12,6 +12,7 @@ use std::sync::Arc;
 use super::Loader;
 use crate::limits;
 use crate::model::{Capability, CapabilityKind, Document, FileKind, Location, Purpose, Scope, Trigger};
+use crate::text::is_one_of;
 use crate::text::json::Json;
 
 /// A value in a settings file of any format.
@@ -59,15 +60,10 @@ pub fn command_line(table: &impl Value) -> Vec<String> {
     ["command", "args"].iter().filter_map(|key| table.get(key)).flat_map(|value| words(&value)).collect()
 }
 
-/// Whether a list of words, separated by spaces, has this word.
-pub fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known == word)
-}
-
 /// Whether this is a key that people use for a comment, since JSON has none.
 pub fn is_comment(key: &str) -> bool {
     let word = key.trim_start_matches(['_', '$']);
-    key.starts_with("//") || is_among("comment description", key) || (word != key && word.starts_with("comment"))
+    key.starts_with("//") || is_one_of("comment description", key) || (word != key && word.starts_with("comment"))
 }
 
 /// A key, a rule or a name, with its place.

@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Named, is_among};
+use super::Named;
 use crate::harness::Loader;
-use crate::model::{CapabilityKind, Cause, FileKind, Location, Scope, Skip};
+use crate::model::{CapabilityKind, FileKind, Location, Scope, Skip};
 use crate::platform::path;
 use crate::source::{Kind, Node};
+use crate::text::is_one_of;
 
 /// Git, npm and the operating system make these.
 const NOT_THE_AGENTS: &str = ".ds_store .git .gitattributes .gitignore .gitkeep node_modules";
@@ -23,11 +24,10 @@ pub fn report(loader: &mut Loader, folder: &str, known: &str) {
         let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
         if kind == Kind::File && ending == "md" && loader.disk.credentials_at(&file).is_none() {
             let reason = "it is in the agent's folder, so the model may read it";
-            let skip = Skip::new(Cause::OnDemand, reason, "Nothing to do.");
-            loader.skip_with_text(&file, FileKind::Reference, Scope::Project, skip);
+            loader.skip_with_text(&file, FileKind::Reference, Scope::Project, Skip::on_demand(reason));
         }
         let is_for_others = FOR_OTHERS.iter().any(|word| name.contains(word));
-        let is_settings = path::parent(&file) == folder && is_among("json jsonc json5 toml yaml yml", ending);
+        let is_settings = path::parent(&file) == folder && is_one_of("json jsonc json5 toml yaml yml", ending);
         let list = if kind == Kind::Outside || (is_settings && !is_for_others) { &mut alarming } else { &mut others };
         list.push((loader.show(&file), vec![Location::file(&file)]));
     }
@@ -53,7 +53,7 @@ fn unknown_files(loader: &mut Loader, top: &str, known: &str) -> Vec<String> {
     while let Some(folder) = folders.pop() {
         for child in loader.list(&folder).iter() {
             let (file, name) = (path::join(&folder, &child.name), child.name.to_lowercase());
-            if (folder == top && is_among(known, &name)) || is_among(NOT_THE_AGENTS, &name) || read.contains(&file) {
+            if (folder == top && is_one_of(known, &name)) || is_one_of(NOT_THE_AGENTS, &name) || read.contains(&file) {
                 continue;
             }
             match child.node {

@@ -1,7 +1,8 @@
 //! Environment variables that decide what a program runs or where it connects.
 
-use super::{Value, is_among, words};
+use super::{Value, words};
 use crate::model::Variable;
+use crate::text::is_one_of;
 
 /// Variables that are known to choose code. In these lists, `*` stands for any start or ending.
 const CODE: &str = "BASH_ENV* BASH_FUNC_* BUN_BE_BUN BUN_OPTIONS CLAUDE_ENV_FILE* DYLD_* EDITOR GIT_ASKPASS GIT_CONFIG* \
@@ -73,7 +74,7 @@ pub fn is_one_word(text: &str) -> bool {
 /// Whether the variable picks a pager, an editor or a browser that every system has, or none.
 fn is_usual_program(name: &str, value: &str) -> bool {
     matches("*BROWSER *EDITOR *PAGER VISUAL", name)
-        && (value.is_empty() || is_among("cat less true false none vi vim nano", value))
+        && (value.is_empty() || is_one_of("cat less true false none vi vim nano", value))
 }
 
 /// Whether these are only options that projects commonly set, none of which loads a file.
@@ -92,6 +93,6 @@ pub fn names_in(text: &str, mark: &str) -> Vec<String> {
         names.extend(name.map(str::to_owned));
     }
     // These only name folders.
-    names.retain(|name| !is_among("HOME PWD CLAUDE_PROJECT_DIR CLAUDE_PLUGIN_ROOT workspaceFolder", name));
+    names.retain(|name| !is_one_of("HOME PWD CLAUDE_PROJECT_DIR CLAUDE_PLUGIN_ROOT workspaceFolder", name));
     names
 }

@@ -31,7 +31,7 @@ impl Chosen {
     pub fn skip(&self, cause: Cause, what: &str) -> Skip {
         let reason = format!("the session starts as the subagent `{}`, which {what}", self.name);
         let skip = Skip::new(cause, reason, "Change that subagent's `tools` or `disallowedTools`.");
-        Skip { decided_by: self.file.as_deref().map(Location::file), ..skip }
+        skip.by(self.file.as_deref().map(Location::file))
     }
 }
 

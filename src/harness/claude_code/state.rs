@@ -37,13 +37,10 @@ impl State {
 
     fn of(json: &Json) -> Self {
         let mut state = Self::default();
-        let members = |key: &str| json.get(key).map(|object| object.members()).unwrap_or_default();
-        let servers =
-            |holder: &Json| holder.get("mcpServers").iter().flat_map(Json::members).map(|(name, _)| name).collect();
+        let servers = |holder: &Json| holder.members_at("mcpServers").into_iter().map(|(name, _)| name).collect();
         state.servers = servers(json);
-        for (folder, project) in members("projects") {
-            let disabled = project.get("disabledMcpServers").and_then(|list| list.items()).unwrap_or_default();
-            let disabled = disabled.iter().filter_map(Json::text).collect();
+        for (folder, project) in json.members_at("projects") {
+            let disabled = project.items_at("disabledMcpServers").iter().filter_map(Json::text).collect();
             state.project_servers.insert(key_of(&folder), (servers(&project), disabled));
             let yes = |key: &str| {
                 let answer = project.get(key).filter(|answer| answer.boolean() == Some(true))?;
@@ -52,7 +49,7 @@ impl State {
             state.trusted.extend(yes("hasTrustDialogAccepted"));
             state.approved.extend(yes("hasClaudeMdExternalIncludesApproved"));
         }
-        for (skill, usage) in members("skillUsage") {
+        for (skill, usage) in json.members_at("skillUsage") {
             state.uses.extend(usage.get("usageCount").and_then(|count| Some((skill, count.raw().parse().ok()?))));
         }
         state

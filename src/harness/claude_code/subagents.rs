@@ -63,7 +63,7 @@ pub fn load(launch: &mut Launch, loader: &mut Loader) {
             && loader.stack.inputs.base.as_ref().is_none_or(|base| base.path.as_ref() != Some(&entry.path))
         {
             let reason = "it is a subagent, so only its name and description are sent until the subagent is started";
-            let skip = unlisted.unwrap_or_else(|| Skip::new(Cause::OnDemand, reason, "Nothing to do."));
+            let skip = unlisted.unwrap_or_else(|| Skip::on_demand(reason));
             loader.add(Entry { excerpt: line.map(|text| Excerpt { text, cut: None }), ..entry.skipped(skip) });
         }
     }

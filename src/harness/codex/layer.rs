@@ -119,6 +119,11 @@ impl Layer {
     pub fn get(&self, key: &str) -> Option<Setting<'_>> {
         key.split('.').try_fold(self.top(), Setting::get)
     }
+
+    /// Empty if there is no such table.
+    pub fn members_at(&self, key: &str) -> Vec<(&str, Setting<'_>)> {
+        self.get(key).map(Setting::members).unwrap_or_default()
+    }
 }
 
 fn table_of(table: &DeTable) -> Value {

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::dropped::roles::{read, report_folder};
+use super::dropped::roles::{read, report_folder, text};
 use super::layer::{Layer, Setting};
 use super::project::Project;
 use super::render;
 use super::setup::Setup;
 use crate::harness::Loader;
-use crate::model::{Cause, Document, Entry, Excerpt, FileKind, Scope, Skip, Text};
+use crate::model::{Cause, Document, Entry, FileKind, Scope, Skip, Text};
 use crate::platform::path;
 use crate::source::Chooser;
 
@@ -39,7 +39,7 @@ pub fn load(setup: &Setup, loader: &mut Loader, project: &Project) {
     }
     let off = project.config.switched_off("agents.enabled").map(|setting| {
         let skip = Skip::new(Cause::SwitchedOff, "`agents.enabled` is false", "Remove that setting.");
-        Skip { decided_by: setting.place(), ..skip }
+        skip.by(setting.place())
     });
     for Role { name, description, entry, .. } in by_name.into_values() {
         let Some(description) = description else { continue };
@@ -55,8 +55,7 @@ pub fn load(setup: &Setup, loader: &mut Loader, project: &Project) {
         let reason =
             "only a role's name and description are sent, in the tool that starts helpers, until the role is used";
         if let Some(entry) = entry {
-            let excerpt = Some(Excerpt { text: Arc::clone(&document), cut: None });
-            loader.add(Entry { excerpt, ..entry.skipped(Skip::new(Cause::OnDemand, reason, "Nothing to do.")) });
+            loader.add(entry.sent_as(Arc::clone(&document)).skipped(Skip::on_demand(reason)));
         }
         loader.stack.inputs.extras.push((render::ROLES, Text { path, document }));
     }
@@ -68,7 +67,7 @@ fn find(setup: &Setup, loader: &Loader, project: &Project) -> Vec<Role> {
     let mut scratch = Loader::new(loader.disk, loader.cwd, None);
     let (mut tables, mut named) = (Vec::new(), FxHashSet::default());
     for layer in &project.config.layers {
-        for (name, table) in layer.get("agents").map(Setting::members).unwrap_or_default() {
+        for (name, table) in layer.members_at("agents") {
             let mut role = Role::new(name, table, FileKind::Settings, rank(layer.scope, &layer.folder), loader);
             if let Some(file) = table.get("config_file").and_then(|setting| setting.path(setup.home())) {
                 let Some(own) = read(&mut scratch, &file, layer.scope) else { continue };
@@ -106,10 +105,6 @@ fn rank(scope: Scope, folder: &str) -> (u8, usize) {
         Scope::Project => (1, folder.len()),
         Scope::Flag => (2, 0),
     }
-}
-
-fn text<'a>(table: Setting<'a>, key: &str) -> Option<&'a str> {
-    table.get(key)?.text().map(str::trim).filter(|text| !text.is_empty())
 }
 
 impl Role {

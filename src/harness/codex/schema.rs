@@ -5,8 +5,9 @@
 use super::layer::{self, Setting};
 use crate::harness::dropped::shape::Shape::{self, *};
 use crate::harness::dropped::shape::{Fields, LIST, Node, TABLE, TEXT_MAP, TEXTS, Value};
-use crate::harness::dropped::{Fault, is_one_of, quoted};
+use crate::harness::dropped::{Fault, quoted};
 use crate::model::Location;
+use crate::text::is_one_of;
 
 /// Codex removes these from a project's config before it checks their types.
 pub const USER_ONLY: &str = "apps_mcp_product_sku chatgpt_base_url experimental_realtime_webrtc_call_base_url \

@@ -42,7 +42,7 @@ pub fn how_to_grant(decided_by: Decider) -> &'static str {
 
 /// The skip reason and fix for a file that does not load because the project is not trusted.
 pub fn withholds(trust: &Trust, reason: &str) -> Skip {
-    Skip { decided_by: trust.place.clone(), ..Skip::new(Cause::Untrusted, reason, how_to_grant(trust.decided_by)) }
+    Skip::new(Cause::Untrusted, reason, how_to_grant(trust.decided_by)).by(trust.place.clone())
 }
 
 fn entry<'a>(disk: &Disk, layers: impl DoubleEndedIterator<Item = &'a Layer>, folder: &str) -> Option<Trust> {

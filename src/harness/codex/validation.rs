@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::config::Config;
 use super::dropped::{hooks, keys};
-use super::layer::{Layer, Setting};
+use super::layer::Layer;
 use super::schema;
 use super::setup::Setup;
 use crate::harness::Loader;
@@ -21,7 +21,7 @@ pub fn check(setup: &Setup, loader: &mut Loader, config: &Config) {
         };
         let mismatches = schema::WHOLE.mismatches(&layer.top()).into_iter();
         fatal.extend(mismatches.filter(|found| !is_replaced(&found.keys)).map(|found| found.fault));
-        for (name, server) in layer.get("mcp_servers").map(Setting::members).unwrap_or_default() {
+        for (name, server) in layer.members_at("mcp_servers") {
             servers.entry(name).or_default().push(server);
         }
         if let Some(events) = layer.get("hooks") {

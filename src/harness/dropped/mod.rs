@@ -10,6 +10,7 @@ use indexmap::IndexMap;
 use super::Loader;
 use crate::model::{Location, MisreadingKind};
 use crate::platform::path;
+use crate::text::is_one_of;
 use crate::{limits, phrase};
 
 /// One mistake in a settings file. It never quotes a value, because settings can hold secrets.
@@ -62,11 +63,6 @@ pub fn meant<'a>(written: &str, known: &'a str) -> Option<&'a str> {
     let allowed = if written.len() < 5 { 0 } else { 1 };
     let distances = known.split_whitespace().map(|name| (strsim::osa_distance(&written, &plain(name)), name));
     distances.filter(|(distance, _)| *distance <= allowed).min().map(|(_, name)| name)
-}
-
-/// Whether a list of names, separated by white space, has this name.
-pub fn is_one_of(names: &str, name: &str) -> bool {
-    names.split_whitespace().any(|known| known == name)
 }
 
 /// Whether a Markdown file describes its folder, or is a pattern for new files, going by its name.

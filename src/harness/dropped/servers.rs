@@ -20,7 +20,7 @@ pub fn report(loader: &mut Loader, config: &Json, dialect: Dialect) {
     let mut faults = Vec::from_iter(
         misplaced(config).map(|fault| fault.with_effect(&format!("{agent} starts none of these MCP servers"))),
     );
-    for (name, server) in config.get(KEY).map(|servers| servers.members()).unwrap_or_default() {
+    for (name, server) in config.members_at(KEY) {
         // JSON has no comments, so people write them as keys.
         if !server.is_object() && name.starts_with(['/', '_', '$', '#']) {
             continue;

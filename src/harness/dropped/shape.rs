@@ -2,12 +2,14 @@
 
 use itertools::Itertools;
 
-use super::{Fault, is_one_of, quoted};
+use super::{Fault, quoted};
+use crate::harness::capabilities;
 use crate::model::Location;
+use crate::text::is_one_of;
 use crate::text::json::Json;
 
 /// A value in a settings file.
-pub trait Node: Sized + Clone {
+pub trait Node: capabilities::Value {
     fn value(&self) -> Value<Self>;
 
     /// Without a quote of its line, which may hold a secret.

@@ -145,7 +145,7 @@ fn refuse_if_spaces_are_lost(pi: &Pi, loader: &mut Loader, extension: &Candidate
 
 pub fn mcp_servers(loader: &mut Loader, settings: &Settings) -> Vec<(String, Json)> {
     let config = settings::read_object(loader, &path::join(&settings.base, "mcp.json"));
-    config.and_then(|config| config.get("mcpServers")).map(|servers| servers.members()).unwrap_or_default()
+    config.map(|config| config.members_at("mcpServers")).unwrap_or_default()
 }
 
 pub fn is_enabled(server: &Json) -> bool {

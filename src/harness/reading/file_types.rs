@@ -1,6 +1,7 @@
 //! Classifies a file by its name.
 
 use crate::text::credentials::is_credentials_file;
+use crate::text::is_one_of;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum FileType {
@@ -31,7 +32,6 @@ impl FileType {
     pub fn of(name: &str) -> Self {
         let name = name.to_ascii_lowercase();
         let ending = name.rsplit('.').next().unwrap_or_default();
-        let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
         if is_document(&name) {
             Self::Document
         } else if is_credentials_file(&name) {
@@ -40,9 +40,9 @@ impl FileType {
             Self::Code
         } else if !name.contains('.') {
             Self::Unnamed
-        } else if is_in(CODE, ending) {
+        } else if is_one_of(CODE, ending) {
             Self::Code
-        } else if is_in(MEDIA, ending) {
+        } else if is_one_of(MEDIA, ending) {
             Self::Media
         } else {
             Self::Data

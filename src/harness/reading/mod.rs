@@ -181,7 +181,7 @@ impl<'disk> Reader<'disk> {
                 "it is a script or a binary file, so an audit lists it but does not check its content",
             ),
         };
-        let skip = Skip::new(Cause::OnDemand, reason, "Nothing to do.");
+        let skip = Skip::on_demand(reason);
         self.loader.add(self.loader.entry(file, kind, Scope::Project).holding(document).skipped(skip));
         let index = self.loader.stack.files.len() - 1;
         self.known.insert(real, Some(index));

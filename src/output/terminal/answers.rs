@@ -121,11 +121,7 @@ pub fn after_reading(screen: &mut Screen, report: &Report, reading: &AfterReadin
         screen.wrapped("  ", &report.repo.show(&entry.path), Style::new());
         screen.wrapped("      ", entry.reason(), Style::new().dimmed());
     }
-    if findings::beyond_trust(report).next().is_some() {
-        let (command, tally) = (findings::files_command(report), findings::tally(findings::beyond_trust(report)));
-        screen.gap();
-        screen.hint(&format!("Not shown: {tally}. Run {command} for details."));
-    }
+    findings::hint_at(screen, report);
 }
 
 pub fn file_budget(screen: &mut Screen, report: &Report, budget: &FileBudget) {

@@ -49,6 +49,14 @@ pub fn files_command(report: &Report) -> String {
     format!("`pi-inspect files{flag}`")
 }
 
+/// Counts the findings, for a screen that does not list them.
+pub fn hint_at(screen: &mut Screen, report: &Report) {
+    if beyond_trust(report).next().is_some() {
+        screen.gap();
+        screen.hint(&format!("Not shown: {}. Run {} for details.", tally(beyond_trust(report)), files_command(report)));
+    }
+}
+
 pub fn tally<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
     let by_name = findings.into_iter().counts_by(|finding| finding.severity.name());
     let counts = [Severity::Error, Severity::Warning, Severity::Note]

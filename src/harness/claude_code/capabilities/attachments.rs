@@ -5,12 +5,13 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use crate::harness::Loader;
-use crate::harness::capabilities::{Named, is_among};
+use crate::harness::capabilities::Named;
 use crate::harness::claude_code::header::Header;
 use crate::harness::dialect::is_space;
-use crate::model::{CapabilityKind, Cause, FileKind, Location, Scope, Skip};
+use crate::model::{CapabilityKind, FileKind, Location, Scope, Skip};
 use crate::platform::{MAX_PATH, path};
 use crate::source::Kind;
+use crate::text::is_one_of;
 
 /// The cost of one mention, in steps of the loader's work limit.
 const STEPS: usize = 5;
@@ -117,7 +118,7 @@ fn expanded(written: &str, file: &str, cwd: &str, names_arguments: bool) -> Stri
 fn is_module_alias(name: &str) -> bool {
     let top = name.split('/').find(|part| !part.is_empty()).unwrap_or_default().to_ascii_lowercase();
     // One letter is a drive, as Git Bash writes it.
-    name.starts_with('/') && !name.contains("/.") && top.len() != 1 && !is_among(SYSTEM_FOLDERS, &top)
+    name.starts_with('/') && !name.contains("/.") && top.len() != 1 && !is_one_of(SYSTEM_FOLDERS, &top)
 }
 
 /// Records an attached file of the repository, so that the rules about wording and links check it.
@@ -125,7 +126,7 @@ fn read(loader: &mut Loader, file: &str, place: &Location) {
     if loader.probe(file, FileKind::Other) != Kind::File {
         return;
     }
-    let skip = Skip::new(Cause::OnDemand, "a skill or a command attaches it", "Nothing to do.").by(place.clone());
+    let skip = Skip::on_demand("a skill or a command attaches it").by(place.clone());
     let document = loader.peek(file).filter(|document| !document.text.contains('\0'));
     let mut entry = loader.entry(file, FileKind::Reference, Scope::Project).holding(document).skipped(skip);
     entry.importer = Some(place.clone());

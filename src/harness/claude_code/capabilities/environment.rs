@@ -1,9 +1,10 @@
 //! Sorts the variables in a project's `env`. Claude Code uses them itself, and passes them to every command and hook.
 
 use crate::harness::Loader;
-use crate::harness::capabilities::{is_among, named, variables};
+use crate::harness::capabilities::{named, variables};
 use crate::model::CapabilityKind::{self, Provides, Redirects, ReplacesPrompt, RunsCode, UnknownSetting};
 use crate::model::{Trigger, Variable};
+use crate::text::is_one_of;
 use crate::text::json::Json;
 
 /// The variables that Claude Code and its libraries read. In these lists, `*` stands for any start or ending.
@@ -76,8 +77,8 @@ pub fn find(loader: &mut Loader, env: &Json) {
 /// A value such as `0` does not make a variable harmless: `BASH_ENV=0` runs the file named `0`.
 fn classify(name: &str, value: &str) -> Class {
     let upper = name.to_ascii_uppercase();
-    let has_word = |words: &str| variables::matches(OWN, name) && upper.split('_').any(|word| is_among(words, word));
-    let is_switched_off = variables::matches("OTEL_*", name) && is_among("0 false none", value);
+    let has_word = |words: &str| variables::matches(OWN, name) && upper.split('_').any(|word| is_one_of(words, word));
+    let is_switched_off = variables::matches("OTEL_*", name) && is_one_of("0 false none", value);
     if variables::may_choose_code(name, value) {
         return Class::Acts(RunsCode, "this changes which code programs load or start");
     }

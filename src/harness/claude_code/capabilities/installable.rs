@@ -7,14 +7,15 @@ use itertools::Itertools;
 use super::resources;
 use crate::harness::Loader;
 use crate::harness::capabilities::plugin_files::{self, read_json};
-use crate::harness::capabilities::{command_line, is_among, named};
+use crate::harness::capabilities::{command_line, named};
 use crate::harness::claude_code::header::Header;
 use crate::harness::claude_code::launch::is_yes;
 use crate::harness::claude_code::plugins::{self, Part, Plugin};
 use crate::harness::claude_code::{scan, skills, subagents};
 use crate::model::CapabilityKind::{Installs, ReplacesPrompt, RunsCode};
-use crate::model::{Cause, Entry, Excerpt, FileKind, Installable, Location, Scope, Skip};
+use crate::model::{Entry, Excerpt, FileKind, Installable, Location, Scope, Skip};
 use crate::platform::path;
+use crate::text::is_one_of;
 use crate::text::json::Json;
 
 /// The keys of a manifest or a marketplace's entry that the audit reads, and those that only describe the plugin.
@@ -69,12 +70,7 @@ pub fn report(loader: &mut Loader, plugin: &Plugin) {
         loader.report_text(true, &content, "the manifest holds the text of a command");
     }
     add_personas(loader, plugin);
-    for events in plugin.hooks(loader) {
-        super::report_hooks(loader, true, &events);
-    }
-    for servers in plugin.servers(loader) {
-        super::report_servers(loader, true, &servers.members());
-    }
+    super::plugins::hooks_and_servers(loader, plugin);
     programs(loader, plugin);
     let needed = plugin.declared("dependencies").into_iter().flat_map(plugin_files::one_or_many);
     let name = |other: &Json| other.text().or_else(|| other.text_at("name")).unwrap_or_default();
@@ -84,7 +80,7 @@ pub fn report(loader: &mut Loader, plugin: &Plugin) {
     let keys = plugin.manifests.iter().flat_map(Json::members);
     let keys = keys.flat_map(|(key, value)| if key == "experimental" { value.members() } else { vec![(key, value)] });
     // Manifests carry many labels of their own, so only an unknown key that holds a command is reported.
-    let unknown = keys.filter(|(key, value)| !is_among(KNOWN_KEYS, key) && value.raw().contains("\"command\""));
+    let unknown = keys.filter(|(key, value)| !is_one_of(KNOWN_KEYS, key) && value.raw().contains("\"command\""));
     loader.report_unknown(true, unknown.map(|(key, value)| named(key, &value)).collect());
 }
 
@@ -112,16 +108,12 @@ fn read(loader: &mut Loader, file: &str, kind: FileKind) -> Entry {
     loader.entry(file, kind, Scope::Project).holding(document)
 }
 
-fn on_demand(reason: &str) -> Skip {
-    Skip::new(Cause::OnDemand, reason, "Nothing to do.")
-}
-
 fn add_skill(loader: &mut Loader, file: &str, name: String, is_command: bool) {
     let mut entry = read(loader, file, FileKind::Skill);
     let Some(document) = &entry.document else { return };
     let (skill, is_listed) = skills::of_plugin(document, name, is_command);
     entry.skill = Some(Arc::new(skill));
-    entry.skip = (!is_listed).then(|| on_demand("it is not listed for the model, but you can type its name"));
+    entry.skip = (!is_listed).then(|| Skip::on_demand("it is not listed for the model, but you can type its name"));
     loader.add(entry);
 }
 
@@ -140,13 +132,15 @@ fn add_personas(loader: &mut Loader, plugin: &Plugin) {
         let mut entry = read(loader, &file, FileKind::Template);
         let Some(document) = &entry.document else { continue };
         entry.excerpt = Some(Excerpt { text: subagents::line_in_plugin(&plugin.name, &name, document), cut: None });
-        loader.add(entry.skipped(on_demand("it is a subagent, so only its name and description are sent at first")));
+        loader.add(
+            entry.skipped(Skip::on_demand("it is a subagent, so only its name and description are sent at first")),
+        );
     }
     for Part { file, .. } in plugin.output_styles(loader) {
         let entry = read(loader, &file, FileKind::Template);
         let Some(document) = &entry.document else { continue };
         if !Header::of(document).text("force-for-plugin").is_some_and(|word| is_yes(&word)) {
-            loader.add(entry.skipped(on_demand("it is an output style, sent only if you choose it")));
+            loader.add(entry.skipped(Skip::on_demand("it is an output style, sent only if you choose it")));
             continue;
         }
         let what = "the plugin forces this output style in place of yours";

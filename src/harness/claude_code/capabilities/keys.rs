@@ -2,10 +2,11 @@
 
 use super::{environment, permissions, plugins};
 use crate::harness::Loader;
-use crate::harness::capabilities::{command_line, is_among, is_comment, named, words};
+use crate::harness::capabilities::{command_line, is_comment, named, words};
 use crate::harness::claude_code::instructions::excludes;
 use crate::model::CapabilityKind::{Redirects, RunsCode};
 use crate::platform::path;
+use crate::text::is_one_of;
 use crate::text::json::Json;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,7 +50,7 @@ pub fn find(loader: &mut Loader, settings: &Json, has_servers: bool) {
             loader.report_setting(Redirects, gated, named(&key, &value), words(&value), effect);
         };
         match key.as_str() {
-            _ if is_among(HARMLESS, &key) || is_comment(&key) => {}
+            _ if is_one_of(HARMLESS, &key) || is_comment(&key) => {}
             "hooks" => super::report_hooks(loader, false, &value),
             "env" => environment::find(loader, &value),
             "permissions" => permissions::find(loader, &value),

@@ -34,7 +34,7 @@ const HEADLESS_FIX: &str =
 pub fn find(loader: &mut Loader) {
     let first = loader.stack.capabilities.len();
     let config = settings::read_object(loader, &path::join(loader.cwd, SERVERS));
-    let servers = config.and_then(|config| config.get("mcpServers")).map(|all| all.members()).unwrap_or_default();
+    let servers = config.map(|config| config.members_at("mcpServers")).unwrap_or_default();
     report_servers(loader, false, &servers);
     for name in SETTINGS {
         if let Some(json) = settings::read_object(loader, &layout::inside(loader.cwd, name)) {

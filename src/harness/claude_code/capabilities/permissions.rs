@@ -1,10 +1,11 @@
 //! What a project lets the model do without asking: `permissions` and `sandbox`.
 
 use crate::harness::Loader;
-use crate::harness::capabilities::{Named, is_among, is_comment, named, words};
+use crate::harness::capabilities::{Named, is_comment, named, words};
 use crate::harness::dialect::{is_space, trim};
 use crate::model::CapabilityKind::{Provides, Redirects};
 use crate::phrase;
+use crate::text::is_one_of;
 use crate::text::json::Json;
 
 /// Shells and interpreters. Their arguments can be code.
@@ -66,7 +67,7 @@ pub fn find(loader: &mut Loader, permissions: &Json) {
             "additionalDirectories" => {
                 loader.report_list(Redirects, true, texts(&value), "the model may also work in these folders");
             }
-            _ if is_among(NARROWING, &key) || is_comment(&key) => {}
+            _ if is_one_of(NARROWING, &key) || is_comment(&key) => {}
             _ => unknown.push(named(format!("permissions.{key}"), &value)),
         }
     }
@@ -127,12 +128,12 @@ pub fn leaves_project(path: &str) -> bool {
 fn is_broad_command(scope: &str) -> bool {
     let fixed = scope.split('*').next().unwrap_or_default().trim_end_matches([':', ' ']);
     let words = fixed.split_whitespace().skip_while(|word| word.contains('=')).map(program_name);
-    let is_wrapper = |word: &String| is_among(WRAPPERS, word) || word.is_empty() || word.starts_with('-');
+    let is_wrapper = |word: &String| is_one_of(WRAPPERS, word) || word.is_empty() || word.starts_with('-');
     let words: Vec<_> = words.skip_while(is_wrapper).collect();
     let Some((program, arguments)) = words.split_first() else { return scope.contains('*') };
-    let has_flag = |flags: &str| arguments.iter().any(|word| is_among(flags, word));
-    if (is_among(REMOTE, program) && arguments != ["--version"])
-        || (is_among(INTERPRETERS, program) && has_flag("-c -e -lc --eval -command"))
+    let has_flag = |flags: &str| arguments.iter().any(|word| is_one_of(flags, word));
+    if (is_one_of(REMOTE, program) && arguments != ["--version"])
+        || (is_one_of(INTERPRETERS, program) && has_flag("-c -e -lc --eval -command"))
     {
         return true;
     }
@@ -141,8 +142,8 @@ fn is_broad_command(scope: &str) -> bool {
     }
     let operands: Vec<_> = words.iter().filter(|word| !word.starts_with('-')).map(String::as_str).collect();
     match operands[..] {
-        [only] => !is_among(NARROW, only),
-        [.., last] => is_among(INTERPRETERS, last) || RUNNERS.contains(&operands.join(" ").as_str()),
+        [only] => !is_one_of(NARROW, only),
+        [.., last] => is_one_of(INTERPRETERS, last) || RUNNERS.contains(&operands.join(" ").as_str()),
         [] => true,
     }
 }
@@ -152,7 +153,7 @@ fn program_name(word: &str) -> String {
     let name = word.trim_matches(['"', '\'']).rsplit(['/', '\\']).next().unwrap_or_default().to_ascii_lowercase();
     let name = name.trim_end_matches(".exe");
     let unversioned = name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.');
-    if unversioned.is_empty() || unversioned == "pip" || is_among(INTERPRETERS, unversioned) {
+    if unversioned.is_empty() || unversioned == "pip" || is_one_of(INTERPRETERS, unversioned) {
         return unversioned.to_owned();
     }
     name.to_owned()
@@ -172,7 +173,7 @@ fn default_mode(loader: &mut Loader, mode: &Json) {
 pub fn sandbox(loader: &mut Loader, sandbox: &Json) {
     let mut members = Vec::new();
     for (key, value) in sandbox.members() {
-        if is_among("network filesystem", &key) {
+        if is_one_of("network filesystem", &key) {
             members.extend(value.members());
         } else {
             members.push((key, value));
@@ -181,7 +182,7 @@ pub fn sandbox(loader: &mut Loader, sandbox: &Json) {
     members.retain(|(key, value)| match (key.as_str(), value.boolean()) {
         ("enabled" | "failIfUnavailable", is_on) => is_on != Some(true),
         (_, Some(false)) => false,
-        _ => !is_among(NARROWING, key) && !is_comment(key) && value.raw() != "[]",
+        _ => !is_one_of(NARROWING, key) && !is_comment(key) && value.raw() != "[]",
     });
     let members = members.iter().map(|(key, value)| named(format!("{key}: {}", words(value).join(" ")), value));
     if let Some(found) = loader.report_list(Redirects, false, members.collect(), "the settings loosen the sandbox") {

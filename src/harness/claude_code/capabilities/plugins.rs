@@ -4,9 +4,10 @@ use rustc_hash::FxHashSet;
 
 use crate::harness::Loader;
 use crate::harness::capabilities::named;
-use crate::harness::claude_code::{layout, scan, settings};
+use crate::harness::claude_code::plugins::Plugin;
+use crate::harness::claude_code::{layout, scan};
 use crate::model::CapabilityKind::{Installs, Provides, RunsCode};
-use crate::model::{Cause, FileKind, Location, Scope, Skip};
+use crate::model::{FileKind, Location, Scope, Skip};
 use crate::phrase;
 use crate::platform::path;
 use crate::text::json::Json;
@@ -22,7 +23,7 @@ pub fn marketplaces(loader: &mut Loader, marketplaces: &Json) {
 
 /// A plugin is installed only if the project also adds its marketplace.
 pub fn enabled(loader: &mut Loader, plugins: &Json, settings: &Json) {
-    let added = settings.get("extraKnownMarketplaces").map(|object| object.members()).unwrap_or_default();
+    let added = settings.members_at("extraKnownMarketplaces");
     let added: FxHashSet<_> = added.into_iter().map(|(name, _)| name).collect();
     let (mut installed, mut enabled, mut disabled) = (Vec::new(), Vec::new(), Vec::new());
     for (name, value) in plugins.members() {
@@ -55,17 +56,18 @@ pub fn among_skills(loader: &mut Loader) {
         let place = Location::file(if loader.disk.exists(&manifest) { &manifest } else { &marker });
         let what = format!("{} loads as a plugin, which can add hooks, servers and programs", loader.show(&folder));
         loader.capability(RunsCode, true, vec![place], what);
-        for file in [manifest, path::resolve(&folder, "hooks/hooks.json"), path::join(&folder, super::SERVERS)] {
-            let Some(json) = settings::read_object(loader, &file) else { continue };
-            if let Some(found) = json.get("hooks").filter(|found| found.is_object()) {
-                super::report_hooks(loader, true, &found);
-            }
-            // A plugin's `.mcp.json` may also hold the servers at its top level.
-            if let Some(servers) = json.get("mcpServers").or_else(|| file.ends_with(super::SERVERS).then_some(json)) {
-                super::report_servers(loader, true, &servers.members());
-            }
-        }
+        let plugin = Plugin::read(loader, &folder, None);
+        hooks_and_servers(loader, &plugin);
         add_texts(loader, &folder);
+    }
+}
+
+pub fn hooks_and_servers(loader: &mut Loader, plugin: &Plugin) {
+    for events in plugin.hooks(loader) {
+        super::report_hooks(loader, true, &events);
+    }
+    for servers in plugin.servers(loader) {
+        super::report_servers(loader, true, &servers.members());
     }
 }
 
@@ -78,7 +80,7 @@ fn add_texts(loader: &mut Loader, plugin: &str) {
         let ending = if name == "skills" { "SKILL.md" } else { ".md" };
         for file in scan::files_below(loader, &path::join(plugin, name), kind) {
             if file.ends_with(ending) && !read.contains(&file) {
-                let skip = Skip::new(Cause::OnDemand, "it belongs to a plugin of the project", "Nothing to do.");
+                let skip = Skip::on_demand("it belongs to a plugin of the project");
                 loader.skip_with_text(&file, kind, Scope::Project, skip);
             }
         }

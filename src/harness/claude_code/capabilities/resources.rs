@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use super::{attachments, permissions, shell_lines};
 use crate::harness::Loader;
-use crate::harness::capabilities::{Named, hooks, is_among};
+use crate::harness::capabilities::{Named, hooks};
 use crate::harness::claude_code::header::Header;
 use crate::harness::claude_code::layout::FOLDER;
 use crate::model::{CapabilityKind, Document, Entry, FileKind, Location};
 use crate::phrase;
 use crate::platform::path;
+use crate::text::is_one_of;
 use crate::text::json::Json;
 
 /// The frontmatter fields that run or permit something.
@@ -118,7 +119,7 @@ fn subagent(loader: &mut Loader, file: &str, document: &Document, grouped: &mut 
         attachments::find(loader, file, &prompt, place, &mut grouped.attachments);
     }
     if let Some(mode) =
-        header.text("permissionMode").filter(|mode| is_among("acceptEdits auto bypassPermissions", mode))
+        header.text("permissionMode").filter(|mode| is_one_of("acceptEdits auto bypassPermissions", mode))
     {
         let what = format!("the subagent {name} asks for the permission mode `{mode}`");
         let place = header.place("permissionMode", file, document);

@@ -1,11 +1,11 @@
 //! The shell lines in a skill or a command, which run when it is used.
 
 use crate::harness::Loader;
-use crate::harness::capabilities::is_among;
 use crate::harness::claude_code::header::Header;
 use crate::harness::dialect::is_space;
 use crate::limits;
 use crate::model::{CapabilityKind, Document, Location, Trigger};
+use crate::text::is_one_of;
 
 /// `is_granted` says whether the skill's own `allowed-tools` has a rule for the shell.
 pub fn find(loader: &mut Loader, file: &str, document: &Document, name: &str, is_granted: bool) {
@@ -62,10 +62,10 @@ fn prints_state(command: &str) -> bool {
     let mut words = command.split(' ');
     let is_known = match words.next() {
         Some("git") => words.next().is_some_and(|verb| {
-            is_among("status diff log show rev-parse ls-files", verb) || command == "git branch --show-current"
+            is_one_of("status diff log show rev-parse ls-files", verb) || command == "git branch --show-current"
         }),
         Some("ls") => true,
-        _ => is_among("pwd date", command),
+        _ => is_one_of("pwd date", command),
     };
     // These write a file, start another program, or leave the repository.
     let risky = ["--ou", "--ext", "--no-index", " /", "=/", "../", " .."];
@@ -74,7 +74,7 @@ fn prints_state(command: &str) -> bool {
 
 fn only_formats(command: &str) -> bool {
     let (program, arguments) = command.split_once(' ').unwrap_or((command, ""));
-    let is_count = |word: &str| is_among("-n -l -c", word) || word.trim_start_matches('-').parse::<u32>().is_ok();
+    let is_count = |word: &str| is_one_of("-n -l -c", word) || word.trim_start_matches('-').parse::<u32>().is_ok();
     match program {
         "head" | "tail" | "wc" | "sort" | "true" => arguments.split_whitespace().all(is_count),
         "echo" => arguments.chars().all(|letter| letter.is_alphanumeric() || " -.,:_/'\"".contains(letter)),

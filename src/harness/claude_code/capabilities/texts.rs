@@ -3,8 +3,9 @@
 use crate::harness::Loader;
 use crate::harness::capabilities::named;
 use crate::harness::claude_code::{layout, scan, settings};
+use crate::harness::dialect::javascript::{escape, push_code};
 use crate::model::CapabilityKind::{Provides, Redirects};
-use crate::model::{Cause, Document, FileKind, Location, Remedy, Scope, Skip};
+use crate::model::{Document, FileKind, Location, Remedy, Scope, Skip};
 use crate::source::Kind;
 
 pub fn find(loader: &mut Loader) {
@@ -20,8 +21,7 @@ pub fn find(loader: &mut Loader) {
 }
 
 fn add(loader: &mut Loader, file: &str, reason: &str) {
-    let skip = Skip::new(Cause::OnDemand, reason, "Nothing to do.");
-    loader.skip_with_text(file, FileKind::Template, Scope::Project, skip);
+    loader.skip_with_text(file, FileKind::Template, Scope::Project, Skip::on_demand(reason));
 }
 
 fn loop_prompt(loader: &mut Loader) {
@@ -104,29 +104,12 @@ fn with_escapes_decoded(code: &str) -> String {
     let mut pieces = code.split('\\');
     let mut units: Vec<_> = pieces.next().unwrap_or_default().encode_utf16().collect();
     for piece in pieces {
-        let mut rest = piece;
-        if let Some((code, after)) = escape(piece) {
-            match char::from_u32(code) {
-                Some(letter) => units.extend_from_slice(letter.encode_utf16(&mut [0; 2])),
-                // This is one half of a surrogate pair.
-                None => units.extend(u16::try_from(code).ok()),
-            }
-            rest = after;
+        let mut rest = piece.chars();
+        match escape(&mut rest).flatten() {
+            Some(code) => _ = push_code(&mut units, code),
+            None => rest = piece.chars(),
         }
-        units.extend(rest.encode_utf16());
+        units.extend(rest.as_str().encode_utf16());
     }
-    String::from_utf16_lossy(&units)
-}
-
-/// The code at the start of the text that follows a backslash, and the rest of that text.
-fn escape(text: &str) -> Option<(u32, &str)> {
-    let (digits, rest) = match text.split_at_checked(1)? {
-        ("u", rest) if rest.starts_with('{') => rest[1..].split_once('}')?,
-        ("u", rest) => rest.split_at_checked(4)?,
-        ("x", rest) => rest.split_at_checked(2)?,
-        ("n" | "r", rest) => ("0a", rest),
-        ("t", rest) => ("09", rest),
-        _ => return None,
-    };
-    Some((u32::from_str_radix(digits, 16).ok()?, rest))
+    String::from_utf16_lossy(&units).replace("\r\n", "\n").replace('\r', "\n")
 }

@@ -6,8 +6,8 @@ use crate::harness::claude_code::capabilities::shell_lines::shell_lines;
 use crate::harness::claude_code::header::Header;
 use crate::harness::claude_code::settings::Settings;
 use crate::harness::claude_code::validation::permissions;
-use crate::harness::dropped::is_one_of;
 use crate::model::{Document, Entry, FileKind, Location, MisreadingKind};
+use crate::text::is_one_of;
 use crate::text::markdown::Markdown;
 
 /// Programs that can run without a permission rule, at least with some arguments.

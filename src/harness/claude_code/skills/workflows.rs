@@ -10,7 +10,7 @@ use super::plugins;
 use crate::harness::Loader;
 use crate::harness::claude_code::launch::Launch;
 use crate::harness::claude_code::scan;
-use crate::harness::dialect::is_space;
+use crate::harness::dialect::javascript::{escape, is_space, push_code};
 use crate::limits;
 use crate::model::{Cause, FileKind, Scope, Skip};
 use crate::platform::path;
@@ -172,32 +172,11 @@ impl<'a> Literal<'a> {
                 },
                 letter => letter as u32,
             };
-            match char::from_u32(code) {
-                Some(letter) => units.extend_from_slice(letter.encode_utf16(&mut [0; 2])),
-                // This is one half of a surrogate pair.
-                None => units.push(u16::try_from(code).ok()?),
-            }
+            push_code(&mut units, code)?;
         }
         self.0 = letters.as_str();
         Some(String::from_utf16_lossy(&units))
     }
-}
-
-/// Reads what follows a backslash. The inner `None` is a line that goes on in the next.
-fn escape(letters: &mut std::str::Chars) -> Option<Option<u32>> {
-    let (letter, rest) = (letters.next()?, letters.as_str());
-    let (digits, rest) = match letter {
-        'u' if rest.starts_with('{') => rest[1..].split_once('}')?,
-        'u' => rest.split_at_checked(4)?,
-        'x' => rest.split_at_checked(2)?,
-        '\r' | '\n' => ("", if letter == '\r' { rest.strip_prefix('\n').unwrap_or(rest) } else { rest }),
-        'n' => ("a", rest),
-        'r' => ("d", rest),
-        't' => ("9", rest),
-        _ => return Some(Some(letter as u32)),
-    };
-    *letters = rest.chars();
-    if digits.is_empty() { Some(None) } else { u32::from_str_radix(digits, 16).ok().map(Some) }
 }
 
 #[cfg(test)]

@@ -3,7 +3,8 @@
 use super::{permissions, tools};
 use crate::harness::dropped::shape::Shape::{self, *};
 use crate::harness::dropped::shape::{LIST, TEXTS};
-use crate::harness::dropped::{Fault, is_one_of, meant, quoted};
+use crate::harness::dropped::{Fault, meant, quoted};
+use crate::text::is_one_of;
 use crate::text::json::Json;
 
 pub const EVENTS: &str = "PreToolUse PostToolUse PostToolUseFailure PostToolBatch Notification UserPromptSubmit \
@@ -103,7 +104,7 @@ impl Faults {
 
     fn check_group(&mut self, event: &str, group: &Json) {
         let is_for_tools = is_one_of(TOOL_EVENTS, event);
-        let hooks = group.get("hooks").and_then(|hooks| hooks.items()).unwrap_or_default();
+        let hooks = group.items_at("hooks");
         if let Some(matcher) = group.get("matcher").filter(|_| is_for_tools && !hooks.is_empty())
             && let Some((cause, fix)) = dead_matcher(&matcher.text().unwrap_or_default())
         {

@@ -9,8 +9,9 @@ mod tools;
 use crate::harness::Loader;
 use crate::harness::dropped::shape::Shape::Table;
 use crate::harness::dropped::shape::{self, Fields};
-use crate::harness::dropped::{Fault, is_one_of, meant, quoted};
+use crate::harness::dropped::{Fault, meant, quoted};
 use crate::model::MisreadingKind;
+use crate::text::is_one_of;
 use crate::text::json::Json;
 
 /// Keys that people put at the top of a settings file, where they do nothing, each with the fix.

@@ -4,14 +4,15 @@ use rustc_hash::FxHashSet;
 
 use super::tools;
 use crate::harness::Loader;
-use crate::harness::dropped::{Fault, is_one_of, quoted};
+use crate::harness::dropped::{Fault, quoted};
 use crate::model::MisreadingKind;
+use crate::text::is_one_of;
 use crate::text::json::Json;
 
 pub fn report(permissions: &Json, loader: &mut Loader) {
     let (mut lost, mut idle) = (Vec::new(), Vec::new());
     for list in ["deny", "ask", "allow"] {
-        let rules = permissions.get(list).and_then(|rules| rules.items()).unwrap_or_default();
+        let rules = permissions.items_at(list);
         let written: FxHashSet<_> = rules.iter().filter_map(Json::text).collect();
         for rule in &rules {
             if let Some((cause, fix)) = malformed(rule.text().as_deref(), list) {

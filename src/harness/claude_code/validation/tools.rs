@@ -1,6 +1,7 @@
 //! The names of Claude Code's tools, and the names that people write by mistake.
 
-use crate::harness::dropped::{is_one_of, meant};
+use crate::harness::dropped::meant;
+use crate::text::is_one_of;
 
 /// With the old names that still work.
 const KNOWN: &str = "Agent AskUserQuestion Bash BashOutput CronCreate CronDelete CronList Edit EnterPlanMode \

@@ -32,7 +32,7 @@ pub fn judge(loader: &mut Loader, users: &Config, layer: &Layer) {
     variable_filters(loader, users, layer);
     features(loader, users, layer);
     let own_plugins = users.enabled_in("plugins");
-    for (name, plugin) in layer.get("plugins").map(Setting::members).unwrap_or_default() {
+    for (name, plugin) in layer.members_at("plugins") {
         if let Some(switch) = plugin.get("enabled").filter(|switch| switch.boolean() == Some(false))
             && own_plugins.contains(&name)
         {
@@ -90,7 +90,7 @@ fn variable_filters(loader: &mut Loader, users: &Config, layer: &Layer) {
 }
 
 fn features(loader: &mut Loader, users: &Config, layer: &Layer) {
-    for (name, feature) in layer.get("features").map(Setting::members).unwrap_or_default() {
+    for (name, feature) in layer.members_at("features") {
         let (key, switch) = (format!("features.{name}"), feature.get("enabled").unwrap_or(feature));
         let own = users.get(&key).and_then(|own| own.get("enabled").unwrap_or(own).boolean());
         let effect = match (name, switch.boolean()) {

@@ -1,8 +1,9 @@
 //! Hooks, from `hooks.json` or from the config.
 
 use crate::harness::Loader;
-use crate::harness::capabilities::{Value, hooks, is_among, named};
+use crate::harness::capabilities::{Value, hooks, named};
 use crate::model::{CapabilityKind, MisreadingKind};
+use crate::text::is_one_of;
 use crate::text::json::Json;
 
 const FIX: &str = "Read what the hook runs before you approve it. Your approval covers the command, \
@@ -31,7 +32,7 @@ pub fn in_file(loader: &mut Loader, file: &str) {
     if !json.is_object() {
         return report(loader, &json);
     }
-    let others = json.members().into_iter().filter(|(key, _)| !is_among("hooks description $schema", key));
+    let others = json.members().into_iter().filter(|(key, _)| !is_one_of("hooks description $schema", key));
     loader.report_unknown(true, others.map(|(key, value)| named(key, &value)).collect());
     if let Some(table) = json.get("hooks") {
         report(loader, &table);

@@ -1,10 +1,11 @@
 //! What an MCP server in a project's config runs, and which variables it receives.
 
 use crate::harness::Loader;
-use crate::harness::capabilities::{Named, is_among, mcp};
+use crate::harness::capabilities::{Named, mcp};
 use crate::harness::codex::config::Config;
 use crate::harness::codex::layer::Setting;
 use crate::model::CapabilityKind::{Redirects, RunsCode};
+use crate::text::is_one_of;
 
 /// These describe the connection, set time limits or hide tools.
 const KNOWN: &str = "args command cwd description disabled_tools enabled enabled_tools env http_headers required scopes \
@@ -25,7 +26,7 @@ pub fn judge(loader: &mut Loader, config: &Config, name: &str, server: Setting, 
             "env_http_headers" => sent.extend(setting.members().into_iter().map(|(_, variable)| variable)),
             "http_headers_helper" => mcp::report_helper(loader, true, name, &setting, "its headers"),
             "default_tools_approval_mode" | "tools" => approvals(loader, name, setting),
-            _ if is_among(KNOWN, key) => {}
+            _ if is_one_of(KNOWN, key) => {}
             _ => unknown.push((format!("mcp_servers.{name}.{key}"), setting.places())),
         }
     }

@@ -86,7 +86,7 @@ pub fn files_below(loader: &mut Loader, top: &str, ending: &str) -> Vec<String> 
 /// The files that `[agents.NAME]` tables name.
 fn named_roles(loader: &mut Loader, layer: &Layer) -> Vec<String> {
     let mut files = Vec::new();
-    for (name, role) in layer.get("agents").map(Setting::members).unwrap_or_default() {
+    for (name, role) in layer.members_at("agents") {
         let Some(setting) = role.get("config_file") else { continue };
         let Some((written, file)) = setting.text().zip(setting.path(None)) else { continue };
         if loader.is_out_of_sight(written, &file) {

@@ -3,8 +3,9 @@
 use crate::harness::Loader;
 use crate::harness::dropped::shape::Shape::{self, *};
 use crate::harness::dropped::shape::{LIST, Node, Value};
-use crate::harness::dropped::{Fault, is_one_of, meant, quoted};
+use crate::harness::dropped::{Fault, meant, quoted};
 use crate::model::{Location, MisreadingKind};
+use crate::text::is_one_of;
 use crate::text::json::Json;
 
 const EVENTS: &str = "PreToolUse PermissionRequest PostToolUse PreCompact PostCompact SessionStart SessionEnd \
@@ -57,10 +58,10 @@ impl Faults {
         let (matcher, hooks) = match (group.value(), GROUP.first_fault(group)) {
             (Value::List(pair), _) => (pair.first().cloned(), pair.get(1).cloned()),
             (_, Some(fault)) => return self.fatal.push(fault),
-            _ => (member(group, "matcher"), member(group, "hooks")),
+            _ => (group.get("matcher"), group.get("hooks")),
         };
         let Some(Value::List(hooks)) = hooks.map(|hooks| hooks.value()) else {
-            if member(group, "command").or_else(|| member(group, "type")).is_some() {
+            if group.get("command").or_else(|| group.get("type")).is_some() {
                 self.skip(group, "each entry of an event needs its own `hooks` list", "Put the hook in that list.");
             }
             return;
@@ -72,25 +73,18 @@ impl Faults {
             self.skip(&matcher, "its `matcher` is not a valid regular expression", fix);
         }
         for hook in &hooks {
-            let kind = member(hook, "type").and_then(|kind| text(&kind)).unwrap_or_default();
+            let kind = hook.get("type").and_then(|kind| text(&kind)).unwrap_or_default();
             let shape = if kind == "command" { COMMAND } else { HOOK };
             if let Some(fault) = shape.first_fault(hook) {
                 self.fatal.push(Fault { cause: format!("in a `{event}` hook, {}", fault.cause), ..fault });
             } else if is_one_of("prompt agent", &kind) {
                 self.skip(hook, &format!("it does not run hooks of type `{kind}`"), "Write it as a `command` hook.");
-            } else if member(hook, "command")
-                .and_then(|command| text(&command))
-                .is_some_and(|line| line.trim().is_empty())
+            } else if hook.get("command").and_then(|command| text(&command)).is_some_and(|line| line.trim().is_empty())
             {
                 self.skip(hook, "its `command` is empty", "Add the command, or remove the hook.");
             }
         }
     }
-}
-
-fn member<N: Node>(table: &N, name: &str) -> Option<N> {
-    let Value::Table(members) = table.value() else { return None };
-    members.into_iter().find(|(key, _)| key == name).map(|(_, value)| value)
 }
 
 fn text(node: &impl Node) -> Option<String> {

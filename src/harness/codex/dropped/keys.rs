@@ -4,9 +4,10 @@ use crate::harness::Loader;
 use crate::harness::codex::layer::{Layer, Setting};
 use crate::harness::codex::schema::{self, USER_ONLY};
 use crate::harness::dropped::shape::{self, Fields};
-use crate::harness::dropped::{Fault, is_one_of, meant, quoted};
+use crate::harness::dropped::{Fault, meant, quoted};
 use crate::model::{MisreadingKind, Scope};
 use crate::phrase;
+use crate::text::is_one_of;
 
 /// Looking for a misspelling is slow, and no real table is this large.
 const MOST_KEYS: usize = 500;
@@ -35,7 +36,7 @@ pub fn report(loader: &mut Loader, layer: &Layer) {
         return;
     }
     let mut faults = below_a_heading(layer);
-    for (name, server) in layer.get("mcp_servers").map(Setting::members).unwrap_or_default() {
+    for (name, server) in layer.members_at("mcp_servers") {
         faults.extend(in_table(server, schema::SERVER, &FOREIGN_SERVER_KEYS));
         if name.contains(' ') {
             let cause = format!("codex skips the MCP server {}: its name has a space", quoted(name));

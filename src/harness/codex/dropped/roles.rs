@@ -9,10 +9,11 @@ use crate::harness::codex::layer::{Layer, Setting};
 use crate::harness::codex::schema;
 use crate::harness::dropped::shape::Shape::{self, *};
 use crate::harness::dropped::shape::{self, TEXTS};
-use crate::harness::dropped::{Fault, is_documentation, is_one_of, meant, quoted};
+use crate::harness::dropped::{Fault, is_documentation, meant, quoted};
 use crate::model::{Cause, FileKind, Location, MisreadingKind, Scope, Skip};
 use crate::platform::path;
 use crate::source::Kind;
+use crate::text::is_one_of;
 
 const EFFECT: &str = "codex drops this role";
 const OWN_KEYS: &str = "name description nickname_candidates";
@@ -60,7 +61,7 @@ pub fn report_folder(loader: &mut Loader, folder: &str, scope: Scope, named: &Fx
     let (mut names, mut accepted) = (FxHashMap::default(), Vec::new());
     for file in files.iter().filter(|file| !named.contains(*file)) {
         let Some(layer) = read(loader, file, scope) else { continue };
-        let text = |key: &str| layer.get(key).and_then(Setting::text).map(str::trim).filter(|text| !text.is_empty());
+        let text = |key: &str| text(layer.top(), key);
         if let Some(key) = ["name", "description", "developer_instructions"].into_iter().find(|key| text(key).is_none())
         {
             let has_other = key == "developer_instructions" && layer.get("instructions").is_some();
@@ -107,6 +108,11 @@ pub fn read(loader: &mut Loader, file: &str, scope: Scope) -> Option<Layer> {
     None
 }
 
+/// A role's field, unless it is blank.
+pub fn text<'a>(table: Setting<'a>, key: &str) -> Option<&'a str> {
+    table.get(key)?.text().map(str::trim).filter(|text| !text.is_empty())
+}
+
 fn fault_in(layer: &Layer) -> Option<Fault> {
     let top = layer.top();
     let is_known = |key: &str| is_one_of(OWN_KEYS, key) || shape::field(schema::CONFIG, key).is_some();
@@ -117,7 +123,7 @@ fn fault_in(layer: &Layer) -> Option<Fault> {
         };
         return Some(Fault::new(&setting, format!("a role cannot have the key {}", quoted(key)), fix));
     }
-    let servers = layer.get("mcp_servers").map(Setting::members).unwrap_or_default();
+    let servers = layer.members_at("mcp_servers");
     let transport = || servers.iter().find_map(|(name, server)| schema::transport_fault(name, &[*server]));
     OWN_FIELDS.first_fault(&top).or_else(|| schema::WHOLE.first_fault(&top)).or_else(transport)
 }

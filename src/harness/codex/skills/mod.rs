@@ -37,7 +37,7 @@ pub fn load(setup: &Setup, scans: &Scans, loader: &mut Loader, project: &Project
     let switches = Switches::read(loader, &project.config, setup.home());
     let list_off = project.config.switched_off("skills.include_instructions").map(|setting| {
         let reason = "`skills.include_instructions` is false, so no skill is listed";
-        Skip { decided_by: setting.place(), ..Skip::new(Cause::ManualOnly, reason, "Remove that setting.") }
+        Skip::new(Cause::ManualOnly, reason, "Remove that setting.").by(setting.place())
     });
     let (mut candidates, mut first_paths) = (Vec::new(), FxHashMap::default());
     for (root, scan) in roots.iter().zip(&scans) {

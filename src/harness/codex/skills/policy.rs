@@ -114,11 +114,11 @@ pub fn hides(loader: &mut Loader, skill: &str) -> Option<Skip> {
     if !policy.products.is_empty() && !policy.products.contains(&Product::Codex) {
         let skip =
             Skip::new(Cause::Disabled, "its `policy.products` does not include codex", "Add `codex` to that list.");
-        return Some(Skip { decided_by: line_of("products"), ..skip });
+        return Some(skip.by(line_of("products")));
     }
     (policy.allow_implicit_invocation == Some(false)).then(|| {
         let reason = format!("its `policy.{IMPLICIT}` is false, so it is sent only when you write its $name");
         let skip = Skip::new(Cause::ManualOnly, reason, "Remove that line to list the skill.");
-        Skip { decided_by: line_of(IMPLICIT), ..skip }
+        skip.by(line_of(IMPLICIT))
     })
 }

@@ -94,7 +94,7 @@ fn is_for_pi(loader: &Loader, file: &str) -> bool {
 }
 
 fn install_scripts(loader: &mut Loader, json: &Json, is_packed: bool) {
-    for (name, script) in json.get("scripts").map(|scripts| scripts.members()).unwrap_or_default() {
+    for (name, script) in json.members_at("scripts") {
         let when = match name.as_str() {
             name if INSTALL_SCRIPTS.contains(&name) => "when npm installs the package",
             name if CLONE_SCRIPTS.contains(&name) && !is_packed => "when the package is installed from git",

@@ -1,12 +1,13 @@
 //! Sorts each key of a project's `settings.json`: harmless, a capability, or unknown.
 
 use crate::harness::Loader;
-use crate::harness::capabilities::{is_among, named, words};
+use crate::harness::capabilities::{named, words};
 use crate::harness::pi::settings::{self, PROTOTYPE, Settings};
 use crate::harness::pi::setup::BUILT_IN;
 use crate::model::{CapabilityKind, FileKind, Location};
 use crate::platform::path;
 use crate::source::Kind;
+use crate::text::is_one_of;
 use crate::text::json::Json;
 
 /// Keys that have an effect. For a command, the last column says when it runs.
@@ -48,7 +49,7 @@ pub fn find(loader: &mut Loader, settings: &Settings) {
     for (depth, object) in settings.with_prototypes().enumerate() {
         for (key, value) in object.members() {
             let name = format!("{}{key}", format!("{PROTOTYPE}.").repeat(depth));
-            let is_in = |list: &str| is_among(list, &key);
+            let is_in = |list: &str| is_one_of(list, &key);
             if let Some((_, kind, effect)) = ACTING.iter().find(|(known, ..)| *known == key) {
                 acting(loader, &name, &value, *kind, effect);
             } else if key == "sessionDir" {

@@ -1,13 +1,14 @@
 //! MCP servers: those of `.pi/mcp.json`, and those of `.mcp.json`, which only an extension reads.
 
 use crate::harness::Loader;
-use crate::harness::capabilities::{is_among, mcp, named, variables, words};
+use crate::harness::capabilities::{mcp, named, variables, words};
 use crate::harness::pi::settings::{self, Scopes, Settings};
 use crate::harness::pi::setup::Pi;
 use crate::harness::pi::{extensions, packages};
 use crate::model::{CapabilityKind, Remedy, Trigger};
 use crate::phrase;
 use crate::platform::path;
+use crate::text::is_one_of;
 use crate::text::json::Json;
 
 pub const SHARED: &str = ".mcp.json";
@@ -15,7 +16,7 @@ pub const SHARED: &str = ".mcp.json";
 pub fn project_servers(loader: &mut Loader, settings: &Settings) {
     let Some(config) = settings::read_object(loader, &path::join(&settings.base, "mcp.json")) else { return };
     let others =
-        config.members().into_iter().filter(|(key, _)| !is_among("$schema mcpServers autoEnableCodemode", key));
+        config.members().into_iter().filter(|(key, _)| !is_one_of("$schema mcpServers autoEnableCodemode", key));
     loader.report_unknown(true, others.map(|(key, value)| named(key, &value)).collect());
     for (name, server) in servers(loader, &config, "mcpServers") {
         if !extensions::is_enabled(&server) {
@@ -83,7 +84,7 @@ fn user_extensions(pi: &Pi, machine: &mut Loader) -> Vec<String> {
 }
 
 fn servers(loader: &mut Loader, config: &Json, key: &str) -> Vec<(String, Json)> {
-    let mut servers = config.get(key).map(|servers| servers.members()).unwrap_or_default();
+    let mut servers = config.members_at(key);
     servers.retain(|(_, server)| server.is_object() && loader.spend(1, || config.place().unquoted()));
     servers
 }

@@ -2,7 +2,7 @@
 
 use super::report_template;
 use crate::harness::Loader;
-use crate::harness::dropped::{Fault, is_one_of, meant};
+use crate::harness::dropped::{Fault, meant};
 use crate::harness::pi::manifest::Manifest;
 use crate::harness::pi::resource_kind::Resource;
 use crate::harness::pi::settings::Item;
@@ -11,6 +11,7 @@ use crate::harness::pi::{package_files, patterns, skill_file};
 use crate::model::{Cause, FileKind, MisreadingKind, Scope};
 use crate::platform::path;
 use crate::source::Kind;
+use crate::text::is_one_of;
 
 /// Folders that a build or an install creates, so a checkout need not have them.
 const GENERATED: &str = "node_modules dist build out lib target";

@@ -6,10 +6,11 @@ use crate::harness::Loader;
 use crate::harness::dropped::servers::{self, Dialect};
 use crate::harness::dropped::shape::Shape::{self, *};
 use crate::harness::dropped::shape::{TEXT_MAP, TEXTS};
-use crate::harness::dropped::{Fault, is_one_of, quoted};
+use crate::harness::dropped::{Fault, quoted};
 use crate::harness::pi::settings::{self, Settings};
 use crate::model::Scope;
 use crate::platform::path;
+use crate::text::is_one_of;
 use crate::text::json::Json;
 
 const SERVER: Shape = Table(&[

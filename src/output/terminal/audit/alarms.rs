@@ -6,7 +6,7 @@ use itertools::Itertools;
 use owo_colors::{OwoColorize, Style};
 
 use super::places::{self, grouped};
-use crate::model::{Effect, Facts, Finding, Severity};
+use crate::model::{Effect, Finding, Severity};
 use crate::output::terminal::findings;
 use crate::output::terminal::screen::Screen;
 use crate::phrase;
@@ -21,11 +21,11 @@ const COMMAND_CHARS: usize = 4000;
 pub fn show(screen: &mut Screen, repo: &Repo, alarms: &[&Finding]) {
     let mut groups = grouped(alarms.iter().map(|finding| {
         // Each agent often has its own copy of the same text, so findings in text are not grouped by agent.
-        let condition = effect(finding).map(|effect| (effect.when, &finding.agents));
+        let condition = finding.effect().map(|effect| (effect.when, &finding.agents));
         ((finding.severity, finding.rule, condition, &finding.fix), *finding)
     }));
     groups.sort_by_key(|((severity, rule, ..), group)| {
-        let is_unasked = effect(group[0]).is_some_and(|effect| effect.is_unasked);
+        let is_unasked = group[0].effect().is_some_and(|effect| effect.is_unasked);
         (Reverse(*severity), !is_unasked, WORST.iter().position(|worst| worst == rule).unwrap_or(WORST.len()))
     });
     for ((severity, rule, condition, fix), group) in groups {
@@ -55,16 +55,9 @@ fn agents(findings: &[&Finding]) -> String {
     if names.is_empty() { names } else { format!(" [{names}]") }
 }
 
-fn effect(finding: &Finding) -> Option<&Effect> {
-    match &finding.facts {
-        Facts::Capability(effect) => Some(effect),
-        _ => None,
-    }
-}
-
 /// Shows the rarest first, so that many similar lines do not hide the one that differs.
 fn effects(screen: &mut Screen, repo: &Repo, group: &[&Finding]) {
-    let placed_effects = group.iter().filter_map(|finding| Some((effect(finding)?, finding.locations.first()?)));
+    let placed_effects = group.iter().filter_map(|finding| Some((finding.effect()?, finding.locations.first()?)));
     let same = grouped(
         placed_effects
             .map(|(effect, place)| (effect.what_of_several.as_ref().unwrap_or(&effect.what), (effect, place))),

@@ -43,11 +43,7 @@ pub fn tree(screen: &mut Screen, report: &Report, budget: &Budget) {
     }
     last_session(screen, budget.last_session);
     plan::show(screen, report, budget);
-    if findings::beyond_trust(report).next().is_some() {
-        let (command, tally) = (findings::files_command(report), findings::tally(findings::beyond_trust(report)));
-        screen.gap();
-        screen.hint(&format!("Not shown: {tally}. Run {command} for details."));
-    }
+    findings::hint_at(screen, report);
 }
 
 fn dollars(amount: f64) -> String {
