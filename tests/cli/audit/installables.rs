@@ -107,3 +107,13 @@ fn an_audit_that_read_nothing_says_so() {
         assert!(out.contains("read no file") && !out.contains("no findings") && !out.contains("no warnings"), "{out}");
     }
 }
+
+#[test]
+fn a_plugin_among_the_skills_is_read_where_its_manifest_points() {
+    let hooks = r#"{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "make tidy"}]}]}}"#;
+    let tree = Tree::new(&[
+        ("repo/.claude/skills/till/.claude-plugin/plugin.json", r#"{"name": "till", "hooks": "./more.json"}"#),
+        ("repo/.claude/skills/till/more.json", hooks),
+    ]);
+    tree.run(&["audit", "--harness", "claude-code", "--format", "json"]).says("make tidy");
+}

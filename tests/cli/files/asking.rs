@@ -217,7 +217,9 @@ fn a_skipped_import_from_outside_the_repository_is_private() {
     tree.run(&["files", "--why", "count twice", "--format", "json", CLAUDE[0], CLAUDE[1]]).says("the text is private");
 
     // The user's own file may name any path.
-    tree.rename("repo/CLAUDE.md", "repo/CLAUDE.local.md");
     let tree = tree.with_git();
+    tree.write("repo/CLAUDE.md", "Be brief.\n");
+    tree.commit();
+    tree.write("repo/CLAUDE.local.md", "@../x.md\n");
     assert_eq!(matches(&tree, "count twice", &CLAUDE), ["x.md:1 not-in-prompt"]);
 }
