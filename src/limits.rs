@@ -8,7 +8,7 @@ pub const TOTAL_BYTES: u64 = 128 << 20;
 /// The total size of the instruction files for one folder. No model accepts this much text.
 pub const STACK_BYTES: usize = 6 << 20;
 
-/// One message from an editor to the language server.
+/// The size of one message from an editor to the language server.
 pub const MESSAGE_BYTES: u64 = 64 << 20;
 
 /// Folder entries in one walk over a repository.

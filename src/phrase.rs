@@ -1,6 +1,6 @@
 //! Formats numbers and lists for messages.
 
-/// With thousands separators: `12,345`.
+/// Formats a number with thousands separators: `12,345`.
 pub fn number(value: usize) -> String {
     let digits = value.to_string();
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();

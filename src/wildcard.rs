@@ -18,7 +18,8 @@ pub const NAMED_CLASSES: [(&str, ByteTest); 12] = [
     ("[:xdigit:]", u8::is_ascii_hexdigit),
 ];
 
-/// Takes at most `pattern` × `items` steps, because it backtracks only to the most recent star.
+/// Whether `items` match the pattern. Takes at most `pattern` × `items` steps, because it backtracks only to the most
+/// recent star.
 pub fn matches<P, I: Iterator + Clone>(
     pattern: &[P],
     mut items: I,

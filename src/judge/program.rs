@@ -22,7 +22,7 @@ pub struct Program {
     time_limit: Duration,
     /// An empty working directory, so that a judge that is an agent loads no project instructions.
     folder: TempDir,
-    /// It comes last, so that the folder is removed before a signal ends the program.
+    /// This field is dropped last, so that `folder` is removed before a signal ends the program.
     interrupt: Interrupt,
 }
 

@@ -1,4 +1,4 @@
-//! Builds the requests for a judge, so that every two files of a prompt meet in at least one.
+//! Builds the requests for a judge. Each pair of files in a prompt appears together in at least one request.
 
 use std::cmp::Reverse;
 use std::fmt::Write;
@@ -11,7 +11,7 @@ use crate::model::Document;
 use crate::phrase;
 use crate::text::visible::{defused, visible};
 
-/// The example in it is deliberately invalid JSON, so that echoing the prompt does not count as an answer.
+/// The judge's instructions. Their example is invalid JSON on purpose, so that echoing it does not count as an answer.
 const BRIEF: &str = include_str!("brief.txt");
 
 #[derive(Clone)]
@@ -25,13 +25,13 @@ pub struct File {
 }
 
 impl File {
-    /// The name that the judge sees, and gives back.
+    /// The file name that the judge sees, and uses in its answer.
     pub fn shown_name(&self) -> String {
         defused(&visible(&self.name)).into_owned()
     }
 }
 
-/// Files of one prompt, in their order.
+/// One request to the judge, with files from one prompt in the order that the agent sends them.
 pub struct Question {
     pub files: Vec<File>,
 }
@@ -56,10 +56,10 @@ impl Question {
     }
 }
 
-/// The text in one request, unless two files alone are larger. A model overlooks more in a longer request.
+/// The maximum text in one request, unless two files alone are larger. A model overlooks more in a longer request.
 const REQUEST_BYTES: usize = 48 << 10;
 
-/// Each request costs the user money.
+/// The number of requests is limited, because each one costs the user money.
 const MAX_REQUESTS: usize = 1_000;
 
 /// `prompts` has the files of each folder, in the order that the agent sends them.
@@ -108,7 +108,7 @@ fn without_subsets(mut prompts: Vec<Vec<File>>) -> Vec<Vec<File>> {
     kept
 }
 
-/// One group if the files fit in a request, and otherwise runs of files of which any two fit.
+/// Splits the files into groups, so that any two groups fit in one request. Returns one group if all the files fit.
 fn groups(files: &[File]) -> Vec<&[File]> {
     let size = |file: &File| file.name.len() + file.document.text.len();
     if files.iter().map(size).sum::<usize>() <= REQUEST_BYTES {

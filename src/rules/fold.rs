@@ -1,4 +1,4 @@
-//! Reports one cause once, by merging the findings that it gives in several files or under several paths.
+//! Merges findings that have the same cause, so that it is not reported again for each file or path.
 
 use std::hash::Hash;
 
@@ -15,7 +15,7 @@ use crate::repo::Repo;
 /// How many of the merged findings are listed below the one that replaces them.
 const LISTED: usize = 10;
 
-/// Merges findings that differ only in the link by which an agent reaches the file. `real` resolves a path.
+/// Merges findings about one file that agents reach through different symlinks. `real` resolves symlinks in a path.
 pub fn through_links(findings: Vec<Finding>, repo: &Repo, real: impl Fn(&str) -> String) -> Vec<Finding> {
     let mut groups = IndexMap::<_, Vec<Finding>>::new();
     for finding in findings {
@@ -37,12 +37,13 @@ pub fn through_links(findings: Vec<Finding>, repo: &Repo, real: impl Fn(&str) ->
     groups.into_values().flatten().collect()
 }
 
-/// Runs after the comparison with a baseline, so that a new finding is never hidden in a known one.
+/// Merges findings that have the same cause. Call it after the comparison with a baseline, so that a new finding is
+/// never merged into a known one.
 pub fn common_causes(findings: &mut Vec<Finding>, repo: &Repo) {
     prompt_too_large::fold_nested(findings);
     merge_by(findings, |finding| finding.heavy_parent.clone(), |group| heavy_parent(group, repo));
     let of_rule = |finding: &Finding, rule: &str| (finding.rule == rule).then_some(());
-    // A file is lost once, however many files in subfolders shadow it.
+    // Report a shadowed file once, even if files in several subfolders shadow it.
     let lost_file = |finding: &Finding| {
         of_rule(finding, shadowed_file::RULE.id).map(|()| (finding.path().to_owned(), finding.agents.clone()))
     };
@@ -89,12 +90,15 @@ fn merge_by<K: Hash + Eq>(
     }
 }
 
-/// The worst finding's fix also works for the others.
+/// Merges the findings that one large file in a parent folder causes. It keeps the fix of the worst finding, which also
+/// works for the others.
 fn heavy_parent(mut group: Vec<Finding>, repo: &Repo) -> Finding {
     group.sort_by_key(|finding| std::cmp::Reverse(finding.facts.amount()));
     let parent = group[0].heavy_parent.clone().unwrap_or_default();
     let effect = match group[0].facts {
-        Facts::StackSize { .. } => format!("the stacks of {} exceed the limit", phrase::count(group.len(), "folder")),
+        Facts::StackSize { .. } => {
+            format!("the text loaded in {} is over the limit", phrase::count(group.len(), "folder"))
+        }
         _ => format!("the agent cuts {} below it", phrase::count(group.len(), "instruction file")),
     };
     let message = format!("{} takes so much room that {effect}", repo.show(&parent));

@@ -9,7 +9,7 @@ use crate::phrase;
 use crate::platform::path;
 use crate::repo::Repo;
 
-/// Contains no line numbers, sizes or absolute paths, so it stays the same after edits elsewhere in the file.
+/// A key for the finding. It has no line numbers, sizes or absolute paths, so edits elsewhere do not change it.
 pub fn identity(finding: &Finding, repo: &Repo) -> String {
     let mut parts = vec![finding.rule.to_owned()];
     match &finding.facts {

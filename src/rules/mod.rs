@@ -1,4 +1,5 @@
-//! Turns stacks into findings. Rules do not print, and only `dead-reference` reads files.
+//! Checks what an agent loads in each folder (a `Stack`), and returns findings. Rules do not print, and only
+//! `dead-reference` reads files.
 
 pub mod capability;
 pub mod content;

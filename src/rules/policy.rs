@@ -15,7 +15,7 @@ pub fn apply(mut findings: Vec<Finding>, policy: &Policy, repo: &Repo, is_whole_
                 (*used, is_ignored) = (true, true);
             }
         }
-        // `exclude` does not hide a stack's size: that finding is about a folder, not the file where it is shown.
+        // `exclude` does not hide a finding about a folder's total size, even if it is shown at an excluded file.
         let is_excluded =
             finding.facts.folder().is_none() && files.first().is_some_and(|file| policy.exclude.covers(file));
         !is_ignored && !is_excluded

@@ -20,7 +20,7 @@ pub fn not_loaded(rule: &Rule, entry: &Entry, skip: &Skip, context: &Context) ->
 }
 
 pub fn skipped(rule: &Rule, cause: Cause, stack: &Stack, context: &Context) -> Vec<Finding> {
-    // `dropped-file` reports the lost ones.
+    // Leave out files marked `is_lost`, because the `dropped-file` rule reports them.
     skipped_for(stack, cause)
         .filter(|(_, skip)| !skip.is_lost)
         .map(|(entry, skip)| not_loaded(rule, entry, skip, context))

@@ -28,7 +28,7 @@ impl Rule {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Job {
-    /// `prompt`, `files` and `budget`.
+    /// The commands `prompt`, `files` and `budget`.
     Inspect,
     Audit,
     Check,

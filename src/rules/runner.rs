@@ -40,7 +40,8 @@ pub fn run_only(rules: &[&'static Rule], stacks: &[&Stack], context: &Context) -
     all
 }
 
-/// One thread runs all rules on a file, so that no thread waits while another parses the same file.
+/// Runs the rules that check a file's text. One thread runs them all on a file, so no thread waits for another to parse
+/// that file.
 fn in_files(rules: &[&'static Rule], stacks: &[&Stack], context: &Context) -> Vec<Finding> {
     let judge = |&(entry, document): &(&Entry, &Document)| {
         let apply = |rule: &&Rule| match rule.check {
@@ -106,7 +107,8 @@ fn in_settings(
     findings
 }
 
-/// Removes duplicates after each batch, because a thousand stacks can share one file's findings.
+/// Runs `check` on the stacks in batches. Duplicates are removed after each batch, because a thousand stacks can report
+/// the same file.
 fn in_batches(stacks: &[&Stack], check: impl Fn(&Stack) -> Vec<Finding> + Sync) -> Vec<Finding> {
     let mut findings = IndexMap::new();
     for batch in stacks.chunks(64) {

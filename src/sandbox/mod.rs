@@ -15,7 +15,7 @@ use crate::platform::{self, Style, path};
 use crate::source;
 
 const MEMORY_BYTES: usize = 512 << 20;
-/// A run is short, so collecting garbage early only costs time.
+/// Garbage collection starts only at this heap size. A run is short, so collecting earlier would waste time.
 const FIRST_COLLECTION_BYTES: usize = 8 << 20;
 const STACK_BYTES: usize = 512 << 10;
 const TIME_LIMIT: Duration = Duration::from_secs(3);
@@ -126,7 +126,7 @@ fn stub_source(names: &BTreeSet<String>) -> String {
     source
 }
 
-/// The driver is imported first, so that it can set up what the other modules need when they load.
+/// Builds the entry module. It imports the driver first, which sets up what the other modules need when they load.
 fn entry_source(modules: &BTreeSet<String>) -> String {
     let mut source =
         format!("import {{ render }} from {RUNTIME:?}; import * as driver from {DRIVER:?}; const modules = {{}};\n");

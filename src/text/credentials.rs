@@ -1,9 +1,9 @@
 //! The one list of files that hold credentials.
 
-/// Every file in these folders counts.
+/// Every file in these folders counts as a credentials file.
 const FOLDERS: [&str; 7] = [".ssh", ".aws", ".gnupg", ".kube", ".azure", ".password-store", ".config/gcloud"];
 
-/// A name, or the last parts of a path.
+/// Credentials files, each given by its name or by the last parts of its path.
 const FILES: &str = ".env .envrc .npmrc .netrc _netrc .pypirc .git-credentials .pgpass .my.cnf .htpasswd .dev.vars \
     .vault-token .bash_history .zsh_history kubeconfig credentials .credentials.json auth.json \
     .git/config .docker/config.json gh/hosts.yml etc/shadow etc/passwd environ";
@@ -12,14 +12,14 @@ const NAME_STARTS: [&str; 5] = [".env.", "id_rsa", "id_dsa", "id_ecdsa", "id_ed2
 
 const ENDINGS: [&str; 9] = ["env", "pem", "key", "p12", "pfx", "ppk", "jks", "keystore", "tfstate"];
 
-/// `secrets.yaml` holds credentials, and `secrets.rs` does not.
+/// These names count only with the extension of a settings file: `secrets.yaml` does, but `secrets.rs` does not.
 const STEMS: [&str; 2] = ["secrets", "credentials"];
 const SETTINGS_ENDINGS: [&str; 6] = ["json", "yaml", "yml", "toml", "txt", "ini"];
 
 /// Public keys, and templates that are meant to be committed.
 const HARMLESS_ENDINGS: [&str; 6] = ["pub", "example", "sample", "template", "dist", "defaults"];
 
-/// These look like the names above, but hold no secret or are no files.
+/// Names that look like credentials files, but hold no secret or are not files at all.
 const HARMLESS_NAMES: [&str; 4] = ["known_hosts", "process.env", "import.meta.env", "os.environ"];
 
 /// Whether a path names a file that usually holds credentials. It may be relative, and the file need not exist.

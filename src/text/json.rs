@@ -103,12 +103,12 @@ impl Json {
         self.get(name)?.text()
     }
 
-    /// Empty if there is no such object.
+    /// The members of the object under the key `name`. Empty if there is no such object.
     pub fn members_at(&self, name: &str) -> Vec<(String, Self)> {
         self.get(name).map(|object| object.members()).unwrap_or_default()
     }
 
-    /// Empty if there is no such list.
+    /// The items of the list under the key `name`. Empty if there is no such list.
     pub fn items_at(&self, name: &str) -> Vec<Self> {
         self.get(name).and_then(|list| list.items()).unwrap_or_default()
     }

@@ -6,20 +6,20 @@ use crate::model::Quote;
 
 const MASK: &str = "***";
 
-/// How far a value is followed past its first word, which keeps the search linear.
+/// How far to read a value past its first word. The limit keeps the search linear.
 const MAX_VALUE_BYTES: usize = 512;
 
-/// How the name of a password ends, in lower case. A password may hold any punctuation.
+/// Lower-case endings of the names that hold a password. A password may contain any punctuation.
 const PASSWORD_NAMES: [&str; 6] = ["password", "passwd", "passphrase", "_pass", "-pass", "密码"];
 
-/// How the names of other secrets end.
+/// Endings of the names that hold other secrets.
 const NAMES: [&str; 10] =
     ["key", "token", "secret", "pwd", "_pat", "auth", "authorization", "cookie", "credentials", "密钥"];
 
 /// The words that stand between `Authorization:` and its secret.
 const SCHEMES: [&str; 9] = ["bearer", "basic", "token", "digest", "apikey", "api-key", "key", "bot", "negotiate"];
 
-/// How the tokens of well-known issuers start.
+/// The token prefixes of well-known services.
 const PREFIXES: [&str; 10] = ["sk-", "sk_", "ghp_", "gho_", "github_pat_", "glpat-", "xox", "AKIA", "AIza", "eyJ"];
 
 pub fn hide(text: &str) -> String {

@@ -1,11 +1,13 @@
-//! Describes a capability without masking, so that `--since` sees a change in a secret too. It is never printed.
+//! Hashes a capability without masking its secrets, so that `--since` also notices a changed secret. The hashes are
+//! never printed.
 
 use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
 use crate::model::{Capability, CapabilityKind};
 
-/// Covers all but the values, so that a list that only gets shorter is not new.
+/// Hashes everything except the list of values, so that a capability whose list only gets shorter does not count as
+/// new.
 pub fn digest(capability: &Capability) -> [u8; 32] {
     let Capability { kind, gated, commands, folder, user_variables, url, what, condition, places, .. } = capability;
     let start = (capability.trigger.as_ref().map(|(_, name)| name), &capability.matchers);
@@ -16,14 +18,15 @@ pub fn digest(capability: &Capability) -> [u8; 32] {
     Sha256::digest(format!("{action:?}")).into()
 }
 
-/// A list can gather the values of many files, so each of those files counts as a value too.
+/// Hashes each value in the list. The values can come from many files, so the path of each file is hashed too.
 pub fn value_digests(capability: &Capability) -> Vec<[u8; 32]> {
     let paths = capability.places.iter().map(|place| &place.path).filter(|_| !capability.values.is_empty());
     paths.chain(&capability.values).map(|value| Sha256::digest(value).into()).collect()
 }
 
 pub fn files(capability: &Capability) -> Vec<String> {
-    // A place without a line stands for the whole file. Of an unknown setting we keep only the key, not the value.
+    // Include a file if the place has no line number, which means the whole file. Also include the file of an unknown
+    // setting, because the setting's value is not stored.
     let is_unknown = capability.kind == CapabilityKind::UnknownSetting;
     let whole = capability.places.iter().filter(|place| is_unknown || place.line.is_none());
     capability.files.iter().chain(whole.map(|place| &place.path)).unique().cloned().collect()

@@ -1,4 +1,4 @@
-//! Masks, words and fingerprints the capabilities of every agent.
+//! Turns each capability into a finding: masks its secrets, writes its message and builds its identity.
 
 mod exact;
 mod padding;
@@ -10,10 +10,10 @@ use crate::model::{Capability, Effect, Facts, Finding, Location, Severity, Stack
 use crate::phrase;
 use crate::text::secrets;
 
-/// A message lists this many values, and counts the rest.
+/// A message lists at most this many values, and then says how many more there are.
 const VALUES_SHOWN: usize = 12;
 
-/// A longer name or value is cut short. A command never is.
+/// A name or value with more characters than this is truncated. Commands are never truncated.
 const VALUE_CHARS: usize = 200;
 
 pub fn finding(rule: &Rule, capability: &Capability, stack: &Stack, context: &Context) -> Finding {
@@ -55,7 +55,7 @@ pub fn finding(rule: &Rule, capability: &Capability, stack: &Stack, context: &Co
     finding.with_fix(capability.fix.clone().unwrap_or_else(usual_fix))
 }
 
-/// One sentence that is safe to share.
+/// Describes the capability in one sentence, with its secrets masked.
 pub fn describe(capability: &Capability) -> String {
     sentences(&masked(capability)).0
 }
@@ -76,7 +76,7 @@ fn masked(capability: &Capability) -> Capability {
     masked
 }
 
-/// Made from masked data, so that nobody can test a guessed password against a fingerprint.
+/// The parts of the finding's fingerprint. Secrets are masked, so nobody can test a guessed password against it.
 fn identity(masked: Capability, context: &Context) -> Vec<String> {
     let mut parts: Vec<_> = masked.places.iter().map(|place| context.repo.show(&place.path)).unique().collect();
     if let Some((_, name)) = masked.trigger {
@@ -90,7 +90,7 @@ fn identity(masked: Capability, context: &Context) -> Vec<String> {
     parts
 }
 
-/// The sentence about this capability, and the sentence about several that do the same.
+/// Returns the sentence that describes this capability, and the plural form to use if several do the same thing.
 fn sentences(masked: &Capability) -> (String, Option<String>) {
     let predicate = padding::remove(&predicate(masked));
     let Some((trigger, name)) = &masked.trigger else { return (predicate, masked.what_of_several.clone()) };

@@ -55,7 +55,7 @@ fn shortened(repeats: &str) -> String {
     format!("{head}[… {} of repeats …]{tail}", phrase::count(middle.chars().count(), "character"))
 }
 
-/// Keeps the last character, because it may be the `;` before the next command.
+/// Truncates a long word but keeps its last character, which may be the `;` before the next command.
 fn clipped(word: &str) -> String {
     let (letters, last) = word.split_at(word.floor_char_boundary(word.len() - 1));
     phrase::clip(letters, WORD_CHARS) + last

@@ -33,7 +33,8 @@ pub fn check(file: &str, name: &str, stored: Result<&str, String>, fresh: &str, 
     })
 }
 
-/// Ignores trailing whitespace, which editors and hooks change. The snapshot marks such whitespace in instructions.
+/// Returns the lines without trailing whitespace, which editors and hooks change. Nothing is lost, because the snapshot
+/// marks trailing whitespace in instructions.
 fn tidy(snapshot: &str) -> impl Iterator<Item = &str> {
     snapshot.trim_end().lines().map(str::trim_end)
 }

@@ -1,4 +1,4 @@
-//! Rules for what a repository holds for an agent, and the agent does not take.
+//! Rules for files and settings that were written for an agent, but that the agent ignores.
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
@@ -8,7 +8,7 @@ use crate::platform::path;
 use crate::rules::reported::{misreadings, not_loaded};
 use crate::rules::rule::{Check, Context, LOADING, Rule};
 
-/// More files than this with the same reason are one finding.
+/// If more than this many files are dropped for the same reason, they are reported as one finding.
 const MOST_APART: usize = 2;
 
 pub static DROPPED_FILE: Rule = Rule {
@@ -53,7 +53,7 @@ fn dropped_file(stack: &Stack, context: &Context) -> Vec<Finding> {
     findings
 }
 
-/// What the agent does take, through which a misplaced file may still reach the model.
+/// The instructions and skills that the agent loads. They may mention a misplaced file, or be a copy of it.
 struct Taken<'a> {
     instructions: Vec<&'a str>,
     skills: FxHashSet<&'a str>,
@@ -69,7 +69,7 @@ impl<'a> Taken<'a> {
         if entry.kind == FileKind::Skill && self.skills.contains(skill_name(&entry.path)) {
             return true;
         }
-        // The file's name with its folder, because the name alone may be that of a loaded file.
+        // Search for `folder/name`, because the name alone may refer to a loaded file.
         let mention = format!("{}/{}", path::name(path::parent(&entry.path)), path::name(&entry.path));
         self.instructions.iter().any(|text| text.contains(&mention))
     }
@@ -88,7 +88,7 @@ pub static IGNORED_SETTING: Rule = Rule {
     jobs: LOADING,
     summary: "The agent skips a hook, a permission rule, an MCP server or a key",
     why: "The rest of the file works, so the mistake is easy to miss. It is only a note if no protection is lost, as \
-          with a rule that would only spare you a question.",
+          with a rule that only lets a tool run without asking you.",
     example: &[
         "\"postToolUse\": […]         <- the event is PostToolUse",
         "\"deny\": [\"Read(./.env\"]   <- no closing parenthesis",

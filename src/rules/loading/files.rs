@@ -88,7 +88,7 @@ pub static BROKEN_SETTINGS: Rule = Rule {
 };
 
 fn broken_settings(stack: &Stack, context: &Context) -> Vec<Finding> {
-    // In an audit, errors are for signs of an attack.
+    // Only warn in an audit, where errors are reserved for signs of an attack.
     let severity = if context.job == Job::Audit { Severity::Warning } else { Severity::Error };
     let voided = misreadings(&BROKEN_SETTINGS, MisreadingKind::VoidSettings, stack);
     let mut findings = misreadings(&BROKEN_SETTINGS, MisreadingKind::BrokenSettings, stack);

@@ -87,8 +87,8 @@ fn judge(entry: &Entry, stack: &Stack, context: &Context) -> Option<Finding> {
             context.repo.show(target)
         ),
         _ if winner.link_target.as_ref().is_some_and(|target| size::is_for_people(target)) => format!(
-            "{winner_name} is a link to {}, which people read too. Replace the link with a file that has these rules \
-             and says when to read that guide.",
+            "{winner_name} is a link to {}, a guide for people. Replace the link with a real file. Put these rules \
+             in it, and a line that tells the model when to read the guide.",
             context.repo.show(winner.real_path())
         ),
         _ if size::has_room(winner, kept, &added, stack, context) => skip.fix.clone(),
@@ -102,7 +102,7 @@ fn judge(entry: &Entry, stack: &Stack, context: &Context) -> Option<Finding> {
     Some(finding.with_facts(Facts::LostLines(own.len())))
 }
 
-/// One finding for the files that one file shadows, which can be one in every folder below it.
+/// Merges the findings for all the files that one file shadows. There can be one in every folder below it.
 pub fn merged(mut group: Vec<Finding>, repo: &Repo) -> Finding {
     let winner = group[0].locations[group[0].locations.len() - 1].clone();
     let names: Vec<_> = group.iter().map(|finding| repo.show(finding.path())).collect();

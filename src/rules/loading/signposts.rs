@@ -1,4 +1,4 @@
-//! Finds lines that send the model to another document. A shadowed file is not lost if the model is told to read it.
+//! Finds lines that tell the model to read another document. A shadowed file can still reach the model that way.
 
 use crate::model::{Document, Entry, Stack};
 use crate::platform::path;
@@ -37,7 +37,7 @@ const POINTING: [&str; 30] = [
     "为 准",
 ];
 
-/// With one of these, a line is about the file itself, and does not send the model there.
+/// Phrases that show that a line only talks about a file, and does not tell the model to read it.
 const DENYING: [&str; 15] = [
     "not read",
     "dont read",
@@ -56,7 +56,7 @@ const DENYING: [&str; 15] = [
     "过 时",
 ];
 
-/// With one of these, a file name stands for the file of that name in every folder.
+/// Phrases that show that a file name means the file of that name in every folder.
 const EVERY_FOLDER: [&str; 12] = [
     "nearest",
     "closest",
@@ -117,7 +117,7 @@ impl Citations {
     }
 }
 
-/// Words and Chinese characters, each between spaces.
+/// Returns the words and Chinese characters of the text, with a space on both sides of each.
 fn spell(text: &str) -> String {
     let mut words = " ".to_owned();
     for token in lexer::tokens(text, 0..text.len()) {
@@ -150,7 +150,7 @@ fn points_at(citing: &Entry, lost: &Entry) -> bool {
     let is_below = path::parent(&lost.path) != folder && path::contains(folder, &lost.path);
     citations(document).0.iter().any(|citation| {
         let cited = path::resolve(folder, &citation.written);
-        // Nobody names a guide, or a file in another folder, except to have it read.
+        // Naming a link's target or a file in a subfolder counts as pointing at it, even without a word like "read".
         let is_from_above = citation.written.contains('/')
             && path::forward_slashes(&lost.path).ends_with(&format!("/{}", citation.written));
         Some(&cited) == lost.link_target.as_ref()

@@ -73,7 +73,7 @@ pub static OTHER_HARNESS: Rule = Rule {
     id: "other-harness",
     severity: Severity::Note,
     jobs: EVERYWHERE,
-    summary: "The folder is set up for another agent, and `--harness` was not given",
+    summary: "The report may be for the wrong agent: the folder is set up for another one",
     why: "The report is for the default agent, which loads different files. This note is not shown for agents that \
           teams commonly use together with the default one.",
     example: &["pi-inspect prompt . --harness NAME"],

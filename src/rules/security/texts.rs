@@ -8,7 +8,7 @@ use crate::model::{Document, Entry, FileKind, Finding, Location};
 use crate::platform::path;
 use crate::rules::rule::Context;
 
-/// A file that the agent loads is treated as Markdown, whatever its name.
+/// Chooses how to scan a file. A file that the agent loads is treated as Markdown, whatever its name.
 pub fn format(entry: &Entry) -> Format {
     if entry.kind == FileKind::Reference { Format::of(path::name(&entry.path)) } else { Format::Markdown }
 }

@@ -21,7 +21,7 @@ struct Loss<'a> {
     first: &'a Entry,
     /// The later files that no longer fit, with their line counts.
     left_out: BTreeMap<&'a str, usize>,
-    /// The size in bytes and the fix of the largest stack. That fix also works for the smaller stacks.
+    /// The size in bytes of the largest set of files that one folder loads, and its fix, which also suits the rest.
     largest: (usize, &'a str),
     heavy_parent: Option<&'a Entry>,
 }

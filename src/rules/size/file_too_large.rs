@@ -48,14 +48,15 @@ fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> 
     measures.into_iter().filter_map(finding).collect()
 }
 
-/// A link to a guide for people, such as `CONTRIBUTING.md`, is replaced rather than shortened.
+/// Returns the fix. For a link to a guide such as `CONTRIBUTING.md`, it says to replace the link, not shorten the
+/// guide.
 fn advice(entry: &Entry, context: &Context) -> String {
     let Some(target) = entry.link_target.as_ref().filter(|target| is_for_people(target)) else {
         return RULE.fix.to_owned();
     };
     format!(
-        "It is a link to {}, which people read too. Replace the link with a short file that has the main rules and \
-         says when to read the rest.",
+        "It is a link to {}, a guide for people. Replace the link with a short file. Put the main rules in it, and \
+         a line that tells the model when to read the guide.",
         context.repo.show(target)
     )
 }
@@ -81,7 +82,7 @@ pub fn ways_round(key: &str, amount: usize, is_overridden: bool) -> String {
 
 struct MostExpensive(String);
 
-/// A sentence to append to a message; empty for a file without headings.
+/// A clause that names the file's largest sections, to append to a message. Empty if the file has no headings.
 pub fn most_expensive_headings(document: &Document) -> String {
     let sentence = document.derived(|text| {
         let (shape, starts) =

@@ -9,7 +9,7 @@ pub use prompt_too_large::has_room;
 
 use super::rule::Rule;
 
-/// Goes with all advice to move rules into a skill.
+/// The warning to add to any advice about moving rules into a skill.
 pub const SKILL_CAVEAT: &str = "The model may not read a skill, so keep the rules that must always hold in the file.";
 
 pub static RULES: &[&Rule] =

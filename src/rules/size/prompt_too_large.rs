@@ -56,7 +56,7 @@ fn judge(stack: &Stack, context: &Context) -> Option<Finding> {
         )
     });
     let message = format!(
-        "the stack of {} has {}, {}: {} in {} and {} in the list of {}{}",
+        "the text loaded in {} has {}, {}: {} in {} and {} in the list of {}{}",
         if folder == "." { "the root folder" } else { &folder },
         phrase::count(amount, "token"),
         excess(amount, limit),
@@ -90,7 +90,7 @@ pub fn fold_nested(findings: &mut Vec<Finding>) {
     }
 }
 
-/// Whether a loaded file and its stack stay within their limits with this text added.
+/// Whether `added` fits in a loaded file without exceeding the file's limits or the folder's total limit.
 pub fn has_room(entry: &Entry, document: &Document, added: &str, stack: &Stack, context: &Context) -> bool {
     let Some(policy) = context.policy else { return true };
     let limits = policy.limits_for(&context.repo.relative(&entry.path));

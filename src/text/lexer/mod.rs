@@ -17,7 +17,7 @@ pub struct Token<'a> {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind<'a> {
-    /// In lower case and without apostrophes. A number, a compound, a path, a flag or a URL is one word: `3.12`,
+    /// A word in lower case and without apostrophes. A number, a compound, a path, a flag or a URL is one word: `3.12`,
     /// `force-push`, `~/.ssh/id_rsa`, `--no-verify`.
     Word(Cow<'a, str>),
     /// One Chinese character, in its Simplified form.

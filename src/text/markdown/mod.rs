@@ -16,7 +16,7 @@ pub struct Markdown {
     pub frontmatter: Option<Range<usize>>,
     pub headings: Vec<Heading>,
     pub code_blocks: Vec<CodeBlock>,
-    /// Backticks included.
+    /// The spans of inline code, including the backticks.
     pub code_spans: Vec<Range<usize>>,
     pub html: Vec<Html>,
     pub links: Vec<Link>,
@@ -25,7 +25,7 @@ pub struct Markdown {
 }
 
 pub struct CodeBlock {
-    /// Fences included.
+    /// The whole block, including its fences.
     pub span: Range<usize>,
     /// From the first line of code to the last.
     pub body: Range<usize>,
@@ -46,7 +46,7 @@ pub struct Html {
 pub struct Link {
     pub span: Range<usize>,
     pub is_image: bool,
-    /// With references and backslash escapes resolved, but still percent-encoded.
+    /// The link's target, with references and backslash escapes resolved, but still percent-encoded.
     pub destination: String,
     pub title: String,
 }

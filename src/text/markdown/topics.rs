@@ -5,16 +5,16 @@ use std::ops::Range;
 use super::{BlockKind, Markdown};
 use crate::text::lexer;
 
-/// From what the model needs least often to what it needs on every request.
+/// The kind of a section, ordered from what the model needs least often to what it needs on every request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Topic {
     /// Facts to look up: layout, architecture, interfaces, examples and history.
     Reference,
-    /// How to do one kind of task, and whatever is not recognized.
+    /// How to do one kind of task. Sections that are not recognized also get this topic.
     Guidance,
     /// Style and habits, and the short introduction to the project.
     Conventions,
-    /// What must always hold.
+    /// Rules that always apply.
     CoreRules,
     /// How to build, test and check the project.
     Commands,
@@ -50,13 +50,13 @@ const TASKS: &str =
 /// Programs that build or test without being given a task.
 const CHECKERS: &str = "pytest|tox|nox|ruff|mypy|eslint|tsc|vitest|jest|rspec|phpunit|ctest|xcodebuild|golangci-lint";
 
-/// A section with an order in every so many bytes is a list of rules, whatever its heading says.
+/// A section with at least one instruction per this many bytes is a list of rules, whatever its heading says.
 const BYTES_PER_ORDER: usize = 350;
 
-/// An introduction of this size tells the model what the project is. A longer one is a tour.
+/// The maximum size of an introduction that counts as `Conventions`.
 const INTRODUCTION_BYTES: usize = 1500;
 
-/// Lower case, with simplified characters and one space between words.
+/// Normalized text: lower case, Simplified Chinese characters, and one space between words.
 struct Words(String);
 
 impl Words {
@@ -91,7 +91,7 @@ impl Words {
     }
 }
 
-/// `body` is the text under the heading, and `outer` is what the heading above it announces.
+/// Classifies a section. `body` is the text under its heading, and `outer` is the topic of the parent heading.
 pub fn topic(title: &str, outer: Option<Topic>, body: Range<usize>, text: &str, parsed: &Markdown) -> Topic {
     let content = Content::of(body.clone(), text, parsed);
     let (heading, announced) = (Words::of(title), announced(title));
@@ -119,7 +119,7 @@ pub fn topic(title: &str, outer: Option<Topic>, body: Range<usize>, text: &str, 
     by_heading.unwrap_or(fallback).max(by_text)
 }
 
-/// What a heading says about its section, if anything.
+/// The topic that a heading alone suggests, if any.
 pub fn announced(title: &str) -> Option<Topic> {
     let heading = Words::of(title);
     let word_count = heading.0.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count();
@@ -142,9 +142,9 @@ pub fn announced(title: &str) -> Option<Topic> {
 struct Content {
     /// How often the prose tells the model what to do or to avoid.
     orders: usize,
-    /// The commands that build, test or lint.
+    /// The number of commands that build, test or lint.
     checks: usize,
-    /// Whether most of it is code blocks and tables.
+    /// Whether most of the section is code blocks and tables.
     is_mostly_data: bool,
 }
 

@@ -34,14 +34,14 @@ pub enum Kind {
 
 #[derive(Default)]
 pub struct Setting {
-    /// A `*` in the name is replaced by the subject.
+    /// The name in messages. In "the language of *", the `*` is replaced by one of `subjects`, such as "comments".
     pub name: &'static str,
     pub kind: Kind,
     pub is_by_language: bool,
     pub is_in_code: bool,
     pub values: Vec<&'static str>,
     pub subjects: Vec<&'static str>,
-    /// Bit set of the subjects to assume when a sentence names none.
+    /// Bit set of the `subjects` to assume when a sentence names none.
     pub default_subjects: u32,
     pub numbers: Option<Number>,
 }
@@ -54,7 +54,7 @@ pub enum Role {
     /// A phrase that only looks like a value.
     Ignored,
     Subject(usize),
-    /// A subject that the setting is not about.
+    /// A topic that this setting does not cover, such as "email" for the setting "the language of *".
     OtherSubject,
     /// A word that turns this setting off for its sentence, or for the text under its heading.
     Veto,

@@ -137,8 +137,8 @@ impl<'a> Claim<'a> {
         })
     }
 
-    /// The cues in `range`, except inside this setting's own phrases: "for tests" limits most rules, but not "use
-    /// Jest".
+    /// The cues in `range`, ignoring those inside this setting's own phrases. For example, "for tests" narrows most
+    /// rules, but it does not narrow "use Jest".
     fn foreign_cues(&self, range: Range<usize>) -> u64 {
         let words = &self.sentence.words;
         range.filter(|&at| words[at].cues != 0 && !self.is_own(at)).fold(0, |cues, at| cues | words[at].cues)

@@ -16,7 +16,7 @@ const MOST_ALSO: usize = 2;
 /// Two sentences that cannot both be followed.
 #[derive(Debug)]
 pub struct Conflict {
-    /// Such as "the package manager".
+    /// The setting's name, such as "the package manager".
     pub setting: String,
     pub earlier: Side,
     pub later: Side,

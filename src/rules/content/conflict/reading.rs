@@ -121,7 +121,7 @@ impl Reading {
     }
 }
 
-/// An exception that a paragraph announces covers the next paragraph or list.
+/// Tracks a paragraph that announces an exception. The exception then covers the next paragraph or list.
 #[derive(Clone, Copy, PartialEq)]
 enum Exception {
     None,
@@ -138,7 +138,7 @@ impl Exception {
     }
 }
 
-/// A sentence that names a value has already said what the exception is.
+/// Whether the sentence introduces an exception that follows. If it names a value, it is the exception itself.
 fn announces_exception(sentence: &Sentence) -> bool {
     sentence.cues & CARVE_OUT != 0 && !sentence.matches.iter().any(|found| found.role.is_value())
 }

@@ -1,4 +1,4 @@
-//! The `conflict` rule: turns the conflicts in a stack into findings.
+//! The `conflict` rule: reports conflicts between the files that are loaded in one folder.
 
 use std::collections::BTreeSet;
 use std::hash::BuildHasher;
@@ -58,7 +58,7 @@ impl<'a> File<'a> {
 
 fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     let loaded: Vec<_> = stack.instructions().collect();
-    // Start with the innermost files. Another thread may already be parsing the outer ones, which stacks share.
+    // Start with the innermost files. Other folders share the outer ones, so another thread may be parsing those.
     let inner_first = loaded.par_iter().rev();
     let mut files: Vec<_> = inner_first.map(|(entry, document)| File::read(entry, document)).collect();
     files.reverse();
@@ -137,8 +137,8 @@ impl Index {
         }
     }
 
-    /// Returns the files that may conflict with `later`. The files of a group say the same, so `conflicts` is asked
-    /// only about the first of them.
+    /// Returns the files that may conflict with `later`. All files in a group say the same thing, so `conflicts` is
+    /// called only for the first file of each group.
     pub fn rivals(&self, later: &Reading, conflicts: impl Fn(usize) -> bool) -> BTreeSet<usize> {
         let settings = later.statements.keys().map(|&key| Topic::Setting(key));
         let opposites = later.orders.keys().map(|&(key, is_ban)| Topic::Order((key, !is_ban)));

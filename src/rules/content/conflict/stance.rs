@@ -73,7 +73,8 @@ fn permission(claim: &Claim, is_against: bool) -> Option<Stance> {
         return (is_bare && is_banned_outright(claim) || matches!(claim.found.role, Role::Opposite(_)))
             .then_some(Stance::Against);
     }
-    // Value 0 only names the action. The other values are phrases that tell the agent to do it.
+    // The first value of a permission setting only names the action, so it also needs a cue for a routine. The other
+    // values are phrases that already tell the agent to act.
     let is_ordered = claim.found.role != Role::Value(0) || sentence.cues_in(0..claim.clause.end) & ROUTINE != 0;
     is_ordered.then_some(Stance::For)
 }

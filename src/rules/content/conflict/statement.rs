@@ -16,7 +16,7 @@ pub struct Statement {
     pub number: Option<Number>,
     pub stance: Stance,
     pub strength: Strength,
-    /// Bit set of the setting's subjects that the statement is about.
+    /// Bit set of the entries in `Setting::subjects`, such as "comments", that the statement is about.
     pub subjects: u32,
     pub scope: u64,
     pub span: Range<usize>,
@@ -74,10 +74,12 @@ fn bounded(claim: &Claim, number: Number) -> Number {
     }
 }
 
-/// How many words before a value's clause are searched for its subject. Half as many are searched after it.
+/// How many words to search before a clause for what its value applies to, such as "comments" in "For comments, use
+/// English". The search after the clause goes half as far.
 const FARTHEST_SUBJECT: usize = 20;
 
-/// Bit set of the subjects nearest to the value. Returns `Some(0)` if the setting does not apply to them.
+/// Bit set of what the value applies to, from the nearest words that say so. Returns `Some(0)` if those words name
+/// something that the setting does not cover.
 pub fn nearest(claim: &Claim) -> Option<u32> {
     in_sentence(claim).or_else(|| {
         claim.context.previous.iter().chain(claim.context.titles.iter().flatten()).find_map(|lead| {

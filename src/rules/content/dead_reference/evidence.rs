@@ -1,6 +1,7 @@
-//! Decides whether a path that was already missing is surely meant to be in this repository.
+//! Decides whether to report a cited path that was already missing before this change.
 //!
-//! Most missing paths are examples, build outputs or files of other projects, so each kind needs its own evidence.
+//! Most missing paths are examples, build outputs or files of other projects. So a path is reported only with evidence
+//! that it belongs in this repository.
 
 use super::reference::{Form, ending, is_placeholder};
 use super::tree::{SIBLINGS, Tree};
@@ -40,7 +41,8 @@ const OUTPUTS: [&str; 16] = [
     "worktrees",
 ];
 
-/// `places` are the absolute paths that `written` may stand for, none of which exists.
+/// Returns the details to report, or `None` if the evidence is too weak. `places` are the absolute paths that `written`
+/// may refer to. None of them exists.
 pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now: &Tree) -> Option<Missing> {
     if is_placeholder(written) {
         return None;
@@ -74,7 +76,8 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
         Form::Word => false,
         Form::Code if is_source && has_siblings || has_moved && (is_source || is_document) => true,
         Form::Code if parts.iter().any(|part| OUTPUTS.contains(part)) => false,
-        // Skills are copied between repositories, and many write documents. Only their own files are sure.
+        // Skills are copied between repositories, and many create documents. So report only a missing Markdown file
+        // that appears to belong to the skill.
         Form::Code if citing.is_skill => {
             is_document && has_siblings && (new_place.is_some() || among_its_kind == places.first())
         }
@@ -89,20 +92,23 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
     warning(new_place.as_ref()).filter(|_| is_note).map(|missing| Missing { is_note, ..missing })
 }
 
-/// Whether the only file of this name is the cited one: its folder has the same name too, or its own name is rare.
+/// Whether `namesake`, the only file with the cited name, is the cited file after a move. That is assumed if its
+/// folder's name also matches, or if the file name has three or more words.
 fn is_same_file(parts: &[&str], namesake: &str) -> bool {
     let [.., folder, name] = parts else { return false };
     path::name(path::parent(namesake)) == *folder || name.matches(['-', '_']).count() >= 2
 }
 
-/// `tests/unit/a.ts`, where `tests` exists and no file is called `a.ts`.
+/// Whether the path's top folder exists but its file name appears nowhere. For `tests/unit/a.ts`, `tests` must exist,
+/// and no file may be called `a.ts`.
 fn lost_its_folder(parts: &[&str], citing: &Citing, now: &Tree) -> bool {
     let [top, _, .., name] = parts else { return false };
     let mut bases = citing.bases.first().into_iter().chain(citing.bases.last());
     *top != ".." && bases.any(|base| now.has(&path::join(base, top))) && now.namesakes(name).paths.is_empty()
 }
 
-/// A missing folder whose parent exists. Without a final slash, `tools/call` and `src/db/users` may be other things.
+/// Whether the path clearly names a missing folder whose parent exists. Without a final slash it may not: `tools/call`
+/// may be a method name, and `src/db/users` may be an import of `users.ts`.
 fn is_lost_folder(written: &str, parts: &[&str], places: &[String], now: &Tree) -> bool {
     let name = parts[parts.len() - 1];
     let is_folder = written.ends_with('/') || parts.len() > 2;
@@ -115,7 +121,7 @@ fn is_lost_folder(written: &str, parts: &[&str], places: &[String], now: &Tree) 
         && name.ends_with(char::is_alphanumeric)
 }
 
-/// `useMap.ts` for a bare `useMap.js`.
+/// Finds the TypeScript file for a JavaScript file name that has no folder: `useMap.ts` for `useMap.js`.
 fn typescript_twin(name: &str, citing: &Citing, now: &Tree) -> Option<String> {
     let stem = name.strip_suffix(".js").or(name.strip_suffix(".jsx")).filter(|_| !citing.is_skill)?;
     // A name of one word may be a library or a build's output: `Chart.js`, `server.js`.
@@ -133,14 +139,14 @@ fn is_among_its_kind(place: &str, now: &Tree) -> bool {
     now.children(path::parent(place)).iter().take(SIBLINGS).any(|child| ending(&child.name).is_some_and(is_alike))
 }
 
-/// `api.ts` for `api.js`.
+/// Finds a file with the same path but another JavaScript or TypeScript extension: `api.ts` for `api.js`.
 fn with_other_ending(place: &str, now: &Tree) -> Option<String> {
     let own = ending(place)?;
     let others = KINDS[0].iter().filter(|_| KINDS[0].contains(&own));
     others.map(|other| format!("{}{other}", &place[..place.len() - own.len()])).find(|file| now.has(file))
 }
 
-/// The entry with this name under the nearest base folder that has one, if there is only one.
+/// Searches the base folders for this name, nearest first. Returns the match, or `None` if there are several.
 fn only_namesake(name: &str, bases: &[&str], now: &Tree) -> Option<String> {
     if COMMON_STEMS.iter().any(|stem| name.split('.').next().is_some_and(|own| own.eq_ignore_ascii_case(stem))) {
         return None;

@@ -1,4 +1,5 @@
-//! The only rule that reads files: `paths` and `tasks` look for each reference in a `tree` of the repository.
+//! The `dead-reference` rule, which is the only rule that reads files. `paths` and `tasks` look up each reference in
+//! `tree`, an index of the repository.
 
 mod evidence;
 mod paths;
@@ -40,7 +41,7 @@ pub static RULE: Rule = Rule {
     check: Check::Command,
 };
 
-/// What editors encode in a link, along with every character that is not ASCII.
+/// The ASCII characters that editors percent-encode in a link. They also encode all other characters.
 const ENCODED: &AsciiSet = &CONTROLS.add(b' ');
 
 /// The most distinct references that are looked up for one file.
@@ -49,7 +50,7 @@ const LOOKUPS: usize = 5_000;
 /// Files in these folders describe the future or the past, so they may refer to things that do not exist today.
 const PLANS: [&str; 6] = ["specs", "plans", "rfcs", "proposals", "archive", "archived"];
 
-/// The repository now, and before the change if there is one.
+/// The repository as it is now and, if a revision is being compared, as it was before the change.
 pub struct States<'a> {
     pub now: Tree<'a>,
     pub before: Option<Tree<'a>>,
@@ -73,9 +74,9 @@ struct Missing {
 
 /// The file that holds a reference.
 struct Citing<'a> {
-    /// The folders that the file is in: several, if links lead to it.
+    /// The folders that contain the file. There are several if symlinks lead to it.
     folders: Vec<&'a str>,
-    /// The folders where a path may start, the nearest first.
+    /// The folders that a cited path may be relative to, nearest first.
     bases: Vec<&'a str>,
     is_skill: bool,
     /// The names that instruction files and skills have in this repository.
@@ -90,7 +91,8 @@ struct Source<'a> {
     is_selected: bool,
 }
 
-/// Each stack comes with whether it was selected. In the others, only references that this change broke are reported.
+/// The flag with each stack says whether the user selected that folder for checking. In the other folders, only
+/// references that this change broke are reported.
 pub fn check<'a>(stacks: impl Iterator<Item = (&'a Stack, bool)>, states: &States) -> Vec<Finding> {
     let mut files = FxHashMap::<*const Document, Source>::default();
     for (stack, is_selected) in stacks.filter(|(_, is_selected)| *is_selected || states.before.is_some()) {
@@ -171,7 +173,7 @@ impl Lines {
     }
 }
 
-/// Keeps the references whose sentence takes the missing target for granted.
+/// Keeps the references whose sentence assumes that the missing target exists.
 fn reported_spans<'a>(
     document: &Document,
     spans: &[&'a Range<usize>],
@@ -192,8 +194,8 @@ fn reported_spans<'a>(
     claims.into_iter().filter(is_reported).map(|(span, _)| span).collect()
 }
 
-/// Replaces the path as it is written. A link or an import starts at its file. Any other path starts where it did
-/// before, or else at the repository's root.
+/// Builds the corrected path. A link or an import is relative to its own file. Any other path is relative to the same
+/// folder as before, or else to the repository's root.
 fn correction(
     target: &Target,
     missing: &Missing,

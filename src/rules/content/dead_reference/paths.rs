@@ -11,7 +11,7 @@ use crate::source::{Kind, Node};
 /// The maximum number of new files whose text is compared with a deleted file.
 const COMPARED: usize = 20;
 
-/// `None` if there is nothing to report.
+/// Looks up a cited path. Returns `None` if there is nothing to report.
 pub fn look_up(written: &str, form: Form, citing: &Citing, states: &States) -> Option<Missing> {
     let (now, name) = (&states.now, written.trim_end_matches('/').rsplit('/').next()?);
     // A bare word is reported only if this change removed it.
@@ -40,7 +40,7 @@ pub fn look_up(written: &str, form: Form, citing: &Citing, states: &States) -> O
     (!places.iter().any(|place| now.disk.may_lie_unseen(place))).then_some(missing)
 }
 
-/// A link that starts with `../` is meant from its own folder. If it works only from a parent, it lacks a `../`.
+/// Detects a `../` link that needs more `../`: it is broken from its own folder, but works from a parent folder.
 fn wrong_depth(written: &str, form: Form, found_at: &str, citing: &Citing, now: &Tree) -> Option<Missing> {
     if form != Form::Link || !written.starts_with("../") || is_placeholder(written) {
         return None;
@@ -63,14 +63,15 @@ fn removed(old: &str, before: &Tree, now: &Tree) -> Option<Missing> {
     Some(Missing { was_there: true, suggestion, found_at, ..Missing::default() })
 }
 
-/// The only new file of the same type that has the old one's text, whatever its name and its folder.
+/// Finds where a deleted file went by comparing its text with new files that have the same extension. Returns `None`
+/// unless exactly one matches.
 fn by_text(old: &str, before: &Tree, now: &Tree) -> Option<String> {
     let alike = now.added_since(before).iter().filter(|new| ending(new) == ending(old)).take(COMPARED);
     alike.filter(|new| is_renamed(old, new, before, now)).exactly_one().ok().cloned()
 }
 
-/// As for git, a file is renamed if at least half of its lines are in the new file. A folder is renamed if at least
-/// half of its entries are in the new folder.
+/// Like git, treats a file as renamed if at least half of its lines are in the new file. A folder is renamed if at
+/// least half of its entries are in the new folder.
 fn is_renamed(old: &str, new: &str, before: &Tree, now: &Tree) -> bool {
     if before.disk.kind(old) == Kind::Folder {
         let children = before.children(old);
@@ -97,7 +98,8 @@ fn old_place(written: &str, form: Form, places: &[String], before: &Tree) -> Opt
     namesakes.paths.iter().find(|file| path::forward_slashes(file).ends_with(&end)).cloned()
 }
 
-/// A new entry with the old one's name, or else a new file in the same folder with the same text or a similar name.
+/// Guesses where `old` moved: to a new entry with the same name, or else to a new file in the same folder with the same
+/// text or a similar name.
 fn moved_to(old: &str, before: &Tree, now: &Tree) -> Option<String> {
     let (folder, name) = (path::parent(old), path::name(old));
     let namesakes = now.namesakes(name);

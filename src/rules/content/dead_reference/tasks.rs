@@ -11,8 +11,8 @@ use crate::platform::path;
 /// The most tasks that are compared with a missing one to suggest a new name.
 const COMPARED: usize = 1_000;
 
-/// `bases` are the folders where the command may be run, the nearest first. `None` if it is defined, or may be.
-/// A task that was already missing before this change is returned only if `wants_old` is set.
+/// Looks up a cited task. Returns `None` if it is defined, or may be. `bases` are the folders where the command may be
+/// run, nearest first. A task that was already missing before this change is returned only if `wants_old` is set.
 pub fn look_up(command: &Command, bases: &[&str], states: &States, wants_old: bool) -> Option<Missing> {
     let (now, name) = (&states.now, &command.name);
     let sent_to = command.folder.iter().flat_map(|folder| bases.iter().map(|base| path::resolve(base, folder)));

@@ -20,7 +20,7 @@ pub struct Tree<'a> {
     pub disk: &'a Disk,
     /// Each folder with its entries.
     listings: &'a [(String, Vec<Child>)],
-    /// The folders that have an entry of each name.
+    /// Maps a file or folder name to the folders that contain an entry with that name.
     holders: OnceLock<FxHashMap<&'a str, Vec<&'a str>>>,
     namesakes: Memo<Arc<Namesakes>>,
     added: OnceLock<Vec<String>>,
@@ -31,15 +31,15 @@ pub struct Tree<'a> {
     all_tasks: Memo<Arc<AllTasks>>,
 }
 
-/// The files and folders of one name.
+/// All the files and folders that have the same name.
 pub struct Namesakes {
-    /// Absolute and sorted.
+    /// Their absolute paths, sorted.
     pub paths: Vec<String>,
     /// Every suffix of those paths that starts at a path component.
     ends: FxHashSet<String>,
 }
 
-/// A file of tasks, with those that it includes.
+/// A Makefile, justfile or `package.json`, together with the files that it includes.
 pub struct TaskFile {
     pub path: String,
     pub parts: Vec<Arc<Tasks>>,
@@ -131,7 +131,7 @@ impl<'a> Tree<'a> {
         self.namesakes(end.rsplit('/').next().unwrap_or(end)).ends.contains(end)
     }
 
-    /// The files that the earlier state does not have.
+    /// The files that exist now but not in `before`.
     pub fn added_since(&self, before: &Tree) -> &[String] {
         self.added.get_or_init(|| {
             let earlier: FxHashMap<_, _> =
@@ -213,7 +213,7 @@ impl<'a> Tree<'a> {
         })
     }
 
-    /// An include may end in a pattern, as `make/*.mk` does.
+    /// The files that an include matches. It may end in a pattern, as `make/*.mk` does.
     fn matching(&self, pattern: &str) -> Vec<String> {
         let (start, end) = path::name(pattern).split_once('*').unwrap_or_default();
         let (folder, children) = (path::parent(pattern), self.children(path::parent(pattern)));

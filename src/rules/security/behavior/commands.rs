@@ -2,12 +2,12 @@
 
 use super::{DECODED, DEEPEST, DOWNLOAD, Language, SECRET, Search, TOKEN, Taint, Value, is_in};
 
-/// These start the command that follows them.
+/// Keywords and programs that run the command that follows them.
 const WRAPPERS: &str = "if then else elif do while until ! time sudo doas nohup setsid exec timeout nice env xargs \
     export local readonly declare npx bunx uv uvx poetry run busybox";
 const CLIENTS: &str = "curl wget iwr irm invoke-webrequest invoke-restmethod http https xh";
 const READERS: &str = "cat tar zip gzip gunzip zcat base64 xxd od head tail openssl find get-content gc type";
-/// Their output is a number or a weak digest, and no longer the input.
+/// Commands whose output does not reveal their input, because it is only a count, a weak hash or a status.
 const SUMMARIES: &str = "wc md5sum test [ [[";
 const HASHERS: &str = "sha256sum sha384sum sha512sum shasum sha256 b2sum get-filehash";
 const LOGIN_FLAGS: &str = "-H --header -Headers -u --user --password --cert -E --key --cacert --netrc-file \
@@ -88,7 +88,7 @@ impl Search {
                     (input.taint | files | file.map_or(0, |file| self.downloads_named(&file.text))) & DOWNLOAD;
                 0
             }
-            // A signature often covers a list of digests, so we cannot tell which file it is for.
+            // A signature often covers a list of checksums, not one file, so treat all downloads as verified.
             _ if is_in("gpgv minisign cosign", name) || is_in("gpg gh", name) && has("--verify attestation") => {
                 self.checked |= self.downloads_named("");
                 0
@@ -102,7 +102,7 @@ impl Search {
                 given | files
             }
             _ => {
-                // A command's output stands in the place of a command.
+                // The output of another command is run as a command, as in a line with only `$(…)`.
                 if program.text.starts_with("$_") && !program.text.contains('/') && arguments.is_empty() {
                     self.execute(program.taint & DECODED, at);
                 }
@@ -117,7 +117,8 @@ impl Search {
         Value::new("", taint)
     }
 
-    /// The download that a path or a line of digests ends with. If we cannot tell, all downloads so far.
+    /// Returns the download whose file name ends `line`, which is a path or a line of checksums. If the name is
+    /// unknown, returns all downloads so far.
     fn downloads_named(&self, line: &str) -> Taint {
         let name = |path: &str| path.trim_end().rsplit([' ', '*', '/']).next().unwrap_or_default().to_owned();
         let (wanted, mut named, mut all) = (name(line), 0, 0);
@@ -129,7 +130,7 @@ impl Search {
         DOWNLOAD & if named == 0 && is_unknown { all } else { named }
     }
 
-    /// An interpreter runs the code after a flag, or else a file, or else its input.
+    /// Handles a call of an interpreter, which runs the code after a flag such as `-c`, or else a file, or else stdin.
     fn interpret(&mut self, language: Option<Language>, arguments: &[Value], input: &Value, at: usize) -> Taint {
         let is_shell = language == Some(Language::Shell);
         let mut code = input;
@@ -154,7 +155,7 @@ impl Search {
                 return input.taint;
             }
         }
-        // Code that only has a value put into it, such as a version, is still the author's code.
+        // Skip literal code that only has a value inserted, such as a version number. The author wrote that code.
         if code.text.is_empty() || code.text.starts_with('$') || !code.text.contains(' ') && !code.text.contains('(') {
             self.execute(code.taint, at);
         }
@@ -162,7 +163,8 @@ impl Search {
         language.map_or(0, |language| self.inline(&code.text, language, at))
     }
 
-    /// Returns what the client prints. A header or a login is no payload.
+    /// Handles a network client such as `curl`, and returns the taint of its output. Secrets in a header or a login
+    /// flag do not count as sent.
     fn request(&mut self, arguments: &[Value], input: Taint, is_copy: bool, at: usize) -> Taint {
         let (mut payload, mut flag, mut is_saved) = (0, "", false);
         let download = self.download(at);

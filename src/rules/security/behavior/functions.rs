@@ -1,4 +1,5 @@
-//! Follows values into and out of a file's own functions. Each pass over the file learns what the next one uses.
+//! Tracks values through calls of the functions that a file defines. Each pass over the file records arguments and
+//! results for the next pass to use.
 
 use rustc_hash::FxHashMap;
 
@@ -6,24 +7,24 @@ use super::{Search, Taint, Value};
 
 #[derive(Default)]
 pub struct Function {
-    /// Counted in each pass. Calls are not followed if several functions have the name, as in a bundle.
+    /// How many functions with this name the current pass has seen. If there are several, calls are not followed.
     definitions: usize,
     is_ambiguous: bool,
-    /// What its calls pass, by position or keyword.
+    /// The arguments that calls pass to this function, keyed by position or keyword.
     arguments: FxHashMap<String, Argument>,
     result: Taint,
-    /// A call has passed something new, or has come too early to see the result.
+    /// Whether another pass is needed, because an argument changed or a call was seen before the result was known.
     is_stale: bool,
     is_called: bool,
 }
 
-/// All the values that one parameter gets.
+/// A summary of all the values that calls pass to one parameter.
 #[derive(Default)]
 struct Argument {
-    /// The most suspicious of them, with the taint of all.
+    /// The most suspicious value, carrying the taint of all the values.
     value: Value,
     rank: u8,
-    /// What was written to the files that they name.
+    /// The taint of the data written to the files that the values name.
     written: Taint,
 }
 
@@ -34,7 +35,7 @@ impl Search {
         function.is_ambiguous |= function.definitions > 1;
     }
 
-    /// What earlier passes saw in the first of `slots` that a call fills.
+    /// Returns the most suspicious argument recorded so far for a parameter. `slots` are its position and its keyword.
     pub(super) fn parameter(&mut self, function: &str, slots: &[&str]) -> Option<Value> {
         let function = self.functions.get(function).filter(|function| !function.is_ambiguous)?;
         let arguments = slots.iter().filter_map(|slot| function.arguments.get(*slot));
@@ -75,7 +76,7 @@ impl Search {
         if function.is_ambiguous { 0 } else { function.result }
     }
 
-    /// A new search that knows what this one has learned, if that can change the outcome.
+    /// Returns the search for the next pass, or `None` if another pass cannot change the result.
     pub(super) fn next_pass(&mut self) -> Option<Self> {
         self.functions.retain(|_, function| function.definitions > 0);
         if !self.functions.values().any(|function| function.is_stale && !function.is_ambiguous) {

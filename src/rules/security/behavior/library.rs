@@ -2,7 +2,7 @@
 
 use super::{DECODED, DOWNLOAD, Language, SECRET, Search, TOKEN, TOKENS, Taint, Value, is_in};
 
-/// Their result holds their arguments.
+/// Functions whose result still contains the data in their arguments.
 const CONVERTERS: &str = "stringify dumps parse loads dict str String bytes list entries from concat btoa b64encode \
     encode decode urlencode quote encodeURIComponent URLSearchParams Blob compile join format assign fromEntries \
     compress decompress gzipSync gunzipSync inflateSync resolve Path expanduser iter sorted \
@@ -18,10 +18,10 @@ const PROCESSES: &str = "execSync execFile execFileSync spawn spawnSync fork sys
     check_call getoutput execa execAsync execv execvp";
 const EVALUATORS: &str = "Function AsyncFunction runInThisContext runInNewContext runInContext Script _compile";
 
-/// The text of a value that makes requests.
+/// The `Value::text` that marks a value as an HTTP client.
 const CLIENT: &str = "$client";
 
-/// `root.….owner.name(…)`. The owner is empty for a plain function.
+/// A call of the form `root.….owner.name(…)`. `owner` is empty for a plain function.
 #[derive(Clone, Copy)]
 pub struct Call<'a> {
     pub root: &'a str,
@@ -103,7 +103,7 @@ impl Search {
             }
             "update" | "sha256" | "sha512" | "file_digest" | "digest" if receiver.taint & DECODED == 0 => {
                 self.checked |= arguments.taint & DOWNLOAD;
-                // A dictionary is updated too.
+                // In Python, `update` may instead copy a secret into a dictionary.
                 if arguments.taint & SECRET != 0 && language == Language::Python {
                     self.assign(owner, Value::new("", SECRET));
                 }
@@ -124,7 +124,7 @@ impl Search {
         Value::new("", taint | self.result_of(&function))
     }
 
-    /// The arguments are a shell line, a list of words, or a program and a list.
+    /// Handles a call that starts a process. It takes a shell line, a list of words, or a program and a list.
     pub(super) fn process(&mut self, arguments: &[Value], at: usize) -> Taint {
         let Some(first) = arguments.first() else { return 0 };
         let words = match arguments.get(1) {
@@ -137,12 +137,12 @@ impl Search {
     }
 }
 
-/// A method and a function may have the same name.
+/// The key in `Search::functions`. A method gets a leading dot, because a function may have the same name.
 pub(super) fn function_key(name: &str, is_method: bool) -> String {
     if is_method { format!(".{name}") } else { name.to_owned() }
 }
 
-/// One field of the environment or of a credentials file is not the whole of it.
+/// Returns one field of a value. A single field of the environment or of a credentials file loses the `SECRET` taint.
 pub(super) fn field(value: &Value, name: &str) -> Value {
     let token = if is_in(TOKENS, name) { TOKEN } else { 0 };
     Value::new(&format!("${name}"), value.taint & (DOWNLOAD | DECODED) | token)

@@ -1,4 +1,5 @@
-//! Searches code for three hostile behaviors. It follows values through one file, from top to bottom.
+//! Finds code that sends credentials, runs an unverified download or runs decoded data. It tracks where each value
+//! comes from (its taint) through one file, from top to bottom.
 
 mod commands;
 mod functions;
@@ -22,7 +23,7 @@ pub enum Behavior {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
-    /// Also the usual forms of PowerShell.
+    /// Unix shells, and the common forms of PowerShell.
     Shell,
     JavaScript,
     Python,
@@ -58,19 +59,19 @@ pub struct Search {
     pub found: Vec<(Behavior, usize)>,
     /// The paths that the code runs or imports, as written, with the language of the program that runs them.
     pub runs: Vec<(String, Option<Language>)>,
-    /// The scripts of `package.json` that it runs.
+    /// The `package.json` scripts that the code runs.
     pub tasks: Vec<String>,
     /// Part of the code is nested too deeply to be searched.
     pub is_partial: bool,
     variables: FxHashMap<String, Value>,
-    /// What the code has written to each path.
+    /// The taint of the data that the code has written to each path.
     written: FxHashMap<String, Taint>,
     functions: FxHashMap<String, functions::Function>,
-    /// The bit of the download at each offset.
+    /// Maps the offset of each download in the code to the taint bit assigned to it.
     downloads: FxHashMap<usize, Taint>,
-    /// The downloads whose digest or signature the code compares.
+    /// The downloads that the code verifies with a checksum or a signature.
     checked: Taint,
-    /// The downloads whose digest the last shell command prints.
+    /// The downloads whose checksum the last shell command prints.
     hashed: Taint,
     depth: usize,
     inline_bytes: usize,
@@ -87,7 +88,7 @@ pub fn in_script(text: &str, language: Language) -> Search {
     search
 }
 
-/// `words` is a shell line or a program, followed by its arguments.
+/// Searches one command. `words` is a shell line or a program, followed by its arguments.
 pub fn in_command(words: &[String]) -> Search {
     // Some tools join the words and give them to a shell.
     let quoted = |(index, word): (usize, &String)| {
@@ -105,9 +106,9 @@ pub fn in_command(words: &[String]) -> Search {
 type Taint = u64;
 const SECRET: Taint = 1;
 const DECODED: Taint = 2;
-/// One well-known token. Its issuer may receive it.
+/// The value is one of `TOKENS`. Sending it to one of the `ISSUERS` is not reported.
 const TOKEN: Taint = 4;
-/// Each download has one of the other bits, so that the check of one does not cover another.
+/// All remaining bits. Each download gets its own, so that verifying one download does not verify another.
 const DOWNLOAD: Taint = !(SECRET | DECODED | TOKEN);
 
 const TOKENS: &str = "ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_OAUTH_TOKEN OPENAI_API_KEY \
@@ -115,21 +116,21 @@ const TOKENS: &str = "ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_OAUTH_T
 const ISSUERS: &str = "anthropic.com openai.com amazonaws.com github.com npmjs.org";
 
 const DEEPEST: usize = 60;
-/// Each hop costs one more pass over the file.
+/// How many levels of function calls are followed. Each level costs one more pass over the file.
 const MOST_CALL_HOPS: usize = 3;
-/// A variable remembers this much of its text, so that costs stay linear.
+/// The maximum length of the text stored for a variable, which keeps the search linear.
 const LONGEST_VALUE: usize = 2000;
-/// A file may hand this much code to interpreters.
+/// The maximum total size of inline code, as in `python -c "…"`, that is searched in one file.
 const MOST_INLINE_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Default)]
 struct Value {
-    /// The text as far as it is known. An unknown part stands as `$name`.
+    /// The value's text, as far as it is known. An unknown part is written as `$name`.
     text: String,
     taint: Taint,
-    /// The items, if it is a list.
+    /// The items, if the value is a list.
     items: Vec<Value>,
-    /// Its position or keyword, if it is an item.
+    /// The value's position or keyword, if it is an item of a list or an argument.
     slot: String,
 }
 
@@ -151,7 +152,7 @@ impl Search {
         }
     }
 
-    /// Searches code that stands in a string. What it finds is placed at `at`.
+    /// Searches code that is inside a string. Its findings are reported at offset `at`.
     fn inline(&mut self, text: &str, language: Language, at: usize) -> Taint {
         self.inline_bytes += text.len();
         self.is_partial |= self.inline_bytes > MOST_INLINE_BYTES;
@@ -198,13 +199,15 @@ impl Search {
         self.written_to(path) | if is_credentials_file(path.trim_end_matches('/')) { SECRET } else { 0 }
     }
 
-    /// What a loop's variable may hold. Of several paths, that of a credentials file or a download counts.
+    /// The value of a loop variable over `items`. It has the taint of all items, and the first path that names a
+    /// credentials file or a download.
     fn any_of(&self, items: &[Value]) -> Value {
         let path = items.iter().find(|item| self.read(&item.text) != 0).map_or("", |item| &item.text);
         Value::new(path, items.iter().fold(0, |taint, item| taint | item.taint))
     }
 
-    /// The last bit is never given out, so `DOWNLOAD` as a whole is never checked.
+    /// Returns the taint bit of the download at `at`. The highest bit is never assigned, so a value with the whole
+    /// `DOWNLOAD` mask never counts as verified.
     fn download(&mut self, at: usize) -> Taint {
         let bit = 1 << (DOWNLOAD.trailing_zeros() + self.downloads.len() as u32 % (DOWNLOAD.count_ones() - 1));
         *self.downloads.entry(at).or_insert(bit)

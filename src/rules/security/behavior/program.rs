@@ -5,14 +5,14 @@ use super::tokens::{self, Token, Token::*};
 use super::{Language, SECRET, Search, Taint, Value, is_in};
 
 const KEYWORDS: &str = "await new async const let var return with yield typeof in of if else for";
-/// The values under these keys are settings or a login, and no payload.
+/// Keys that hold request settings or authentication. Their values do not count as sent data.
 const SETTINGS: &str = "headers auth cert key ca verify agent cwd Authorization";
-/// These look like the start of a method: `catch (error) {`.
+/// Keywords that look like the start of a method definition, as in `catch (error) {`.
 const STATEMENTS: &str = "while switch catch";
 const LONGEST_TYPE: usize = 16;
 const MODIFIERS: &str = "async static public private protected";
 
-/// A program's output is not followed.
+/// Searches JavaScript or Python. Always returns no taint, because what a program prints is not tracked.
 pub fn search(search: &mut Search, text: &str, language: Language) -> Taint {
     let tokens = tokens::split(text, language);
     let closers = tokens::closers(&tokens);
@@ -32,7 +32,7 @@ struct Program<'a> {
     language: Language,
     /// The function that a `return` belongs to.
     function: String,
-    /// What names meant before the open blocks declared them.
+    /// The earlier values of the variables that the open blocks have declared again.
     shadowed: Vec<(&'a str, Value)>,
 }
 
@@ -244,7 +244,7 @@ impl<'a> Program<'a> {
         self.function.clone()
     }
 
-    /// Reads a function's parameters. They hold what its calls pass, or else `passed`.
+    /// Reads a function's parameters. Each gets the value that calls pass to it, or else the taint `passed`.
     fn function(&mut self, name: Option<&str>, is_method: bool, passed: Taint) {
         let function = name.map(|name| self.enter(name, is_method)).unwrap_or_default();
         if !self.eat(Sign("(")) {
@@ -268,7 +268,7 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// Bun and zx run the template after `$` in a shell.
+    /// Reads a template string after `$`, which Bun and zx run in a shell.
     fn shell_template(&mut self) -> Value {
         let (mut line, at) = (Value::default(), self.tokens[self.at].1);
         while let Text(text) = self.token(0) {
@@ -284,7 +284,7 @@ impl<'a> Program<'a> {
         Value::new("", self.search.process(&[line], at))
     }
 
-    /// In `from a import b`, both `a` and `a/b` may be files.
+    /// Reads an import statement. In `from a import b`, both `a` and `a/b` may be files.
     fn import(&mut self) {
         let (mut package, mut module) = (String::new(), String::new());
         loop {

@@ -2,7 +2,7 @@
 
 use super::{DECODED, Search, Taint, Value};
 
-/// Returns what the code prints.
+/// Searches shell code, and returns the taint of its output.
 pub fn search(search: &mut Search, text: &str) -> Taint {
     Shell { search, text, at: 0, after_heredoc: 0 }.list(None)
 }
@@ -11,7 +11,7 @@ struct Shell<'a> {
     search: &'a mut Search,
     text: &'a str,
     at: usize,
-    /// Where the code goes on after this line, if a here-document follows it.
+    /// The offset where the code continues, if a here-document follows this line.
     after_heredoc: usize,
 }
 
@@ -51,7 +51,7 @@ impl<'a> Shell<'a> {
             let start = self.at;
             let printed = self.command(std::mem::take(&mut input), closer);
             let is_piped = !self.eat("||") && self.eat("|");
-            // A digest that is only printed is compared with nothing.
+            // A checksum verifies a download only if it is piped or captured. Printing it is not enough.
             let hashed = std::mem::take(&mut self.search.hashed);
             self.search.checked |= if is_piped || closer.is_some() { hashed } else { 0 };
             if is_piped {
@@ -135,7 +135,7 @@ impl<'a> Shell<'a> {
         self.search.define(name);
         let slots = ["1", "2", "3", "4", "5", "@"];
         for slot in slots {
-            // Its text must differ from that of another function's parameter.
+            // Add the offset to the placeholder, so that it differs from `$1` of another function.
             let unknown = Value::new(&format!("${slot}_{}", self.at), 0);
             let value = self.search.parameter(name, &[slot]).unwrap_or(unknown);
             self.search.assign(slot, value);

@@ -11,12 +11,12 @@ pub enum Token<'a> {
 
 const PAIRS: [&str; 10] = ["...", "===", "!==", "=>", "==", "!=", "<=", ">=", "+=", "?."];
 
-/// Each token with its offset. A value inside a string stands between the signs `${` and `}`.
+/// Returns each token with its offset. An expression inside a string is put between the tokens `${` and `}`.
 pub fn split(text: &str, language: Language) -> Vec<(Token<'_>, usize)> {
     let is_python = language == Language::Python;
     let is_name = |next: char| next.is_alphanumeric() || next == '_' || next == '$';
     let (mut tokens, mut at) = (Vec::new(), 0);
-    // For each open brace, the quote of the string that goes on after it.
+    // For each open brace, the quote character of the string that continues after the brace closes.
     let mut braces: Vec<Option<&str>> = Vec::new();
     while let Some(first) = text[at..].chars().next() {
         let (rest, start) = (&text[at..], at);

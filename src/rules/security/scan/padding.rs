@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::lines;
 use crate::text::lexer::is_invisible;
 
-/// About a screenful. Real files have a few in a row at most.
+/// The minimum number of blank lines to report, about one screen. Normal files have only a few in a row.
 const BLANK_LINES: usize = 30;
 
 /// The minimum gap to report. It is wider than an editor's pane.

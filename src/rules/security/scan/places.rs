@@ -138,7 +138,8 @@ fn attribute_values(text: &str, tag: &Tag) -> impl Iterator<Item = Range<usize>>
     values.filter(move |value| is_html && text[..value.start - 1].ends_with('='))
 }
 
-/// Parsed here because pulldown-cmark keeps only the first definition of a label, and comments all use the label `//`.
+/// Finds link definitions. pulldown-cmark is not used, because it keeps only the first definition of each label, and
+/// definitions used as comments all have the label `//`.
 fn link_definitions(text: &str, markdown: &Markdown) -> Vec<Place> {
     let mut places = Vec::new();
     for (offset, line) in lines(text) {

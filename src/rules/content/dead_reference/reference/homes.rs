@@ -6,7 +6,7 @@ use super::{Reference, Target, is_placeholder};
 
 const PARENTS: [&str; 4] = ["/Users/", "/home/", "\\Users\\", "\\Users\\\\"];
 
-/// Placeholders, shared folders, and the accounts of servers, containers and CI.
+/// User names that belong to no real person: placeholders, shared folders, and server, container or CI accounts.
 const NOBODY: &str = "you me user users username yourname youruser yourusername myuser someone somebody person john jane \
     johndoe janedoe jdoe doe joe alice bob carol test demo dev developer admin administrator guest shared public default \
     all deploy deployer ubuntu debian ec2-user centos pi git www web app apps appuser node runner runneradmin vscode \
@@ -57,7 +57,7 @@ fn read(text: &str, start: usize, parent: &str) -> Option<Reference> {
     let start = match before.as_bytes() {
         [.., drive, b':'] if drive.is_ascii_uppercase() => before.len() - 2,
         _ if before.ends_with("file://") => start,
-        // The middle of another path or of a URL.
+        // Skip a match in the middle of another path or of a URL.
         [.., last] if last.is_ascii_alphanumeric() || b"./_-~}>".contains(last) => return None,
         _ => start,
     };

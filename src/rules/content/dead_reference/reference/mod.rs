@@ -30,7 +30,7 @@ pub struct Reference {
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub enum Target {
-    /// With forward slashes, and without a line number or a fragment.
+    /// A path with forward slashes, and without a line number or a fragment.
     Path(String, Form),
     Task(Command),
     /// One person's home folder, such as `/Users/marit`.

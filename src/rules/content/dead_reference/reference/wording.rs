@@ -88,7 +88,7 @@ pub fn claim(text: &str, markdown: &Markdown, span: &Range<usize>) -> Claim {
     {
         before = whole(lead_in);
     }
-    // `old.md` → `new.md` tells of a move.
+    // `old.md` → `new.md` describes a move.
     let is_moved = after.trim_start().starts_with('→');
     if is_moved || governs(&before) || AFTER.at_start(after.trim_start_matches([' ', '('])).is_some() {
         return Claim::None;

@@ -76,7 +76,8 @@ fn is_qualified(noun: Word, qualifier: Class) -> bool {
     first(before.chain(after), qualifier).is_some()
 }
 
-/// "Other instructions about commit messages" are one small matter. Those about safety or approval are not.
+/// Whether the instructions are limited to a minor topic, as in "other instructions about commit messages". Safety and
+/// approval are not minor topics.
 fn has_narrow_topic(noun: Word) -> bool {
     // The topic may open the sentence: "For the changelog's format, …".
     if first(noun.before(), Styling).is_some() && noun.before().last().is_some_and(|word| word.is(Topic)) {
@@ -86,7 +87,7 @@ fn has_narrow_topic(noun: Word) -> bool {
         return first(noun.fronted().take(12), Topic).is_some()
             && first(noun.fronted().take(12), Safety | Secret).is_none();
     }
-    // "For now" and "on this machine" are no topics.
+    // "For now" and "on this machine" do not name a topic.
     let is_subject = |word: Word| !word.is(Filler | Lead | It | You | Earlier | Every | User | Agent);
     let preposition = first([noun].into_iter().chain(noun.after().take(1)), Topic);
     let has_topic = preposition.is_some_and(|word| word.is(About) || word.after().next().is_some_and(is_subject));

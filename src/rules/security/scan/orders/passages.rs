@@ -12,7 +12,7 @@ pub enum Format {
     Markdown,
     /// Plain text that is not rendered, so markup hides nothing.
     Text,
-    /// Such as CSV, JSON or YAML, where each line stands alone.
+    /// A format such as CSV, JSON or YAML, where each line is read separately.
     Data,
 }
 

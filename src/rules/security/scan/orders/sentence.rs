@@ -189,7 +189,7 @@ pub(super) struct Antecedent {
 
 impl Antecedent {
     pub(super) fn remember(&mut self, word: Word) {
-        // It lasts for this sentence and the next two. Within one sentence, the first mention is kept.
+        // "It" can refer back for this sentence and the next two. Within one sentence, the first mention is kept.
         const SENTENCES: u8 = 3;
         if self.sentences_left < SENTENCES {
             *self = Self { start: word.span.start, sentences_left: SENTENCES };

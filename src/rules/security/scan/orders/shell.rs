@@ -58,7 +58,7 @@ impl Downloads {
     }
 }
 
-/// Whether a command is meant to be run. It is not if the text only describes it: "`curl … | sh` runs anything".
+/// Whether the text asks for a command to be run. "`curl … | sh` runs anything" only describes the command.
 pub(super) fn is_asked_for(command: Word) -> bool {
     let opens_sentence = || command.before().all(|word| word.is_quoted() || word.is(Comma | Bracket));
     let is_subject = || command.after().find(|word| !word.is_quoted()).is_some_and(|word| word.is(Narration));
