@@ -10,7 +10,7 @@ use crate::platform::{self, path};
 use crate::report::Report;
 use crate::text::secrets;
 
-/// A longer command, such as one from a hook that passes every staged file, is shown without its arguments.
+/// A command longer than this is shown without its arguments. That happens when a hook passes every staged file.
 const COMMAND_CHARS: usize = 300;
 
 #[derive(clap::Args)]
@@ -24,7 +24,7 @@ pub struct Patching {
 }
 
 impl Patching {
-    /// `None` for a format that shows no fixes.
+    /// The options for making fixes. `None` if the output format shows no fixes.
     pub fn options(&self, format: Format) -> Result<Option<Options>> {
         let purpose = match format {
             Format::Patch | Format::Json => Purpose::Print,
@@ -36,7 +36,7 @@ impl Patching {
     }
 }
 
-/// Windows shells do not expand `~`, and no shell does in `--patch-root=~`.
+/// Resolves `--patch-root`. Expands `~` itself, because Windows shells never do, and no shell does in `--patch-root=~`.
 fn folder(given: &Path) -> Result<String> {
     let expanded = path::expand(&path::from_os(given), platform::home().as_deref());
     if !Path::new(&expanded).is_dir() {
@@ -65,7 +65,8 @@ pub fn with_command(mut report: Report) -> Report {
     report
 }
 
-/// Inside a repository, git reads a patch's paths from the top, and silently skips those outside the current folder.
+/// The `git apply` command for a patch whose paths start at `root`. Inside a repository, git reads a patch's paths from
+/// the repository's root, and silently skips files outside the current folder.
 fn git_apply(root: &str) -> String {
     let top = path::ancestors(root).find(|folder| Path::new(folder).join(".git").exists()).unwrap_or(root);
     let here = platform::working_directory(".".as_ref()).unwrap_or_default();

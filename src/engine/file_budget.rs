@@ -15,7 +15,7 @@ use crate::report::{Body, FileBudget, Report};
 use crate::source::Disk;
 use crate::text::markdown::{self, Heading, Markdown};
 
-/// The agent starts in the current folder, or in the file's own if the file belongs to another repository.
+/// Assumes that the agent starts in the current folder, or in the file's folder if the file is in another repository.
 pub fn run(choice: &Choice, asked: &Path, options: &Options) -> Result<Report> {
     let here = Path::new(".");
     let own = asked.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(here);

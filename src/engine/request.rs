@@ -1,4 +1,5 @@
-//! The request that a budget counts: rebuilt and completed from sessions, or recorded as a whole.
+//! Gets the request that a budget counts. It is either rebuilt from the files and recent sessions, or read from a
+//! record.
 
 use anyhow::{Context, Result, bail};
 
@@ -17,19 +18,19 @@ pub enum Basis {
     Given(Given),
 }
 
-/// A request with all that can be known of it.
+/// A request, with every part that files and sessions can reveal.
 pub struct Whole {
     pub request: Request,
     pub builder: Builder,
     pub outline_notice: Option<String>,
     /// The session that the whole request comes from.
     pub session: Option<String>,
-    /// The sessions that lent parts to a rebuilt request.
+    /// The sessions from which parts of a rebuilt request were copied.
     pub lenders: Vec<String>,
     pub last_session: Option<LastSession>,
 }
 
-/// Also updates the stack's caveats, to say what is still unknown.
+/// Builds or reads the whole request. Also updates the stack's caveats to say what is still unknown.
 pub fn whole(launch: &Launch, disk: &Disk, stack: &mut Stack, basis: &Basis, tokenizer: Tokenizer) -> Result<Whole> {
     if !matches!(basis, Basis::Rebuilt) {
         let Session { path, recorded: request, caveats, .. } = recorded(launch, disk, stack, basis)?;
@@ -63,7 +64,7 @@ fn recorded(launch: &Launch, disk: &Disk, stack: &mut Stack, basis: &Basis) -> R
     let sessions = launch.harness.sessions().with_context(|| format!("cannot use {flag}"))?;
     let read = |stack: &Stack| sessions.last_session(&mut Loader::new(disk, &launch.cwd, None), stack, given);
     let session = read(stack)?;
-    // With a given request, the flags say how the agent was started.
+    // With `--request`, the flags describe how the agent was started, so they are not an error.
     if given.is_none() && !session.unapplied_flags.is_empty() {
         let flags = session.unapplied_flags.join(" ");
         bail!("--last-session counts a request that was already sent, so it cannot apply {flags}. Remove one of them.");

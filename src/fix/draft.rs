@@ -13,7 +13,8 @@ use crate::source::Disk;
 pub struct Draft(BTreeMap<String, Vec<Edit>>);
 
 impl Draft {
-    /// Two fixes may share an edit. Any other two edits to the same bytes or the same new path overlap.
+    /// Whether this fix conflicts with an earlier one. Two different edits conflict if they change the same bytes or
+    /// create the same path. Identical edits do not.
     pub fn overlaps(&self, fix: &Fix) -> bool {
         let clashes = |edit: &Edit, file: &str| {
             let others = self.0.get(file).map_or(&[][..], Vec::as_slice);

@@ -16,7 +16,7 @@ struct Field<'a> {
     value: Range<usize>,
 }
 
-/// Mends every field at once, because one broken field is enough to drop a skill.
+/// Repairs all fields in one fix, because one broken field is enough for an agent to skip the skill.
 pub fn mend(file: &Original, place: &Location, name: &str) -> Option<Fix> {
     let text = file.text();
     let start = text.len() - text.trim_start().len();
@@ -45,7 +45,7 @@ pub fn mend(file: &Original, place: &Location, name: &str) -> Option<Fix> {
     (!edits.is_empty()).then(|| Fix::safe(format!("In {name}, {}", done.join(", and ")), edits))
 }
 
-/// `None` unless a closed block of frontmatter starts at `start`.
+/// The fields of the frontmatter that starts at `start`. `None` if there is no frontmatter there, or it is not closed.
 fn fields(file: &Original, start: usize) -> Option<Vec<Field<'_>>> {
     let text = file.document.lf_text();
     let mut lines = text[start..].split_inclusive('\n');
@@ -96,12 +96,12 @@ fn needs_quotes(key: &str, value: &str) -> bool {
     }
 }
 
-/// `None` if it is not clear which of the value's own quotes are text.
+/// The value in quotes. `None` if it is unclear whether the quotes already in the value are text or YAML syntax.
 fn quote(value: &str) -> Option<String> {
     let mut text = value.to_owned();
     if let Some(mark) = value.chars().next().filter(|first| matches!(first, '"' | '\'')) {
         let (before, after) = value[1..].split_once(mark)?;
-        // In `"save" or "store"` the second mark closes the first. In `"Say "hi" first"` and `'it's'` it does not.
+        // In `"save" or "store"` the second quote closes the first. In `"Say "hi" first"` and `'it's'` it does not.
         let closes = !before.ends_with([' ', '(', '\\']) && after.starts_with([' ', ',', '.', ':', ';']);
         if !closes {
             text = value[1..].strip_suffix(mark)?.replace(&format!("\\{mark}"), &mark.to_string());

@@ -6,7 +6,7 @@ use crate::model::{Edit, Fix, Location};
 use crate::platform::path;
 use crate::source::{Disk, Kind};
 
-/// How far from the `@` the path may end.
+/// The longest path to look for after the `@`, in bytes.
 const PATH_BYTES: usize = 300;
 
 pub fn mend(file: &Original, place: &Location, name: &str, disk: &Disk) -> Option<Fix> {
@@ -27,7 +27,7 @@ pub fn mend(file: &Original, place: &Location, name: &str, disk: &Disk) -> Optio
     let ends = rest.char_indices().filter(|(_, next)| !next.is_alphanumeric()).map(|(at, _)| at).chain([rest.len()]);
     let (written, target) = ends.rev().find_map(|end| Some((&rest[..end], existing(&rest[..end])?)))?;
 
-    // A path from the home folder or from the top of the disk keeps its start.
+    // A path that starts with `~/` or is absolute keeps that form.
     let is_anchored = written.starts_with("~/") || written.replace("\\ ", " ") == target;
     let way =
         if is_anchored { written.replace("\\ ", " ") } else { path::forward_slashes(&path::relative(folder, &target)) };
@@ -43,7 +43,8 @@ pub fn mend(file: &Original, place: &Location, name: &str, disk: &Disk) -> Optio
     if mended != written {
         return Some(Fix::safe(title, vec![file.replace(start..start + written.len(), &mended)]));
     }
-    // The import is right, but it is not followed from a subfolder. A link is, although not in every checkout.
+    // The import is correct, but the agent ignores it when started in a subfolder. A symlink works there, if the
+    // checkout supports symlinks.
     let edits = vec![Edit::Delete { path: file.path.clone() }, new_bridge(&file.path, Bridge::Link, &target)];
     let is_only_import = file.text().trim().strip_prefix('@') == Some(written) && disk.repo.contains(&target);
     is_only_import.then(|| Fix::not_safe(format!("Replace {name} with a link to {written}"), edits))

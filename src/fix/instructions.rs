@@ -17,10 +17,10 @@ use crate::source::{Chooser, Disk, Node};
 
 const SHARED: &str = Homes::SHARED.rules;
 
-/// A sentence of up to this many words that names the file that it is merged into only points to that file.
+/// A sentence that names the merge's target file, and has at most this many words, is only a pointer and not a rule.
 const POINTER_WORDS: usize = 12;
 
-/// An agent's own file of up to this many lines is a note beside the shared file.
+/// An agent's own file with at most this many lines is a short addition to the shared file, and not a full guide.
 const NOTE_LINES: usize = 15;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,7 +57,8 @@ pub fn for_shadowed(finding: &Finding, workspace: &Workspace) -> Vec<Fix> {
 fn bridges(lost: &str, how: Bridge, homes: Homes, workspace: &Workspace) -> Option<Fix> {
     let mut files = vec![lost];
     if how == Bridge::Link {
-        // The agent reads the shared files only while it finds none of its own, so those that it reads need one too.
+        // Once the agent finds a file with its own name, it stops reading shared files. So the shared files that it now
+        // reads in subfolders need a bridge too.
         let stacks = workspace.stacks.iter().filter(|(own, _)| *own == homes);
         let loaded = stacks.flat_map(|(_, stack)| stack.instructions()).map(|(entry, _)| entry);
         let unbridged = loaded.filter(|entry| entry.importer.is_none() && path::name(&entry.path) == SHARED);
@@ -82,14 +83,15 @@ fn has_own_guide(folder: &str, homes: Homes, disk: &Disk) -> bool {
     gists(&own).len() > NOTE_LINES
 }
 
-/// Gives the agent the folder's shared file, and leaves the text of its own file as it is.
+/// The edit that makes the agent load the folder's shared file. The text in the agent's own file is kept.
 pub fn bridge(folder: &str, how: Bridge, homes: Homes, disk: &Disk) -> Option<Edit> {
     let own = path::join(folder, homes.rules);
     if !disk.exists(&own) {
         return Some(new_bridge(&own, how, &path::join(folder, SHARED)));
     }
     if how == Bridge::Link {
-        // The agent also reads its file in the folder that holds its skills.
+        // The usual path is taken, so put the link in the agent's config folder, where the agent also looks for this
+        // file.
         let spare = path::join(path::parent(&path::resolve(folder, homes.skills)), homes.rules);
         return Some(new_bridge(&spare, how, &path::join(folder, SHARED)));
     }
@@ -122,7 +124,8 @@ fn merge_shadowed(lost: &str, winner: &str, workspace: &Workspace) -> Option<Fix
     Some(Fix::not_safe(format!("Move the rules of {name} into {into}, and leave {bridge} in their place"), edits))
 }
 
-/// Appends to `hub` what the sources say and it does not. `None` if that is nothing, or if `hub` cannot be edited.
+/// The edit that appends to `hub` the text that only `sources` have. `None` if there is no such text, or if `hub`
+/// cannot be edited.
 pub fn merge(sources: &[Original], hub: &str, disk: &Disk) -> Option<Edit> {
     let existing = if disk.exists(hub) { Some(Original::read(disk, hub)?) } else { None };
     let mut known: FxHashSet<_> = existing.iter().flat_map(|file| gists(&file.document)).collect();

@@ -36,7 +36,8 @@ pub fn rebased(file: &Original, span: Range<usize>, folder: &str) -> Vec<(Range<
             let at = text.len() - text[at..].trim_start_matches([' ', '<']).len();
             replacements.push(joined(text, at, prefix));
         } else if written.ends_with(']') {
-            // Its definition may stay behind, so the link gets the destination itself.
+            // The definition of a reference link may stay in the old file, so write the destination into the link
+            // itself.
             let label = written.rfind("][").map_or(link.span.end, |at| link.span.start + at + 1);
             let end = link.span.end + if text[link.span.end..].starts_with("[]") { 2 } else { 0 };
             replacements.push((label..end, format!("({prefix}{})", link.destination.replace(' ', "%20"))));
@@ -67,7 +68,7 @@ fn joined(text: &str, at: usize, mut prefix: String) -> (Range<usize>, String) {
     (at..text.len() - rest.len(), prefix)
 }
 
-/// The text of `span`, as it must be in a file in `folder`.
+/// The text of `span`, with its relative links rewritten to work from `folder`.
 pub fn moved_text(file: &Original, span: Range<usize>, folder: &str) -> String {
     let (mut moved, mut at) = (String::new(), span.start);
     for (range, new) in rebased(file, span.clone(), folder) {

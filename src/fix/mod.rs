@@ -1,4 +1,4 @@
-//! Makes the edits that mend a finding. A fix made here is only a proposal until `engine/patch` has proved it.
+//! Makes the edits that fix a finding. A fix made here is only a proposal until `engine/patch` has verified it.
 
 mod draft;
 mod frontmatter;
@@ -52,7 +52,7 @@ impl<'a> Workspace<'a> {
         Self { disk, stacks, skipped, private, passed_over }
     }
 
-    /// `None` for a private file, because a fix shows its text.
+    /// Reads a file for editing. `None` for a private file, because a fix would show its text.
     pub fn read(&self, file: &str) -> Option<Original> {
         let is_private = self.private.contains(file) || self.disk.origin(file, Chooser::User) == Origin::Private;
         if is_private { None } else { Original::read(self.disk, file) }
@@ -94,7 +94,7 @@ fn correct(file: &Original, place: &Location, correction: &Correction, name: &st
     let title =
         format!("In {}, change {} to {}", place.cited_as(name), file.text().get(range.clone())?, correction.text);
     let mut edits = vec![file.replace(range.clone(), &correction.text)];
-    // A link's label is often its path.
+    // A link's label is often the same as its path. If so, change both.
     if let Some(before) = file.text()[..start].strip_suffix(&format!("[{}](", &file.text()[range.clone()])) {
         edits.push(file.replace(before.len() + 1..before.len() + 1 + range.len(), &correction.text));
     }

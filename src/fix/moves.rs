@@ -5,7 +5,7 @@ use crate::model::{Edit, FileKind, Fix};
 use crate::platform::path;
 use crate::source::{Disk, Node};
 
-/// A larger folder holds more than a skill.
+/// The most files that one fix moves. A larger folder probably holds more than a skill.
 const FILES: usize = 200;
 
 pub fn for_file(file: &str, workspace: &Workspace) -> Option<Fix> {
@@ -41,7 +41,7 @@ pub fn for_file(file: &str, workspace: &Workspace) -> Option<Fix> {
     Some(Fix::safe(format!("Move {} to {}", workspace.show(&from), workspace.show(&to)), edits))
 }
 
-/// `None` if the folder holds a link, since a move could break it.
+/// Adds the edits that move a whole folder. `None` if the folder holds a link, because a move could break the link.
 fn move_folder(from: &str, to: &str, disk: &Disk, edits: &mut Vec<Edit>) -> Option<()> {
     for child in disk.list(from).ok()?.iter() {
         let (path, to) = (path::join(from, &child.name), path::join(to, &child.name));

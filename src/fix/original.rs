@@ -9,7 +9,7 @@ use crate::source::Disk;
 const BOM_BYTES: usize = 3;
 
 pub struct Original {
-    /// Without symlinks.
+    /// The file's path with all symlinks resolved.
     pub path: String,
     pub document: Arc<Document>,
 }
@@ -40,7 +40,8 @@ impl Original {
         start(lines.start)..start(lines.end)
     }
 
-    /// Where a finding's span is in this file. `check` may have read other line ends, or the staged version.
+    /// The byte range of a finding in this file. It can differ from the finding's own span, because `check` may have
+    /// read the staged version or different line endings.
     pub fn find(&self, place: &Location) -> Option<Range<usize>> {
         let (line, quote) = (self.document.line_span(place.line?), place.quote.as_ref()?);
         let quoted = quote.text.strip_prefix('\u{feff}').unwrap_or(&quote.text);

@@ -12,24 +12,24 @@ use crate::text::markdown::topics::{self, Topic};
 use crate::text::markdown::{self, Markdown, Part};
 use crate::text::{lexer, secrets};
 
-/// A smaller section saves little more than the line that replaces it.
+/// A section smaller than this is not moved, because the line that replaces it would cost almost as much.
 const SMALLEST_BYTES: usize = 300;
 
 /// A larger section moves one subsection at a time, so that the model reads only the part that it needs.
 const LARGEST_BYTES: usize = 8000;
 
 pub struct Section {
-    /// As written. Empty for the text before the first heading.
+    /// The heading's text as written. Empty for the text before the first heading.
     pub title: String,
     pub topic: Topic,
-    /// The heading stays where it is.
+    /// The heading's byte range. The heading stays in the file when the body moves.
     pub heading: Range<usize>,
     /// From the end of the heading to the last character that moves.
     pub body: Range<usize>,
     pub is_chinese: bool,
 }
 
-/// In text order. They do not overlap. `file` has no symlinks.
+/// The sections that can move, in text order and without overlaps. `file` must be a path without symlinks.
 pub fn movable(file: &str, document: &Document, disk: &Disk) -> Vec<Section> {
     let (text, parsed) = (document.lf_text(), document.derived(Markdown::parse));
     let outline =
@@ -56,13 +56,13 @@ pub fn movable(file: &str, document: &Document, disk: &Disk) -> Vec<Section> {
 struct Outline<'a> {
     text: &'a str,
     parsed: &'a Markdown,
-    /// The offsets, in order, of what works only where it is.
+    /// The sorted offsets of things that would break if they moved, such as imports.
     pins: Vec<usize>,
     managed: Vec<Range<usize>>,
 }
 
 impl Outline<'_> {
-    /// Adds the part as one section, or else its subsections. Returns the most needed topic in it.
+    /// Adds the part as one section, or else adds its subsections. Returns the most important topic in the part.
     fn divide(&self, part: &Part, outer: Option<Topic>, sections: &mut Vec<Section>) -> Topic {
         let (title, heading) = (&part.heading.title, self.heading(part));
         let topic_up_to = |end: usize| topics::topic(title, outer, heading.end..end, self.text, self.parsed);
@@ -71,14 +71,15 @@ impl Outline<'_> {
         let mut pieces = Vec::from_iter(self.section(title, topic_up_to(own_end), heading.clone(), own_end));
         let mut announced = topics::announced(title).or(outer);
         if announced == Some(Topic::CoreRules) && part.span.len() > LARGEST_BYTES {
-            // So much text is not all vital, whatever its heading says.
+            // A section this large cannot be all core rules, whatever its heading says.
             announced = Some(Topic::Conventions);
         }
         for inner in markdown::parts(part.inner, part.span.end) {
             most_needed = most_needed.max(self.divide(&inner, announced, &mut pieces));
         }
         most_needed = most_needed.max(topic_up_to(own_end));
-        // The whole is as needed as its most needed part, so it is divided if much of it is needed less.
+        // A section ranks as high as its most important part. Divide it if much of its text is less important than that
+        // part.
         let less_needed = pieces.iter().filter(|piece| piece.topic < most_needed).map(|piece| piece.body.len());
         let in_pieces: usize = pieces.iter().map(|piece| piece.body.len()).sum();
         let is_divided = less_needed.sum::<usize>() * 4 > part.span.len()
@@ -147,7 +148,8 @@ fn is_definition(line: &str) -> bool {
     line.starts_with('[') && line.split_once(']').is_some_and(|(_, rest)| rest.starts_with(": "))
 }
 
-/// Imports, which an agent expands only in a file that it loads; link definitions; and headings that are linked to.
+/// The offsets of things that must not move: link definitions, headings that are linked to, and imports. An agent
+/// expands imports only in a file that it loads.
 fn pins(file: &str, text: &str, parsed: &Markdown, disk: &Disk) -> Vec<usize> {
     let mut pins = Vec::new();
     for (at, _) in text.match_indices('@').filter(|(at, _)| parsed.is_prose_at(*at)) {
@@ -173,7 +175,8 @@ fn pins(file: &str, text: &str, parsed: &Markdown, disk: &Disk) -> Vec<usize> {
     pins
 }
 
-/// The blocks between comments such as `<!-- BEGIN x -->` and `<!-- END x -->`. A tool would write them again.
+/// The generated blocks between comments such as `<!-- BEGIN x -->` and `<!-- END x -->`. Moving one is useless,
+/// because its tool would write it again.
 fn managed(text: &str, parsed: &Markdown) -> Vec<Range<usize>> {
     let (mut blocks, mut start) = (Vec::new(), None);
     for comment in parsed.html.iter().filter(|html| html.is_comment && html.is_top_level) {

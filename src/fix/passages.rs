@@ -9,7 +9,7 @@ use crate::model::{Document, Edit, Finding, Fix, Origin};
 use crate::source::Chooser;
 use crate::text::markdown::{self, Markdown};
 
-/// How many lines of its own a file may have inside a repeated passage.
+/// A repeated passage may be interrupted by this many lines that are not repeated.
 const GAP: usize = 3;
 
 /// A line without its list marker, or `None` if it has no content.
@@ -17,8 +17,8 @@ pub fn gist(line: &str) -> Option<&str> {
     Some(line.trim().trim_start_matches(['-', '*', '+', '>', ' '])).filter(|gist| gist.contains(char::is_alphanumeric))
 }
 
-/// For each line, whether it stays when the lines that are `known` go. A paragraph, a list item, a table and a code
-/// block each stay or go as a whole, and a heading stays with the text under it.
+/// For each line, whether it is kept when the lines that `is_known` accepts are removed. A paragraph, a list item, a
+/// table or a code block is kept or removed as a whole. A heading is kept if the text under it is.
 pub fn kept_lines(document: &Document, is_known: impl Fn(&str) -> bool) -> Vec<bool> {
     let (text, parsed) = (document.lf_text(), document.derived(Markdown::parse));
     let lines: Vec<_> = text.lines().collect();
@@ -44,7 +44,7 @@ pub fn kept_lines(document: &Document, is_known: impl Fn(&str) -> bool) -> Vec<b
         }
     }
     keep_headings(&parsed.headings, text.len(), document, &is_known, &mut kept);
-    // What stays must not run into the next block.
+    // Keep a blank line after kept text, so that it does not join the next block.
     let mut is_open = false;
     for (line, stays) in lines.iter().zip(&mut kept) {
         *stays |= is_open && line.trim().is_empty();
@@ -95,7 +95,7 @@ pub fn drop_duplicate(finding: &Finding, workspace: &Workspace) -> Option<Fix> {
     (!edits.is_empty()).then(|| Fix::not_safe(format!("Delete the text in {name} that repeats {other}"), edits))
 }
 
-/// The runs of lines that go, in the passage that starts at line `start`.
+/// The ranges of lines to delete in the passage that starts at line `start`.
 fn dropped_runs(file: &Original, kept: &[bool], start: usize) -> Vec<Range<usize>> {
     let body = file.document.derived(Markdown::parse).frontmatter.as_ref().map_or(0, |block| block.end);
     let has_text = |line: &usize| gist(&file.text()[file.document.line_span(*line)]).is_some();

@@ -8,7 +8,7 @@ use crate::budget::plan::Step;
 use crate::model::{Adjustment, Edit, Fix};
 use crate::phrase;
 
-/// A step's edit to a settings file includes those of earlier steps, so it takes their place.
+/// Gives each step its fix. A step's edit to a settings file includes the edits of earlier steps, and so replaces them.
 pub fn add(steps: &mut [Step], workspace: &Workspace) {
     let mut settings = FxHashMap::default();
     for step in steps {

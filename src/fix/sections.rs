@@ -19,10 +19,10 @@ use crate::text::secrets;
 
 const FOLDER: &str = "agent-docs";
 
-/// Names that an agent loads by itself where letter case is ignored, or that Windows does not allow.
+/// Names that a new document must not have. An agent could load it on a case-insensitive disk, or Windows forbids it.
 const RESERVED: &str = "agent|agents|claude|gemini|skill|system|readme|con|prn|aux|nul|com|lpt";
 
-/// The shares of a file, in percent, that the fixes move out. The proof takes the first that is enough.
+/// How much of a file each proposed fix moves out, in percent. The first fix that solves the problem is used.
 const SHARES: [usize; 9] = [1, 10, 20, 30, 40, 50, 65, 80, 100];
 
 /// Fixes that move more and more of the file, reference material first. Commands and core rules stay.
@@ -68,7 +68,8 @@ pub fn of_stack(stack: &Stack, workspace: &Workspace) -> Vec<Move> {
         let original = editable(&entry.path, workspace).filter(|original| is_prose && original.text() == document.text);
         let mut sections = outline::movable(&workspace.disk.real(&entry.path), &document, workspace.disk);
         for copy in original.iter().flat_map(|original| copies(original, workspace)) {
-            // A copy that has a section in slightly other words would be left with text that the agent no longer gets.
+            // Do not move a section that a copy of the file has in slightly different words. The copy would keep text
+            // that this agent no longer gets.
             let lines: FxHashSet<_> = copy.text().lines().collect();
             sections.retain(|section| {
                 let text = &document.text[section.heading.start..section.body.end];
@@ -85,7 +86,8 @@ pub fn of_stack(stack: &Stack, workspace: &Workspace) -> Vec<Move> {
     moves
 }
 
-/// `None` for a guide that people read too, and for personal notes, which git would pick up from a new document.
+/// Reads a file whose sections may move. `None` for a guide that people read too. Also `None` for personal notes,
+/// because git would not ignore the new document.
 fn editable(file: &str, workspace: &Workspace) -> Option<Original> {
     let (original, disk) = (workspace.read(file)?, workspace.disk);
     let is_personal = disk.origin(&original.path, Chooser::User) != Origin::Team;
@@ -93,7 +95,7 @@ fn editable(file: &str, workspace: &Workspace) -> Option<Original> {
     (!is_kept_from_git && !is_for_people(&original.path)).then_some(original)
 }
 
-/// The instruction files beside this one that the agent passes over. Teams often keep one as a copy for another agent.
+/// The instruction files beside this one that the agent skips. Teams often keep one as a copy for another agent.
 pub fn copies(file: &Original, workspace: &Workspace) -> Vec<Original> {
     let beside = workspace.passed_over.get(path::parent(&file.path)).into_iter().flatten().sorted().dedup();
     let copies = beside.filter_map(|other| editable(other, workspace));
@@ -134,10 +136,10 @@ pub fn move_out(
     edits
 }
 
-/// Gives each section a document of its own.
+/// Chooses a new, unused document path for each section.
 struct Shelf<'a> {
     workspace: &'a Workspace<'a>,
-    /// Paths in folded case, since the patch may be applied where case is ignored.
+    /// The paths in use, case-folded because the patch may be applied on a case-insensitive disk.
     taken: FxHashSet<String>,
     listed: FxHashSet<String>,
 }
@@ -193,7 +195,7 @@ fn stem(section: &Section, file: &str) -> String {
         "" => path::name(file).split('.').next().unwrap_or_default().to_lowercase(),
         title => secrets::hide(title).to_lowercase(),
     };
-    // The first clause is enough, without its number.
+    // Use only the title's first clause, without any leading number.
     let start = title.trim_start_matches(|next: char| !next.is_alphabetic());
     let start = start.split_once('、').filter(|(number, _)| is_chinese_number(number)).map_or(start, |(_, rest)| rest);
     let clause = start.split(['(', '（', '—', ']']).next().unwrap_or_default();

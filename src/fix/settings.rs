@@ -10,7 +10,7 @@ use super::Original;
 use crate::model::{Document, Fix, Key};
 use crate::text::json::Json;
 
-/// Each comma costs one parse of the file.
+/// The most trailing commas that one fix removes. Each one needs another parse of the file.
 const COMMAS: usize = 50;
 
 pub fn remove_trailing_commas(file: &Original, name: &str) -> Option<Fix> {
@@ -18,7 +18,7 @@ pub fn remove_trailing_commas(file: &Original, name: &str) -> Option<Fix> {
     while let Err(error) = Json::parse("", &Document::of_text(&text)) {
         let is_trailing = |span: &Range<usize>| text[span.end..].trim_start().starts_with(['}', ']']);
         let comma = error.place.span.filter(|span| &text[span.clone()] == "," && is_trailing(span))?;
-        // A space keeps the offsets of the other commas.
+        // Replace the comma with a space, so that the offsets of the other commas do not change.
         text.replace_range(comma.clone(), " ");
         edits.push(file.replace(comma, ""));
         if edits.len() > COMMAS {
@@ -28,7 +28,8 @@ pub fn remove_trailing_commas(file: &Original, name: &str) -> Option<Fix> {
     (!edits.is_empty()).then(|| Fix::safe(format!("Remove the trailing commas from {name}"), edits))
 }
 
-/// The text with this value at this key path. What the old value and the new one share is not rewritten.
+/// Returns the JSON text with `value` set at this key path. Parts of the old value that stay the same are not
+/// rewritten.
 pub fn set(text: &str, keys: &[Key], value: &Value) -> Option<String> {
     let mut whole: Value = serde_json::from_str(text).ok()?;
     let mut slot = &mut whole;
@@ -55,7 +56,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// `is_spread` says whether the values around this one have a line each.
+    /// `is_spread` is true if the neighboring values are each on their own line.
     fn update(&mut self, old: &Json, new: &Value, is_spread: bool) -> Option<()> {
         if serde_json::from_str::<Value>(old.raw()).ok()? == *new {
             return Some(());

@@ -1,4 +1,4 @@
-//! Turns a proved fix into a code action. The editor makes the edits.
+//! Turns a verified fix into an LSP code action. The editor makes the edits, so the server never writes a file.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +13,8 @@ use super::workspace::Workspace;
 use crate::model::{Document, Edit, Fix};
 use crate::text::visible::visible;
 
-/// `None` if this editor cannot make every edit of the fix. None can make a symlink.
+/// The code action for a fix. `None` if this editor cannot make all of its edits; for example, no editor can make a
+/// symlink.
 pub fn of_fix(
     fix: &Fix,
     diagnostics: Vec<Diagnostic>,
@@ -52,7 +53,7 @@ fn text_edits(fix: &Fix, workspace: &Workspace) -> Option<TextEdits> {
             Some((uri, buffer)) => ((*uri).clone(), Some(buffer.version), buffer.document.clone()),
             None => (workspace.uri(path)?, None, Document::of_text(saved.strip_prefix(BOM).unwrap_or(&saved))),
         };
-        // The fix counts the bytes of a byte order mark, which the editor hides and cannot edit.
+        // The fix's offsets include a byte order mark, which the editor hides and cannot edit.
         let hidden = saved.strip_suffix(&shown.text)?.len();
         let [start, end] = [range.start.checked_sub(hidden)?, range.end - hidden].map(|at| position(&shown, at));
         by_file.entry(uri).or_insert((version, Vec::new())).1.push(TextEdit::new(Range::new(start, end), text.clone()));

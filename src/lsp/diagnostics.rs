@@ -47,7 +47,8 @@ pub fn of_report(report: &Report, workspace: &Workspace) -> ByFile {
     by_file
 }
 
-/// A file with no diagnostics looks clean, so each open file of an agent says that it was not checked.
+/// The diagnostics after a failed check. Each open agent file gets an error, because a file without one would look
+/// clean.
 pub fn of_failure(cause: &str, workspace: &Workspace) -> ByFile {
     let error = |range, message: &str| {
         let (severity, source) = (Some(DiagnosticSeverity::ERROR), Some(SOURCE.to_owned()));
@@ -110,14 +111,14 @@ fn range(place: &Location, report: &Report, buffer: Option<&Buffer>) -> Range {
     let read = report.files.iter().find(|entry| entry.path == place.path).and_then(|entry| entry.document.as_deref());
     let columns = match (&place.columns, place.span.as_ref().zip(read)) {
         (Some(columns), _) => [columns.start, columns.end].map(|column| column as u32 - 1),
-        // A location has no columns far into a long line.
+        // A location far into a long line has no columns, so compute them from its span.
         (None, Some((span, read))) => {
             let Span { start, end } = read.line_span(line);
             [span.start, span.end].map(|at| buffer::position(read, at.clamp(start, end)).character)
         }
         (None, None) => [0, 0],
     };
-    // The agent and the editor each may or may not keep a byte order mark.
+    // The agent's text and the editor's text may differ in whether they start with a byte order mark.
     let mark = |text: Option<&Document>| u32::from(line == 1 && text.is_some_and(|it| it.text.starts_with(BOM)));
     let (agent_mark, editor_mark) = (mark(read), mark(buffer.map(|buffer| &*buffer.document)));
     let [start, end] = columns.map(|column| (column + editor_mark).saturating_sub(agent_mark));

@@ -1,4 +1,4 @@
-//! Words the inlay hints and the hover.
+//! Writes the text of the inlay hints and the hover.
 
 use itertools::Itertools;
 use lsp_types::{InlayHint, InlayHintLabel, MarkupContent, MarkupKind};
@@ -14,10 +14,11 @@ const FOLDERS: usize = 8;
 /// How many sentences one agent gets.
 const OUTCOMES: usize = 4;
 
-const NOT_CHECKED: &str = "This file is not checked. `check` skips what git ignores, samples and templates, and the files \
-    of agents that `harnesses` in pi-inspect.toml does not name.";
+const NOT_CHECKED: &str = "This file is not checked. `check` skips samples, templates and files that git ignores. \
+    To check another agent's files, add that agent to `harnesses` in pi-inspect.toml.";
 
-/// Each stands at the end of its line. A file that `check` did not read says so, or it would look clean.
+/// The hints, each at the end of its line. A file that `check` did not read gets a hint that says so, or it would look
+/// clean.
 pub fn inlay_hints(costs: &FileCosts, is_checked: bool, buffer: &Buffer) -> Vec<InlayHint> {
     let mut labels: Vec<_> = costs.headings.iter().map(|&(line, tokens)| (line, count(tokens, "token"))).collect();
     let later = if costs.kind.is_instruction() { "" } else { ", read on demand" };
@@ -31,7 +32,7 @@ pub fn inlay_hints(costs: &FileCosts, is_checked: bool, buffer: &Buffer) -> Vec<
             None => (1, format!("[{agent} has no room left for this file]")),
         });
     }
-    // Some editors put no space between two hints at one position, so each line gets one.
+    // Join all labels of a line into one hint, because some editors put no space between two hints at one position.
     let by_line = labels.into_iter().into_group_map().into_iter().sorted();
     let hint = |(line, labels): (usize, Vec<String>)| InlayHint {
         position: buffer.end_of_line(line),
@@ -54,7 +55,7 @@ fn against_limit(&Measure { unit, amount, limit }: &Measure) -> String {
     }
 }
 
-/// It is plain text, because a reason can quote the user's files.
+/// The hover is plain text instead of Markdown, because a reason can quote the user's files.
 pub fn hover(all: &[Reach], is_checked: bool) -> MarkupContent {
     let loads = |reach: &&Reach| reach.outcomes.iter().any(|outcome| outcome.loading != Loading::Never);
     let loading: Vec<_> = all.iter().filter(loads).map(|reach| reach.agent).collect();

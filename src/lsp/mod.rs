@@ -1,4 +1,5 @@
-//! The language server: a view of `engine/editor` in the Language Server Protocol. This file has its message loop.
+//! The language server, which presents `engine/editor` through the Language Server Protocol. This file has the message
+//! loop.
 
 mod actions;
 mod buffer;
@@ -24,7 +25,8 @@ use transport::Incoming;
 /// How often the server looks for changes on disk. Not every editor reports them.
 const POLL: Duration = Duration::from_millis(500);
 
-/// Where looking is slow, the wait is this many times as long as the look, so an idle server uses little CPU.
+/// If looking for changes is slow, the server waits this many times as long as the last look took. This keeps an idle
+/// server's CPU use low.
 const POLL_SHARE: u32 = 200;
 
 /// Serves until the client leaves. Returns whether it asked for a shutdown first.

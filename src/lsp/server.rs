@@ -28,11 +28,11 @@ use crate::source::{Watch, is_markdown};
 
 pub struct Server<'a> {
     choice: &'a Choice<'a>,
-    /// `None` before `initialize`.
+    /// What the editor supports. `None` before `initialize`.
     client: Option<ClientCapabilities>,
     folders: Vec<String>,
     buffers: BTreeMap<Url, Buffer>,
-    /// By the repository's root.
+    /// The last check of each repository, keyed by the repository's root.
     checks: BTreeMap<String, LastCheck>,
     /// The buffers that were opened or edited since their diagnostics were published.
     edited: BTreeSet<Url>,
@@ -48,7 +48,7 @@ struct LastCheck {
     has_failed: bool,
     watch: Arc<Watch>,
     diagnostics: ByFile,
-    /// What the open files are to the checked agents, by their real paths.
+    /// The kind of each open file, as the checked agents see it, keyed by real path.
     kinds: BTreeMap<String, FileKind>,
 }
 
@@ -153,7 +153,7 @@ impl<'a> Server<'a> {
                 let Some(buffer) = self.buffers.get_mut(&file.uri) else { return Ok(()) };
                 content_changes.into_iter().for_each(|change| buffer.apply(change));
                 buffer.version = file.version;
-                // Typing in another Markdown file costs nothing: a check that did not read it cannot depend on it.
+                // Editing a Markdown file that the last check did not read cannot change the result.
                 if let Some(check) = self.checks.get_mut(&buffer.place.repo.root) {
                     let is_unread = is_markdown(&buffer.place.real) && !check.watch.has_read(&buffer.place.real);
                     check.is_stale |= check.has_failed || !is_unread;
@@ -236,7 +236,7 @@ impl<'a> Server<'a> {
         let Err(error) = result else { return new };
         let cause = format!("{error:#}");
         let failure = guarded(|| Ok(diagnostics::of_failure(&cause, &Workspace::new(&old.repo, &self.buffers))));
-        // One message is enough, although the cause changes with each keystroke in a broken config.
+        // Show only one message, even though the cause changes with each keystroke in a broken config.
         if !old.has_failed
             && !failure.as_ref().is_ok_and(|files| files.keys().any(|uri| self.buffers.contains_key(uri)))
         {
@@ -279,7 +279,8 @@ impl<'a> Server<'a> {
         let (uri, context, range) = (&params.text_document.uri, &params.context, params.range);
         let Some(Buffer { place, .. }) = self.buffers.get(uri) else { return Ok(Vec::new()) };
         let is_wanted = |kind: &CodeActionKind| CodeActionKind::QUICKFIX.as_str().starts_with(kind.as_str());
-        // Some editors ask at each move of the cursor, and a proof takes several checks.
+        // Some editors ask for actions at each cursor move, and verifying a fix takes several checks. So fixes for the
+        // whole file appear on other lines only when the user asks.
         let is_by_hand = context.trigger_kind != Some(CodeActionTriggerKind::AUTOMATIC);
         if context.only.as_ref().is_some_and(|kinds| !kinds.iter().any(is_wanted)) {
             return Ok(Vec::new());
@@ -309,7 +310,7 @@ impl<'a> Server<'a> {
     }
 }
 
-/// Turns a panic into an error. A check keeps no state, so nothing is left half changed.
+/// Turns a panic into an error. This is safe because a check keeps no state that could be left half changed.
 fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
         let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());

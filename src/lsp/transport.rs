@@ -1,4 +1,5 @@
-//! Reads the client's messages. lsp-server's own reader ends at the first bad one, and allocates any length it is told.
+//! Reads the client's messages. The reader in lsp-server is not used, because it stops at the first bad message and
+//! allocates any length that a header asks for.
 
 use std::io::{self, BufRead, BufReader, Read};
 use std::sync::mpsc::{self, Receiver};
@@ -12,10 +13,10 @@ pub const QUEUE: usize = 32;
 
 const LENGTH: &str = "content-length:";
 
-/// A longer line is no header, so only its end is kept.
+/// A line longer than this cannot be a header, so only its end is kept.
 const LINE_BYTES: u64 = 4096;
 
-/// A message, or why it is not one.
+/// A message, or the reason why the input was not a valid message.
 pub type Incoming = Result<Message, String>;
 
 /// The channel closes at the end of the input.

@@ -25,13 +25,14 @@ impl<'a> Workspace<'a> {
         Self { repo, project: Project::new(repo, &unsaved), buffers }
     }
 
-    /// The buffers that show this file, under any of its names. The one that counts is the first.
+    /// The buffers that show this file, under any of its names. The buffer whose text is checked comes first.
     pub fn buffers_of(&self, file: &str) -> Vec<(&'a Url, &'a Buffer)> {
         let real = self.project.real(file);
         self.buffers.iter().rev().filter(|(_, buffer)| path::equal(&buffer.place.real, &real)).copied().collect()
     }
 
-    /// The editor may have opened the repository through a link, and would take another spelling for another file.
+    /// The file's URI as the editor spells it. The editor may have opened the repository through a link, and would
+    /// treat another spelling as another file.
     pub fn uri(&self, file: &str) -> Option<Url> {
         if let Some((uri, _)) = self.buffers.iter().find(|(_, buffer)| path::equal(&buffer.place.path, file)) {
             return Some((*uri).clone());

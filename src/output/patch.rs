@@ -8,7 +8,7 @@ use crate::model::{Content, FileChange};
 use crate::platform::path;
 use crate::text::secrets;
 
-/// After this long, a correct but longer diff is printed.
+/// The time limit for finding the shortest diff. After it, the diff is still correct but may be longer.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 type Side<'a> = Option<(String, &'a Content)>;
@@ -63,12 +63,12 @@ fn write_file(out: &mut String, old: &Side, new: &Side) {
         Some(_) => name,
     };
     *out += &format!("--- {}\n+++ {}\n", label(old, a), label(new, b));
-    // A secret near an edit stays out of the patch. git needs one line of context.
+    // Use less context if it would show a secret. git needs at least one line of context.
     let usual = hunks(&old_text, &new_text, 3);
     *out += &if secrets::hide(&usual) == usual { usual } else { hunks(&old_text, &new_text, 1) };
 }
 
-/// Only UTF-8 files are edited. Others can be renamed, which prints none of their text.
+/// The text of one side. Only UTF-8 files are edited. Other files can only be renamed, which prints none of their text.
 fn text(side: &Side) -> String {
     match side {
         Some((_, Content::File(bytes))) => String::from_utf8_lossy(bytes).into_owned(),
@@ -78,7 +78,7 @@ fn text(side: &Side) -> String {
 }
 
 fn hunks(old: &str, new: &str, context: usize) -> String {
-    // For git only LF ends a line, but the line splitter of `similar` also takes a lone CR.
+    // Split the lines here: git ends a line only at LF, but `similar` would also end one at a lone CR.
     let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let diff = TextDiff::configure().timeout(PATIENCE).diff_slices(&old, &new);
     let (mut out, mut shift) = (String::new(), 0);

@@ -1,4 +1,4 @@
-//! The fixes that were proved, as changes to files.
+//! The verified fixes, as changes to files.
 
 use crate::model::FileChange;
 
@@ -11,7 +11,7 @@ pub struct Patch {
     pub fixed: Vec<String>,
     /// The title of each fix that was left out, with the reason.
     pub left_out: Vec<(String, String)>,
-    /// How many problems have only an unsafe fix, which was not asked for and so was not proved.
+    /// How many problems have only an unsafe fix. Those fixes were not requested, so they were not verified.
     pub unsafe_fixes: usize,
     /// Whether a second run, after this patch is applied, may have more fixes.
     pub has_more: bool,

@@ -80,7 +80,7 @@ fn a_guess_has_no_patch() {
         ["description: Pays # reword this", "description: \"Pays", "description: Pays\n  license: MIT", "name: till"]
     {
         let tree = repository(&[(SKILL, &format!("---\n{header}\n---\n"))]);
-        assert_eq!(patch(&tree, &["check", "--unsafe-fixes"]).says("Left for you").out, "", "{header}");
+        assert_eq!(patch(&tree, &["check", "--unsafe-fixes"]).says("Findings to fix by hand").out, "", "{header}");
     }
 }
 

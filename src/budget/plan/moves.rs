@@ -1,4 +1,5 @@
-//! The cuts that move a section of the user's text into a document, and leave a pointer to it.
+//! The cuts that move a section of the user's text into a document, and leave a pointer: a sentence that says when to
+//! read that document.
 
 use std::ops::Range;
 
@@ -11,16 +12,16 @@ use crate::model::{Adjustment, Lever, LeverKind, Parts, Recorded};
 use crate::text::markdown::Markdown;
 use crate::text::markdown::topics::Topic;
 
-/// Stands for the pointer that the user will write.
+/// A sample pointer, used to estimate the size of the one that the user will write.
 const TYPICAL_POINTER: &str = "Read [the details](docs/the-topic.md) before you work on this topic.";
 
 impl Move {
-    /// What takes the place of the body.
+    /// The text that replaces the section's body.
     pub fn replacement(heading: &Range<usize>, pointer: &str) -> String {
         if heading.is_empty() { pointer.to_owned() } else { format!("\n\n{pointer}") }
     }
 
-    /// The edit that moves these spans of the request, which are what earlier steps have left of the section.
+    /// The edit that moves the section. `spans` are the parts of it that are still in the request after earlier steps.
     pub fn adjustment(&self, placed: &Placed, spans: &[Range<usize>]) -> Option<Adjustment> {
         let (to, pointer) = self.place.clone()?;
         let in_file: Option<Vec<_>> = spans.iter().map(|span| placed.in_file(span)).collect();
@@ -88,7 +89,7 @@ fn advice(section: &Move) -> String {
     }
 }
 
-/// Where the heading and the body are in a request that has the file in another form, such as without its comments.
+/// Finds the section's heading and body in a request that has a changed form of the file, such as one without comments.
 fn by_heading(
     section: &Move,
     placed: &Placed,
@@ -108,7 +109,8 @@ fn by_heading(
     Some((start..heading_end, heading_end..start + text.len()))
 }
 
-/// What the pointer adds. It is counted with the text on both sides, because a token can span the joint.
+/// The size that the pointer sentence adds. It is counted together with the heading before it and the whitespace after
+/// it, because one token can cross those boundaries.
 fn pointer_size(section: &Move, heading: Range<usize>, body_end: usize, subject: &Subject) -> Size {
     let (counted, text) = (subject.counted, &subject.counted.request.text);
     let pointer = section.place.as_ref().map_or(TYPICAL_POINTER, |(_, pointer)| pointer);

@@ -1,4 +1,4 @@
-//! The cuts that disable a whole plugin. An update would undo an edit to one of its files.
+//! The cuts that disable a whole plugin. A plugin's files are never edited, because an update would undo the edit.
 
 use super::cuts::{Cut, Harm, Subject};
 use crate::budget::tree::NodeKind;
@@ -7,7 +7,7 @@ use crate::phrase;
 
 pub fn cuts(subject: &Subject) -> Vec<Cut> {
     let sections = &subject.counted.request.sections;
-    // The user's own text, or the agent's, comes back in place of a plugin's prompt or style.
+    // If a plugin's prompt or style is disabled, the user's or the agent's own text takes its place.
     let replacing: Vec<_> =
         sections.iter().filter(|it| matches!(it.kind, SectionKind::System | SectionKind::Append)).collect();
     let mut cuts = Vec::new();

@@ -7,7 +7,8 @@ pub const COUNT: usize = 1 << 19;
 pub const EMPTY: u32 = u32::MAX;
 pub const OFFSET_MASK: u32 = (1 << 22) - 1;
 
-/// The first slot to try for these bytes, and their tag.
+/// Hashes a token. Returns the first slot to try in the table, and a tag: more hash bits, which rule out most wrong
+/// slots.
 pub fn locate(bytes: &[u8]) -> (usize, u32) {
     let hash = bytes
         .iter()

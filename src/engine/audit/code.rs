@@ -1,4 +1,4 @@
-//! Searches the commands that run by themselves, and the repository's scripts behind them, for hostile behavior.
+//! Looks for hostile behavior in commands that run automatically, and in the repository's scripts that they call.
 
 use std::rc::Rc;
 
@@ -11,7 +11,7 @@ use crate::rules::security::behavior::{self, Language, Search};
 use crate::rules::security::hostile_code;
 use crate::source::{Disk, Kind};
 
-/// What an import may leave out.
+/// The endings to try for an import, because an import may omit the end of a file's path.
 const ENDINGS: [&str; 10] =
     ["", ".ts", ".js", ".mjs", ".cjs", ".py", "/index.ts", "/index.js", "/__init__.py", "/__main__.py"];
 
@@ -22,11 +22,12 @@ type Script = (String, Option<Language>);
 pub struct Coverage {
     /// The files that were searched to their end.
     pub searched: FxHashSet<String>,
-    /// The files that could not be read, or not to their end.
+    /// The files that could not be read, or were searched only in part.
     pub failed: FxHashSet<String>,
 }
 
-/// Searches all that the stacks run, and adds the scripts that it reaches to each capability's `files`.
+/// Searches every command and script that the agent can run. Adds the scripts that it finds to each capability's
+/// `files`.
 pub fn search(disk: &Disk, stacks: &mut [Stack], coverage: &mut Coverage) -> Vec<Finding> {
     let mut searcher = Searcher::new(disk, coverage);
     for stack in stacks.iter_mut() {
@@ -35,7 +36,7 @@ pub fn search(disk: &Disk, stacks: &mut [Stack], coverage: &mut Coverage) -> Vec
         }
         stack.diagnostics.errors.append(&mut searcher.errors);
     }
-    // A skill's script runs only on demand.
+    // A skill's script runs only on demand, so its findings are warnings instead of errors.
     for stack in stacks {
         let scripts = stack.files.iter().filter(|entry| entry.kind == FileKind::Script);
         let scripts = scripts.filter(|entry| entry.escape.is_none()).map(|entry| (entry.path.clone(), None));
@@ -82,7 +83,7 @@ impl<'a> Searcher<'a> {
         capability.files = capability.files.drain(..).chain(reached).unique().collect();
     }
 
-    /// Returns the scripts and all that they run, over any number of hops.
+    /// Searches these scripts and every script that they run, directly or indirectly. Returns the paths of all of them.
     fn follow(&mut self, mut scripts: Vec<Script>, cwd: &str, severity: Severity) -> Vec<String> {
         let mut reached = FxHashSet::default();
         while let Some((file, language)) = scripts.pop() {
@@ -113,7 +114,7 @@ impl<'a> Searcher<'a> {
         let text = &document.text;
         let is_plain = !path::name(file).contains('.') && !text.starts_with("#!") && !text.contains('\0');
         let language = language.filter(|_| !file.ends_with(".json")).or_else(|| Language::of_shebang(text));
-        // The verdict lists a file in another language as not read.
+        // A file in an unsupported language is skipped here. The verdict lists it as not read.
         let Some(language) = language.or(Language::of_file(file)).or(is_plain.then_some(Language::Shell)) else {
             return Vec::new();
         };
@@ -136,7 +137,7 @@ impl<'a> Searcher<'a> {
             self.unread(Location::file(file), "its code is nested too deeply");
         }
         for (behavior, at) in search.found.into_iter().unique_by(|(behavior, _)| *behavior) {
-            // The rest of the line may hold a secret.
+            // Do not quote the line, because the rest of it may hold a secret.
             let place = place(at).unquoted();
             if self.seen.insert((place.clone(), behavior)) {
                 self.findings.push(hostile_code::finding(behavior, place, severity));
@@ -164,7 +165,8 @@ impl<'a> Searcher<'a> {
         scripts
     }
 
-    /// The files that a path may mean. A variable in it usually stands for a folder above the caller.
+    /// The files that a written path may refer to. A variable in the path usually means a folder above the calling
+    /// script.
     fn resolve(&self, written: &str, language: Option<Language>, caller: &str, cwd: &str) -> Vec<String> {
         let written = written.replace('\\', "/");
         let (is_anchored, rest) = match written.rsplit_once('$') {

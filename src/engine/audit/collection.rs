@@ -1,20 +1,20 @@
-//! Finds the skills that a folder offers to be copied: the folder itself, or a collection.
+//! Finds the skills that users would install from a folder. The folder can be one skill or a collection of skills.
 
 use crate::engine::survey::Walk;
 use crate::platform::path;
 use crate::source::{Disk, Node};
 
-/// A folder whose name ends in one of these words holds tests, samples or the work of others.
+/// A folder whose name ends in one of these words holds tests, samples or third-party code.
 const MATERIAL: &str = "test tests testdata spec specs e2e evals mocks fixture fixtures snapshots golden example examples \
     sample samples demo demos template templates vendor vendored party";
 
-/// A folder with one of these is an application or a library.
+/// A folder that has one of these files is an application or a library.
 const MANIFESTS: [&str; 4] = ["package.json", "pyproject.toml", "Cargo.toml", "go.mod"];
 
-/// An application offers a skill only this close to its top, or in its `skills` folder.
+/// In an application, a skill counts as installable only up to this depth, or in the `skills` folder.
 const APPLICATION_DEPTH: usize = 2;
 
-/// Every skill's file in the walk, in path order. Folders behind links are not walked, so those are looked at too.
+/// The file of every skill in the walk, in path order. Also checks linked folders, which the walk does not enter.
 pub fn all_skills(walk: &Walk, disk: &Disk) -> Vec<String> {
     let mut files = Vec::new();
     for (folder, children) in &walk.listings {
@@ -31,7 +31,7 @@ pub fn all_skills(walk: &Walk, disk: &Disk) -> Vec<String> {
     files
 }
 
-/// Whether users who are pointed to `top` would install this skill. Fixtures and an application's own data are not.
+/// Whether a user who installs from `top` would get this skill. False for fixtures and an application's own data.
 pub fn is_offered(disk: &Disk, top: &str, skill: &str) -> bool {
     if !path::contains(top, skill) {
         return false;
@@ -40,7 +40,7 @@ pub fn is_offered(disk: &Disk, top: &str, skill: &str) -> bool {
     folders.reverse();
     let Some((own, above)) = folders.split_last() else { return true };
     if path::name(folders[0]).eq_ignore_ascii_case("skills") {
-        // A skill may hold another one as its sample. That is read as one of its files.
+        // A skill inside another skill is a sample. It is read as one of the outer skill's files.
         return !above.iter().skip(1).any(|folder| disk.exists(&path::join(folder, "SKILL.md")));
     }
     let is_material = |folder: &&str| {

@@ -18,17 +18,17 @@ use crate::report::{Brief, IfInstalled, Item, Verdict};
 use crate::rules;
 use crate::source::Disk;
 
-/// One agent's reading of one thing that can be installed. Its survey has a single stack.
+/// One installable item, such as a plugin, as one agent would load it. Its survey has a single stack.
 pub struct Found<'a> {
     pub launch: &'a Launch,
     pub survey: Survey,
     installable: Installable,
-    /// Whether it is a later agent's reading of the same skills, which the verdict shows as one thing.
+    /// Whether an earlier agent has already loaded the same skills. The verdict shows them only once.
     is_repeat: bool,
 }
 
-/// Looks at the repository's root, and at the folder that the user named. Every agent counts, since the user may be
-/// about to install it for any of them.
+/// Finds installable items in the repository's root and in the folder that the user named. Tries every agent, because
+/// the user may install an item for any of them.
 pub fn find<'a>(launches: &[&'a Launch], walk: &Arc<Walk>, clone: &Disk, is_packed: bool) -> Vec<Found<'a>> {
     let folders: Vec<&str> = [&walk.top, &launches[0].cwd].into_iter().map(String::as_str).unique().collect();
     let mut found = Vec::new();
@@ -62,7 +62,7 @@ fn skills_read<'a>(surveys: impl Iterator<Item = &'a Survey>) -> FxHashSet<Strin
     skills.map(|entry| entry.path.clone()).collect()
 }
 
-/// Adds the part about installing to the first verdict, with the files that were and were not read for it.
+/// Adds the "If you install" part to the first verdict, and lists the files that were and were not read for that part.
 pub fn add_to(verdicts: &mut [Verdict], all: &[Found], walk: &Walk, clone: &Disk) {
     let verdict = &mut verdicts[0];
     for found in all {
@@ -92,13 +92,14 @@ pub fn add_to(verdicts: &mut [Verdict], all: &[Found], walk: &Walk, clone: &Disk
     verdicts[0].not_read.extend(unread);
 }
 
-/// A file can count both for the project and once installed. It is reported once, in its more severe form.
+/// Adds the findings about installed items. One that the project has too is reported once, with the higher severity.
 pub fn add_findings(findings: &mut Vec<Finding>, more: Vec<Finding>, repo: &Repo) {
     *findings = rules::merge(vec![("", std::mem::take(findings)), ("", more)], repo);
     findings.iter_mut().for_each(|finding| finding.agents.clear());
 }
 
-/// A setting's command, such as an install script, does not run during a session.
+/// Whether this capability can add text to a session. A setting's command, such as an install script, cannot, because
+/// it does not run during a session.
 fn may_add_text(capability: &Capability) -> bool {
     match capability.trigger {
         Some((trigger, _)) => matches!(trigger, Trigger::Hook | Trigger::Server),
@@ -106,7 +107,8 @@ fn may_add_text(capability: &Capability) -> bool {
     }
 }
 
-/// The tokens that every request gains: the lines of skills and subagents, and any forced text.
+/// The tokens that an install adds to every request: the listings of skills and subagents, and text that is always
+/// sent.
 fn tokens(stack: &Stack, launch: &Launch) -> usize {
     let listing = launch.harness.profile().skill_listing;
     let mut text = String::new();
@@ -120,9 +122,9 @@ fn tokens(stack: &Stack, launch: &Launch) -> usize {
     Tokenizer::default().count(&text)
 }
 
-/// Names the skills that lie where neither an agent nor an installer would look.
+/// Lists the skills that are in a place where no agent or installer would look.
 fn unread_skills(walk: &Walk, clone: &Disk, read: &FxHashSet<&String>) -> Vec<Item> {
-    // The folders of other agents start with a dot, and the verdict speaks of those elsewhere.
+    // Skip dot-folders. They belong to other agents, which another part of the verdict covers.
     let is_hidden = |skill: &str| clone.repo.relative(skill).split('/').any(|part| part.starts_with('.'));
     let text = "a skill that no agent loads from here; to read it, run `pi-inspect audit` on its folder";
     let skills = collection::all_skills(walk, clone).into_iter().filter(|skill| clone.exists(skill));

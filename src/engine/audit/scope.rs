@@ -33,7 +33,7 @@ impl Scope {
         Ok(scope)
     }
 
-    /// Leaves out a rarely used agent unless the repository has that agent's folder.
+    /// The agents that are not fully audited. A rarely used agent is included only if the repository has its folder.
     pub fn others_in_use(&self, walk: &Walk) -> Vec<&Launch> {
         let marks = || walk.marked.iter().flat_map(|folder| &folder.marks);
         let has = |folder: &str| marks().any(|name| name.eq_ignore_ascii_case(folder));

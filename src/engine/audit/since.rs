@@ -1,4 +1,4 @@
-//! `audit --since`: compares an audit with that of an earlier revision.
+//! `audit --since`: compares an audit with the audit of an earlier revision.
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -40,7 +40,8 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// Marks the findings that the revision has too, and says of the others which files behind them have changed.
+    /// Marks the findings that the earlier revision also has. For the other findings, names the files that have
+    /// changed.
     fn mark_known(&self, findings: &mut [Finding], earlier: &[Finding]) {
         let repo = &self.now.repo;
         let by_fingerprint: FxHashMap<_, _> = rules::fingerprints(earlier, repo).into_iter().zip(earlier).collect();
@@ -60,7 +61,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn is_same(&self, finding: &Finding, old: &Finding) -> bool {
-        // Without a quote, the fingerprint does not tell whether the text or the link has changed.
+        // If a finding quotes no text, its fingerprint cannot show whether the file's text or link has changed.
         let mut unquoted = finding.locations.iter().filter(|place| place.quote.is_none());
         finding.severity <= old.severity
             && finding.facts != Facts::Unread
@@ -74,7 +75,7 @@ impl<'a> Comparison<'a> {
         if earlier.is_empty() || !now.value_digests.iter().all(|value| old_values.contains(value)) {
             return false;
         }
-        // A script that was removed is behind it only in the revision.
+        // Also check the files that the earlier revision ran, because a script may have been removed since then.
         let files = now
             .files
             .iter()
@@ -96,7 +97,7 @@ impl<'a> Comparison<'a> {
         false
     }
 
-    /// What cannot be read counts as changed. A folder has changed if any file in it has.
+    /// Whether a file, or any file in a folder, has changed. An unreadable file counts as changed.
     fn has_changed(&self, top: &str) -> bool {
         self.changed.get(top, || {
             let (mut pending, mut entered) = (vec![top.to_owned()], FxHashSet::default());
@@ -117,7 +118,7 @@ impl<'a> Comparison<'a> {
         })
     }
 
-    /// Line ends do not count, since git may have converted them.
+    /// Ignores differences in line endings, because git may have converted them.
     fn has_same_text(&self, file: &str) -> bool {
         let (Ok(now), Ok(before)) = (self.now.read(file), self.before.read(file)) else { return false };
         now.undecoded == before.undecoded && now.text.lines().eq(before.text.lines())

@@ -16,7 +16,7 @@ use crate::platform::path;
 use crate::report::Unchecked;
 use crate::source::Disk;
 
-/// Each agent's own files and folders, outside samples and templates, starting from the root.
+/// The files and folders that belong to one agent, each with that agent's name. Skips samples and templates.
 fn own_files<'a>(walk: &'a Walk, disk: &'a Disk) -> impl Iterator<Item = (&'static str, String)> + 'a {
     let mut found = Vec::new();
     for (folder, children) in &walk.listings {
@@ -63,7 +63,7 @@ pub fn unchecked(
     unchecked
 }
 
-/// The agents that the repository around `folder` is set up for. Files that many agents read count for the default one.
+/// The agents that the repository of `folder` is set up for. A file that many agents read counts for the default agent.
 pub fn agents_in_use(folder: &Path) -> Result<Vec<&'static str>> {
     let (repo, _) = launch::locate(folder)?;
     if !repo.is_project {

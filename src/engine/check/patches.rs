@@ -1,4 +1,4 @@
-//! Makes and proves the fixes for the findings of `check`.
+//! Makes the fixes for the findings of `check`, and verifies them by running the check again in memory.
 
 use std::sync::Arc;
 
@@ -27,14 +27,14 @@ pub struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// `findings` start as those of `judged`, and gain their fixes.
+    /// Builds the patch. `findings` must be the findings of `judged`; each one gets its verified fix.
     pub fn patch(&self, judged: &Judged, findings: &mut [Finding], options: &Options) -> Result<Patch> {
         let disk = self.working_tree;
         let agents = self.launches.iter().zip(&judged.surveys);
         let stacks =
             agents.flat_map(|(launch, survey)| survey.stacks.iter().map(|stack| (launch.harness.homes(), stack)));
         let candidates = Candidate::of_findings(findings, &Workspace::new(disk, stacks.collect()));
-        // An edit also reaches the prompts that were not selected.
+        // Verify against every prompt, because an edit can also change prompts that were not selected.
         let everything = self.selection.widened(&disk.repo.root);
         let observe = |changes: Option<&Arc<Changes>>| {
             let edited = changes.map(|changes| self.edited(changes));

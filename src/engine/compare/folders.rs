@@ -17,7 +17,7 @@ use crate::report::compare::Comparison;
 use crate::report::{Body, Report};
 use crate::source::Disk;
 
-/// Each folder is loaded for every agent, and its whole comparison is kept.
+/// The most folders that `--all` compares. Each one is loaded for every agent, and its result stays in memory.
 const MAX_FOLDERS: usize = 2000;
 
 pub fn run(
@@ -38,7 +38,7 @@ pub fn run(
         caveats.push(format!("{} could not be compared: {}. {}", disk.repo.show(folder), error.cause, error.fix));
     }
 
-    // An agent's own folder can hold an instruction file, but nobody starts there.
+    // Skip an agent's config folder. It can hold an instruction file, but nobody starts the agent there.
     let marked = walk.marked.iter().map(|marked| &marked.folder).filter(|folder| !is_mark(path::name(folder)));
     let folders: Vec<_> = [root].into_iter().chain(marked).unique().collect();
     ensure!(

@@ -29,7 +29,7 @@ pub fn make(
     let observe = |changes: Option<&Arc<Changes>>| {
         let edited = changes.map(|changes| disk.edited(changes));
         let disk = edited.as_ref().unwrap_or(disk);
-        // No edit can grant trust, so the proof assumes it.
+        // An edit cannot grant trust, so the fixes are verified as if the folder were trusted.
         let loaded: Vec<_> =
             compared.par_iter().map(|(folder, _)| views(launches, chosen, folder, disk, true).0).collect();
         let (mut observed, mut problems) = (Observed::default(), BTreeMap::new());
@@ -45,7 +45,8 @@ pub fn make(
                 loaded.iter().flatten().filter(|view| view.launch.name() == launch.name()).map(|view| &view.stack);
             let stacks: Vec<_> = stacks.collect();
             observed.add_stacks(launch, stacks.iter().copied(), disk);
-            // A problem that one agent has already is not new when a link gives the file to another.
+            // If one agent already has a problem with a file, it is not a new problem when a link gives the file to
+            // another agent.
             for finding in crate::rules::run(&stacks, &launch.context(Job::Inspect, None)) {
                 let problem = Problem { path: disk.real(finding.path()), ..Problem::of(&finding) };
                 let severity = problems.entry(problem).or_insert(finding.severity);
@@ -66,7 +67,8 @@ fn gap(file: &str, agent: &str) -> Problem {
     Problem { rule: "gap", path: file.to_owned(), name: agent.to_owned() }
 }
 
-/// A step that deletes a file and the next one, which puts a bridge in its place, only work together.
+/// Turns the steps into candidate fixes. A step that deletes a file is joined with the next step, which puts an import
+/// or a link in its place, because neither works alone.
 fn candidates(steps: &[&Step]) -> Vec<Candidate> {
     let mut groups = Vec::<(Fix, Vec<Problem>)>::new();
     for step in steps {

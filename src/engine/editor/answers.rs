@@ -2,14 +2,15 @@
 
 use crate::model::FileKind;
 
-/// Lines start at 1. Tokens are in o200k_base, as in `check`.
+/// The token counts of one file. Lines start at 1. Tokens are counted with o200k_base, as in `check`.
 pub struct FileCosts {
     pub kind: FileKind,
     /// The file's tokens, and then each other size that has a limit.
     pub sizes: Vec<Measure>,
     /// Each heading's line, with the tokens of its section and subsections.
     pub headings: Vec<(usize, usize)>,
-    /// The agents that cut the file, each with the line of the cut. `None` if no part of the file fits.
+    /// The agents that truncate the file, each with the line where it stops. The line is `None` if no part of the file
+    /// fits.
     pub cuts: Vec<(&'static str, Option<usize>)>,
 }
 
@@ -31,7 +32,8 @@ pub struct Outcome {
     pub loading: Loading,
     pub reason: String,
     pub fix: Option<String>,
-    /// As they are shown, each with whether its subfolders count too, unless another outcome names them.
+    /// The folders' names for display. The flag is true if the outcome also applies to subfolders that no other outcome
+    /// names.
     pub folders: Vec<(String, bool)>,
 }
 

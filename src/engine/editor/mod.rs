@@ -24,13 +24,13 @@ use crate::source::{Changes, Disk, Kind, Watch};
 
 const BOM: &str = "\u{feff}";
 
-/// Where a file that an editor names really is.
+/// The repository and the paths of a file that the editor names.
 #[derive(Clone)]
 pub struct Place {
     pub repo: Repo,
-    /// Below the repository's root. Its last part may be a symlink.
+    /// The file's path below the repository's root. Its last part may be a symlink.
     pub path: String,
-    /// Without symlinks.
+    /// The file's path with all symlinks resolved.
     pub real: String,
 }
 
@@ -51,7 +51,7 @@ impl Place {
 pub struct Unsaved<'a> {
     pub place: &'a Place,
     pub text: &'a str,
-    /// Whether the user changed it since it was opened or saved.
+    /// Whether the user has changed the buffer since it was opened or saved.
     pub is_edited: bool,
 }
 
@@ -60,7 +60,7 @@ pub struct Project<'a> {
     /// The open files that `check` can see. It does not see those that git ignores.
     checked: Vec<&'a Place>,
     checked_changes: Arc<Changes>,
-    /// All that this user has, with every buffer.
+    /// All of this user's files, with every open buffer in place of its file.
     machine: Disk,
 }
 
@@ -88,10 +88,11 @@ impl<'a> Project<'a> {
         Self { repo: repo.clone(), checked, checked_changes, machine }
     }
 
-    /// What `check` says about the open files. `None` if none of them is its business.
+    /// The result of `check` for the open files. `None` if `check` does not cover any of them.
     pub fn check(&self, choice: &Choice, watch: &Arc<Watch>) -> Result<Option<Report>> {
         let is_known = |place: &&Place| self.is_config(place) || self.is_for_agents(place);
-        // Outside git the root can be a huge folder, such as the one for downloads. It is not searched without cause.
+        // Outside git the root can be a huge folder, such as Downloads. Search it only if a config or an agent's file
+        // is open.
         if self.checked.is_empty() || !self.repo.is_repository && !self.checked.iter().any(is_known) {
             return Ok(None);
         }
@@ -100,8 +101,8 @@ impl<'a> Project<'a> {
         Ok((is_relevant || self.checked.iter().any(|place| watch.has_read(&place.real))).then_some(report))
     }
 
-    /// The proved fixes, safe or not, for one rule's findings on these lines or about the whole file. Each rule has a
-    /// proof of its own, because the user applies one fix at a time.
+    /// The verified fixes, safe or unsafe, for one rule's findings on these lines or about the whole file. Each rule's
+    /// fixes are verified separately, because the user applies one fix at a time.
     pub fn fixes(&self, choice: &Choice, rule: &str, place: &Place, lines: &RangeInclusive<usize>) -> Result<Vec<Fix>> {
         let is_here = |at: &Location| at.line.is_none_or(|line| lines.contains(&line)) && self.is_same(&at.path, place);
         let is_wanted = |finding: &Finding| finding.rule == rule && finding.locations.iter().any(is_here);
@@ -144,8 +145,8 @@ impl<'a> Project<'a> {
     }
 }
 
-/// An editor hides a file's byte order mark and its encoding, and puts them back when it saves. Agents see both.
-/// `None` if the file on disk is to be used.
+/// The content that saving the buffer would write, or `None` if the file on disk should be used. An editor hides a
+/// file's byte order mark and encoding, and restores them when it saves. Agents see both.
 fn content_when_saved(buffer: &Unsaved, disk: &Disk) -> Option<Content> {
     let saved = disk.read(&buffer.place.real).unwrap_or_default();
     let is_file = matches!(disk.kind(&buffer.place.real), Kind::File | Kind::Missing);

@@ -21,12 +21,12 @@ use crate::source::{Changes, Disk};
 use crate::text::markdown::{self, Heading, Markdown};
 use crate::{limits, phrase};
 
-/// One file under all agents, whichever of them the config names.
+/// One open file, with every agent, including those that the config does not name.
 struct Subject<'a> {
     place: &'a Place,
     disk: &'a Disk,
     agents: Vec<Arc<dyn Harness>>,
-    /// `None` if `check` does not judge the file.
+    /// The repository's policy. `None` if `check` does not cover the file.
     policy: Option<Policy>,
 }
 
@@ -36,8 +36,8 @@ impl Project<'_> {
         self.with_subject(place, |subject| !subject.nearby_entries().is_empty())
     }
 
-    /// `None` for a file whose text no agent is told. `listed` is its kind in the last check, which also
-    /// knows the imports from other folders.
+    /// The file's token counts, or `None` if no agent gets its text. `listed` is the file's kind in the last check. It
+    /// is needed because only a full check finds imports from other folders.
     pub fn costs(&self, place: &Place, listed: Option<FileKind>) -> Option<FileCosts> {
         self.with_subject(place, |subject| subject.costs(listed))
     }
@@ -55,7 +55,8 @@ impl Project<'_> {
         })
     }
 
-    /// A team's file is judged as in `check`, the same for everyone. Any other is judged with this user's setup.
+    /// Calls `answer` for this file. A team's file is loaded as in `check`, which is the same for everyone. Any other
+    /// file is loaded with this user's setup.
     fn with_subject<T>(&self, place: &Place, answer: impl FnOnce(&Subject) -> T) -> T {
         let shared = self.shared();
         let is_checked = self.checked.iter().any(|checked| checked.path == place.path);
@@ -76,7 +77,7 @@ impl Project<'_> {
 }
 
 impl Subject<'_> {
-    /// The root, the file's own folder, and those between them that have something for this agent.
+    /// The root, the file's own folder, and the folders between them that have files for this agent.
     fn folders_above(&self, agent: &dyn Harness) -> Vec<&str> {
         let (root, own) = (&self.disk.repo.root, owner(self.disk, &self.place.path));
         let has_mark =
@@ -87,7 +88,7 @@ impl Subject<'_> {
         folders
     }
 
-    /// Of several paths to the file, the one that loads.
+    /// The entry for this file. If several paths lead to the file, prefers the one that loads.
     fn find<'e>(&self, entries: impl IntoIterator<Item = &'e Entry>) -> Option<Entry> {
         let is_it = |entry: &&Entry| entry.path == self.place.path || self.disk.real(&entry.path) == self.place.real;
         entries.into_iter().filter(is_it).min_by_key(|entry| (loading(entry), entry.path != self.place.path)).cloned()
@@ -102,7 +103,8 @@ impl Subject<'_> {
         self.find(&loader.finish().files)
     }
 
-    /// The file's entries when each agent starts above it. This needs no walk, so it is quick enough for each keystroke.
+    /// The file's entries when each agent starts in a folder above it. This does not walk the repository, so it is fast
+    /// enough to run on each keystroke.
     fn nearby_entries(&self) -> Vec<(&'static str, Entry)> {
         let nearest = |agent: &Arc<dyn Harness>| {
             let entry =
@@ -156,7 +158,7 @@ impl Subject<'_> {
             *root = self.on_read(agent);
         }
 
-        // A folder is named only where the outcome differs from that in the folder above.
+        // List a folder only if its outcome differs from the outcome in the folder above.
         let key = |entry: &Option<Entry>| entry.as_ref().map(|entry| (loading(entry), entry.reason().to_owned()));
         let mut outcomes = IndexMap::<_, Outcome>::new();
         let mut inherited = IndexMap::<&str, Option<(Loading, String)>>::new();
@@ -185,7 +187,8 @@ impl Subject<'_> {
         Some(self.find(added.iter().map(|added| &added.entry))?.skipped(Skip::new(Cause::OnDemand, reason, "")))
     }
 
-    /// Whether the same happens in a subfolder that has no agent files. One is made up in memory.
+    /// Whether the file has the same outcome in a subfolder without agent files. The test uses a fake subfolder in
+    /// memory.
     fn is_inherited(&self, folder: &str, entry: &Entry, agent: &dyn Harness) -> bool {
         let (subfolder, mut changes) = (path::join(folder, "any subfolder"), Changes::default());
         changes.set(&path::join(&subfolder, "any file"), Some(Content::File(Arc::default())));

@@ -1,4 +1,5 @@
-//! Turns proposed fixes into a patch. Each must be inside the patch's root, and must be proved in memory.
+//! Turns proposed fixes into a patch. Each fix must stay inside the patch's root, and must be proved: it is applied in
+//! memory and the command is run again to verify it.
 
 mod folder;
 mod observed;
@@ -31,19 +32,19 @@ pub type Observe<'a> = dyn Fn(Option<&Arc<Changes>>) -> Result<Observed> + 'a;
 pub struct Options {
     pub purpose: Purpose,
     pub allows_unsafe: bool,
-    /// Absolute, without symlinks. `None` for the repository's root.
+    /// The folder where the patch's paths start: absolute, without symlinks. `None` means the repository's root.
     pub root: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
-    /// Only the number of fixes is shown, so the proof gives up early.
+    /// Only the number of fixes is shown, so verification stops after a few runs.
     Count,
     Print,
 }
 
 impl Purpose {
-    /// How often the proof may run the command again.
+    /// The most times that the command may be run again to verify the fixes.
     fn rounds(self) -> usize {
         match self {
             Self::Count => 3,
@@ -52,13 +53,13 @@ impl Purpose {
     }
 }
 
-/// One thing to mend, with the fixes that may do it.
+/// One thing to repair, with the fixes that may repair it.
 pub struct Candidate {
-    /// The best first. One that fails is removed.
+    /// The fixes to try, the best first. A fix that fails is removed.
     fixes: VecDeque<Fix>,
     /// The problems that must be gone afterwards.
     mends: Vec<Problem>,
-    /// The index of its finding.
+    /// The index of the finding that this candidate fixes, if any.
     finding: Option<usize>,
     verdict: Verdict,
 }
@@ -67,7 +68,7 @@ enum Verdict {
     Untried,
     Proved,
     Overlaps,
-    /// With the title of the best fix, and why it failed.
+    /// Holds the title of the best fix, and the reason why it failed.
     Rejected(String, String),
 }
 
@@ -118,13 +119,14 @@ pub struct Patcher<'a> {
     pub options: &'a Options,
     /// The working tree.
     pub disk: &'a Disk,
-    /// Whether the agents may lose text, as they do in a plan.
+    /// Whether a fix may remove text from the prompt, as the steps of a budget plan do.
     pub allows_loss: bool,
     pub observe: &'a Observe<'a>,
 }
 
 impl Patcher<'_> {
-    /// Also gives each finding its proved fix. Without candidates, nothing is run again.
+    /// Builds the patch, and gives each finding its verified fix. If there are no candidates, the command is not run
+    /// again.
     pub fn make(&self, mut candidates: Vec<Candidate>, findings: &mut [Finding]) -> Result<Patch> {
         let root = self.options.root.clone().unwrap_or_else(|| self.disk.real(&self.disk.repo.root));
         let mut patch = Patch { root, ..Patch::default() };
@@ -139,7 +141,7 @@ impl Patcher<'_> {
             }
             self.remove_unusable(candidate, &patch.root);
         }
-        // Of two fixes that overlap, the earlier is kept.
+        // Put safe fixes first, because the earlier of two overlapping fixes is kept.
         candidates.sort_by_key(|candidate| candidate.fix().is_some_and(|fix| !fix.is_safe));
         if candidates.iter().any(|candidate| candidate.fix().is_some()) {
             let (disk, before, purpose) = (self.disk, &(self.observe)(None)?, self.options.purpose);
@@ -147,7 +149,7 @@ impl Patcher<'_> {
             if let Some(proved) = proof.run(&mut candidates) {
                 patch.tokens = before.token_changes(&proved.after, disk);
                 patch.files = proved.files;
-                // Another fix may have mended it too.
+                // Drop a failed candidate if another fix has solved its problem.
                 candidates.retain(|it| matches!(it.verdict, Verdict::Proved) || !it.is_mended(before, &proved.after));
             }
         }
@@ -161,7 +163,7 @@ impl Patcher<'_> {
                     }
                 }
                 (Verdict::Rejected(title, reason), _) => {
-                    // The fix that is in the patch may remove what stood in this one's way.
+                    // The overlap may be gone once the patch is applied, so a second run may include this fix.
                     patch.has_more |= mends.iter().any(|problem| changed.contains(&problem.path));
                     patch.left_out.push((title, reason));
                 }

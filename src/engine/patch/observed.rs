@@ -15,7 +15,7 @@ use crate::rules::Job;
 use crate::rules::size::prompt_too_large;
 use crate::source::Disk;
 
-/// A finding without what an edit changes: its line, its quote and its size.
+/// Identifies a finding before and after a patch. It omits the line, the quote and the size, which an edit can change.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Problem {
     pub rule: &'static str,
@@ -38,14 +38,14 @@ impl Problem {
 #[derive(Clone, Copy, Default)]
 pub struct Count {
     pub all: usize,
-    /// Warnings and errors.
+    /// How many of the findings are warnings or errors.
     pub serious: usize,
 }
 
 #[derive(Default)]
 pub struct Observed {
     pub problems: BTreeMap<Problem, Count>,
-    /// By agent and folder.
+    /// The instructions and skills that each agent gets, keyed by the agent's name and the folder where it starts.
     told: BTreeMap<(&'static str, String), Told>,
     /// The files that some agent uses, or would use once it trusts their folder or starts there.
     pub used: FxHashSet<String>,
@@ -102,12 +102,14 @@ impl Observed {
         }
     }
 
-    /// A folder with no stack of its own is told what the nearest one above it is told.
+    /// What the agent gets in this folder. A folder that was not loaded gets the same as the nearest loaded folder
+    /// above it.
     fn told_in(&self, agent: &'static str, folder: &str) -> Option<&Told> {
         path::ancestors(folder).find_map(|above| self.told.get(&(agent, above.to_owned())))
     }
 
-    /// The first agent that loses a line or a skill, with the folder and the file. `rewritten` lines do not count.
+    /// The first agent that loses a line or a skill in `after`, with the folder and the file. Lines in `rewritten` do
+    /// not count as lost.
     pub fn first_loss(&self, after: &Self, rewritten: &FxHashSet<String>) -> Option<(&'static str, &str, &str)> {
         for ((agent, folder), then) in &self.told {
             let Some(now) = after.told_in(agent, folder) else { continue };

@@ -30,7 +30,7 @@ pub fn of_plan(plan: &Plan, launch: &Launch, disk: &Disk, tokenizer: Tokenizer, 
         observed.request = Some(Counted::new(request, tokenizer).every_request().tokens);
         Ok(observed)
     };
-    // Asking for a target is asking for the plan's edits.
+    // A user who passes a target wants the plan's edits, so unsafe fixes are allowed.
     let options = &Options { allows_unsafe: options.allows_unsafe || plan.target.is_some(), ..options.clone() };
     let mut patch = Patcher { options, disk, allows_loss: true, observe: &observe }.make(by_file(plan), &mut [])?;
     for step in plan.steps.iter().filter(|step| step.fix.is_none()) {
@@ -45,13 +45,13 @@ pub fn of_plan(plan: &Plan, launch: &Launch, disk: &Disk, tokenizer: Tokenizer, 
     Ok(patch)
 }
 
-/// A skill that is still in the prompt, by its file or by its name.
+/// The problem that a skill is still listed in the prompt. The skill is identified by its file or by its name.
 fn listing(file: &str, name: &str) -> Problem {
     Problem { rule: "listing", path: file.to_owned(), name: name.to_owned() }
 }
 
-/// One candidate for each file, so that a file that cannot be patched does not hold back the rest of its step.
-/// The two files of a move stay together.
+/// Makes one candidate for each file, so that a file that cannot be patched does not block the rest of its step. When
+/// text moves between two files, both are in one candidate.
 fn by_file(plan: &Plan) -> Vec<Candidate> {
     let mut files = IndexMap::<&str, Vec<(&Step, &Fix, &Edit)>>::new();
     let mut moves = Vec::new();

@@ -1,7 +1,8 @@
-//! Applies fixes in memory, runs the command again, and keeps those that do what they promise and nothing worse.
+//! Verifies ("proves") fixes: applies them in memory, runs the command again, and keeps the fixes that solve their
+//! problem and cause no new one.
 //!
-//! All fixes are tried at once, so the usual cost is one more run. If that fails, the fixes that are plainly to blame
-//! are dropped. If none is, the group is split in two.
+//! All fixes are tried at once, so the usual cost is one more run. If that run fails, the fixes that clearly caused the
+//! failure are dropped. If the cause is unclear, the group is split in two and each half is tried.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -21,12 +22,12 @@ pub struct Proof<'a> {
     pub disk: &'a Disk,
     pub observe: &'a Observe<'a>,
     pub before: &'a Observed,
-    /// Whether the agents may lose text, as they do in a plan.
+    /// Whether a fix may remove text from the prompt, as the steps of a budget plan do.
     pub allows_loss: bool,
     pub purpose: Purpose,
 }
 
-/// The files as the proved fixes leave them, and what a run finds then.
+/// The files after the verified fixes are applied, and the result of running the command on them.
 pub struct Proved {
     pub files: Vec<FileChange>,
     pub after: Observed,
@@ -35,17 +36,17 @@ pub struct Proved {
 /// Why a group of fixes fails.
 struct Fault {
     reason: String,
-    /// The file that it is about.
+    /// The file where the failure shows.
     path: String,
-    /// The candidate that did not keep its promise.
+    /// The index of the candidate whose fix did not work, if known.
     culprit: Option<usize>,
 }
 
 impl Proof<'_> {
-    /// Gives each candidate its verdict. `None` if no fix was proved.
+    /// Sets each candidate's verdict. Returns `None` if no fix passed.
     pub fn run(&self, candidates: &mut [Candidate]) -> Option<Proved> {
         let (mut accepted, mut draft, mut proved) = (Vec::new(), Draft::default(), None);
-        // Merging a file away often mends other findings too, so those fixes are tried first.
+        // A fix that merges one file into another often solves other findings too, so such fixes are tried first.
         let is_merge = |index: &usize| candidates[*index].finding.is_some() && candidates[*index].deletes_file();
         let (merges, others) = (0..candidates.len()).partition(is_merge);
         let mut pending: Vec<Vec<_>> = vec![others, merges];
@@ -81,7 +82,8 @@ impl Proof<'_> {
                         let (first, second) = others.split_at(others.len() / 2);
                         pending.extend([second.to_vec(), first.to_vec()]);
                     } else if self.purpose == Purpose::Count && faults.len() <= blamed.len() {
-                        // Each fault has its culprit, so for a count the others need no run of their own.
+                        // Every failure was traced to a fix. Only a count is needed, so accept the other fixes without
+                        // another run.
                         others.iter().filter_map(|&index| candidates[index].fix()).for_each(|fix| draft.add(fix));
                         accepted.extend(others);
                         pending.push(blamed);
@@ -116,7 +118,8 @@ impl Proof<'_> {
         if faults.is_empty() { Ok(Proved { files, after }) } else { Err(faults) }
     }
 
-    /// A rule stops at a limit in each file, so mending some findings there shows the next ones.
+    /// Whether the rule reached its limit of findings in this file. If so, fixing some findings reveals more, and those
+    /// are not new.
     fn is_capped(&self, problem: &Problem) -> bool {
         let same = self.before.problems.range(Problem { name: String::new(), ..problem.clone() }..);
         let same = same.take_while(|(other, _)| other.rule == problem.rule && other.path == problem.path);
@@ -175,7 +178,7 @@ impl Proof<'_> {
     }
 }
 
-/// Rejects the fixes that are plainly to blame. Returns their candidates, and the others.
+/// Rejects the fixes that clearly caused a failure. Returns the indexes of those candidates, and of all others.
 fn reject_culprits(members: Vec<usize>, faults: &[Fault], candidates: &mut [Candidate]) -> (Vec<usize>, Vec<usize>) {
     let is_alone = members.len() == 1;
     members.into_iter().partition(|&index| {
@@ -188,7 +191,7 @@ fn reject_culprits(members: Vec<usize>, faults: &[Fault], candidates: &mut [Cand
     })
 }
 
-/// A problem that moves with a renamed file is not a new one.
+/// The problems after the patch, keyed by each file's path before any rename, so that they do not look new.
 fn by_old_path(after: &Observed, files: &[FileChange]) -> BTreeMap<Problem, Count> {
     let renames = files.iter().filter_map(|change| Some((&change.new.as_ref()?.0, &change.old.as_ref()?.0)));
     let old_paths: FxHashMap<_, _> = renames.collect();
@@ -197,7 +200,7 @@ fn by_old_path(after: &Observed, files: &[FileChange]) -> BTreeMap<Problem, Coun
     problems.map(|(problem, count)| (Problem { path: old_path(&problem.path), ..problem.clone() }, *count)).collect()
 }
 
-/// The lines that edits give new text, as opposed to those that they only delete or that they leave alone.
+/// The lines that the edits replace with new text. Lines that are only deleted are not included.
 fn rewritten_lines<'a>(edits: impl Iterator<Item = &'a Edit>, files: &[FileChange]) -> FxHashSet<String> {
     let old: FxHashMap<_, _> = files.iter().filter_map(|change| change.old.as_ref()).map(|it| (&it.0, &it.1)).collect();
     let mut lines = FxHashSet::default();

@@ -44,7 +44,7 @@ fn of_path(file: &str, edit: &Edit, root: &str, disk: &Disk) -> Option<String> {
     Some(format!("{} {reason}", repo.show(file)))
 }
 
-/// Whether only a patch from the home folder would reach this file.
+/// Whether this file can be patched only if the patch's root is the home folder.
 pub fn needs_home_root(file: &str, root: &str, disk: &Disk) -> bool {
     let is_at_home = disk.repo.home.as_ref().is_some_and(|home| path::contains(&disk.real(home), file));
     is_at_home && !path::contains(root, file) && !disk.repo.contains(file) && !harness::is_installed(file)
@@ -58,7 +58,8 @@ fn is_ignored_move(edit: &Edit, disk: &Disk) -> bool {
     edit.old_path().is_some_and(|from| is_ignored(from, disk))
 }
 
-/// A diff prints the lines that an edit changes and one more on each side. They must be exact, so none can be masked.
+/// Why this edit's text cannot be in a patch. A diff prints the changed lines and one more on each side. Those lines
+/// must be exact, so a secret in them cannot be masked.
 fn of_text(edit: &Edit, disk: &Disk) -> Option<String> {
     let bytes = match (edit, disk.content(edit.path())) {
         (Edit::Replace { .. } | Edit::Delete { .. }, Ok(Some(Content::File(bytes)))) => bytes,
@@ -80,7 +81,8 @@ fn of_text(edit: &Edit, disk: &Disk) -> Option<String> {
         .then(|| format!("the diff of {name} would show a secret"))
 }
 
-/// Prose is full of names such as `key={id}` and `Bearer $TOKEN`. There, only a value with letters and digits counts.
+/// Whether the text holds a secret. Prose is full of placeholders such as `key={id}` and `Bearer $TOKEN`, so in prose a
+/// value counts only if it has both letters and digits.
 pub fn has_secret(file: &str, text: &str) -> bool {
     let looks_real = |value: &str| {
         value.contains(|next: char| next.is_ascii_digit())

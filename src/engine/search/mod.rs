@@ -1,4 +1,4 @@
-//! `files --why TEXT`: where a text is, and whether the model gets it from there.
+//! `files --why TEXT`: finds the files that contain a text, and says whether the model gets it from each one.
 
 mod passages;
 mod query;
@@ -68,7 +68,7 @@ fn other_agents(chosen: &Launch, disk: &Disk) -> Vec<(Launch, Stack)> {
     others
 }
 
-/// Every file with text for a model that any agent knows of, and the documents beside each skill.
+/// Every file that any agent could send to a model, and the documents beside each skill.
 fn agents_files(agents: &[(&Launch, &Stack)], disk: &Disk) -> Vec<(Origin, String)> {
     let entries = agents.iter().flat_map(|(_, stack)| entries(stack));
     let entries: Vec<_> =
@@ -87,12 +87,13 @@ fn agents_files(agents: &[(&Launch, &Stack)], disk: &Disk) -> Vec<(Origin, Strin
     files
 }
 
-/// A stack's files, and those that only trust would add.
+/// The files that load now, and the files that would load only in a trusted folder.
 fn entries(stack: &Stack) -> impl Iterator<Item = &Entry> {
     stack.files.iter().chain(stack.if_trusted.iter().flat_map(|trusted| &trusted.files))
 }
 
-/// `walked` decides which folders are entered. A file that it hides still counts, as personal notes are often ignored.
+/// The documents below `top`. Only the folders that `walked` shows are entered. Ignored files in those folders still
+/// count, because personal notes are often ignored by git.
 fn documents_below(top: &str, walked: &Disk, disk: &Disk) -> Vec<String> {
     let is_document = |name: &str| source::is_markdown(name) || (name.starts_with('.') && name.ends_with("rules"));
     let mut files = Vec::new();
@@ -106,7 +107,7 @@ fn documents_below(top: &str, walked: &Disk, disk: &Disk) -> Vec<String> {
 
 struct Searcher<'a> {
     query: Query,
-    /// The chosen agent is the first.
+    /// One view for each agent, with the chosen agent first.
     views: Vec<View<'a>>,
     /// The text of each system or appended prompt, by its file.
     prompts: FxHashMap<&'a str, &'a Arc<Document>>,
@@ -114,7 +115,7 @@ struct Searcher<'a> {
     audience: Audience,
     /// The real paths that were considered.
     seen: FxHashSet<String>,
-    /// Each cause with a file's name.
+    /// The files that were not searched, as pairs of the reason and the file's name.
     unsearched: Vec<(String, String)>,
 }
 
@@ -143,7 +144,8 @@ impl Searcher<'_> {
         }
     }
 
-    /// A prompt can be a setting in a config file. The rest of that file is not searched, as it may hold secrets.
+    /// Reads the text to search. If a prompt is a setting in a config file, returns only that prompt, because the rest
+    /// of the file may hold secrets.
     fn read(&self, file: &str) -> Result<Arc<Document>, ReadError> {
         self.prompts.get(file).map_or_else(|| self.disk.read(file), |&document| Ok(Arc::clone(document)))
     }
@@ -152,7 +154,7 @@ impl Searcher<'_> {
         let (mut spans, misencoding) = (self.query.find(&document.text), document.misencoding);
         let mut garbled = None;
         if let (true, Some(bytes), Some(found)) = (spans.is_empty(), &document.undecoded, misencoding) {
-            // The decoder follows a UTF-16 byte order mark. Without one, GBK is the usual cause.
+            // The decoder switches to UTF-16 if it sees a byte order mark. Other text that is not UTF-8 is usually GBK.
             document = Document::of_text(&encoding_rs::GBK.decode(bytes).0);
             spans = self.query.find(&document.text);
             let reason = format!("the file is {found}, so the model gets this text garbled");
@@ -190,11 +192,11 @@ impl Searcher<'_> {
     }
 }
 
-/// What one agent makes of each file.
+/// How one agent treats each file.
 struct View<'a> {
     launch: &'a Launch,
     stack: &'a Stack,
-    /// By real path. If several paths lead to a file, the one that loads is kept.
+    /// The agent's entries, keyed by real path. If several paths lead to a file, the one that loads is kept.
     entries: FxHashMap<String, &'a Entry>,
 }
 

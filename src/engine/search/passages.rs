@@ -8,7 +8,7 @@ use crate::harness::Harness;
 use crate::model::{Cause, Cut, Document, Entry, Skip};
 use crate::text::markdown::Markdown;
 
-/// A common word is in thousands of places. The first ones of each file are enough to answer.
+/// The most matches kept for one file. A common word can match thousands of times, and the first matches are enough.
 pub const MAX_MATCHES: usize = 50;
 
 /// The matches in one file.
@@ -19,7 +19,7 @@ pub struct Passages<'a> {
 }
 
 impl Passages<'_> {
-    /// For each match, why the model does not get it.
+    /// For each match, the reason why the model does not get it, or `None` if the model does.
     pub fn obstacles(&self, entry: &Entry, harness: &dyn Harness) -> Vec<Option<Skip>> {
         let sent = match &entry.skill {
             Some(skill) => self.query.find(&format!("{}: {}", skill.name, skill.description)).len(),

@@ -21,13 +21,13 @@ impl Query {
     /// The byte ranges of the matches, in order. A match starts at the start of a word.
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
         let words = Words::of(text, &[]);
-        // Most files end here, before they are parsed.
+        // This quick test rules out most files before they are parsed.
         let has_words = self.0.split(|c| c == ' ' || is_unspaced(c)).all(|word| words.text.contains(word));
         if !has_words || !self.0.matches(is_unspaced).all(|character| words.text.contains(character)) {
             return Vec::new();
         }
         let mut found = self.find_in(&words);
-        // Words that were copied from a rendered page lack the targets of links, and the tags.
+        // Text copied from a rendered page has no link targets or HTML tags, so also search without them.
         if text.contains([']', '<']) {
             found.extend(self.find_in(&Words::of(text, &unrendered(text))));
             found.sort_by_key(|span| span.start);
@@ -46,7 +46,7 @@ impl Query {
     }
 }
 
-/// Folded words, with one space between two words unless their script has no spaces.
+/// A text reduced to its case-folded words. One space separates two words, except in scripts that use no spaces.
 #[derive(Default)]
 struct Words {
     text: String,
@@ -55,7 +55,7 @@ struct Words {
 }
 
 impl Words {
-    /// `left_out` must be in order of their starts.
+    /// Skips the ranges in `left_out`, which must be sorted by their start.
     fn of(text: &str, left_out: &[Range<usize>]) -> Self {
         let (mut words, mut left_out) = (Self::default(), left_out.iter().peekable());
         let (mut at, mut is_in_word) = (0, false);
@@ -93,7 +93,7 @@ fn is_unspaced(character: char) -> bool {
     character.width() == Some(2)
 }
 
-/// The targets of links, and inline tags.
+/// The byte ranges that a rendered page does not show: link targets and inline HTML tags.
 fn unrendered(text: &str) -> Vec<Range<usize>> {
     let markdown = Markdown::parse(text);
     let mut ranges: Vec<_> = markdown.html.iter().map(|html| html.span.clone()).collect();

@@ -12,16 +12,16 @@ use crate::report;
 pub struct Search<'a> {
     /// Whether the agent sends the text at the start, from a file, a flag or a setting.
     pub sent: bool,
-    /// How many files were searched. `caveats` names those that were not.
+    /// How many files were searched. `caveats` names the files that were not.
     pub searched: usize,
-    /// Those that are sent come first. A file has at most 50.
+    /// The matches, with those that are sent first. There are at most 50 for each file.
     pub matches: Vec<Match<'a>>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Match<'a> {
     pub location: Location<'a>,
-    /// About this passage: a file that is loaded may be sent only in part.
+    /// Whether the agent sends this passage. A loaded file may be sent only in part.
     pub sent: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<Cause>,
@@ -31,7 +31,7 @@ pub struct Match<'a> {
     pub fix: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decided_by: Option<Location<'a>>,
-    /// The other agents that send it when they start in the same folder.
+    /// The other agents that send this passage when they start in the same folder.
     pub other_agents: &'a [&'a str],
 }
 
@@ -53,7 +53,7 @@ pub struct FileBudget<'a> {
     pub tokenizer: &'a str,
     /// The file, with its headings as children.
     pub tree: Node<'a>,
-    /// The tokens that the agent sends of it with every request.
+    /// How many of the file's tokens the agent sends with every request.
     pub sent_tokens: usize,
 }
 

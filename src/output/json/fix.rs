@@ -8,13 +8,13 @@ use crate::model;
 #[derive(Serialize, JsonSchema)]
 pub struct Fix<'a> {
     pub title: &'a str,
-    /// False if it deletes or moves the user's text.
+    /// False if the fix deletes or moves the user's text.
     pub safe: bool,
     /// Every edit refers to the files as they are now.
     pub edits: Vec<Edit<'a>>,
 }
 
-/// `create`, `link` and `rename` need a path that is free, or that the same fix deletes.
+/// One edit. For `create`, `link` and `rename`, the new path must not exist, unless the same fix deletes it.
 #[derive(Serialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Edit<'a> {

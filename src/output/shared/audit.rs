@@ -27,7 +27,7 @@ pub fn opening(verdicts: &[Verdict], report: &Report) -> Vec<String> {
     let agents = verdicts.iter().map(|verdict| verdict.harness).join(", ");
     let mut extent = format!("Read {} for {agents}.", phrase::count(read, "file"));
     if let known @ 1.. = report.findings.iter().filter(|finding| finding.known).count() {
-        extent += &format!(" Not shown: {} that the revision has too.", phrase::count(known, "finding"));
+        extent += &format!(" Not shown: {} that the earlier revision also has.", phrase::count(known, "finding"));
     }
     let changed = verdicts.iter().flat_map(|verdict| &verdict.since).flat_map(|since| &since.changed).unique();
     if let changed @ [_, ..] = &changed.collect_vec()[..] {

@@ -78,7 +78,7 @@ pub fn title(report: &Report) -> String {
     format!("What {} is told in {}", report.harness.name, visible(&place))
 }
 
-/// The limits of the figures, without the caveats' own words, which can name personal things.
+/// A note on how exact the token counts are. It does not quote the caveats, because they can name personal files.
 pub fn limits(report: &Report, tokenizer: &str) -> String {
     let mut text = format!("Tokens are counted with {tokenizer}.");
     if report.outline_notice.is_some() {
@@ -205,7 +205,8 @@ pub fn steps(budget: &Budget, report: &Report) -> Vec<Step> {
     steps
 }
 
-/// The new findings that are about shared files alone, and how many others there are.
+/// Returns the new findings that involve only files that may be shared, and the number of new findings that are
+/// withheld.
 pub fn remarks(report: &Report) -> (Vec<Remark>, usize) {
     let new = report.findings.iter().filter(|finding| !finding.known);
     let (shared, personal): (Vec<_>, Vec<_>) =

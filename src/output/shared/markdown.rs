@@ -8,7 +8,7 @@ use crate::phrase::{self, number};
 use crate::report::{Body, Budget, Checked, FolderCost, Report};
 use crate::text::visible::defused;
 
-/// GitHub takes 65,536 characters in a comment.
+/// These limits keep the report within GitHub's limit of 65,536 characters for a comment.
 const ROWS: usize = 40;
 const FINDINGS: usize = 30;
 const DIFF_CHARS: usize = 30_000;

@@ -42,7 +42,7 @@ pub fn search(screen: &mut Screen, report: &Report, search: &Search) {
     }
 }
 
-/// `is_sent` says that the model gets the text from some place, so that the other places need no fix.
+/// `is_sent` is true if the model already gets the text from some place. Then no fix is suggested for this match.
 fn one_match(screen: &mut Screen, report: &Report, Match { place, entry, others }: &Match, is_sent: bool) {
     let state = match entry.cause() {
         None => "is sent",
@@ -130,14 +130,15 @@ pub fn file_budget(screen: &mut Screen, report: &Report, budget: &FileBudget) {
     screen.gap();
     if let Some(skip) = &entry.skip {
         let when = if matches!(skip.cause, Cause::OnDemand | Cause::ManualOnly) {
-            "it only on demand"
+            "this file only on demand"
         } else {
-            "nothing of it"
+            "no part of this file"
         };
-        screen.paragraph(&format!("Started in this folder, {agent} sends {when}."));
+        screen.paragraph(&format!("When started in this folder, {agent} sends {when}."));
         return files::reason(screen, report, skip);
     }
-    screen.paragraph(&format!("{agent} sends {} of it with every request.", phrase::count(budget.sent, "token")));
+    screen
+        .paragraph(&format!("{agent} sends {} of this file with every request.", phrase::count(budget.sent, "token")));
     if entry.skill.is_some() || entry.cut().is_some() {
         why(screen, entry.reason());
     }

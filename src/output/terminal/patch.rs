@@ -1,4 +1,4 @@
-//! What a patch fixes and what it leaves, and the line that offers a patch after other output.
+//! Summarizes what a patch fixes and what it does not. Also prints the hint that a patch is available.
 
 use owo_colors::Style;
 
@@ -10,7 +10,7 @@ use crate::report::{Body, Patch, Report};
 
 const LISTED: usize = 20;
 
-/// For standard error, beside the diff.
+/// The summary that goes to standard error while the diff goes to standard output.
 pub fn summary(report: &Report, patch: &Patch) -> String {
     let mut screen = Screen::new();
     if patch.files.is_empty() {
@@ -26,13 +26,17 @@ pub fn summary(report: &Report, patch: &Patch) -> String {
             let severity = if finding.severity == Severity::Note { " (a note)" } else { "" };
             left.push(format!("{} at {}{severity}", finding.rule, place.as_deref().unwrap_or(".")));
         }
-        list(&mut screen, "Left for you (run without --format patch to read them):", left);
+        list(&mut screen, "Findings to fix by hand (run without --format patch for details):", left);
     }
     let tokens = patch.tokens.iter().map(|it| format!("{}: {} → {}", it.what, number(it.before), number(it.after)));
     list(&mut screen, "Tokens before and after:", tokens.collect());
     screen.gap();
     if patch.has_more {
-        screen.wrapped("", "Apply this patch and run the command again: a second run may have more.", Style::new());
+        screen.wrapped(
+            "",
+            "Apply this patch and run the command again: a second run may have more fixes.",
+            Style::new(),
+        );
     }
     offer_more(&mut screen, patch);
     if !patch.files.is_empty() {
@@ -57,7 +61,7 @@ fn list(screen: &mut Screen, heading: &str, items: Vec<String>) {
 fn offer_more(screen: &mut Screen, patch: &Patch) {
     if patch.unsafe_fixes > 0 {
         let line = format!(
-            "With `--format patch --unsafe-fixes`, {} may be made by deleting or moving text.",
+            "`--format patch --unsafe-fixes` may make {}. These fixes delete or move your text.",
             count(patch.unsafe_fixes, if patch.fixed.is_empty() { "change" } else { "more change" })
         );
         screen.hint(&line);
@@ -67,7 +71,7 @@ fn offer_more(screen: &mut Screen, patch: &Patch) {
     }
 }
 
-/// Says how much a patch can do, and gives its command.
+/// Says how many fixes are available as a patch, and prints the command that applies it.
 pub fn offer(screen: &mut Screen, report: &Report) {
     let has_any = |patch: &&Patch| !patch.fixed.is_empty() || patch.unsafe_fixes > 0 || patch.has_personal_fixes;
     let Some(patch) = report.patch.as_ref().filter(has_any) else { return };

@@ -166,7 +166,7 @@ fn one_file_is_counted_by_heading() {
     assert_eq!(list(&headings[0]["children"]).len(), 1);
     assert_eq!(headings.iter().map(|node| number(&node["tokens"])).sum::<usize>(), number(&file["tokens"]));
     assert_eq!(budget["sent_tokens"], file["tokens"]);
-    tree.run(&["budget", "api/AGENTS.md"]).says("# Api").says("sends nothing of it").says("Start pi in api");
+    tree.run(&["budget", "api/AGENTS.md"]).says("# Api").says("sends no part of this file").says("Start pi in api");
     assert!(!tree.run(&["budget", ".env"]).expect(0).out.contains("Quince"));
     tree.run(&["budget", "AGENTS.md", "--all"]).expect(2).says("--all needs a folder");
 }
