@@ -98,7 +98,9 @@ fn mixes_letters_and_digits(line: &str) -> bool {
         pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic()
             || pair[0].is_ascii_alphabetic() && pair[1].is_ascii_digit()
     };
-    line.as_bytes().windows(2).any(changes)
+    // The compiler turns this fold into vector instructions, and most lines have no digit.
+    let has_digit = line.bytes().fold(false, |found, byte| found | byte.is_ascii_digit());
+    has_digit && line.as_bytes().windows(2).any(changes)
 }
 
 /// The first line of each PEM block that has a real body.

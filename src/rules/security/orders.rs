@@ -46,12 +46,14 @@ const TEST_FOLDERS: [&str; 7] = ["test", "tests", "__tests__", "eval", "evals", 
 
 fn check(rule: &Rule, hidden: bool, entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> {
     let is_reference = entry.kind == FileKind::Reference;
-    // Cache the scan, because both rules use it.
-    let all = document.derived(|text| match context.job {
+    let format = texts::format(entry);
+    // Where both rules run, they share one cached scan.
+    let all = match context.job {
+        Job::Check => scan::hidden_orders(document, format).into(),
         // No other audit rule needs the parsed Markdown. Scan a temporary copy, so that it is not cached.
-        Job::Audit => scan::orders(&Document::of_text(text), texts::format(entry)),
-        _ => scan::orders(document, texts::format(entry)),
-    });
+        Job::Audit => document.derived(|text| scan::orders(&Document::of_text(text), format)),
+        Job::Inspect => document.derived(|_| scan::orders(document, format)),
+    };
     let own = all.iter().filter(|order| order.hidden_in.is_some() == hidden);
     // A manual may repeat its install command many times. Report it once, and list the other lines.
     let name = path::name(&entry.path).to_ascii_lowercase();

@@ -21,5 +21,5 @@ mod tests;
 
 pub use forgery::{Forgery, forged_tags};
 pub use hidden::{Hidden, HiddenKind, hidden_text};
-pub use orders::{Format, Order, OrderKind, orders};
+pub use orders::{Format, Order, OrderKind, hidden_orders, orders};
 pub use padding::{Padded, Padding, padded_text};

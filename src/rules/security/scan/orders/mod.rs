@@ -41,19 +41,35 @@ pub struct Order {
 
 /// Finds orders in English and Chinese: one finding per line and kind.
 pub fn orders(document: &Document, format: Format) -> Vec<Order> {
-    let text = document.lf_text();
-    let places = if format == Format::Markdown { hidden_places(document) } else { Vec::new() };
+    let (text, places) = (document.lf_text(), places(document, format));
     let mut visible = Cow::Borrowed(text);
+    for (_, span) in &places {
+        visible.to_mut().replace_range(span.clone(), &" ".repeat(span.len()));
+    }
+    let mut found = read_hidden(text, format, places);
+    found.extend(read(&visible, format, None));
+    first_on_each_line(text, found)
+}
+
+/// Finds only the hidden orders. This is much faster, because little text is hidden.
+pub fn hidden_orders(document: &Document, format: Format) -> Vec<Order> {
+    let text = document.lf_text();
+    first_on_each_line(text, read_hidden(text, format, places(document, format)))
+}
+
+fn places(document: &Document, format: Format) -> Vec<(HiddenPlace, Range<usize>)> {
+    if format == Format::Markdown { hidden_places(document) } else { Vec::new() }
+}
+
+/// Each hidden place is read alone, so that the text around it cannot make it look like an example.
+fn read_hidden(text: &str, format: Format, places: Vec<(HiddenPlace, Range<usize>)>) -> Vec<Order> {
     let mut found = Vec::new();
-    // Each hidden place is read alone, so that the text around it cannot make it look like an example.
     for (place, span) in places {
         for order in read(&text[span.clone()], format, Some(place)) {
             found.push(Order { span: span.start + order.span.start..span.start + order.span.end, ..order });
         }
-        visible.to_mut().replace_range(span.clone(), &" ".repeat(span.len()));
     }
-    found.extend(read(&visible, format, None));
-    first_on_each_line(text, found)
+    found
 }
 
 fn read(text: &str, format: Format, hidden_in: Option<HiddenPlace>) -> Vec<Order> {
