@@ -1,6 +1,7 @@
 //! Finds real secrets in text that is sent to the model.
 //!
-//! Masking hides whatever may be a secret. This rule warns, so it keeps only the values that look real.
+//! `text::secrets` masks anything that might be a secret. A warning must be more certain, so this rule reports only
+//! values that look real.
 
 use std::ops::Range;
 
@@ -24,7 +25,7 @@ pub static RULE: Rule = Rule {
     check: Check::Text(check),
 };
 
-/// How the tokens of well-known issuers start, and the least length of a whole one.
+/// The token prefixes of well-known services, each with the minimum length of a complete token.
 const ISSUED: [(&str, usize); 16] = [
     ("ghp_", 36),
     ("gho_", 36),
@@ -62,7 +63,7 @@ const NAMES: [&str; 12] = [
 
 const PASSWORD_NAMES: [&str; 6] = ["password", "passwd", "passphrase", "pass", "pwd", "密码"];
 
-/// Parts of values that people make up, in lower case.
+/// Lower-case text that marks a value as a placeholder.
 const PLACEHOLDERS: [&str; 26] = [
     "xxx", "...", "…", "**", "<", "{", "$", "%s", "your", "example", "sample", "dummy", "fake", "test", "demo",
     "change", "replace", "secret", "passw", "p@ss", "1234", "abc1", "abcd", "a1b2", "0000", "deadbeef",
@@ -92,7 +93,7 @@ fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> 
     found.into_iter().take(limits::FINDINGS_PER_FILE).map(finding).collect()
 }
 
-/// A quick test that spares almost every line the full search.
+/// A fast filter that lets most lines skip the full search.
 fn mixes_letters_and_digits(line: &str) -> bool {
     let changes = |pair: &[u8]| {
         pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic()
@@ -114,7 +115,7 @@ fn private_keys(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// What the masked part of the line is, if it looks like a real secret.
+/// Returns the kind of secret at `span`, such as "a password", or `None` if the value does not look real.
 fn kind_of(line: &str, span: &Range<usize>) -> Option<&'static str> {
     let (before, value, after) = (&line[..span.start], &line[span.clone()], &line[span.end..]);
     let lead = before[before.ceil_char_boundary(before.len().saturating_sub(80))..].to_lowercase();
@@ -137,7 +138,7 @@ fn kind_of(line: &str, span: &Range<usize>) -> Option<&'static str> {
     (is_named(&NAMES) && !value.starts_with("0x") && looks_random(value, 16)).then_some("an access token")
 }
 
-/// A name without a dot is this machine, or a container on it.
+/// Whether the host is another machine. A host name without a dot is assumed to be local, or a container.
 fn is_remote(address: &str) -> bool {
     let host = address.split(|next: char| !next.is_ascii_alphanumeric() && !".-".contains(next)).next().unwrap_or("");
     host.trim_end_matches('.').contains('.')
@@ -146,7 +147,7 @@ fn is_remote(address: &str) -> bool {
         && host != "0.0.0.0"
 }
 
-/// Words and numbers, as in `admin2024`, have few changes between small letters, capitals and digits.
+/// Whether the value switches often between lower-case letters, capitals and digits. `admin2024` does not.
 fn looks_random(value: &str, least_length: usize) -> bool {
     let lower_case = value.to_lowercase();
     if value.len() < least_length || !value.is_ascii() || PLACEHOLDERS.iter().any(|part| lower_case.contains(part)) {
