@@ -22,7 +22,7 @@ pub struct Change {
     pub after: usize,
     /// The text before and after. For a file, it does not include the agent's wrapper.
     pub texts: [String; 2],
-    /// The stricter of the two sides.
+    /// The more private of the two sides' origins.
     pub origin: Origin,
 }
 
@@ -51,7 +51,7 @@ pub fn unified(before: &str, after: &str, [old, new]: [&str; 2]) -> String {
     diff.unified_diff().context_radius(2).missing_newline_hint(false).header(old, new).to_string()
 }
 
-/// `prompts` are the texts of the two sides, as far as they may be shown.
+/// Compares two requests. `prompts` are their texts, without the parts that may not be shown.
 pub fn compare(sides: [&Counted; 2], prompts: &[String; 2], names: [String; 2], repo: &Repo) -> Comparison {
     let [old, new] = &names;
     let tools = sides.map(|side| side.request.tools.iter().map(definition).collect::<String>());

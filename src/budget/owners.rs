@@ -25,7 +25,7 @@ impl Share {
     }
 }
 
-/// The largest first.
+/// Each owner's share of the request, the largest first.
 pub fn shares(counted: &Counted, claims: &[(Owner, Parts)], stack: &Stack, repo: &Repo, agent: &str) -> Vec<Share> {
     let (mut by_start, mut by_tool) = (FxHashMap::default(), FxHashMap::default());
     for (owner, parts) in claims {

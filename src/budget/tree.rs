@@ -29,9 +29,10 @@ pub struct Node {
     /// Bytes of the request's text. `None` for a tool definition, and for text that is only read on demand.
     pub span: Option<Range<usize>>,
     pub size: Size,
-    /// Whether a session lent it to a request that we rebuilt.
+    /// Whether this part was copied from a recorded session into a request that was rebuilt from files.
     pub is_from_session: bool,
-    /// A parent can be larger than its children together, by its wrapper or the text before its first heading.
+    /// The node's parts. They may add up to less than the node, which also counts its wrapper and any text before its
+    /// first heading.
     pub children: Vec<Node>,
 }
 

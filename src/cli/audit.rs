@@ -38,13 +38,14 @@ pub struct Args {
 
 pub fn run(args: &Args, choice: &Choice) -> Result<Outcome> {
     let mut report = audit(args, choice)?;
-    // The screen says this in its first line.
+    // The terminal output already says this in its first line.
     report.caveats.retain(|caveat| args.format != Format::Terminal || caveat != Verdict::NOTHING_READ);
     let fails = report.findings.iter().any(|finding| !finding.known && finding.severity >= args.fail_on);
     printed(output::print(&report, args.format, false), Outcome::fails_if(fails))
 }
 
-/// An archive's temporary folder is gone when this returns, before a pager can keep the program waiting.
+/// Runs the audit. An archive's temporary folder is deleted before this returns, so it does not remain while a pager is
+/// open.
 fn audit(Args { path, since, format, .. }: &Args, choice: &Choice) -> Result<Report> {
     if !archive::is_named_by(path) {
         let is_skill = path.ends_with("SKILL.md") && path.is_file();

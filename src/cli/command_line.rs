@@ -40,8 +40,9 @@ impl CommandLine {
         Self { arguments, program }
     }
 
-    /// The config file can name the agent, but finding that file needs the folder from the command line. So our own
-    /// options come from the first agent whose parser accepts the line. Exits on `--help` and on clap's errors.
+    /// The config file can name the agent, but finding that file needs the folder from the command line. So
+    /// pi-inspect's own options are read with the first agent's parser that accepts the command line. Exits on `--help`
+    /// and on clap's errors.
     pub fn parse(&self) -> Result<Parsed> {
         let likeliest = self.hinted_agent().unwrap_or_else(registry::default);
         let error = match self.parse_as(likeliest) {

@@ -30,7 +30,7 @@ impl Sharing {
     }
 }
 
-/// Makes a report fit to print, for a command that has no `--personal`.
+/// Removes the text that may not be printed in this format. For commands that have no `--personal` flag.
 pub fn disclosed(report: Report, format: Format) -> Report {
     Sharing { personal: false }.apply(report, format)
 }

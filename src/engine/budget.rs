@@ -80,7 +80,7 @@ fn one_folder(options: &Options, launch: &Launch, disk: &Disk) -> Result<Report>
     }
     let [sections, tools, on_demand] = trees;
     let budget = Budget {
-        // The price of a part of a request would mislead.
+        // Show no price if part of the request is missing, because it would be too low.
         cost: cost(&stack, counted.every_request().tokens)
             .filter(|_| builder == Builder::Session || !stack.diagnostics.is_text_missing),
         context_window: context_window(options, &stack),
@@ -122,7 +122,7 @@ fn usage(options: &Options, launch: &Launch, disk: &Disk, stack: &Stack) -> Resu
 
 fn cost(stack: &Stack, tokens: usize) -> Option<Cost> {
     let price = stack.inputs.model.as_ref()?.price.filter(|price| price.input > 0.0)?;
-    // A price is for a million tokens, and a cost for a thousand requests.
+    // Prices are per million tokens, and the cost is per thousand requests.
     let at = |rate: f64| tokens as f64 * rate / 1000.0;
     Some(Cost { uncached: at(price.input), cached: (price.cache_read > 0.0).then(|| at(price.cache_read)) })
 }

@@ -21,7 +21,7 @@ use crate::source::{Disk, process};
 pub enum Judge {
     /// The user's own agent.
     Agent,
-    /// A line for the shell.
+    /// A shell command.
     Command(String),
 }
 
@@ -94,7 +94,8 @@ fn file(entry: &Entry, repo: &Repo) -> Option<File> {
     Some(File { path: entry.path.clone(), name: repo.show(&entry.path), document, lines })
 }
 
-/// Stops at the first failure, since the next request would most likely cost as much and fail too.
+/// Sends the questions to the judge. Stops at the first failure, because the next request would probably cost as much
+/// and fail too.
 fn hear(program: &mut Program, questions: &[Question], findings: &mut Vec<Finding>, tell: &dyn Fn(&str)) -> Hearing {
     let tokens = questions.iter().map(|question| Tokenizer::O200kBase.count(&question.text())).sum();
     let mut hearing = Hearing { requests: questions.len(), tokens, answered: 0, dropped: 0, failure: None };

@@ -16,7 +16,7 @@ use crate::text::secrets;
 pub enum Audience {
     /// The user, at a terminal. Some screens quote private Markdown too.
     Screen,
-    /// The user's own programs, or people whom the user shows personal files.
+    /// The user's own programs, or people with whom the user chose to share personal files.
     User,
     Team,
 }
@@ -29,7 +29,7 @@ struct Filter<'a> {
 }
 
 impl Filter<'_> {
-    /// A path with no entry is that of a settings file or a folder.
+    /// The origin of a file. A path that has no entry is a settings file or a folder.
     fn origin(&self, file: &str) -> Origin {
         self.loaded.get(file).unwrap_or_else(|| self.others.get(file, || self.disk.origin(file, Chooser::User)))
     }
@@ -64,7 +64,7 @@ pub fn disclose(report: &mut Report, audience: Audience) {
 
     let shown = named_paths(report).filter(|file| filter.may_show(file)).cloned().collect();
     report.disclosure = Disclosure { with_personal: audience != Audience::Team, shown };
-    // In these commands findings are only advice, and advice on text that cannot be shown is noise.
+    // In these commands findings are only advice, so drop those about text that cannot be shown.
     if matches!(
         report.body,
         Body::Prompt { .. }
@@ -226,7 +226,7 @@ fn filter_budget(budget: &mut Budget, shown: &FxHashSet<String>) {
     }
 }
 
-/// A comment in a file of secrets looks like a heading.
+/// Removes the headings of files that may not be shown. In a file of secrets, a `#` comment looks like a heading.
 fn remove_headings(nodes: &mut [Node], shown: &FxHashSet<String>) {
     for node in nodes {
         if node.path.as_ref().is_some_and(|file| !shown.contains(file)) {

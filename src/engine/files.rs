@@ -51,7 +51,7 @@ pub fn resolve(asked: &Path, launch: &Launch, disk: &Disk) -> Result<String> {
     let here = platform::working_directory(".".as_ref())?;
     let written = path::expand(&path::from_os(asked), launch.repo.home.as_deref());
     let [from_here, from_dir] = [&here, &launch.cwd].map(|base| path::resolve(base, &written));
-    // A file that does not exist yet is meant to be in DIR.
+    // If the file exists in neither place, assume that the user means DIR.
     let is_here = disk.exists(&from_here) || (!disk.exists(&from_dir) && path::contains(&launch.cwd, &from_here));
     Ok(if is_here { from_here } else { from_dir })
 }
@@ -65,7 +65,7 @@ fn why(
     mut findings: Vec<Finding>,
 ) -> Result<Report> {
     let (file, written) = (resolve(asked, launch, disk)?, path::from_os(asked));
-    // The walk passes over what git ignores, but an agent does not.
+    // The walk skips files that git ignores, but an agent can still load them.
     if stack.entry(&file).is_none() && disk.exists(&file) {
         let folder = if disk.kind(&file) == Kind::Folder { &file } else { path::parent(&file) };
         let folders = Visit { folder, file: None }.folders_below(&launch.cwd);

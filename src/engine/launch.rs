@@ -31,7 +31,7 @@ pub struct Launch {
     pub repo: Repo,
     pub cwd: String,
     pub harness: Arc<dyn Harness>,
-    /// False when the agent is only the default one.
+    /// False if nobody chose this agent, so that it is used only as the default.
     was_chosen: bool,
 }
 

@@ -14,7 +14,8 @@ use crate::report::{Body, Report, Summary, TrustGain};
 use crate::rules::{self, Job};
 use crate::source::Disk;
 
-/// With a `summary`, the report also has the whole request on that basis, by owner.
+/// With `summary`, the report also has the whole request's tokens by owner. `summary` says where that request comes
+/// from.
 pub fn run(choice: &Choice, folder: &Path, tokenizer: Tokenizer, summary: Option<&Basis>) -> Result<Report> {
     rules::warm_up();
     let launch = choice.in_folder(folder, Need::Request)?;

@@ -20,7 +20,7 @@ pub fn render(report: &Report) -> String {
         let (shown, rest) = level.split_at(level.len().min(SHOWN));
         let more = phrase::count(rest.len(), &format!("more {}", level[0].severity.name()));
         for (index, finding) in shown.iter().enumerate() {
-            // The annotations of a pull request are read without the log, so the last one points there.
+            // People read a pull request's annotations without the log, so the last one says that the log has more.
             let note = (index + 1 == SHOWN && !rest.is_empty()).then(|| format!("This step's log lists {more}."));
             annotations += &annotation(finding, note, report);
         }
@@ -30,7 +30,10 @@ pub fn render(report: &Report) -> String {
         }
     }
     if !known.is_empty() {
-        log += &format!("Not shown: {} in the baseline too.\n", phrase::count(known.len(), "finding"));
+        log += &format!(
+            "Not shown: {} in the baseline (present before your changes).\n",
+            phrase::count(known.len(), "finding")
+        );
     }
     log.extend(report.caveats.iter().filter(|caveat| *caveat == Verdict::NOTHING_READ).map(|line| format!("{line}\n")));
     annotations + &log
@@ -69,7 +72,8 @@ fn annotation(finding: &Finding, note: Option<String>, report: &Report) -> Strin
     format!("::{level} {}::{}\n", properties.join(","), lines.join("%0A"))
 }
 
-/// The log omits the file and the line of an annotation, so a finding that GitHub would drop is a plain line.
+/// A finding beyond GitHub's limit, as a plain log line. An annotation would appear in the log without its file and
+/// line.
 fn log_line(finding: &Finding, report: &Report) -> String {
     let place = place(finding, report).map(|place| format!(" {}:", place.cited_as(&report.repo.relative(&place.path))));
     let line =

@@ -92,7 +92,7 @@ fn aside(text: &str) -> io::Result<()> {
     write(anstream::stderr(), text)
 }
 
-/// Strips colours first where they are not wanted. The stream can do that too, but makes a system call for each piece.
+/// Strips colors first if they are not wanted. The stream could do that too, but makes a system call for each piece.
 fn write<S: RawStream + AsLockedWrite>(mut stream: AutoStream<S>, text: &str) -> io::Result<()> {
     if stream.current_choice() == ColorChoice::Never {
         let mut stream = stream.into_inner();

@@ -25,7 +25,8 @@ pub fn show(text: &str, repo: &Repo) -> bool {
         return false;
     }
     let Some(mut command) = command(repo) else { return false };
-    // The pager handles Ctrl-C itself. If we ended first, it would compete with the shell for the terminal.
+    // The pager handles Ctrl-C itself. If pi-inspect exited first, the pager and the shell would compete for the
+    // terminal.
     let Ok(_interrupt) = platform::Interrupt::catch() else { return false };
     let Ok(mut pager) = command.spawn() else { return false };
     if let Some(mut input) = pager.stdin.take() {

@@ -17,7 +17,8 @@ pub fn render(report: &Report) -> String {
     let mut results = Vec::new();
     for (finding, fingerprint) in report.findings.iter().zip(fingerprints) {
         let result = results.push_mut(result(finding, &fingerprint, &report.repo));
-        // SARIF wants a state on all results or on none. A known finding stays, or it would be shown as fixed.
+        // SARIF requires a baseline state on all results or on none. A finding from the baseline is kept, or it would
+        // look fixed.
         if has_baseline {
             result["baselineState"] = if finding.known { "unchanged" } else { "new" }.into();
         }

@@ -39,7 +39,7 @@ pub struct Verdict {
     pub folders: usize,
     pub read: Vec<String>,
     pub not_read: Vec<Item>,
-    /// Only the first verdict has these, for every agent.
+    /// What installing the folder would do, under any agent. Only the first verdict has this list.
     pub if_installed: Vec<IfInstalled>,
     /// The archive or npm package that was unpacked for the audit, as the user named it.
     pub archive: Option<String>,
@@ -62,14 +62,14 @@ pub struct IfInstalled {
     pub kind: &'static str,
     pub name: Option<String>,
     pub folder: String,
-    /// The agent by whose rules it was read and counted.
+    /// The agent whose loading rules were used to read and count this item.
     pub harness: &'static str,
     /// What it would run or change, the most dangerous first.
     pub effects: Vec<Item>,
     pub skills: usize,
-    /// What every request gains, in o200k_base.
+    /// The tokens that the item adds to every request, counted with o200k_base.
     pub tokens: usize,
-    /// False if its code can add more.
+    /// False if the item's code can add more tokens.
     pub is_complete: bool,
 }
 
@@ -80,7 +80,7 @@ impl IfInstalled {
         format!("If you install the {}{name}{place}", self.kind)
     }
 
-    /// What every request gains, as a predicate.
+    /// Describes what an install adds to every request, as a phrase that starts with "gains".
     pub fn cost(&self) -> String {
         let (tokens, skills) = (phrase::count(self.tokens, "token"), phrase::count(self.skills, "skill"));
         let known = match (self.tokens, self.skills) {

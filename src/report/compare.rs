@@ -54,8 +54,8 @@ pub struct Gap {
 
 pub struct Step {
     pub what: String,
-    /// The step as changes to files, where it is one.
+    /// The step as edits to files, if it can be done that way.
     pub fix: Option<Fix>,
-    /// The real path of each file that the step gets to an agent, with that agent.
+    /// The gaps that the step closes: each file's real path, with the agent that then gets the file.
     pub closes: Vec<(String, &'static str)>,
 }

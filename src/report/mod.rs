@@ -43,14 +43,14 @@ pub struct Report {
 /// What this report's readers may see beyond names and sizes. By default that is nothing.
 #[derive(Default)]
 pub struct Disclosure {
-    /// Whether they may see personal text that no file gives, such as that of a flag.
+    /// Whether readers may see personal text that is not from a file, such as the text of a flag.
     pub with_personal: bool,
-    /// The files and folders whose origin allows it.
+    /// The files and folders whose text readers may see.
     pub shown: rustc_hash::FxHashSet<String>,
 }
 
 impl Report {
-    /// Makes it a report on one folder.
+    /// Fills the report with one folder's files and findings.
     pub fn about(self, stack: Stack, findings: Vec<Finding>) -> Self {
         Self {
             trust: Some(stack.trust),
@@ -120,7 +120,7 @@ pub enum Body {
     /// A verdict for each agent that was asked about.
     Audit(Vec<Verdict>),
     Check(Checked),
-    /// With the hearing, if a judge was named.
+    /// Holds what the judge was asked and answered, if the user named a judge.
     Conflicts(Option<Hearing>),
     Compare(compare::Comparison),
     /// Each folder with its comparison. The root is the first.
@@ -129,9 +129,9 @@ pub enum Body {
 
 /// The outcome of a check.
 pub struct Checked {
-    /// Each folder that was checked, with the tokens of its stack and skill list.
+    /// Each folder that was checked, with the tokens of its instruction files and skill list.
     pub stacks: Vec<(String, usize)>,
-    /// The instruction files of samples, templates and the like, and their folders of settings or skills.
+    /// The instruction files, settings and skill folders that were skipped because they are in samples or templates.
     pub passed_over: Vec<String>,
     /// How many files were read, settings included.
     pub files_read: usize,
@@ -178,10 +178,10 @@ impl Checked {
 /// What was sent to a judge, and how much of it was answered.
 pub struct Hearing {
     pub requests: usize,
-    /// Of all requests, in o200k_base.
+    /// The total tokens of all requests, counted with o200k_base.
     pub tokens: usize,
     pub answered: usize,
-    /// Pairs that the judge named and whose quotes are not at their lines.
+    /// How many of the judge's conflicts were discarded because their quotes did not match the files.
     pub dropped: usize,
     /// Why not all requests were answered.
     pub failure: Option<String>,
@@ -206,7 +206,7 @@ pub struct LastSession {
     pub by_provider: Option<usize>,
 }
 
-/// In dollars for 1,000 requests.
+/// The price of a request, in dollars for 1,000 requests.
 #[derive(Clone, Copy)]
 pub struct Cost {
     pub uncached: f64,
@@ -225,7 +225,7 @@ pub struct Budget {
     pub sections: Vec<Node>,
     pub tools: Vec<Node>,
     pub on_demand: Vec<Node>,
-    /// The largest first. They add up to the request.
+    /// The tokens of each owner, the largest first. They add up to the request.
     pub owners: Vec<Share>,
     pub plan: Plan,
     /// How often skills and tools were used, if sessions were read.
@@ -236,7 +236,7 @@ pub struct Budget {
     pub context_window: Option<usize>,
     /// The session file that was counted, with `--last-session`.
     pub session: Option<String>,
-    /// The session files that lent the parts of extensions and MCP servers.
+    /// The session files from which the text and tools of extensions and MCP servers were copied.
     pub lenders: Vec<String>,
     /// How many levels of the tree a terminal shows.
     pub depth: usize,

@@ -39,9 +39,9 @@ pub struct Move {
 /// What the user loses by a step, from the least harmful to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Harm {
-    /// A second copy.
+    /// Text that the prompt has twice.
     Duplicate,
-    /// What the recent sessions never used.
+    /// A skill or a tool that recent sessions never used.
     Unused,
     /// Reference material, which moves to a document that the model can still read.
     Reference,
@@ -51,14 +51,14 @@ pub enum Harm {
     Rules,
 }
 
-/// A lever, with what a plan needs to rank it.
+/// One change that makes the request smaller (a `Lever`), with the facts that a plan needs to rank it.
 pub struct Cut {
     pub lever: Lever,
     pub harm: Harm,
     pub owner: Owner,
     /// How often it was used in recent sessions, if known.
     pub uses: Option<usize>,
-    /// For a section of the user's text.
+    /// The topic, if the cut is a section of the user's text.
     pub topic: Option<Topic>,
 }
 
@@ -72,7 +72,8 @@ impl Cut {
         self.topic >= Some(Topic::CoreRules)
     }
 
-    /// Lower ranks are cut first: the least harmful, then what can still be called, the least used, and personal rules.
+    /// The sort key; lower ranks are cut first. Harm matters most. Among equally harmful cuts, prefer things that can
+    /// still be called, then the least used, then personal rules.
     pub fn rank(&self) -> (Harm, Option<Topic>, bool, usize, bool) {
         let is_the_teams = self.topic.is_some() && self.owner.scope == Some(Scope::Project);
         let is_lost = !matches!(self.lever.kind, LeverKind::UnlistsSkill | LeverKind::DefersTools);
@@ -145,7 +146,7 @@ pub struct Ledger<'a> {
     tools: FxHashSet<usize>,
     paid: FxHashSet<String>,
     skills_left: usize,
-    /// The text around the skill list, which disappears when the last skill is removed.
+    /// The size of the text around the skill list. That text disappears when the last skill is removed.
     frame: Size,
 }
 

@@ -49,13 +49,13 @@ impl FromStr for Target {
 }
 
 pub struct Plan {
-    /// The least harmful first. They do not overlap. Without a target, only the top ones.
+    /// The steps, the least harmful first. They do not overlap. Without a target, only the top steps are kept.
     pub steps: Vec<Step>,
     /// The target size of the request, in tokens.
     pub target: Option<usize>,
     /// The request's tokens after all steps.
     pub remaining: usize,
-    /// Whether commands or core rules stay, and the target would be missed even without them.
+    /// True if the plan keeps commands or core rules because removing them would not reach the target either.
     pub spares_essentials: bool,
 }
 

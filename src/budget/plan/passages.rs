@@ -13,7 +13,7 @@ pub struct Placed<'a> {
     pub document: Arc<Document>,
     /// The position in the request.
     pub body: Range<usize>,
-    /// Where the body starts in the file. `None` when the request has it in another form, or an older one.
+    /// Where the body starts in the file. `None` if the request has a changed or older version of the file.
     offset: Option<usize>,
 }
 
@@ -43,7 +43,7 @@ impl<'a> Placed<'a> {
         Some(start..start + span.len())
     }
 
-    /// Where the text that the request has ends in the file.
+    /// The offset in the file where the part that is in the request ends.
     pub fn end_in_file(&self) -> Option<usize> {
         Some(self.offset? + self.body.len())
     }

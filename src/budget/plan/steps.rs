@@ -21,7 +21,8 @@ pub struct Step {
     pub skills: Vec<String>,
     /// What to do and what is lost. The edits follow it.
     pub advice: String,
-    /// A setting or flag includes the values from earlier steps. Line numbers refer to the unedited files.
+    /// The changes to make. A setting or flag includes the values from earlier steps. Line numbers refer to the
+    /// unedited files.
     pub adjustments: Vec<Adjustment>,
     /// The adjustments as edits to files.
     pub fix: Option<Fix>,
@@ -29,7 +30,7 @@ pub struct Step {
     pub how: String,
     /// What this step saves in addition to the earlier steps.
     pub size: Size,
-    /// Its size is known only roughly.
+    /// True if the step's size is only an estimate.
     pub is_estimate: bool,
 }
 
@@ -147,7 +148,7 @@ fn add_new<T: Clone + PartialEq>(items: &mut Vec<T>, more: &[T]) {
 }
 
 pub struct Paste {
-    /// Ends in a colon when there is text to paste.
+    /// Says where the edit goes. It ends in a colon if there is text to paste.
     pub place: String,
     pub text: Option<String>,
 }
@@ -228,7 +229,7 @@ fn setting(file: &str, keys: &[Key], value: &serde_json::Value) -> (String, Stri
     }
 }
 
-/// `skills/{a, b}/SKILL.md`.
+/// Writes several paths as one, such as `skills/{a, b}/SKILL.md`.
 fn braced(files: &[String]) -> String {
     let paths = files.iter().map(|file| file.split_inclusive(['/', '\\']).collect_vec()).collect_vec();
     let shortest = paths.iter().map(Vec::len).min().unwrap_or(0);

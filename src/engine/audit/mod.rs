@@ -116,7 +116,8 @@ fn survey(launch: &Launch, walk: &Arc<Walk>, clone: &Disk, machine: &Disk) -> Su
     let mut survey = Survey::over(walk, harness, Keep::EachFileOnce, |_| true, load);
     harness::add_further_reading(clone, &mut survey.stacks);
 
-    // A folder with only side files, such as `.npmrc`, has no stack. They need no trust, so they go in the root's.
+    // No prompt is loaded for a folder that has only side files, such as `.npmrc`. Those files need no trust, so their
+    // capabilities are added to the root folder's stack.
     for marked in walk.marked.iter().filter(|marked| marked.folder != walk.top) {
         let has_stack = marked.marks.iter().any(|name| harness.shapes_prompt(name));
         if !has_stack && marked.marks.iter().any(|name| harness.is_side_file(name)) {
@@ -126,7 +127,7 @@ fn survey(launch: &Launch, walk: &Arc<Walk>, clone: &Disk, machine: &Disk) -> Su
     survey
 }
 
-/// Adds the files that run under tools without a verdict of their own to the first survey.
+/// Adds to the first survey the files that run under other tools, which get no verdict of their own.
 fn add_other_tools(surveys: &mut [Survey], launches: &[Launch], clone: &Disk) {
     let audited: Vec<_> = launches.iter().map(Launch::name).collect();
     let (mut found, mut errors) = (Vec::new(), Vec::new());

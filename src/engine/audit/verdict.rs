@@ -11,7 +11,7 @@ use crate::report::{Brief, Item, Verdict};
 use crate::rules::capability::describe;
 use crate::text::secrets;
 
-/// The kinds that are warnings or errors, the worst first.
+/// The kinds of capability that cause a warning or an error, the worst first.
 const ALARMS: [(CapabilityKind, &str); 7] = [
     (CapabilityKind::RunsCode, "runs code"),
     (CapabilityKind::Installs, "installs packages"),
@@ -46,7 +46,8 @@ pub fn new(survey: &Survey, launch: &Launch) -> Verdict {
         with_trust: items(true).unique().collect(),
         here_and_now: here_and_now(&survey.stacks, launch),
         other_agents: others.iter().map(|other| item(&other.what, other.places.first())).collect(),
-        // A tool that we know only from its documentation has its commands or files listed already.
+        // Another audit would add nothing for a tool known only from its docs: its commands or files are already
+        // listed.
         can_audit_more: others.iter().any(|other| other.commands.is_empty() && other.files.is_empty()),
         folders: survey.walk.folders,
         read,
@@ -132,7 +133,7 @@ fn here_and_now(stacks: &[Stack], launch: &Launch) -> Vec<Item> {
         };
         item(text, trust.place.as_ref())
     };
-    // A folder that needs no trust says nothing about the ones that do.
+    // Ignore folders that need no trust, because they do not show whether the other folders are trusted.
     let needs_trust = |stack: &&Stack| stack.trust.decided_by != Decider::NotNeeded;
     let deciding: Vec<_> =
         stacks.iter().filter(needs_trust).map(|stack| (state(stack), launch.repo.relative(&stack.cwd))).collect();

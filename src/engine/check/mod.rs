@@ -52,9 +52,9 @@ pub struct Input<'a> {
     pub disk: Disk,
     /// The files that fixes are made for, with their real line ends.
     pub working_tree: Disk,
-    /// Absolute, and in the repository. They stand for those of the options.
+    /// The paths to check: absolute, and inside the repository. They replace the paths in the options.
     pub paths: Vec<String>,
-    /// Which findings to report, and so to fix.
+    /// Selects the findings to report. Only those are fixed.
     pub is_wanted: &'a dyn Fn(&Finding) -> bool,
 }
 
@@ -79,7 +79,7 @@ impl State {
 struct Judged {
     surveys: Vec<Survey>,
     findings: Vec<Finding>,
-    /// The tokens of each folder's stack, for the agent with the largest one.
+    /// The tokens of the files that load in each folder. With several agents, the largest count is kept.
     sizes: BTreeMap<String, usize>,
     passed_over: Vec<String>,
 }

@@ -37,7 +37,7 @@ const MATERIAL: [&str; 23] = [
     "bower-components",
 ];
 
-/// These also count as the last word of a name, as in `test-fixtures`, unless the folder is a package.
+/// These words also mark a sample folder when they end its name, as in `test-fixtures`, unless the folder is a package.
 const LAST_WORDS: [&str; 9] =
     ["fixtures", "templates", "template", "assets", "presets", "stubs", "scaffold", "blueprints", "boilerplate"];
 
@@ -88,7 +88,8 @@ fn has_telling_name(folder: &str, is_own: bool) -> bool {
     MATERIAL.contains(&name) || !is_own && is_collection
 }
 
-/// Files that the product copies into its users' projects. The subfolders of `email-templates` are, but it is not.
+/// Whether the folder holds files that the product copies into its users' projects. For a package such as
+/// `email-templates`, this is true of its subfolders but not of the package's own folder.
 fn is_shipped(disk: &Disk, folder: &str, is_own: bool) -> bool {
     let name = path::name(folder).to_lowercase();
     let last_word = name.trim_matches(['-', '_']).rsplit(['-', '_']).next().unwrap_or_default();

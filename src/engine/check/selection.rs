@@ -15,7 +15,7 @@ use crate::source::{Disk, Kind, Node};
 pub enum Selection {
     Everything,
     Paths {
-        /// Files, and folders with all that is in them.
+        /// The selected files and folders. A folder includes everything in it.
         covered: FxHashSet<String>,
         /// The paths on the command line that are folders.
         named_folders: FxHashSet<String>,

@@ -42,7 +42,7 @@ pub(super) fn all_stale(
     for wanted in &policy.snapshots {
         let launch = launch_for(&wanted.file, launches, disk, policy)?;
         let stack = harness::load(&*launch.harness, disk, &wanted.folder, Some(true));
-        // A partial clone may lack the folder's files, and then the fresh snapshot is unknown.
+        // A partial clone may lack the folder's files. Then the current snapshot cannot be computed.
         let mut unread = stack.diagnostics.errors.iter().filter_map(|error| error.place.as_ref());
         let is_unfetched = unread.any(|place| matches!(disk.read(&place.path), Err(ReadError::NotFetched)));
         if !is_unfetched && (selection.touches(&stack, disk) || selection.covers(&wanted.file)) {

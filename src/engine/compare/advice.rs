@@ -148,7 +148,7 @@ impl Advisor<'_> {
         let why_link = "an import would not be followed from a subfolder";
         let old = Original::read(self.disk, own);
         let has_only_import = old.as_ref().is_some_and(|file| file.text().trim() == format!("@{shared}"));
-        // Its text may go only if the shared file has that text or gets it.
+        // The file's text may be replaced only if the shared file already has that text or will get it.
         let may_replace = strays.iter().any(|entry| entry.path == own)
             || self.disk.origin(own, Chooser::User) == Origin::Team
                 && old.is_some_and(|file| instructions::merge(&[file], &self.hub, self.disk).is_none());

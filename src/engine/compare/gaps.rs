@@ -31,7 +31,8 @@ pub fn find<'a>(views: &'a [View], rows: &[Row], disk: &Disk) -> Vec<Shortfall<'
         if entry.document.as_ref().and_then(|document| document.misencoding).is_some_and(|found| found.is_wide()) {
             continue;
         }
-        // A replaced system prompt or a slash command is for one agent, and an ignored or local file for one person.
+        // Compare only the team's rules and skills. A system prompt or a slash command is meant for one agent, and an
+        // ignored or local file is meant for one person.
         let is_teams = (entry.kind == FileKind::Context || path::name(&entry.path) == "SKILL.md")
             && disk.repo.contains(&entry.path)
             && shared.exists(&entry.path)

@@ -42,7 +42,7 @@ pub fn run(
     Ok(Report { caveats, patch, ..chosen.report(Body::Compare(comparison)) })
 }
 
-/// Every agent, and a caveat for each option that is ignored. Only the chosen agent gets the flags.
+/// Sets up every agent, and returns a caveat for each ignored option. Only the chosen agent gets the flags.
 fn launches(choice: &Choice, chosen: &Launch, disk: &Disk) -> Result<(Vec<Launch>, Vec<String>)> {
     require_valid_flags(chosen, disk)?;
     let (mut launches, mut caveats) = (Vec::new(), Vec::new());
@@ -138,7 +138,8 @@ fn is_compared(entry: &Entry) -> bool {
     entry.kind.is_instruction() || entry.kind == FileKind::Skill
 }
 
-/// An error that names no file comes from the command line. It fails the command, instead of leaving the agent out.
+/// Fails if the chosen agent's flags are invalid, instead of leaving that agent out. An error that names no file is
+/// taken to come from the command line.
 fn require_valid_flags(chosen: &Launch, disk: &Disk) -> Result<()> {
     let stack = crate::harness::load(&*chosen.harness, disk, &chosen.cwd, None);
     chosen.require_clear(stack.diagnostics.errors.iter().filter(|error| error.place.is_none()))

@@ -17,7 +17,7 @@ pub struct View {
     pub stack: Stack,
     /// For each real file, the index of the entry that sends the most of it.
     best: FxHashMap<String, usize>,
-    /// Every line of instructions that it is sent.
+    /// Every line of instructions that the agent sends.
     lines: FxHashSet<String>,
     skills: FxHashSet<String>,
 }
@@ -78,7 +78,7 @@ impl View {
     }
 }
 
-/// An import, or a line that only sends an agent to another instruction file or says whom the file is for.
+/// Whether the line is an import, only refers to another instruction file, or only says which agent the file is for.
 pub fn is_pointer(line: &str, pointers: &[&str]) -> bool {
     let line = line.trim();
     (line.starts_with('@') && !line.contains(' '))

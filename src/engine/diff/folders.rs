@@ -70,7 +70,7 @@ pub fn run(choice: &Choice, folder: &Path, against: &Against, tokenizer: Tokeniz
     Ok(Report { cwd: launch.repo.root.clone(), caveats: caveats.into_iter().unique().collect(), ..report })
 }
 
-/// The root comes first.
+/// The folders to compare, with the root first.
 fn folders(states: &[State; 2], against: &Against) -> Result<Vec<String>> {
     let (repo, root) = (&states[0].launch.repo, &states[0].launch.repo.root);
     let tracked = || Disk::open(repo).without_ignored();

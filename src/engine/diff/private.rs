@@ -1,4 +1,4 @@
-//! Keeps private text out of a comparison. A line stands in for it, so a change to it still shows as a change.
+//! Keeps private text out of a comparison. A placeholder line replaces the text, and says whether it differs.
 
 use rustc_hash::FxHashMap;
 
@@ -10,11 +10,11 @@ use crate::model::{Origin, Origins, Section, SectionKind, Stack};
 pub struct Side<'a> {
     pub counted: &'a Counted,
     origins: Origins<'a>,
-    /// Whether it comes from a session.
+    /// Whether this side was recorded in a session.
     is_recorded: bool,
 }
 
-/// What a section and its change have in common.
+/// The kind and the path, which match a change to its section.
 type Key<'a> = (Option<SectionKind>, Option<&'a str>);
 
 impl<'a> Side<'a> {
@@ -49,7 +49,8 @@ pub fn withhold(changes: &mut [Change], sides: &[Side; 2]) {
         }
     }
     for change in changes {
-        // A tool has no section, and the user's own extension may have defined it.
+        // A tool has no section to give its origin. Treat it as personal, because the user's own extension may define
+        // it.
         let found = origins.get(&(change.kind, change.path.as_deref())).copied().unwrap_or([Origin::Personal; 2]);
         // The agent's own text can name the user's folders and tools.
         let least = if change.path.is_some() { Origin::Team } else { Origin::Personal };

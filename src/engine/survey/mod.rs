@@ -20,28 +20,30 @@ use repeats::Repeats;
 /// How many folders are loaded between checks of the limit. It is fixed, so that every machine gets the same result.
 const BATCH: usize = 16;
 
-/// How many bytes of instructions count as one step of work. The rules read them again for each stack.
+/// This many bytes of instructions count as one step toward the work limit. The rules read them again in each folder.
 const BYTES_PER_STEP: usize = 512;
 
 pub struct Survey {
-    /// In path order.
+    /// The files that load in each folder, in path order.
     pub stacks: Vec<Stack>,
     pub walk: Arc<Walk>,
     /// The errors of the walk and of the survey's own limit, which belong to no stack.
     pub errors: Vec<LoadError>,
-    /// Set if the stacks are not kept whole.
+    /// Tracks what earlier stacks hold. Set only with `Keep::EachFileOnce`.
     repeats: Option<Repeats>,
 }
 
 #[derive(PartialEq)]
 pub enum Keep {
     WholeStacks,
-    /// Each stack keeps only what no earlier one has. That is enough to list and judge files, but not to give a prompt.
+    /// Each stack keeps only the files that no earlier stack has. That is enough to list and check files, but not to
+    /// build a prompt.
     EachFileOnce,
 }
 
 impl Survey {
-    /// The top of the walk, and each folder below it that has something of its own and that `wanted` accepts.
+    /// Loads the top folder of the walk, and each folder below it that has its own agent files and that `wanted`
+    /// accepts.
     pub fn over(
         walk: &Arc<Walk>,
         harness: &dyn Harness,
@@ -161,7 +163,7 @@ pub fn add_files_below(harness: &dyn Harness, disk: &Disk, unignored: &Disk, sta
     stack.diagnostics.errors.extend(survey.errors);
 }
 
-/// Adds the own files of subfolders, given what loads when the agent starts in each.
+/// Adds the files that belong to subfolders. `subfolders` has what loads when the agent starts in each one.
 pub fn add_files_of(subfolders: &[Stack], harness: &dyn Harness, disk: &Disk, stack: &mut Stack) {
     let mut seen: FxHashSet<String> = stack.files.iter().map(|entry| entry.path.clone()).collect();
     let later: Vec<_> = subfolders.par_iter().map(|lower| on_demand(&lower.cwd, &stack.cwd, harness, disk)).collect();

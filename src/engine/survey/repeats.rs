@@ -20,7 +20,7 @@ struct FileKey {
     path: String,
     kind: u8,
     scope: Scope,
-    /// The address of its text, which the first stack that has it keeps alive.
+    /// The memory address of the file's text. It stays valid because the first stack with this text keeps it alive.
     document: Option<usize>,
     skipped_for: Option<u8>,
     importer: Option<Location>,

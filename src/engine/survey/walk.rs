@@ -45,7 +45,7 @@ impl Walk {
         Self::listed_by(&|folder| disk.list_once(folder), disk, top, nested, is_mark)
     }
 
-    /// The same walk on an edited disk. Only the folders that the changes reach into are listed again.
+    /// Repeats the walk after edits in memory. Only the folders that contain a change are listed again.
     pub fn again(
         &self,
         disk: &Disk,

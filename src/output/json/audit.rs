@@ -18,13 +18,14 @@ pub struct Audit<'a> {
     pub folders: usize,
     pub read: &'a [String],
     pub not_read: Vec<Item<'a>>,
-    /// The skills, packages, plugins and marketplaces that the folder is. Only the first verdict has them.
+    /// What would happen if the folder were installed as a skill, package, plugin or marketplace. Only in the first
+    /// verdict.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub if_installed: Vec<IfInstalled<'a>>,
     /// The archive or npm package that was audited. All paths are then in a temporary folder that no longer exists.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub archive: Option<&'a str>,
-    /// With --since. `not_read` then has only what is new or changed.
+    /// Present with --since. `not_read` then lists only what is new or changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub since: Option<Since<'a>>,
 }
@@ -41,14 +42,14 @@ pub struct IfInstalled<'a> {
     pub kind: &'a str,
     pub name: Option<&'a str>,
     pub path: &'a str,
-    /// The agent by whose rules it was read and counted.
+    /// The agent whose loading rules were used to read and count this item.
     pub harness: &'a str,
-    /// What it would run or change.
+    /// What the item would run or change.
     pub effects: Vec<Item<'a>>,
     pub skills: usize,
-    /// About how many tokens every request gains, in o200k_base.
+    /// About how many tokens the item adds to every request, counted with o200k_base.
     pub tokens: usize,
-    /// False if its code can add more.
+    /// False if the item's code can add more tokens.
     pub complete: bool,
 }
 

@@ -15,14 +15,14 @@ pub struct Finding<'a> {
     pub severity: Severity,
     pub message: &'a str,
     pub fix: &'a str,
-    /// The edits that mend it, if they are in the patch that `--format patch` prints with the same flags.
+    /// The edits that fix the finding. Present only if `--format patch` with the same flags would include them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub patch: Option<Fix<'a>>,
-    /// The first is the main one.
+    /// Where the finding is. The first location is the main one.
     pub locations: Vec<Location<'a>>,
     /// Lines to show as they are, such as a diff.
     pub detail: &'a [String],
-    /// The same across runs and machines, as long as the lines that the finding quotes do not change.
+    /// An id that is the same across runs and machines, as long as the lines that the finding quotes do not change.
     pub fingerprint: String,
     /// The agents that it applies to, when several were inspected.
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -30,7 +30,7 @@ pub struct Finding<'a> {
     /// The finding is a judge's opinion. Only its quotes were verified.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub opinion: bool,
-    /// With --baseline: that revision has it already, so it does not fail.
+    /// With --baseline: true if that revision already has the finding, so it does not fail the check.
     pub in_baseline: bool,
 }
 

@@ -85,7 +85,7 @@ pub struct Report<'a> {
     /// From `budget FILE`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file_budget: Option<answers::FileBudget<'a>>,
-    /// The loaded ones first, in prompt order.
+    /// The files, with the loaded ones first, in prompt order.
     pub files: Vec<File<'a>>,
     pub findings: Vec<Finding<'a>>,
 }

@@ -12,11 +12,11 @@ use crate::report;
 #[derive(Serialize, JsonSchema)]
 pub struct Counts<'a> {
     pub total: Total<'a>,
-    /// They cover the prompt without gaps or overlaps.
+    /// The prompt's messages. They cover the prompt without gaps or overlaps.
     pub messages: Vec<Message>,
-    /// They cover the prompt without gaps or overlaps, and add up to `total`.
+    /// The prompt's sections. They cover the prompt without gaps or overlaps, and add up to `total`.
     pub sections: Vec<Section<'a>>,
-    /// In request order.
+    /// The tool definitions, in request order.
     pub tools: Vec<Tool<'a>>,
 }
 
@@ -28,7 +28,7 @@ pub struct Total<'a> {
     pub tokenizer: &'a str,
     /// False when the agent may send text that is not counted, or when its own text is only estimated.
     pub complete: bool,
-    /// What the agent sends as well, and the total does not include.
+    /// Describes text that the agent also sends, but that the total does not include.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub left_out: Option<&'a str>,
 }

@@ -1,4 +1,4 @@
-//! What of a report may be shared, as plain data for both views.
+//! The parts of a report that may be shared, as plain data for the Markdown and HTML output.
 
 use itertools::Itertools;
 use serde::Serialize;
@@ -15,7 +15,7 @@ use crate::text::visible::visible;
 pub struct Part {
     pub label: String,
     pub tokens: usize,
-    /// `None` where it is withheld, or where the children hold it.
+    /// The part's text. `None` if it may not be shared, or if the part's children hold it.
     pub text: Option<String>,
     pub children: Vec<Part>,
 }
@@ -36,7 +36,7 @@ pub struct Remark {
     pub fix: String,
 }
 
-/// Every character shows, and the folders of this machine are gone.
+/// The text with invisible characters made visible, and with this machine's folder paths removed.
 pub fn scrubbed(text: &str, report: &Report) -> String {
     let (repo, mut text) = (&report.repo, text.to_owned());
     let folders = [(report.harness.folder.as_ref(), "(install)"), (Some(&repo.root), "."), (repo.home.as_ref(), "~")];
@@ -58,7 +58,7 @@ fn spellings(folder: &str) -> Vec<String> {
         let in_json = plain.replace('\\', r"\\").replace('"', "\\\"");
         spellings.extend([in_attribute, in_text, in_json, plain]);
     }
-    // A flattened `/app` is too much like an ordinary `-app`.
+    // Do not flatten a short path: `/app` would become `-app`, which is common in ordinary text.
     if folder.matches(std::path::is_separator).count() > 1 {
         spellings.push(folder.replace(|character: char| !character.is_ascii_alphanumeric(), "-"));
     }
@@ -122,7 +122,7 @@ fn anonymous(owner: &Owner) -> String {
     what.to_owned()
 }
 
-/// By owner, file and heading.
+/// The budget as a tree: owners, then their files, then headings.
 pub fn owners(budget: &Budget, report: &Report) -> Vec<Part> {
     let owner = |Share { owner, size, nodes }: &Share| {
         if !may_name(owner, report) {
@@ -139,7 +139,7 @@ pub fn owners(budget: &Budget, report: &Report) -> Vec<Part> {
 
 fn part(node: &Node, budget: &Budget, report: &Report) -> Part {
     let request = &budget.counted.request;
-    // A text without a file comes from a flag, or from a record in which we could not tell the files apart.
+    // Text without a file comes from a flag, or from a session whose text could not be split into files.
     let is_recorded = budget.session.is_some() || node.is_from_session;
     let is_agents = matches!(node.kind, NodeKind::Section | NodeKind::Tool) && !is_recorded;
     let may_be_private = || is_recorded && report.files.iter().any(|entry| entry.origin == Origin::Private);
@@ -192,13 +192,16 @@ pub fn steps(budget: &Budget, report: &Report) -> Vec<Step> {
                 report,
             )
         };
-        // An edit repeats what earlier steps put in the same setting.
+        // An edit repeats the values that earlier steps put in the same setting, so it can name a personal skill.
         let names_personal_skill = step.skills.iter().any(|name| hidden_skills.contains(&name))
             || (!step.skills.is_empty() && hidden_skills.iter().any(|name| step.how.contains(*name)));
         let (what, how) = if may_name(&step.owner, report) && !names_personal_skill {
             (text(&step.what), text(&step.how))
         } else {
-            (anonymous(&step.owner), "`pi-inspect budget` on that machine gives the step.".to_owned())
+            (
+                anonymous(&step.owner),
+                "To see this step, run `pi-inspect budget` on the machine that made this report.".to_owned(),
+            )
         };
         steps.push(Step { tokens: step.size.tokens, what, how });
     }

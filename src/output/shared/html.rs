@@ -1,4 +1,4 @@
-//! The budget as one page that needs no network. The page's script sets all text as text, from the data given here.
+//! The budget as one HTML page that needs no network. The page's script inserts the data as text, never as HTML.
 
 use serde_json::json;
 
@@ -30,7 +30,7 @@ pub fn render(report: &Report) -> String {
         "findings": findings,
         "personalFindings": personal,
     });
-    // Without a `<`, no text can end the element that holds it. A CI log would obey `##[`.
+    // Escape `<` so that no text can close the script element, and `##[` because a CI log treats it as a command.
     let data = data.to_string().replace('<', "\\u003c").replace("##[", "##\\u005b").replace("##vso[", "##vso\\u005b");
     include_str!("page.html")
         .replace("/* STYLE */", include_str!("page.css"))

@@ -26,7 +26,7 @@ pub fn render(report: &Report) -> String {
         _ => findings(report),
     };
     let page = blocks.iter().map(|block| block.trim_end()).collect::<Vec<_>>().join("\n\n");
-    // The page may be printed to a CI log.
+    // Disarm CI log commands in the text, because the page may be printed to a CI log.
     page.lines().map(|line| format!("{}\n", defused(line))).collect()
 }
 
@@ -67,7 +67,7 @@ fn budget(budget: &Budget, report: &Report) -> Vec<String> {
                 prose(&step.how)
             )
         };
-        blocks.extend(["#### To cut it".to_owned(), (1..).zip(&steps).take(ROWS).map(item).collect()]);
+        blocks.extend(["#### Ways to save tokens".to_owned(), (1..).zip(&steps).take(ROWS).map(item).collect()]);
     }
     blocks.extend(findings(report));
     blocks.push(content::limits(report, budget.counted.tokenizer.name()));
@@ -139,13 +139,14 @@ fn check(checked: &Checked, report: &Report) -> Vec<String> {
         format!("{} in {}.", phrase::count(checked.files_read, "file"), phrase::count(checked.stacks.len(), "folder"));
     if let Some((folder, tokens)) = checked.stacks.iter().max_by_key(|(_, tokens)| *tokens) {
         extent += &format!(
-            " The most that loads in one is {}, in {}.",
+            " The most that any folder loads is {}, in {}.",
             phrase::count(*tokens, "token"),
             code(&report.repo.relative(folder))
         );
     }
     if let known @ 1.. = report.findings.iter().filter(|finding| finding.known).count() {
-        extent += &format!(" Not shown: {} in the baseline too.", phrase::count(known, "finding"));
+        extent +=
+            &format!(" Not shown: {} in the baseline (present before your changes).", phrase::count(known, "finding"));
     }
     let omissions = checked.omissions(|path| code(&report.repo.relative(path)));
     let caveats = report.caveats.iter().map(|caveat| format!("**Caveat:** {}", prose(&scrubbed(caveat, report))));

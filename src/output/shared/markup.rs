@@ -6,7 +6,7 @@ fn fence_for(text: &str, least: usize) -> String {
     "`".repeat(text.split(|character| character != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(least))
 }
 
-/// Also safe in a table cell, where `|` must be escaped even inside a code span.
+/// The text as a code span. It is also safe in a table cell, where `|` must be escaped even inside a code span.
 pub fn code(text: &str) -> String {
     let (fence, text) = (fence_for(text, 1), visible(text).replace('|', "\\|"));
     let gap = if text.starts_with('`') || text.ends_with(['`', '\\']) || text.is_empty() { " " } else { "" };

@@ -14,7 +14,10 @@ pub fn show(screen: &mut Screen, report: &Report, checked: &Checked) {
     super::patch::offer(screen, report);
     screen.gap();
     if !known.is_empty() {
-        let line = format!("Not shown: {} in the baseline too.", phrase::count(known.len(), "finding"));
+        let line = format!(
+            "Not shown: {} in the baseline (present before your changes).",
+            phrase::count(known.len(), "finding")
+        );
         screen.hint(&line);
     }
     if let Some(first) = checked.passed_over.first() {

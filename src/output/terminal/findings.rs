@@ -11,7 +11,7 @@ use crate::repo::Repo;
 use crate::report::Report;
 use crate::text::visible::{defused, visible};
 
-/// The JSON output has all findings.
+/// The most findings that the terminal shows. The JSON output has all of them.
 pub const FINDINGS_SHOWN: usize = 200;
 
 const PLACES_SHOWN: usize = 4;

@@ -14,7 +14,7 @@ pub fn notice(text: &str) -> String {
     screen.finish()
 }
 
-/// Long paths and commands stay in one piece, so that they can be copied.
+/// Formats an error. Long paths and commands are not broken across lines, so that they can be copied.
 pub fn error(message: &str) -> String {
     let mut screen = Screen::new();
     screen.break_words = false;

@@ -95,7 +95,7 @@ const LINES: usize = 40;
 const HEADER_LINES: usize = 7;
 const CAVEAT_LINES: usize = 8;
 const FINDINGS: usize = 4;
-/// The gap above the table, its header and its total.
+/// The lines that a table needs besides its rows: the gap above it, its header and its total.
 const TABLE_FRAME: usize = 3;
 
 /// `prompt --summary`. Each part has a line limit, and the table gets the lines that remain.

@@ -45,7 +45,7 @@ fn copies_go_first_and_the_team_s_rules_last() {
     tree.run(&["budget", "--target", "0"])
         .expect(0)
         .says("These steps cannot reduce")
-        .says("The lowest that they reach is")
+        .says("After all these steps, the request still has")
         .says("from the bottom up");
 }
 

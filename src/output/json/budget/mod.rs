@@ -31,16 +31,16 @@ pub struct Budget<'a> {
     pub tree: Vec<Node<'a>>,
     /// Skill files, which cost tokens only when the model reads them.
     pub on_demand: Vec<Node<'a>>,
-    /// The largest first. They add up to `every_request`.
+    /// The tokens of each owner, the largest first. They add up to `every_request`.
     pub owners: Vec<Owned<'a>>,
-    /// The least harmful first; the steps do not overlap. Without --target, only the top ones.
+    /// Steps that save tokens, the least harmful first. They do not overlap. Without --target, only the top steps.
     pub plan: Vec<Step<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<Target>,
-    /// With --usage, and with --target if there are sessions.
+    /// How often skills and tools were used. Present with --usage, and with --target if there are sessions.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub usage: Option<Usage<'a>>,
-    /// If the model's prices are known, and no text is missing from the total.
+    /// The price of the request. Present if the model's prices are known and no text is missing from the total.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cost: Option<Cost>,
 }
@@ -61,9 +61,9 @@ pub struct Owned<'a> {
 #[derive(Serialize, JsonSchema)]
 pub struct Usage<'a> {
     pub sessions: usize,
-    /// Reads, by the skill's name.
+    /// How often each skill was read, by name.
     pub skills: BTreeMap<&'a str, usize>,
-    /// Calls, by the tool's name.
+    /// How often each tool was called, by name.
     pub tools: BTreeMap<&'a str, usize>,
 }
 

@@ -26,7 +26,7 @@ pub struct Step<'a> {
     /// What this step saves in addition to the earlier steps.
     #[serde(flatten)]
     pub size: Size,
-    /// Its size is known only roughly.
+    /// True if the step's size is only an estimate.
     pub estimate: bool,
     pub harm: Harm,
     pub owner: Owner<'a>,

@@ -12,10 +12,10 @@ use crate::output::terminal::screen::Screen;
 use crate::phrase;
 use crate::repo::Repo;
 
-/// Within one severity these come first, in this order.
+/// Among findings of the same severity, these rules come first, in this order.
 const WORST: [&str; 4] = ["runs-code", "link-leaves-repo", "installs-package", "shipped-history"];
 
-/// The middle of a longer command is replaced by a note.
+/// A command longer than this has its middle replaced by a note.
 const COMMAND_CHARS: usize = 4000;
 
 pub fn show(screen: &mut Screen, repo: &Repo, alarms: &[&Finding]) {

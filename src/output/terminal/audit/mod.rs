@@ -72,7 +72,7 @@ fn level(screen: &mut Screen, alarms: &[&Finding], first: &Verdict, read: usize)
     if alarms.is_empty() {
         let step = match &first.since {
             Some(since) => format!("none is new since {}.", since.revision),
-            None if is_to_install => "nothing that was read speaks against installing this.".to_owned(),
+            None if is_to_install => "the files that were read show no reason not to install this.".to_owned(),
             None => "you can start your agent here.".to_owned(),
         };
         return screen.titled("No warnings:", Style::new().green().bold(), &step);
@@ -112,7 +112,7 @@ fn notes_on_text(screen: &mut Screen, report: &Report) {
 
 /// Leaves out the places that a warning or an error already names.
 fn not_read(screen: &mut Screen, report: &Report, verdicts: &[Verdict], alarms: &[&Finding]) {
-    // An item with a line is about something else than the file, such as the dependencies that it lists.
+    // An item with a line number is not about the whole file. It may be about the dependencies that the file lists.
     let mut named = FxHashSet::default();
     for (finding, place) in alarms.iter().filter_map(|finding| Some((finding, finding.locations.first()?))) {
         named.extend([(&place.path, None), (&place.path, place.line.filter(|_| finding.facts == Facts::Unread))]);

@@ -37,7 +37,7 @@ pub fn show_all(screen: &mut Screen, repo: &Repo, verdicts: &[Verdict], alarms: 
         by_trust(screen, &lines);
     }
     screen.gap();
-    // Next to what an install would do, "found nothing" would mislead.
+    // Omit "found nothing" if the screen also says what an install would do, because the two would seem to disagree.
     for verdict in idle.into_iter().filter(|_| verdicts[0].if_installed.is_empty()) {
         let line = format!("For {}: found nothing that it would load or run.", name(verdict));
         screen.hanging("", 2, &line, Style::new());

@@ -66,5 +66,8 @@ pub fn folders(screen: &mut Screen, report: &Report, folders: &[FolderCost], win
     screen.gap();
     screen.table(&header[..header.len() - usize::from(window.is_none())], &folders.iter().map(row).collect::<Vec<_>>());
     screen.gap();
-    screen.hint("The last columns are tokens. yours: your own text. prompt: the whole prompt. request: the prompt and the tool definitions.");
+    screen.hint(
+        "Three columns count tokens: `yours` is your own text, `prompt` is the whole prompt, and \
+        `request` is the prompt plus the tool definitions.",
+    );
 }

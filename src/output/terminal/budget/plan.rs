@@ -10,7 +10,7 @@ use crate::output::terminal::screen::Screen;
 use crate::phrase::{self, number};
 use crate::report::{Budget, Report};
 
-/// The JSON output has all steps.
+/// The most steps that the terminal shows. The JSON output has all of them.
 const STEPS_SHOWN: usize = 100;
 const MARGIN: &str = "     ";
 
@@ -45,7 +45,7 @@ pub fn show(screen: &mut Screen, report: &Report, budget: &Budget) {
         format!("{}, {} of the current total", phrase::count(plan.remaining, "token"), percent(plan.remaining, whole));
     let outcome = match plan.target {
         None => format!("That leaves {left}. Use `--target 60%` to plan a larger cut."),
-        Some(_) if plan.falls_short() => format!("The lowest that they reach is {left}."),
+        Some(_) if plan.falls_short() => format!("After all these steps, the request still has {left}."),
         Some(_) => format!("That leaves {left}."),
     };
     screen.gap();
