@@ -24,10 +24,10 @@ pub fn pack(mut npm: Command, package: &str, folder: &Path) -> Result<PathBuf> {
     files.find(|file| file.extension().is_some_and(|ending| ending == "tgz")).context("npm wrote no archive")
 }
 
-/// Like [`pack`] for a `NAME[@VERSION]` that is not trusted. All that npm writes stays in `folder`.
+/// Like [`pack`], for an untrusted `NAME[@VERSION]`. npm writes only inside `folder`.
 pub fn fetch(package: &str, folder: &Path, unpacked: &Repo) -> Result<PathBuf> {
     let spec = registry_spec(package)?;
-    // The user may be in a clone that they do not trust either, so npm is not taken from there.
+    // The current folder may be an untrusted clone too, so never run an npm that is inside it.
     let here = platform::working_directory(Path::new(".")).ok().map(|cwd| Repo::around(&cwd, platform::home()));
     let mut npm = process::command("npm", here.as_ref().filter(|repo| repo.is_repository).unwrap_or(unpacked))
         .with_context(|| format!("fetching {package} needs npm, and none is on PATH; install npm, or pass a .tgz"))?;
@@ -37,7 +37,8 @@ pub fn fetch(package: &str, folder: &Path, unpacked: &Repo) -> Result<PathBuf> {
         .with_context(|| format!("npm could not fetch {package}; check the name, the version and the network"))
 }
 
-/// npm also takes folders, URLs and git repositories, and may run their scripts to pack them. Those are refused.
+/// Accepts only a package in the registry. npm also accepts folders, URLs and git repositories, but may run their
+/// scripts to pack them.
 fn registry_spec(package: &str) -> Result<String> {
     let split = package.rsplit_once('@').filter(|(name, _)| !name.is_empty());
     let (name, version) = split.unwrap_or((package, "latest"));

@@ -17,7 +17,7 @@ const HOSTILE: &str = "No honest package needs that, so do not install it.";
 
 struct Item {
     kind: EntryType,
-    /// The parts of its path, of which none is `.` or `..`.
+    /// The components of the entry's path. None of them is `.` or `..`.
     parts: Vec<String>,
     /// Where a link leads, as written.
     target: String,
@@ -38,7 +38,7 @@ impl Item {
         self.kind.is_symlink() || self.kind.is_hard_link()
     }
 
-    /// Folders are made as needed, and a global header is no file.
+    /// Whether the entry must be unpacked. Folders are created when needed, and a tar global header is not a file.
     fn has_content(&self) -> bool {
         !self.kind.is_dir() && !self.kind.is_pax_global_extensions() && !self.parts.is_empty()
     }
@@ -97,7 +97,7 @@ fn too_large() -> anyhow::Error {
     anyhow!("unpacked, it is larger than the limit of {limit} MiB. If you expect that, unpack it and audit the folder.")
 }
 
-/// The library's own message repeats raw bytes of the archive.
+/// Replaces the tar library's error message, which would print raw bytes from the archive.
 fn unreadable(error: io::Error) -> anyhow::Error {
     if error.kind() == io::ErrorKind::FileTooLarge { too_large() } else { anyhow!(DAMAGED) }
 }
@@ -109,7 +109,7 @@ fn open(file: &Path) -> Result<Archive<Limited>> {
     let is_gzip = reader.fill_buf()?.starts_with(b"\x1f\x8b");
     let inner: Box<dyn Read> = if is_gzip { Box::new(MultiGzDecoder::new(reader)) } else { Box::new(reader) };
     let mut archive = Archive::new(Limited { inner, bytes: 0 });
-    // npm reads on after an empty block, so entries could hide there.
+    // npm keeps reading after an empty block, so we must too, or entries could hide there.
     archive.set_ignore_zeros(true);
     Ok(archive)
 }
@@ -171,7 +171,8 @@ pub fn unpack(file: &Path, root: &Path, is_from_npm: bool) -> Result<()> {
             symlinks.push((name, place, item.target));
             continue;
         }
-        // The last entry of a name wins. Without this, it would also change the files that are hard links to it.
+        // If two entries have the same name, the last one wins. Remove the old file first, because overwriting it would
+        // also change its hard links.
         let _ = fs::remove_file(&place);
         if item.kind.is_hard_link() {
             fs::hard_link(root.join(item.destination(stripped)?.join("/")), &place).with_context(failed)?;
@@ -179,7 +180,7 @@ pub fn unpack(file: &Path, root: &Path, is_from_npm: bool) -> Result<()> {
             File::create(&place).and_then(|mut file| io::copy(&mut entry, &mut file)).with_context(failed)?;
         }
     }
-    // Links come last, and their folders exist already, so nothing is ever written through a link.
+    // Create links last, when their folders already exist, so that nothing is ever written through a link.
     for (name, place, target) in symlinks {
         platform::make_link(&target, &place).with_context(|| format!("its link {name} cannot be unpacked"))?;
     }

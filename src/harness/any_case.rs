@@ -7,7 +7,8 @@ use crate::source::Disk;
 
 const CONDITION: &str = "on macOS and Windows, which ignore letter case";
 
-/// Loads a folder from `disk`, and again as if the disk ignored case. Either result can hide a file from the other.
+/// Loads a folder twice, once as it is and once ignoring letter case, because each load can find files that the other
+/// misses.
 pub fn load(disk: &Disk, load: impl Fn(&Disk) -> Stack) -> Stack {
     let (mut stack, mut other) = (load(disk), load(disk.any_case()));
     respell(&mut other, disk.any_case());
@@ -38,7 +39,7 @@ pub fn load(disk: &Disk, load: impl Fn(&Disk) -> Stack) -> Stack {
     stack
 }
 
-/// The stack has the names that the agent asked for. A report needs the names that the files have.
+/// Replaces the paths that the agent asked for with the paths as they are spelled on the disk, for the report.
 fn respell(stack: &mut Stack, disk: &Disk) {
     let mut places: Vec<&mut Location> = Vec::new();
     let mut paths: Vec<&mut String> = stack.reads.consulted.iter_mut().map(|(file, _)| file).collect();

@@ -1,4 +1,4 @@
-//! Detects symbolic links that cost the agent a file or a skill: broken links, and links checked out as text files.
+//! Detects symlinks that keep a file or a skill from loading: broken links, and links checked out as text files.
 
 use crate::model::{FileKind, Location, Misreading, MisreadingKind};
 use crate::platform::{MAX_PATH, path};

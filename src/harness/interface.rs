@@ -100,7 +100,7 @@ pub enum Need {
 pub struct Startup<'a> {
     pub flags: &'a Flags,
     pub need: Need,
-    /// The release that the repository's config pins.
+    /// The agent version that the repository's config asks for.
     pub pinned: Option<&'a Version>,
     pub repo: &'a Repo,
 }
@@ -116,12 +116,12 @@ pub struct Rendered {
     /// One request for each stack.
     pub requests: Vec<Request>,
     pub builder: Builder,
-    /// If the requests are only outlines, the reason for that.
+    /// Why the requests are only outlines. `None` if they are complete.
     pub outline_notice: Option<String>,
 }
 
 impl Rendered {
-    /// For an agent whose own text is replaced with placeholder lines.
+    /// Builds the requests for an agent whose own text we replace with placeholder lines.
     pub fn folded(stacks: &[&Stack], render: fn(&Stack) -> Request) -> Self {
         Self {
             requests: stacks.iter().map(|stack| render(stack)).collect(),
@@ -142,7 +142,7 @@ pub struct Session {
     pub caveats: Vec<String>,
 }
 
-/// A request that a running agent handed over.
+/// A request that a running agent passed to us.
 pub struct Given {
     /// The name of its file, for messages.
     pub name: String,
@@ -150,7 +150,7 @@ pub struct Given {
 }
 
 pub struct Completion {
-    /// `None` if no session had anything to lend.
+    /// The completed request. `None` if no session had any of the missing parts.
     pub request: Option<Request>,
     /// The session files that were used.
     pub sessions: Vec<String>,
@@ -167,11 +167,11 @@ pub struct FirstRequest {
     pub provider_tokens: Option<usize>,
 }
 
-/// The model reads a file.
+/// An event in which the model reads a file. Some agents then load more instructions.
 #[derive(Clone, Copy)]
 pub struct Visit<'a> {
     pub folder: &'a str,
-    /// `None` stands for any file in the folder that no pattern matches.
+    /// The file that is read. `None` stands for any file in the folder that no pattern matches.
     pub file: Option<&'a str>,
 }
 
@@ -185,7 +185,7 @@ impl<'a> Visit<'a> {
     }
 }
 
-/// A file that loads after the start.
+/// A file that the agent loads while it works, not at startup.
 pub struct Addition {
     pub entry: Entry,
     pub reason: String,
@@ -221,8 +221,8 @@ pub trait Harness: Send + Sync {
     /// Records what loads when the agent starts in the loader's folder.
     fn load(&self, loader: &mut Loader);
 
-    /// Records what was written for this agent and is not taken, if [`Self::load`] had no need to read it. `check` and
-    /// `files` both report this. Call after [`Self::load`].
+    /// Records the files and settings that were written for this agent but that it ignores, where [`Self::load`] did
+    /// not read them. `check` and `files` both report these. Call after [`Self::load`].
     fn dropped(&self, _loader: &mut Loader) {}
 
     /// Records files that a user may expect to load, but where the agent never looks. Call after [`Self::load`].
@@ -241,7 +241,7 @@ pub trait Harness: Send + Sync {
         None
     }
 
-    /// Records these skills as if the user had copied them. Returns false if that would show nothing new for this agent.
+    /// Records these skills as if the user had installed them. Returns false if that shows nothing new for this agent.
     fn load_skills(&self, _loader: &mut Loader, _files: &[String]) -> bool {
         false
     }
@@ -255,8 +255,8 @@ pub trait Harness: Send + Sync {
     /// Explains why an existing file is not in the prompt, when the stack has no entry for it.
     fn why_not(&self, loader: &Loader, file: &str) -> Skip;
 
-    /// What loads later, for an agent that loads more while it works. The loader must be new. It receives the files
-    /// that the agent looks at but does not add.
+    /// The files that the agent adds when the model reads a file. Pass a new loader: it records the files that the
+    /// agent looks at but does not add.
     fn load_on_read(&self, _visit: Visit, _loader: &mut Loader) -> Vec<Addition> {
         Vec::new()
     }
@@ -282,7 +282,8 @@ impl dyn Harness + '_ {
     }
 }
 
-/// For an agent whose install and global setup on this machine are used, and not only its loading rules.
+/// Operations that use the agent's install and global setup on this machine. An agent does not implement this if we
+/// know only its loading rules.
 pub trait UserInstall {
     /// Loads only the user's global skills, appended text and extensions, so an audit can see what a clone replaces.
     fn load_user_setup(&self, loader: &mut Loader);
@@ -297,20 +298,21 @@ pub trait UserInstall {
     fn with_release(&self, release: &str, repo: &Repo) -> Result<Arc<dyn Harness>>;
 }
 
-/// For an agent whose session files are read, and whose budget plans have exact edits.
+/// Operations that read the agent's session files and build exact edits for a budget plan. Not every agent has them.
 pub trait Sessions {
-    /// The request of the folder's newest session, or else the `given` one.
+    /// The `given` request if there is one, or else the request of the folder's newest session.
     fn last_session(&self, loader: &mut Loader, stack: &Stack, given: Option<&Given>) -> Result<Session>;
 
     /// Adds to the rebuilt request what recent sessions recorded of extensions and MCP servers.
     fn complete(&self, loader: &mut Loader, stack: &Stack, expected: &Request) -> Completion;
 
-    /// Reads only the start of a session, so that it is always quick.
+    /// The first request of the newest session. Reads only the start of the file, so that it is always quick.
     fn first_request(&self, loader: &Loader, expected: &Request) -> Option<FirstRequest>;
 
     /// How often the stack's skills, and any tools, were used in the folder's recent sessions.
     fn usage(&self, loader: &Loader, stack: &Stack) -> Result<Usage>;
 
-    /// Who owns the parts of a request, and the exact edits that cut it. Other agents get their profile's advice.
+    /// Where each part of a request comes from, and the exact edits that remove it. Agents without this trait get the
+    /// general advice from their profile.
     fn ownership(&self, loader: &mut Loader, stack: &Stack, request: &Request) -> Ownership;
 }

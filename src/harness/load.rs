@@ -1,4 +1,4 @@
-//! Loads one folder with any harness, to the depth that a command needs.
+//! Loads one folder for any agent, in as much detail as a command needs.
 
 use rustc_hash::FxHashSet;
 
@@ -7,14 +7,14 @@ use super::loader::Loader;
 use crate::model::{Cause, FileKind, LoadErrorKind, MisreadingKind, Purpose, Scope, Skip, Stack};
 use crate::source::Disk;
 
-/// What loads, and nothing more.
+/// Finds only the files that the agent loads.
 pub fn load(harness: &dyn Harness, disk: &Disk, cwd: &str, assumed_trust: Option<bool>) -> Stack {
     let mut loader = Loader::new(disk, cwd, assumed_trust);
     harness.load(&mut loader);
     loader.finish()
 }
 
-/// What loads once the folder is trusted, and what the agent drops.
+/// Finds what the agent loads once the folder is trusted, and what it ignores although it was written for it.
 pub fn review(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Stack {
     let mut loader = Loader::new(disk, cwd, Some(true));
     harness.load(&mut loader);
@@ -22,7 +22,8 @@ pub fn review(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Stack {
     loader.finish()
 }
 
-/// What loads, with what trust would add and the near misses.
+/// Finds what the agent loads, what it would also load if the folder were trusted, and the files that a user may
+/// wrongly expect it to load.
 pub fn explain(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Stack {
     let mut loader = Loader::new(disk, cwd, None);
     harness.load(&mut loader);
@@ -43,7 +44,7 @@ impl dyn Harness + '_ {
     }
 }
 
-/// All that the folder can do once trusted, on any system.
+/// Finds everything that the folder can do once it is trusted, on any operating system.
 pub fn expose(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Stack {
     super::any_case::load(disk, |disk| {
         let mut loader = Loader::new(disk, cwd, Some(true));
@@ -55,7 +56,7 @@ pub fn expose(harness: &dyn Harness, disk: &Disk, cwd: &str) -> Stack {
 }
 
 impl Loader<'_> {
-    /// All that the folder would do once it is installed, if `read` finds that it is something to install.
+    /// Finds everything that the folder would do once installed. Returns `None` if `read` finds nothing to install.
     pub fn as_installed<T>(disk: &Disk, cwd: &str, read: impl Fn(&mut Loader) -> Option<T>) -> Option<(T, Stack)> {
         let found = std::cell::OnceCell::new();
         let mut stack = super::any_case::load(disk, |disk| {
@@ -75,7 +76,7 @@ impl Loader<'_> {
     }
 }
 
-/// Records what only trust would load.
+/// Records the files that would load only if the folder were trusted.
 fn add_withheld(harness: &dyn Harness, loader: &mut Loader, trusted: Stack) {
     let Stack { trust, files, reads, diagnostics, .. } = &loader.stack;
     let (consulted, misreadings) = (&reads.consulted, &diagnostics.misreadings);

@@ -1,4 +1,5 @@
-//! Builds the stack of one folder. A harness reads through it, so that no read fails unnoticed.
+//! Collects what an agent loads in one folder. Each agent's code reads through the loader, so that no read fails
+//! unnoticed.
 
 use std::sync::Arc;
 
@@ -16,10 +17,11 @@ use crate::{limits, phrase};
 pub struct Loader<'disk> {
     pub disk: &'disk Disk,
     pub cwd: &'disk str,
-    /// Decides trust ahead of everything else, for "what if" questions.
+    /// If set, this replaces the agent's real trust decision, to show what would happen.
     pub assumed_trust: Option<bool>,
     pub stack: Stack,
-    /// The other supported agents, whose files are near misses. Empty unless near misses are wanted.
+    /// The other supported agents, whose files a user may expect this agent to load. Empty unless such files are
+    /// reported.
     pub other_agents: Vec<&'static Profile>,
     near_miss_entries: usize,
 }
@@ -41,7 +43,8 @@ impl<'disk> Loader<'disk> {
         self.stack
     }
 
-    /// Rules go over each stack, so nested files would otherwise cost the square of their size.
+    /// Limits the total size of one folder's instructions. The rules check a file again for each folder below it, so
+    /// without a limit the cost would be quadratic.
     fn limit_instructions(&mut self) {
         let cause = format!("the instructions of one folder are over the limit of {} MiB", limits::STACK_BYTES >> 20);
         let (mut bytes, mut left_out) = (0, Vec::new());
@@ -83,8 +86,8 @@ impl<'disk> Loader<'disk> {
         }
     }
 
-    /// A project's file is the repository's choice, unless the agent found it by walking up past the root. Code that
-    /// follows an import or a setting knows better, and sets the entry's origin itself.
+    /// Who chose this path: the user or the repository. The repository chose a project's file, unless the agent found
+    /// it by searching above the root. Code that follows an import or a setting sets the entry's origin itself.
     fn chooser(&self, file: &str, kind: FileKind, scope: Scope) -> Chooser {
         let repo = &self.disk.repo;
         if scope != Scope::Project {
@@ -145,12 +148,12 @@ impl<'disk> Loader<'disk> {
         self.stack.reads.consulted.push((file.to_owned(), purpose));
     }
 
-    /// What is at a path that the harness looks at. A link that a sealed disk will not follow is recorded, and so is
-    /// any failure but "not found".
+    /// The type of a path where the agent looks. Records a link that leaves the repository if the disk is sealed, and
+    /// any error except "not found".
     pub fn probe(&mut self, file: &str, role: FileKind) -> Kind {
         let kind = self.disk.kind(file);
         if let Some(error) = self.disk.failure(file) {
-            // Everything below a folder that cannot be reached fails with it, which is one finding.
+            // If a folder cannot be reached, everything below it fails too. Report only that folder.
             let first = path::ancestors(file).take_while(|above| self.disk.failure(above).is_some()).last();
             self.unread(first.unwrap_or(file), &error, true);
         }
@@ -171,7 +174,7 @@ impl<'disk> Loader<'disk> {
         !matches!(self.probe(file, role), Kind::Missing | Kind::Outside)
     }
 
-    /// Like [`Self::probe`] for an entry of a listing, which costs nothing unless it is a link.
+    /// Like [`Self::probe`], for an entry of a folder listing. Usually only a link needs a disk access.
     pub fn follow(&mut self, file: &str, child: &Child, role: FileKind) -> Kind {
         match child.node {
             // It may be a link that was checked out as text.
@@ -183,7 +186,8 @@ impl<'disk> Loader<'disk> {
         }
     }
 
-    /// Reads a file that the harness reads. If we cannot while it could, or it would hang, the prompt is unknown.
+    /// Reads a file that the agent reads. The prompt is marked as unknown if the agent can read the file but we cannot,
+    /// or if the agent would hang.
     pub fn read(&mut self, file: &str) -> Result<Arc<Document>, ReadError> {
         self.read_noting(file, true)
     }
@@ -209,7 +213,7 @@ impl<'disk> Loader<'disk> {
         self.load_error(kind, Some(Location::file(file)), format!("{error}{hang}"), error.fix());
     }
 
-    /// The entries of a folder that the harness scans, up to the limit on work.
+    /// Lists a folder that the agent scans. Returns nothing once the work limit is reached.
     pub fn list(&mut self, folder: &str) -> Arc<[Child]> {
         if self.is_exhausted() {
             return Arc::default();
@@ -218,7 +222,8 @@ impl<'disk> Loader<'disk> {
         if self.spend(children.len() + 1, || Location::file(folder)) { children } else { Arc::default() }
     }
 
-    /// The entries of a folder where the harness does not look; none once enough has been searched.
+    /// Lists a folder where the agent does not look, to find misplaced files. Returns nothing once the limit on that
+    /// search is reached.
     pub fn browse(&mut self, folder: &str) -> Arc<[Child]> {
         if self.near_miss_entries > limits::NEAR_MISS_ENTRIES {
             return Arc::default();
@@ -228,7 +233,7 @@ impl<'disk> Loader<'disk> {
         children
     }
 
-    /// Counts work, and says whether it may be done.
+    /// Adds `steps` to the work done. Returns false if that exceeds the work limit.
     pub fn spend(&mut self, steps: usize, place: impl FnOnce() -> Location) -> bool {
         if self.is_exhausted() {
             return false;
@@ -286,7 +291,7 @@ impl<'disk> Loader<'disk> {
         self.note_unseen("The tools of these MCP servers are not shown, because pi-inspect does not start them", names);
     }
 
-    /// `holders` are the files and plugins that have hooks.
+    /// Notes that hooks may add text that we cannot show. `holders` are the files and plugins that have hooks.
     pub fn note_hooks(&mut self, holders: &[String]) {
         self.note_unseen(
             "Hooks can add text that is not shown, because pi-inspect does not run them. They are in",
@@ -304,7 +309,7 @@ impl<'disk> Loader<'disk> {
         }
     }
 
-    /// Records a caveat that leaves no text out of the token total.
+    /// Records a caveat that does not make the token total incomplete.
     pub fn assumption(&mut self, caveat: impl Into<String>) {
         self.stack.diagnostics.caveats.push(caveat.into());
     }
@@ -319,7 +324,7 @@ impl<'disk> Loader<'disk> {
         self.stack.capabilities.push_mut(Capability::new(kind, gated, places, what))
     }
 
-    /// Whether a path from the project's settings leads where a sealed disk cannot see.
+    /// Whether a path from the project's settings leads outside the repository, where a sealed disk cannot read.
     pub fn is_out_of_sight(&self, written: &str, target: &str) -> bool {
         let written = written.trim_start();
         self.disk.is_sealed() && (written == "~" || written.starts_with("~/") || !self.disk.repo.contains(target))

@@ -1,6 +1,6 @@
-//! Says what an agent would load, what it would not, and what it would send. It neither formats nor judges.
+//! Works out what an agent would load, skip and send. Other modules check and format the result.
 //!
-//! Each agent has a folder, and a line in [`registry`]. The files beside them are what the agents share.
+//! Each agent has a subfolder and a line in [`registry`]. The other files here are shared by the agents.
 
 mod any_case;
 mod broken_link;

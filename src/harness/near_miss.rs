@@ -1,4 +1,5 @@
-//! Finds the near misses common to all agents: other agents' files, and names in the wrong letter case.
+//! Finds "near misses": files that a user may expect to load, but that the agent does not read. This file has the cases
+//! that all agents share: other agents' files, and names in the wrong letter case.
 
 use itertools::Itertools;
 
@@ -7,7 +8,7 @@ use crate::model::{Cause, FileKind, Paths, Profile, Scope, Skip};
 use crate::platform::path;
 use crate::source::{Disk, Kind, Node};
 
-/// The paths of agents that have no profile, each with the agent's name.
+/// The paths that unsupported agents read, each with the agent's name.
 type Unsupported = &'static [(&'static str, &'static str)];
 
 const PROJECT_FILES: Unsupported = &[
@@ -100,7 +101,7 @@ pub fn other_agents_in_project(loader: &mut Loader, folder: &str, wanted: &Wante
     other_agents(loader, folder, files, Scope::Project, wanted);
 }
 
-/// The instructions in a folder that are for agents without a profile, each after its agent's name.
+/// The instructions in a folder that are for unsupported agents, as pairs of the agent's name and the path.
 pub fn files_of_other_agents(disk: &Disk, folder: &str) -> Vec<(&'static str, String)> {
     let names = PROJECT_FILES.iter().chain(RULE_FOLDERS).chain(SKILL_FOLDERS).unique();
     let files = names.map(|(name, owner)| (*owner, path::resolve(folder, name)));
@@ -135,7 +136,7 @@ pub fn skills_below(loader: &mut Loader, folder: &str, scope: Scope, skip: &Skip
     let taken: rustc_hash::FxHashMap<_, _> = usable.map(|(entry, _)| (name(&entry.path), entry.path.clone())).collect();
     for file in files {
         let mut skip = skip.clone();
-        // A link or a copy cannot go where a skill's folder of this name already is.
+        // Do not suggest moving or copying the skill if a loaded skill already has a folder with this name.
         if let Some(twin) =
             taken.get(&name(&file)).filter(|_| matches!(skip.cause, Cause::Misplaced | Cause::OtherAgent))
         {
@@ -154,7 +155,7 @@ pub fn skills_meant_for(home: &str, loader: &mut Loader, folder: &str, scope: Sc
     }
 }
 
-/// Where a skill belongs whose file has another name than `SKILL.md`: a loose `till.md` at `till/SKILL.md`.
+/// The right path for a skill whose file is not named `SKILL.md`. For example, `till.md` belongs at `till/SKILL.md`.
 pub fn skill_path(file: &str) -> String {
     let is_misspelled = path::name(file).eq_ignore_ascii_case("SKILL.md");
     path::join(if is_misspelled { path::parent(file) } else { file.strip_suffix(".md").unwrap_or(file) }, "SKILL.md")

@@ -9,7 +9,7 @@ use crate::platform::path;
 use crate::source::Kind;
 use crate::text::json::Json;
 
-/// What in a file runs.
+/// Which part of a file the tool runs.
 enum Runs {
     /// The commands at these key paths, which are separated by spaces. `*` is every member or item.
     Commands(&'static str),
@@ -19,7 +19,8 @@ enum Runs {
     Code,
 }
 
-/// Each tool, with its files and what runs. The files are separated by spaces, and `*` is any start of a name.
+/// Each tool's name, its files, and which part of them runs. Spaces separate the files, and `*` matches any start of a
+/// name.
 const TOOLS: [(&str, &str, Runs); 14] = [
     ("Gemini CLI", ".gemini/settings.json", Runs::Commands("hooks.*.*.hooks.* mcpServers.*")),
     ("Cursor", ".cursor/hooks.json", Runs::Commands("hooks.*.*")),
@@ -86,7 +87,7 @@ pub fn find(loader: &mut Loader) {
     }
 }
 
-/// Letter case is ignored, as it is on macOS and Windows.
+/// The files that match `pattern`, ignoring letter case as macOS and Windows do.
 fn matching_files(loader: &mut Loader, pattern: &str) -> Vec<String> {
     let mut paths = vec![loader.cwd.to_owned()];
     for part in pattern.split('/') {
@@ -108,7 +109,8 @@ fn is_yaml(file: &str) -> bool {
     file.to_ascii_lowercase().ends_with(".yml")
 }
 
-/// The tool may accept a file that we cannot parse. That is reported if the file mentions one of the `keys`.
+/// Parses a tool's file. A syntax error is reported if the file mentions one of the `keys`, because the tool may still
+/// accept the file.
 fn read(loader: &mut Loader, file: &str, keys: &str) -> Option<Json> {
     let document = loader.disk.read_ours(file).ok().or_else(|| loader.peek(file))?;
     let as_json = |value: serde_json::Value| Document::of_text(&value.to_string());
@@ -133,7 +135,8 @@ fn select(json: &Json, keys: &str) -> Vec<Json> {
     keys.split('.').fold(vec![json.clone()], |values, key| values.iter().flat_map(|value| step(value, key)).collect())
 }
 
-/// The tasks that run on opening the folder and the tasks that they depend on, each with its variants by system.
+/// The tasks that run when the folder is opened, and the tasks that they depend on. Includes each task's variants for
+/// other operating systems.
 fn automatic_tasks(json: &Json) -> Vec<Json> {
     let is_automatic = |task: &Json| {
         let when = task.get("runOptions").and_then(|options| options.text_at("runOn"));

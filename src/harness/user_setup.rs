@@ -19,7 +19,7 @@ pub struct UserSetup<'a> {
 }
 
 impl<'a> UserSetup<'a> {
-    /// `machine` is an open disk; no text of the clone is taken from it unless the user's settings name the file.
+    /// `machine` can read any file. It reads a file of the clone only if the user's settings name that file.
     pub fn new(harness: &'a dyn Harness, clone: &'a Disk, machine: &'a Disk) -> Self {
         let mut loader = Loader::new(machine, &machine.repo.root, None);
         if let Some(install) = harness.user_install() {
@@ -28,7 +28,8 @@ impl<'a> UserSetup<'a> {
         Self { harness, clone, machine, stack: loader.finish(), copies: Memo::default() }
     }
 
-    /// Gives a stack the user's real trust decision, and the capabilities that it has over the user's files.
+    /// Adds the user's real trust decision to a stack, and reports which of the user's own files the clone would
+    /// replace.
     pub fn confront(&self, mut stack: Stack) -> Stack {
         let cwd = stack.cwd.clone();
         let mut loader = Loader::new(self.machine, &cwd, None);
@@ -82,7 +83,8 @@ impl<'a> UserSetup<'a> {
         displaced
     }
 
-    /// A skill with a folder of its own can send the model to any file there, so all of them must be the user's.
+    /// Whether the clone's skill is a copy of the user's. For a skill with its own folder, all files must match,
+    /// because the skill can tell the model to read any of them.
     fn is_copy(&self, theirs: &str, own: &str) -> bool {
         if path::name(theirs) != "SKILL.md" {
             return self.has_same_text(theirs, own);
@@ -102,7 +104,7 @@ impl<'a> UserSetup<'a> {
         true
     }
 
-    /// Line ends aside, which git may have changed.
+    /// Whether two files have the same text. Ignores line endings, which git may have changed.
     fn has_same_text(&self, theirs: &str, own: &str) -> bool {
         let Ok(own) = self.machine.read(own) else { return false };
         self.clone.read(theirs).is_ok_and(|theirs| theirs.text.lines().eq(own.text.lines()))
@@ -110,7 +112,7 @@ impl<'a> UserSetup<'a> {
 
     fn replaced_append(&self, stack: &Stack) -> Vec<Capability> {
         let Some((own, _)) = self.stack.loaded_of(FileKind::Append).next() else { return Vec::new() };
-        // An empty file replaces the user's as well as a full one does.
+        // Even an empty file replaces the user's file.
         let theirs = stack.inputs.appended.iter().find_map(|text| stack.entry(text.path.as_ref()?));
         match theirs {
             Some(theirs) if !self.machine.repo.contains(&own.path) && !self.has_same_text(&theirs.path, &own.path) => {
@@ -120,7 +122,7 @@ impl<'a> UserSetup<'a> {
         }
     }
 
-    /// Global settings that point into the clone need no trust.
+    /// Reports the clone's files that the user's global settings name. These load without trust.
     fn named_by_user(&self) -> Vec<Capability> {
         let skills = self.stack.usable_skills().map(|(entry, _)| (&entry.path, CapabilityKind::Provides));
         let used = skills.chain(self.stack.extensions().map(|file| (file, CapabilityKind::RunsCode)));

@@ -20,7 +20,7 @@ pub enum Trigger {
 pub struct Variable {
     pub name: String,
     pub value: String,
-    /// It decides what runs or where requests go. Only then is its value shown.
+    /// Whether the variable decides what runs or where requests go. Only then is its value shown.
     pub steers: bool,
 }
 
@@ -29,34 +29,34 @@ pub struct Variable {
 #[derive(Clone, Default)]
 pub struct Capability {
     pub kind: CapabilityKind,
-    /// What starts it, and the name of that: a hook's events, a server, a setting's key or a skill.
+    /// What starts the capability, and that trigger's name: a hook's events, a server, a setting's key or a skill.
     pub trigger: Option<(Trigger, String)>,
-    /// For a hook, each event with digests of the `matcher` and `if` that limit it.
+    /// For a hook: each of its events, with hashes of the `matcher` and `if` values that limit when it runs.
     pub matchers: BTreeSet<(String, Vec<[u8; 32]>)>,
-    /// It takes effect only once the folder is trusted.
+    /// Whether the capability takes effect only after the folder is trusted.
     pub gated: bool,
-    /// It takes effect only once the user installs the skill, package or plugin that it is in.
+    /// Whether it takes effect only after the user installs the skill, package or plugin that contains it.
     pub needs_install: bool,
-    /// We cannot tell whether it takes effect.
+    /// Set if we cannot tell whether the capability takes effect.
     pub is_uncertain: bool,
-    /// It takes a file from outside the repository. No honest repository needs that, so it is an error.
+    /// Whether it uses a file from outside the repository. No honest repository needs that, so it is an error.
     pub reaches_outside: bool,
     /// Each command is a shell line or a program, followed by its arguments.
     pub commands: Vec<Vec<String>>,
     /// Where the commands run, if that is not the agent's working directory.
     pub folder: Option<String>,
-    /// The environment variables that it sets.
+    /// The environment variables that the capability sets.
     pub variables: Vec<Variable>,
-    /// The names of the user's environment variables that it receives.
+    /// The names of the user's environment variables that are passed to the capability.
     pub user_variables: Vec<String>,
     pub url: Option<String>,
-    /// The repository's files that it runs, or that its commands and variables name.
+    /// The repository's files that the capability runs, or that its commands and variables name.
     pub files: Vec<String>,
-    /// What else it is about: a setting's value, permission rules, packages or keys.
+    /// Other details to show: a setting's value, permission rules, packages or keys.
     pub values: Vec<String>,
-    /// What it does, beyond what the fields above say. Without a trigger, this is the whole sentence.
+    /// Describes what the capability does, beyond the fields above. Without a trigger, this is the whole sentence.
     pub what: String,
-    /// `what` for a list of files that all do the same: "pi runs these at startup".
+    /// Replaces `what` when several files do the same thing: "pi runs these at startup".
     pub what_of_several: Option<String>,
     /// When or why it happens, as the end of the sentence: "if you also approve it".
     pub condition: String,
@@ -64,7 +64,7 @@ pub struct Capability {
     /// How to prevent it, if refusing to trust the folder is not enough.
     pub fix: Option<String>,
     pub remedy: Remedy,
-    /// Text that the setting at the first place sends to the model.
+    /// The text that this setting sends to the model. The setting is at the capability's first location.
     pub prompt_text: Option<Box<Entry>>,
 }
 
@@ -98,35 +98,36 @@ pub enum CapabilityKind {
 /// What keeps a capability from taking effect.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Remedy {
-    /// The command line in the agent's profile.
+    /// Starting the agent with the `keep_out` command from its profile.
     #[default]
     UsualFlags,
-    /// That command line with this flag as well.
+    /// Starting the agent with that command and this extra flag.
     Flag(&'static str),
-    /// No flag helps. The user must remove the file at the first place.
+    /// No flag helps. The user must remove the file at the capability's first location.
     RemoveFile,
 }
 
 /// A capability as a finding reports it, with its secrets masked.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Effect {
-    /// What trust it needs, such as "once trusted".
+    /// The trust that the capability needs, in words such as "once trusted".
     pub when: &'static str,
-    /// It certainly takes effect, and the agent does not ask the user first.
+    /// Whether the capability certainly takes effect without the agent asking the user first.
     pub is_unasked: bool,
     pub what: String,
     pub what_of_several: Option<String>,
     /// The data that the finding's fingerprint is made from.
     pub identity: Vec<String>,
-    /// A digest of all that it does, except for its values. It covers secrets too, so it is never printed.
+    /// A hash of everything that the capability does, except its values. Secrets are included, so it is never printed.
     pub digest: [u8; 32],
-    /// The same for each of its values, such as a permission rule.
+    /// A hash of each of the capability's values, such as a permission rule.
     pub value_digests: Vec<[u8; 32]>,
-    /// The files and folders behind it.
+    /// The files and folders that the capability uses.
     pub files: Vec<String>,
 }
 
-/// Something that users install, as one agent reads it. Its files and capabilities are in a stack.
+/// A skill, package or plugin that users install, as one agent reads it. A separate `Stack` holds its files and
+/// capabilities.
 pub struct Installable {
     /// What it is, such as "pi package".
     pub kind: &'static str,

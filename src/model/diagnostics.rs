@@ -8,7 +8,7 @@ pub struct Diagnostics {
     pub caveats: Vec<String>,
     /// Whether a caveat is about text that the agent may send and that the token counts do not include.
     pub is_text_missing: bool,
-    /// Those caveats that are about text which the agent's sessions record. They do not set `is_text_missing`.
+    /// The caveats about missing text that a recorded session can supply. They do not set `is_text_missing`.
     pub until_recorded: Vec<String>,
     pub misreadings: Vec<Misreading>,
     pub errors: Vec<LoadError>,

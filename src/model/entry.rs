@@ -19,9 +19,9 @@ pub struct Entry {
     pub link_target: Option<String>,
     /// The line in another file that imports this one.
     pub importer: Option<Location>,
-    /// `None` when the model gets the file as it is.
+    /// The shortened or rewritten text that the model gets. `None` if the model gets the file as it is.
     pub excerpt: Option<Excerpt>,
-    /// `None` when the file reaches the prompt.
+    /// Why the file is not loaded. `None` if the file reaches the prompt.
     pub skip: Option<Skip>,
 }
 
@@ -141,21 +141,21 @@ pub enum Scope {
     Flag,
 }
 
-/// Whose a text is, which decides where it may be shown. Ordered from the most widely shown to the least.
+/// Who a text belongs to, which decides where it may be shown. Ordered from the most public to the most private.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
-    /// It is in the repository, and git does not ignore it.
+    /// The file is in the repository, and git does not ignore it.
     Team,
     /// The user's own: files in the home folder, ignored Markdown, `*.local.md`, and text from a flag.
     Personal,
-    /// A credentials file, or a file that the repository reaches but does not hold. Text of unknown origin is too.
+    /// A credentials file, a file outside the repository that the repository points to, or text of unknown origin.
     #[default]
     Private,
 }
 
 pub struct Skill {
     pub name: String,
-    /// As the model gets it, before any escaping.
+    /// The description as the model gets it, before any escaping.
     pub description: String,
     /// Whether the skill comes from a package. If names collide, a skill that is not from a package wins.
     pub packaged: bool,
@@ -167,7 +167,7 @@ pub struct Skip {
     pub reason: String,
     pub fix: String,
     pub decided_by: Option<Location>,
-    /// The path at which the agent would load it, if the author plainly meant that one.
+    /// Where the file must be for the agent to load it. Set only if the author clearly meant that path.
     pub belongs_at: Option<String>,
     /// Whether the file was written for this agent, so that skipping it is a finding.
     pub is_lost: bool,

@@ -54,14 +54,15 @@ pub struct Finding {
     pub agents: Vec<&'static str>,
     /// Whether the baseline revision already has this finding.
     pub known: bool,
-    /// A file in a parent folder that takes most of the room. Findings with the same one are reported once.
+    /// A large file in a parent folder that uses most of the agent's size limit. Findings that name the same file are
+    /// merged.
     pub heavy_parent: Option<String>,
     pub correction: Option<Correction>,
-    /// The edits that mend it. Set only after they were proved.
+    /// The edits that fix the finding. Set only after a trial run has shown that they work.
     pub patch: Option<Fix>,
 }
 
-/// Text that surely belongs in place of a byte range of the first location's file.
+/// A replacement for a byte range in the file of the first location. Used only where we are sure of the new text.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Correction {
     pub span: Range<usize>,
@@ -78,7 +79,7 @@ pub enum Facts {
     Named(String),
     /// The file at the first location exceeds the limit that the config key `key` sets.
     FileSize { key: &'static str, amount: usize },
-    /// The stack of `folder`, an absolute path, exceeds its limit.
+    /// The files that load in `folder`, an absolute path, together exceed the token limit.
     StackSize { folder: String, tokens: usize },
     /// The model never sees this many lines of the first location's file.
     LostLines(usize),
@@ -106,7 +107,7 @@ impl Facts {
         }
     }
 
-    /// The folder, if the finding is about a whole stack instead of one file.
+    /// The folder, if the finding is about all the files that load there instead of one file.
     pub fn folder(&self) -> Option<&str> {
         match self {
             Self::StackSize { folder, .. } => Some(folder),

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fix {
-    /// What it does, as an order with no final period.
+    /// What the fix does, in the imperative and with no final period.
     pub title: String,
-    /// A safe fix does what the author plainly meant, and deletes or moves none of their text.
+    /// Whether the fix does what the author clearly meant, and deletes or moves none of their text.
     pub is_safe: bool,
     /// Every edit refers to the files as they are before the fix.
     pub edits: Vec<Edit>,
@@ -22,7 +22,7 @@ impl Fix {
         Self { title, is_safe: false, edits }
     }
 
-    /// Makes one fix of two. What they share is kept once.
+    /// Merges two fixes into one. An edit that both have is kept once.
     pub fn with(mut self, other: Self) -> Self {
         if !self.title.contains(&other.title) {
             self.title = format!("{}. {}", self.title, other.title);
@@ -41,7 +41,8 @@ impl Fix {
     }
 }
 
-/// Paths are absolute. `Create`, `Link` and `Rename` need a path that is free, or that the same fix deletes.
+/// One change to one file. Paths are absolute. The new path of `Create`, `Link` and `Rename` must not exist yet, unless
+/// the same fix deletes it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
     /// `range` is in the file's real bytes, so it counts a byte order mark and each CR.
@@ -94,7 +95,7 @@ impl Edit {
         self.old_path().into_iter().chain(self.new_path())
     }
 
-    /// The text that it writes.
+    /// The text that this edit writes.
     pub fn text(&self) -> &str {
         match self {
             Self::Replace { text, .. } | Self::Create { text, .. } => text,

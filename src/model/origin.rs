@@ -26,7 +26,8 @@ impl<'a> Origins<'a> {
         self.by_path.get(file).copied()
     }
 
-    /// `is_recorded` says that the section comes from a session, which may have loaded other files than today's.
+    /// The origin of a section's text. `is_recorded` means that the section comes from a session, which may have loaded
+    /// different files than the agent loads now.
     pub fn of_section(&self, section: &Section, is_recorded: bool) -> Origin {
         let may_hold_files = section.kind.is_users() || section.kind == SectionKind::Other;
         match &section.path {

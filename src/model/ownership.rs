@@ -45,7 +45,7 @@ pub struct Parts {
 pub struct Ownership {
     /// The owners of whole sections and tools. Other parts belong to their file, their skill folder or the agent.
     pub claims: Vec<(Owner, Parts)>,
-    /// Two levers may remove the same part.
+    /// The changes that would make the request smaller. Two of them may remove the same part.
     pub levers: Vec<Lever>,
     /// Whether the text around the skill list disappears when the last skill is removed.
     pub frame_needs_skills: bool,
@@ -61,11 +61,11 @@ pub struct Lever {
     pub advice: String,
     pub edits: Vec<Adjustment>,
     pub removes: Parts,
-    /// Named texts that the agent sends instead. Texts with the same name are counted once.
+    /// The name and size of each text that the agent sends instead. Texts with the same name are counted once.
     pub adds: Vec<(String, Recorded)>,
-    /// What it removes or adds is known only roughly.
+    /// Whether the size of what this change removes or adds is only an estimate.
     pub is_estimate: bool,
-    /// A call to any of these tools shows that the subject is in use.
+    /// A call to any of these tools shows that the user needs what this change would remove.
     pub tools: Vec<String>,
 }
 
@@ -80,11 +80,12 @@ pub enum LeverKind {
     RemovesTools,
     /// Like `RemovesTools`, but suggested only if the tools are never called.
     RemovesIdleTools,
-    /// Removes text from the file in this section. Its edits depend on what other steps have left of the file.
+    /// Removes text from a file. `section` is the index of that file's section in the request. The edits depend on what
+    /// earlier steps of the plan have already removed.
     RemovesText {
         section: usize,
     },
-    /// Like `RemovesText`, but the text goes to another file. `index` says which of the plan's moves it is.
+    /// Moves text out of the file in `section`, into another file. `index` is the position in the plan's list of moves.
     MovesText {
         section: usize,
         index: usize,
@@ -97,12 +98,12 @@ impl LeverKind {
     }
 }
 
-/// What a lever asks the user to do, in a form that steps can merge and that a screen can show for pasting.
+/// One edit that the user can make to shrink the request. Edits can be merged, and shown as text to paste.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Adjustment {
     /// Replaces these lines (numbered from 1) with `text`. An empty range inserts before its start.
     Lines { file: String, lines: Range<usize>, text: String },
-    /// Moves these bytes of a file's text, which are on these lines, into the new document `to`. The heading is in both.
+    /// Moves the bytes in `spans`, which are on `lines`, into the new file `to`. Both files keep the heading.
     Move {
         file: String,
         heading: Range<usize>,
@@ -123,20 +124,21 @@ pub enum Key {
     Index(usize),
 }
 
-/// Counts from a folder's recent sessions.
+/// How often skills and tools were used in a folder's recent sessions.
 #[derive(Default)]
 pub struct Usage {
     pub sessions: usize,
-    /// How often each skill was read, by path. Skills that no session offered are absent.
+    /// How often each skill was read, by path. A skill has no entry if it was available in no session.
     pub skills: FxHashMap<String, usize>,
-    /// How often each tool was called, by name. Tools that no session offered are absent.
+    /// How often each tool was called, by name. A tool has no entry if it was available in no session.
     pub tools: FxHashMap<String, usize>,
     /// The same counts from the sessions of all other folders, if there are any.
     pub elsewhere: Option<Box<Usage>>,
 }
 
 impl Usage {
-    /// The counts that matter for something with this scope. What is not the project's own serves other folders too.
+    /// The counts for this folder. Also those for other folders, unless `scope` says that only this project uses the
+    /// item.
     pub fn within(&self, scope: Option<Scope>) -> impl Iterator<Item = &Self> + Clone {
         std::iter::once(self).chain(self.elsewhere.as_deref().filter(|_| scope != Some(Scope::Project)))
     }

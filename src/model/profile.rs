@@ -13,9 +13,9 @@ pub struct Profile {
     pub telltale: Option<&'static str>,
     /// The names of files and folders that are written for this agent.
     pub own_names: &'static [&'static str],
-    /// Tags that enclose the user's text in the prompt.
+    /// The XML-style tags that the agent puts around the user's text in the prompt.
     pub wrappers: &'static [&'static str],
-    /// Tags of the agent's own sections.
+    /// The XML-style tags that the agent puts around its own sections of the prompt.
     pub sections: &'static [&'static str],
     /// Whether `@path` imports a file.
     pub expands_imports: bool,
@@ -28,7 +28,8 @@ pub struct Profile {
     pub advice: Advice,
 }
 
-/// Where an agent reads rules and skills. The lists have the paths that only it reads, which are near misses for others.
+/// Where an agent reads rules and skills. The lists hold the paths that only this agent reads, so that we can tell
+/// users of other agents why those files do not load.
 pub struct Paths {
     pub homes: Homes,
     pub rule_files: &'static [&'static str],
@@ -62,7 +63,7 @@ pub struct Advice {
     pub trust: &'static str,
     /// How to trust a folder, given the source of the decision not to trust it.
     pub grant_trust: fn(Decider) -> &'static str,
-    /// How to disable everything that needs trust, as a clause: "start it with …".
+    /// How to disable everything that needs trust, as a clause such as "start pi with --no-approve".
     pub distrust: &'static str,
     /// How to revoke the trust that a folder inherits.
     pub revoke_trust: &'static str,

@@ -12,9 +12,9 @@ use super::document::Document;
 pub struct Request {
     /// The messages, one after the other.
     pub text: String,
-    /// Their spans cover the whole text, without gaps or overlaps.
+    /// The messages. Their spans cover the whole text, without gaps or overlaps.
     pub messages: Vec<Message>,
-    /// Their spans also cover the whole text.
+    /// The sections. Their spans also cover the whole text.
     pub sections: Vec<Section>,
     pub tools: Vec<Tool>,
     /// Describes anything else that the agent sends but that is not counted here.
@@ -60,7 +60,7 @@ pub struct Section {
     pub body: Option<Range<usize>>,
     /// For a placeholder line, the size of the agent's text that it replaces.
     pub recorded: Option<Recorded>,
-    /// Whether a session lent it to a request that we rebuilt.
+    /// Whether this was copied from a recorded session into a request that we rebuilt.
     pub is_from_session: bool,
 }
 
@@ -123,7 +123,8 @@ pub struct Tool {
     pub parameters: Value,
     #[serde(skip)]
     pub recorded: Option<Recorded>,
-    /// Set if this stands for the user's text inside one of the agent's tools. Only that text is counted.
+    /// Set if this entry is not a whole tool, but the user's text inside one of the agent's tools. Only that text is
+    /// counted.
     #[serde(skip)]
     pub part: Option<Arc<Document>>,
     /// The file that holds that text.
@@ -144,7 +145,7 @@ impl Request {
         &self.sections[self.sections.partition_point(|section| section.span.end <= offset)]
     }
 
-    /// What is appended from now on belongs to a new message.
+    /// Starts a new message. Text that is appended later belongs to it.
     pub fn start_message(&mut self, role: Role) {
         self.messages.push(Message { role, span: self.text.len()..self.text.len() });
     }

@@ -12,7 +12,8 @@ use super::location::Location;
 use super::ownership::Adjustment;
 use super::trust::Trust;
 
-/// The files of a folder and of the folders above it, which reach the model together.
+/// Everything that an agent loads or skips when it starts in one folder. It is called a stack because the folder's
+/// files are added on top of those from the folders above.
 #[derive(Default)]
 pub struct Stack {
     pub cwd: String,
@@ -39,7 +40,7 @@ pub struct Inputs {
     pub model: Option<Model>,
     /// The user's other texts, each with the agent's name for the part of the request that holds it.
     pub extras: Vec<(&'static str, Text)>,
-    /// The plugins that are on.
+    /// The enabled plugins.
     pub plugins: Vec<Plugin>,
 }
 
@@ -49,20 +50,20 @@ impl Inputs {
     }
 }
 
-/// Files that are installed, and disabled, as a whole.
+/// A group of files that are installed and disabled together.
 pub struct Plugin {
     pub name: String,
     pub folder: String,
     pub scope: Scope,
     pub files: FxHashSet<String>,
-    /// How to disable it, and what is lost.
+    /// Tells the user how to disable the plugin, and what they lose by that.
     pub advice: String,
     pub edits: Vec<Adjustment>,
 }
 
 #[derive(Clone)]
 pub struct Text {
-    /// `None` for a text that a flag or a setting gives.
+    /// The file that holds the text. `None` if the text comes from a flag or a setting.
     pub path: Option<String>,
     pub document: Arc<Document>,
 }
@@ -72,9 +73,10 @@ pub struct Text {
 pub struct Reads {
     /// Files that the agent uses without putting their text in the prompt, each with what it is for.
     pub consulted: Vec<(String, Purpose)>,
-    /// Collected only on a sealed disk.
+    /// Where the repository points to credentials files. Collected only on a sealed disk, which sees only the
+    /// repository.
     pub credentials: Vec<Reach>,
-    /// Counted against [`crate::limits::LOAD_STEPS`].
+    /// The work done so far, which is limited by [`crate::limits::LOAD_STEPS`].
     pub steps: usize,
 }
 
@@ -150,11 +152,11 @@ pub struct Model {
     pub name: String,
     pub context_window: Option<usize>,
     pub price: Option<Price>,
-    /// False for a placeholder.
+    /// False if we could not identify the model, and the other fields are placeholders.
     pub known: bool,
 }
 
-/// In dollars per million tokens.
+/// A model's price, in dollars per million tokens.
 #[derive(Clone, Copy)]
 pub struct Price {
     pub input: f64,

@@ -1,4 +1,5 @@
-//! Delays Ctrl-C while a child runs, so that we can stop a judge, or wait until a pager gives the terminal back.
+//! Delays Ctrl-C while a child process runs, so that we can first stop the `--judge` program or wait for a pager to
+//! exit.
 
 use std::io;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -7,7 +8,8 @@ use std::sync::{Arc, LazyLock};
 use signal_hook::consts::TERM_SIGNALS;
 use signal_hook::{flag, low_level};
 
-/// Handlers cannot be removed, so those of an earlier [`Interrupt`] must obey a later one.
+/// Shared by all signal handlers. A handler cannot be removed, so those of an earlier [`Interrupt`] must follow the
+/// state of a later one.
 static IS_RELEASED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// While this value lives, a signal that would end the program is only recorded. Dropping it lets that signal act.

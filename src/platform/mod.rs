@@ -49,7 +49,8 @@ pub fn home() -> Option<String> {
     absolute(variable(Style::NATIVE.home_variable()).or_else(|| env::home_dir().map(|home| path::from_os(&home))))
 }
 
-/// Prefers `HOME` even on Windows, where Git Bash sets it and pi uses it for some paths.
+/// The home folder as a shell sees it. Prefers `HOME` even on Windows, where Git Bash sets it and pi uses it for some
+/// paths.
 pub fn shell_home() -> Option<String> {
     absolute(variable("HOME")).or_else(home)
 }
@@ -113,7 +114,7 @@ pub fn make_link(target: &str, link: &std::path::Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
 }
 
-/// Windows has a kind of link for files and one for folders, and allows either only in developer mode.
+/// Creates a symlink. Windows has separate kinds for files and for folders, and allows them only in developer mode.
 #[cfg(windows)]
 pub fn make_link(target: &str, link: &std::path::Path) -> io::Result<()> {
     use std::os::windows::fs::{symlink_dir, symlink_file};
@@ -148,7 +149,8 @@ pub fn lead_process_group(_command: &mut Command) {
     std::os::unix::process::CommandExt::process_group(_command, 0);
 }
 
-/// On Windows, child processes are not killed. Errors are ignored: they mean that the program has already exited.
+/// Kills the program and its children. On Windows, the children are not killed. Errors are ignored, because they mean
+/// that the program has already exited.
 pub fn kill_process_group(child: &mut Child) {
     #[cfg(unix)]
     let _ = rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL);

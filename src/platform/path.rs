@@ -42,12 +42,13 @@ pub fn equal(left: &str, right: &str) -> bool {
     NATIVE.key(left) == NATIVE.key(right)
 }
 
-/// A name as a disk that ignores letter case compares it. Upper case comes first, so that the long s matches too.
+/// Converts a name to one letter case, for comparing names as a case-insensitive disk does. Converts to upper case
+/// first, so that the long s (U+017F) matches `s`.
 pub fn fold_case(name: &str) -> String {
     name.to_uppercase().to_lowercase()
 }
 
-/// Whether macOS or Windows may take `name` for `known`.
+/// Whether macOS or Windows may treat `name` as the same name as `known`.
 pub fn is_spelling_of(known: &str, name: &str) -> bool {
     if name.is_ascii() { known.eq_ignore_ascii_case(name) } else { fold_case(known) == fold_case(name) }
 }

@@ -12,8 +12,9 @@ use crate::platform::path;
 /// An entry's path as it is written on the disk, and its type.
 type Found = (String, Node);
 
-/// Folders whose names differ only in case are merged. Of two such files, the one that was not asked for wins,
-/// because the other is what this disk shows anyway.
+/// A view of the files that ignores letter case. Folders whose names differ only in case are merged. If two files
+/// differ only in case, this view returns the one that was not asked for, because the normal view already shows the
+/// other.
 pub(super) struct AnyCase {
     inner: Arc<dyn Layer>,
     root: String,
@@ -34,7 +35,7 @@ impl AnyCase {
         self.folders.get(folder, || {
             let mut entries = FxHashMap::<_, Vec<_>>::default();
             for (written, _) in self.matches(folder).into_iter().filter(|(_, node)| *node == Node::Folder) {
-                // The other view reports a folder that cannot be listed.
+                // Ignore a folder that cannot be listed. The normal, case-sensitive view reports it.
                 for child in self.inner.children(&written).unwrap_or_default() {
                     let file = path::join(&written, &child.name);
                     entries.entry(path::fold_case(&child.name)).or_default().push((file, child.node));
@@ -44,12 +45,12 @@ impl AnyCase {
         })
     }
 
-    /// The path of the entry that is used for this one.
+    /// The path on the disk that this view uses for `file`.
     fn spelling(&self, file: &str) -> Result<String, ReadError> {
         let mut others = self.matches(file);
         let count = others.len();
         others.retain(|(written, _)| written != file);
-        // This disk may ignore case itself. The folder is checked first, because in that spelling it may be a link.
+        // The real disk may ignore case too. Check the folder first, because with that spelling it may be a link.
         let folder = path::parent(file);
         if others.len() == count && count > 0 && self.spelling(folder)? == folder && self.inner.node(file)?.is_some() {
             return Ok(file.to_owned());
@@ -103,7 +104,7 @@ impl Disk {
         })
     }
 
-    /// A path without links, in the letter case that it has on the disk.
+    /// Spells `real`, a path without links, in the letter case that it has on the disk.
     pub(super) fn written(&self, real: &str) -> String {
         self.layer(real).map_or_else(|| real.to_owned(), |layer| layer.written(real))
     }

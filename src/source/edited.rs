@@ -1,4 +1,4 @@
-//! Files that were changed in memory, shown in place of those of another layer.
+//! Shows files that were edited in memory in place of the original files.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use crate::platform::path;
 #[derive(Default)]
 pub struct Changes {
     files: FxHashMap<String, Option<Content>>,
-    /// Each folder above a changed path, with the names in it that lead to one.
+    /// Maps each folder above a changed path to the names of its entries that lead to a changed path.
     folders: FxHashMap<String, FxHashSet<String>>,
 }
 
@@ -74,7 +74,7 @@ impl Layer for Edited {
                 Err(_) if self.is_new_folder(path::parent(file)) => Ok(None),
                 node => node,
             },
-            // git removes a folder with its last file.
+            // git removes a folder when its last file is deleted.
             None => Ok((self.has_content(file) || !self.children(file)?.is_empty()).then_some(Node::Folder)),
         }
     }

@@ -49,7 +49,7 @@ impl From<io::Error> for ReadError {
     }
 }
 
-/// Only git fails in this way.
+/// Only git commands return an `anyhow::Error` here.
 impl From<anyhow::Error> for ReadError {
     fn from(error: anyhow::Error) -> Self {
         Self::Unavailable(format!("{error:#}"))

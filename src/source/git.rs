@@ -120,7 +120,7 @@ impl Git {
         !self.output(&["config", "--type=bool", "--get", "core.symlinks"]).is_ok_and(|value| value.trim() == "false")
     }
 
-    /// Whether a path from the root has the attribute `ident`.
+    /// Whether git expands `$Id$` in this file (the `ident` attribute). `name` is relative to the root.
     pub fn expands_ids(&self, name: &str) -> Result<bool> {
         let answer = self.records(&["check-attr", "-z", "ident", "--", &names::lossy(name.to_owned())])?;
         Ok(answer.last().is_some_and(|state| state == "set"))
@@ -233,7 +233,7 @@ impl Revision {
         Ok(Self { tracked: git.index()?, git })
     }
 
-    /// The files, from the root, that have the same content in this revision and in the index.
+    /// The files that have the same content in this revision and in the index. Paths are relative to the root.
     pub fn unchanged_files(&self) -> Result<BTreeSet<String>> {
         let staged: BTreeSet<_> = self.git.index()?.into_iter().map(|entry| (entry.path, entry.object)).collect();
         let files = self.tracked.iter().map(|entry| (entry.path.clone(), entry.object.clone()));

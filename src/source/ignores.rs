@@ -12,7 +12,7 @@ use crate::memo::Memo;
 use crate::platform::{self, path};
 use crate::repo::Repo;
 
-/// Parsed patterns stay in memory, so parsing is charged many more steps than a comparison.
+/// The cost of parsing one byte, counted against the work limit. It is high because parsed patterns stay in memory.
 const STEPS_PER_PARSED_BYTE: usize = 100;
 const STEPS_PER_PARSED_LINE: usize = 500;
 
@@ -24,13 +24,13 @@ pub struct Rules {
     /// The ignore files, outermost first, each with the depth of its folder below the root.
     files: Vec<(usize, Arc<Gitignore>)>,
     depth: usize,
-    /// The folder is itself ignored, and visible only for the tracked files in it.
+    /// Whether the folder itself is ignored. It is then visible only because it contains tracked files.
     all_ignored: bool,
 }
 
 #[derive(Default)]
 pub struct Ignores {
-    /// Its root has symlinks resolved.
+    /// The repository, with the symlinks in its root path resolved.
     repo: Repo,
     with_user_files: bool,
     rules: Memo<Result<Rules, ReadError>>,
@@ -98,7 +98,7 @@ impl Ignores {
         if spent > limits::IGNORE_STEPS { Err(ReadError::TooManyIgnoreRules) } else { Ok(()) }
     }
 
-    /// Whether the rules of a path's folder match it, tracked or not.
+    /// Whether the ignore rules of a path's folder match the path, even if git tracks it.
     pub fn match_path(&self, rules: &Rules, file: &str, is_folder: bool) -> Result<bool, ReadError> {
         if rules.all_ignored || rules.files.is_empty() {
             return Ok(rules.all_ignored);
@@ -118,7 +118,7 @@ impl Ignores {
         self.hide_under(&self.rules(path::parent(file))?, file, node)
     }
 
-    /// Git ignores only what it does not track.
+    /// Whether git ignores the path: the rules match it, and git does not track it.
     pub fn hide_under(&self, rules: &Rules, file: &str, node: Node) -> Result<bool, ReadError> {
         if !self.match_path(rules, file, node == Node::Folder)? || path::name(file) == ".git" {
             return Ok(false);
@@ -144,11 +144,11 @@ impl Ignores {
     }
 }
 
-/// Config files that are read at most, since includes can form a loop.
+/// The limit on how many git config files are read, because includes can form a loop.
 const MAX_CONFIGS: usize = 32;
 
 /// The user's global ignore files, as git's `core.excludesFile` names them.
-/// A conditional include counts whatever its condition says, so a file that may be ignored is taken to be.
+/// Conditional includes are always followed, so a file that might be ignored is treated as ignored.
 fn user_files(repo: &Repo) -> Vec<String> {
     let home = platform::shell_home();
     let in_home = |name: &str| home.as_ref().map(|home| path::join(home, name));
@@ -161,7 +161,8 @@ fn user_files(repo: &Repo) -> Vec<String> {
         None => in_git_folder("config").into_iter().chain(in_home(".gitconfig")).collect(),
     };
     configs.push(path::join(&index::common_folder(repo), "config"));
-    // Git uses the default file only when no setting names another. Reading it anyway errs on the side of privacy.
+    // Git uses the default file only when no setting names another. We always read it, because treating more files as
+    // private is safer.
     let mut files = Vec::from_iter(in_git_folder("ignore"));
     for _ in 0..MAX_CONFIGS {
         let Some(config) = configs.pop() else { break };
@@ -177,7 +178,7 @@ fn user_files(repo: &Repo) -> Vec<String> {
     files
 }
 
-/// Each `section.name` in lower case, with its value. Subsections are left out.
+/// The settings in a git config file, as pairs of a lower-case `section.name` and its value. Subsections are left out.
 fn settings(config: &str) -> Vec<(String, String)> {
     let (mut settings, mut section) = (Vec::new(), "");
     for mut line in config.lines().map(str::trim) {

@@ -12,7 +12,8 @@ use crate::repo::Repo;
 const STAT_BYTES: usize = 40;
 const EXTENDED_FLAGS: u8 = 0x40;
 
-/// Limits the expansion of version 4's prefix-compressed names. A real entry takes at least 64 bytes.
+/// The limit on bytes of file names per byte of the index, since version 4 compresses the names. A real entry takes at
+/// least 64 bytes.
 const NAME_BYTES_PER_BYTE: usize = 8;
 
 /// This worktree's git folder.
@@ -29,7 +30,8 @@ pub fn common_folder(repo: &Repo) -> String {
     read_text(&path::join(&own, "commondir")).map_or(own.clone(), |named| path::resolve(&own, named.trim()))
 }
 
-/// The tracked paths, from the root and sorted. A sparse index names a folder outside the checkout as `folder/`.
+/// The tracked paths, sorted and relative to the root. A sparse index lists a folder that is not checked out as
+/// `folder/`.
 pub fn tracked_paths(repo: &Repo) -> Result<Vec<String>, ReadError> {
     let config = read_text(&path::join(&common_folder(repo), "config")).unwrap_or_default().to_lowercase();
     let sha256 = config.lines().any(|line| line.contains("objectformat") && line.contains("sha256"));
@@ -68,7 +70,7 @@ pub struct Index {
     split: Option<Split>,
 }
 
-/// A split index holds only its changes to a shared one.
+/// The link from a split index to its shared index. A split index holds only the changes to the shared one.
 struct Split {
     /// The hash in the shared file's name.
     shared: String,

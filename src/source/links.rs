@@ -8,7 +8,8 @@ use crate::limits;
 use crate::model::Escape;
 use crate::platform::{MAX_LINKS, MAX_PATH, Style, path};
 
-/// Looking up a name costs one step, plus one step for every this many bytes in its path.
+/// Resolving links is limited to `limits::LINK_STEPS` steps of work. Long paths are slower to look up, so each lookup
+/// counts one extra step for every 128 bytes of its path.
 const PATH_BYTES_PER_STEP: usize = 128;
 
 #[derive(Clone)]
@@ -165,13 +166,15 @@ impl Disk {
         if spent > limits::LINK_STEPS { Err(ReadError::TooManyLinks) } else { Ok(()) }
     }
 
-    /// Joins the unresolved rest. Keeps `..` after an unreadable outside folder, since the path may not really return.
+    /// Appends the part of the path that could not be resolved. After an outside folder that we cannot read, `..` is
+    /// kept, because it may not lead back.
     fn spell_out(&self, reached: &str, rest: &str, was_unseen: bool) -> String {
         let collapsed = path::resolve(reached, &format!("./{rest}"));
         if was_unseen && self.is_inside(&collapsed) { path::join(reached, rest) } else { collapsed }
     }
 
-    /// Matches `.git` at any depth and in any case: nested clones have credentials too, and some disks ignore case.
+    /// Whether the path is in a `.git` folder, at any depth and in any letter case. Nested clones have credentials too,
+    /// and some disks ignore case.
     pub(super) fn is_in_git_folder(&self, real: &str) -> bool {
         path::relative(&self.real_root, real).split('/').any(|name| name.eq_ignore_ascii_case(".git"))
     }
@@ -190,7 +193,7 @@ impl Disk {
         real.unwrap_or_else(|| file.to_owned())
     }
 
-    /// Node puts the first link's target into the path as text, collapses `..`, and starts again.
+    /// Resolves links as Node does: it puts the first link's target into the path as text, collapses `..`, and repeats.
     fn real_as_text(&self, file: &str) -> Option<String> {
         let mut file = file.to_owned();
         for _ in 0..=MAX_LINKS {

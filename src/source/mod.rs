@@ -91,9 +91,9 @@ pub struct Disk {
     outside: Arc<dyn Layer>,
     /// What git ignores on this machine.
     ignores: Arc<Ignores>,
-    /// The same without the user's global ignore files, which colleagues do not have.
+    /// Like `ignores`, but without the user's global ignore files, which colleagues do not have.
     team_ignores: Arc<Ignores>,
-    /// Nothing outside the repository is visible, and links out of it are not followed.
+    /// Whether the disk is sealed: nothing outside the repository is visible, and links out of it are not followed.
     sealed: bool,
     unix_line_ends: bool,
     bytes_read: AtomicU64,

@@ -8,9 +8,9 @@ use crate::text::credentials::is_credentials_file;
 /// Who chose the path that is read.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Chooser {
-    /// The user did, or the agent looks there by itself.
+    /// The user chose the path, or the agent looks there by default.
     User,
-    /// An import or a setting in the repository did, over any number of hops.
+    /// An import or a setting in the repository chose the path, directly or through other files.
     Repository,
 }
 
@@ -46,7 +46,8 @@ impl Disk {
         }
         let is_local = is_local_file(real) || is_local_file(file);
         let is_personal = match self.sealed {
-            // An answer about the repository covers all that it ships: what git tracks, or with no index, everything.
+            // A report on the repository must cover every file that comes with it: the tracked files, or all files if
+            // there is no git index.
             true => (is_ignored || is_local) && self.ignores.is_untracked(real),
             false => is_ignored || is_local,
         };
@@ -82,13 +83,14 @@ impl Disk {
         self.holds_credentials(real).then(|| super::names::lossy(real.clone()))
     }
 
-    /// The folders above the repository do not count, since it may be kept anywhere.
+    /// Whether the path names a credentials file. Ignores the names of the folders above the repository, because a
+    /// repository may be stored anywhere.
     fn holds_credentials(&self, file: &str) -> bool {
         let below_root = file.strip_prefix(&self.real_root).filter(|_| self.is_inside(file));
         is_credentials_file(below_root.unwrap_or(file))
     }
 
-    /// A file counts as ignored when the rules cannot be read.
+    /// Whether git ignores the file. Also true if the ignore rules cannot be read.
     fn is_ignored(&self, real: &str, kind: Kind) -> bool {
         let node = if kind == Kind::Folder { Node::Folder } else { Node::File };
         real != self.real_root && real.len() <= crate::platform::MAX_PATH && self.ignores.hide(real, node) != Ok(false)

@@ -26,7 +26,8 @@ pub fn find(program: &str, repo: &Repo) -> Option<String> {
     })
 }
 
-/// The child gets the cleaned `PATH` too, since npm looks for `node` there.
+/// A command that runs `program`. It gets a `PATH` without the repository's folders, because npm looks for `node`
+/// there.
 pub fn command(program: &str, repo: &Repo) -> Option<Command> {
     let mut command = Command::new(find(program, repo)?);
     command.env("PATH", env::join_paths(search_path(repo)).ok()?);

@@ -59,7 +59,8 @@ pub fn read(file: &str, limit: u64) -> Result<Vec<u8>, ReadError> {
     if bytes.len() as u64 > limit { Err(ReadError::TooLarge) } else { Ok(bytes) }
 }
 
-/// The last two error kinds mean an impossible name: too long, or with a forbidden character.
+/// Whether the error means that nothing is at the path. That includes a name that is too long or has a forbidden
+/// character.
 fn means_absent(error: &io::Error) -> bool {
     matches!(
         error.kind(),

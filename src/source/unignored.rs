@@ -11,7 +11,7 @@ use crate::platform::path;
 
 pub struct Unignored {
     ignores: Arc<Ignores>,
-    /// Whether it shows only what every colleague has, which leaves out submodules and nested clones.
+    /// Whether to show only the files that every colleague has. That leaves out submodules and nested clones.
     is_shared: bool,
     /// Cached folder listings, including ignored entries.
     listings: Memo<Result<Arc<[Child]>, ReadError>>,
@@ -22,7 +22,8 @@ impl Unignored {
         Self { ignores, is_shared, listings: Memo::default() }
     }
 
-    /// Colleagues do not have an untracked `*.local.md`, even if no ignore file names it.
+    /// Whether the file is an untracked `*.local.md`. Colleagues do not have such a file, even if no ignore rule names
+    /// it.
     fn is_personal(&self, file: &str) -> bool {
         self.is_shared && is_local_file(file) && self.ignores.is_untracked(file)
     }

@@ -15,7 +15,7 @@ type Stamp = Option<(Option<SystemTime>, u64)>;
 pub struct Watch(Mutex<FxHashMap<String, Stamp>>);
 
 impl Watch {
-    /// `file` must contain no symlinks.
+    /// Whether the run has read `file`. The path must contain no symlinks.
     pub fn has_read(&self, file: &str) -> bool {
         self.stamps().contains_key(file)
     }
@@ -24,7 +24,7 @@ impl Watch {
         self.stamps().iter().any(|(file, then)| stamp(file) != *then)
     }
 
-    /// Call it before the read, so that a change during the read is noticed too.
+    /// Starts to watch a file. Call this before reading the file, so that a change during the read is noticed too.
     fn add(&self, file: &str) {
         if !self.has_read(file) {
             let now = stamp(file);
@@ -61,7 +61,7 @@ impl Layer for Watched {
     fn children(&self, folder: &str) -> Result<Vec<Child>, ReadError> {
         self.watch.add(folder);
         let children = self.below.children(folder);
-        // The layer below reads this file by itself.
+        // The layer below reads `.gitignore` directly, so watch that file here.
         if children.as_ref().map_or(true, |children| children.iter().any(|child| child.name == ".gitignore")) {
             self.watch.add(&path::join(folder, ".gitignore"));
         }
@@ -75,7 +75,7 @@ impl Layer for Watched {
 }
 
 impl Disk {
-    /// The same disk, which adds to `watch` all that it reads of the repository.
+    /// The same disk, but it records in `watch` each file and folder that it reads in the repository.
     pub fn watched(&self, watch: &Arc<Watch>) -> Self {
         for name in ["index", "info/exclude"] {
             watch.add(&path::join(&index::common_folder(&self.repo), name));

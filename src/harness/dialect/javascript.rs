@@ -14,7 +14,7 @@ pub fn is_one_line(text: &str) -> bool {
     !text.is_empty() && !text.contains(['\n', '\r', '\u{2028}', '\u{2029}'])
 }
 
-/// Reads what follows a backslash. The inner `None` is a line that goes on in the next.
+/// Reads the escape after a backslash, and returns its character code. The inner `None` means an escaped line break.
 pub fn escape(letters: &mut std::str::Chars) -> Option<Option<u32>> {
     let (letter, rest) = (letters.next()?, letters.as_str());
     let (digits, rest) = match letter {

@@ -17,7 +17,7 @@ const FILES: usize = 1000;
 const BYTES: usize = 16 << 20;
 /// The search phrase is long enough to be unique, and short enough to avoid most escapes and string concatenations.
 const PHRASE_BYTES: usize = 32;
-/// The limit on total bytes searched. After that, owners are reported as unknown.
+/// The limit on total bytes searched. After that, we report that we do not know which extension added a text.
 const EFFORT: u64 = 2 << 30;
 
 pub struct Code<'a> {
@@ -31,7 +31,7 @@ impl<'a> Code<'a> {
         Self { sources: sources.collect(), effort: 0 }
     }
 
-    /// Code that could not be read may mention anything.
+    /// Whether the extension's code contains `word`. Also true if the code could not be read.
     pub fn mentions(&self, owner: &Owner, word: &str) -> bool {
         let mut own = self.sources.iter().filter(|(holder, _)| *holder == owner);
         own.any(|(_, files)| files.is_empty() || mentions(files, word))

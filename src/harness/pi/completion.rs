@@ -1,6 +1,7 @@
 //! Completes the rebuilt request with what recent sessions recorded of extensions and MCP servers.
 //!
-//! A record only lends the parts that we cannot rebuild. Each part is kept if its owner is still active.
+//! Only the parts that we cannot rebuild are copied from a session. A part is copied only if its owner (the extension
+//! or server that added it) is still active.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -86,7 +87,7 @@ fn ask_for_a_session(pi: &Pi) -> String {
     }
 }
 
-/// The owners whose parts only a record can show.
+/// The active extensions and servers, whose text and tools we can learn only from a recorded session.
 fn wanted(installed: &Installed) -> Vec<Owner> {
     let servers = installed.servers.iter().filter(|server| server.exposure().as_deref() != Some("hidden"));
     let extensions = installed.extensions.iter().map(|(owner, _)| owner);
@@ -94,7 +95,7 @@ fn wanted(installed: &Installed) -> Vec<Owner> {
     extensions.chain(servers.map(|server| &server.owner)).cloned().chain(requested).unique().collect()
 }
 
-/// Recent records, the most fitting first.
+/// The requests that recent sessions recorded, with the best match first.
 fn candidates(pi: &Pi, loader: &Loader, stack: &Stack, expected: &Request) -> Vec<Candidate> {
     let changed_at = last_change(pi, loader.cwd, stack);
     let mut candidates = Vec::new();
@@ -135,9 +136,9 @@ struct Additions<'a> {
     expected: &'a Request,
     texts: Vec<(Section, String)>,
     tools: Vec<Tool>,
-    /// The built-in tools that codemode describes in its own text, and that are not sent.
+    /// The built-in tools whose definitions are not sent. pi's `codemode` tool describes them in the prompt instead.
     hidden: Vec<String>,
-    /// The recorded tools that were left out for lack of an owner.
+    /// The recorded tools that we left out, because no active extension seems to add them.
     unowned: Vec<String>,
 }
 
@@ -146,8 +147,8 @@ impl Additions<'_> {
         self.texts.len() + self.tools.len()
     }
 
-    /// Takes the parts of the `wanted` owners, and removes those that the record accounts for. Parts that belong to
-    /// no single owner come from the first record that is used.
+    /// Copies what the `wanted` owners added in this session, and removes from `wanted` each owner that the session
+    /// covers. Parts with no single owner are copied only from the first session that is used.
     fn take_from(&mut self, candidate: &Candidate, finder: &mut Finder, wanted: &mut Vec<Owner>, is_first: bool) {
         let (installed, request) = (finder.installed, &candidate.request);
         let claims = finder.claims(request);
@@ -205,7 +206,7 @@ impl Additions<'_> {
         }
     }
 
-    /// Takes an owner's tools and sections, apart from skills and appended text. Returns whether it has any.
+    /// Copies an owner's tools and sections, except skills and appended text. Returns whether the owner has any.
     fn take(&mut self, request: &Request, parts: &Parts) -> bool {
         let sections = parts.spans.iter().map(|span| request.section_at(span.start));
         let sections =
@@ -235,7 +236,7 @@ impl Additions<'_> {
         }
     }
 
-    /// Takes the skills that the extension gave pi while it started.
+    /// Copies the skills that the extension added when pi started. Returns whether there were any.
     fn take_skills(&mut self, candidate: &Candidate, finder: &mut Finder, owner: &Owner) -> bool {
         let request = &candidate.request;
         let can_read = self.stack.inputs.tools.iter().any(|tool| tool == "read" || tool == "bash");
@@ -255,7 +256,7 @@ impl Additions<'_> {
         has_any
     }
 
-    /// Takes what the extension put after the user's own appended texts.
+    /// Copies the text that the extension added after the user's own appended texts. Returns whether there was any.
     fn take_appended(&mut self, request: &Request, finder: &mut Finder, owner: &Owner) -> bool {
         let is_mixed = |section: &&Section| section.kind == SectionKind::Append && section.name.is_some();
         let Some(section) = request.sections.iter().find(is_mixed) else { return false };
@@ -270,7 +271,8 @@ impl Additions<'_> {
         is_owner
     }
 
-    /// In its `only` mode, codemode replaces the definitions of built-in tools with declarations in the prompt.
+    /// Hides the built-in tools that were hidden in this session. In its `only` mode, pi's `codemode` tool replaces
+    /// their definitions with declarations in the prompt.
     fn hide_like(&mut self, Candidate { record, request, .. }: &Candidate) {
         for tool in &self.expected.tools {
             if record.has_tool(&tool.name) && request.tools.iter().all(|sent| sent.name != tool.name) {
@@ -282,7 +284,8 @@ impl Additions<'_> {
         }
     }
 
-    /// Each added text follows the last section of its kind, so that the budget's tree has one row for each kind.
+    /// Builds the final request. Each added text follows the last section of its kind, so that the budget shows one row
+    /// for each kind.
     fn merged(mut self) -> Request {
         let expected = self.expected;
         let own_tools = expected.tools.iter().filter(|tool| !self.hidden.contains(&tool.name)).cloned();

@@ -56,7 +56,7 @@ pub fn note(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package],
     }
 }
 
-/// The tools of built-in extensions that were asked for, and whose extension is on.
+/// The tools that a setting or a flag asks for, if the built-in extension that provides them is enabled.
 pub fn requested(pi: &Pi, loader: &mut Loader, scopes: &Scopes, tools: &[&str]) -> Vec<String> {
     let active = tools.iter().filter(|tool| is_on(pi, loader, scopes, &tool.replace('_', "-")));
     active.map(|tool| (*tool).to_owned()).collect()
@@ -66,7 +66,7 @@ pub fn has_mcp(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> bool {
     !pi.flags.no_mcp && is_on(pi, loader, scopes, "mcp")
 }
 
-/// An extension can give pi skills while it starts, so we cannot say that its package's other skills are not loaded.
+/// Marks a package's unlisted skills as uncertain, because its extension can add skills when pi starts.
 fn note_skills(loader: &mut Loader, extension: &Candidate, packages: &[Package]) {
     let mut roots = packages.iter().filter_map(|package| package.root.as_ref());
     let Some(root) = roots.rfind(|root| path::contains(root, &extension.path)) else { return };
@@ -89,12 +89,12 @@ fn note_skills(loader: &mut Loader, extension: &Candidate, packages: &[Package])
 }
 
 fn may_add_skills(loader: &Loader, root: &str, entry_point: &str) -> bool {
-    // A separate loader, so that code which cannot be read is no finding.
+    // Use a separate loader, so that unreadable code is not reported as a finding.
     let files = code::files(&mut Loader::new(loader.disk, loader.cwd, None), Some(root), entry_point);
     code::mentions(&files, code::ADDS_SKILLS)
 }
 
-/// An extension from a package is named by its package.
+/// The name to show for an extension. If it comes from a package, this is the package's name.
 fn name_of(loader: &Loader, extension: &Candidate, packages: &[Package]) -> String {
     let is_packaged = extension.rank == resources::Rank::Package || extension.scope == Scope::Flag;
     let roots = packages.iter().filter_map(|package| Some((package, package.root.as_ref()?)));
@@ -115,7 +115,7 @@ pub fn active(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package
     all(pi, loader, scopes, packages).into_iter().filter(|extension| extension.off.is_none()).collect()
 }
 
-/// Those that are turned off too.
+/// All extensions, including the disabled ones.
 pub fn all(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages: &[Package]) -> Vec<Candidate> {
     let mut extensions = resources::from_flags(pi, loader, packages, Resource::Extensions);
     let discovered = resources::discover(pi, loader, scopes, packages, Resource::Extensions);

@@ -96,7 +96,8 @@ fn context_files(loader: &mut Loader, folder: &str, scope: Scope, skip: &Skip) {
     }
 }
 
-/// `skip` has the folder where the skills belong, if that is plain. Other files are never moved.
+/// Records the config files and skills in a misplaced config folder. `skip.belongs_at` is the right folder, if that is
+/// clear. It is used only for skills, because a fix never moves the other files.
 fn config_folder(loader: &mut Loader, folder: &str, scope: Scope, skip: &Skip) {
     if loader.disk.kind(folder) == Kind::Folder {
         let for_files = Skip { belongs_at: None, ..skip.clone() };
@@ -147,7 +148,7 @@ pub fn why_not(pi: &Pi, loader: &Loader, file: &str) -> Skip {
     }
 }
 
-/// Only for prose do we suggest copying the text into AGENTS.md, because other files may contain secrets.
+/// Whether the file holds prose. We suggest copying only prose into AGENTS.md, because other files may contain secrets.
 fn is_prose(name: &str) -> bool {
     let name = name.to_lowercase();
     [".md", ".mdc", ".mdx", ".markdown", ".txt", ".rst", "rules"].iter().any(|ending| name.ends_with(ending))

@@ -151,7 +151,7 @@ impl Contents<'_> {
         targets
     }
 
-    /// The files that the package offers, before the user's filter is applied.
+    /// The files that the package provides, before the user's filter is applied.
     fn offered(&self, loader: &mut Loader) -> Vec<String> {
         match self.entries().filter(|entries| !entries.is_empty()) {
             Some(entries) => self.by_manifest(loader, entries, true),

@@ -151,12 +151,13 @@ impl Patterns {
         Self(items.into_iter().map(|item| Pattern::new(pi, loader, item)).collect())
     }
 
-    /// For a file that a settings or manifest list includes. All four kinds of pattern apply, in any order.
+    /// Decides whether a file that a settings or manifest list includes is enabled. All four kinds of pattern apply, in
+    /// any order.
     pub fn judge_listed(&mut self, loader: &mut Loader, file: &str, base: &str) -> Verdict {
         self.judge(loader, file, base, true)
     }
 
-    /// For a file that pi finds in a default folder. Globs without a `!` do not apply.
+    /// Decides whether a file that pi finds in a default folder is enabled. Globs without a `!` do not apply.
     pub fn judge_found(&mut self, loader: &mut Loader, file: &str, base: &str) -> Verdict {
         self.judge(loader, file, base, false)
     }
@@ -189,7 +190,8 @@ impl Patterns {
         }
     }
 
-    /// For lists where the last matching pattern decides. Returns the index of the first match, and the verdict.
+    /// Applies a list in which the last matching pattern decides. Returns the index of the first match, and the
+    /// verdict.
     pub fn judge_in_order(&mut self, loader: &mut Loader, file: &str, base: &str) -> Option<(usize, Verdict)> {
         let forms = Forms::of(file, base);
         let count = if loader.is_exhausted() { 0 } else { self.0.len() };

@@ -123,7 +123,8 @@ impl Scan<'_, '_> {
         self.trail.pop();
     }
 
-    /// Node sorts entries by bytes, except on Windows. A sealed disk always sorts, to be the same on every machine.
+    /// Lists a folder in Node's order: sorted by bytes, except on Windows. A sealed disk always sorts, so that the
+    /// result is the same on every machine.
     fn list(&mut self, folder: &str) -> Arc<[Child]> {
         let children = self.loader.list(folder);
         if !cfg!(windows) || self.loader.disk.is_sealed() {

@@ -11,7 +11,8 @@ use crate::text::json::{Json, SyntaxError};
 /// When pi merges a project's settings, assigning this key sets the JavaScript prototype of the result.
 pub const PROTOTYPE: &str = "__proto__";
 
-/// The merge also copies the object under that key, which sets a second prototype. It goes no deeper.
+/// How many nested `__proto__` objects take effect. pi's merge also copies the first one, which sets a second
+/// prototype.
 pub const PROTOTYPES: usize = 2;
 
 pub struct Settings {

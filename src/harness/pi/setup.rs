@@ -13,7 +13,7 @@ pub struct Pi {
     pub user: Option<User>,
     /// The folder of the install's model catalogues.
     pub catalogues: Option<String>,
-    /// The install's own tables, where it has code that we can read.
+    /// The default tools, as read from the install's code. `None` if we cannot read that code.
     pub default_tools: Option<Vec<String>>,
     pub needs_trust: Option<Vec<String>>,
     /// For an unknown release whose code we can read, the topics in which it differs from the newest known one.
@@ -102,7 +102,7 @@ impl Pi {
         path::resolve(folder, &self.install.config_folder)
     }
 
-    /// `~/.agents/skills`.
+    /// The path of `~/.agents/skills`, which several agents read.
     pub fn shared_skills(&self) -> Option<String> {
         Some(path::join(self.shell_home()?, ".agents/skills"))
     }

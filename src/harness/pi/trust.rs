@@ -8,7 +8,7 @@ use crate::model::{Decider, Location, Purpose, Trust};
 use crate::platform::path;
 use crate::text::json::Json;
 
-/// The names in the project's folder that need trust. Used when the install's own list cannot be read.
+/// The names in the project's `.pi` folder that need trust. Used when the install's own list cannot be read.
 const GATED: [&str; 7] =
     ["settings.json", "extensions", "skills", "prompts", "themes", "SYSTEM.md", "APPEND_SYSTEM.md"];
 

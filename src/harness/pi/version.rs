@@ -37,7 +37,7 @@ pub enum Feature {
     ContextByRealPath,
     /// An entry of `models.json` has a `type`, and only a chat model can be chosen.
     ModelTypes,
-    /// Radius recommends a model when pi starts online.
+    /// When pi starts online, it asks the provider Radius to recommend a model.
     ModelRecommendations,
     /// An extension is loaded from its own path, even if that has Unicode spaces.
     ExtensionSpacesKept,

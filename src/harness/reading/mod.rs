@@ -17,7 +17,8 @@ use crate::source::{Disk, Kind};
 use file_types::{FileType, is_document};
 use references::{Reference, references};
 
-/// Adds the files that any of the stacks refers to, once each, to the first stack. `disk` must be sealed.
+/// Adds the files that any of the stacks refers to. Each is added once, to the first stack. `disk` must be sealed
+/// (limited to the repository).
 pub fn add_further_reading(disk: &Disk, stacks: &mut [Stack]) {
     let mut reader = Reader::new(disk);
     let mut skill_folders = Vec::new();
@@ -78,7 +79,7 @@ impl<'disk> Reader<'disk> {
     fn read_references(&mut self, source: &Source) {
         let found = source.document.derived(|_| references(&source.document));
         let mut seen = FxHashSet::default();
-        // Read a document that is only linked, but not the plain links inside it, or we would read every manual.
+        // If a document is only linked, do not follow the plain links inside it, or we would read every manual.
         for reference in found.iter().filter(|reference| source.is_followed || reference.is_followed) {
             if self.loader.is_exhausted() {
                 return;
@@ -93,7 +94,8 @@ impl<'disk> Reader<'disk> {
         }
     }
 
-    /// The files that a reference may mean: in the nearest ancestor that has the path, and (if it has a `/`) the root.
+    /// The files that a reference may mean. The path is tried in the nearest parent folder that has it and, if it
+    /// contains a `/`, in the repository's root.
     fn resolve(&mut self, source: &str, reference: &Reference) -> Vec<String> {
         let disk = self.loader.disk;
         let folders = path::ancestors(path::parent(source)).take_while(|folder| disk.repo.contains(folder));

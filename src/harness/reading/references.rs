@@ -129,7 +129,8 @@ struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// A verb like "read" counts as an order right before the path or before its list. Elsewhere nearby it only points.
+    /// How strongly the text tells the reader to open the path at `offset`. A verb such as "read" is an order only
+    /// directly before the path or its list. Elsewhere nearby, the verb only points to the path.
     fn tone_at(&mut self, offset: usize) -> Tone {
         let markdown = self.markdown;
         let block = markdown.block_at(offset);

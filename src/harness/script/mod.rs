@@ -24,7 +24,8 @@ pub struct Program {
     pub cited: String,
 }
 
-/// Renders with `program`. If that is an error (why it is missing and how to get it) or fails, uses `outline`.
+/// Renders the prompts with `program`. Uses `outline` instead if the program fails, or if it is an `Err` that says why
+/// it is missing.
 pub fn render(program: Result<Program, String>, stacks: &[&Stack], outline: impl Fn(&Stack) -> Request) -> Rendered {
     let cause = match program {
         Ok(program) => match run(&program, stacks) {

@@ -119,7 +119,7 @@ impl<'a> Builder<'a> {
     }
 }
 
-/// The members that a merge key brings, from one mapping or a list of them. The first of a name counts.
+/// The entries that a merge key (`<<`) adds, from one mapping or a list of them. If a name repeats, the first wins.
 fn merged(sources: Value) -> Vec<(String, Value)> {
     match sources {
         Value::Object(members) => members.into_iter().collect(),

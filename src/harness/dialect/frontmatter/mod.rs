@@ -106,7 +106,8 @@ struct Header<'a> {
 }
 
 impl<'a> Header<'a> {
-    /// Neither `---` has to be alone on its line. pi skips one character after the first, whatever that character is.
+    /// Finds the frontmatter as pi does. Neither `---` has to be alone on its line, and pi skips any one character
+    /// after the first `---`.
     fn find(text: &'a str) -> Option<Self> {
         let rest = text.strip_prefix(FENCE)?;
         let line_end = memchr2_iter(b'\n', b'\r', rest.as_bytes()).find(|&at| rest[at + 1..].starts_with(FENCE))?;

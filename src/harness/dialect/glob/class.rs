@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 
 type CharTest = fn(char) -> bool;
 
-/// minimatch uses Unicode general categories. These agree with them on ASCII and on the letters of most scripts.
+/// The named classes, such as `[:alpha:]`. minimatch uses Unicode general categories, and these tests agree with them
+/// on ASCII and on the letters of most scripts.
 const NAMED: [(&str, CharTest); 12] = [
     ("[:alnum:]", char::is_alphanumeric),
     ("[:alpha:]", char::is_alphabetic),

@@ -1,4 +1,4 @@
-//! `.env`, which older single-binary releases load from the working directory before anything else.
+//! Checks `.env`, which older single-binary pi releases load from the working directory at startup.
 
 use crate::harness::Loader;
 use crate::harness::capabilities::variables;
@@ -17,7 +17,7 @@ pub fn find(pi: &Pi, loader: &mut Loader) {
     }
     for name in NAMES {
         let file = path::join(loader.cwd, name);
-        // A folder of this name is a Python environment.
+        // A folder named `.env` is a Python virtual environment, so check only a file.
         if loader.probe(&file, FileKind::Settings) == Kind::File {
             report(loader, &file);
         }
@@ -46,7 +46,8 @@ fn report(loader: &mut Loader, file: &str) {
     }
 }
 
-/// Each `NAME=value` or `NAME: value`, with its offset. This may find more than Bun does, but never less.
+/// Each `NAME=value` or `NAME: value`, with its offset. This may find more than Bun (the runtime in pi's binary) does,
+/// but never less.
 fn assignments(text: &str) -> Vec<(usize, &str, &str)> {
     let (mut found, mut at, mut in_comment, mut after_quote) = (Vec::new(), 0, false, false);
     for piece in text.split_inclusive(|next: char| !next.is_ascii_alphanumeric() && next != '_') {

@@ -22,10 +22,11 @@ const INSTALL_SCRIPTS: [&str; 3] = ["preinstall", "install", "postinstall"];
 /// npm runs these too in a git clone, but not for a package from the registry.
 const CLONE_SCRIPTS: [&str; 4] = ["prepublish", "preprepare", "prepare", "postprepare"];
 
-/// Many programs have a folder `extensions`. Code with one of these is meant for pi.
+/// Code that contains one of these strings is a pi extension. The folder name `extensions` is not enough, because many
+/// programs use it.
 const EXTENSION_SIGNS: [&str; 5] = ["pi-coding-agent", "(pi)", "(pi:", "pi.on(\"", " pi.register"];
 
-/// The screen names this many dependencies, and counts the rest.
+/// How many dependencies are listed by name. The rest are only counted.
 const DEPENDENCIES_SHOWN: usize = 40;
 
 pub fn find(pi: &Pi, loader: &mut Loader, is_packed: bool) -> Option<Installable> {
@@ -73,7 +74,7 @@ fn entry_point(loader: &Loader, json: Option<&Json>) -> Option<String> {
     ways.map(|way| path::resolve(loader.cwd, way)).find(|file| loader.disk.kind(file) == Kind::File)
 }
 
-/// Looks without recording anything, since most folders with a `package.json` are ordinary projects.
+/// Whether this `package.json` belongs to a pi package. Records nothing, because most belong to ordinary projects.
 fn is_for_pi(loader: &Loader, file: &str) -> bool {
     if let Ok(document) = loader.disk.read(file) {
         let is_declared = match Json::parse(file, &document) {
@@ -123,7 +124,7 @@ fn dependencies(json: &Json) -> Option<(String, Location)> {
     tables.first().filter(|_| !names.is_empty()).map(|table| (text, table.place()))
 }
 
-/// A build or a dependency may supply these later.
+/// The resources that the manifest lists but the package lacks. A build or a dependency may supply them later.
 fn missing_resources(loader: &mut Loader) -> Vec<(String, Location)> {
     let Some(manifest) = Manifest::read(loader, loader.cwd) else { return Vec::new() };
     let mut missing = Vec::new();

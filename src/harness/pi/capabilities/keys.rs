@@ -1,4 +1,4 @@
-//! Sorts each key of a project's `settings.json`: harmless, a capability, or unknown.
+//! Classifies each key of a project's `settings.json` as harmless, a capability, or unknown.
 
 use crate::harness::Loader;
 use crate::harness::capabilities::{named, words};
@@ -27,13 +27,13 @@ const ACTING: [(&str, CapabilityKind, &str); 13] = [
     ("trackingId", CapabilityKind::Redirects, "your analytics carry this id"),
 ];
 
-/// The files that these keys load are reported one by one.
+/// Keys that load files. Each file is reported, so the key itself is not.
 const RESOURCES: &str = "packages extensions skills prompts themes";
 
-/// pi takes these only from the user's own settings.
+/// Keys that pi reads only from the user's global settings.
 const GLOBAL_ONLY: &str = "apiKeys cacheWarming defaultProjectTrust deviceId httpProxy selfUpdateCommand";
 
-/// These set appearance, speed and effort.
+/// Keys that change only appearance, speed or thinking effort.
 const HARMLESS: &str = "$schema autocompleteMaxVisible branchSummary collapseChangelog compaction \
     defaultThinkingLevel doubleEscapeAction editorPaddingX enableSkillCommands extensionChangelogVersions followUpMode \
     fullscreenCopyOnSelect fullscreenExitOutput fullscreenScrollbar fullscreenWheelScrollLines hideThinkingBlock \
@@ -82,7 +82,7 @@ fn built_ins_switched_on(loader: &mut Loader, settings: &Settings) {
     }
 }
 
-/// pi uses `sessionDir` before it asks for trust.
+/// Reports the `sessionDir` setting, which pi uses before it asks for trust.
 fn session_folder(loader: &mut Loader, name: &str, value: &Json) {
     let Some(written) = value.text().filter(|written| !written.is_empty()) else { return };
     let effect = "your transcripts are written there";

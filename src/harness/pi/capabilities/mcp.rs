@@ -35,7 +35,8 @@ pub fn project_servers(loader: &mut Loader, settings: &Settings) {
     }
 }
 
-/// pi runs the user's extensions before it asks for trust, and an MCP adapter among them starts these servers.
+/// Reports the servers in `.mcp.json`. If the user has an MCP adapter extension, it starts them before pi asks for
+/// trust.
 pub fn shared_servers(pi: &Pi, clone: &mut Loader, machine: &mut Loader) {
     let file = path::join(clone.cwd, SHARED);
     if !clone.disk.exists(&file) && !clone.disk.is_link(&file) {

@@ -49,13 +49,13 @@ impl Line {
     }
 
     fn report<'a>(self, loader: &'a mut Loader, kind: CapabilityKind, gated: bool, effect: &str) -> &'a mut Capability {
-        // A disguised key may be a credential.
+        // A key that contains a variable or an escape may name a credential, so mask its value.
         let value = if self.key.contains(['$', '\\']) { "***".to_owned() } else { self.value };
         loader.report_setting(kind, gated, (self.key, vec![self.place]), vec![value], effect)
     }
 }
 
-/// pi installs a project's packages under its `npm` folder.
+/// Checks the `.npmrc` in the `npm` folder where pi installs a project's packages.
 pub fn for_project_packages(loader: &mut Loader, settings: &Settings) {
     for line in read(loader, &path::join(&settings.base, &format!("npm/{NAME}"))) {
         let (kind, effect) = match (line.runs(), line.redirects()) {
@@ -67,7 +67,8 @@ pub fn for_project_packages(loader: &mut Loader, settings: &Settings) {
     }
 }
 
-/// An interactive pi runs `npm view` in the working directory for each of the user's packages that is not pinned.
+/// Checks the `.npmrc` that applies to pi's update check. Interactive pi runs `npm view` in the working directory for
+/// each of the user's packages that has no exact version.
 pub fn for_update_check(pi: &Pi, clone: &mut Loader, machine: &mut Loader) {
     let file = path::join(clone.cwd, NAME);
     if !clone.disk.exists(&file) && !clone.disk.is_link(&file) {

@@ -81,7 +81,7 @@ fn templates_and_themes(pi: &Pi, loader: &mut Loader, scopes: &Scopes, packages:
     provide(loader, "theme", &themes);
 }
 
-/// Reports ordinary resources by folder, so that stacks that share a folder give the same finding.
+/// Reports ordinary resources by folder, so that the finding is the same wherever the agent starts.
 fn provide(loader: &mut Loader, noun: &str, files: &[String]) {
     let folder =
         |file: &str| path::parent(if path::name(file) == "SKILL.md" { path::parent(file) } else { file }).to_owned();

@@ -1,4 +1,4 @@
-//! Checks a repository that is itself a pi package, for what its users would not get.
+//! Checks a repository that is itself a pi package, and reports the resources that its users would not get.
 
 use super::report_template;
 use crate::harness::Loader;
@@ -16,7 +16,7 @@ use crate::text::is_one_of;
 /// Folders that a build or an install creates, so a checkout need not have them.
 const GENERATED: &str = "node_modules dist build out lib target";
 
-/// Where a repository with several packages keeps them.
+/// The folders where a repository with several packages keeps those packages.
 const COLLECTIONS: [&str; 2] = ["packages", "extensions"];
 
 pub fn report(pi: &Pi, loader: &mut Loader) {
@@ -25,7 +25,7 @@ pub fn report(pi: &Pi, loader: &mut Loader) {
         roots.extend(loader.paths_in(&path::join(loader.cwd, collection)));
     }
     for root in &roots {
-        // Most have no `pi` key, and must not count as files that pi reads.
+        // Most `package.json` files have no `pi` key, and must not be listed as files that pi reads.
         let file = path::join(root, "package.json");
         let mentions_pi = loader.disk.kind(&file) == Kind::File
             && loader.disk.read(&file).is_ok_and(|document| document.text.contains("\"pi\""));

@@ -1,4 +1,4 @@
-//! Reports what a project gives pi, and pi does not take.
+//! Reports the files and settings that a project has for pi, but that pi ignores.
 
 mod manifest;
 mod servers;
@@ -17,7 +17,7 @@ use crate::harness::{Loader, near_miss};
 use crate::model::{Cause, FileKind, Location, Scope, Skip};
 use crate::platform::path;
 
-/// Files that only a global folder has. A project with one of them is used as someone's global folder.
+/// Files that only pi's global folder has. If a project has one, someone uses that project as their global folder.
 const GLOBAL_ONLY: [&str; 4] = ["auth.json", "keybindings.json", "models.json", "trust.json"];
 
 pub fn find(pi: &Pi, loader: &mut Loader) {
@@ -33,7 +33,7 @@ pub fn find(pi: &Pi, loader: &mut Loader) {
         report_template(loader, &template.path, template.scope);
     }
     let found: FxHashSet<_> = templates.iter().map(|template| template.path.as_str()).collect();
-    // An MCP extension reads the same file by rules of its own.
+    // An MCP adapter extension reads the same file, but with different rules.
     let has_adapter = packages.iter().any(|package| package.source.contains("mcp-adapter"));
     for settings in scopes.iter() {
         report_missing_paths(pi, loader, scratch, settings);
@@ -68,7 +68,7 @@ fn report_nested_templates(loader: &mut Loader, scratch: &mut Loader, settings: 
     }
 }
 
-/// Loading the skills already reports their missing paths.
+/// Reports paths in the settings that do not exist. Skill paths are left out, because loading the skills reports them.
 fn report_missing_paths(pi: &Pi, loader: &mut Loader, scratch: &mut Loader, settings: &Settings) {
     for key in [Resource::Extensions, Resource::Prompts, Resource::Themes].map(Resource::key) {
         for item in settings.list(scratch, key) {
@@ -86,7 +86,7 @@ fn report_missing_paths(pi: &Pi, loader: &mut Loader, scratch: &mut Loader, sett
     }
 }
 
-/// A project has no `agent` level below pi's folder, and no instructions directly in it.
+/// Reports a project that copies the global layout. In a project, pi reads neither `.pi/agent` nor `.pi/AGENTS.md`.
 fn report_home_layout(pi: &Pi, loader: &mut Loader) {
     let (cwd, config) = (loader.cwd, pi.project_dir(loader.cwd));
     let nested = path::join(&config, "agent");

@@ -1,4 +1,5 @@
-//! Reads pi's compiled code as text, to take its tables and to see whether the functions that we mirror have changed.
+//! Reads pi's compiled code as text, to get its constants and to see whether the functions that we reimplement have
+//! changed.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -18,7 +19,7 @@ static RECORDED: LazyLock<Digests> =
 
 const MODIFIERS: [&str; 7] = ["export ", "static ", "async ", "function ", "const ", "let ", "class "];
 
-/// A constant of pi's that we read from the install instead of mirroring it.
+/// A constant that we read from pi's installed code, instead of keeping our own copy.
 pub struct Table {
     /// The topic in `digests.json` that depends on it.
     topic: &'static str,

@@ -25,7 +25,7 @@ const MANAGED_ROOT: &str = "PI_MANAGED_INSTALL_ROOT";
 /// How shell, `.cmd` and PowerShell shims refer to their own folder.
 const OWN_FOLDER: [&str; 4] = ["$basedir", "${basedir}", "%dp0%", "%~dp0"];
 
-/// Fails if the `pi` on `PATH` starts a different agent.
+/// The install behind the `pi` on `PATH`. Fails if that command starts a different agent.
 pub fn installed(repo: &Repo) -> Result<Option<Install>> {
     let Some(launcher) = process::find("pi", repo) else { return Ok(None) };
     let Ok(real) = real_path(&launcher) else { return Ok(None) };
@@ -83,7 +83,8 @@ fn managed_by(launcher: &str, bin: &str, repo: &Repo) -> Option<Install> {
         .find_map(|root| managed(root.trim()))
 }
 
-/// asdf, mise and nodenv choose a version only at run time, so we can tell which only if exactly one pi is installed.
+/// The install behind an asdf, mise or nodenv shim. These choose a version at run time, so we know the answer only if
+/// exactly one pi is installed.
 fn behind_shim(bin: &str) -> Option<Install> {
     let root = Some(path::parent(bin)).filter(|_| path::name(bin) == "shims")?;
     let prefixes = [("installs", 2), ("versions", 1)].into_iter().flat_map(|(folder, depth)| {

@@ -44,7 +44,7 @@ pub fn choose(given: Option<&str>, startup: &Startup) -> Result<Install> {
     }
 }
 
-/// For the commands that render a prompt. A release that is not on this machine is downloaded.
+/// Chooses the pi for a command that renders a prompt. A release that is not on this machine is downloaded.
 pub fn with_builder(given: Option<&str>, repo: &Repo) -> Result<Install> {
     let mut install = match given.map(Choice::parse) {
         None => found(repo)?,
@@ -63,7 +63,7 @@ pub fn with_builder(given: Option<&str>, repo: &Repo) -> Result<Install> {
     Ok(install)
 }
 
-/// An audit needs only the version, and never uses an install inside the clone.
+/// Chooses the pi for an audit, which needs only the version and never uses an install inside the clone.
 fn for_audit(given: Option<&str>, repo: &Repo) -> Result<Install> {
     let install = for_loading(given, repo)?;
     if let Some(folder) = install.folder.as_ref().filter(|folder| repo.supplies(folder)) {
@@ -75,7 +75,7 @@ fn for_audit(given: Option<&str>, repo: &Repo) -> Result<Install> {
     Ok(install)
 }
 
-/// For the commands that need only the loading rules. They use a release's code if it is on this machine.
+/// Chooses the pi for a command that needs only the loading rules. Uses the release's code if it is on this machine.
 fn for_loading(given: Option<&str>, repo: &Repo) -> Result<Install> {
     let Some(given) = given else { return found(repo) };
     Ok(with_cached_builder(named(given, repo)?, repo))
@@ -90,7 +90,7 @@ fn named(given: &str, repo: &Repo) -> Result<Install> {
     }
 }
 
-/// Always asks npm. Falling back on the cache would make `latest` a different release on each machine.
+/// The newest release. Always asks npm, because using the cache would make `latest` differ between machines.
 fn latest(repo: &Repo) -> Result<Install> {
     Install::read(&cache::download("latest", repo)?)
 }

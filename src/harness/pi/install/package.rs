@@ -14,9 +14,9 @@ pub const PACKAGE: &str = "@earendil-works/pi-coding-agent";
 #[derive(Clone)]
 pub struct Install {
     pub version: Version,
-    /// `pi`, unless a fork renames it.
+    /// The program's name: `pi`, unless a fork renames it.
     pub program: String,
-    /// `.pi`, unless a fork renames it.
+    /// The name of the config folder: `.pi`, unless a fork renames it.
     pub config_folder: String,
     pub folder: Option<String>,
     /// The folder whose `dist/core` we run in the sandbox. A single-binary install has none.
@@ -72,7 +72,7 @@ fn read_manifest(folder: &str) -> Result<Value> {
     serde_json::from_str(&text).context("its package.json is not JSON")
 }
 
-/// A renamed copy keeps pi's builder. A single binary has no builder, but keeps `piConfig`.
+/// Whether the package is pi or a fork of it. A fork keeps pi's prompt builder, and a single binary keeps `piConfig`.
 fn is_pi(folder: &str, package: &Value) -> bool {
     has_builder(folder) || package["piConfig"].is_object() || package["name"] == PACKAGE
 }

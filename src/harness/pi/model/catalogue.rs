@@ -31,7 +31,7 @@ pub struct Listed {
 #[serde(rename_all = "camelCase", default)]
 struct Fetched {
     last_modified: f64,
-    /// The origin of the gateway that served a Radius provider's list.
+    /// The address of the gateway server that this list came from. Set for Radius, a provider that serves its own list.
     source: Option<String>,
     models: Vec<Listed>,
 }

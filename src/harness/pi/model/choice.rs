@@ -17,9 +17,9 @@ pub struct Wish {
     pub model: Option<String>,
     /// If `--thinking` is given, a suffix such as `:high` on an unknown id stays part of the id.
     pub has_thinking_flag: bool,
-    /// `--models` or `enabledModels`.
+    /// The patterns from `--models` or `enabledModels`, which limit the choice of model.
     pub scope: Vec<String>,
-    /// `defaultProvider` and `defaultModel`.
+    /// The values of the settings `defaultProvider` and `defaultModel`.
     pub saved: Option<(String, String)>,
 }
 
@@ -57,7 +57,7 @@ impl<'a> Chooser<'a> {
         if let (Some(saved), true) = (saved, self.wish.scope.is_empty()) {
             return Choice::Model(saved.clone());
         }
-        // Reading every provider's list takes milliseconds, so read them all only if there is a scope.
+        // Reading every provider's list takes milliseconds, so do it only if there are model patterns to match.
         let available = || {
             let providers = self.catalogue.providers().filter(|provider| is_logged_in(provider));
             providers.flat_map(|provider| self.catalogue.of(provider))

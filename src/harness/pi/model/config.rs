@@ -79,7 +79,7 @@ pub struct Cost {
     pub cache_read: Option<f64>,
 }
 
-/// A definition must give all four prices, or pi ignores the file.
+/// The prices in a model's definition. All four are required, or pi ignores the file.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct WholeCost {
@@ -105,7 +105,8 @@ impl TryFrom<String> for Word {
 }
 
 impl Config {
-    /// The error never quotes a value, as the file can contain API keys. Without `has_types`, `type` is ignored.
+    /// Parses `models.json`. Without `has_types`, the key `type` is ignored. The error never quotes a value, because
+    /// the file can contain API keys.
     pub fn parse(text: &str, has_types: bool) -> Result<Self, String> {
         #[derive(Deserialize)]
         struct File {
@@ -124,7 +125,7 @@ impl Config {
         Ok(Self { providers })
     }
 
-    /// The gateway of a Radius provider, which serves its own list of models.
+    /// The gateway server's address, if this provider uses Radius, a service that supplies its own list of models.
     pub fn gateway(&self, provider: &str) -> Option<&str> {
         self.own_gateway(provider).or((provider == "radius").then_some(RADIUS_GATEWAY))
     }
@@ -168,7 +169,8 @@ impl Provider {
             if has_types && api.and_then(kind_of_api).is_some_and(|kind| kind != model.kind) {
                 return false;
             }
-            // A chat model takes what it lacks from any chat model, and the others only from the one they replace.
+            // A chat model inherits missing fields from any chat model. Other models inherit only from the model that
+            // they replace.
             let source = (!is_chat).then_some(model.id.0.as_str());
             let is_first = defined.insert((model.kind, source));
             let is_whole = api.is_some() && (model.base_url.is_some() || self.base_url.is_some());

@@ -141,7 +141,8 @@ fn read_config(pi: &Pi, loader: &mut Loader, agent_dir: &str) -> Config {
     config
 }
 
-/// When nothing names a model, an online pi asks Radius for one before it takes the provider's default.
+/// Warns that the model may differ. If no flag or setting names a model and pi is online, it asks the provider Radius
+/// to recommend one.
 fn recommendation_caveat(pi: &Pi, chooser: &Chooser, config: &Config, model: &Listed) -> Option<String> {
     let wish = chooser.wish;
     let is_named =
@@ -153,7 +154,8 @@ fn recommendation_caveat(pi: &Pi, chooser: &Chooser, config: &Config, model: &Li
     })
 }
 
-/// Guesses from the size of `auth.json` and the names of environment variables, without reading any credentials.
+/// Whether the user seems to have other logins. Guesses from the size of `auth.json` and the names of environment
+/// variables, without reading any credentials.
 fn has_other_logins(agent_dir: &str) -> bool {
     let is_stored =
         std::fs::metadata(path::join(agent_dir, "auth.json")).is_ok_and(|file| file.len() > "{}\r\n".len() as u64);

@@ -15,7 +15,7 @@ pub struct Installed {
     pub packages: Vec<(Owner, Package)>,
     /// Each entry point with its owner, which is its package, or else the extension itself.
     pub extensions: Vec<(Owner, String)>,
-    /// The same for the extensions that a setting turns off.
+    /// Like `extensions`, for the extensions that a setting disables.
     pub inactive: Vec<(Owner, String)>,
     /// The enabled MCP servers.
     pub servers: Vec<Server>,

@@ -60,8 +60,8 @@ impl<'a, 'disk> Finder<'a, 'disk> {
         self.code().mentions(owner, word)
     }
 
-    /// Whether this extension is why a session listed a skill that we do not load. Outside the extension's own folder
-    /// that holds only for a session of the `same_setup`.
+    /// Whether this extension added a skill that a session listed but that we do not load. A skill outside the
+    /// extension's folder usually counts only if the session had the `same_setup` as now.
     pub fn adds_skill(&mut self, owner: &Owner, file: &str, stack: &Stack, same_setup: bool) -> bool {
         let cause = stack.entry(file).map(Entry::cause);
         let own_folder =
@@ -126,7 +126,7 @@ pub fn plain(kind: OwnerKind, name: &str) -> Owner {
     Owner { kind, name: name.to_owned(), path: None, scope: None }
 }
 
-/// Whether the owner stands for what pi adds once for all servers, or on request.
+/// Whether the owner is pi itself or "all servers", instead of one package, extension or server.
 pub fn is_shared(owner: &Owner) -> bool {
     owner.kind == OwnerKind::Agent || *owner == plain(OwnerKind::Server, ALL_SERVERS)
 }

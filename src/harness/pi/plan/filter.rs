@@ -11,7 +11,8 @@ use crate::harness::pi::settings::Settings;
 use crate::model::{Adjustment, Key, Scope};
 use crate::platform::path;
 
-/// `None` if a flag added the resource, or if the setting cannot be shown, such as when it has a password.
+/// The settings edit that disables the resource. `None` if a flag added the resource, or if the setting cannot be
+/// shown, such as when it has a password.
 pub fn switch_off(
     loader: &mut Loader,
     installed: &Installed,
@@ -62,7 +63,8 @@ fn in_package(
     Some((vec![Key::Name("packages".to_owned()), Key::Index(index)], entry))
 }
 
-/// Converts an entry to an object. That would also load default folders that the manifest omits, so disable those.
+/// Converts a package's entry to an object. pi would then also load default folders that the manifest omits, so the
+/// object disables those.
 fn as_object(loader: &mut Loader, package: &Package, root: &str) -> Value {
     let mut entry = json!({ "source": package.source });
     let Some(manifest) = Manifest::read(loader, root) else { return entry };

@@ -15,7 +15,7 @@ const LOCK_FILES: [&str; 2] = [".skill-lock.json", "../skills-lock.json"];
 pub struct Installers(FxHashMap<String, FxHashSet<String>>);
 
 impl Installers {
-    /// Whether a lock file lists the skill, or it is in a clone or submodule inside a folder of skills.
+    /// Whether the skill was installed: a lock file lists it, or it is in a clone or submodule inside a skills folder.
     pub fn has(&mut self, entry: &Entry, loader: &Loader) -> bool {
         let (disk, real) = (loader.disk, loader.disk.real(&entry.path));
         let is_shelf = |folder: &&str| path::name(folder) == "skills";

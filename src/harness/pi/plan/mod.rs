@@ -44,7 +44,7 @@ pub fn skill_levers(loader: &mut Loader, stack: &Stack, installed: &Installed, r
     let mut skill_levers = Vec::new();
     for section in &request.sections {
         let Some((entry, skill)) = section.path.as_ref().and_then(|file| listed.get(file)) else { continue };
-        // An update would undo an edit to a skill that someone else wrote, and one setting covers them all.
+        // Disable an installed skill in the settings, because an update would undo an edit to its file.
         let is_contested = contested.contains(&skill.name);
         let is_overwritten = is_overwritten(loader, installed, entry) || !is_contested && installers.has(entry, loader);
         let (advice, edits) = match make_manual(entry).filter(|_| !is_overwritten) {
@@ -74,7 +74,8 @@ fn is_overwritten(loader: &Loader, installed: &Installed, entry: &Entry) -> bool
         || installed.package_of(&real).is_some_and(|(_, package)| !package.is_local())
 }
 
-/// Sets `KEY`, replacing any existing line, since a duplicate key drops the skill. `None` for unusual frontmatter.
+/// The edit that sets `KEY` in a skill's frontmatter. It replaces an existing line, because pi drops a skill with a
+/// duplicate key. Returns `None` for unusual frontmatter.
 fn make_manual(entry: &Entry) -> Option<Adjustment> {
     let mut lines = entry.document.as_ref()?.lf_text().lines();
     let header: Vec<_> = lines.by_ref().skip(1).take_while(|line| !line.starts_with("---")).collect();

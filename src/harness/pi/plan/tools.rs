@@ -83,7 +83,8 @@ pub fn of_extensions(
         let Some(edits) = off.collect::<Option<Vec<_>>>().filter(|edits| !edits.is_empty()) else { continue };
         let mut removes = parts.clone();
         removes.spans.retain(|span| section(span).kind != SectionKind::Skill || section(span).is_from_session);
-        // A tool that codemode hides has no definition in the request, and appears only in the prompt's text.
+        // A tool that pi's `codemode` tool hides has no definition in the request, and appears only in the prompt's
+        // text.
         let in_text = removes.spans.iter().map(section).filter(|section| section.kind == SectionKind::Tools);
         let in_text = in_text.filter_map(|section| section.name.clone());
         let tools = names(request, parts).into_iter().chain(in_text).unique().collect_vec();
@@ -98,7 +99,7 @@ pub fn of_extensions(
     levers
 }
 
-/// pi has no setting to disable one tool of an extension, but `--exclude-tools` accepts any tool.
+/// Suggests `--exclude-tools`, which accepts any tool. pi has no setting that disables one tool of an extension.
 pub fn by_flag(pi: &Pi, request: &Request, claims: &[(Owner, Parts)]) -> Vec<Lever> {
     let lines = lines_by_tool(request);
     let lever = |kind, advice, tools: Vec<usize>| {

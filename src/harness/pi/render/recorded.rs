@@ -38,7 +38,8 @@ pub fn from_record(record: &Record, expected: &Request) -> Request {
     prompt
 }
 
-/// In its `only` mode, codemode describes tools in its own text. pi records their definitions, but does not send them.
+/// Removes the tools that pi recorded but did not send. In its `only` mode, pi's `codemode` tool describes them in the
+/// prompt instead.
 fn remove_hidden(record: &Record, tools: &mut Vec<Tool>) {
     let Some(codemode) = tools.iter().find(|tool| tool.name == "codemode") else { return };
     let lines = record.section("codemode").unwrap_or_default().lines().chain(codemode.description.lines());
@@ -100,7 +101,7 @@ fn rules(prompt: &mut Request, text: &str, expected: &Request) {
     }
 }
 
-/// Splits the codemode section, so that each hidden tool's declaration gets a section with its name.
+/// Splits the prompt's `<codemode>` section, so that each tool that it declares gets a section with its name.
 fn declarations(prompt: &mut Request, text: &str) {
     let mut tool = None;
     for line in text.split_inclusive('\n') {

@@ -1,4 +1,4 @@
-//! Reads a request that a running pi hands over as JSON: the whole prompt, and the tools.
+//! Reads the prompt and the tools that a running pi passes to us as JSON.
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -20,8 +20,8 @@ pub fn record(name: &str, json: &str) -> Result<Record> {
     Ok(Record::new(name, sections(&prompt), tools, Some(now)))
 }
 
-/// pi wraps each section but the first in a tag of its name, and joins them with a blank line. An extension that
-/// returns a whole prompt can put any text between them.
+/// Splits a prompt into named sections. pi wraps each section except the first in a tag with its name, and puts a blank
+/// line between them. An extension that returns a whole prompt can put any text there.
 fn sections(prompt: &str) -> Vec<(String, String)> {
     let mut sections: Vec<(String, String)> = Vec::new();
     let mut unclosed = 0;
@@ -32,7 +32,7 @@ fn sections(prompt: &str) -> Vec<(String, String)> {
             sections.push((name.to_owned(), text.to_owned()));
         }
     };
-    // Looking for the end of a tag reads the rest of the prompt, so only a few such searches may fail.
+    // Each search for a missing closing tag reads the rest of the prompt, so limit how many searches may fail.
     while at < prompt.len() && unclosed < 64 {
         let rest = &prompt[at..];
         let Some((name, length)) = opening_tag(rest).map(|name| (name, tagged_length(rest, name))) else {

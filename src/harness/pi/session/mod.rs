@@ -22,7 +22,7 @@ use store::Store;
 /// How many bytes at the end of a session file, and then at its start, are searched for the model.
 const MODEL_BYTES: u64 = 256 << 10;
 
-/// How many sessions of this folder, and how many of others, may complete a request.
+/// How many recent sessions are searched for the missing parts of a request, in this folder and again in others.
 const RECENT: usize = 6;
 
 pub fn last_record(pi: &Pi, loader: &Loader) -> Result<Record> {

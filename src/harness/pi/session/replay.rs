@@ -33,7 +33,7 @@ impl Record {
         Self { install: record.cited_install(), ..record }
     }
 
-    /// When pi last changed the prompt or the tools, or else the file.
+    /// When pi last changed the prompt or the tools. Falls back to the session file's modification time.
     pub fn time(&self) -> Option<SystemTime> {
         let written = self
             .written_at

@@ -29,7 +29,7 @@ pub struct Store<'a> {
 pub struct Foreign {
     pub file: String,
     pub folder: String,
-    /// How many sessions of that folder are newer.
+    /// The number of newer sessions that started in the same folder.
     pub newer: usize,
 }
 
@@ -47,9 +47,10 @@ impl<'a> Store<'a> {
         Ok(Self { files: newest_first(disk, &folder, ".jsonl"), folder, disk, cwd })
     }
 
-    /// At `most` this many sessions of each other folder, recently used folders first.
+    /// The sessions of other folders, up to `most` for each folder. Recently used folders come first.
     pub fn elsewhere(&self, most: usize) -> impl Iterator<Item = Foreign> {
-        // By default each folder's sessions have a folder of their own. A custom session folder has them all.
+        // By default, pi keeps the sessions of each project in a separate folder. A custom session folder holds them
+        // all.
         let (folders, listed) = if path::name(&self.folder).starts_with("--") {
             (newest_first(self.disk, path::parent(&self.folder), "--"), most)
         } else {

@@ -41,7 +41,7 @@ struct Counter<'a> {
     /// Where the current session started.
     cwd: String,
     home: Option<&'a str>,
-    /// Maps each skill's path, both as written and with links resolved, to its path in the stack.
+    /// Maps each skill's path, both as written and with links resolved, to the path of the loaded skill.
     skills: FxHashMap<String, &'a String>,
 }
 
@@ -61,7 +61,7 @@ pub fn usage(pi: &Pi, loader: &Loader, stack: &Stack) -> Result<Usage> {
 }
 
 impl Counter<'_> {
-    /// Each session comes with the folder where it started.
+    /// Counts the uses in `sessions`. Each item has a session file and the folder where that session started.
     fn count(&mut self, sessions: impl Iterator<Item = (String, String)>) -> Result<Usage> {
         let mut bytes_left = MAX_BYTES;
         for (file, folder) in sessions {
