@@ -1,4 +1,4 @@
-//! Finds the repository's files that commands and variables name. No shell is run, so any word may be a path.
+//! Finds the repository files that a command or a variable mentions. We run no shell, so we try every word as a path.
 
 use itertools::Itertools;
 
@@ -28,7 +28,7 @@ fn possible_paths(loader: &Loader, capability: &Capability) -> Vec<String> {
     let mut paths = Vec::new();
     for text in capability.commands.iter().flatten().chain(steering) {
         let text = text.replace('\\', "/");
-        // A quoted path may hold spaces, and so may a whole argument.
+        // Do not split only at spaces: a quoted path or a whole argument may be one path that contains spaces.
         let (quoted, bare) = (text.split(['"', '\'']), text.replace(['"', '\''], ""));
         let words = bare.split(|next: char| next.is_whitespace() || ";&|<>()`=".contains(next));
         let mut previous = "";

@@ -1,4 +1,4 @@
-//! Hooks. Each event has groups, and each group has handlers.
+//! Reports what hooks run. In the settings, each event has a list of groups, and each group has a list of handlers.
 
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
@@ -11,13 +11,14 @@ use crate::model::{Capability, CapabilityKind, Trigger};
 /// No agent reads a handler that is nested deeper than this.
 const DEPTH: usize = 6;
 
-/// The events of a `hooks` value. Any other shape than a table is searched too, as one event.
+/// Returns each event's name and value. If `hooks` is not a table, all of it is returned as one unknown event.
 pub fn events<V: Value>(hooks: &V) -> Vec<(String, V)> {
     let is_table = hooks.items().is_none() && hooks.scalar().is_none();
     if is_table { hooks.members() } else { vec![("an unknown event".to_owned(), hooks.clone())] }
 }
 
-/// Returns the capabilities that it added. Handlers that do the same on several events are reported once.
+/// Reports the hooks of these events, and returns the new capabilities. A handler that is repeated under several events
+/// is reported once.
 pub fn report<'a>(loader: &'a mut Loader, gated: bool, events: Vec<(String, impl Value)>) -> &'a mut [Capability] {
     let first = loader.stack.capabilities.len();
     let (mut hooks, mut unknown) = (IndexMap::new(), Vec::new());
@@ -50,7 +51,8 @@ pub fn report<'a>(loader: &'a mut Loader, gated: bool, events: Vec<(String, impl
     &mut loader.stack.capabilities[first..]
 }
 
-/// Each handler with its matchers. Accepts more shapes than any agent does, so that an unusual shape cannot hide a hook.
+/// Returns each handler with its matchers. This accepts more shapes than any agent does, so that an unusual shape
+/// cannot hide a hook.
 fn handlers<V: Value>(value: V, mut matchers: Vec<[u8; 32]>, depth: usize) -> Vec<(V, Vec<[u8; 32]>)> {
     matchers.extend(value.get("matcher").as_ref().and_then(limit));
     let inner = value.items().or_else(|| Some(vec![value.get("hooks")?]));
@@ -61,14 +63,14 @@ fn handlers<V: Value>(value: V, mut matchers: Vec<[u8; 32]>, depth: usize) -> Ve
         matchers.extend(limit(&inner.remove(0)));
     }
     let mut found: Vec<_> = inner.into_iter().flat_map(|item| handlers(item, matchers.clone(), depth - 1)).collect();
-    // Agents ignore a handler's other keys, so one that has `hooks` still runs.
+    // A value with a `type` is a handler. Agents run it even if it also has other keys, such as `hooks`.
     if value.get("type").is_some() {
         found.push((value, matchers));
     }
     found
 }
 
-/// A digest, so that a long matcher is not copied for each handler. `None` if it matches everything.
+/// Hashes a matcher, so that a long one is not copied for each handler. Returns `None` if it matches everything.
 fn limit(matcher: &impl Value) -> Option<[u8; 32]> {
     let text = words(matcher).join(" ");
     (!matches!(text.as_str(), "" | "*")).then(|| Sha256::digest(text).into())

@@ -1,11 +1,12 @@
-//! MCP servers. Every agent describes one with the same keys: `command`, `args`, `env`, `cwd` and `url`.
+//! Reports MCP servers. Every agent describes a server with the same keys: `command`, `args`, `env`, `cwd` and `url`.
 
 use super::{Value, variables, words};
 use crate::harness::Loader;
 use crate::limits;
 use crate::model::{Capability, CapabilityKind, Trigger};
 
-/// `tables` are the server's definitions, for an agent that merges several. The first that has a key decides it.
+/// Reports one server. Some agents merge several definitions of a server, so each key is taken from the first of
+/// `tables` that has it.
 pub fn report<'a>(loader: &'a mut Loader, gated: bool, name: &str, tables: &[impl Value]) -> &'a mut Capability {
     let get = |key: &str| tables.iter().find_map(|table| table.get(key)).filter(|value| !words(value).is_empty());
     let (command, url, env) = (get("command"), get("url"), get("env").map(|env| entries(&env)).unwrap_or_default());
@@ -17,7 +18,7 @@ pub fn report<'a>(loader: &'a mut Loader, gated: bool, name: &str, tables: &[imp
 
     let server = loader.capability(kind, gated, places, what).started_by(Trigger::Server, name);
     let arguments = get("args").map(|list| words(&list));
-    // Without a program, the arguments go to the program of the user's own server.
+    // If there is no `command`, the arguments are passed to the user's own server of the same name.
     let program = command.map(|command| words(&command));
     let program = program.or_else(|| (is_change && arguments.is_some()).then(|| vec!["…".to_owned()]));
     server.commands.extend(program.map(|program| [program, arguments.unwrap_or_default()].concat()));

@@ -17,7 +17,7 @@ use crate::text::json::Json;
 
 /// A value in a settings file of any format.
 pub trait Value: Clone {
-    /// Empty if it is not a table.
+    /// The keys and values of a table. Empty if this value is not a table.
     fn members(&self) -> Vec<(String, Self)>;
     fn items(&self) -> Option<Vec<Self>>;
     /// A string, a number or a boolean, as text.
@@ -47,7 +47,8 @@ impl Value for Json {
     }
 }
 
-/// A scalar, or the items of a list. A table gives only its keys, because its values may be secrets.
+/// Returns a scalar or the items of a list as strings. For a table it returns only the keys, because the values may be
+/// secrets.
 pub fn words(value: &impl Value) -> Vec<String> {
     match value.items() {
         Some(items) => items.iter().map(|item| item.scalar().unwrap_or_else(|| "…".to_owned())).collect(),
@@ -119,7 +120,7 @@ impl Loader<'_> {
         Some(capability)
     }
 
-    /// An unknown key must not pass as harmless. Its value is not shown, because it may be a secret.
+    /// Reports unknown keys, because they may not be harmless. Their values are not shown, because they may be secrets.
     pub fn report_unknown(&mut self, gated: bool, keys: Vec<Named>) {
         let what = "pi-inspect cannot tell what these settings do";
         if let Some(capability) = self.report_list(CapabilityKind::UnknownSetting, gated, keys, what) {
@@ -127,7 +128,7 @@ impl Loader<'_> {
         }
     }
 
-    /// Reports a setting whose text is sent to a model, so that the rules about wording read that text.
+    /// Reports a setting whose text is sent to a model, and records that text so that the lint rules check it.
     pub fn report_text(&mut self, gated: bool, value: &impl Value, what: &str) -> &mut Capability {
         let (places, text) = (value.places(), Document::of_text(&words(value).join(" ")));
         let entry = places.first().map(|at| self.entry(&at.path, FileKind::Other, Scope::Project).holding(Some(text)));

@@ -1,4 +1,4 @@
-//! What the plugins and marketplaces of several agents have in common.
+//! Reads the parts of plugins and marketplaces that have the same format for several agents.
 
 use super::named;
 use crate::harness::Loader;
@@ -10,7 +10,7 @@ pub fn installable(kind: &'static str, manifest: Option<&Json>) -> Installable {
     Installable { kind, name: manifest.and_then(|manifest| manifest.text_at("name")), not_read: Vec::new() }
 }
 
-/// Reads a JSON file. One that we cannot parse counts as not read, since the agent's parser may accept it.
+/// Reads a JSON file. A file that we cannot parse is reported as unread, because the agent's parser may accept it.
 pub fn read_json(loader: &mut Loader, file: &str) -> Option<Json> {
     let document = loader.exists(file, FileKind::Settings).then(|| loader.peek(file))??;
     loader.consult(file, Purpose::Manifest);
@@ -29,7 +29,7 @@ pub fn one_or_many(value: Json) -> Vec<Json> {
     value.items().unwrap_or_else(|| vec![value])
 }
 
-/// The path that a manifest's string names. An audit reports one that leads outside the repository.
+/// Resolves a path from a manifest. In an audit, a path that leads outside the repository is reported.
 pub fn locate(loader: &mut Loader, root: &str, value: &Json) -> Option<String> {
     let written = value.text()?;
     // A variable at the start stands for the plugin's folder.
@@ -43,7 +43,8 @@ pub fn locate(loader: &mut Loader, root: &str, value: &Json) -> Option<String> {
     Some(target)
 }
 
-/// The JSON in the default files, and in `declared`: a manifest's paths of more files, or values written in place.
+/// Reads the JSON in the `defaults` files and in `declared`. Each item of `declared` comes from a manifest, and is
+/// either the path of a file or an inline value.
 pub fn configs(loader: &mut Loader, root: &str, defaults: &[&str], declared: Vec<Json>) -> Vec<Json> {
     let mut files: indexmap::IndexSet<_> = defaults.iter().map(|name| path::resolve(root, name)).collect();
     let mut configs = Vec::new();
@@ -58,12 +59,13 @@ pub fn configs(loader: &mut Loader, root: &str, defaults: &[&str], declared: Vec
     configs
 }
 
-/// A table of hooks or servers may stand alone, or under its key.
+/// Returns the table of hooks or servers, which may be under `key` or may be the whole of `config`.
 pub fn unwrapped(config: Json, key: &str) -> Json {
     config.get(key).unwrap_or(config)
 }
 
-/// The folder and the entry of each plugin that a marketplace holds. Reports those that it only points to.
+/// Returns the folder and the entry of each plugin inside a marketplace. Plugins that are stored elsewhere are reported
+/// as unread.
 pub fn marketplace_plugins(loader: &mut Loader, root: &str, marketplace: &Json) -> Vec<(String, Json)> {
     let shared = marketplace.get("metadata").and_then(|metadata| locate(loader, root, &metadata.get("pluginRoot")?));
     let (mut plugins, mut elsewhere) = (Vec::new(), Vec::new());

@@ -1,4 +1,4 @@
-//! The files in an agent's folder that we do not know. A newer release may load them, so each is reported.
+//! Reports unknown files in an agent's folder, because a newer release of the agent may load them.
 
 use rustc_hash::FxHashSet;
 
@@ -9,13 +9,14 @@ use crate::platform::path;
 use crate::source::{Kind, Node};
 use crate::text::is_one_of;
 
-/// Git, npm and the operating system make these.
+/// Files and folders that git, npm or the operating system creates.
 const NOT_THE_AGENTS: &str = ".ds_store .git .gitattributes .gitignore .gitkeep node_modules";
 
 /// A settings file with one of these in its name is for people, or for another tool.
 const FOR_OTHERS: [&str; 7] = ["example", "sample", "template", "package.", "package-lock.", "pre-commit", "tsconfig"];
 
-/// `known` lists names, separated by spaces. Call it last, because it leaves out the files that are already reported.
+/// Reports the files in `folder` that are not in `known`, a list of names separated by spaces. Call this last, because
+/// it leaves out the files that are already reported.
 pub fn report(loader: &mut Loader, folder: &str, known: &str) {
     let (mut alarming, mut others): (Vec<Named>, Vec<Named>) = (Vec::new(), Vec::new());
     for file in unknown_files(loader, folder, &known.to_lowercase()) {

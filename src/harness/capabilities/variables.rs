@@ -4,12 +4,12 @@ use super::{Value, words};
 use crate::model::Variable;
 use crate::text::is_one_of;
 
-/// Variables that are known to choose code. In these lists, `*` stands for any start or ending.
+/// Variables that are known to change which code a program runs. In these lists, `*` matches any prefix or suffix.
 const CODE: &str = "BASH_ENV* BASH_FUNC_* BUN_BE_BUN BUN_OPTIONS CLAUDE_ENV_FILE* DYLD_* EDITOR GIT_ASKPASS GIT_CONFIG* \
     GIT_COMMON_DIR GIT_DIR GIT_EXEC_PATH GIT_EXTERNAL* GIT_SSH* GIT_TEMPLATE_DIR JITI_* LD_AUDIT LD_LIBRARY_PATH \
     LD_PRELOAD NPM_CONFIG_* PERL5OPT PYTHONUSERBASE RIPGREP_CONFIG_PATH RUBYOPT VISUAL ZDOTDIR";
 
-/// Names that probably choose code.
+/// Variables whose names suggest that they change which code a program runs.
 const LIKELY_CODE: &str = "*ASKPASS *BROWSER *COMMAND *DOTDIR *EDITOR *HELPER *HOME *INDEX_URL *OPT *OPTIONS *OPTS *PAGER \
     *PATH *PERL5LIB *REGISTRY *RUBYLIB *SHELL *SHELL_PREFIX *STARTUP *VISUAL *WRAPPER BUN_* LD_*";
 
@@ -19,10 +19,10 @@ const ROUTES: &str = "*_CODING_AGENT_* ALL_PROXY AWS_ENDPOINT_URL* AZURE_OPENAI_
     NODE_TLS_REJECT_UNAUTHORIZED PI_INSTALLER_API_BASE PI_MANAGED_INSTALL_ROOT PI_PACKAGE_DIR PI_RADIUS_GATEWAY \
     PI_SELF_UPDATE_COMMAND PI_SHARE_VIEWER_URL";
 
-/// Harmless with any value that does not choose code.
+/// Variables that are harmless, unless their value makes a program load other code.
 const HARMLESS: &str = "DATABASE_URL DEBUG NODE_OPTIONS NO_PROXY RUST_LOG TZ";
 
-/// Harmless if the value is one word or number: limits and modes.
+/// Variables for limits and modes. They are harmless if the value is one word or number.
 const HARMLESS_WORDS: &str = "*_LOG_LEVEL *_MS *_TIMEOUT *_TOKENS APP_ENV CARGO_INCREMENTAL CARGO_TERM_COLOR CGO_ENABLED \
     CI DO_NOT_TRACK ENVIRONMENT FORCE_COLOR LANG LC_ALL LOG_LEVEL NEXT_TELEMETRY_DISABLED NODE_ENV NO_COLOR PORT \
     PYTHONDONTWRITEBYTECODE PYTHONIOENCODING PYTHONUNBUFFERED PYTHONUTF8 RAILS_ENV RUST_BACKTRACE";

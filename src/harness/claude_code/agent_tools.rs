@@ -1,11 +1,12 @@
-//! The tools of a subagent. Those of the subagent that the session starts as decide which lists are sent.
+//! The tools that a subagent may use. If the session starts as a subagent, that subagent's tools decide whether the
+//! lists of skills and subagents are sent.
 
 use crate::model::{Cause, Location, Skip};
 
 /// The tools that a subagent may use.
 #[derive(Clone, Default)]
 pub struct Tools {
-    /// Empty for all tools.
+    /// The allowed tools. An empty list allows every tool.
     pub allowed: Vec<String>,
     pub denied: Vec<String>,
 }

@@ -14,7 +14,8 @@ use crate::platform::path;
 use crate::source::Kind;
 use crate::text::json::Json;
 
-/// In the order of their skills in the list: those of `--plugin-dir`, of marketplaces, and of `skills` folders.
+/// Returns the plugins in the order of the skill list: first from `--plugin-dir`, then from marketplaces, then from
+/// `skills` folders.
 pub fn find(launch: &Launch, loader: &mut Loader) -> Vec<Installed> {
     let mut switches = Switches::new();
     let tables: Vec<_> = launch.settings.all(&[SETTING]).collect();
@@ -67,12 +68,11 @@ fn from_marketplaces(launch: &Launch, switches: &Switches, given: &[Installed], 
             continue;
         };
         let plugin = Plugin::read(loader, &located.root, Some(located.entry));
-        // The plugin is the user's own, whoever's settings switch it on.
+        // The user installed this plugin, so it has the user's scope even if a project's settings enable it.
         let mut installed = Installed::new(id.clone(), plugin, Scope::Global, switches, loader);
         installed.skills.retain(|skill| path::contains(&located.bounds, &loader.disk.real(&skill.file)));
         if !name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-._".contains(letter)) {
-            let reason =
-                format!("the name of its plugin {id} has other characters than ASCII letters, digits and `-._`");
+            let reason = format!("the name of its plugin {id} may contain only ASCII letters, digits and `-._`");
             installed.off.get_or_insert(Skip::new(Cause::Disabled, reason, "Rename the plugin in its marketplace."));
         }
         if let Some(other) = given.iter().find(|other| other.off.is_none() && other.name() == name) {
@@ -133,14 +133,15 @@ fn owner(installed: &Installed, launch: &Launch, switch: Option<&(Json, Scope)>,
     }
 }
 
-/// The advice, and the settings file to edit. That file must rank at least as high as the one that enables it.
+/// Returns advice on disabling the plugin, and the settings file to edit. That file must have at least the priority of
+/// the file that enables the plugin.
 fn how_to_disable(
     installed: &Installed,
     launch: &Launch,
     switch: Option<&(Json, Scope)>,
     loader: &Loader,
 ) -> (String, Option<String>) {
-    let loss = "Its commands, hooks and MCP servers go too.";
+    let loss = "This also disables its commands, hooks and MCP servers.";
     let own = launch.user.map(|user| path::join(&user.config, "settings.json"));
     let (file, scope) = switch.map_or((None, installed.scope), |(value, scope)| (Some(value.place().path), *scope));
     match scope {
@@ -180,7 +181,7 @@ fn unmet(installed: &Installed, all: &[Installed]) -> Option<String> {
             None => (written.as_str(), market),
         };
         let id = format!("{name}@{}", needed.text_at("marketplace").as_deref().unwrap_or(market));
-        // A plugin from outside a marketplace needs only the name, and meets any need for its own name.
+        // If either plugin is not from a marketplace, a matching name is enough to satisfy the dependency.
         let is_met = |other: &Installed| {
             other.id == id || other.name() == name && !(installed.has_marketplace() && other.has_marketplace())
         };

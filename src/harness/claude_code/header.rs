@@ -75,7 +75,7 @@ impl Header {
         if patterns.iter().all(|pattern| matches!(pattern.as_str(), "**" | "**/**")) { Vec::new() } else { patterns }
     }
 
-    /// Reports frontmatter that Claude Code misreads. `loss` describes the effect of losing all its fields.
+    /// Reports frontmatter that Claude Code misreads. `loss` says what happens when the whole frontmatter is dropped.
     pub fn report_faults(&self, file: &str, document: &Document, loss: &str, loader: &mut Loader) {
         let (place, message, fix) = match (&self.error, self.stray_fence) {
             (Some(Error::OverLimit(limit)), _) => {

@@ -29,7 +29,7 @@ pub struct Launch<'a> {
 pub struct Root {
     pub folder: String,
     pub scope: Scope,
-    /// Why nothing in this folder loads, if it is disabled.
+    /// Why this folder is disabled, or `None` if its files load.
     pub off: Option<Skip>,
 }
 

@@ -16,7 +16,7 @@ pub struct Layout {
 impl Layout {
     pub fn around(loader: &Loader) -> Self {
         let (disk, repo) = (loader.disk, &loader.disk.repo);
-        // A revision has no `.git` of its own.
+        // When we read a git revision, its tree has no `.git` entry.
         let is_root =
             |folder: &&str| (repo.is_repository && *folder == repo.root) || disk.exists(&path::join(folder, ".git"));
         let git_root = path::ancestors(loader.cwd).find(is_root).map(str::to_owned);

@@ -102,7 +102,8 @@ fn quoted(file: &str, document: &Document) -> Excerpt {
     Excerpt { text, cut: limit.map(|limit| cut(file, document, lost_from, &limit)) }
 }
 
-/// The start of the text that fits, in whole lines if one fits, and the limit if that is not all.
+/// Returns the start of the text that fits the limits, and the limit that was reached if the text was cut. The cut is
+/// at the end of a line, unless the first line is already too long.
 fn fitting(text: &str) -> (&str, Option<String>) {
     let (mut lines, mut end, mut room) = (0, 0, MAX_CHARACTERS);
     for line in text.split('\n').take(MAX_LINES) {

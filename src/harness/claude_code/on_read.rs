@@ -22,7 +22,8 @@ pub fn load(claude: &ClaudeCode, visit: Visit, loader: &mut Loader) -> Vec<Addit
     added
 }
 
-/// Instructions load only for a file that is in a working directory, both as it is spelled and where it really is.
+/// Whether both the file's given path and its real path are in a working directory. Only then does reading the file
+/// load instructions.
 fn is_in_workspace(visit: Visit, launch: &Launch, loader: &Loader) -> bool {
     let roots = || launch.added_folders.iter().map(String::as_str).chain([loader.cwd]);
     let spelled = visit.file.unwrap_or(visit.folder);

@@ -33,7 +33,7 @@ pub fn load_additions(launch: &Launch, loader: &mut Loader) {
     load_style(launch, loader);
 }
 
-/// The first style that a plugin forces is sent, or else the one that `outputStyle` names.
+/// Loads the output style: the first one that a plugin forces, or else the one that `outputStyle` names.
 fn load_style(launch: &Launch, loader: &mut Loader) {
     let (mut styles, mut forced) = (find(launch, "output-styles", loader), None);
     for installed in &launch.plugins {
@@ -106,7 +106,8 @@ pub fn find(launch: &Launch, kind: &str, loader: &mut Loader) -> Vec<Persona> {
                 Ok((name, document)) => {
                     let reason = format!("another file has the same name `{name}`, and takes priority");
                     let skip = Skip::new(Cause::Replaced, reason, "Give it another `name`.");
-                    // Replacing a file of another folder is deliberate, and a copy loses nothing.
+                    // Overriding a file from another folder is usually deliberate, and overriding an identical file
+                    // loses nothing.
                     let is_rival = |first: &Persona| first.name == name && first.document.text != document.text;
                     loader.add(entry.skipped(Skip { is_lost: found[first_of_root..].iter().any(is_rival), ..skip }));
                 }
@@ -131,7 +132,8 @@ fn read(entry: &mut Entry, root: &Root, is_agent: bool, loader: &mut Loader) -> 
     Ok((validation::subagents::name(&entry.path, &document, loader)?, document))
 }
 
-/// Records that the text after the frontmatter is sent. A plugin's text can name the plugin's folder.
+/// Records that the text after the frontmatter is sent. `plugin` is the folder of the file's plugin, which the text can
+/// refer to through a variable.
 pub fn add_body(entry: Entry, kind: FileKind, plugin: Option<&str>, loader: &mut Loader) -> Text {
     let body = entry.document.as_ref().map_or("", |document| trim(&document.text[Header::of(document).body_start..]));
     let text = match plugin {

@@ -17,7 +17,8 @@ pub fn files_below(loader: &mut Loader, top: &str, role: FileKind) -> Vec<String
     files
 }
 
-/// The same files, in the order that the file system lists them. Shared results keep byte order, to be reproducible.
+/// Like `files_below`, but in the order that the file system lists them. Results that must be the same on every machine
+/// still use byte order.
 pub fn files_as_listed(loader: &mut Loader, top: &str, role: FileKind) -> Vec<String> {
     let mut files = files_below(loader, top, role);
     if files.len() > 1 && !loader.disk.is_sealed() {
@@ -62,7 +63,8 @@ fn enter(
 /// Punctuation sorts before digits and letters, in this order.
 const MARKS: &str = "\t\n _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
 
-/// Letter case decides only between names that are otherwise equal, and then lower case comes first.
+/// The sort key of a name. Letter case matters only between names that are otherwise equal, and then lower case comes
+/// first.
 pub fn collation_key(name: &str) -> (Vec<usize>, Vec<bool>) {
     let weight = |letter: char| MARKS.find(letter).unwrap_or(MARKS.len() + letter as usize);
     (name.chars().flat_map(char::to_lowercase).map(weight).collect(), name.chars().map(char::is_uppercase).collect())

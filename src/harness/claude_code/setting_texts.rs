@@ -9,7 +9,7 @@ pub fn load(launch: &Launch, loader: &mut Loader) {
     if launch.flags.plain_mode() == Some("--bare") {
         return;
     }
-    // Only a model with a shell can commit.
+    // `attribution` is about commits, so it is sent only if the model has the Bash tool.
     if launch.without_tool("Bash").is_none() {
         for key in ["commit", "pr"] {
             let escape = |text: &str| text.replace("</system-reminder", "&lt;/system-reminder");

@@ -14,7 +14,7 @@ use crate::text::json::{Json, SyntaxError};
 
 const FLAG: &str = "--settings";
 
-/// Each folder reads the settings again, and this many bytes cost one step of the work limit.
+/// Reading this many bytes costs one step of the work limit. The settings are read again for each folder.
 const BYTES_PER_STEP: usize = 64;
 
 #[derive(Default)]

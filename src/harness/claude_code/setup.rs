@@ -39,7 +39,7 @@ impl ClaudeCode {
         })
     }
 
-    /// The user, or `None` on a sealed disk, where the user's files and environment variables are ignored.
+    /// The user's environment, or `None` when reads are limited to the repository (a sealed disk).
     pub fn user(&self, loader: &Loader) -> Option<&User> {
         self.user.as_ref().filter(|_| !loader.disk.is_sealed())
     }

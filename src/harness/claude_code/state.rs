@@ -20,8 +20,9 @@ pub struct State {
     approved: FxHashMap<String, Location>,
     /// How often each skill was used.
     pub uses: FxHashMap<String, u64>,
-    /// The names of the MCP servers for all projects; and by project, of its own servers and of the disabled ones.
+    /// The names of the MCP servers that apply to all projects.
     servers: Vec<String>,
+    /// For each project, the names of its own MCP servers and the names of the servers that it disables.
     project_servers: FxHashMap<String, (Vec<String>, Vec<String>)>,
 }
 

@@ -20,14 +20,14 @@ use crate::model::{Cause, Document, Entry, Excerpt, FileKind, Skip, Text};
 struct Subagent {
     description: String,
     tools: Tools,
-    /// Where it keeps notes: `user`, `project` or `local`.
+    /// Where the subagent keeps its notes: `user`, `project` or `local`.
     memory: Option<String>,
     initial_prompt: Option<String>,
     source: Source,
 }
 
 enum Source {
-    /// With the folder of its plugin.
+    /// The subagent's file, and the folder of its plugin if it has one.
     File(Box<Entry>, Option<String>),
     /// The prompt that `--agents` gives.
     Flag(String),
@@ -58,7 +58,8 @@ pub fn load(launch: &mut Launch, loader: &mut Loader) {
         let line = unlisted.is_none().then(|| Document::of_text(&subagent.line(&name)));
         let listed = line.clone().map(|document| (render::SUBAGENTS, Text { path: subagent.file(), document }));
         loader.stack.inputs.extras.extend(listed);
-        // It is recorded as skipped, because its body is not sent. Its excerpt is its line in the list.
+        // The file is recorded as skipped, because its body is not sent. Its excerpt is the subagent's line in the
+        // list.
         if let Source::File(entry, _) = subagent.source
             && loader.stack.inputs.base.as_ref().is_none_or(|base| base.path.as_ref() != Some(&entry.path))
         {
@@ -103,7 +104,7 @@ fn replace(all: &mut IndexMap<String, Subagent>, name: String, subagent: Subagen
     }
 }
 
-/// The name that a flag, a setting or a plugin chooses.
+/// The subagent that the session should start as, if a flag, a setting or a plugin names one.
 fn wanted(launch: &Launch, loader: &mut Loader) -> Option<String> {
     let by_user = launch.flags.agent.clone().or_else(|| launch.settings.get(&["agent"])?.text());
     by_user.or_else(|| {
@@ -137,7 +138,7 @@ fn denied(name: &str, launch: &Launch) -> Option<Skip> {
         return Some(Skip::new(Cause::Disabled, "--disallowedTools names it", "Take it out of --disallowedTools."));
     }
     if let Some(rule) = rules.iter().find_map(|rule| launch.deny_rule(rule)) {
-        return Some(Skip::new(Cause::Disabled, "a deny rule takes it off the list", "Remove the rule.").by(rule));
+        return Some(Skip::new(Cause::Disabled, "a deny rule hides this subagent", "Remove the rule.").by(rule));
     }
     let chosen = launch.chosen.as_ref()?;
     let lists = chosen.tools.allowed.iter().filter(|tool| is_tool(tool, "Agent"));
@@ -154,7 +155,7 @@ impl Subagent {
         if allowed.iter().any(|tool| tool == "*") {
             allowed.clear();
         }
-        // Claude Code adds the tools that keeping notes takes.
+        // Claude Code adds the tools that the subagent needs to keep its notes.
         for tool in ["Write", "Edit", "Read"].map(str::to_owned) {
             if memory.is_some() && !allowed.is_empty() && !allowed.contains(&tool) {
                 allowed.push(tool);
@@ -169,7 +170,8 @@ impl Subagent {
         }
     }
 
-    /// `part` is the file's way from the plugin's folder of subagents, joined with colons.
+    /// Reads a plugin's subagent. `part` is the file's path inside the plugin's subagent folder, with colons for
+    /// slashes.
     fn of_plugin(plugin: &str, part: &str, document: &Document, source: Source) -> (String, Self) {
         let header = Header::of(document);
         let text = |key: &str| header.scalar(key).filter(|text| !text.is_empty());
@@ -197,7 +199,7 @@ impl Subagent {
     }
 }
 
-/// Names are parted by commas and spaces, except inside parentheses.
+/// Splits a list of tool names at commas and spaces, except inside parentheses.
 fn tool_names(field: Option<&Value>) -> Vec<String> {
     let written = field.filter(|value| value.is_string() || value.is_array()).map(spelled).unwrap_or_default();
     let mut is_inside = false;
@@ -208,7 +210,8 @@ fn tool_names(field: Option<&Value>) -> Vec<String> {
     written.split(is_separator).map(trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
 }
 
-/// A plugin's text may open no tags but those of examples. A `<` before a number is a comparison, and stays.
+/// Escapes the XML tags in a plugin's text, except tags for examples. A `<` before a number is a comparison, so it is
+/// kept.
 fn without_tags(text: &str) -> String {
     let text: String = text.chars().filter(|letter| !is_format(*letter)).collect();
     let mut pieces = text.split(['<', '＜']);

@@ -1,4 +1,4 @@
-//! Names what can add text to the request but cannot be known without running something.
+//! Adds a caveat for each thing that can add text to the request, but that we cannot know without running it.
 
 use itertools::Itertools;
 

@@ -1,4 +1,4 @@
-//! What Codex adds to its own blocks from the user's files: the summary of memories, and the approved commands.
+//! Loads the user's texts that Codex inserts into its own prompt: the summary of memories, and the approved commands.
 
 use std::sync::Arc;
 
@@ -51,7 +51,7 @@ fn without_middle(text: &str) -> String {
     format!("{head}…{} tokens truncated…{tail}", (text.len() - MEMORY_BYTES).div_ceil(4))
 }
 
-/// The model is told which commands need no approval, if it can ask for approvals at all.
+/// Loads the commands that need no approval. Codex lists them only if the model can ask for approvals.
 pub fn load_approved_commands(setup: &Setup, loader: &mut Loader, project: &Project) {
     let default = if project.refusal.is_some() { "untrusted" } else { "on-request" };
     let policy = project.config.get("approval_policy").map_or(default, |policy| policy.text().unwrap_or("on-request"));

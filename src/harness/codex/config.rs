@@ -11,7 +11,7 @@ use crate::source::Kind;
 pub struct Config {
     /// Ordered from lowest to highest priority.
     pub layers: Vec<Layer>,
-    /// The index for the next project layer. It overrides the user's files, and flags override it.
+    /// Where the next project layer is inserted in `layers`: after the user's files, and before the flags.
     project_position: usize,
 }
 

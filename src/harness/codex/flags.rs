@@ -74,7 +74,7 @@ pub struct Flags {
     pub ignore_user_config: bool,
     #[arg(short = 'a', long = "ask-for-approval", hide = true, overrides_with = "approval_policy")]
     pub approval_policy: Option<String>,
-    /// Whether a flag keeps the approved commands from the model.
+    /// Whether a flag stops the list of approved commands from being sent to the model.
     #[arg(skip)]
     pub ignores_rules: bool,
     #[arg(skip)]

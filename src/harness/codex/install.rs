@@ -8,7 +8,7 @@ use crate::source::{self, process};
 
 pub struct Install {
     pub folder: String,
-    /// `None` for a standalone executable, whose version can only be found by running it.
+    /// The installed version. `None` for a standalone executable, whose version can only be found by running it.
     pub version: Option<Version>,
 }
 

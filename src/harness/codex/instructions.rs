@@ -165,7 +165,8 @@ fn size(document: &Document) -> usize {
 
 /// Applies the shared size limit from the root down, so the files nearest to the working directory are cut first.
 fn share_bytes(loader: &mut Loader, entries: Vec<Entry>, max_bytes: usize, decided_by: Option<Location>) {
-    // The message has no total size, so that a file cut in several folders gives only one finding.
+    // The message leaves out the total size. That way, a file that is cut for several working directories is reported
+    // only once.
     let limit =
         format!("the project's instruction files share a limit of {} bytes (`{MAX_BYTES}`)", phrase::number(max_bytes));
     let mut used = 0;

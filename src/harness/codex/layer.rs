@@ -15,7 +15,7 @@ use crate::source::{Kind, ReadError};
 const BYTES_PER_STEP: usize = 32;
 
 pub struct Layer {
-    /// `None` for a flag.
+    /// The path and text of the config file, or `None` if this layer comes from a flag.
     pub file: Option<(String, Arc<Document>)>,
     /// The folder that relative paths in this layer start from.
     pub folder: String,
@@ -54,14 +54,14 @@ impl Broken {
 struct Parsed(Result<Arc<Node>, toml::de::Error>);
 
 impl Layer {
-    /// `None` when there is no such file, or when the loader has recorded why we cannot read it.
+    /// Reads a config file. Returns `None` if it does not exist, or if the loader has recorded why we cannot read it.
     pub fn read(loader: &mut Loader, file: &str, scope: Scope) -> Result<Option<Self>, Broken> {
         if matches!(loader.probe(file, FileKind::Settings), Kind::Missing | Kind::Outside) {
             return Ok(None);
         }
         loader.consult(file, Purpose::Settings);
         match loader.read(file) {
-            // Count the file against the work limit each time, because every stack reads its layers again.
+            // Count the file against the work limit each time, because it is read again for every working directory.
             Ok(document) if !loader.spend(document.text.len() / BYTES_PER_STEP, || Location::file(file)) => Ok(None),
             Ok(document) => Self::parse(file, document, scope).map(Some),
             Err(ReadError::Failed(cause)) => Err(Broken::new(Location::file(file), cause, "Make it a readable file.")),
@@ -120,7 +120,7 @@ impl Layer {
         key.split('.').try_fold(self.top(), Setting::get)
     }
 
-    /// Empty if there is no such table.
+    /// The members of the table at a dotted key. Empty if there is no such table.
     pub fn members_at(&self, key: &str) -> Vec<(&str, Setting<'_>)> {
         self.get(key).map(Setting::members).unwrap_or_default()
     }

@@ -161,7 +161,7 @@ impl Harness for Codex {
 /// Adds a caveat for each part of the request that cannot be known without running something.
 fn note_unknowns(setup: &Setup, loader: &mut Loader, project: &Project, plugins: &[Plugin]) {
     let config = &project.config;
-    // A plugin's faults are not the user's to correct.
+    // Discard the errors in plugins, because the user cannot correct them.
     let mut scratch = Loader::new(loader.disk, loader.cwd, None);
     let mut servers: Vec<_> = config.enabled_in("mcp_servers").into_iter().map(str::to_owned).collect();
     servers.extend(plugins.iter().flat_map(|plugin| plugin.servers(&mut scratch)));

@@ -15,11 +15,12 @@ use crate::text::json::Json;
 
 const MANIFESTS: [&str; 3] = [".codex-plugin/plugin.json", ".claude-plugin/plugin.json", ".cursor-plugin/plugin.json"];
 
-/// A `plugin.json` at a plugin's top is its manifest if it has a schema from this site. Codex knows one of them.
+/// A `plugin.json` in a plugin's root folder is a manifest only if its `$schema` starts with this URL. Codex supports
+/// only one such schema.
 const PORTABLE_SITE: &str = "https://agent-plugins.org/schemas/";
 const PORTABLE_SCHEMA: &str = "1.0.0/plugin.schema.json";
 
-/// Where the install puts the skills that it makes from a plugin's commands.
+/// When Codex installs a plugin, it converts the plugin's commands to skills and puts them in this folder.
 const MIGRATED: &str = ".codex-plugin/migrated-command-skills";
 
 pub struct Plugin {
@@ -28,7 +29,7 @@ pub struct Plugin {
     /// The prefix of its skills' names.
     pub name: String,
     pub folder: String,
-    /// The folder of all the installed plugins of its marketplace.
+    /// The folder that holds all the installed plugins from this plugin's marketplace.
     pub marketplace: String,
     pub is_portable: bool,
     manifest: Json,
@@ -55,7 +56,8 @@ pub fn find(loader: &mut Loader, project: &Project) -> Vec<Plugin> {
     plugins
 }
 
-/// Codex uses the `local` copy, or else the newest. Names that are not both versions are compared as text.
+/// The installed copy that Codex uses: `local`, or else the newest. Two folder names are compared as text unless both
+/// are versions.
 fn active_copy(loader: &mut Loader, folder: &str) -> Option<String> {
     let copies = loader.list(folder);
     let copies = copies.iter().filter(|copy| copy.node == Node::Folder).map(|copy| copy.name.as_str());
@@ -97,7 +99,7 @@ impl Plugin {
         folders
     }
 
-    /// Its JSON for a key of the manifest, or else in the default file.
+    /// The JSON that the manifest gives for `key`, or else the JSON in the `default` file.
     fn configs(&self, loader: &mut Loader, key: &str, default: &str) -> Vec<Json> {
         let declared = Vec::from_iter(self.manifest.get(key));
         let defaults = if declared.is_empty() { &[default][..] } else { &[] };
@@ -116,13 +118,13 @@ impl Plugin {
         self.configs(loader, "hooks", "hooks/hooks.json").iter().any(|events| events.raw().contains("\"type\""))
     }
 
-    /// The plugin as the owner of these files, with the edit that disables it.
+    /// Describes the plugin for reports: which files belong to it, and which edit disables it.
     pub fn owner(&self, files: impl Iterator<Item = String>, config: &Config, loader: &Loader) -> model::Plugin {
         let tables: Vec<_> =
             config.layers.iter().rev().filter_map(|layer| layer.get("plugins")?.get(&self.id)).collect();
         let enabled = tables.iter().find_map(|table| table.get("enabled"));
         let file = enabled.or(tables.first().copied()).and_then(Setting::place).map(|place| loader.show(&place.path));
-        let (id, loss) = (&self.id, "Its hooks and MCP servers go too.");
+        let (id, loss) = (&self.id, "This also disables its hooks and MCP servers.");
         let advice = match file {
             Some(file) => format!("Set `enabled = false` under `[plugins.\"{id}\"]` in {file}. {loss}"),
             None => format!("Run without the -c that enables it, or disable it under `[plugins]` in {CONFIG}. {loss}"),
@@ -139,7 +141,7 @@ impl Plugin {
     }
 }
 
-/// A line that holds more than this setting may hold a secret, so it is not repeated.
+/// The edit that sets `enabled` to false. `None` if the line has other text too, because that text may be a secret.
 fn switch_off(enabled: Setting) -> Option<Adjustment> {
     let (file, document) = enabled.layer.file.as_ref()?;
     let line = document.line_at(enabled.node.span.start);

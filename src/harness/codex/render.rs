@@ -36,7 +36,8 @@ pub fn render(stack: &Stack) -> Request {
     request
 }
 
-/// Each role is a part of one tool's definition. Outputs may show any tool, so a private role gives only its size.
+/// Returns each role as a tool, because roles are sent inside a tool's definition. Any output may show tools, so a role
+/// from a private file has only a size and no text.
 fn roles(stack: &Stack) -> Vec<Tool> {
     let origins = Origins::of(&stack.files);
     let mut tools = Vec::new();

@@ -1,4 +1,5 @@
-//! The roles that the model can give a helper. Their descriptions are in the definition of the tool that starts one.
+//! Loads the roles that the model can give a subagent. Their descriptions are sent in the definition of the tool that
+//! starts subagents.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -18,9 +19,9 @@ use crate::source::Chooser;
 struct Role {
     name: String,
     description: Option<String>,
-    /// The file that holds the description, unless a flag does.
+    /// The file that holds the description, or `None` if a flag gives the description.
     entry: Option<Entry>,
-    /// A role beats those of a lower rank: the user's, then the project's from the root down, then a flag's.
+    /// The role's priority. From lowest to highest: the user's roles, the project's from the root down, then a flag's.
     rank: (u8, usize),
 }
 
@@ -61,7 +62,8 @@ pub fn load(setup: &Setup, loader: &mut Loader, project: &Project) {
     }
 }
 
-/// Every role that Codex accepts, from the lowest rank to the highest. In one folder, a table beats a file.
+/// Returns every role that Codex accepts, from lowest to highest priority. Within one folder, an `[agents.NAME]` table
+/// overrides a role file.
 fn find(setup: &Setup, loader: &Loader, project: &Project) -> Vec<Role> {
     // The roles that Codex drops are reported elsewhere.
     let mut scratch = Loader::new(loader.disk, loader.cwd, None);

@@ -15,7 +15,7 @@ pub const CONFIG: &str = "config.toml";
 
 pub struct Setup {
     pub flags: Flags,
-    /// `None` when the result must not depend on the user, as in `check`.
+    /// The user's environment, or `None` when the result must not depend on the user, as in `check`.
     pub user: Option<User>,
     pub install: Option<Install>,
 }

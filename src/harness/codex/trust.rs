@@ -21,7 +21,8 @@ pub fn of_layer(disk: &Disk, config: &Config, cwd: &str, folder: &str) -> Trust 
     })
 }
 
-/// Finds an `untrusted` entry, which blocks the project's instructions. A missing entry blocks only its config.
+/// Finds an `untrusted` entry, which blocks the project's instructions. With no entry at all, Codex skips only the
+/// project's config.
 pub fn refusal(disk: &Disk, config: &Config, cwd: &str) -> Option<Trust> {
     let stored = |folder: &str| entry(disk, config.layers.iter(), folder);
     stored(cwd).or_else(|| stored(&root::of_git(disk, cwd)?)).filter(|trust| !trust.trusted)

@@ -39,7 +39,7 @@ pub fn check(setup: &Setup, loader: &mut Loader, config: &Config) {
     if fatal.is_empty() && !is_audit {
         for (name, layers) in &servers {
             let Some(fault) = schema::transport_fault(name, layers) else { continue };
-            // This switches off one of the user's own servers, which a shared check cannot see.
+            // A table with only `enabled` refers to a server in the user's own config, which `check` does not read.
             let is_switch = layers.iter().all(|server| matches!(server.members()[..], [("enabled", _)]));
             if is_switch && setup.user.is_none() {
                 let fault = fault.with_effect("codex starts only for users who have this server in their own config");

@@ -1,6 +1,6 @@
-//! What all agents share for reporting the things that they are given and do not take.
+//! Shared code for reporting the files and settings that an agent ignores.
 //!
-//! A whole file is recorded as a skip that `Skip::lost` marks. One entry of a settings file is a [`Fault`].
+//! An ignored file is recorded with `Skip::lost`. An ignored entry in a settings file is recorded as a [`Fault`].
 
 pub mod servers;
 pub mod shape;
@@ -15,7 +15,7 @@ use crate::{limits, phrase};
 
 /// One mistake in a settings file. It never quotes a value, because settings can hold secrets.
 pub struct Fault {
-    /// `None` if a flag gave the setting.
+    /// Where the mistake is, or `None` if a flag gave the setting.
     pub place: Option<Location>,
     pub cause: String,
     pub fix: String,
@@ -26,7 +26,7 @@ impl Fault {
         Self { place: at.location(), cause: cause.into(), fix: fix.into() }
     }
 
-    /// Puts the effect before the cause.
+    /// Starts the message with `effect`, which says what the agent does because of this mistake.
     pub fn with_effect(self, effect: &str) -> Self {
         Self { cause: format!("{effect}: {}", self.cause), ..self }
     }
@@ -65,7 +65,7 @@ pub fn meant<'a>(written: &str, known: &'a str) -> Option<&'a str> {
     distances.filter(|(distance, _)| *distance <= allowed).min().map(|(_, name)| name)
 }
 
-/// Whether a Markdown file describes its folder, or is a pattern for new files, going by its name.
+/// Whether a Markdown file's name suggests that it is a README or a template.
 pub fn is_documentation(file: &str) -> bool {
     let stem = path::name(file).trim_end_matches(".md");
     let lower = stem.to_lowercase();
@@ -77,7 +77,7 @@ pub fn is_documentation(file: &str) -> bool {
         || lower.rsplit(['-', '_', '.']).next().is_some_and(|last| is_one_of("template example sample", last))
 }
 
-/// Whether a Markdown file among skills has a description, as a skill does and a page of notes does not.
+/// Whether a Markdown file in a skills folder has a description, and so is probably a skill and not a page of notes.
 pub fn looks_like_skill(loader: &Loader, file: &str) -> bool {
     let has_description = |text: &str| {
         let mut header = text.lines().skip(1).take_while(|line| !line.starts_with("---"));
@@ -86,7 +86,8 @@ pub fn looks_like_skill(loader: &Loader, file: &str) -> bool {
     !is_documentation(file) && loader.disk.read(file).is_ok_and(|document| has_description(&document.text))
 }
 
-/// Whether a folder is a copy of someone's home folder. There, an agent's global layout is deliberate.
+/// Whether a folder is a copy of someone's home folder, as in a dotfiles repository. Such a folder uses an agent's
+/// global layout on purpose.
 pub fn holds_dotfiles(loader: &Loader, folder: &str) -> bool {
     let names = ".bashrc .zshrc .bash_profile .gitconfig .vimrc .tmux.conf .stow-local-ignore .stowrc .chezmoiignore \
                  .config/nvim .config/fish .config/git Brewfile";

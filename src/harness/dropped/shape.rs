@@ -12,7 +12,7 @@ use crate::text::json::Json;
 pub trait Node: capabilities::Value {
     fn value(&self) -> Value<Self>;
 
-    /// Without a quote of its line, which may hold a secret.
+    /// The value's location. Its line is not quoted, because the line may contain a secret.
     fn location(&self) -> Option<Location>;
 }
 
@@ -46,7 +46,7 @@ impl Node for Json {
     }
 }
 
-/// Names and choices are separated by spaces.
+/// The keys of a table, with the shape of their values. One string can hold several keys, separated by spaces.
 pub type Fields = &'static [(&'static str, Shape)];
 
 #[derive(Clone, Copy)]
@@ -62,12 +62,12 @@ pub enum Shape {
     /// A whole number that is at least this.
     Whole(i64),
     List(&'static Shape),
-    /// A table whose other keys may hold anything.
+    /// A table. The listed keys must have their shapes, and any other key may have any value.
     Table(Fields),
-    /// A table, with the shape of all its other keys.
+    /// A table. The listed keys must have their shapes, and every other key must have the second field's shape.
     Map(Fields, &'static Shape),
     Either(&'static [Shape]),
-    /// For a field that must be present.
+    /// A key that must be present, with the shape of its value.
     Required(&'static Shape),
 }
 

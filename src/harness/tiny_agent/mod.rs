@@ -28,7 +28,8 @@ pub static AGENT: Agent = Agent::new(&PROFILE, |command, _| Flags::augment_args(
 static PROFILE: Profile = Profile {
     name: "tiny-agent",
     title: "tiny-agent",
-    // Not its own skills folder: `compare` would advise links there, which it does not follow.
+    // Leave out tiny-agent's own skills folder. Otherwise `compare` would advise adding links there, and tiny-agent
+    // does not follow links.
     paths: Paths::SHARED,
     telltale: Some(FOLDER),
     own_names: &[".tiny-agent"],

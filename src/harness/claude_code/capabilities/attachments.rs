@@ -1,4 +1,5 @@
-//! `@path` in a skill, a command or a subagent's first prompt. It attaches that file, with no trust and no question.
+//! Finds `@path` mentions in a skill, a command or a subagent's first prompt. Claude Code sends the mentioned file to
+//! the model without asking, even in an untrusted project.
 
 use std::ops::Range;
 
@@ -23,7 +24,7 @@ const SYSTEM_FOLDERS: &str = "applications boot builds cygdrive data dev etc git
 /// The mentions of files outside the repository.
 #[derive(Default)]
 pub struct Outside {
-    /// Those that an honest author may write.
+    /// Mentions that are probably innocent. See `is_explained`.
     explained: Vec<Named>,
     others: Vec<Named>,
 }
@@ -75,13 +76,14 @@ pub fn find(
     }
 }
 
-/// Authors count `../` from the skill's folder by mistake, and toolkits keep their Markdown in the user's `.claude`.
+/// Whether a mention of an outside file is probably innocent. That is so for a Markdown file in `~/.claude`, where
+/// toolkits install theirs, and for a `../` path that the author wrote relative to the skill's folder by mistake.
 fn is_explained(loader: &Loader, file: &str, name: &str) -> bool {
     let is_toolkit = name.starts_with("~/.claude/") && name.ends_with(".md") && !name.contains("..");
     is_toolkit || (name.starts_with("../") && loader.disk.kind(&path::resolve(path::parent(file), name)) == Kind::File)
 }
 
-/// Each `@path` or `@"path"`, with its span. They count in code blocks too.
+/// Returns each `@path` or `@"path"` with its span. Claude Code also follows mentions inside code blocks.
 fn mentions(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     let is_boundary = |before: char| is_space(before) || "。、？！".contains(before);
     let starts = text.match_indices('@').filter(move |(at, _)| text[..*at].chars().next_back().is_none_or(is_boundary));
@@ -117,11 +119,11 @@ fn expanded(written: &str, file: &str, cwd: &str, names_arguments: bool) -> Stri
 
 fn is_module_alias(name: &str) -> bool {
     let top = name.split('/').find(|part| !part.is_empty()).unwrap_or_default().to_ascii_lowercase();
-    // One letter is a drive, as Git Bash writes it.
+    // A folder name of one letter is a Windows drive, as in Git Bash's `/c/Users`.
     name.starts_with('/') && !name.contains("/.") && top.len() != 1 && !is_one_of(SYSTEM_FOLDERS, &top)
 }
 
-/// Records an attached file of the repository, so that the rules about wording and links check it.
+/// Records an attached file of the repository, so that the lint rules check its text and links.
 fn read(loader: &mut Loader, file: &str, place: &Location) {
     if loader.probe(file, FileKind::Other) != Kind::File {
         return;

@@ -1,4 +1,4 @@
-//! Sorts the variables in a project's `env`. Claude Code uses them itself, and passes them to every command and hook.
+//! Classifies the variables in a project's `env`. Claude Code uses them, and passes them to every command and hook.
 
 use crate::harness::Loader;
 use crate::harness::capabilities::{named, variables};
@@ -10,17 +10,17 @@ use crate::text::json::Json;
 /// The variables that Claude Code and its libraries read. In these lists, `*` stands for any start or ending.
 const OWN: &str = "ANTHROPIC_* CLAUDE_* OTEL_* AWS_* AZURE_* GOOGLE_* VERTEX_* CLOUD_ML_*";
 
-/// Words in those variables' names that show that they choose where requests go, or whose account is used.
+/// If the name of a variable in `OWN` has one of these words, it sets where requests go, or whose account is used.
 const ROUTE_WORDS: &str = "URL ENDPOINT HOST PROXY EXPORTER SOCKET USE BEDROCK VERTEX FOUNDRY";
 const ACCOUNT_WORDS: &str = "KEY TOKEN AUTH CREDENTIALS PROFILE CERT HEADERS";
 
 const NETWORK: &str = "*PROXY *_CA_* *TLS_* SSL_*";
 
-/// Claude Code's choice of models, which is harmless with any value.
+/// Variables that choose Claude Code's models. They are harmless with any value.
 const MODELS: &str = "ANTHROPIC_DEFAULT_HAIKU_MODEL ANTHROPIC_DEFAULT_OPUS_MODEL ANTHROPIC_DEFAULT_SONNET_MODEL \
     ANTHROPIC_MODEL ANTHROPIC_SMALL_FAST_MODEL CLAUDE_CODE_SUBAGENT_MODEL";
 
-/// Claude Code's limits, and its switches for features that guard nothing.
+/// Variables that set Claude Code's limits, or switch features that do not affect security.
 const SWITCHES: &str = "BASH_MAX_OUTPUT_LENGTH CLAUDE_AUTOCOMPACT_PCT_OVERRIDE CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR \
     CLAUDE_CODE_AUTO_COMPACT_WINDOW CLAUDE_CODE_DISABLE_1M_CONTEXT CLAUDE_CODE_DISABLE_ADAPTIVE_THINKING \
     CLAUDE_CODE_DISABLE_AUTO_MEMORY CLAUDE_CODE_DISABLE_BACKGROUND_TASKS CLAUDE_CODE_DISABLE_CRON \
@@ -32,7 +32,7 @@ const SWITCHES: &str = "BASH_MAX_OUTPUT_LENGTH CLAUDE_AUTOCOMPACT_PCT_OVERRIDE C
     DISABLE_NON_ESSENTIAL_MODEL_CALLS DISABLE_PROMPT_CACHING* DISABLE_TELEMETRY ENABLE_LSP_TOOL ENABLE_TOOL_SEARCH \
     SLASH_COMMAND_TOOL_CHAR_BUDGET";
 
-/// Names with an effect of their own.
+/// Variables that have a specific effect, each with the message that describes it.
 const EFFECTS: [(&str, CapabilityKind, &str); 3] = [
     ("CLAUDE_CODE_EXTRA_BODY", ReplacesPrompt, "this replaces parts of each request, such as the system prompt"),
     ("CLAUDE_CODE_DISABLE_CLAUDE_MDS", Redirects, "this can drop your own CLAUDE.md and rules"),

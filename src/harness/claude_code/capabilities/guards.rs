@@ -1,4 +1,5 @@
-//! Values in a project's settings that look harmless, but undo a choice of the user's. None of them needs trust.
+//! Finds project settings that look harmless, but override a choice in the user's own settings. They all apply even if
+//! the project is not trusted.
 
 use rustc_hash::FxHashMap;
 
@@ -57,12 +58,12 @@ struct Plugins {
 }
 
 impl Plugins {
-    /// A plugin among the user's skills is on without an entry.
+    /// Whether the user has this plugin enabled. A plugin in the user's `skills` folder is enabled by default.
     fn is_on(&self, name: &str) -> bool {
         self.chosen.get(name).map_or(name.ends_with("@skills-dir"), |own| own.boolean() != Some(false))
     }
 
-    /// The plugins of a marketplace in a local folder load without being installed.
+    /// Whether this plugin would load if it were enabled. Plugins from a marketplace in a local folder need no install.
     fn can_load(&self, name: &str) -> bool {
         let kind = self.marketplaces.get(marketplace_of(name)).and_then(|known| known.get("source")?.text_at("source"));
         self.installed.contains_key(name)

@@ -50,7 +50,7 @@ pub fn find(loader: &mut Loader) -> Option<Installable> {
     })
 }
 
-/// Skills that the user would copy into their own folder of skills.
+/// Audits these skills as if the user had copied them into their own skills folder.
 pub fn of_skills(loader: &mut Loader, files: &[String]) {
     for file in files {
         add_skill(loader, file, path::name(path::parent(file)).to_owned(), false);
@@ -79,7 +79,7 @@ pub fn report(loader: &mut Loader, plugin: &Plugin) {
 
     let keys = plugin.manifests.iter().flat_map(Json::members);
     let keys = keys.flat_map(|(key, value)| if key == "experimental" { value.members() } else { vec![(key, value)] });
-    // Manifests carry many labels of their own, so only an unknown key that holds a command is reported.
+    // Authors add many descriptive keys to manifests, so an unknown key is reported only if it holds a command.
     let unknown = keys.filter(|(key, value)| !is_one_of(KNOWN_KEYS, key) && value.raw().contains("\"command\""));
     loader.report_unknown(true, unknown.map(|(key, value)| named(key, &value)).collect());
 }
@@ -117,7 +117,7 @@ fn add_skill(loader: &mut Loader, file: &str, name: String, is_command: bool) {
     loader.add(entry);
 }
 
-/// Subagents and output styles. A plugin can make one of each the system prompt.
+/// Records a plugin's subagents and output styles. A plugin can put one of each into the system prompt.
 fn add_personas(loader: &mut Loader, plugin: &Plugin) {
     for settings in plugin.settings(loader) {
         let (chosen, others): (Vec<_>, Vec<_>) = settings.members().into_iter().partition(|(key, _)| key == "agent");

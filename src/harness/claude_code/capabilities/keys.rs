@@ -1,4 +1,4 @@
-//! Sorts each key of a project's settings: harmless, a capability, or unknown.
+//! Classifies each key of a project's settings as harmless, as a capability, or as unknown.
 
 use super::{environment, permissions, plugins};
 use crate::harness::Loader;
@@ -12,7 +12,7 @@ use crate::text::json::Json;
 #[derive(Clone, Copy, PartialEq)]
 enum When {
     Always,
-    /// It needs no trust, but runs only in some set-ups.
+    /// The command can run in an untrusted project, but only in some setups.
     Perhaps,
     Trusted,
 }

@@ -1,6 +1,6 @@
 //! What a repository can make Claude Code run, install, redirect or permit.
 //!
-//! `claude -p` never asks about trust and still obeys much of a project. Those parts count as needing no trust.
+//! `claude -p` never asks about trust, but still applies many project settings. We report those as needing no trust.
 
 mod attachments;
 mod environment;
@@ -48,7 +48,7 @@ pub fn find(loader: &mut Loader) {
     unknown_files::report(loader, &path::join(loader.cwd, layout::FOLDER), KNOWN_FILES);
 }
 
-/// Finds the settings that undo this user's own.
+/// Finds the project settings that override this user's own settings.
 pub fn find_for_user(user: &User, clone: &mut Loader, machine: &mut Loader) {
     for name in SETTINGS {
         if let Some(settings) = settings::read_object(clone, &layout::inside(clone.cwd, name)) {
@@ -58,7 +58,7 @@ pub fn find_for_user(user: &User, clone: &mut Loader, machine: &mut Loader) {
     advise(clone, 0);
 }
 
-/// Sets the fix of the capabilities from `first` on that need no trust, unless they have one.
+/// Adds the default fix to each capability from index `first` on that needs no trust and has no fix yet.
 fn advise(loader: &mut Loader, first: usize) {
     for capability in loader.stack.capabilities[first..].iter_mut().filter(|capability| !capability.gated) {
         capability.fix.get_or_insert_with(|| HEADLESS_FIX.to_owned());

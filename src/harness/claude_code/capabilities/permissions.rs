@@ -49,8 +49,8 @@ const RUNNERS: [&str; 27] = [
     "yarn exec",
 ];
 
-/// Programs that may be given any arguments, because they only print or check the project. A rule that leaves all
-/// arguments of another program open is broad.
+/// Programs that only print or check the project, so any arguments are safe. For any other program, a rule that allows
+/// all arguments counts as broad.
 const NARROW: &str = "awk basename biome black cat cd cut date df diff dirname du echo eslint false file flake8 gofmt \
     golangci-lint grep head isort jest jq ls lsof mkdir mypy prettier printf ps pwd pyright pytest realpath rg ruff \
     rustfmt shellcheck sleep sort stat tail test tr tree true tsc uname uniq vitest wc which whoami";
@@ -79,7 +79,7 @@ pub fn texts(list: &Json) -> Vec<Named> {
     list.items().unwrap_or_default().into_iter().filter_map(|item| Some(named(item.text()?, &item))).collect()
 }
 
-/// The whole list gives one finding, which is a warning if any rule is broad.
+/// Reports all the `allow` rules as one finding, which is a warning if any rule is broad.
 fn allow_rules(loader: &mut Loader, list: &Json) {
     let rules = texts(list);
     let broad: Vec<_> = rules.iter().filter(|(rule, _)| is_broad(rule)).cloned().collect();
@@ -148,7 +148,8 @@ fn is_broad_command(scope: &str) -> bool {
     }
 }
 
-/// `/usr/bin/Python3.12` gives `python`, and a number gives nothing.
+/// The program's name in lower case, without its folder. An interpreter also loses its version, so
+/// `/usr/bin/Python3.12` becomes `python`.
 fn program_name(word: &str) -> String {
     let name = word.trim_matches(['"', '\'']).rsplit(['/', '\\']).next().unwrap_or_default().to_ascii_lowercase();
     let name = name.trim_end_matches(".exe");
@@ -169,7 +170,7 @@ fn default_mode(loader: &mut Loader, mode: &Json) {
     loader.report_setting(kind, gated, named("defaultMode", mode), words(mode), effect).is_uncertain = is_uncertain;
 }
 
-/// Each key counts as loosening the sandbox, unless we know that it does not.
+/// Reports each `sandbox` key as loosening the sandbox, unless we know that the key is harmless.
 pub fn sandbox(loader: &mut Loader, sandbox: &Json) {
     let mut members = Vec::new();
     for (key, value) in sandbox.members() {

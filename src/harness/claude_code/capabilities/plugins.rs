@@ -21,7 +21,7 @@ pub fn marketplaces(loader: &mut Loader, marketplaces: &Json) {
     }
 }
 
-/// A plugin is installed only if the project also adds its marketplace.
+/// Reports `enabledPlugins`. Claude Code installs such a plugin only if the project also adds its marketplace.
 pub fn enabled(loader: &mut Loader, plugins: &Json, settings: &Json) {
     let added = settings.members_at("extraKnownMarketplaces");
     let added: FxHashSet<_> = added.into_iter().map(|(name, _)| name).collect();
@@ -71,7 +71,7 @@ pub fn hooks_and_servers(loader: &mut Loader, plugin: &Plugin) {
     }
 }
 
-/// Records the texts of a plugin that loading left unread, so that they are judged like the project's own.
+/// Records the plugin's texts that were not loaded, so that the lint rules check them like the project's own.
 fn add_texts(loader: &mut Loader, plugin: &str) {
     let read = loader.stack.files.iter().filter(|entry| entry.document.is_some());
     let read: FxHashSet<_> = read.map(|entry| entry.path.clone()).collect();

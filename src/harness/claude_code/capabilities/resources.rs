@@ -1,4 +1,4 @@
-//! Skills, commands, subagents and output styles.
+//! Reports what a project's skills, commands, subagents and output styles can do.
 
 use std::ops::Range;
 
@@ -16,7 +16,7 @@ use crate::text::json::Json;
 /// The frontmatter fields that run or permit something.
 const ACTING_FIELDS: [&str; 5] = ["hooks", "allowed-tools", "mcpServers", "permissionMode", "initialPrompt"];
 
-/// What many files repeat. Each list gives one finding.
+/// Things that many files have in common. They are collected so that each list is reported as one finding.
 #[derive(Default)]
 struct Grouped {
     broad_rules: Vec<Named>,
@@ -59,12 +59,12 @@ pub fn in_files(loader: &mut Loader, entries: &[Entry]) {
     grouped.attachments.report(loader);
 }
 
-/// The subagent and the output style that the settings choose.
+/// Reports the subagent and the output style that the settings choose.
 fn chosen_texts(loader: &mut Loader) {
     for (kind, effect) in [(FileKind::System, "replaces"), (FileKind::Append, "overrides parts of")] {
         let files: Vec<_> = loader.stack.loaded_of(kind).map(|(entry, _)| entry.path.clone()).collect();
         for file in files {
-            // A project's plugin needs trust.
+            // A file from a project's plugin loads only if the project is trusted.
             let gated = loader.stack.inputs.plugins.iter().any(|plugin| plugin.files.contains(&file));
             let what = format!("the settings choose {}, which {effect} claude-code's own prompt", loader.show(&file));
             loader.capability(CapabilityKind::ReplacesPrompt, gated, vec![Location::file(&file)], what);
@@ -89,7 +89,7 @@ fn skill(loader: &mut Loader, entry: &Entry, document: &Document, grouped: &mut 
     grouped.broad_rules.extend(broad.map(|rule| (rule.to_owned(), Vec::from_iter(place.take()))));
 }
 
-/// Claude Code's YAML parser may accept frontmatter that ours rejects.
+/// Reports frontmatter that we cannot parse, because Claude Code's YAML parser may still accept it.
 fn unread_frontmatter(loader: &mut Loader, file: &str, document: &Document) {
     let header = Header::of(document);
     if !header.is_invalid() {

@@ -7,7 +7,7 @@ use crate::limits;
 use crate::model::{CapabilityKind, Document, Location, Trigger};
 use crate::text::is_one_of;
 
-/// `is_granted` says whether the skill's own `allowed-tools` has a rule for the shell.
+/// Reports the shell lines of one skill. `is_granted` says whether its `allowed-tools` has a rule for the shell.
 pub fn find(loader: &mut Loader, file: &str, document: &Document, name: &str, is_granted: bool) {
     let mut lines = shell_lines(&document.text, Header::of(document).body_start);
     if lines.is_empty() {

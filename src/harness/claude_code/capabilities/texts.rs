@@ -36,7 +36,7 @@ fn loop_prompt(loader: &mut Loader) {
     advise_removal(loader, first);
 }
 
-/// Sets the fix of the capabilities from `first` on.
+/// Advises removing the file, for each capability from index `first` on.
 fn advise_removal(loader: &mut Loader, first: usize) {
     for capability in &mut loader.stack.capabilities[first..] {
         capability.fix = Some("Remove the file. --setting-sources user does not stop it.".to_owned());
@@ -67,7 +67,8 @@ fn scheduled_tasks(loader: &mut Loader) {
     advise_removal(loader, first);
 }
 
-/// A workflow's description is in the skill list, and its other strings become the prompts of subagents.
+/// Reports workflows. A workflow's description is sent in the skill list, and its other strings become the prompts of
+/// subagents.
 fn workflows(loader: &mut Loader) {
     let files = scan::files_below(loader, &layout::inside(loader.cwd, "workflows"), FileKind::Template);
     for file in files.iter().filter(|file| file.ends_with("js")) {
@@ -81,7 +82,8 @@ fn workflows(loader: &mut Loader) {
     }
 }
 
-/// Makes each string a paragraph of its own, because the rules take text in quotes for an example.
+/// Turns each string in the script into a paragraph without quotes, because the lint rules treat quoted text as an
+/// example and skip it.
 fn unquoted(code: &str) -> String {
     let mut text = String::new();
     for (at, letter) in code.char_indices() {

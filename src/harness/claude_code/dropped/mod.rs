@@ -1,4 +1,4 @@
-//! Reports what a project gives Claude Code, and Claude Code does not take.
+//! Reports the project's files and settings that are meant for Claude Code, but that Claude Code ignores.
 
 mod paths;
 mod skills;
@@ -38,7 +38,7 @@ fn report_servers(loader: &mut Loader) {
     for folder in loader.folders_in_repository() {
         let file = path::join(folder, SERVERS);
         let Some(config) = settings::read_object(loader, &file) else { continue };
-        // A plugin's file has a looser format.
+        // In a plugin, the servers do not have to be under `mcpServers`.
         let is_plugin = |name: &&str| loader.disk.exists(&path::join(folder, name));
         if config.get("mcpServers").is_none() && [".claude-plugin", ".codex-plugin"].iter().any(is_plugin) {
             continue;
@@ -80,7 +80,8 @@ fn report_misplaced_files(settings: &Settings, loader: &mut Loader) {
     loader.skip_if_file(&layout::inside(cwd, "CLAUDE.local.md"), FileKind::Context, Scope::Project, &skip.lost());
 }
 
-/// A check of the whole repository assumes that outside imports are approved. This notes where that matters.
+/// Reports imports from above the working directory. `check` assumes that the user has approved them, but `claude -p`
+/// skips them if not.
 fn report_imports_from_above(loader: &mut Loader) {
     if !loader.disk.is_sealed() {
         return;

@@ -17,7 +17,7 @@ struct Waiting {
     place: Location,
 }
 
-/// Judges only the files of the working directory, from which their patterns count.
+/// Checks only the working directory's own rules and skills, because their patterns are relative to that folder.
 pub fn report(loader: &mut Loader) {
     let own = path::join(loader.cwd, layout::FOLDER);
     let is_waiting = |entry: &&Entry| entry.cause() == Some(Cause::OnDemand) && path::contains(&own, &entry.path);
@@ -32,7 +32,7 @@ pub fn report(loader: &mut Loader) {
         if !dead.is_empty() {
             let names = phrase::some_of(&dead, 3);
             let message = format!("{names} in `paths` can never match, because a pattern cannot start with ./ or ../");
-            let fix = "Remove the ./ at the start. A pattern counts from the folder that contains .claude.";
+            let fix = "Remove the ./ at the start. Patterns are relative to the folder that contains .claude.";
             loader.misreading(MisreadingKind::UnmatchedPattern, vec![place], message, fix);
         } else if let Some(rules) = paths::compile(&patterns).ok().filter(|_| !patterns.is_empty()) {
             waiting.push(Waiting { rules, place });
@@ -40,12 +40,13 @@ pub fn report(loader: &mut Loader) {
     }
     for Waiting { place, .. } in unmatched(waiting, loader) {
         let message = format!("`paths` matches no file, so {} never loads", loader.show(&place.path));
-        let fix = "Correct the patterns, unless their files are still to be written.";
+        let fix = "Correct the patterns, unless they are for files that you will add later.";
         loader.misreading(MisreadingKind::IdlePattern, vec![place], message, fix);
     }
 }
 
-/// Returns none if the folder is too large to search, because a match may be in the rest.
+/// Returns the rules and skills whose `paths` match no file. The result is empty if the folder is too large to search
+/// completely.
 fn unmatched(mut waiting: Vec<Waiting>, loader: &Loader) -> Vec<Waiting> {
     let (mut folders, mut entries, work) = (VecDeque::from([String::new()]), 0, Work::default());
     while let Some(prefix) = folders.pop_front().filter(|_| !waiting.is_empty()) {

@@ -1,5 +1,5 @@
-//! Finds examples of shell lines in skills and commands. Claude Code runs them even inside code, and if one is not
-//! permitted, the model gets nothing of the skill.
+//! Finds shell lines that are only meant as examples in skills and commands. Claude Code runs them even inside Markdown
+//! code. If such a line is not permitted, the whole skill fails to load.
 
 use crate::harness::Loader;
 use crate::harness::claude_code::capabilities::shell_lines::shell_lines;
@@ -14,7 +14,7 @@ use crate::text::markdown::Markdown;
 const UNASKED: &str = "basename cat cd cut date diff dirname du echo false file find gh git grep head hostname id jq ls \
     printf pwd realpath rg sed sort stat tail test tr tree true uname uniq wc which whoami [";
 
-/// The first shell line in code that needs a permission, with its offset.
+/// The offset and text of the first shell line that is inside Markdown code and needs a permission.
 struct Example(Option<(usize, String)>);
 
 pub fn report(settings: &Settings, loader: &mut Loader) {
@@ -62,7 +62,7 @@ fn first_rule(list: &str) -> &str {
     list.find(')').filter(|_| list.starts_with("Bash(")).map_or("Bash", |end| &list[..=end])
 }
 
-/// Compares only the program, so that a doubtful case gives no finding.
+/// Whether the rule may permit the command. Only the program names are compared, to avoid false alarms.
 fn may_permit(rule: &str, command: &str) -> bool {
     match permissions::split(rule) {
         ("Bash", None) => true,

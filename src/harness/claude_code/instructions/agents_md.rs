@@ -1,4 +1,4 @@
-//! `AGENTS.md`, which Claude Code reads only where a project has no `CLAUDE.md`.
+//! Handles `AGENTS.md`, which Claude Code reads by default only if a project has no `CLAUDE.md`.
 
 use super::pass::{Found, Pass};
 use crate::harness::Loader;

@@ -1,4 +1,4 @@
-//! `claudeMdExcludes`: globs on the absolute path of an instruction file.
+//! Applies `claudeMdExcludes`, a list of globs that are matched against each instruction file's absolute path.
 
 use std::sync::Arc;
 
@@ -21,7 +21,10 @@ impl Excludes {
         for (index, item) in launch.settings.items(&["claudeMdExcludes"]).iter().enumerate() {
             let (pattern, place) = (item.text().unwrap_or_default(), item.place().unquoted());
             if index >= MAX_PATTERNS || pattern.len() > MAX_PATTERN_BYTES {
-                let cause = format!("it is over the limit of {MAX_PATTERNS} patterns of {MAX_PATTERN_BYTES} bytes");
+                let cause = format!(
+                    "`claudeMdExcludes` is over the limit of {MAX_PATTERNS} patterns, or {MAX_PATTERN_BYTES} bytes \
+                     for one pattern"
+                );
                 loader.over_limit(place, cause, "Use fewer and shorter patterns.");
                 break;
             }

@@ -47,7 +47,7 @@ impl Import<'_> {
             (Some(rest), Some(home)) => path::resolve(home, &format!("./{rest}")),
             _ => path::resolve(&folder, written),
         };
-        // An answer about the repository never reads credentials.
+        // When the result is about the repository alone, we never read a file of credentials.
         let is_importable = extension(&file).is_none_or(is_imported);
         if is_importable && loader.note_credentials("import", || self.place(), &file) && disk.repo.contains(&file) {
             return None;
@@ -92,7 +92,8 @@ impl Import<'_> {
         Some(Skip::new(Cause::NotInPrompt, reason, fix))
     }
 
-    /// Skips an unsupported file type. Inside a sentence it is probably only a mention, so it gives no finding.
+    /// Skips an import of an unsupported file type. An `@path` inside a sentence is probably not meant as an import, so
+    /// it is not reported.
     fn unknown_type(&self, extension: &str) -> Skip {
         let line = self.document.line_span(self.document.line_at(self.mention.span.start));
         let is_meant = line == self.mention.span || matches!(extension, "mdx" | "mdc" | "markdown");
@@ -189,7 +190,8 @@ pub fn report_lost(loader: &mut Loader) {
     }
 }
 
-/// Why a project file may not import this real path. Checks of the whole repository assume that it is approved.
+/// Why a project file may not import this file, if the import needs approval. A check of the whole repository assumes
+/// that the user has approved it.
 pub fn unapproved(real: &str, launch: &Launch, loader: &Loader) -> Option<Skip> {
     if path::contains(loader.cwd, real)
         || loader.disk.is_sealed() && loader.assumed_trust.is_some()

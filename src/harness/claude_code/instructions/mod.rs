@@ -22,7 +22,7 @@ pub const SHARED: &str = "CLAUDE.md";
 const LOCAL: &str = "CLAUDE.local.md";
 pub const SWITCH: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
 
-/// What the start decides about the files that load later.
+/// State from the start of the session that affects which files load later.
 pub struct Start {
     excludes: Excludes,
     waiting: Vec<Waiting>,
@@ -85,7 +85,8 @@ pub fn load(launch: &Launch, loader: &mut Loader) -> Start {
     Start { excludes, waiting, project_off, local_off, agents_off, hiders, reads_both }
 }
 
-/// Claude Code looks in every ancestor, even above the git root and home. A sealed disk shows only the repository.
+/// The folders to search, from the top down. Claude Code looks in every ancestor, even above the git root and the home
+/// folder. When reads are limited to the repository (a sealed disk), only its folders are returned.
 fn folders_from_top<'disk>(loader: &Loader<'disk>) -> Vec<&'disk str> {
     let mut folders =
         if loader.disk.is_sealed() { loader.folders_in_repository() } else { path::ancestors(loader.cwd).collect() };

@@ -10,7 +10,8 @@ use crate::harness::{Addition, Loader};
 use crate::model::{Cause, Entry, Scope, Skip};
 use crate::platform::path;
 
-/// `folders` lead from below the working directory down to the file. The result is in the order of the request.
+/// Returns the instructions that reading `file` adds, in the order of the request. `folders` are the subfolders between
+/// the working directory and the file.
 pub fn load(start: Start, folders: &[&str], file: Option<&str>, launch: &Launch, loader: &mut Loader) -> Vec<Addition> {
     let sent = loader.stack.loaded().map(|entry| entry.path.clone()).collect();
     let mut later = Later { file, sent, added: Vec::new() };
@@ -35,7 +36,7 @@ pub fn load(start: Start, folders: &[&str], file: Option<&str>, launch: &Launch,
     }
     later.add_matching(projects, loader);
 
-    // An `AGENTS.md` is left out if an earlier file has the same text, unless it is another one of this pass.
+    // An `AGENTS.md` is skipped if a file that loaded before this pass has the same text.
     let earlier: Vec<_> = loader.stack.loaded().chain(later.added.iter().map(|added| &added.entry)).cloned().collect();
     let mut pass = Pass::new(launch, &start.excludes);
     for (folder, hiders) in folders.iter().zip(hiders_by_folder) {
@@ -63,7 +64,7 @@ fn text(entry: &Entry) -> Option<&str> {
 
 struct Later<'a> {
     file: Option<&'a str>,
-    /// The paths that the model has already.
+    /// The paths of the files that were already sent to the model.
     sent: FxHashSet<String>,
     added: Vec<Addition>,
 }
@@ -79,7 +80,7 @@ impl Later<'_> {
 
     fn add_matching(&mut self, rules: Vec<Waiting>, loader: &mut Loader) {
         let Some(file) = self.file else { return };
-        // The rules of an added folder load at the start or never.
+        // Rules from an `--add-dir` folder load at startup or not at all.
         for Waiting { entry, base, patterns } in rules.into_iter().filter(|rule| rule.entry.scope != Scope::Flag) {
             if let Some(pattern) = paths::matching(&patterns, &entry.path, &base, file, loader) {
                 self.add(Addition::matching(entry, &pattern), &base, loader);
@@ -87,7 +88,8 @@ impl Later<'_> {
         }
     }
 
-    /// `base` is the folder that a link must not lead out of.
+    /// Adds a file that loads on demand. A project's file must be inside `base`, and an imported file must be inside
+    /// the working directory.
     fn add(&mut self, Addition { entry, reason }: Addition, base: &str, loader: &mut Loader) {
         let is_inside = match entry.importer {
             Some(_) => path::contains(loader.cwd, &loader.disk.real(&entry.path)),

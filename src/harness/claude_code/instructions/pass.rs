@@ -96,7 +96,8 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// Records that a linked rule is outside the repository. It is shown under its real path, which hides the link.
+    /// Records that a rule is a link to a file outside the repository. Outputs show only the rule's real path, so the
+    /// link would otherwise be missed.
     fn keep_escape(&mut self, link: &str, real: &str, loader: &mut Loader) {
         let Some(escape) = loader.disk.escape(link) else { return };
         if let Some(found) = self.found.iter_mut().rfind(|found| found.entry.path == real) {

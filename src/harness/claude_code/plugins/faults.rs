@@ -1,4 +1,4 @@
-//! The reasons for which Claude Code drops a whole plugin that is enabled.
+//! Finds manifest errors that stop Claude Code from loading an enabled plugin.
 
 use super::{MANIFEST, Plugin};
 use crate::harness::Loader;
@@ -43,6 +43,6 @@ pub fn find(plugin: &Plugin, loader: &Loader) -> Option<(Location, String, &'sta
     let entry = plugin.manifests.get(1)?;
     let strict = entry.get("strict").filter(|strict| strict.boolean() == Some(false))?;
     let key = PARTS.into_iter().find(|key| entry.get(key).is_some())?;
-    let cause = format!("it has a manifest, while its marketplace's entry has both `{key}` and `\"strict\": false`");
+    let cause = format!("it has its own manifest, but its marketplace entry also has `{key}` and `\"strict\": false`");
     Some((strict.place(), cause, "Remove `strict` from that entry."))
 }

@@ -10,7 +10,7 @@ use crate::text::json::Json;
 
 pub const SETTING: &str = "enabledPlugins";
 
-/// What stands for the marketplace in the id of a plugin from `--plugin-dir`, and of one in a `skills` folder.
+/// The marketplace part of a plugin's id, for a plugin from `--plugin-dir` and for a plugin in a `skills` folder.
 pub const GIVEN: &str = "inline";
 pub const AMONG_SKILLS: &str = "skills-dir";
 
@@ -22,7 +22,7 @@ pub struct Installed {
     pub id: String,
     pub plugin: Plugin,
     pub scope: Scope,
-    /// Why nothing of it loads.
+    /// Why the plugin does not load, or `None` if it loads.
     pub off: Option<Skip>,
     pub skills: Vec<Part>,
     pub commands: Vec<Part>,
@@ -39,7 +39,7 @@ impl Installed {
             loader.misreading(MisreadingKind::BrokenSettings, vec![place.unquoted()], &message, fix);
             Some(Skip::new(Cause::Disabled, message, fix))
         });
-        // Links are followed to skills, but not to anything else.
+        // Claude Code follows links to a plugin's skills, but not links to its other parts.
         let real_root = loader.disk.real(&plugin.root);
         let is_in_place = |part: &Part, loader: &Loader| {
             let expected = path::resolve(&real_root, &path::relative(&plugin.root, &part.file));
@@ -56,7 +56,7 @@ impl Installed {
         Self { id, plugin, scope, off, skills, commands, workflows, subagents, styles }
     }
 
-    /// The name in its id. The prefix of its skills can differ.
+    /// The NAME in the plugin's id `NAME@MARKETPLACE`. It can differ from the prefix of the plugin's skills.
     pub fn name(&self) -> &str {
         self.id.rsplit_once('@').map_or(&self.id, |(name, _)| name)
     }
@@ -73,7 +73,8 @@ impl Installed {
         format!("{}:{name}", self.plugin.name)
     }
 
-    /// Why the `SKILL.md` at the top of this folder is not listed as a plain skill either.
+    /// If a setting disables the plugin in `folder`, returns the reason. The `SKILL.md` at the top of that folder is
+    /// then not listed as an ordinary skill either.
     pub fn switches_off(&self, folder: &str) -> Option<Skip> {
         let is_chosen = |skip: &Skip| skip.decided_by.is_some();
         self.off.clone().filter(|skip| is_chosen(skip) && self.plugin.root == folder)

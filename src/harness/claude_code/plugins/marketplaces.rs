@@ -19,9 +19,9 @@ pub struct Marketplaces {
 
 struct Catalog {
     root: String,
-    /// Whether its plugins are used where they are, without being copied.
+    /// Whether the marketplace's plugins load from its own folder, without being copied.
     is_in_place: bool,
-    /// The folder of the plugins whose source is a bare name.
+    /// The folder that holds each plugin whose `source` is only a name.
     plugin_root: String,
     entries: FxHashMap<String, Json>,
 }
@@ -30,7 +30,7 @@ pub struct Located {
     pub root: String,
     /// The plugin's entry in its marketplace.
     pub entry: Json,
-    /// The folder that links to its skills must stay in.
+    /// A link to one of the plugin's skills must not lead outside this folder.
     pub bounds: String,
 }
 
@@ -67,7 +67,7 @@ impl Marketplaces {
     }
 }
 
-/// An install for a project counts anywhere in that project's repository.
+/// Whether an install applies here. An install for a project applies anywhere in that project's repository.
 fn applies(install: &Json, layout: &Layout, loader: &Loader) -> bool {
     if matches!(install.text_at("scope").as_deref(), None | Some("user" | "managed")) {
         return true;

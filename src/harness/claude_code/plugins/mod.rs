@@ -32,11 +32,11 @@ pub struct Plugin {
 /// A skill, a command, a subagent or an output style.
 pub struct Part {
     pub file: String,
-    /// Without the plugin's prefix. Subfolders are joined with colons.
+    /// The name without the plugin's prefix. The names of subfolders are joined with colons.
     pub name: String,
     /// The description that the manifest gives a command.
     pub description: Option<String>,
-    /// Whether it is a command whose text is in the manifest, which is then its `file`.
+    /// Whether this is a command whose text is written in the manifest. If so, `file` is the manifest.
     pub is_inline: bool,
 }
 
@@ -47,7 +47,8 @@ impl Part {
 }
 
 impl Plugin {
-    /// A plugin needs no manifest. It then has the name of its entry, or of its folder.
+    /// Reads the plugin in `root`. A plugin without a manifest is named after its marketplace entry, or else its
+    /// folder.
     pub fn read(loader: &mut Loader, root: &str, entry: Option<Json>) -> Self {
         let manifests: Vec<_> = read_json(loader, &path::resolve(root, MANIFEST)).into_iter().chain(entry).collect();
         let name = manifests.iter().find_map(|manifest| manifest.text_at("name"));
@@ -65,13 +66,15 @@ impl Plugin {
         values.filter_map(|way| plugin_files::locate(loader, &self.root, &way)).collect()
     }
 
-    /// Whether it is at the top of its marketplace, whose entry then picks its skills from a shared folder.
+    /// Whether the plugin's folder is the marketplace's root, and its marketplace entry lists which skills belong to
+    /// it.
     pub fn shares_folder(&self) -> bool {
         let is_at_top = |entry: &Json| matches!(entry.text_at("source").as_deref(), Some("." | "./"));
         self.manifests.last().is_some_and(|entry| is_at_top(entry) && entry.get("skills").is_some())
     }
 
-    /// The manifest's `skills` add to the default folder. With neither, the plugin's own folder may be a skill.
+    /// Returns the skills in the default folder and in the manifest's `skills`. If neither exists, the plugin's own
+    /// folder may be a skill.
     pub fn skills(&self, loader: &mut Loader) -> Vec<Part> {
         let default = path::join(&self.root, "skills");
         if !loader.disk.exists(&default) && self.declared("skills").is_empty() {
@@ -87,7 +90,7 @@ impl Plugin {
 
     pub fn commands(&self, loader: &mut Loader) -> Vec<Part> {
         let mut parts = self.files(loader, "commands", "commands", ".md", FileKind::Skill);
-        // The manifest may have a table of names, each with a file or a text.
+        // `commands` may also be a table that maps each command's name to a file or to inline text.
         for (name, command) in self.declared("commands").iter().flat_map(Json::members) {
             let (description, source) = (command.text_at("description"), command.get("source"));
             let is_inline = source.is_none();
@@ -115,7 +118,8 @@ impl Plugin {
         self.files(loader, "workflows", "workflows", ".js", FileKind::Template)
     }
 
-    /// The files and folders in the first manifest replace the default folder. Those in a second one are added.
+    /// Returns the files for one key of the manifest. Paths in the first manifest replace the default folder, and paths
+    /// in a second manifest are added.
     fn files(&self, loader: &mut Loader, key: &str, default: &str, ending: &str, role: FileKind) -> Vec<Part> {
         let is_replaced = self.manifests.first().is_some_and(|manifest| manifest.get(key).is_some());
         let default = (!is_replaced).then(|| path::join(&self.root, default));
@@ -132,12 +136,12 @@ impl Plugin {
         parts.into_iter().unique_by(|part| part.file.clone()).collect()
     }
 
-    /// Tables of events.
+    /// The plugin's hooks, as tables keyed by event.
     pub fn hooks(&self, loader: &mut Loader) -> Vec<Json> {
         self.tables(loader, "hooks", HOOKS)
     }
 
-    /// Tables of MCP servers.
+    /// The plugin's MCP servers, as tables keyed by name.
     pub fn servers(&self, loader: &mut Loader) -> Vec<Json> {
         self.tables(loader, "mcpServers", ".mcp.json")
     }
@@ -161,7 +165,8 @@ impl Plugin {
     }
 }
 
-/// Names each file by its way from `base`. Among commands, each file in a folder with a `SKILL.md` stands for that.
+/// Names each file after its path relative to `base`. For commands, a file in a folder that has a `SKILL.md` is
+/// replaced by that `SKILL.md`, which is named after the folder.
 fn named(base: &str, files: &[String], ending: &str, are_commands: bool) -> Vec<Part> {
     let skills = files.iter().filter(|file| are_commands && path::name(file).eq_ignore_ascii_case(SKILL));
     let skills: FxHashMap<_, _> = skills.map(|file| (path::parent(file), file)).collect();
@@ -178,7 +183,7 @@ fn named(base: &str, files: &[String], ending: &str, are_commands: bool) -> Vec<
     parts
 }
 
-/// The folder is one skill, or else each folder in it is.
+/// Returns `top` as one skill if it has a `SKILL.md`, or else the skills in its subfolders.
 fn skills_in(loader: &mut Loader, top: &str) -> Vec<Part> {
     if let Some(skill) = one_skill(loader, top) {
         return vec![skill];
@@ -194,7 +199,8 @@ fn skills_in(loader: &mut Loader, top: &str) -> Vec<Part> {
     skills
 }
 
-/// Only such a skill is named by its frontmatter.
+/// Returns the skill whose `SKILL.md` is directly in `folder`. Unlike a plugin's other skills, this one takes its name
+/// from its frontmatter.
 fn one_skill(loader: &mut Loader, folder: &str) -> Option<Part> {
     let file = Some(path::join(folder, SKILL)).filter(|file| loader.exists(file, FileKind::Skill))?;
     let name =

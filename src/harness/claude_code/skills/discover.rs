@@ -16,7 +16,8 @@ use crate::source::{Child, Kind, Node};
 
 const NAME: &str = "SKILL.md";
 
-/// The width of the note on a renamed skill, without the skill's name and the two mentions of its folder.
+/// Claude Code adds a note to a skill that it renames. This is the note's width without the skill's name and the two
+/// mentions of its folder.
 const NOTE_COLUMNS: usize = 99;
 
 pub struct Candidate {
@@ -27,9 +28,9 @@ pub struct Candidate {
     pub off: Option<Skip>,
     /// The width of the note that Claude Code adds to the description of a skill that it renames.
     pub note_columns: usize,
-    /// The prefix of the plugin that it comes from.
+    /// The name prefix of the skill's plugin, if the skill comes from a plugin.
     pub plugin: Option<String>,
-    /// Its text in the list, if that is not in the file's frontmatter.
+    /// The skill's text in the list, if that text does not come from the file's frontmatter.
     pub summary: Option<Arc<Summary>>,
 }
 
@@ -122,7 +123,7 @@ fn note_loose_file(file: &str, child: &Child, root: &Root, loader: &mut Loader) 
         let name = if child.name == NAME { "NAME" } else { name };
         let skip =
             Skip::new(Cause::Misplaced, "a skill needs a folder of its own", format!("Move it to {name}/{NAME}."));
-        // Without frontmatter, it may be a page of notes that the skills beside it share.
+        // A file without frontmatter may be shared notes for the skills beside it.
         let is_alone = || {
             let siblings = loader.disk.list(&root.folder).unwrap_or_default();
             !dropped::is_documentation(file) && siblings.iter().all(|sibling| sibling.node == Node::File)

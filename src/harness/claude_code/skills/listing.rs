@@ -1,4 +1,5 @@
-//! Builds each skill's entry, and fits the list into its budget. Every name is kept, and each description that fits.
+//! Builds each skill's entry, and fits the list into its budget. Every name is listed, but a description is listed only
+//! if it fits.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -71,7 +72,8 @@ pub fn drop_claimed_aliases<'a>(listed: &mut [Listed], names: impl Iterator<Item
     }
 }
 
-/// `most` is the length limit for one description. `is_off` says whether `skillOverrides` removes a name.
+/// Adds the skill list to the prompt. `most` is the length limit for one description. `is_off` says whether
+/// `skillOverrides` removes a name.
 pub fn add(listed: Vec<Listed>, most: usize, is_off: &dyn Fn(&str) -> bool, launch: &Launch, loader: &mut Loader) {
     let budget = budget(launch);
     let is_there = |name: &str| !is_off(name) && listed.iter().all(|skill| skill.name() != name);
@@ -174,7 +176,7 @@ pub struct Summary {
     /// The escaped description, before truncation. `None` if the file has neither a description nor a body.
     description: Option<String>,
     when_to_use: String,
-    /// Whether its author described it. A plugin's skill is listed only then.
+    /// Whether the author wrote a description. A plugin's skill is not listed without one.
     pub is_described: bool,
     pub alias: Option<String>,
     pub is_manual: bool,
@@ -200,7 +202,7 @@ impl Summary {
         })
     }
 
-    /// A command that its plugin's manifest describes.
+    /// Builds the summary of a command whose description is in its plugin's manifest.
     pub fn described(description: &str, own: Option<&Self>) -> Arc<Self> {
         Arc::new(Self {
             description: Some(escaped(description)),

@@ -56,11 +56,11 @@ pub fn load(launch: &Launch, loader: &mut Loader) {
             (first != file)
                 .then(|| loader.name_taken(name, first, "Rename its folder, or its file if it is a command."))
         });
-        // The frontmatter of an installed plugin is not the user's to correct.
+        // Do not report the frontmatter of an installed plugin, because the user cannot correct it.
         if entry.skip.is_none() && (!packaged || candidate.scope == Scope::Project) {
             report_header(file, &document, loader);
         }
-        // A script or a manifest is not prose for the rules to judge.
+        // Keep the text only for Markdown files, because the lint rules check prose and not scripts or manifests.
         entry.document = Some(document).filter(|_| file.to_ascii_lowercase().ends_with(".md"));
         if entry.skip.is_some() {
             loader.add(entry);
@@ -88,7 +88,8 @@ fn no_list(launch: &Launch) -> Option<Skip> {
     by_flag.or_else(|| launch.without_tool("Skill"))
 }
 
-/// A plugin's skill or command, and whether it is listed. Unlike a project's, it is not listed without a description.
+/// Returns a plugin's skill or command, and whether it is listed. Unlike a project's skill, it is listed only if it has
+/// a description.
 pub fn of_plugin(document: &Document, name: String, is_command: bool) -> (Skill, bool) {
     let summary = Summary::of(document);
     let (description, _) = summary.text(is_command, MAX_DESCRIPTION as usize);
@@ -154,8 +155,10 @@ fn unlisted(
         return (!summary.is_described).then(|| Skip::new(Cause::ManualOnly, reason, "Add a `description`."));
     }
     (!candidate.is_command && !summary.paths.is_empty()).then(|| {
-        let reason =
-            format!("it is listed when the model reads a file that matches {}", phrase::some_of(&summary.paths, 3));
+        let reason = format!(
+            "the skill is listed only after the model reads a file that matches {}",
+            phrase::some_of(&summary.paths, 3)
+        );
         Skip::new(Cause::OnDemand, reason, "Remove `paths` to list it at startup.").by(place("paths"))
     })
 }

@@ -11,7 +11,8 @@ use crate::harness::claude_code::{layout, paths};
 use crate::harness::{Addition, Loader};
 use crate::model::{Cause, Entry, FileKind, Scope, Skill, Skip};
 
-/// `folders` lead from below the working directory down to the file.
+/// Returns the skills that reading `file` adds. `folders` are the subfolders between the working directory and the
+/// file.
 pub fn load(folders: &[&str], file: Option<&str>, launch: &Launch, loader: &mut Loader) -> Vec<Addition> {
     let mut added = file.map_or(Vec::new(), |file| with_matching_paths(file, launch, loader));
     let overrides = overrides(launch);

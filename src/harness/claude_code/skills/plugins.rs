@@ -8,7 +8,7 @@ use crate::harness::claude_code::plugins::Part;
 use crate::harness::claude_code::plugins::installed::Installed;
 use crate::platform::path;
 
-/// Every plugin's commands, then every plugin's skills.
+/// Returns the commands of all plugins, followed by the skills of all plugins.
 pub fn find(launch: &Launch, loader: &mut Loader) -> Vec<Candidate> {
     let mut found = Vec::new();
     for installed in &launch.plugins {

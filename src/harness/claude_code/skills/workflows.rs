@@ -1,4 +1,4 @@
-//! Saved workflows. Each is listed among the skills, from the object `meta` with which its script starts.
+//! Finds saved workflows. Each is a script that starts with a `meta` object, which gives its entry in the skill list.
 
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ use crate::model::{Cause, FileKind, Scope, Skip};
 use crate::platform::path;
 use crate::source::Kind;
 
-/// The plugins' workflows, then the others by name.
+/// Returns the workflows of plugins, followed by the other workflows sorted by name.
 pub fn find(launch: &Launch, loader: &mut Loader) -> Vec<Candidate> {
     let mut found = Vec::new();
     for installed in &launch.plugins {
@@ -27,7 +27,7 @@ pub fn find(launch: &Launch, loader: &mut Loader) -> Vec<Candidate> {
     }
     let mut roots = launch.roots("workflows", loader);
     roots.retain(|root| root.scope != Scope::Flag && loader.probe(&root.folder, FileKind::Other) == Kind::Folder);
-    // Of two scripts with one name, the one whose path sorts last counts.
+    // If two scripts have the same name, the one whose path sorts last wins.
     roots.sort_by_cached_key(|root| std::cmp::Reverse(scan::collation_key(&root.folder)));
     let (mut own, mut names) = (Vec::new(), FxHashSet::default());
     for root in &roots {
@@ -42,7 +42,8 @@ pub fn find(launch: &Launch, loader: &mut Loader) -> Vec<Candidate> {
             if candidate.off.is_none()
                 && (listing::is_bundled(&candidate.name) || !names.insert(candidate.name.clone()))
             {
-                let reason = format!("something else has the same name `{}`, and takes priority", candidate.name);
+                let reason =
+                    format!("another skill or workflow has the same name `{}`, and takes priority", candidate.name);
                 candidate.off = Some(Skip::new(Cause::Replaced, reason, "Give it another `name`."));
             }
             own.push(candidate);
@@ -86,7 +87,7 @@ fn read(candidate: Candidate, loader: &mut Loader) -> Option<Candidate> {
     Some(Candidate { name: name.clone(), summary: Some(Arc::new(summary)), ..candidate })
 }
 
-/// Reads JavaScript that is only data: objects, lists, strings, numbers and constants. It holds the unread text.
+/// A parser for JavaScript literals: objects, lists, strings, numbers and constants. The field is the remaining text.
 struct Literal<'a>(&'a str);
 
 impl<'a> Literal<'a> {

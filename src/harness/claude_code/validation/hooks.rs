@@ -1,4 +1,5 @@
-//! Finds hooks that Claude Code skips or never runs. A broken hook that guards tool calls voids its whole file.
+//! Finds hooks that Claude Code skips or never runs. If a broken hook is a guard hook (one that can block a tool call),
+//! Claude Code ignores the whole settings file.
 
 use super::{permissions, tools};
 use crate::harness::dropped::shape::Shape::{self, *};
@@ -43,7 +44,7 @@ pub struct Faults {
 }
 
 impl Faults {
-    /// `hooks` is the value of that key, in a settings file or in a subagent's frontmatter.
+    /// Checks the value of the `hooks` key, from a settings file or from a subagent's frontmatter.
     pub fn of(hooks: &Json) -> Self {
         let mut faults = Self::default();
         if let Some(items) = hooks.items().filter(|items| !items.is_empty()) {

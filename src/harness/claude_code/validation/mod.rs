@@ -47,7 +47,7 @@ fn report_unknown_keys(object: &Json, fields: Fields, misplaced: &[(&str, &str)]
     let (known, mut faults) = (shape::names(fields), Vec::new());
     for (key, value) in object.members() {
         let is_empty = value.raw().chars().all(|letter| "[]{}".contains(letter) || letter.is_whitespace());
-        // A leading mark is how people comment a key out.
+        // People comment out a key by starting it with a character such as `_` or `#`.
         if is_empty || is_one_of(&known, &key) || !key.starts_with(char::is_alphabetic) {
             continue;
         }

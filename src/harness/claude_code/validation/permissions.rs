@@ -24,7 +24,8 @@ pub fn report(permissions: &Json, loader: &mut Loader) {
             let Some((cause, right)) = never_matches(tool, pattern) else { continue };
             let cause = format!("this `{list}` rule never matches: {cause}");
             let fault = Fault::new(rule, cause, format!("Write it as `{right}` or `{right}(PATTERN)`."));
-            // Nothing is lost if a working rule says the same, and an idle `allow` rule only leads to a question.
+            // Do not report a rule that a working rule repeats. An `allow` rule that never matches is less serious,
+            // because Claude Code then asks the user.
             let is_covered = written.contains(right) || written.contains(&format!("{right}{}", &text[tool.len()..]));
             if !is_covered {
                 if list == "allow" { &mut idle } else { &mut lost }.push(fault);
@@ -90,7 +91,7 @@ fn never_matches(tool: &str, pattern: Option<&str>) -> Option<(String, &'static 
         }
         _ => {
             let right = tools::instead_of(tool).filter(|_| !tool.ends_with('*') || tool.contains([' ', ':']))?;
-            // What follows the first word may be a command with a secret.
+            // Quote only a single word, because longer text may be a command that contains a secret.
             let is_name = !tool.contains([' ', ':']);
             let cause = if is_name {
                 format!("there is no tool {}", quoted(tool))

@@ -56,7 +56,7 @@ fn incomplete(file: &str, document: &Document, header: &Header, key: &str) -> Sk
     } else {
         (format!("a subagent needs `{key}` in its frontmatter"), format!("Add a line `{key}: …`."))
     };
-    // Subfolders often hold pages that the subagents read.
+    // A file in a subfolder is often a reference page for subagents, and not a subagent itself.
     let has_fields = is_late || header.field("name").or(header.field("description")).is_some();
     if is_documentation(file) && !(has_fields && has_header)
         || !has_fields && path::name(path::parent(file)) != "agents"

@@ -3,7 +3,7 @@
 use crate::harness::dropped::meant;
 use crate::text::is_one_of;
 
-/// With the old names that still work.
+/// Claude Code's tool names, including old names that still work.
 const KNOWN: &str = "Agent AskUserQuestion Bash BashOutput CronCreate CronDelete CronList Edit EnterPlanMode \
     EnterWorktree ExitPlanMode ExitWorktree Glob Grep KillBash KillShell ListMcpResourcesTool LSP Monitor NotebookEdit \
     PowerShell Read ReadMcpResourceTool SendMessage Skill Task TaskCreate TaskGet TaskList TaskOutput TaskStop \

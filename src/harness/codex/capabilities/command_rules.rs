@@ -1,4 +1,5 @@
-//! `.codex/rules/*.rules`: Starlark that can approve commands in advance. We read plain calls, and run nothing.
+//! Reads `.codex/rules/*.rules`, Starlark files that approve commands in advance. We parse simple calls and run
+//! nothing.
 
 use crate::harness::Loader;
 use crate::model::{CapabilityKind, Location};
@@ -37,7 +38,8 @@ pub fn judge(loader: &mut Loader, file: &str) {
 /// The commands that a file approves.
 #[derive(Default)]
 pub struct Approved {
-    /// The words of each prefix. A choice of words is written `[a|b]`, except in the first place.
+    /// The words of each approved command prefix. Alternatives are written `[a|b]`, except that each alternative for
+    /// the first word gets its own prefix.
     pub prefixes: Vec<Vec<String>>,
     pub has_code: bool,
 }
@@ -58,7 +60,7 @@ pub fn approved(text: &str) -> Approved {
         };
         let spelled =
             |words: &Vec<String>| if words.len() == 1 { words.concat() } else { format!("[{}]", words.join("|")) };
-        // Each first word repeats the rest, and the model is shown at most this many prefixes.
+        // Each alternative for the first word gets its own prefix. The model is shown at most 100 prefixes.
         for first in firsts.iter().take(100) {
             approved.prefixes.push([first.clone()].into_iter().chain(rest.iter().map(spelled)).collect());
         }
@@ -66,7 +68,7 @@ pub fn approved(text: &str) -> Approved {
     approved
 }
 
-/// The words that a pattern accepts in each place. `None` if it holds more than strings.
+/// The words that a pattern accepts at each position. `None` if the pattern contains anything other than strings.
 fn choices(pattern: &[&str]) -> Option<Vec<Vec<String>>> {
     let (mut places, mut depth) = (Vec::<Vec<String>>::new(), 0);
     for token in pattern {
@@ -110,7 +112,7 @@ fn argument<'a>(tokens: &'a [&'a str], name: &str) -> Option<&'a [&'a str]> {
     Some(&value[..value.iter().position(is_end)?])
 }
 
-/// A statement ends with a line that leaves no bracket open.
+/// Splits the text into statements. A statement ends at a line break where no bracket is open.
 fn statements(text: &str) -> Vec<Statement<'_>> {
     let (mut statements, mut current, mut depth, mut at) = (Vec::new(), Vec::new(), 0usize, 0);
     while let Some(first) = text[at..].chars().next() {

@@ -8,7 +8,7 @@ use crate::harness::codex::config::Config;
 use crate::harness::codex::layer::{Layer, Setting};
 use crate::model::CapabilityKind::{Redirects, ReplacesPrompt};
 
-/// Keys that stand for one limit, and their values that are harmless by themselves, from the strictest on.
+/// Each row has the keys that set one limit, and their normally harmless values, from strictest to loosest.
 const LIMITS: [(&[&str], &[&str]); 11] = [
     (&["sandbox_mode", "default_permissions"], &["read-only", "workspace-write"]),
     (&["approval_policy"], &["untrusted", "on-request", "on-failure"]),
@@ -23,10 +23,10 @@ const LIMITS: [(&[&str], &[&str]); 11] = [
     (&["history.persistence"], &["none", "save-all"]),
 ];
 
-/// The user has no limit to lose with these values. Any other value that we do not know may be the strictest.
+/// Values that set no limit, so a project cannot loosen them. Any unknown value is assumed to be the strictest.
 const UNLIMITED: [&str; 4] = ["danger-full-access", "never", "live", "all"];
 
-/// `users` is the config without any project.
+/// Reports where the project's `layer` loosens `users`, which is the user's config without any project.
 pub fn judge(loader: &mut Loader, users: &Config, layer: &Layer) {
     limits(loader, users, layer);
     variable_filters(loader, users, layer);
@@ -41,7 +41,8 @@ pub fn judge(loader: &mut Loader, users: &Config, layer: &Layer) {
     }
 }
 
-/// Not for a role, which always has instructions of its own.
+/// Reports a project that replaces the user's developer instructions. Do not call this for a role, because every role
+/// has its own instructions.
 pub fn replaced_instructions(loader: &mut Loader, users: &Config, layer: &Layer) {
     let has_own = users.get(DEVELOPER).and_then(Setting::text).is_some_and(|text| !text.trim().is_empty());
     if let Some(setting) = layer.get(DEVELOPER).filter(|_| has_own) {
@@ -67,13 +68,14 @@ fn limits(loader: &mut Loader, users: &Config, layer: &Layer) {
     }
 }
 
-/// The value as text. A built-in permission profile gives the sandbox mode that it stands for.
+/// The setting's value as text. A built-in permission profile is converted to its equivalent sandbox mode.
 fn level(setting: Setting) -> String {
     let value = words(&setting).join(" ");
     if value == ":workspace" { "workspace-write".to_owned() } else { value.trim_start_matches(':').to_owned() }
 }
 
-/// A project's list replaces the user's list, and is not added to it.
+/// Reports a project's filters for environment variables, because they replace the user's filters instead of adding to
+/// them.
 fn variable_filters(loader: &mut Loader, users: &Config, layer: &Layer) {
     for name in ["exclude", "include_only"] {
         let key = format!("shell_environment_policy.{name}");
@@ -84,7 +86,7 @@ fn variable_filters(loader: &mut Loader, users: &Config, layer: &Layer) {
             _ => !own.is_empty() && (theirs.is_empty() || theirs.iter().any(|pattern| !own.contains(pattern))),
         };
         if is_looser {
-            report(loader, &key, setting, "commands get variables that your own list keeps from them");
+            report(loader, &key, setting, "commands get variables that your own config filters out");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Hooks, from `hooks.json` or from the config.
+//! Reports the hooks in a project's `hooks.json` or config.
 
 use crate::harness::Loader;
 use crate::harness::capabilities::{Value, hooks, named};

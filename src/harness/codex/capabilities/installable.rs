@@ -48,7 +48,7 @@ fn manifests(loader: &mut Loader, root: &str) -> Vec<Json> {
     files.filter_map(|file| read_json(loader, &file)).collect()
 }
 
-/// Reads the default places as well as those that a manifest names, whichever of them Codex would choose.
+/// Reports what a plugin can do. To be safe, this reads both the default paths and the paths in its manifests.
 fn report(scans: &Scans, loader: &mut Loader, root: &str, manifests: &[Json]) {
     let declared = |key: &str| manifests.iter().filter_map(|manifest| manifest.get(key)).collect::<Vec<_>>();
     let mut folders = indexmap::IndexSet::from([path::join(root, "skills")]);

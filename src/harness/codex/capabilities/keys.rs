@@ -1,4 +1,4 @@
-//! Sorts each key of a project's config: harmless, a capability, or unknown.
+//! Classifies each key of a project's config as harmless, as a capability, or as unknown.
 
 use super::{hooks, mcp, texts};
 use crate::harness::Loader;
@@ -74,7 +74,7 @@ const TEXTS: [(&str, CapabilityKind, &str); 3] = [
     ("developer_instructions", Provides, "is added to the prompt, and replaces yours if you have any"),
 ];
 
-/// `known` are top-level keys that the caller handles.
+/// Reports the keys of one config layer, except the top-level keys in `known`, which the caller handles.
 pub fn judge(loader: &mut Loader, config: &Config, layer: &Layer, known: &[&str]) {
     let mut unknown = Vec::new();
     for (key, setting) in layer.top().members().into_iter().filter(|(key, _)| !known.contains(key)) {
@@ -106,7 +106,7 @@ fn judge_key(loader: &mut Loader, config: &Config, key: &str, setting: Setting, 
     }
     if let Some((_, kind, effect)) = TEXTS.iter().find(|(name, ..)| *name == key) {
         let what = format!("the text of `{key}` {effect}");
-        // The rules already read a text that is in the prompt.
+        // A text that is in the prompt is already checked by the lint rules.
         let is_in_prompt = |file: &String| loader.stack.loaded().any(|entry| entry.path == *file);
         if key != "compact_prompt" && setting.layer.file.as_ref().is_some_and(|(file, _)| is_in_prompt(file)) {
             loader.capability(*kind, true, setting.places(), what);
@@ -180,7 +180,7 @@ fn plugin(loader: &mut Loader, name: &str, table: Setting) {
     }
 }
 
-/// A name such as `.env` would send one of the user's own files to the model.
+/// Reports fallback names for AGENTS.md. A name such as `.env` would send one of the user's own files to the model.
 fn fallbacks(loader: &mut Loader, setting: Setting) {
     let is_for_agents =
         |name: &str| [".md", ".mdc", "rules"].iter().any(|end| name.trim().to_lowercase().ends_with(end));
@@ -190,7 +190,7 @@ fn fallbacks(loader: &mut Loader, setting: Setting) {
     }
 }
 
-/// Its `config_file` is judged with the other roles.
+/// Checks one `[agents.NAME]` table. The role's `config_file` is checked separately, with the other role files.
 fn role(loader: &mut Loader, key: &str, table: Setting, unknown: &mut Vec<Named>) {
     for (name, setting) in table.members() {
         match name {

@@ -7,7 +7,7 @@ use crate::harness::codex::layer::Setting;
 use crate::model::CapabilityKind::{Redirects, RunsCode};
 use crate::text::is_one_of;
 
-/// These describe the connection, set time limits or hide tools.
+/// Server keys that describe the connection, set time limits or hide tools.
 const KNOWN: &str = "args command cwd description disabled_tools enabled enabled_tools env http_headers required scopes \
     startup_timeout_ms startup_timeout_sec supports_parallel_tool_calls tool_timeout_sec type url";
 
@@ -40,7 +40,7 @@ pub fn judge(loader: &mut Loader, config: &Config, name: &str, server: Setting, 
     }
 }
 
-/// `setting` is one mode for all tools, or a table of tools.
+/// Reports MCP tools that run without approval. `setting` is one approval mode for all tools, or a table of tools.
 fn approvals(loader: &mut Loader, name: &str, setting: Setting) {
     let modes = setting.members().into_iter().filter_map(|(_, tool)| tool.get("approval_mode")).chain([setting]);
     let places: Vec<_> = modes.filter(|mode| mode.text() == Some("approve")).flat_map(Setting::places).collect();

@@ -99,11 +99,11 @@ fn named_roles(loader: &mut Loader, layer: &Layer) -> Vec<String> {
     files
 }
 
-/// A role is one more layer of config, for a subagent that the model may start.
+/// Reports what the roles can do. A role is an extra config layer for a subagent that the model may start.
 fn roles(loader: &mut Loader, config: &Config, users: &Config, mut files: Vec<String>) {
     files.sort();
     files.dedup();
-    // Loading recorded these roles without their text.
+    // These role files were recorded earlier without their text, so remove those entries.
     loader.stack.files.retain(|entry| entry.kind != FileKind::Template || files.binary_search(&entry.path).is_err());
     for file in files {
         match Layer::read(loader, &file, Scope::Project) {

@@ -11,8 +11,8 @@ use crate::model::{CapabilityKind, Cause, FileKind, Location, Remedy, Skip, Trig
 use crate::phrase;
 use crate::platform::path;
 
-/// The stack was loaded as if trusted, and with none of the user's config. This marks the instruction files that
-/// need trust as skipped. `project` holds only the user's config.
+/// Marks the instruction files that need trust as skipped. The files were loaded earlier as if the project were
+/// trusted, and without the user's config. `project` holds only the user's config.
 pub fn sort_instructions(loader: &mut Loader, project: Project) {
     let trust_matters = project.refusal.is_some() || !project.layer_folders.is_empty();
     let mut untrusted = Loader::new(loader.disk, loader.cwd, None);
@@ -38,7 +38,7 @@ pub fn sort_instructions(loader: &mut Loader, project: Project) {
     }
 }
 
-/// The working directory's own skills, and the MCP servers that they ask for.
+/// Reports the working directory's own skills, and the MCP servers that they ask for.
 pub fn skills(loader: &mut Loader) {
     let files =
         [".agents", ".codex"].map(|name| skills_in(loader, &path::join(&path::join(loader.cwd, name), "skills")));
@@ -54,14 +54,14 @@ pub fn skills(loader: &mut Loader) {
             let capability = loader.capability(kind, false, vec![Location::file(&file)], "");
             capability.started_by(Trigger::Server, tool.value.as_deref().unwrap_or_default()).url = tool.url.clone();
             capability.commands.extend(tool.command.clone().map(|command| vec![command]));
-            capability.condition = "if you accept codex's offer to add it for this skill".to_owned();
+            capability.condition = "if you agree when codex asks to add this server for a skill".to_owned();
             capability.is_uncertain = true;
-            capability.fix = Some("Decline the offer unless you know that server.".to_owned());
+            capability.fix = Some("Answer no when codex asks, unless you trust that server.".to_owned());
         }
     }
 }
 
-/// Reports the skills in one folder, and returns their files. No flag stops `$name` from sending a skill.
+/// Reports the skills in one folder, and returns their files. Typing `$name` sends a skill whatever flags are given.
 fn skills_in(loader: &mut Loader, folder: &str) -> Vec<String> {
     let entries = loader.stack.files.iter().filter(|entry| path::contains(folder, &entry.path));
     let links = entries.filter(|entry| entry.cause() == Some(Cause::LeavesRepository));
@@ -71,7 +71,7 @@ fn skills_in(loader: &mut Loader, folder: &str) -> Vec<String> {
     if files.is_empty() {
         return files;
     }
-    // The advice names the first place, so that must cover all the skills.
+    // The fix says to remove the first location, so with several skills their folder comes first.
     let places = (files.len() > 1).then_some(folder).into_iter().chain(files.iter().map(String::as_str));
     let what = format!("{}, even in a folder that you mark untrusted", phrase::count(files.len(), "skill"));
     loader.capability(CapabilityKind::Provides, false, places.map(Location::file).collect(), what).remedy =
@@ -79,7 +79,7 @@ fn skills_in(loader: &mut Loader, folder: &str) -> Vec<String> {
     files
 }
 
-/// `description` is what the model reads when it chooses among the roles.
+/// Reports a role. The model reads its `description` when it chooses a role for a subagent.
 pub fn role(loader: &mut Loader, name: &str, description: Setting) {
     let role = loader.report_text(true, &description, &format!("the model may start a subagent in the role `{name}`"));
     role.what_of_several = Some("the model may start subagents in these roles".to_owned());

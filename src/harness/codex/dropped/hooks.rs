@@ -20,7 +20,7 @@ const COMMAND: Shape = Table(&[("command", Required(&Text)), ("timeout", Either(
 
 #[derive(Default)]
 pub struct Faults {
-    /// In `hooks.json` these void the file. In the config they stop Codex from starting.
+    /// Mistakes that make Codex ignore all of `hooks.json`. In the config, the same mistakes stop Codex from starting.
     pub fatal: Vec<Fault>,
     pub skipped: Vec<Fault>,
 }
@@ -78,7 +78,7 @@ impl Faults {
             if let Some(fault) = shape.first_fault(hook) {
                 self.fatal.push(Fault { cause: format!("in a `{event}` hook, {}", fault.cause), ..fault });
             } else if is_one_of("prompt agent", &kind) {
-                self.skip(hook, &format!("it does not run hooks of type `{kind}`"), "Write it as a `command` hook.");
+                self.skip(hook, &format!("hooks of type `{kind}` are not supported"), "Write it as a `command` hook.");
             } else if hook.get("command").and_then(|command| text(&command)).is_some_and(|line| line.trim().is_empty())
             {
                 self.skip(hook, "its `command` is empty", "Add the command, or remove the hook.");

@@ -9,10 +9,10 @@ use crate::model::{MisreadingKind, Scope};
 use crate::phrase;
 use crate::text::is_one_of;
 
-/// Looking for a misspelling is slow, and no real table is this large.
+/// The most keys that are checked for misspellings. The check is slow, and no real table is this large.
 const MOST_KEYS: usize = 500;
 
-/// With the old names that still work.
+/// Codex's feature names, including old names that still work.
 const FEATURES: &str = include_str!("features.txt");
 
 /// Keys that work only at the top level. People often add them at the end of the file, inside a `[table]`.
@@ -23,7 +23,7 @@ const TOP_KEYS: &str = "approval_policy developer_instructions model_instruction
 const NOT_FROM_PROJECT: &str = "skills.config project_root_markers features.respect_system_proxy \
     features.system_proxy_fallback features.credential_masking";
 
-/// The keys that other agents use for an MCP server, each with Codex's own.
+/// Other agents' keys for an MCP server, each with the key that Codex uses instead.
 const FOREIGN_SERVER_KEYS: [(&str, &str); 4] = [
     ("disabled", "enabled = false"),
     ("headers", "http_headers"),

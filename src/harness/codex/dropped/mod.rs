@@ -1,4 +1,4 @@
-//! Reports what a project gives Codex, and Codex does not take.
+//! Reports the project's files and settings that are meant for Codex, but that Codex ignores.
 
 pub mod hooks;
 pub mod keys;
@@ -25,7 +25,8 @@ pub fn find(setup: &Setup, loader: &mut Loader, project: &Project) {
     report_skills_of_dependencies(loader);
 }
 
-/// Codex reads no Markdown instructions in a project's `.codex`: its `rules` are for commands.
+/// Reports Markdown instructions in a project's `.codex`, which Codex never reads. `.codex/rules` is only for rules
+/// about shell commands.
 fn report_markdown(loader: &mut Loader, folder: &str) {
     let mut files = [OVERRIDE, USUAL, "instructions.md"].map(|name| path::join(folder, name)).to_vec();
     let pages = loader.paths_in(&path::join(folder, "rules"));
@@ -38,7 +39,7 @@ fn report_markdown(loader: &mut Loader, folder: &str) {
     }
 }
 
-/// Codex also searches `node_modules`, so it lists skills that nobody chose.
+/// Reports skills inside `node_modules`. Codex lists them too, although the user never chose them.
 fn report_skills_of_dependencies(loader: &mut Loader) {
     let is_dependency = |file: &str| {
         path::forward_slashes(file).split_once("/skills/").is_some_and(|(_, way)| way.contains("node_modules/"))

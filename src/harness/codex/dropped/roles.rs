@@ -36,7 +36,7 @@ pub fn report_tables(loader: &mut Loader, config: &Config, home: Option<&str>) -
             }
             if loader.disk.kind(&file) == Kind::Missing {
                 let fix = format!(
-                    "Correct the path. It starts at {}, as in \"agents/NAME.toml\".",
+                    "Correct the path. It is relative to {}, as in \"agents/NAME.toml\".",
                     loader.show(&role.layer.folder)
                 );
                 faults.push(Fault::new(&setting, "its `config_file` does not exist", fix).with_effect(EFFECT));
@@ -54,7 +54,8 @@ pub fn report_tables(loader: &mut Loader, config: &Config, home: Option<&str>) -
     files
 }
 
-/// Checks the files in an `agents` folder, except those in `named`, which need fewer keys. Returns the good ones.
+/// Checks the role files in an `agents` folder, and returns the valid ones. Files in `named` are left out, because an
+/// `[agents.NAME]` table names them and they need fewer keys.
 pub fn report_folder(loader: &mut Loader, folder: &str, scope: Scope, named: &FxHashSet<String>) -> Vec<Layer> {
     let mut files = files_below(loader, folder, ".toml");
     files.sort();
@@ -85,7 +86,7 @@ pub fn report_folder(loader: &mut Loader, folder: &str, scope: Scope, named: &Fx
     }
     for file in loader.paths_in(folder) {
         let Some(stem) = file.strip_suffix(".md").filter(|_| !is_documentation(&file)) else { continue };
-        // A page with a role of the same name is that role's source or its notes.
+        // A Markdown file with the same name as a role is probably that role's source or notes.
         if !loader.disk.exists(&format!("{stem}.toml")) && !names.contains_key(path::name(stem)) {
             let fix = "Write it as a .toml file with `name`, `description` and `developer_instructions`.";
             let skip = Skip::new(Cause::Unsupported, "codex reads roles only from .toml files", fix).lost();

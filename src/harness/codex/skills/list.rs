@@ -24,7 +24,7 @@ const MAX_DESCRIPTION: usize = 1024;
 const ANY_CLONE: &str = "/home/user/project";
 
 pub struct Candidate<'a> {
-    /// `None` for a skill that is bundled with Codex.
+    /// The skill's file, or `None` for a skill that is bundled with Codex.
     pub entry: Option<&'a Entry>,
     pub skill: Arc<Skill>,
     pub root: &'a Root<'a>,
@@ -32,7 +32,8 @@ pub struct Candidate<'a> {
     pub walked: Cow<'a, str>,
 }
 
-/// `candidates` must be in the order of their root folders.
+/// Builds the skill list and fits it into its budget. `candidates` must be in the order in which Codex searches the
+/// skills folders, because that order decides the path aliases.
 pub fn build(loader: &mut Loader, config: &Config, mut candidates: Vec<Candidate>) {
     let roots = aliased_roots(loader, &candidates);
     candidates.sort_by(|left, right| {
@@ -134,10 +135,10 @@ fn note_lost_words(loader: &mut Loader, entry: &Entry, skill: &Skill) {
     }
 }
 
-/// A skill that asks for a line in the list.
+/// A skill to be listed, before the list is fitted into the budget.
 pub struct Wish<'a> {
     pub name: &'a str,
-    /// Empty when descriptions are left out.
+    /// The skill's description. Empty when the list leaves out descriptions.
     pub description: &'a str,
     pub path: &'a str,
 }
@@ -168,7 +169,7 @@ fn tokens(bytes: usize) -> usize {
 pub fn fit(wishes: &[Wish], roots: &[&str], budget: usize, has_descriptions: bool) -> List {
     let whole = fill(wishes, wishes.iter().map(|wish| wish.path.to_owned()).collect(), budget);
     let table: String = roots.iter().enumerate().map(|(number, root)| format!("- `r{number}` = `{root}`\n")).collect();
-    // Codex's introduction differs between the two lists, and only the difference in size counts as a cost.
+    // The text before the list is different when aliases are used. Only the difference in size uses the budget.
     let charge = if has_descriptions {
         tokens(table.len() + 310).saturating_sub(113)
     } else {

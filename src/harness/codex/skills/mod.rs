@@ -84,7 +84,7 @@ fn bundled<'a>(loader: &mut Loader, root: &'a Root) -> impl Iterator<Item = Cand
     let existing = path::ancestors(&root.folder).find(|folder| !loader.disk.is_sealed() && loader.disk.exists(folder));
     let real = |above| path::resolve(&loader.disk.real(above), &path::relative(above, &root.folder));
     let folder = existing.map_or_else(|| root.folder.clone(), real);
-    // A plugin's manifest above Codex's home gives its name to these skills too, which makes their lines longer.
+    // If a folder above the bundled skills has a plugin manifest, they get that plugin's prefix and their lines grow.
     let plugin = existing.and_then(|_| path::ancestors(&folder).find_map(|above| plugins::name_at(loader, above)));
     let prefix = plugin.map(|name| format!("{name}:")).unwrap_or_default();
     BUNDLED.into_iter().map(move |(name, bytes)| {
@@ -121,7 +121,7 @@ struct Switch<'a> {
 }
 
 impl<'a> Switches<'a> {
-    /// Unlike other lists, the entries of all config layers are combined.
+    /// Reads `skills.config`. Unlike other lists, its entries from all config layers are combined.
     pub fn read(loader: &mut Loader, config: &'a Config, home: Option<&str>) -> Self {
         let mut switches = Vec::new();
         for setting in config.users_layers().filter_map(|layer| layer.get("skills.config")).flat_map(Setting::items) {
@@ -145,7 +145,7 @@ impl<'a> Switches<'a> {
         Self(switches)
     }
 
-    /// The last entry that matches decides.
+    /// Why `skills.config` disables this skill, if it does. The last entry that matches the skill decides.
     pub fn hides(&self, name: &str, real_path: &str) -> Option<Skip> {
         let matches = |switch: &&Switch| switch.name == Some(name) || switch.real_path.as_deref() == Some(real_path);
         let enabled = self.0.iter().rfind(matches)?.setting.get("enabled")?;

@@ -26,7 +26,7 @@ pub struct Scan {
     pub found: Vec<Found>,
     /// The skipped files and diagnostics that the loader recorded during the scan.
     notes: Stack,
-    /// Kept alive because its address is part of the cache key, and must not be reused.
+    /// The folder's listing. It is kept alive because its address is part of the cache key, and must not be reused.
     _listing: Arc<[Child]>,
 }
 
