@@ -80,7 +80,7 @@ fn why_under_any_agent(loader: &Loader, stack: &Stack, file: &str) -> Option<Ski
         (_, _, Some((_, skill))) => (
             Cause::OnDemand,
             format!("it belongs to the skill `{}`, and is read only if the model opens it", skill.name),
-            "Mention it in that SKILL.md.",
+            "If the model should read it, mention it in the skill's SKILL.md.",
         ),
         (Kind::Folder, ..) => (
             Cause::NotInPrompt,

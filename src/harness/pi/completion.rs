@@ -83,7 +83,10 @@ fn ask_for_a_session(pi: &Pi) -> String {
     if pi.has(feature) {
         "Send pi one message in this folder to complete the total.".to_owned()
     } else {
-        format!("From version {}, pi records what they add, and one message would complete the total.", feature.since())
+        format!(
+            "To complete the total, upgrade pi to {} or later and send it one message in this folder.",
+            feature.since()
+        )
     }
 }
 

@@ -162,7 +162,8 @@ impl Contents<'_> {
     fn filtered(&self, loader: &mut Loader, written: &Json) -> Files {
         let items = settings::strings(loader, self.resource.key(), written);
         let none =
-            Skip::new(Cause::Disabled, "the package's filter is an empty list", "Remove that key.").by(written.place());
+            Skip::new(Cause::Disabled, "the package's filter is an empty list", "Remove the empty list and its key.")
+                .by(written.place());
         let none = items.is_empty().then_some(none);
         let mut patterns = Patterns::new(self.pi, loader, items);
         let mut files = Vec::new();

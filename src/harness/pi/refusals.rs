@@ -18,7 +18,7 @@ pub fn check(pi: &Pi, loader: &mut Loader) {
         loader.refuse(None, cause, "Remove the flag, or choose a newer pi with --pi.");
     }
     if flags.agent_dir.as_deref() == Some("") {
-        loader.refuse(None, "--agent-dir is empty", "Give it a folder.");
+        loader.refuse(None, "--agent-dir is empty", "Pass a folder after --agent-dir.");
     }
     if let Some(flag) = &flags.joined_with_equals {
         loader.refuse(None, format!("it does not accept {flag}=VALUE"), &format!("Write {flag} VALUE, with a space."));
@@ -42,7 +42,7 @@ fn values(flags: &Flags, loader: &mut Loader) {
         }
     }
     if flags.name.as_ref().is_some_and(|name| name.trim().is_empty()) {
-        loader.refuse(None, "--name is empty", "Give it a name.");
+        loader.refuse(None, "--name is empty", "Pass a name after --name.");
     }
     if flags.api_key.is_some() && flags.model.is_none() && flags.models.is_none() {
         loader.refuse(None, "--api-key needs a model", "Add --model.");

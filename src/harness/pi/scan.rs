@@ -205,7 +205,7 @@ impl Scan<'_, '_> {
                     "pi skips the folder `{}`, as it skips node_modules and every name that starts with a dot",
                     child.name
                 );
-                let skip = Skip::new(Cause::Misplaced, reason, "Move the skill's folder out of it.");
+                let skip = Skip::new(Cause::Misplaced, reason, "Move the skill out of that folder.");
                 near_miss::skills_below(self.loader, &file, self.scope, &skip);
             }
             return;

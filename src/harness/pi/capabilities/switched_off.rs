@@ -26,7 +26,7 @@ pub fn find(pi: &Pi, clone: &mut Loader, machine: &mut Loader) {
     let packages = packages::resolve(pi, machine, &scopes);
     let candidates = resources::discover(pi, machine, &scopes, &packages, Resource::Extensions);
     if machine.is_exhausted() {
-        let cause = "checking which of your extensions it disables is over the work limit";
+        let cause = "it takes too much work to check which of your extensions these settings disable";
         return clone.over_limit(keys[0].place(), cause, "Point the agent at a smaller folder, or use fewer patterns.");
     }
     let (on, off): (Vec<_>, Vec<_>) = candidates.into_iter().partition(|candidate| candidate.off.is_none());
