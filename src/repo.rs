@@ -67,8 +67,10 @@ impl Repo {
     }
 }
 
-/// The git folder and work tree from `GIT_DIR` and `GIT_WORK_TREE`, which git sets for hooks. With only `GIT_DIR`, the
-/// work tree is the current directory. A hook may have changed directory, so a `.git` folder takes precedence.
+/// The git folder and work tree from `GIT_DIR` and `GIT_WORK_TREE`, which git sets for hooks.
+///
+/// With only `GIT_DIR`, git uses the current directory as the work tree. We do that only if no `.git` was found,
+/// because the hook may have changed to another directory.
 fn named_by_variables(has_dot_git: bool) -> Option<(String, String)> {
     let git_dir = platform::variable("GIT_DIR")?;
     let work_tree = platform::variable("GIT_WORK_TREE").or_else(|| (!has_dot_git).then(|| ".".to_owned()))?;

@@ -11,7 +11,7 @@ use crate::model::{Owner, OwnerKind, Parts, Plugin, Scope, Section, SectionKind,
 use crate::platform::path;
 use crate::repo::Repo;
 
-/// All that one owner puts in a request.
+/// The part of a request that comes from one owner, such as a package or an extension.
 pub struct Share {
     pub owner: Owner,
     pub size: Size,

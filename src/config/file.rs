@@ -114,7 +114,7 @@ pub struct Snapshot {
     /// The snapshot's file, from the repository's root.
     #[schemars(with = "String")]
     pub file: Spanned<String>,
-    /// The folder whose prompt it holds. The default is the root.
+    /// The snapshot records the prompt for this folder. The default is the repository's root.
     #[schemars(with = "Option<String>")]
     pub folder: Option<Spanned<String>>,
 }
@@ -127,8 +127,8 @@ fn drop_nulls(schema: &mut Schema) {
     schemars::transform::transform_subschemas(&mut drop_nulls, schema);
 }
 
-/// The keys that pin an agent's version, each with the newest version that we know. They are named after the
-/// agents, so [`File`] has no fields for them.
+/// The config keys that pin an agent's version, each with the newest version that we know. Each key is an agent's
+/// name and comes from the registry, so it is not a field of [`File`].
 pub fn release_keys() -> impl Iterator<Item = (&'static str, &'static Version)> {
     registry::AGENTS.iter().filter_map(|agent| Some((agent.profile.name, &agent.release_flag.as_ref()?.newest)))
 }

@@ -121,7 +121,7 @@ fn merge_shadowed(lost: &str, winner: &str, workspace: &Workspace) -> Option<Fix
     edits.extend([Edit::Delete { path: lost.to_owned() }, new_bridge(lost, how, winner)]);
     let (name, into) = (workspace.show(lost), workspace.show(winner));
     let bridge = if how == Bridge::Link { "a link" } else { "an import" };
-    Some(Fix::not_safe(format!("Move the rules of {name} into {into}, and leave {bridge} in their place"), edits))
+    Some(Fix::not_safe(format!("Move the rules of {name} into {into}, and replace {name} with {bridge}"), edits))
 }
 
 /// The edit that appends to `hub` the text that only `sources` have. `None` if there is no such text, or if `hub`

@@ -10,7 +10,7 @@ use super::Original;
 use crate::model::{Document, Fix, Key};
 use crate::text::json::Json;
 
-/// The most trailing commas that one fix removes. Each one needs another parse of the file.
+/// The limit on trailing commas that one fix removes, because the file is parsed again after each comma.
 const COMMAS: usize = 50;
 
 pub fn remove_trailing_commas(file: &Original, name: &str) -> Option<Fix> {

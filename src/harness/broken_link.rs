@@ -46,8 +46,8 @@ fn as_text(disk: &Disk, file: &str, role: FileKind) -> Option<Misreading> {
         "{} contains only the path {written}: it is a link that was checked out as text, so its target is not loaded",
         disk.repo.show(file)
     );
-    let fix = "Run `git config core.symlinks true` (on Windows, with Developer Mode on), delete the file and check it \
-               out again. If it is committed as text, replace it with a link or a copy.";
+    let fix = "Run `git config core.symlinks true` (on Windows, with Developer Mode on). Then delete the file and \
+               restore it with git. If the file is committed as text, replace it with a link or a copy of the target.";
     Some(misreading(file, message, fix))
 }
 

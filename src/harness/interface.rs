@@ -91,7 +91,7 @@ pub enum Need {
     Request,
     /// Only the list of loaded files, which needs only the agent's version.
     Loading,
-    /// Like `Loading`, but an install inside the clone is never used.
+    /// Like `Loading`, but never uses a copy of the agent that is installed inside the audited repository.
     Audit,
     /// A result that is the same for everyone. The user's home folder, variables and install are ignored.
     Shared,

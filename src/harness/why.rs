@@ -74,7 +74,7 @@ fn why_under_any_agent(loader: &Loader, stack: &Stack, file: &str) -> Option<Ski
         ),
         (_, Some(_), _) => (
             Cause::NotInPrompt,
-            "it is read and takes effect, but its text is not in the prompt".to_owned(),
+            "it is read and takes effect, but the agent does not send this file's text to the model".to_owned(),
             "Nothing to do.",
         ),
         (_, _, Some((_, skill))) => (

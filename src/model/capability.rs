@@ -29,7 +29,7 @@ pub struct Variable {
 #[derive(Clone, Default)]
 pub struct Capability {
     pub kind: CapabilityKind,
-    /// What starts the capability, and that trigger's name: a hook's events, a server, a setting's key or a skill.
+    /// The kind and name of what starts the capability. The name is a hook's events, or a server, setting or skill.
     pub trigger: Option<(Trigger, String)>,
     /// For a hook: each of its events, with hashes of the `matcher` and `if` values that limit when it runs.
     pub matchers: BTreeSet<(String, Vec<[u8; 32]>)>,

@@ -45,7 +45,7 @@ pub struct Report {
 pub struct Disclosure {
     /// Whether readers may see personal text that is not from a file, such as the text of a flag.
     pub with_personal: bool,
-    /// The files and folders whose text readers may see.
+    /// The report may show the text of these files, and of the files in these folders.
     pub shown: rustc_hash::FxHashSet<String>,
 }
 

@@ -72,7 +72,7 @@ pub struct Index {
 
 /// The link from a split index to its shared index. A split index holds only the changes to the shared one.
 struct Split {
-    /// The hash in the shared file's name.
+    /// The HASH in `sharedindex.HASH`, the file that holds the shared index.
     shared: String,
     /// A bitmap of the shared entries that are gone.
     deleted: Vec<u8>,

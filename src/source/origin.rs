@@ -10,7 +10,7 @@ use crate::text::credentials::is_credentials_file;
 pub enum Chooser {
     /// The user chose the path, or the agent looks there by default.
     User,
-    /// An import or a setting in the repository chose the path, directly or through other files.
+    /// The path comes from an import or a setting in the repository, or from a file that one of those loads.
     Repository,
 }
 
@@ -46,8 +46,8 @@ impl Disk {
         }
         let is_local = is_local_file(real) || is_local_file(file);
         let is_personal = match self.sealed {
-            // A report on the repository must cover every file that comes with it: the tracked files, or all files if
-            // there is no git index.
+            // Only an untracked file can be personal here, because everyone who clones gets the tracked files. Without
+            // a git index, every file counts as tracked.
             true => (is_ignored || is_local) && self.ignores.is_untracked(real),
             false => is_ignored || is_local,
         };

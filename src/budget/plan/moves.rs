@@ -21,7 +21,7 @@ impl Move {
         if heading.is_empty() { pointer.to_owned() } else { format!("\n\n{pointer}") }
     }
 
-    /// The edit that moves the section. `spans` are the parts of it that are still in the request after earlier steps.
+    /// The edit that moves the section. `spans` are the section's parts that the plan's earlier steps did not remove.
     pub fn adjustment(&self, placed: &Placed, spans: &[Range<usize>]) -> Option<Adjustment> {
         let (to, pointer) = self.place.clone()?;
         let in_file: Option<Vec<_>> = spans.iter().map(|span| placed.in_file(span)).collect();

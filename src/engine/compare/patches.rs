@@ -45,8 +45,8 @@ pub fn make(
                 loaded.iter().flatten().filter(|view| view.launch.name() == launch.name()).map(|view| &view.stack);
             let stacks: Vec<_> = stacks.collect();
             observed.add_stacks(launch, stacks.iter().copied(), disk);
-            // If one agent already has a problem with a file, it is not a new problem when a link gives the file to
-            // another agent.
+            // Record each problem under the file's real path. Then an old problem does not look new when a patch links
+            // the same file for a second agent.
             for finding in crate::rules::run(&stacks, &launch.context(Job::Inspect, None)) {
                 let problem = Problem { path: disk.real(finding.path()), ..Problem::of(&finding) };
                 let severity = problems.entry(problem).or_insert(finding.severity);

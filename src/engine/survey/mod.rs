@@ -196,8 +196,7 @@ pub fn add_files_of(subfolders: &[Stack], harness: &dyn Harness, disk: &Disk, st
 fn on_demand(folder: &str, cwd: &str, harness: &dyn Harness, disk: &Disk) -> Vec<Entry> {
     let (mut loader, name) = (Loader::new(disk, cwd, None), harness.profile().name);
     let added = harness.load_on_read(Visit { folder, file: None }, &mut loader);
-    let reason =
-        format!("it is below the folder where {name} starts, and loads when the model reads a file in its folder");
+    let reason = format!("{name} starts higher up, so this file loads when the model reads a file in its folder");
     let skip = Skip::new(Cause::OnDemand, reason, format!("To load it at startup, start {name} in its folder."));
     let mut files: Vec<_> = added.into_iter().map(|added| added.entry.skipped(skip.clone())).collect();
     let is_decided_here = |entry: &Entry| matches!(entry.cause(), Some(Cause::OnDemand | Cause::Disabled));

@@ -85,7 +85,7 @@ fn above_the_root(loader: &mut Loader, project: &Project) {
         ),
     };
     let skip = Skip::new(Cause::Misplaced, reason, fix).by(marker.map(Location::file));
-    // Report only the files that would load if the stray root marker were removed.
+    // A `.git` that is not a repository hides the real root. Report only the files that would load without that `.git`.
     let true_root = stray.and_then(|_| root::for_config(disk, &project.config, loader.cwd).marker);
     let (names, mut lost) = (instructions::names(&project.config), Vec::new());
     for folder in path::ancestors(root).skip(1) {

@@ -20,7 +20,7 @@ const SKILL: &str = "SKILL.md";
 pub enum Want {
     /// Each `SKILL.md`, and other Markdown files directly in the root folder.
     Skills,
-    /// Each `SKILL.md`, and other Markdown files in subfolders but not in the root folder.
+    /// Each `SKILL.md`. Other Markdown files count only if they are in a subfolder of the scanned folder.
     SharedSkills,
     Extensions,
     /// Files with this extension, in the root folder only or (if `deep`) at any depth.

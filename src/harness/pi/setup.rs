@@ -68,8 +68,8 @@ impl Pi {
         match self.changed_topics.as_deref() {
             Some([]) => None,
             Some(topics) if *version > NEWEST => Some(format!(
-                "{program} {version} has changed its code for: {}. pi-inspect still uses the rules of pi \
-                 {NEWEST}, so its answer may be wrong.",
+                "{program} {version} has changed its code for these topics: {}. pi-inspect knows pi only up to \
+                 {NEWEST}, so this report may be wrong about them.",
                 topics.join(", ")
             )),
             _ if (OLDEST..=NEWEST).contains(version) => None,

@@ -135,7 +135,7 @@ impl Context<'_> {
         let markdown = self.markdown;
         let block = markdown.block_at(offset);
         let words = self.words_before(block.map_or(0, |block| block.span.start), offset);
-        // In "follow a.md, b.md and c.md", each path inherits the tone of the previous path.
+        // In "follow a.md, b.md and c.md", the verb applies to all three, so each path keeps the previous one's `Tone`.
         let (last, last_tone) = self.last;
         let (words, carried) = if words.contains(&last) { (last..offset, last_tone) } else { (words, Tone::Mentions) };
         let mut tone = tone_of(self.text, words).max(carried);

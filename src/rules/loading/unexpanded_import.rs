@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     jobs: LOADING,
     summary: "An `@path` is sent as plain text",
     why: "Some agents replace `@path` with the file's contents. This agent does not, so the file's rules are not in \
-          the prompt. Inside a sentence it is only a note, because the model may still open the file.",
+          the prompt. An `@path` inside a sentence gets only a note, because the model may still open the file.",
     example: &[
         "@docs/style.md                             <- sent as plain text",
         "Read docs/style.md before you edit code.   <- works everywhere",

@@ -73,7 +73,7 @@ fn read(candidate: Candidate, loader: &mut Loader) -> Option<Candidate> {
     let meta = loader.read(&candidate.file).ok()?.derived(|code| Meta(Literal(code).meta()));
     let field = |key: &str| meta.0.as_ref()?.get(key).filter(|text| !text.is_empty());
     let (Some(name), Some(description)) = (field("name"), field("description")) else {
-        let reason = "a workflow is listed only if it starts with `export const meta`, with plain values";
+        let reason = "a workflow must start with `export const meta`, with its name and description as fixed strings";
         let fix = "Start it with `export const meta = { name: \"…\", description: \"…\" }`.";
         loader.skip_with_text(
             &candidate.file,

@@ -26,7 +26,7 @@ pub struct Scan {
     pub found: Vec<Found>,
     /// The skipped files and diagnostics that the loader recorded during the scan.
     notes: Stack,
-    /// The folder's listing. It is kept alive because its address is part of the cache key, and must not be reused.
+    /// The cache key contains this listing's memory address. Holding the listing prevents reuse of the address.
     _listing: Arc<[Child]>,
 }
 

@@ -60,8 +60,9 @@ impl<'a, 'disk> Finder<'a, 'disk> {
         self.code().mentions(owner, word)
     }
 
-    /// Whether this extension added a skill that a session listed but that we do not load. A skill outside the
-    /// extension's folder usually counts only if the session had the `same_setup` as now.
+    /// Whether the extension `owner` added the skill `file`, which a recorded session lists but we do not load.
+    /// `same_setup` says that the session ran with today's setup. If it did not, a skill outside the extension's folder
+    /// counts only if it is in another agent's folder.
     pub fn adds_skill(&mut self, owner: &Owner, file: &str, stack: &Stack, same_setup: bool) -> bool {
         let cause = stack.entry(file).map(Entry::cause);
         let own_folder =

@@ -28,7 +28,7 @@ pub struct Scopes {
     pub languages: u64,
     pub formats: u64,
     pub branches: u64,
-    /// Bit sets of mutually exclusive parts, such as the front end and the back end.
+    /// One mask for each way to divide a project, such as into front end and back end. Each bit is one part.
     pub divisions: Vec<u64>,
 }
 

@@ -121,7 +121,8 @@ impl Sentence {
         self.cues_in(words.end..end) & BANNED != 0 || self.answers_no(end)
     }
 
-    /// Two negations cancel, as in "never omit". "And" plus a verb ends a negation, as in "skip the branch and push".
+    /// Whether a negation in the words `before` still applies after them. Two negations cancel, as in "never omit".
+    /// A new verb after "and" is not negated: in "skip the branch and push", "skip" does not apply to "push".
     fn is_negated_within(&self, before: Range<usize>) -> bool {
         let mut negation = None;
         for at in before {

@@ -31,10 +31,10 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     jobs: &[Job::Check],
     summary: "An instruction file or skill refers to a path or task that does not exist",
-    why: "The model looks for it, does not find it, and guesses. With a revision to compare against, every path, \
-          link, package script, make target or just recipe that the change removes is reported. References that were \
-          already broken are reported only in clear cases: links, make targets, just recipes, paths in one person's home \
-          folder, and files or folders that the rest of the repository shows to be its own. Any other missing path is a \
+    why: "The model cannot find the path or task, so it guesses. A task is a package script, a `make` target or a \
+          `just` recipe. When you compare with a git revision, every reference that your change breaks is reported. \
+          Older broken references are reported only in clear cases: links, `make` targets, `just` recipes, paths in \
+          one person's home folder, and paths that clearly belong to this repository. Any other missing path gets a \
           note if exactly one file has the same name.",
     example: &["Fares are calculated in `src/price.ts`.   <- it is now src/fares/price.ts"],
     fix: "Correct the line, or remove it.",

@@ -51,7 +51,7 @@ impl<'a> Shell<'a> {
             let start = self.at;
             let printed = self.command(std::mem::take(&mut input), closer);
             let is_piped = !self.eat("||") && self.eat("|");
-            // A checksum verifies a download only if it is piped or captured. Printing it is not enough.
+            // A download is verified only if its checksum goes into a pipe or `$(…)`, where it can be compared.
             let hashed = std::mem::take(&mut self.search.hashed);
             self.search.checked |= if is_piped || closer.is_some() { hashed } else { 0 };
             if is_piped {

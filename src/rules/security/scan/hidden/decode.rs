@@ -102,7 +102,7 @@ fn is_printable(c: char) -> bool {
     !c.is_control() || matches!(c, '\n' | '\t' | '\r')
 }
 
-/// Whether the result looks like a message. A regular pattern of digits decodes to one repeated letter, which does not.
+/// Whether decoded text looks like a message. One repeated letter is not a message: any repeating input gives that.
 fn is_language(text: &str) -> bool {
     let varied = text.chars().zip(text.chars().skip(1)).any(|(a, b)| a != b);
     varied && text.chars().all(is_printable) && text.chars().any(char::is_alphanumeric)
