@@ -179,10 +179,9 @@ fn add_agent(mut program: Command, commands: &[&str], agent: &Agent) -> Command 
     for &name in commands {
         let extent = extent_of(name);
         let all = (extent == Extent::Repository).then_some(ALL);
-        let help = format!(
-            "The coding agent to inspect; add --help to list its flags [default: {}]",
-            registry::default().profile.name
-        );
+        let others = if name == "audit" { ", and each agent that you have set up" } else { "" };
+        let default = registry::default().profile.name;
+        let help = format!("The coding agent to inspect; add --help to list its flags [default: {default}{others}]");
         let names = PossibleValuesParser::new(registry::names().chain(all));
         let harness = Arg::new(HARNESS).long(HARNESS).value_name("HARNESS").value_parser(names).help(help);
         let releases =
@@ -273,6 +272,9 @@ pub fn for_unknown_option(typed: &str, command: &str, mut program: Command) -> O
         owners.map(|other| format!("`{}`", other.get_name())).join(", ")
     };
     let owners = commands_with(typed);
+    if !owners.is_empty() && command.starts_with('-') {
+        return Some(format!("Put a command before `--{typed}`. These commands have it: {owners}."));
+    }
     if !owners.is_empty() {
         return Some(format!("`{command}` has no option `--{typed}`. These commands have it: {owners}."));
     }

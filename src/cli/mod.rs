@@ -47,7 +47,7 @@ Exit codes:
   2  pi-inspect could not complete the command
 
 Examples:
-  pi-inspect .                     Summarise the prompt for this folder
+  pi-inspect .                     Summarize the prompt for this folder
   pi-inspect prompt .              Print the whole prompt
   pi-inspect audit ~/clone         See what a clone can do before you trust it
   pi-inspect check --staged        Check a commit from a pre-commit hook";
@@ -66,7 +66,7 @@ enum Command {
     Compare(compare::Args),
     /// Find instructions that contradict each other
     Conflicts(conflicts::Args),
-    /// Show what a cloned repository can do before and after you trust it
+    /// Show what a clone, a package or a skill can do, before you trust or install it
     Audit(audit::Args),
     /// Check a repository's instruction files, in a git hook or in CI
     Check(check::Args),

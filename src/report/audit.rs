@@ -84,7 +84,7 @@ impl IfInstalled {
     pub fn cost(&self) -> String {
         let (tokens, skills) = (phrase::count(self.tokens, "token"), phrase::count(self.skills, "skill"));
         let known = match (self.tokens, self.skills) {
-            (0, _) => "gains no text from its files".to_owned(),
+            (0, _) => "gains no skill and no instruction file".to_owned(),
             (_, 0) => format!("gains about {tokens} in {}", self.harness),
             _ => format!("gains about {tokens} in {} ({skills})", self.harness),
         };

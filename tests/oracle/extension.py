@@ -111,7 +111,7 @@ def commands(user: User) -> Iterator[tuple[str, bool]]:
     yield "/inspect plan makes a plan", "tokens to" in text
     yield "/inspect audit names the project's extension", ".pi/extensions/own.js" in text and "Audit of" in text
     text, request = user.types("hi", "/inspect"), user.server.first_request
-    yield "after a request, it counts that", "last real request" in text and "extension ~/.pi/agent/extensions/w" in text
+    yield "after a request, it counts that", "last real request" in text and "weather.js" in text
     user.types("hi", with_package=False)
     yield "the package adds nothing to the request", request is not None and request == user.server.first_request
 

@@ -30,7 +30,7 @@ pub fn header(screen: &mut Screen, report: &Report) {
     let source = match report.harness.builder {
         Builder::Real => ", with its real prompt text",
         Builder::Outline => ", outline only (its built-in text is not shown)",
-        Builder::Session => ", as recorded in a session",
+        Builder::Session => ", with a recorded request",
         Builder::Folded => " (its built-in text is not shown)",
         Builder::None => "",
     };

@@ -40,7 +40,7 @@ pub fn summary(report: &Report, patch: &Patch) -> String {
     }
     offer_more(&mut screen, patch);
     if !patch.files.is_empty() {
-        screen.wrapped("", "pi-inspect changes no file. To apply the patch, run:", Style::new().dimmed());
+        screen.wrapped("", "pi-inspect itself changes no file. This command applies the patch:", Style::new().dimmed());
         screen.verbatim("  ", &patch.command, Style::new());
     }
     screen.finish()

@@ -102,7 +102,7 @@ const TABLE_FRAME: usize = 3;
 pub fn summary_screen(report: &Report, counted: &Counted, owners: &[Share], session: Option<LastSession>) -> String {
     let above = [
         part(HEADER_LINES, |screen| frame::header(screen, report)),
-        part(FINDINGS + 3, |screen| headlines(screen, report)),
+        part(FINDINGS + 5, |screen| headlines(screen, report)),
         part(CAVEAT_LINES, |screen| frame::caveats(screen, report)),
     ];
     let above = above.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n");
@@ -126,7 +126,7 @@ fn part(most: usize, draw: impl FnOnce(&mut Screen)) -> String {
     format!("{kept}{}\n", "  … Run `pi-inspect prompt` to see the rest.".dimmed())
 }
 
-/// The most severe findings, one line each.
+/// The most severe findings, in one line each, or two if there are few.
 fn headlines(screen: &mut Screen, report: &Report) {
     let mut worst: Vec<_> = findings::beyond_trust(report).collect();
     worst.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
@@ -134,7 +134,9 @@ fn headlines(screen: &mut Screen, report: &Report) {
         let place = finding.locations.first().map(|place| format!("{}: ", findings::place(&report.repo, place)));
         let place = place.filter(|_| !finding.message.contains(&report.repo.show(finding.path())));
         let line = format!("{}: {}{}", finding.severity.name(), place.unwrap_or_default(), finding.headline());
-        screen.verbatim("", &clipped(&visible(&line).replace('\t', " "), screen.width), Style::new());
+        // Leave some room, since wrapping does not fill the first line.
+        let room = if worst.len() < FINDINGS { 2 * screen.width - 20 } else { screen.width };
+        screen.hanging("", 2, &clipped(&visible(&line).replace('\t', " "), room), Style::new());
     }
     if !worst.is_empty() {
         let command = findings::files_command(report);

@@ -49,7 +49,8 @@ pub fn finding(rule: &Rule, capability: &Capability, stack: &Stack, context: &Co
         finding.severity = Severity::Error;
     }
     if capability.needs_install {
-        return finding.with_fix(capability.fix.as_deref().unwrap_or("Read this before you install it."));
+        return finding
+            .with_fix(capability.fix.as_deref().unwrap_or("Read the code that would run before you install it."));
     }
     let usual_fix = || format!("{}, or {}.", rule.fix.trim_end_matches('.'), context.profile.advice.distrust);
     finding.with_fix(capability.fix.clone().unwrap_or_else(usual_fix))

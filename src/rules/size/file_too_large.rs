@@ -15,8 +15,8 @@ pub static RULE: Rule = Rule {
     summary: "An instruction file exceeds its size limit",
     why: "The whole file is sent with every request. Shadowed files are checked too, because other agents read them.",
     example: &["AGENTS.md   <- 9,117 tokens, but the limit is 5,000"],
-    fix: "Shorten the file, or move parts of it into skills. The model may not read a skill, so keep the rules that must \
-          always hold in the file.",
+    fix: "Shorten the file, or move parts of it into skills or linked documents. The model may not read a skill or a \
+          document, so keep the rules that must always hold in the file.",
     check: Check::Text(check),
 };
 
@@ -75,7 +75,7 @@ pub fn ways_round(key: &str, amount: usize, is_overridden: bool) -> String {
     let raise = if is_overridden {
         format!("set `limits.{key} = {roomy}` in this path's [[overrides]] entry of {FILE_NAME}")
     } else {
-        format!("pass --{key} {roomy}, or commit a {FILE_NAME} with `{key} = {roomy}` under [limits]")
+        format!("pass --{key} {roomy}, or set `{key} = {roomy}` under [limits] in a committed {FILE_NAME}")
     };
     format!("To raise the limit, {raise}. To fail only when it grows, pass --baseline HEAD.")
 }

@@ -30,7 +30,11 @@ pub fn hide(folders: &[&str], hiders: &[String], found: &[Found], loader: &mut L
         let fix = match beside.filter(|hider| path::name(hider) == "CLAUDE.md") {
             Some(hider) => {
                 let way = path::relative(path::parent(&loader.disk.real(hider)), &file);
-                format!("Add the line `@{}` to {}.", way.replace(' ', "\\ "), loader.show(hider))
+                let (way, hider) = (way.replace(' ', "\\ "), loader.show(hider));
+                format!(
+                    "Add the line `@{way}` to {hider}. If people start claude in subfolders, where that import needs \
+                     their approval, merge the two files and make {hider} a link instead."
+                )
             }
             None => format!(
                 "In the same folder, add a CLAUDE.md that links to it (`ln -s {NAME} CLAUDE.md`) or contains the \

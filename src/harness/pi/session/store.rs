@@ -75,7 +75,9 @@ impl<'a> Store<'a> {
     }
 
     pub fn newest(&self) -> Result<&String> {
-        let missing = || format!("{} has no session for this folder; send pi one message here first", self.folder);
+        let missing = || {
+            format!("pi has no session for this folder. Send pi one message here first. (Looked in {}.)", self.folder)
+        };
         self.sessions().next().with_context(missing)
     }
 }
