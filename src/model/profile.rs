@@ -63,7 +63,7 @@ pub struct Advice {
     pub trust: &'static str,
     /// How to trust a folder, given the source of the decision not to trust it.
     pub grant_trust: fn(Decider) -> &'static str,
-    /// How to disable everything that needs trust, as a clause such as "start pi with --no-approve".
+    /// How to disable everything that needs trust, as a clause such as "start the agent with this flag".
     pub distrust: &'static str,
     /// How to revoke the trust that a folder inherits.
     pub revoke_trust: &'static str,
