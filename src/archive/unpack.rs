@@ -123,6 +123,11 @@ fn list(file: &Path) -> Result<Vec<Item>> {
         ensure!(item.parts.len() <= limits::DEPTH, "it is nested deeper than the limit of {} folders", limits::DEPTH);
         let is_special = item.kind.is_fifo() || item.kind.is_block_special() || item.kind.is_character_special();
         ensure!(!is_special, "its entry {} is a device or a pipe. {HOSTILE}", item.parts.join("/"));
+        ensure!(
+            item.parts.iter().all(|part| platform::Style::NATIVE.allows_name(part)),
+            "its entry {} has a name that Windows does not allow. Audit it on Linux, macOS or WSL.",
+            item.parts.join("/")
+        );
         // A sparse file is larger than the bytes that the archive holds for it.
         bytes = bytes.saturating_add(entry.size());
         ensure!(bytes <= limits::ARCHIVE_BYTES, too_large());

@@ -28,7 +28,9 @@ pub fn mend(file: &Original, place: &Location, name: &str, disk: &Disk) -> Optio
     let (written, target) = ends.rev().find_map(|end| Some((&rest[..end], existing(&rest[..end])?)))?;
 
     // A path that starts with `~/` or is absolute keeps that form.
-    let is_anchored = written.starts_with("~/") || written.replace("\\ ", " ") == target;
+    let is_absolute =
+        path::equal(&path::forward_slashes(&written.replace("\\ ", " ")), &path::forward_slashes(&target));
+    let is_anchored = written.starts_with("~/") || is_absolute;
     let way =
         if is_anchored { written.replace("\\ ", " ") } else { path::forward_slashes(&path::relative(folder, &target)) };
     let way = way.replace(' ', "\\ ");

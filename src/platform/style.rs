@@ -146,6 +146,21 @@ impl Style {
         }
     }
 
+    /// Whether a file can have exactly this name. Windows drops a final dot or space, reads `a:b` as a hidden stream of
+    /// `a`, and opens a device for names such as `NUL` or `con.md`.
+    pub fn allows_name(self, name: &str) -> bool {
+        if self == Self::Posix {
+            return true;
+        }
+        let stem = name.split('.').next().unwrap_or(name).trim_end_matches(' ').to_ascii_uppercase();
+        let port = stem.strip_prefix("COM").or_else(|| stem.strip_prefix("LPT"));
+        let is_device = matches!(stem.as_str(), "CON" | "PRN" | "AUX" | "NUL" | "CONIN$" | "CONOUT$")
+            || port.is_some_and(|number| number.chars().count() == 1 && "123456789¹²³".contains(number));
+        !is_device
+            && !name.ends_with(['.', ' '])
+            && !name.contains(|next: char| next < ' ' || "<>:\"|?*".contains(next))
+    }
+
     /// The variable that names the home folder.
     pub fn home_variable(self) -> &'static str {
         if self == Self::Windows { "USERPROFILE" } else { "HOME" }
@@ -220,6 +235,16 @@ mod tests {
         }
         for (path, expanded) in [("~/a", "/h/a"), ("~ann/a", "~ann/a"), (r"~\a", r"~\a"), ("/c/x", "/c/x")] {
             assert_eq!(Posix.expand(path, Some("/h")), expanded);
+        }
+    }
+
+    #[test]
+    fn windows_does_not_allow_devices_streams_or_a_final_dot() {
+        for name in ["NUL", "con.md", "Aux .tar.gz", "com1", "LPT².md", "AGENTS.md:x", "AGENTS.md.", ".. ", "a?"] {
+            assert!(!Windows.allows_name(name) && Posix.allows_name(name), "{name}");
+        }
+        for name in ["AGENTS.md", ".con", "console.md", "com", "com12", "a b", "项目"] {
+            assert!(Windows.allows_name(name), "{name}");
         }
     }
 
