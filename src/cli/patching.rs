@@ -82,7 +82,10 @@ fn git_apply(root: &str) -> String {
 }
 
 fn quoted(word: &str) -> String {
-    let is_plain = |next: char| next.is_alphanumeric() || "-_./:=%,+@".contains(next) || cfg!(windows) && next == '\\';
+    // Git Bash drops a backslash outside quotes. But in `cmd`, a final backslash would escape the closing quote.
+    let allows_backslash = cfg!(windows) && word.ends_with('\\');
+    let is_plain =
+        |next: char| next.is_alphanumeric() || "-_./:=%,+@".contains(next) || allows_backslash && next == '\\';
     match word {
         _ if !word.is_empty() && word.chars().all(is_plain) => word.to_owned(),
         _ if cfg!(windows) => format!("\"{word}\""),

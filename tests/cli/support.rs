@@ -237,11 +237,18 @@ impl Tree {
     }
 
     /// Equal before and after a run means that nothing was written.
-    #[cfg(unix)]
-    pub fn state(&self) -> Vec<(PathBuf, u64, i64, i64)> {
+    pub fn state(&self) -> Vec<(PathBuf, u64, (i64, i64))> {
+        #[cfg(unix)]
+        let changed = |metadata: &std::fs::Metadata| (metadata.ctime(), metadata.ctime_nsec());
+        // Windows may update a folder's time late, so only the times of files are compared.
+        #[cfg(windows)]
+        let changed = |metadata: &std::fs::Metadata| {
+            let time = std::os::windows::fs::MetadataExt::last_write_time(metadata);
+            (if metadata.is_dir() { 0 } else { time as i64 }, 0)
+        };
         let entries = walkdir::WalkDir::new(&self.root).sort_by_file_name().into_iter().map(Result::unwrap);
         let with_metadata = entries.map(|entry| (entry.metadata().unwrap(), entry.into_path()));
-        with_metadata.map(|(metadata, path)| (path, metadata.size(), metadata.ctime(), metadata.ctime_nsec())).collect()
+        with_metadata.map(|(metadata, path)| (path, metadata.len(), changed(&metadata))).collect()
     }
 
     pub fn portable(&self, text: &str) -> String {
