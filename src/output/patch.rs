@@ -63,9 +63,10 @@ fn write_file(out: &mut String, old: &Side, new: &Side) {
         Some(_) => name,
     };
     *out += &format!("--- {}\n+++ {}\n", label(old, a), label(new, b));
-    // Use less context if it would show a secret. git needs at least one line of context.
-    let usual = hunks(&old_text, &new_text, 3);
-    *out += &if secrets::hide(&usual) == usual { usual } else { hunks(&old_text, &new_text, 1) };
+    // Use less context if the file may hold a secret. git needs at least one line of context.
+    let has_tables = from.ends_with(".json") && !secrets::in_json_tables(&old_text).is_empty();
+    let context = if has_tables || !secrets::find(&old_text).is_empty() { 1 } else { 3 };
+    *out += &hunks(&old_text, &new_text, context);
 }
 
 /// The text of one side. Only UTF-8 files are edited. Other files can only be renamed, which prints none of their text.

@@ -62,6 +62,28 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     secrets
 }
 
+/// The byte ranges of the strings in the `env` and `headers` objects of a JSON text. Any value there may be a secret,
+/// whatever its name. The text need not be valid JSON.
+pub fn in_json_tables(text: &str) -> Vec<Range<usize>> {
+    let (mut strings, mut open, mut name) = (Vec::new(), false, "");
+    let (mut start, mut is_escaped) = (None, false);
+    for (at, next) in text.char_indices() {
+        match (start, next) {
+            (Some(_), _) if is_escaped => is_escaped = false,
+            (Some(_), '\\') => is_escaped = true,
+            (Some(from), '"') => {
+                (start, name) = (None, &text[from..at]);
+                strings.extend(open.then_some(from..at));
+            }
+            (None, '"') => start = Some(at + 1),
+            (None, '{') => open = matches!(name, "env" | "headers"),
+            (None, '}') => (open, name) = (false, ""),
+            _ => {}
+        }
+    }
+    strings
+}
+
 fn ends_value(next: char) -> bool {
     next.is_whitespace() || "\"'`;|<>，。".contains(next)
 }

@@ -288,6 +288,40 @@ fn a_secret_stays_out_of_the_patch() {
 }
 
 #[test]
+fn the_values_in_your_own_settings_stay_out_of_the_patch() {
+    let (file, args) = ("home/.pi/agent/mcp.json", ["files", "--patch-root", "~"]);
+    let tree = repository(&[("repo/AGENTS.md", "Be kind.\n")]);
+    let server = |body: &str| format!("{{\"mcpServers\": {{\"a\": {{\n{body}\n}}}}}}\n");
+    for values in [
+        r#""env": {"A": "}\"", "DB": "quince"}"#,
+        "\"headers\": {\n\"X-Shop\": \"quince\"}",
+        "\"args\": [\"--token\",\n\"quince42\"]",
+    ] {
+        tree.write(file, &server(&format!("\"command\": \"till\",\n{values},\n\"cwd\": \".\",")));
+        assert_eq!(patch(&tree, &args).says("would show a secret").out, "", "{values}");
+        tree.write(file, &server(&format!("{values},\n\"command\": \"till\",\n\"timeout\": 9,\n\"cwd\": \".\",")));
+        assert!(!apply_in(&tree, "home", &args).out.contains("quince"), "{values}");
+        assert!(read(&tree, file).ends_with("\"cwd\": \".\"\n}}}\n"));
+    }
+}
+
+#[test]
+fn a_fix_may_not_put_one_more_agent_over_the_limit() {
+    let tree = repository(&[("repo/AGENTS.md", &rules("quince", 20))]);
+    let args = ["check", "--harness", "all"];
+    tree.write("repo/CLAUDE.md", "Be kind to the people at the till.\n");
+    assert!(patch(&tree, &args).out.contains("+@AGENTS.md"));
+    let run = patch(&tree, &[&args[..], &["--max-prompt-tokens", "100"]].concat());
+    assert_eq!(run.says("prompt-too-large").out, "");
+}
+
+#[test]
+fn the_advice_on_a_frontmatter_line_is_not_masked_as_a_secret() {
+    let tree = repository(&[(SKILL, "---\ndescription: Pays\nstray\nname: till\n---\n")]);
+    assert!(tree.run(&["check", "--format", "json"]).out.contains("`field: value`"));
+}
+
+#[test]
 fn a_plan_edits_settings_in_place() {
     let (settings, kit) = ("home/.pi/agent/settings.json", "home/.pi/agent/npm/node_modules/kit");
     let tree = repository(&[

@@ -38,7 +38,7 @@ impl Problem {
 #[derive(Clone, Copy, Default)]
 pub struct Count {
     pub all: usize,
-    /// How many of the findings are warnings or errors.
+    /// How many of the findings are warnings or errors. A prompt that is too large counts once for each agent.
     pub serious: usize,
 }
 
@@ -64,7 +64,12 @@ struct Told {
 impl Observed {
     pub fn add_findings(&mut self, findings: &[Finding]) {
         for finding in findings {
+            // Each agent has its own prompt, so one more agent over the limit is a new problem.
+            let prompts = if finding.facts.folder().is_some() { finding.agents.len().max(1) } else { 1 };
             self.add_problem(Problem::of(finding), finding.severity);
+            if finding.severity > Severity::Note {
+                self.problems.entry(Problem::of(finding)).or_default().serious += prompts - 1;
+            }
         }
     }
 

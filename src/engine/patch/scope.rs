@@ -1,5 +1,7 @@
 //! Which files a patch may touch.
 
+use std::ops::Range;
+
 use crate::fix::Draft;
 use crate::harness;
 use crate::model::{Content, Edit, Fix, Origin};
@@ -71,23 +73,30 @@ fn of_text(edit: &Edit, disk: &Disk) -> Option<String> {
         Edit::Replace { range, .. } => {
             let start = old.get(..range.start)?.rmatch_indices('\n').nth(1).map_or(0, |(at, _)| at);
             let end = old.get(range.end..)?.match_indices('\n').nth(1).map_or(old.len(), |(at, _)| range.end + at);
-            &old[start..end]
+            start..end
         }
-        _ => old,
+        _ => 0..old.len(),
     };
-    [printed, edit.text()]
-        .iter()
-        .any(|text| has_secret(edit.path(), text))
-        .then(|| format!("the diff of {name} would show a secret"))
+    // Search the whole file, because the name that gives a secret away may be on a line that is not printed.
+    let mut hidden = secrets_in(edit.path(), old);
+    if edit.path().ends_with(".json") && disk.origin(edit.path(), Chooser::User) != Origin::Team {
+        hidden.extend(secrets::in_json_tables(old));
+    }
+    let is_printed = hidden.iter().any(|secret| secret.start < printed.end && printed.start < secret.end);
+    (is_printed || has_secret(edit.path(), edit.text())).then(|| format!("the diff of {name} would show a secret"))
 }
 
-/// Whether the text holds a secret. Prose is full of placeholders such as `key={id}` and `Bearer $TOKEN`, so in prose a
-/// value counts only if it has both letters and digits.
 pub fn has_secret(file: &str, text: &str) -> bool {
+    !secrets_in(file, text).is_empty()
+}
+
+/// The secrets in a file's text. Prose is full of placeholders such as `key={id}` and `Bearer $TOKEN`, so in prose a
+/// value counts only if it has both letters and digits.
+fn secrets_in(file: &str, text: &str) -> Vec<Range<usize>> {
     let looks_real = |value: &str| {
         value.contains(|next: char| next.is_ascii_digit())
             && value.contains(char::is_alphabetic)
             && !value.contains(['$', '{', '<', '('])
     };
-    secrets::find(text).into_iter().any(|value| !file.ends_with(".md") || looks_real(&text[value]))
+    secrets::find(text).into_iter().filter(|value| !file.ends_with(".md") || looks_real(&text[value.clone()])).collect()
 }

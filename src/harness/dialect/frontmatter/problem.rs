@@ -49,8 +49,8 @@ impl Problem {
             Self::ReservedStart(c) => (&format!("an unquoted value starts with `{c}`"), QUOTE_IT),
             Self::TextAfterValue => ("text follows the closing quote or bracket of a value", QUOTE_IT),
             Self::MissingColon => (
-                "a line is not of the form `key: value`",
-                "put a colon and a space after the key, or indent the line if it continues a value",
+                "a line is not of the form `field: value`",
+                "put a colon and a space after the field's name, or indent the line if it continues a value",
             ),
             Self::Misaligned => {
                 ("a line is not aligned with the keys or items before it", "indent it like the lines before it")

@@ -91,8 +91,8 @@ fn names_the_line_and_the_cause() {
     for (yaml, line, words) in [
         ("name: a\ndescription: Use when: asked", 3, "contains `: `"),
         ("description: a\n  b: c", 3, "contains `: `"),
-        ("name:a\ndescription: b", 2, "`key: value`"),
-        ("description: a\nb\nname: c", 3, "`key: value`"),
+        ("name:a\ndescription: b", 2, "`field: value`"),
+        ("description: a\nb\nname: c", 3, "`field: value`"),
         ("a: 1\nb: 2\na: 3", 4, "`a` appears twice"),
         ("m:\n\tk: v", 3, "tab"),
         ("m:\n    a: [1]\n  b: 2", 4, "not aligned"),
