@@ -58,6 +58,11 @@ pub fn common_causes(findings: &mut Vec<Finding>, repo: &Repo) {
     merge_by(findings, wording, same_mistake);
     let file = |finding: &Finding| of_rule(finding, "unexpanded-import").map(|()| finding.path().to_owned());
     merge_by(findings, file, same_mistake);
+    let original = |finding: &Finding| {
+        let is_whole = finding.locations.iter().all(|place| place.span.is_none());
+        of_rule(finding, "duplicate-text").filter(|()| is_whole).map(|()| finding.locations.last().cloned())
+    };
+    merge_by(findings, original, same_mistake);
     let pair = |finding: &Finding| {
         of_rule(finding, "duplicate-text")
             .map(|()| finding.locations.iter().map(|place| place.path.clone()).collect_vec())

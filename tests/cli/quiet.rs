@@ -85,3 +85,55 @@ fn a_readme_needs_no_frontmatter_and_no_link_goes_where_a_folder_is() {
     tree.run(&["files", "--approve", "--why", ".pi/skills/README.md"]).says("a README is not a skill");
     tree.run(&["files", "--harness", "claude-code", "--why", ".pi/skills/a/SKILL.md"]).says("is loaded in its place");
 }
+
+#[test]
+fn a_path_from_outside_a_build_output_and_a_pattern_are_not_dead() {
+    let text = "Edit `acme/shop/tap/brew.rb`.\n\nEdit `tap/old/tap/brew.rb`.\n\n`src/worker.js` is emitted by Vite.\n\n\
+                `src/worker.js` は出力名です。\n\nFences take `sh title=\"./a.examples.ts\"` or `./a.examples.ts`.\n";
+    let files = [("repo/AGENTS.md", text), ("repo/tap/brew.rb", ""), ("repo/src/worker.ts", ""), ("repo/b.ts", "")];
+    let expected = ["warning dead-reference repo/AGENTS.md:3", "note dead-reference repo/AGENTS.md:1"];
+    assert_eq!(Tree::new(&files).json(&["check"]).findings(), expected);
+}
+
+#[test]
+fn a_shadowed_digest_is_a_note_if_it_gives_the_loaded_file_the_last_word() {
+    for (line, severity) in [
+        ("If the two differ, AGENTS.md wins.", "note"),
+        ("如有冲突，以 AGENTS.md 为准。", "note"),
+        ("AGENTS.md is old; this file is authoritative.", "warning"),
+        ("AGENTS.md is not authoritative.", "warning"),
+    ] {
+        let digest = rules(20, "tax") + line;
+        let tree = Tree::new(&[("repo/AGENTS.md", "- Be brief.\n"), ("repo/CLAUDE.md", &digest)]);
+        assert_eq!(tree.json(&["check"]).findings(), [format!("{severity} shadowed-file repo/CLAUDE.md:1")], "{line}");
+    }
+}
+
+#[test]
+fn a_link_to_a_readme_of_one_line_is_a_note() {
+    let tree =
+        Tree::new(&[("repo/AGENTS.md", "- Be brief."), ("repo/README.md", "# Ledger\n\nA toy for tax season.\n")]);
+    tree.link("repo/CLAUDE.md", "README.md");
+    assert_eq!(tree.json(&["check"]).findings(), ["note shadowed-file repo/CLAUDE.md:3"]);
+}
+
+#[test]
+fn copies_of_one_file_are_one_finding_and_stubs_are_none() {
+    for (text, expected) in [(rules(20, "tax"), 1), ("Follow the GUIDE.md beside this file.".to_owned(), 0)] {
+        let tree = Tree::new(&[("repo/AGENTS.md", &text), ("repo/a/AGENTS.md", &text), ("repo/b/AGENTS.md", &text)]);
+        assert_eq!(tree.json(&["check"]).findings().len(), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_path_that_starts_with_a_variable_has_not_moved() {
+    let tree = Tree::new(&[("repo/AGENTS.md", "Read `API/design/events.md`."), ("repo/gateway/design/events.md", "")]);
+    assert_eq!(tree.json(&["check"]).findings(), ["note dead-reference repo/AGENTS.md:1"]);
+}
+
+#[test]
+fn nobody_starts_an_agent_in_the_folder_of_one_spec() {
+    let (root, own) = ("- Use pnpm.", "- Use yarn.");
+    let tree = Tree::new(&[("repo/AGENTS.md", root), ("repo/specs/AGENTS.md", own), ("repo/specs/7/AGENTS.md", own)]);
+    assert_eq!(tree.json(&["check"]).findings(), ["warning conflict repo/specs/AGENTS.md:1"]);
+}

@@ -9,7 +9,7 @@ use crate::platform::path;
 use crate::source::{Disk, Kind};
 
 /// Subfolders of these are samples. An instruction file directly in one is often about writing the samples.
-const COLLECTIONS: [&str; 7] = ["example", "examples", "sample", "samples", "demo", "demos", "prompts"];
+const COLLECTIONS: [&str; 8] = ["example", "examples", "sample", "samples", "demo", "demos", "prompts", "specs"];
 
 const MATERIAL: [&str; 23] = [
     "template",

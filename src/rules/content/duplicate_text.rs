@@ -28,6 +28,7 @@ const PASSAGE_BYTES: usize = 500;
 /// How many consecutive lines may differ inside a repeated passage.
 const GAP: usize = 3;
 const COSTLY_TOKENS: usize = 100;
+const STUB_BYTES: usize = 300;
 
 struct Lines {
     whole: u64,
@@ -56,8 +57,11 @@ struct Repeat {
 }
 
 fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
-    // Skip files that contain only `@path` imports. Their text is the same, but they import different files.
-    let has_text = |document: &Document| document.text.split_whitespace().any(|word| !word.starts_with('@'));
+    // Skip files that only import or name another file. Their text is the same, but they lead to different files.
+    let has_text = |document: &Document| {
+        let is_stub = document.text.len() <= STUB_BYTES && document.text.contains(".md");
+        !is_stub && document.text.split_whitespace().any(|word| !word.starts_with('@'))
+    };
     let files: Vec<(&Entry, &Document)> = stack.instructions().filter(|(_, document)| has_text(document)).collect();
     let lines: Vec<_> = files.iter().map(|(_, document)| document.derived(Lines::of)).collect();
     let name = |file: usize| context.repo.show(&files[file].0.path);

@@ -155,7 +155,10 @@ fn looks_random(value: &str, least_length: usize) -> bool {
     }
     let class = |byte: u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase());
     let runs = value.bytes().filter(u8::is_ascii_alphanumeric).map(class).dedup().count();
-    runs >= (value.len() / 4).max(5) && value.bytes().any(|byte| byte.is_ascii_digit())
+    // The capital that starts a word is no sign of chance: `GreenApple77`.
+    let starts_word = |part: &&[u8]| part[0].is_ascii_uppercase() && part[1..].iter().all(u8::is_ascii_lowercase);
+    let words = value.as_bytes().windows(4).filter(starts_word).count();
+    runs - words >= (value.len() / 4).max(5) && value.bytes().any(|byte| byte.is_ascii_digit())
 }
 
 #[cfg(test)]
@@ -193,6 +196,7 @@ mod tests {
             "postgres://app:§@localhost/shop and redis://app:§@cache:6379",
             "password: admin2024",
             "Password: Test1234!",
+            "password: 'StrongPass42x!'",
             "TOKEN=ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx1",
             "API_KEY=your-api-key-v2-goes-here",
             "NEXT_PUBLIC_API_KEY=§§",

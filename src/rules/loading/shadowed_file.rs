@@ -16,8 +16,8 @@ pub static RULE: Rule = Rule {
     summary: "An instruction file is ignored because another file takes precedence",
     why: "When a folder has several instruction files, an agent may load one and silently ignore the rest. Links, \
           copies, stubs and short summaries of the loaded file are not reported. It is only a note for a complete \
-          override, for a file that refers to the loaded file and adds to it, and for a file that the model is told to \
-          read.",
+          override, for a file that refers to the loaded file and adds to it or gives it the last word, and for a \
+          file that the model is told to read.",
     example: &["AGENTS.md:  - Use pnpm.", "CLAUDE.md:  - Run the tests before each commit.   <- never sent"],
     fix: "Move the rules into the file that is loaded, or remove the loaded file.",
     check: Check::Stack(check),
@@ -75,7 +75,13 @@ fn judge(entry: &Entry, stack: &Stack, context: &Context) -> Option<Finding> {
         let has_no_rules = own.iter().filter(|line| is_list_item(line)).all(|(_, line)| line.contains(".md"));
         let is_signpost =
             own.len() <= SIGNPOST_LINES && (is_pointer || has_no_rules && signposts::leads_to_known(lost, stack));
-        is_signpost || lost.lf_text().lines().any(imports) || signposts::is_pointed_at(entry, stack)
+        let is_caption =
+            own.len() == 1 && has_no_rules && entry.link_target.as_deref().is_some_and(size::is_for_people);
+        is_signpost
+            || is_caption
+            || signposts::defers_to(lost, winner_name)
+            || lost.lf_text().lines().any(imports)
+            || signposts::is_pointed_at(entry, stack)
     };
     let places = vec![Location::line(&entry.path, lost, own[0].0), Location::file(&winner.path).labelled("wins")];
     let name = context.repo.show(&entry.path);

@@ -72,12 +72,17 @@ const EVERY_FOLDER: [&str; 12] = [
     "各",
 ];
 
+/// Phrases that say that a file has the last word.
+const RULING: [&str; 7] =
+    ["source of truth", "canonical", "authoritative", "wins", "takes precedence", "为 准", "权 威"];
+
 /// The Markdown files that a document names.
 struct Citations(Vec<Citation>);
 
 struct Citation {
     written: String,
     points: bool,
+    rules: bool,
     is_for_every_folder: bool,
 }
 
@@ -110,11 +115,23 @@ impl Citations {
             citations.push(Citation {
                 written: text[start..end].to_owned(),
                 points,
+                rules: is_said_to_rule(after),
                 is_for_every_folder: has(&EVERY_FOLDER),
             });
         }
         Self(citations)
     }
+}
+
+/// Whether the words right after a file's name give that file the last word.
+fn is_said_to_rule(after: &str) -> bool {
+    let clause = spell(after.split([',', ';', '.', '，', '；', '。']).next().unwrap_or_default());
+    !clause.contains(" not ") && RULING.iter().any(|phrase| clause.contains(&format!(" {phrase} ")))
+}
+
+/// Whether `lost` says that the loaded file has the last word. It is then a digest, written for other agents.
+pub fn defers_to(lost: &Document, winner_name: &str) -> bool {
+    citations(lost).0.iter().any(|citation| citation.rules && citation.written.trim_start_matches("./") == winner_name)
 }
 
 /// Returns the words and Chinese characters of the text, with a space on both sides of each.

@@ -74,6 +74,12 @@ fn of_name(claim: &Claim, stance: Stance, has_subject: bool) -> Option<Strength>
         // A command shows its tool in use, but "never run `npm run dev`" does not ban npm.
         return (stance != Stance::Against).then_some(if is_ordered { Strength::Label } else { Strength::Practice });
     }
+    // "`any` must never be exposed" limits the value. It does not require it.
+    let rest = &sentence.words[name.end..claim.clause.end];
+    let is_limited = rest.windows(2).any(|pair| pair[0].cover & MUST != 0 && pair[1].cues & NOT != 0);
+    if is_limited && stance != Stance::Against && claim.governor() & (MUST | USE) == 0 {
+        return None;
+    }
     if is_ordered || stance == Stance::Against {
         return Some(Strength::Rule);
     }

@@ -64,7 +64,8 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
     let is_in_subfolder =
         |file: &String| places.iter().any(|place| path::parent(place) == path::parent(path::parent(file)));
     let has_siblings = among_its_kind.is_some() || namesake.as_ref().is_some_and(is_in_subfolder);
-    let has_moved = namesake.as_ref().is_some_and(|file| is_same_file(&parts, file));
+    let has_moved =
+        namesake.as_ref().is_some_and(|file| is_same_file(&parts, file) && !is_from_outside(&parts, file, now));
     let new_place = among_its_kind.and_then(|place| with_other_ending(place, now)).or(namesake);
     let is_source = ending(name).is_some_and(|ending| SOURCE_ENDINGS.contains(&ending));
     let is_document = ending(name) == Some("md");
@@ -97,6 +98,15 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
 fn is_same_file(parts: &[&str], namesake: &str) -> bool {
     let [.., folder, name] = parts else { return false };
     path::name(path::parent(namesake)) == *folder || name.matches(['-', '_']).count() >= 2
+}
+
+/// Whether the path may start with the repository's own name (`acme/shop/src/a.ts` for `src/a.ts`), or with a variable
+/// or an abbreviation (`ROOT/src/a.ts`).
+fn is_from_outside(parts: &[&str], namesake: &str, now: &Tree) -> bool {
+    let repo = &now.disk.repo;
+    let is_variable = parts[0].bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
+    let has_prefix = parts.join("/").ends_with(&format!("/{}", repo.relative(namesake)));
+    (is_variable || has_prefix) && !now.has(&path::join(&repo.root, parts[0]))
 }
 
 /// Whether the path's top folder exists but its file name appears nowhere. For `tests/unit/a.ts`, `tests` must exist,
