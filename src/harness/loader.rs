@@ -163,7 +163,7 @@ impl<'disk> Loader<'disk> {
             let skip = Skip::new(Cause::LeavesRepository, reason, "Replace the link with a real file.");
             self.skip(&escape.link, role, Scope::Project, skip);
         }
-        if self.disk.is_sealed() && !is_credentials_file(path::name(file)) && self.disk.is_link(file) {
+        if self.disk.is_sealed() && self.disk.is_link(file) && !is_credentials_file(path::name(file)) {
             self.note_credentials("link", || Location::file(file), file);
         }
         self.stack.diagnostics.misreadings.extend(super::broken_link::diagnose(self.disk, file, kind, role));

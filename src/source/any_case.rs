@@ -111,6 +111,10 @@ impl Disk {
 
     /// The path with each name in the letter case that it has on the disk. Links stay as they are.
     pub fn as_written(&self, file: &str) -> String {
+        self.answers.spellings.get(file, || self.respell(file))
+    }
+
+    fn respell(&self, file: &str) -> String {
         if file.len() <= self.repo.root.len() || !self.repo.contains(file) {
             return file.to_owned();
         }

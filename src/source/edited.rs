@@ -130,6 +130,7 @@ impl Disk {
             link_steps: AtomicUsize::new(0),
             resolved: Memo::default(),
             listings: Memo::default(),
+            answers: Default::default(),
             documents: Arc::new(self.documents.copy_if(|file| !changes.files.contains_key(file))),
             any_case: Default::default(),
             ..*self

@@ -30,7 +30,7 @@ pub use watched::Watch;
 
 use crate::limits;
 use crate::memo::Memo;
-use crate::model::{Document, Escape};
+use crate::model::{Document, Escape, Origin};
 use crate::platform::{self, MAX_PATH, path};
 use crate::repo::Repo;
 use ignores::Ignores;
@@ -100,8 +100,18 @@ pub struct Disk {
     link_steps: AtomicUsize,
     resolved: Memo<Arc<Resolved>>,
     listings: Memo<Result<Arc<[Child]>, ReadError>>,
+    answers: Answers,
     documents: Arc<Memo<Result<Arc<Document>, ReadError>>>,
     any_case: OnceLock<Box<Disk>>,
+}
+
+/// Cached answers about single paths. In a monorepo, a thousand folders ask the same about each of the root's skills.
+#[derive(Default)]
+struct Answers {
+    is_link: Memo<bool>,
+    spellings: Memo<String>,
+    /// One cache for each [`Chooser`].
+    origins: [Memo<Origin>; 2],
 }
 
 impl Disk {
@@ -120,6 +130,7 @@ impl Disk {
             link_steps: AtomicUsize::new(0),
             resolved: Memo::default(),
             listings: Memo::default(),
+            answers: Answers::default(),
             documents: Arc::default(),
             any_case: OnceLock::new(),
         };
@@ -182,8 +193,11 @@ impl Disk {
     }
 
     pub fn is_link(&self, file: &str) -> bool {
-        let folder = self.resolve(path::parent(file));
-        folder.kind == Kind::Folder && self.node(&path::join(&folder.real, path::name(file))) == Ok(Some(Node::Link))
+        self.answers.is_link.get(file, || {
+            let folder = self.resolve(path::parent(file));
+            folder.kind == Kind::Folder
+                && self.node(&path::join(&folder.real, path::name(file))) == Ok(Some(Node::Link))
+        })
     }
 
     /// A folder's entries, sorted by bytes. Empty if the path is not a folder.

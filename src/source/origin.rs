@@ -16,6 +16,10 @@ pub enum Chooser {
 
 impl Disk {
     pub fn origin(&self, file: &str, chooser: Chooser) -> Origin {
+        self.answers.origins[chooser as usize].get(file, || self.decide_origin(file, chooser))
+    }
+
+    fn decide_origin(&self, file: &str, chooser: Chooser) -> Origin {
         let resolved = self.resolve(file);
         let real = &self.written(&resolved.real);
         if self.holds_credentials(file) || self.holds_credentials(real) {
