@@ -29,6 +29,11 @@ mod testing;
 mod text;
 mod wildcard;
 
+/// A run makes many small allocations on several threads, which the system's allocator handles slowly.
+#[cfg(not(fuzzing))]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     cli::run()
 }

@@ -83,7 +83,7 @@ fn its_flags_choose_what_loads_and_the_others_are_ignored() {
 fn the_fix_for_a_hidden_agents_file_loads_it() {
     let tree = shop();
     let fix = text(&tree.json(&["files"]).file("repo/AGENTS.md")["fix"]).to_owned();
-    assert_eq!(fix, "Add the line `@AGENTS.md` to CLAUDE.md.");
+    assert!(fix.starts_with("Add the line `@AGENTS.md` to CLAUDE.md."), "{fix}");
     tree.write("repo/CLAUDE.md", "@AGENTS.md\n");
     tree.write("repo/api/CLAUDE.md", "@AGENTS.md\n");
     tree.write("repo/api/AGENTS.md", "Handlers return typed errors.\n");

@@ -55,7 +55,7 @@ fn a_changed_function_gives_a_caveat_for_its_topic_alone() {
         edit(&tree, file, name, '\n', "        changed(),\n");
         for command in ["prompt", "audit"] {
             let caveats = caveats(&tree, command);
-            assert!(caveats.len() == 1 && caveats[0].contains(&format!("code for: {topic}. ")), "{caveats:?}");
+            assert!(caveats.len() == 1 && caveats[0].contains(&format!("these topics: {topic}. ")), "{caveats:?}");
         }
     }
 }

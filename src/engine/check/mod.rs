@@ -139,6 +139,8 @@ pub fn run_on(input: Input, choice: &Choice, options: &Options) -> Result<Report
         unchecked: coverage::unchecked(&launches, (&now.walk, &now.disk), &policy, &selection, &files),
         passed,
     };
+    // Freeing the stacks takes about as long as printing the report, so another thread does it.
+    rayon::spawn(move || drop((surveys, now, before)));
     let mut report = launches[0].report(Body::Check(checked));
     (report.files, report.findings) = (files, findings);
     report.patch = patch;
