@@ -47,6 +47,13 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    pub const ONLY_SEARCHED: &str = "this code was searched only for three hostile behaviors";
+
+    /// The files that were not read at all. The closing line of a report already says that code is only searched.
+    pub fn wholly_unread(&self) -> impl Iterator<Item = &Item> {
+        self.not_read.iter().filter(|item| item.text != Self::ONLY_SEARCHED)
+    }
+
     pub const NOTHING_READ: &str = "The audit read no file, so it says nothing about this folder's content.";
 }
 

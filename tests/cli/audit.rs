@@ -361,7 +361,8 @@ fn the_files_that_commands_run_are_searched() {
         tree.write(&format!("repo/{file}"), "");
     }
     let report = tree.json(&["audit", "--harness", "claude-code"]);
-    assert!(list(&report["audit"]["not_read"]).is_empty());
+    let reasons: Vec<_> = list(&report["audit"]["not_read"]).iter().map(|item| text(&item["text"])).collect();
+    assert_eq!(reasons, ["this code was searched only for three hostile behaviors"; 7]);
     let paths =
         list(&report["audit"]["read"]).iter().map(text).filter(|path| !path.ends_with("json") && !path.ends_with("md"));
     let mut files: Vec<_> = paths.filter_map(|path| path.rsplit("/repo/").next()).collect();

@@ -153,3 +153,16 @@ fn task_files_in_utf16_are_read_like_any_other() {
     save("repo/Makefile", "lint:\r\n");
     assert_eq!(findings(), warnings([]));
 }
+
+#[test]
+fn a_skill_s_sample_script_is_not_dead_and_a_module_may_have_become_a_folder() {
+    let tree = Tree::new(&[
+        ("repo/AGENTS.md", "Fares are in `src/fares.ts`.\n"),
+        ("repo/src/fares/index.ts", ""),
+        ("repo/src/main.ts", ""),
+        ("repo/ship.sh", ""),
+        ("repo/.agents/skills/a/SKILL.md", &(skill("a") + "\n```sh\n./wait-for-health.sh\n```\n")),
+    ]);
+    assert_eq!(tree.json(&["check"]).findings(), warnings([1]));
+    tree.run(&["check"]).says("It may now be src/fares/index.ts");
+}

@@ -56,12 +56,14 @@ pub fn new(survey: &Survey, launch: &Launch) -> Verdict {
     }
 }
 
-/// Moves the code that was searched from the files that were not read to those that were.
+/// Counts the code that was searched as read. It stays in `not_read` with a new reason, since only a part is judged.
 pub fn count_as_read(verdict: &mut Verdict, searched: &FxHashSet<String>) {
-    let is_searched =
-        |item: &mut Item| item.text == NOT_SEARCHED && item.place.iter().any(|place| searched.contains(&place.path));
-    let files = verdict.not_read.extract_if(.., is_searched).filter_map(|item| Some(item.place?.path));
-    verdict.read = verdict.read.drain(..).chain(files).unique().collect();
+    for item in verdict.not_read.iter_mut().filter(|item| item.text == NOT_SEARCHED) {
+        let Some(place) = item.place.as_ref().filter(|place| searched.contains(&place.path)) else { continue };
+        verdict.read.push(place.path.clone());
+        item.text = Verdict::ONLY_SEARCHED.to_owned();
+    }
+    verdict.read = verdict.read.drain(..).unique().collect();
 }
 
 fn capability(capability: &Capability) -> Item {

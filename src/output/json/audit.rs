@@ -17,6 +17,7 @@ pub struct Audit<'a> {
     pub other_agents: Vec<Item<'a>>,
     pub folders: usize,
     pub read: &'a [String],
+    /// Also has the code that was only searched for hostile behavior, which is in `read` too.
     pub not_read: Vec<Item<'a>>,
     /// What would happen if the folder were installed as a skill, package, plugin or marketplace. Only in the first
     /// verdict.

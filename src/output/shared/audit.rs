@@ -43,7 +43,7 @@ pub fn opening(verdicts: &[Verdict], report: &Report) -> Vec<String> {
 
 pub fn closing(verdicts: &[Verdict], report: &Report) -> Vec<String> {
     let mut reasons = indexmap::IndexMap::<_, Vec<_>>::new();
-    for item in verdicts.iter().flat_map(|verdict| &verdict.not_read).unique() {
+    for item in verdicts.iter().flat_map(Verdict::wholly_unread).unique() {
         reasons.entry(&item.text).or_default().extend(item.place.as_ref().map(|place| &place.path));
     }
     let mut list = String::new();

@@ -117,7 +117,7 @@ fn not_read(screen: &mut Screen, report: &Report, verdicts: &[Verdict], alarms: 
     for (finding, place) in alarms.iter().filter_map(|finding| Some((finding, finding.locations.first()?))) {
         named.extend([(&place.path, None), (&place.path, place.line.filter(|_| finding.facts == Facts::Unread))]);
     }
-    let items = verdicts.iter().flat_map(|verdict| &verdict.not_read).unique();
+    let items = verdicts.iter().flat_map(Verdict::wholly_unread).unique();
     let placed = items.filter_map(|item| Some((&item.text, item.place.as_ref()?)));
     let reasons = places::grouped(placed.filter(|(_, place)| !named.contains(&(&place.path, place.line))));
     if !reasons.is_empty() {

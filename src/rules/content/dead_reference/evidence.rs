@@ -73,7 +73,8 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
         // A link that starts with `/` or has no file extension may be the URL of a web page.
         Form::Link if written.starts_with('/') => has_siblings,
         Form::Link => ending(written).is_some() || written.ends_with('/'),
-        Form::Script => is_source && has_siblings,
+        // In a skill, `./run.sh` is often a sample script of whatever project uses the skill.
+        Form::Script => is_source && has_siblings && (!citing.is_skill || parts.len() > 1 || new_place.is_some()),
         Form::Word => false,
         Form::Code if is_source && has_siblings || has_moved && (is_source || is_document) => true,
         Form::Code if parts.iter().any(|part| OUTPUTS.contains(part)) => false,
@@ -149,11 +150,13 @@ fn is_among_its_kind(place: &str, now: &Tree) -> bool {
     now.children(path::parent(place)).iter().take(SIBLINGS).any(|child| ending(&child.name).is_some_and(is_alike))
 }
 
-/// Finds a file with the same path but another JavaScript or TypeScript extension: `api.ts` for `api.js`.
+/// Finds the same JavaScript or TypeScript module under another name: `api.ts` or `api/index.js` for `api.js`.
 fn with_other_ending(place: &str, now: &Tree) -> Option<String> {
     let own = ending(place)?;
     let others = KINDS[0].iter().filter(|_| KINDS[0].contains(&own));
-    others.map(|other| format!("{}{other}", &place[..place.len() - own.len()])).find(|file| now.has(file))
+    let stem = &place[..place.len() - own.len() - 1];
+    let index = path::join(stem, "index");
+    others.flat_map(|other| [format!("{stem}.{other}"), format!("{index}.{other}")]).find(|file| now.has(file))
 }
 
 /// Searches the base folders for this name, nearest first. Returns the match, or `None` if there are several.

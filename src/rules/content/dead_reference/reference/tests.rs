@@ -59,6 +59,9 @@ fn the_words_around_a_reference_say_whether_it_exists() {
         ("請先創建 `a/b.rs`。", Claim::None),
         ("Never guess; read `a/b.rs`.", Claim::Unclear),
         ("Add routes to `a/b.rs`.", Claim::Unclear),
+        ("Record lasting decisions in `a/b.rs`.", Claim::Unclear),
+        ("The entry point is typically `a/b.rs`.", Claim::Unclear),
+        ("对话框：`a/b.rs`（预留）", Claim::Unclear),
         ("## Planned\n\n- `a/b.rs` holds fares.", Claim::Unclear),
     ] {
         let start = text.find("a/b.rs").unwrap();
