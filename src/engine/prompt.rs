@@ -36,15 +36,22 @@ pub fn run(choice: &Choice, folder: &Path, tokenizer: Tokenizer, summary: Option
     let by = launch.harness.profile().advice.trust;
     let with_trust = (withheld > 0).then_some(TrustGain { by, files: withheld, tokens });
     let counted = counted.swap_remove(0);
-    let summary = match summary {
+    let other_request = match summary {
         None => None,
+        Some(Basis::Rebuilt) => {
+            request::complete(&launch, &disk, &mut stack, &counted.request).map(|(request, _)| request)
+        }
         Some(basis) => {
             let whole = request::whole(&launch, &disk, &mut stack, basis, tokenizer)?;
             (builder, outline_notice, last_session) = (whole.builder, whole.outline_notice, whole.last_session);
-            let counted = Counted::new(whole.request, tokenizer);
-            Some(Box::new(Summary { owners: budget::owners(&launch, &disk, &stack, &counted).0, counted }))
+            Some(whole.request)
         }
     };
+    let summary = summary.map(|_| {
+        let other = other_request.map(|request| Counted::new(request, tokenizer));
+        let (owners, _) = budget::owners(&launch, &disk, &stack, other.as_ref().unwrap_or(&counted));
+        Box::new(Summary { owners, counted: other })
+    });
     let body = Body::Prompt { counted, with_trust, last_session, summary };
     Ok(launch.report(body).about(stack, findings).rendered(builder, outline_notice))
 }

@@ -41,20 +41,25 @@ pub fn whole(launch: &Launch, disk: &Disk, stack: &mut Stack, basis: &Basis, tok
         return Ok(Whole { request, builder, outline_notice: None, session, lenders: Vec::new(), last_session: None });
     }
     let Rendered { mut requests, builder, outline_notice } = launch.harness.render(&[stack]);
-    let (mut request, mut lenders) = (requests.swap_remove(0), Vec::new());
-    let last_session = last_session(launch, disk, &request, tokenizer);
-    if let Some(sessions) = launch.harness.sessions().ok().filter(|_| !stack.diagnostics.until_recorded.is_empty()) {
-        let completion = sessions.complete(&mut Loader::new(disk, &launch.cwd, None), stack, &request);
-        let diagnostics = &mut stack.diagnostics;
-        if let Some(completed) = completion.request {
-            let answered = std::mem::take(&mut diagnostics.until_recorded);
-            diagnostics.caveats.retain(|caveat| !answered.contains(caveat));
-            (request, lenders) = (completed, completion.sessions);
-        }
-        diagnostics.caveats.extend(completion.caveats);
-        diagnostics.is_text_missing |= completion.is_text_missing;
-    }
+    let rebuilt = requests.swap_remove(0);
+    let last_session = last_session(launch, disk, &rebuilt, tokenizer);
+    let (request, lenders) = complete(launch, disk, stack, &rebuilt).unwrap_or((rebuilt, Vec::new()));
     Ok(Whole { request, builder, outline_notice, session: None, lenders, last_session })
+}
+
+/// Adds to a rebuilt request what sessions recorded of extensions and MCP servers, and updates the stack's caveats.
+/// Returns the new request and the sessions that were used, or `None` if no session was used.
+pub fn complete(launch: &Launch, disk: &Disk, stack: &mut Stack, rebuilt: &Request) -> Option<(Request, Vec<String>)> {
+    let sessions = launch.harness.sessions().ok().filter(|_| !stack.diagnostics.until_recorded.is_empty())?;
+    let completion = sessions.complete(&mut Loader::new(disk, &launch.cwd, None), stack, rebuilt);
+    let diagnostics = &mut stack.diagnostics;
+    if completion.request.is_some() {
+        let answered = std::mem::take(&mut diagnostics.until_recorded);
+        diagnostics.caveats.retain(|caveat| !answered.contains(caveat));
+    }
+    diagnostics.caveats.extend(completion.caveats);
+    diagnostics.is_text_missing |= completion.is_text_missing;
+    Some((completion.request?, completion.sessions))
 }
 
 /// Reads a recorded request. If its session trusted the project, `stack` is replaced with the trusted stack.

@@ -215,8 +215,8 @@ pub struct Cost {
 }
 
 pub struct Summary {
-    /// The request, with what sessions recorded of extensions and MCP servers.
-    pub counted: Counted,
+    /// The request with what sessions recorded, or the one that was given. `None` if the rebuilt prompt is all we have.
+    pub counted: Option<Counted>,
     pub owners: Vec<Share>,
 }
 

@@ -22,8 +22,9 @@ use crate::report::{Body, Report};
 
 /// With `one_screen`, long lists in the prompt's summary are shortened.
 pub fn render(report: &Report, one_screen: bool) -> String {
-    if let Body::Prompt { last_session, summary: Some(summary), .. } = &report.body {
-        return prompt::summary_screen(report, &summary.counted, &summary.owners, *last_session);
+    if let Body::Prompt { counted, last_session, summary: Some(summary), .. } = &report.body {
+        let counted = summary.counted.as_ref().unwrap_or(counted);
+        return prompt::summary_screen(report, counted, &summary.owners, *last_session);
     }
     let mut screen = Screen::new();
     if !matches!(
