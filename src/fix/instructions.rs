@@ -8,8 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::passages::{gist, gists, kept_lines};
 use super::{Original, Workspace};
-use crate::harness::Homes;
-use crate::model::{Cause, Edit, Finding, Fix, Stack};
+use crate::model::{Cause, Edit, Finding, Fix, Homes, Stack};
 use crate::phrase;
 use crate::platform::path;
 use crate::rules::size::is_for_people;

@@ -18,8 +18,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use draft::Draft;
 pub use original::Original;
 
-use crate::harness::Homes;
-use crate::model::{Correction, Entry, Facts, Finding, Fix, Location, Origin, Stack};
+use crate::model::{Correction, Entry, Facts, Finding, Fix, Homes, Location, Origin, Stack};
 use crate::platform::path;
 use crate::source::{Chooser, Disk};
 

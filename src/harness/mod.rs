@@ -26,7 +26,6 @@ mod tiny_agent;
 mod user_setup;
 mod why;
 
-pub use crate::model::Homes;
 pub use interface::{
     Addition, Agent, Completion, Extent, FirstRequest, Flags, Given, GivenFlag, Harness, Need, Release, ReleaseFlag,
     Rendered, Session, Startup, Visit,

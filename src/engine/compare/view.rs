@@ -4,8 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::launch::Launch;
 use crate::fix::passages::gist;
-use crate::harness::Homes;
-use crate::model::{Cause, Document, Entry, FileKind, Stack};
+use crate::model::{Cause, Document, Entry, FileKind, Homes, Stack};
 use crate::report::compare::Status;
 use crate::source::Disk;
 

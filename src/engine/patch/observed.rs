@@ -7,8 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::launch::Launch;
 use crate::fix::passages::{gist, gists};
-use crate::harness::Homes;
-use crate::model::{Cause, Document, Facts, Finding, Severity, Stack};
+use crate::model::{Cause, Document, Facts, Finding, Homes, Severity, Stack};
 use crate::platform::path;
 use crate::report::TokenChange;
 use crate::rules::Job;
