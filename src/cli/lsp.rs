@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(choice: &Choice) -> Result<Outcome> {
-    crate::rules::warm_up();
+    crate::rules::warm_up(crate::rules::Job::Check);
     let was_shut_down = crate::lsp::serve(std::io::stdin(), &mut std::io::stdout().lock(), choice)?;
     Ok(Outcome::fails_if(!was_shut_down))
 }

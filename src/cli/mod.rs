@@ -88,6 +88,9 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch() -> Result<Outcome> {
+    // The threads start first, so that they are running by the time the command line is parsed.
+    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
+    rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).use_current_thread().build_global()?;
     let line = CommandLine::new(Cli::command);
     let parsed = line.parse()?;
     let cli = Cli::from_arg_matches(&parsed.matches).unwrap_or_else(|error| error.exit());
@@ -97,8 +100,6 @@ fn dispatch() -> Result<Outcome> {
     let choice =
         Choice { named: parsed.named(), implied: parsed.implied(), flags: &|agent| line.flags(&parsed, agent) };
 
-    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
-    rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).use_current_thread().build_global()?;
     match cli.command {
         Command::Prompt(args) => prompt::run(&args, &choice),
         Command::Files(args) => files::run(&args, &choice),

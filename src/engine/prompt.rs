@@ -17,7 +17,7 @@ use crate::source::Disk;
 /// With `summary`, the report also has the whole request's tokens by owner. `summary` says where that request comes
 /// from.
 pub fn run(choice: &Choice, folder: &Path, tokenizer: Tokenizer, summary: Option<&Basis>) -> Result<Report> {
-    rules::warm_up();
+    rules::warm_up(Job::Inspect);
     let launch = choice.in_folder(folder, Need::Request)?;
     let disk = Disk::open(&launch.repo);
     let mut stack = launch.explain(&disk)?;

@@ -20,9 +20,13 @@ pub use rule::{Context, Job, Rule};
 pub use runner::{run, run_only, sort};
 
 /// Builds the rules' tables on another thread, while this one is busy finding files.
-pub fn warm_up() {
-    rayon::spawn(|| {
+pub fn warm_up(job: Job) {
+    rayon::spawn(move || {
         content::conflict::warm_up();
-        security::scan::orders(&crate::model::Document::of_text("A"), security::scan::Format::Markdown);
+        // `check` searches only hidden text for orders, and most files have none.
+        if job != Job::Check {
+            security::scan::orders(&crate::model::Document::of_text("A"), security::scan::Format::Markdown);
+        }
+        crate::budget::Tokenizer::default().warm_up();
     });
 }

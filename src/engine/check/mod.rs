@@ -85,7 +85,7 @@ struct Judged {
 }
 
 pub fn run(choice: &Choice, options: &Options) -> Result<Report> {
-    rules::warm_up();
+    rules::warm_up(Job::Check);
     let (repo, paths) = selection::repository(&options.paths)?;
     let disk = if options.staged { Disk::shared(&repo).at(Revision::staged(&repo)?) } else { Disk::shared(&repo) };
     run_on(Input { disk, working_tree: Disk::open(&repo), paths, is_wanted: &|_| true }, choice, options)

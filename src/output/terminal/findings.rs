@@ -3,6 +3,7 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use itertools::Itertools;
 use owo_colors::{OwoColorize, Style};
+use rayon::prelude::*;
 
 use super::screen::Screen;
 use crate::model::{Facts, Finding, Location, Quote, Severity};
@@ -29,8 +30,10 @@ pub fn show<'a>(
     where_else: &str,
 ) {
     let mut findings = findings.into_iter();
-    for finding in findings.by_ref().take(most) {
-        one(screen, repo, finding);
+    let shown = findings.by_ref().take(most).collect_vec();
+    for part in shown.par_iter().map(|finding| one(screen.blank(), repo, finding)).collect::<Vec<_>>() {
+        screen.gap();
+        screen.append(&part);
     }
     if let rest @ 1.. = findings.count() {
         screen.gap();
@@ -69,20 +72,19 @@ pub fn tally<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
     if parts.is_empty() { "no findings".to_owned() } else { parts.join(", ") }
 }
 
-fn one(screen: &mut Screen, repo: &Repo, finding: &Finding) {
+fn one(mut screen: Screen, repo: &Repo, finding: &Finding) -> Screen {
     let (level, colour) = match finding.severity {
         Severity::Error => (Level::ERROR, Style::new().red()),
         Severity::Warning => (Level::WARNING, Style::new().yellow()),
         Severity::Note => (Level::NOTE, Style::new().green()),
     };
     let lead = format!("{}[{}]:", finding.severity.name(), finding.rule);
-    screen.gap();
     screen.titled(&lead, colour.bold(), &finding.headline());
     for location in finding.locations.iter().take(PLACES_SHOWN) {
         let label = location.label.map(|label| format!(" ({label})")).unwrap_or_default();
         screen.hanging(&"  --> ".blue().to_string(), 6, &format!("{}{label}", place(repo, location)), Style::new());
         if let (Some(quote), Some(line)) = (&location.quote, location.line) {
-            source(screen, level.clone(), quote, line);
+            source(&mut screen, level.clone(), quote, line);
         }
     }
     if let Some(rest @ 1..) = finding.locations.len().checked_sub(PLACES_SHOWN) {
@@ -92,6 +94,7 @@ fn one(screen: &mut Screen, repo: &Repo, finding: &Finding) {
         screen.verbatim("      ", line, super::screen::diff_style(line));
     }
     screen.hanging(&"  fix: ".cyan().to_string(), 7, &finding.fix, Style::new());
+    screen
 }
 
 pub fn source(screen: &mut Screen, level: Level, quote: &Quote, line: usize) {

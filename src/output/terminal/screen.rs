@@ -41,6 +41,15 @@ impl Screen {
         Self { text: String::new(), width: platform::terminal_width().unwrap_or(80).clamp(48, 110), break_words: true }
     }
 
+    /// An empty screen with the same layout, to fill on another thread.
+    pub fn blank(&self) -> Self {
+        Self { text: String::new(), ..*self }
+    }
+
+    pub fn append(&mut self, part: &Self) {
+        self.text.push_str(&part.text);
+    }
+
     pub fn finish(self) -> String {
         self.text
     }

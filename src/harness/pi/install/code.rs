@@ -51,7 +51,10 @@ impl Table {
 
     fn items(&self, root: &str) -> Option<Vec<String>> {
         let code = source::read_text(&path::join(root, self.file)).ok()?;
-        let text = declaration(&code_lines(&code), self.name);
+        // The file may be long, so read only the statement that declares the constant.
+        let start = code[..code.find(&format!("const {} ", self.name))?].rfind('\n').map_or(0, |at| at + 1);
+        let length = ["];", "};"].iter().filter_map(|end| Some(code[start..].find(end)? + end.len())).min()?;
+        let text = declaration(&code_lines(&code[start..start + length]), self.name);
         let (_, value) = text.split_once(" = ")?;
         let items = value.strip_prefix(['[', '{'])?.strip_suffix(';')?.strip_suffix([']', '}'])?;
         Some(items.split(',').map(str::trim).filter(|item| !item.is_empty()).map(str::to_owned).collect())

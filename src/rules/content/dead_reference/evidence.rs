@@ -41,6 +41,16 @@ const OUTPUTS: [&str; 16] = [
     "worktrees",
 ];
 
+/// A quick test, before any lookup: whether `judge` could report this text.
+pub fn may_be_found(written: &str, form: Form) -> bool {
+    let is_bare = !written.trim_start_matches("./").trim_end_matches('/').contains('/');
+    match form {
+        Form::Word => false,
+        Form::Code => !is_bare || matches!(ending(written), Some("js" | "jsx")),
+        Form::Link | Form::Script => true,
+    }
+}
+
 /// Returns the details to report, or `None` if the evidence is too weak. `places` are the absolute paths that `written`
 /// may refer to. None of them exists.
 pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now: &Tree) -> Option<Missing> {

@@ -14,8 +14,9 @@ const COMPARED: usize = 20;
 /// Looks up a cited path. Returns `None` if there is nothing to report.
 pub fn look_up(written: &str, form: Form, citing: &Citing, states: &States) -> Option<Missing> {
     let (now, name) = (&states.now, written.trim_end_matches('/').rsplit('/').next()?);
-    // A bare word is reported only if this change removed it.
-    if form == Form::Word && states.before.as_ref().is_none_or(|before| before.namesakes(name).paths.is_empty()) {
+    // Most words are not paths. They are reported only if this change removed a file of that name.
+    if !evidence::may_be_found(written, form)
+        && states.before.as_ref().is_none_or(|before| before.namesakes(name).paths.is_empty()) {
         return None;
     }
     if form != Form::Link && now.has_end(written) {
