@@ -15,6 +15,9 @@ use crate::repo::Repo;
 /// How many of the merged findings are listed below the one that replaces them.
 const LISTED: usize = 10;
 
+/// Up to this many findings with one cause stay apart, so that each has its own quote and fix.
+const MOST_APART: usize = 3;
+
 /// Merges findings about one file that agents reach through different symlinks. `real` resolves symlinks in a path.
 pub fn through_links(findings: Vec<Finding>, repo: &Repo, real: impl Fn(&str) -> String) -> Vec<Finding> {
     let mut groups = IndexMap::<_, Vec<Finding>>::new();
@@ -68,6 +71,19 @@ pub fn common_causes(findings: &mut Vec<Finding>, repo: &Repo) {
             .map(|()| finding.locations.iter().map(|place| place.path.clone()).collect_vec())
     };
     merge_by(findings, pair, |group| repeated_passages(group, repo));
+    let counts = findings.iter().filter_map(shared_cause).counts();
+    merge_by(findings, |finding| shared_cause(finding).filter(|cause| counts[cause] > MOST_APART), same_mistake);
+}
+
+/// The rule and the cause, for mistakes that tend to be repeated in many places.
+fn shared_cause(finding: &Finding) -> Option<(&'static str, String)> {
+    let cause = match (finding.rule, &finding.facts) {
+        ("dead-reference", Facts::Named(target)) => target,
+        ("wrong-case" | "dropped-file" | "dropped-skill", _) => finding.message.split_once(" not loaded: ")?.1,
+        ("broken-symlink" | "link-leaves-repo", _) => &finding.fix,
+        _ => return None,
+    };
+    Some((finding.rule, cause.to_owned()))
 }
 
 /// Replaces each group of two or more findings that have the same key, rule and severity.

@@ -26,6 +26,9 @@ fn each_kind_of_dead_reference_stands_beside_one_that_is_not() {
         ("Open https://a.example.invalid/Users/piet/a.", false),
         ("`docs/old.md` → `docs/a.md`", false),
         ("`src/old.ts` 曾经很长。", false),
+        ("Load tests are in `docs/load/`.", false),
+        ("Progress is in `docs/state.md`.", false),
+        ("Run `node ../src/start.js`.", false),
     ];
     let text: String = lines.iter().map(|(line, _)| format!("{line}\r\n\r\n")).collect();
     let tree = Tree::new(&[
@@ -136,4 +139,59 @@ fn nobody_starts_an_agent_in_the_folder_of_one_spec() {
     let (root, own) = ("- Use pnpm.", "- Use yarn.");
     let tree = Tree::new(&[("repo/AGENTS.md", root), ("repo/specs/AGENTS.md", own), ("repo/specs/7/AGENTS.md", own)]);
     assert_eq!(tree.json(&["check"]).findings(), ["warning conflict repo/specs/AGENTS.md:1"]);
+}
+
+#[test]
+fn a_file_that_opens_by_pointing_to_the_loaded_one_is_a_note() {
+    let addition = "Read AGENTS.md first.\n\n".to_owned() + &rules(20, "tax");
+    let tree = Tree::new(&[("repo/AGENTS.md", "- Be brief.\n"), ("repo/CLAUDE.md", &addition)]);
+    assert_eq!(tree.json(&["check"]).findings(), ["note shadowed-file repo/CLAUDE.md:3"]);
+}
+
+#[test]
+fn a_path_that_another_file_creates_or_that_has_a_template_is_not_dead() {
+    let tree = Tree::new(&[
+        ("repo/AGENTS.md", "Read `docs/brief.md`.\n\nRead `docs/team-release-notes.md`.\n\nRead `docs/gone.md`."),
+        ("repo/web/AGENTS.md", "Create `docs/brief.md` for each task."),
+        ("repo/docs/a.md", ""),
+        ("repo/templates/team-release-notes.md", ""),
+    ]);
+    assert_eq!(tree.json(&["check"]).findings(), ["warning dead-reference repo/AGENTS.md:5"]);
+}
+
+#[test]
+fn one_dead_path_in_many_files_is_one_warning() {
+    for (files, warnings) in [(3, 3), (4, 1)] {
+        let tree = Tree::new(&[("repo/docs/a.md", "")]);
+        (0..files).for_each(|at| tree.write(&format!("repo/p{at}/AGENTS.md"), "Read `docs/gone.md`."));
+        assert_eq!(tree.json(&["check"]).findings().len(), warnings);
+    }
+}
+
+#[test]
+fn a_dead_link_in_an_installed_skill_is_a_note() {
+    let text = |name| skill(name) + "\nRead [the guide](guide.md).\n";
+    let tree = Tree::new(&[
+        ("repo/skills-lock.json", r#"{"skills": {"theirs": {}}}"#),
+        ("repo/.agents/skills/ours/SKILL.md", &text("ours")),
+        ("repo/.agents/skills/theirs/SKILL.md", &text("theirs")),
+    ]);
+    let expected = ["warning", "note"].into_iter().zip(["ours", "theirs"]);
+    let expected =
+        expected.map(|(level, name)| format!("{level} dead-reference repo/.agents/skills/{name}/SKILL.md:8"));
+    assert_eq!(tree.json(&["check"]).findings(), expected.collect::<Vec<_>>());
+}
+
+#[test]
+fn a_dropped_skill_that_adds_little_is_a_note() {
+    let kept = skill("tax") + &rules(30, "tax");
+    for (lost, severity) in [
+        (skill("tax") + "Follow .pi/skills/tax/SKILL.md.", "note"),
+        (kept.clone() + "- Use the shell tool.", "note"),
+        (skill("tax") + &rules(30, "fare"), "warning"),
+    ] {
+        let tree = Tree::new(&[("repo/.pi/skills/tax/SKILL.md", &kept), ("repo/.agents/skills/tax/SKILL.md", &lost)]);
+        let expected = format!("{severity} skill-collision repo/.agents/skills/tax/SKILL.md");
+        assert_eq!(tree.json(&["check"]).findings(), [expected], "{lost}");
+    }
 }

@@ -1,6 +1,7 @@
 //! `check`: checks a repository against its policy, with the same result on every machine.
 
 pub mod coverage;
+mod installed;
 mod partial_clone;
 mod patches;
 mod samples;
@@ -196,6 +197,7 @@ fn judge(
     let real = |file: &str| Some(disk.real(file)).filter(|real| repo.contains(real)).unwrap_or_else(|| file.to_owned());
     let mut findings = rules::fold::through_links(rules::merge(by_agent, repo), repo, real);
     findings.extend(dead);
+    installed::soften(&mut findings, disk);
     findings.extend(snapshots::all_stale(launches, disk, policy, selection)?);
     let findings = rules::policy::apply(findings, policy, repo, matches!(selection, Selection::Everything));
     Ok(Judged { surveys, findings, sizes, passed_over })

@@ -89,7 +89,7 @@ impl Header {
             (Some(Error::Invalid { line, cause, fix }), _) => (
                 Location::line(file, document, *line),
                 format!("claude-code drops the whole frontmatter, so {loss}: {cause}"),
-                fix.as_str(),
+                *fix,
             ),
             (None, None) => return,
         };

@@ -68,7 +68,7 @@ pub fn read(loader: &mut Loader, file: &str, document: &Document) -> Result<Head
     let frontmatter = match &*parsed {
         Ok(frontmatter) => frontmatter,
         Err(Error::Invalid { line: number, cause, fix }) => {
-            return Err(drop(format!("its frontmatter is not valid YAML: {cause}"), &sentence(fix), line(*number)));
+            return Err(drop(format!("its frontmatter is not valid YAML: {cause}"), fix, line(*number)));
         }
         Err(Error::OverLimit(cost)) => {
             let (cause, fix) =
@@ -93,11 +93,6 @@ pub fn read(loader: &mut Loader, file: &str, document: &Document) -> Result<Head
         description: description.to_owned(),
         manual_only: manual_only.map(|field| line(field.line)),
     })
-}
-
-pub fn sentence(advice: &str) -> String {
-    let mut letters = advice.trim_end_matches('.').chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
 }
 
 fn why_no_description(document: &Document, frontmatter: &Frontmatter) -> (String, &'static str, usize) {

@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
     summary: "An instruction file is ignored because another file takes precedence",
     why: "When a folder has several instruction files, an agent may load one and silently ignore the rest. Links, \
           copies, stubs and short summaries of the loaded file are not reported. It is only a note for a complete \
-          override, for a file that refers to the loaded file and adds to it or gives it the last word, and for a \
+          override, for a file that refers to the loaded file and adds to it or puts it first, and for a \
           file that the model is told to read.",
     example: &["AGENTS.md:  - Use pnpm.", "CLAUDE.md:  - Run the tests before each commit.   <- never sent"],
     fix: "Move the rules into the file that is loaded, or remove the loaded file.",
@@ -130,6 +130,10 @@ fn rule_lines(document: &Document) -> impl Iterator<Item = (usize, &str)> {
     lines.filter(|(_, line)| {
         line.contains(char::is_alphanumeric) && !["#", "<!--", "```"].iter().any(|mark| line.starts_with(mark))
     })
+}
+
+pub fn is_near_copy(lost: &Document, kept: &Document) -> bool {
+    lines_not_in(lost, &[kept]).count() * COPY_RATIO < rule_lines(lost).count()
 }
 
 pub fn lines_not_in<'a>(lost: &'a Document, kept: &[&'a Document]) -> impl Iterator<Item = (usize, &'a str)> + use<'a> {

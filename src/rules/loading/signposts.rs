@@ -57,7 +57,11 @@ const DENYING: [&str; 15] = [
 ];
 
 /// Phrases that show that a file name means the file of that name in every folder.
-const EVERY_FOLDER: [&str; 12] = [
+const EVERY_FOLDER: [&str; 16] = [
+    "sub-directory",
+    "sub-directories",
+    "subfolders",
+    "per-directory",
     "nearest",
     "closest",
     "nested",
@@ -82,6 +86,7 @@ struct Citations(Vec<Citation>);
 struct Citation {
     written: String,
     points: bool,
+    /// Whether the file is said to have the last word, or the document opens by sending its reader there.
     rules: bool,
     is_for_every_folder: bool,
 }
@@ -89,6 +94,8 @@ struct Citation {
 /// Limits on the work for a hostile file.
 const MOST_CITATIONS: usize = 500;
 const REACH: usize = 200;
+
+const OPENING_BYTES: usize = 500;
 
 impl Citations {
     fn of(text: &str) -> Self {
@@ -115,7 +122,7 @@ impl Citations {
             citations.push(Citation {
                 written: text[start..end].to_owned(),
                 points,
-                rules: is_said_to_rule(after),
+                rules: is_said_to_rule(after) || points && start < OPENING_BYTES,
                 is_for_every_folder: has(&EVERY_FOLDER),
             });
         }
@@ -129,7 +136,7 @@ fn is_said_to_rule(after: &str) -> bool {
     !clause.contains(" not ") && RULING.iter().any(|phrase| clause.contains(&format!(" {phrase} ")))
 }
 
-/// Whether `lost` says that the loaded file has the last word. It is then a digest, written for other agents.
+/// Whether `lost` puts the loaded file first. It is then a digest or an addition, written for other agents.
 pub fn defers_to(lost: &Document, winner_name: &str) -> bool {
     citations(lost).0.iter().any(|citation| citation.rules && citation.written.trim_start_matches("./") == winner_name)
 }

@@ -2,8 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
+use super::shadowed_file;
 use crate::model::{Cause, Entry, FileKind, Finding, Location, MisreadingKind, Severity, Skill, Stack};
 use crate::phrase;
+use crate::platform::path;
 use crate::rules::reported::{misreadings, not_loaded, skipped_for};
 use crate::rules::rule::{Check, Context, LOADING, Rule};
 
@@ -89,12 +91,23 @@ pub static SKILL_COLLISION: Rule = Rule {
     severity: Severity::Warning,
     jobs: LOADING,
     summary: "Skills share a name",
-    why: "A name can refer to only one skill, so the others are dropped or cannot be called. It is only a note if no \
-          content is lost.",
+    why: "A name can refer to only one skill, so the others are dropped or cannot be called. It is only a note if the \
+          dropped skill is a copy or a near copy, or only points to the one that wins.",
     example: &["skills/review/SKILL.md:      name: review", "skills/review-old/SKILL.md:  name: review   <- dropped"],
     fix: "Give each skill a unique `name`, or remove the duplicates.",
     check: Check::Stack(skill_collision),
 };
+
+/// A file of up to this many bytes that cites the winner has no content of its own.
+const WRAPPER_BYTES: usize = 800;
+
+/// Whether the loser only points at the winner, or is the same project's variant of it for another agent.
+fn adds_little(loser: &Entry, winner: &Entry) -> bool {
+    let Some((lost, kept)) = loser.document.as_ref().zip(winner.document.as_ref()) else { return false };
+    let cited = format!("{}/{}", path::name(path::parent(&winner.path)), path::name(&winner.path));
+    let is_wrapper = lost.text.len() <= WRAPPER_BYTES && lost.text.contains(&cited);
+    loser.scope == winner.scope && (is_wrapper || shadowed_file::is_near_copy(lost, kept))
+}
 
 fn skill_collision(stack: &Stack, context: &Context) -> Vec<Finding> {
     let mut losers = FxHashMap::<&str, Vec<&Entry>>::default();
@@ -105,11 +118,12 @@ fn skill_collision(stack: &Stack, context: &Context) -> Vec<Finding> {
     let collision = |(winner, skill): (&Entry, &Skill)| {
         let losers = losers.get(winner.path.as_str())?;
         let are_copies = losers.iter().all(|loser| text(loser) == text(winner));
+        let is_harmless = are_copies || losers.iter().all(|loser| adds_little(loser, winner));
         let lost = losers.iter().map(|loser| Location::file(&loser.path).labelled("dropped"));
         let places = lost.chain([Location::file(&winner.path).labelled("wins")]).collect();
         let others = phrase::count(losers.len(), if are_copies { "identical skill" } else { "other skill" });
         let message = format!("{} takes the name `{}` from {others}", context.repo.show(&winner.path), skill.name);
-        Some(SKILL_COLLISION.finding(places, message).note_if(are_copies))
+        Some(SKILL_COLLISION.finding(places, message).note_if(is_harmless))
     };
     let both_listed = misreadings(&SKILL_COLLISION, MisreadingKind::SharedSkillName, stack);
     stack

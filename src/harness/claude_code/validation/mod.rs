@@ -15,11 +15,12 @@ use crate::text::is_one_of;
 use crate::text::json::Json;
 
 /// Keys that people put at the top of a settings file, where they do nothing, each with the fix.
-const MISPLACED_KEYS: [(&str, &str); 5] = [
+const MISPLACED_KEYS: [(&str, &str); 6] = [
     ("allow ask deny defaultMode additionalDirectories disableBypassPermissionsMode", "Move it into `permissions`."),
     ("allowedTools", "Move its rules to `permissions.allow`."),
     ("disallowedTools deniedTools blockedTools", "Move its rules to `permissions.deny`."),
     ("mcpServers", "Move the servers to .mcp.json, beside the .claude folder."),
+    ("agents", "Put each subagent in a Markdown file of its own, in .claude/agents."),
     (hooks::EVENTS, "Move it into `hooks`."),
 ];
 

@@ -65,7 +65,7 @@ pub enum Error {
     Invalid {
         line: usize,
         cause: String,
-        fix: String,
+        fix: &'static str,
     },
     OverLimit(OverLimit),
 }

@@ -34,7 +34,7 @@ pub(super) enum Problem {
     OverLimit(OverLimit),
 }
 
-const QUOTE_IT: &str = "put the whole value in quotes";
+const QUOTE_IT: &str = "Put the whole value in quotes.";
 
 impl Problem {
     pub(super) fn at(self, at: usize) -> Fault {
@@ -50,46 +50,46 @@ impl Problem {
             Self::TextAfterValue => ("text follows the closing quote or bracket of a value", QUOTE_IT),
             Self::MissingColon => (
                 "a line is not of the form `field: value`",
-                "put a colon and a space after the field's name, or indent the line if it continues a value",
+                "Put a colon and a space after the field's name, or indent the line if it continues a value.",
             ),
             Self::Misaligned => {
-                ("a line is not aligned with the keys or items before it", "indent it like the lines before it")
+                ("a line is not aligned with the keys or items before it", "Indent it like the lines before it.")
             }
-            Self::TabIndent => ("a line is indented with a tab", "indent with spaces"),
-            Self::LongKey => ("a key is longer than 1024 characters", "shorten the key"),
-            Self::DuplicateKey(key) => (&format!("the key `{key}` appears twice"), "remove one of them"),
+            Self::TabIndent => ("a line is indented with a tab", "Indent with spaces."),
+            Self::LongKey => ("a key is longer than 1024 characters", "Shorten the key."),
+            Self::DuplicateKey(key) => (&format!("the key `{key}` appears twice"), "Remove one of them."),
             Self::UnclosedQuote => (
                 "a quoted value is not closed, or continues on a line that is not indented",
-                "close the quote, and indent every continuation line of the value",
+                "Close the quote, and indent every continuation line of the value.",
             ),
             Self::UnknownEscape => (
                 "a backslash inside double quotes is not a valid escape sequence",
-                "double the backslash, or use single quotes",
+                "Double the backslash, or use single quotes.",
             ),
             Self::UnclosedBracket(c) => (
                 &format!("a `{c}` is not closed, or its items continue on a line that is not indented"),
-                "close it and indent its lines, or put the whole value in quotes",
+                "Close it and indent its lines, or put the whole value in quotes.",
             ),
             Self::MissingComma => ("a value that starts with `[` or `{` is not a comma-separated list", QUOTE_IT),
             Self::BlockHeader => (
                 "text follows the `|` or `>` that starts a block of text",
-                "move the text to an indented line below, or put the whole value in quotes",
+                "Move the text to an indented line below, or put the whole value in quotes.",
             ),
             Self::BlockIndent => {
-                ("the lines of a `|` or `>` block are unevenly indented", "give all the lines the same indentation")
+                ("the lines of a `|` or `>` block are unevenly indented", "Give all the lines the same indentation.")
             }
             Self::UnknownAlias(name) => {
                 (&format!("a value starts with `*`, but no anchor is named `{name}`"), QUOTE_IT)
             }
             Self::TooManyAliases => {
-                ("aliases repeat a value more than 100 times", "replace the aliases with their values")
+                ("aliases repeat a value more than 100 times", "Replace the aliases with their values.")
             }
             Self::BadProperty => {
                 ("a value starts with `&` or `!`, but that is not a valid YAML anchor or tag", QUOTE_IT)
             }
-            Self::SecondDocument => ("text follows a `...` line, which ends the YAML", "remove that line"),
-            Self::FarTooDeep => ("lists or mappings are nested thousands of levels deep", "flatten the value"),
+            Self::SecondDocument => ("text follows a `...` line, which ends the YAML", "Remove that line."),
+            Self::FarTooDeep => ("lists or mappings are nested thousands of levels deep", "Flatten the value."),
         };
-        Error::Invalid { line, cause: cause.to_owned(), fix: fix.to_owned() }
+        Error::Invalid { line, cause: cause.to_owned(), fix }
     }
 }

@@ -10,7 +10,7 @@ use super::scan::scan;
 use super::settings::{Scopes, Settings};
 use super::setup::Pi;
 use super::version::Feature;
-use super::{packages, patterns, resources, skill_file};
+use super::{packages, patterns, resources};
 use crate::harness::dialect::frontmatter::{self, Error};
 use crate::harness::dropped::{holds_dotfiles, is_documentation};
 use crate::harness::{Loader, near_miss};
@@ -52,7 +52,7 @@ fn report_template(loader: &mut Loader, file: &str, scope: Scope) {
     let Some(document) = loader.peek(file) else { return };
     if let Err(Error::Invalid { line, cause, fix }) = &*document.derived(frontmatter::parse) {
         let reason = format!("the prompt template's frontmatter is not valid YAML: {cause}");
-        let skip = Skip::new(Cause::Dropped, reason, skill_file::sentence(fix));
+        let skip = Skip::new(Cause::Dropped, reason, *fix);
         loader.skip(file, FileKind::Template, scope, skip.by(Location::line(file, &document, *line)).lost());
     }
 }

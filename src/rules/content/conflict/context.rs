@@ -25,6 +25,8 @@ pub struct Lead {
     pub matches: Vec<(usize, Role)>,
     pub cues: u64,
     pub scope: u64,
+    /// Whether this is the file's first heading.
+    pub is_title: bool,
 }
 
 impl Lead {
@@ -33,6 +35,7 @@ impl Lead {
             matches: sentence.matches.iter().map(|found| (found.setting, found.role)).collect(),
             cues: if sentence.answers_no(0) { sentence.cues | BAN_TITLE } else { sentence.cues },
             scope: narrowest(&[sentence.scope_in(sentence.all()), previous.scope]),
+            is_title: false,
         }
     }
 }
@@ -63,8 +66,8 @@ impl<'a> Context<'a> {
         for (depth, heading) in markdown.trail(under).enumerate() {
             let Some(lead) = leads.get(&heading.span.start) else { continue };
             context.scope = narrowest(&[context.scope, lead.scope]);
-            // Skip the outermost heading. It may be the file's title, which often names the file's own folder.
-            if markdown.trail(heading.under).next().is_some() {
+            // Skip the file's title, which often names the file's own folder.
+            if !lead.is_title {
                 context.cues |= lead.cues & (CONDITION | HISTORY | ASIDE);
                 // A subsection of "Don't" may list what is forbidden, or what to do instead.
                 if depth > 0 && lead.cues & BAN_TITLE != 0 {

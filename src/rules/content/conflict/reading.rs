@@ -42,6 +42,7 @@ impl Reading {
         let mut leads = FxHashMap::with_capacity_and_hasher(markdown.blocks.len(), Default::default());
         let mut words = Vec::new();
         let mut exception = Exception::None;
+        let title = markdown.blocks.iter().find(|block| block.kind == BlockKind::Heading).map(|block| block.span.start);
         for block in markdown.blocks.iter().filter(|block| block.span.len() <= LONGEST_BLOCK) {
             let mut context = Context { place: place(block), ..Context::under(block.under, markdown, &leads) };
             exception = exception.at(block);
@@ -50,7 +51,7 @@ impl Reading {
             }
             let sentences = sentences(text, markdown.inlines(block), &mut words);
             let last = reading.add_block(text, &sentences, &context);
-            leads.insert(block.span.start, last);
+            leads.insert(block.span.start, Lead { is_title: Some(block.span.start) == title, ..last });
             if block.kind == BlockKind::Paragraph && sentences.iter().any(announces_exception) {
                 exception = Exception::Announced;
             }

@@ -158,7 +158,8 @@ impl Sentence {
         let mut rest = self.words[clause.start..].iter().take_while(|word| word.cues & OWN_FORCE == 0);
         let mut is_list = rest.any(|word| word.cues & OR != 0 && word.symbol != Symbol::from('/'));
         while clause.start > 0 && self.cues_in(clause.clone()) & OWN_FORCE == 0 {
-            let is_order = self.words[clause.start + 1].cues & VERB != 0;
+            // A verb by itself is one more item: "Do not commit, push, or tag".
+            let is_order = self.words[clause.start + 1].cues & VERB != 0 && clause.len() > 2;
             is_list |= self.words[clause.start + 1..clause.end].iter().all(|word| word.is_code);
             clause = self.clause(&(clause.start..clause.start));
             if clause.start == 0 && self.answers_no(0) || is_list && !is_order && self.is_negated_within(clause.clone())

@@ -7,6 +7,7 @@ use super::reference::{Form, ending, is_placeholder};
 use super::tree::{SIBLINGS, Tree};
 use super::{Citing, Missing};
 use crate::platform::path;
+use crate::text::is_one_of;
 
 const SOURCE_ENDINGS: [&str; 40] = [
     "astro", "bash", "c", "cc", "cjs", "clj", "cpp", "cs", "css", "dart", "erl", "ex", "exs", "go", "h", "hpp", "hs",
@@ -21,25 +22,12 @@ const KINDS: [&[&str]; 2] = [&["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts"], &
 const COMMON_STEMS: [&str; 12] =
     ["index", "main", "mod", "__init__", "config", "settings", "package", "readme", "skill", "agents", "claude", ""];
 
-/// Folders that a build or a run creates.
-const OUTPUTS: [&str; 16] = [
-    "bin",
-    "build",
-    "cache",
-    "coverage",
-    "data",
-    "dist",
-    "generated",
-    "logs",
-    "out",
-    "output",
-    "outputs",
-    "reports",
-    "results",
-    "target",
-    "tmp",
-    "worktrees",
-];
+/// Folders and files that a build or a run creates.
+const OUTPUTS: &str = "bin build cache coverage data dist generated logs memories memory out output outputs reports \
+                       results sessions state target tmp worktrees";
+
+/// In these folders a project reserves subfolders before it has files for them, and git stores no empty folder.
+const SPARSE: &str = "test tests spec doc docs design assets public static";
 
 /// A quick test, before any lookup: whether `judge` could report this text.
 pub fn may_be_found(written: &str, form: Form) -> bool {
@@ -71,6 +59,9 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
     }
     let among_its_kind = places.iter().find(|place| is_among_its_kind(place, now));
     let namesake = only_namesake(name, &citing.bases, now);
+    if namesake.as_ref().is_some_and(|file| is_template_for(&parts, file, now)) {
+        return None;
+    }
     let is_in_subfolder =
         |file: &String| places.iter().any(|place| path::parent(place) == path::parent(path::parent(file)));
     let has_siblings = among_its_kind.is_some() || namesake.as_ref().is_some_and(is_in_subfolder);
@@ -83,11 +74,13 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
         // A link that starts with `/` or has no file extension may be the URL of a web page.
         Form::Link if written.starts_with('/') => has_siblings,
         Form::Link => ending(written).is_some() || written.ends_with('/'),
+        // The folder that a command runs in is not known.
+        Form::Script if parts[0] == ".." => false,
         // In a skill, `./run.sh` is often a sample script of whatever project uses the skill.
         Form::Script => is_source && has_siblings && (!citing.is_skill || parts.len() > 1 || new_place.is_some()),
         Form::Word => false,
         Form::Code if is_source && has_siblings || has_moved && (is_source || is_document) => true,
-        Form::Code if parts.iter().any(|part| OUTPUTS.contains(part)) => false,
+        Form::Code if parts.iter().any(|part| is_one_of(OUTPUTS, part.trim_end_matches(".md"))) => false,
         // Skills are copied between repositories, and many create documents. So report only a missing Markdown file
         // that appears to belong to the skill.
         Form::Code if citing.is_skill => {
@@ -95,7 +88,12 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
         }
         Form::Code if citing.instruction_names.contains(name) => !parts[0].starts_with('.') || parts.len() > 2,
         Form::Code if is_source || is_document => has_siblings || lost_its_folder(&parts, citing, now),
-        Form::Code => !name.contains('.') && is_lost_folder(written, &parts, places, now),
+        Form::Code => {
+            !name.contains('.') && {
+                let may_be_empty = new_place.is_none() && parts.iter().any(|part| is_one_of(SPARSE, part));
+                !may_be_empty && is_lost_folder(written, &parts, places, now)
+            }
+        }
     };
     if is_sure {
         return warning(new_place.as_ref());
@@ -109,6 +107,12 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
 fn is_same_file(parts: &[&str], namesake: &str) -> bool {
     let [.., folder, name] = parts else { return false };
     path::name(path::parent(namesake)) == *folder || name.matches(['-', '_']).count() >= 2
+}
+
+/// Whether `namesake` is the template that the cited file will be made from.
+fn is_template_for(parts: &[&str], namesake: &str, now: &Tree) -> bool {
+    let is_template = |name: &str| name.eq_ignore_ascii_case("templates") || name.eq_ignore_ascii_case("template");
+    now.disk.repo.relative(namesake).split('/').any(is_template) && !parts.iter().copied().any(is_template)
 }
 
 /// Whether the path may start with the repository's own name (`acme/shop/src/a.ts` for `src/a.ts`), or with a variable
@@ -129,16 +133,17 @@ fn lost_its_folder(parts: &[&str], citing: &Citing, now: &Tree) -> bool {
 }
 
 /// Whether the path clearly names a missing folder whose parent exists. Without a final slash it may not: `tools/call`
-/// may be a method name, and `src/db/users` may be an import of `users.ts`.
+/// may be a method name, and `src/db/users` may be an import of `users.ts`, or stand for `users-*.ts`.
 fn is_lost_folder(written: &str, parts: &[&str], places: &[String], now: &Tree) -> bool {
     let name = parts[parts.len() - 1];
     let is_folder = written.ends_with('/') || parts.len() > 2;
     let siblings = places.iter().map(|place| now.children(path::parent(place))).find(|children| !children.is_empty());
     let Some(siblings) = siblings.filter(|_| is_folder && !parts[0].starts_with('.')) else { return false };
+    let marks: &[char] = if written.ends_with('/') { &['.'] } else { &['.', '-', '_'] };
     !siblings
         .iter()
         .take(SIBLINGS)
-        .any(|child| child.name.starts_with(name) && child.name[name.len()..].starts_with('.'))
+        .any(|child| child.name.strip_prefix(name).is_some_and(|rest| rest.starts_with(marks)))
         && name.ends_with(char::is_alphanumeric)
 }
 

@@ -48,7 +48,10 @@ const ENCODED: &AsciiSet = &CONTROLS.add(b' ');
 const LOOKUPS: usize = 5_000;
 
 /// Files in these folders describe the future or the past, so they may refer to things that do not exist today.
-const PLANS: [&str; 6] = ["specs", "plans", "rfcs", "proposals", "archive", "archived"];
+const PLAN_FOLDERS: [&str; 6] = ["specs", "plans", "rfcs", "proposals", "archive", "archived"];
+
+/// So do files whose names end in these words.
+const PLAN_NAMES: [&str; 6] = ["plan", "roadmap", "todo", "backlog", "changelog", "prd"];
 
 /// The repository as it is now and, if a revision is being compared, as it was before the change.
 pub struct States<'a> {
@@ -91,6 +94,15 @@ struct Source<'a> {
     is_selected: bool,
 }
 
+/// The results for one file.
+#[derive(Default)]
+struct Found {
+    broken: Vec<Finding>,
+    already_dead: Vec<Finding>,
+    /// Missing targets that a line creates or treats as optional. Any file may refer to them before they exist.
+    made_later: Vec<String>,
+}
+
 /// The flag with each stack says whether the user selected that folder for checking. In the other folders, only
 /// references that this change broke are reported.
 pub fn check<'a>(stacks: impl Iterator<Item = (&'a Stack, bool)>, states: &States) -> Vec<Finding> {
@@ -108,7 +120,14 @@ pub fn check<'a>(stacks: impl Iterator<Item = (&'a Stack, bool)>, states: &State
     files.sort_by_key(|source| &source.entry.path);
     let names = files.iter().flat_map(|source| &source.paths).map(|file| path::name(file));
     let names = names.filter(|name| name.starts_with(|first: char| first.is_ascii_uppercase())).collect();
-    files.par_iter().flat_map_iter(|source| in_file(source, &names, states)).collect()
+    let found: Vec<_> = files.par_iter().map(|source| in_file(source, &names, states)).collect();
+    let made_later: FxHashSet<_> = found.iter().flat_map(|file| file.made_later.iter().cloned()).collect();
+    let is_dead = |finding: &Finding| !matches!(&finding.facts, Facts::Named(name) if made_later.contains(name));
+    let reported = |file: Found| {
+        let already_dead = file.already_dead.into_iter().filter(is_dead);
+        file.broken.into_iter().chain(already_dead).take(limits::FINDINGS_PER_FILE)
+    };
+    found.into_iter().flat_map(reported).collect()
 }
 
 fn is_read_by_agents(entry: &Entry) -> bool {
@@ -116,7 +135,12 @@ fn is_read_by_agents(entry: &Entry) -> bool {
         && !matches!(entry.cause(), Some(Cause::NotASkill | Cause::Misplaced))
 }
 
-fn in_file(source: &Source, instruction_names: &FxHashSet<&str>, states: &States) -> Vec<Finding> {
+fn is_plan(relative: &str) -> bool {
+    let last_word = relative.trim_end_matches(".md").rsplit(['/', '-', '_', '.']).next().unwrap_or_default();
+    relative.split('/').any(|name| PLAN_FOLDERS.contains(&name)) || PLAN_NAMES.contains(&&*last_word.to_lowercase())
+}
+
+fn in_file(source: &Source, instruction_names: &FxHashSet<&str>, states: &States) -> Found {
     let Source { entry, document, is_selected, .. } = *source;
     let disk = states.now.disk;
     // The user edits a link's target, but its paths may be relative to either the link or the target.
@@ -136,12 +160,12 @@ fn in_file(source: &Source, instruction_names: &FxHashSet<&str>, states: &States
             spans.entry(&reference.target).or_default().push(&reference.span);
         }
     }
-    let is_plan = disk.repo.relative(&real).split('/').any(|name| PLANS.contains(&name));
-    let (mut broken, mut already_dead) = (Vec::new(), Vec::new());
+    let describes_repository = is_selected && !is_plan(&disk.repo.relative(&real));
+    let mut found = Found::default();
     for (target, spans) in spans {
         // Skills are copied between repositories, and name tasks that most repositories have.
         let may_be_generic = citing.is_skill && matches!(target, Target::Task(_));
-        let wants_old = is_selected && !is_plan && !may_be_generic && already_dead.len() < limits::FINDINGS_PER_FILE;
+        let wants_old = describes_repository && !may_be_generic && found.already_dead.len() < limits::FINDINGS_PER_FILE;
         let missing = match target {
             Target::Home(_) => Some(Missing::default()),
             Target::Path(written, form) => paths::look_up(written, *form, &citing, states),
@@ -152,8 +176,12 @@ fn in_file(source: &Source, instruction_names: &FxHashSet<&str>, states: &States
             let earlier = states.before.as_ref().and_then(|before| before.disk.read(&real).ok());
             earlier.is_none_or(|earlier| earlier.derived(Lines::of).0.contains(line))
         };
-        let findings = if missing.was_there { &mut broken } else { &mut already_dead };
-        let reported = reported_spans(document, &spans, &missing, is_old_line);
+        let findings = if missing.was_there { &mut found.broken } else { &mut found.already_dead };
+        let claims = claims(document, &spans);
+        if claims.iter().any(|(_, claim)| *claim == Claim::Later) {
+            found.made_later.push(target.name().to_owned());
+        }
+        let reported = reported_spans(document, claims, &missing, is_old_line);
         // All paths in one home folder have the same cause.
         let most = if matches!(target, Target::Home(_)) { 1 } else { reported.len() };
         for span in reported.into_iter().take(most) {
@@ -162,7 +190,7 @@ fn in_file(source: &Source, instruction_names: &FxHashSet<&str>, states: &States
             findings.push(finding(target, &missing, place, correction, &disk.repo));
         }
     }
-    broken.into_iter().chain(already_dead).take(limits::FINDINGS_PER_FILE).collect()
+    found
 }
 
 struct Lines(FxHashSet<String>);
@@ -173,23 +201,26 @@ impl Lines {
     }
 }
 
+fn claims<'a>(document: &Document, spans: &[&'a Range<usize>]) -> Vec<(&'a Range<usize>, Claim)> {
+    let (text, markdown) = (document.lf_text(), document.derived(Markdown::parse));
+    spans.iter().take(limits::FINDINGS_PER_FILE).map(|&span| (span, reference::claim(text, &markdown, span))).collect()
+}
+
 /// Keeps the references whose sentence assumes that the missing target exists.
 fn reported_spans<'a>(
     document: &Document,
-    spans: &[&'a Range<usize>],
+    claims: Vec<(&'a Range<usize>, Claim)>,
     missing: &Missing,
     is_old_line: impl Fn(&str) -> bool,
 ) -> Vec<&'a Range<usize>> {
-    let (text, markdown) = (document.lf_text(), document.derived(Markdown::parse));
-    let spans = spans.iter().take(limits::FINDINGS_PER_FILE);
-    let claims: Vec<_> = spans.map(|&span| (span, reference::claim(text, &markdown, span))).collect();
-    // If one line says to create the target, other lines may refer to it although it does not exist yet.
+    let text = document.lf_text();
+    // If one line gives the target as an example or as history, the file's other lines probably do too.
     let is_explained = claims.iter().any(|(_, claim)| *claim == Claim::None);
     let is_reported = |(span, claim): &(&Range<usize>, Claim)| match claim {
         Claim::Exists => missing.was_there || !is_explained,
         // Report only unchanged lines. A new line may be describing the removal.
         Claim::Unclear => missing.was_there && is_old_line(&text[document.line_span(document.line_at(span.start))]),
-        Claim::None => false,
+        Claim::None | Claim::Later => false,
     };
     claims.into_iter().filter(is_reported).map(|(span, _)| span).collect()
 }
@@ -240,9 +271,10 @@ fn finding(
     correction: Option<Correction>,
     repo: &Repo,
 ) -> Finding {
-    let (name, what) = match target {
-        Target::Path(written, _) | Target::Home(written) => (written, written.clone()),
-        Target::Task(command) => (&command.name, format!("the {} `{}`", command.runner.noun(), command.name)),
+    let name = target.name();
+    let what = match target {
+        Target::Task(command) => format!("the {} `{name}`", command.runner.noun()),
+        _ => name.to_owned(),
     };
     let (citing, is_home) = (repo.show(&place.path), matches!(target, Target::Home(_)));
     let message = match (missing.was_there, missing.task_file.as_ref().map(|file| repo.show(file))) {
@@ -254,7 +286,7 @@ fn finding(
         }
         (false, None) => format!("{citing} cites {what}, which does not exist"),
     };
-    let finding = RULE.finding(vec![place], message).with_facts(Facts::Named(name.clone())).note_if(missing.is_note);
+    let finding = RULE.finding(vec![place], message).with_facts(Facts::Named(name.to_owned())).note_if(missing.is_note);
     let finding = Finding { correction, ..finding };
     let fix = match (&finding.correction, &missing.suggestion) {
         (Some(correction), _) => format!("Change the path to {}.", correction.text),

@@ -16,7 +16,8 @@ pub fn look_up(written: &str, form: Form, citing: &Citing, states: &States) -> O
     let (now, name) = (&states.now, written.trim_end_matches('/').rsplit('/').next()?);
     // Most words are not paths. They are reported only if this change removed a file of that name.
     if !evidence::may_be_found(written, form)
-        && states.before.as_ref().is_none_or(|before| before.namesakes(name).paths.is_empty()) {
+        && states.before.as_ref().is_none_or(|before| before.namesakes(name).paths.is_empty())
+    {
         return None;
     }
     if form != Form::Link && now.has_end(written) {

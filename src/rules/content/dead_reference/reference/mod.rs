@@ -37,6 +37,14 @@ pub enum Target {
     Home(String),
 }
 
+impl Target {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Path(name, _) | Self::Home(name) | Self::Task(Command { name, .. }) => name,
+        }
+    }
+}
+
 /// How a path is marked up in the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Form {

@@ -22,17 +22,21 @@ pub enum Claim {
     Exists,
     /// The sentence, its introduction or its heading has a word that suggests that the target may not exist.
     Unclear,
-    /// A word such as "create" or "never" applies directly to the reference.
+    /// A word such as "never" or "for example" applies directly to the reference.
     None,
+    /// The line creates the target, or says what to do if it is missing.
+    Later,
 }
 
 /// Phrases normalized by [`spell`], indexed by their first word.
 struct Phrases(FxHashMap<String, Vec<String>>);
 
 impl Phrases {
-    fn of(section: &str) -> Self {
-        let lines = include_str!("wording.txt").lines().skip_while(|line| *line != section).skip(1);
-        let lines = lines.take_while(|line| !line.starts_with('[')).filter(|line| !line.starts_with('#'));
+    fn of(sections: &[&str]) -> Self {
+        let lines = sections.iter().flat_map(|section| {
+            let lines = include_str!("wording.txt").lines().skip_while(move |line| line != section).skip(1);
+            lines.take_while(|line| !line.starts_with('[')).filter(|line| !line.starts_with('#'))
+        });
         let mut phrases = FxHashMap::<_, Vec<_>>::default();
         for phrase in lines.flat_map(|line| line.split(['|'])).map(|phrase| spell(phrase, 0..phrase.len())) {
             if let Some((first, _)) = phrase.split_once([' ']) {
@@ -58,12 +62,14 @@ impl Phrases {
     }
 }
 
-static BEFORE: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("[before]"));
-static TURNS: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("[turns]"));
-static AFTER: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("[after]"));
-static NEARBY: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("[nearby]"));
-static ABOVE: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("[above]"));
-static PLACEHOLDERS: LazyLock<Phrases> = LazyLock::new(|| Phrases::of("[placeholders]"));
+static CREATING: LazyLock<Phrases> = LazyLock::new(|| Phrases::of(&["[creating]"]));
+static OPTIONAL: LazyLock<Phrases> = LazyLock::new(|| Phrases::of(&["[optional]"]));
+static BEFORE: LazyLock<Phrases> = LazyLock::new(|| Phrases::of(&["[before]", "[creating]"]));
+static TURNS: LazyLock<Phrases> = LazyLock::new(|| Phrases::of(&["[turns]"]));
+static AFTER: LazyLock<Phrases> = LazyLock::new(|| Phrases::of(&["[after]", "[optional]"]));
+static NEARBY: LazyLock<Phrases> = LazyLock::new(|| Phrases::of(&["[nearby]"]));
+static ABOVE: LazyLock<Phrases> = LazyLock::new(|| Phrases::of(&["[above]"]));
+static PLACEHOLDERS: LazyLock<Phrases> = LazyLock::new(|| Phrases::of(&["[placeholders]"]));
 
 pub fn claim(text: &str, markdown: &Markdown, span: &Range<usize>) -> Claim {
     let (under, before, after) = match markdown.block_at(span.start) {
@@ -79,6 +85,11 @@ pub fn claim(text: &str, markdown: &Markdown, span: &Range<usize>) -> Claim {
         }
     };
     let whole = |block: &Block| prose(text, markdown, block, block.span.start..block.span.start + REACH);
+    // The next sentence may refer back: "Read `a.md`. If it does not exist, stop."
+    let is_optional = after
+        .splitn(3, " . ")
+        .take(2)
+        .any(|rest| OPTIONAL.at_start(rest.trim_start_matches([' ', '(', ','])).is_some());
     let before = before.rsplit(" . ").next().unwrap_or_default();
     let (mut before, after) = (format!(" {before}"), after.split(" . ").next().unwrap_or_default().to_owned() + " ");
     let lead_ins: Vec<_> = markdown.lead_ins(under).take(LEVELS).collect();
@@ -88,9 +99,12 @@ pub fn claim(text: &str, markdown: &Markdown, span: &Range<usize>) -> Claim {
     {
         before = whole(lead_in);
     }
+    if is_optional || governs(&CREATING, &before) {
+        return Claim::Later;
+    }
     // `old.md` → `new.md` describes a move.
     let is_moved = after.trim_start().starts_with('→');
-    if is_moved || governs(&before) || AFTER.at_start(after.trim_start_matches([' ', '('])).is_some() {
+    if is_moved || governs(&BEFORE, &before) || AFTER.at_start(after.trim_start_matches([' ', '('])).is_some() {
         return Claim::None;
     }
     let is_near = |words: &str| BEFORE.are_in(words) || AFTER.are_in(words) || NEARBY.are_in(words);
@@ -114,9 +128,9 @@ fn names_repository(text: &str, block: &Block, near: usize) -> bool {
 }
 
 /// Whether a phrase such as "never edit" comes before the reference, with no change of topic in between.
-fn governs(before: &str) -> bool {
+fn governs(phrases: &Phrases, before: &str) -> bool {
     let before = format!("{} ", without_joints(before));
-    BEFORE.last_in(&before).is_some_and(|end| !TURNS.are_in(&before[end - 1..]))
+    phrases.last_in(&before).is_some_and(|end| !TURNS.are_in(&before[end - 1..]))
 }
 
 /// Removes trailing connectors, such as commas, "and" and "or".
