@@ -36,7 +36,9 @@ pub struct Parsed {
 impl CommandLine {
     pub fn new(program: fn() -> Command) -> Self {
         let mut arguments: Vec<_> = std::env::args_os().collect();
-        put_command_first(&mut arguments, &program());
+        if !arguments.get(1).is_some_and(|first| WITH_AGENT.iter().any(|name| first == name)) {
+            put_command_first(&mut arguments, &program());
+        }
         Self { arguments, program }
     }
 

@@ -14,6 +14,7 @@ mod patching;
 mod prompt;
 mod reference;
 
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -88,9 +89,10 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch() -> Result<Outcome> {
-    // The threads start first, so that they are running by the time the command line is parsed.
+    // The threads start while the command line is parsed. The global pool would wait for them first.
     let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
-    rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).use_current_thread().build_global()?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).use_current_thread();
+    let _pool = ManuallyDrop::new(pool.build()?);
     let line = CommandLine::new(Cli::command);
     let parsed = line.parse()?;
     let cli = Cli::from_arg_matches(&parsed.matches).unwrap_or_else(|error| error.exit());

@@ -95,6 +95,7 @@ pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
             catalogue.phrases.add(if value.is_empty() { key } else { value }, (index, role), cues::NAMES);
         }
     }
+    catalogue.phrases.finish();
     catalogue
 });
 

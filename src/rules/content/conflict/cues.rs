@@ -66,6 +66,7 @@ static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
         }
         phrases.add(list, (0, bit), &[]);
     }
+    phrases.finish();
     Vocabulary { phrases, scopes }
 });
 

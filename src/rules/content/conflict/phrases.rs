@@ -2,6 +2,9 @@
 //!
 //! Each phrase is a separate chain of states from the root, so the build time is linear in the size of the files.
 
+use std::num::NonZero;
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::words::{BREAK, CUES, NUMBER, PATH, Symbol, Word, push_symbols};
@@ -13,29 +16,33 @@ type Index = u32;
 const ROOT: Index = 0;
 
 pub struct Phrases<T> {
-    states: Vec<State<T>>,
-    /// The root has thousands of edges, so they are indexed by symbol.
-    root_edges: FxHashMap<Symbol, Index>,
+    states: Vec<State>,
+    /// The root has thousands of edges. So each symbol there has a state of its own, which holds that symbol's edges.
+    first_symbols: FxHashMap<Symbol, Index>,
     edges: Vec<Edge>,
+    /// The index of each edge, sorted by state, with its target's filter. So most edges are never read.
+    sorted: Vec<(u64, Index)>,
+    meanings: Vec<T>,
     /// `...` does not match a word that has one of these cues.
     barriers: u64,
     /// Buffers that `add` reuses, to avoid an allocation for each line.
     scratch: (Vec<Index>, Vec<Symbol>),
 }
 
-struct State<T> {
-    meaning: Option<T>,
-    last_edge: Option<Index>,
-    after_gap: Option<Index>,
+#[derive(Default)]
+struct State {
     /// A quick filter: the `bit` of each outgoing symbol, or all bits if the state ends a phrase or starts a gap.
     filter: u64,
+    edges: Range<Index>,
+    /// The position in `meanings`, counted from 1.
+    meaning: Option<NonZero<Index>>,
+    after_gap: Option<NonZero<Index>>,
 }
 
 struct Edge {
     symbol: Symbol,
+    from: Index,
     target: Index,
-    /// The previous edge in the linked list.
-    previous: Option<Index>,
 }
 
 /// Parses a data file into keys and values. An indented line continues the previous key. A `[title]` has the key `[`.
@@ -57,9 +64,17 @@ pub fn entries(file: &str) -> impl Iterator<Item = (&str, &str)> {
 
 impl<T: Copy> Phrases<T> {
     pub fn new(barriers: u64, capacity: usize) -> Self {
-        let root_edges = FxHashMap::with_capacity_and_hasher(capacity / 2, Default::default());
+        let first_symbols = FxHashMap::with_capacity_and_hasher(capacity / 6, Default::default());
         let (states, edges) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
-        let mut phrases = Self { states, root_edges, edges, barriers, scratch: Default::default() };
+        let mut phrases = Self {
+            states,
+            first_symbols,
+            edges,
+            sorted: Vec::new(),
+            meanings: Vec::new(),
+            barriers,
+            scratch: Default::default(),
+        };
         phrases.new_state();
         phrases
     }
@@ -69,6 +84,8 @@ impl<T: Copy> Phrases<T> {
         let (mut ends, mut symbols) = std::mem::take(&mut self.scratch);
         ends.clear();
         ends.push(ROOT);
+        self.meanings.push(meaning);
+        let meaning = NonZero::new(self.meanings.len() as Index);
         let (mut rest, mut target) = (list.trim_ascii_start(), self.new_state());
         while !rest.is_empty() {
             let length = rest.bytes().position(|byte| matches!(byte, b' ' | b',' | b'|')).unwrap_or(rest.len());
@@ -78,7 +95,7 @@ impl<T: Copy> Phrases<T> {
             if choice == "..." {
                 for &end in &ends {
                     let state = &mut self.states[end as usize];
-                    (state.after_gap, state.filter) = (Some(target), u64::MAX);
+                    (state.after_gap, state.filter) = (NonZero::new(target), u64::MAX);
                 }
             } else {
                 spell(optional.unwrap_or(choice), cues, &mut symbols);
@@ -96,7 +113,7 @@ impl<T: Copy> Phrases<T> {
             if separator != Some(b' ') {
                 while let Some(end) = ends.pop() {
                     let state = &mut self.states[end as usize];
-                    (state.meaning, state.filter) = (Some(meaning), u64::MAX);
+                    (state.meaning, state.filter) = (meaning, u64::MAX);
                 }
                 ends.push(ROOT);
             }
@@ -106,19 +123,39 @@ impl<T: Copy> Phrases<T> {
     }
 
     fn new_state(&mut self) -> Index {
-        self.states.push(State { meaning: None, last_edge: None, after_gap: None, filter: 0 });
+        self.states.push(State::default());
         self.states.len() as Index - 1
     }
 
     fn connect(&mut self, mut from: Index, symbols: &[Symbol], to: Index) {
         for (at, &symbol) in symbols.iter().enumerate() {
             let target = if at + 1 == symbols.len() { to } else { self.new_state() };
-            let (state, edge) = (&mut self.states[from as usize], self.edges.len() as Index);
-            state.filter |= bit(symbol);
-            let previous =
-                if from == ROOT { self.root_edges.insert(symbol, edge) } else { state.last_edge.replace(edge) };
-            self.edges.push(Edge { symbol, target, previous });
+            if from == ROOT {
+                let unused = self.states.len() as Index;
+                from = *self.first_symbols.entry(symbol).or_insert(unused);
+                if from == unused {
+                    self.new_state();
+                }
+            }
+            let state = &mut self.states[from as usize];
+            (state.filter, state.edges.end) = (state.filter | bit(symbol), state.edges.end + 1);
+            self.edges.push(Edge { symbol, from, target });
             from = target;
+        }
+    }
+
+    /// Puts each state's edges side by side, with a counting sort. Call it after the last `add`.
+    pub fn finish(&mut self) {
+        let mut start = 0;
+        for state in &mut self.states {
+            (state.edges, start) = (start..start, start + state.edges.end);
+        }
+        self.sorted = vec![(0, 0); self.edges.len()];
+        for (index, edge) in (0..).zip(&self.edges) {
+            let filter = self.states[edge.target as usize].filter;
+            let edges = &mut self.states[edge.from as usize].edges;
+            self.sorted[edges.end as usize] = (filter, index);
+            edges.end += 1;
         }
     }
 
@@ -126,38 +163,29 @@ impl<T: Copy> Phrases<T> {
     #[inline]
     pub fn find(&self, words: &[Word], start: usize, found: &mut impl FnMut(T, usize)) {
         for_each_symbol(&words[start], |symbol, length| {
-            if let Some(&last_edge) = self.root_edges.get(&symbol) {
-                self.follow(Some(last_edge), symbol, words, start + length, found);
+            if let Some(&state) = self.first_symbols.get(&symbol) {
+                self.follow(&self.states[state as usize], symbol, words, start + length, found);
             }
         });
     }
 
-    /// Follows each edge in the list that matches `symbol`.
-    fn follow(
-        &self,
-        mut next: Option<Index>,
-        symbol: Symbol,
-        words: &[Word],
-        at: usize,
-        found: &mut impl FnMut(T, usize),
-    ) {
+    /// Follows each edge of the state that matches `symbol`, the last one added first.
+    fn follow(&self, state: &State, symbol: Symbol, words: &[Word], at: usize, found: &mut impl FnMut(T, usize)) {
         let bits = bits(words.get(at));
-        while let Some(index) = next {
-            let edge = &self.edges[index as usize];
-            if edge.symbol == symbol && self.states[edge.target as usize].filter & bits != 0 {
-                self.walk(edge.target, words, at, found);
+        for &(filter, index) in self.sorted[state.edges.start as usize..state.edges.end as usize].iter().rev() {
+            if filter & bits != 0 && self.edges[index as usize].symbol == symbol {
+                self.walk(self.edges[index as usize].target, words, at, found);
             }
-            next = edge.previous;
         }
     }
 
     fn walk(&self, index: Index, words: &[Word], at: usize, found: &mut impl FnMut(T, usize)) {
         let state = &self.states[index as usize];
         if let Some(meaning) = state.meaning {
-            found(meaning, at);
+            found(self.meanings[meaning.get() as usize - 1], at);
         }
         let Some(word) = words.get(at) else { return };
-        if let Some(next) = state.after_gap {
+        if let Some(next) = state.after_gap.map(NonZero::get) {
             for end in at..=at + LONGEST_GAP {
                 if self.states[next as usize].filter & bits(words.get(end)) != 0 {
                     self.walk(next, words, end, found);
@@ -167,10 +195,10 @@ impl<T: Copy> Phrases<T> {
                 }
             }
         }
-        if state.last_edge.is_some() {
+        if !state.edges.is_empty() {
             for_each_symbol(word, |symbol, length| {
                 if state.filter & bit(symbol) != 0 {
-                    self.follow(state.last_edge, symbol, words, at + length, found);
+                    self.follow(state, symbol, words, at + length, found);
                 }
             });
         }
