@@ -71,6 +71,11 @@ pub fn common_causes(findings: &mut Vec<Finding>, repo: &Repo) {
             .map(|()| finding.locations.iter().map(|place| place.path.clone()).collect_vec())
     };
     merge_by(findings, pair, |group| repeated_passages(group, repo));
+    let outer_rule = |finding: &Finding| match (finding.rule, &finding.facts) {
+        ("conflict", Facts::Named(setting)) => Some((setting.clone(), finding.locations.get(1).cloned())),
+        _ => None,
+    };
+    merge_by(findings, outer_rule, same_mistake);
     let counts = findings.iter().filter_map(shared_cause).counts();
     merge_by(findings, |finding| shared_cause(finding).filter(|cause| counts[cause] > MOST_APART), same_mistake);
 }
@@ -80,6 +85,7 @@ fn shared_cause(finding: &Finding) -> Option<(&'static str, String)> {
     let cause = match (finding.rule, &finding.facts) {
         ("dead-reference", Facts::Named(target)) => target,
         ("wrong-case" | "dropped-file" | "dropped-skill", _) => finding.message.split_once(" not loaded: ")?.1,
+        ("lost-import", _) => finding.message.split_once(" not imported: ")?.1,
         ("broken-symlink" | "link-leaves-repo", _) => &finding.fix,
         _ => return None,
     };
@@ -138,7 +144,7 @@ fn with_every_winner(mut group: Vec<Finding>) -> Finding {
 fn same_mistake(mut group: Vec<Finding>) -> Finding {
     let message =
         format!("{}; the same is true in {}", group[0].message, phrase::count(group.len() - 1, "other place"));
-    let locations = group.iter().flat_map(|finding| finding.locations.clone()).collect();
+    let locations = group.iter().flat_map(|finding| finding.locations.clone()).unique().collect();
     Finding { message, locations, ..group.swap_remove(0) }
 }
 

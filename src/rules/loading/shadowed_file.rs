@@ -16,8 +16,8 @@ pub static RULE: Rule = Rule {
     summary: "An instruction file is ignored because another file takes precedence",
     why: "When a folder has several instruction files, an agent may load one and silently ignore the rest. Links, \
           copies, stubs and short summaries of the loaded file are not reported. It is only a note for a complete \
-          override, for a file that refers to the loaded file and adds to it or puts it first, and for a \
-          file that the model is told to read.",
+          override, for a file that refers to the loaded file and adds to it or puts it first, for blocks that a \
+          tool wrote, and for a file that the model is told to read.",
     example: &["AGENTS.md:  - Use pnpm.", "CLAUDE.md:  - Run the tests before each commit.   <- never sent"],
     fix: "Move the rules into the file that is loaded, or remove the loaded file.",
     check: Check::Stack(check),
@@ -79,6 +79,7 @@ fn judge(entry: &Entry, stack: &Stack, context: &Context) -> Option<Finding> {
             own.len() == 1 && has_no_rules && entry.link_target.as_deref().is_some_and(size::is_for_people);
         is_signpost
             || is_caption
+            || is_written_by_tools(lost, &own)
             || signposts::defers_to(lost, winner_name)
             || lost.lf_text().lines().any(imports)
             || signposts::is_pointed_at(entry, stack)
@@ -106,6 +107,20 @@ fn judge(entry: &Entry, stack: &Stack, context: &Context) -> Option<Finding> {
     };
     let finding = RULE.finding(places, message).with_fix(fix).note_if(is_deliberate);
     Some(finding.with_facts(Facts::LostLines(own.len())))
+}
+
+/// Whether all these lines are in blocks such as `<!-- acme:start -->…<!-- acme:end -->`. A tool rewrites its block, so
+/// the user cannot move the lines.
+fn is_written_by_tools(document: &Document, lines: &[(usize, &str)]) -> bool {
+    let mut is_open = false;
+    let mut in_block = |line: &str| {
+        let comment = line.trim().strip_prefix("<!--").unwrap_or_default().to_lowercase();
+        let has = |word| comment.split(|c: char| !c.is_alphanumeric()).any(|found| found == word);
+        is_open = (is_open || has("start") || has("begin")) && !has("end");
+        is_open
+    };
+    let in_blocks: Vec<bool> = document.lf_text().lines().map(&mut in_block).collect();
+    !is_open && lines.iter().all(|(number, _)| in_blocks[number - 1])
 }
 
 /// Merges the findings for all the files that one file shadows. There can be one in every folder below it.

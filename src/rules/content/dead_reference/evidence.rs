@@ -74,8 +74,8 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
         // A link that starts with `/` or has no file extension may be the URL of a web page.
         Form::Link if written.starts_with('/') => has_siblings,
         Form::Link => ending(written).is_some() || written.ends_with('/'),
-        // The folder that a command runs in is not known.
-        Form::Script if parts[0] == ".." => false,
+        // The folder that a command runs in, or that an import is written in, is not known.
+        Form::Script | Form::Code if parts[0] == ".." && is_source => false,
         // In a skill, `./run.sh` is often a sample script of whatever project uses the skill.
         Form::Script => is_source && has_siblings && (!citing.is_skill || parts.len() > 1 || new_place.is_some()),
         Form::Word => false,
@@ -86,7 +86,10 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
         Form::Code if citing.is_skill => {
             is_document && has_siblings && (new_place.is_some() || among_its_kind == places.first())
         }
-        Form::Code if citing.instruction_names.contains(name) => !parts[0].starts_with('.') || parts.len() > 2,
+        Form::Code if citing.instruction_names.contains(name) => match parts.len() {
+            ..=2 => !parts[0].starts_with('.'),
+            _ => has_its_top(&parts, citing, now),
+        },
         Form::Code if is_source || is_document => has_siblings || lost_its_folder(&parts, citing, now),
         Form::Code => {
             !name.contains('.') && {
@@ -128,15 +131,19 @@ fn is_from_outside(parts: &[&str], namesake: &str, now: &Tree) -> bool {
 /// and no file may be called `a.ts`.
 fn lost_its_folder(parts: &[&str], citing: &Citing, now: &Tree) -> bool {
     let [top, _, .., name] = parts else { return false };
+    *top != ".." && has_its_top(parts, citing, now) && now.namesakes(name).paths.is_empty()
+}
+
+fn has_its_top(parts: &[&str], citing: &Citing, now: &Tree) -> bool {
     let mut bases = citing.bases.first().into_iter().chain(citing.bases.last());
-    *top != ".." && bases.any(|base| now.has(&path::join(base, top))) && now.namesakes(name).paths.is_empty()
+    bases.any(|base| now.has(&path::resolve(base, &format!("./{}", parts[0]))))
 }
 
 /// Whether the path clearly names a missing folder whose parent exists. Without a final slash it may not: `tools/call`
-/// may be a method name, and `src/db/users` may be an import of `users.ts`, or stand for `users-*.ts`.
+/// may be a method name, `core/model/Config` a type, and `src/db/users` an import of `users.ts` or `users-*.ts`.
 fn is_lost_folder(written: &str, parts: &[&str], places: &[String], now: &Tree) -> bool {
     let name = parts[parts.len() - 1];
-    let is_folder = written.ends_with('/') || parts.len() > 2;
+    let is_folder = written.ends_with('/') || parts.len() > 2 && !name.contains(char::is_uppercase);
     let siblings = places.iter().map(|place| now.children(path::parent(place))).find(|children| !children.is_empty());
     let Some(siblings) = siblings.filter(|_| is_folder && !parts[0].starts_with('.')) else { return false };
     let marks: &[char] = if written.ends_with('/') { &['.'] } else { &['.', '-', '_'] };
