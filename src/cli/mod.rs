@@ -14,7 +14,6 @@ mod patching;
 mod prompt;
 mod reference;
 
-use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -89,10 +88,9 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch() -> Result<Outcome> {
-    // The threads start while the command line is parsed. The global pool would wait for them first.
+    // This waits until the threads run. Without that wait, Linux often leaves a thread on the core of this one.
     let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).use_current_thread();
-    let _pool = ManuallyDrop::new(pool.build()?);
+    rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).use_current_thread().build_global()?;
     let line = CommandLine::new(Cli::command);
     let parsed = line.parse()?;
     let cli = Cli::from_arg_matches(&parsed.matches).unwrap_or_else(|error| error.exit());

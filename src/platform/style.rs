@@ -102,6 +102,13 @@ impl Style {
 
     /// The relative path from one absolute path to another, with forward slashes.
     pub fn relative(self, from: &str, to: &str) -> String {
+        // Most paths are plainly below `from`.
+        if let Some(below) = to.strip_prefix(from).and_then(|rest| rest.strip_prefix('/'))
+            && self == Self::Posix
+            && !below.split('/').any(str::is_empty)
+        {
+            return below.to_owned();
+        }
         let ((from_root, from_rest), (to_root, to_rest)) = (self.split_root(from), self.split_root(to));
         if self.key(from_root) != self.key(to_root) {
             return self.forward_slashes(to);

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, anyhow};
 use rquickjs::loader::{BuiltinLoader, ImportAttributes, Resolver};
-use rquickjs::{CatchResultExt, CaughtError, Context, Ctx, Function, Module, Runtime};
+use rquickjs::{CatchResultExt, CaughtError, Context, Ctx, Function, IntoJs, Module, Object, Runtime};
 use serde_json::Value;
 
 use crate::platform::{self, Style, path};
@@ -98,7 +98,7 @@ impl Sandbox {
 
     pub fn render(&self, plain: &Value, marked: &Value) -> Result<Output> {
         let outputs: Vec<String> = self.enter(|js| {
-            let inputs = (js.json_parse(plain.to_string())?, js.json_parse(marked.to_string())?);
+            let inputs = (to_js(js, plain)?, to_js(js, marked)?);
             js.globals().get::<_, Function>("render")?.call(inputs)
         })?;
         let [plain, marked, tools] = outputs.try_into().map_err(|_| anyhow!("it gave no prompt"))?;
@@ -114,6 +114,20 @@ impl Sandbox {
                 other => anyhow!("{other}"),
             })
         })
+    }
+}
+
+/// Copies strings directly, which is much faster than writing and parsing JSON.
+fn to_js<'js>(js: &Ctx<'js>, value: &Value) -> rquickjs::Result<rquickjs::Value<'js>> {
+    match value {
+        Value::String(text) => text.as_str().into_js(js),
+        Value::Array(items) => items.iter().map(|item| to_js(js, item)).collect::<Result<Vec<_>, _>>()?.into_js(js),
+        Value::Object(fields) => {
+            let object = Object::new(js.clone())?;
+            fields.iter().try_for_each(|(key, field)| object.set(key.as_str(), to_js(js, field)?))?;
+            Ok(object.into_value())
+        }
+        other => js.json_parse(other.to_string()),
     }
 }
 

@@ -37,7 +37,8 @@ pub fn is_credentials_file(path: &str) -> bool {
     if ending == "md" {
         return false;
     }
-    FILES.split(' ').any(|file| path.strip_suffix(file).is_some_and(|rest| rest.ends_with('/')))
+    let is_listed = |file| path.strip_suffix(file).is_some_and(|rest| rest.ends_with('/'));
+    FILES.contains(name) && FILES.split(' ').any(is_listed)
         || NAME_STARTS.iter().any(|start| name.starts_with(start))
         || ENDINGS.contains(&ending)
         || STEMS.contains(&stem) && SETTINGS_ENDINGS.contains(&ending)

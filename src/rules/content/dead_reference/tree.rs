@@ -153,15 +153,11 @@ impl<'a> Tree<'a> {
 
     /// The path that differs from a missing one only in letter case, if there is one.
     pub fn in_other_case(&self, missing: &str) -> Option<String> {
-        let mut found = self.disk.repo.root.clone();
-        for part in self.disk.repo.relative(missing).split('/') {
-            let exact = path::join(&found, part);
-            if self.has(&exact) {
-                found = exact;
-                continue;
-            }
+        let mut found = path::ancestors(missing).find(|above| self.has(above))?.to_owned();
+        for part in path::relative(&found, missing).split('/') {
             let children = self.children(&found);
-            let child = children.iter().take(SIBLINGS).find(|child| child.name.eq_ignore_ascii_case(part))?;
+            let alike = children.iter().take(SIBLINGS).filter(|child| child.name.eq_ignore_ascii_case(part));
+            let child = alike.min_by_key(|child| child.name != part)?;
             found = path::join(&found, &child.name);
         }
         (found != missing).then_some(found)
