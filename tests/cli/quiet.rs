@@ -26,7 +26,11 @@ fn each_kind_of_dead_reference_stands_beside_one_that_is_not() {
         ("Open https://a.example.invalid/Users/piet/a.", false),
         ("`docs/old.md` → `docs/a.md`", false),
         ("`src/old.ts` 曾经很长。", false),
-        ("Load tests are in `docs/load/`.", false),
+        ("The type is `src/db/UserRow`.", false),
+        (r"Queries are in `Src\Db`.", false),
+        ("`src/db/users.ts` is compiled to `src/db/users.js`. Then run `node src/db/users.js`.", false),
+        ("Usuarios: crear `src/db/roles.ts`.", false),
+        ("Sync with `skills/sync/AGENTS.md`.", false),
         ("Progress is in `docs/state.md`.", false),
         ("Run `node ../src/start.js`.", false),
     ];
@@ -36,6 +40,8 @@ fn each_kind_of_dead_reference_stands_beside_one_that_is_not() {
         ("repo/docs/a.md", ""),
         ("repo/src/useMap.ts", ""),
         ("repo/src/db/users.ts", ""),
+        ("repo/lib/services/a.ts", ""),
+        ("repo/lib/log/a.ts", ""),
     ]);
     let dead = lines.iter().enumerate().filter(|(_, (_, is_dead))| *is_dead);
     let expected: Vec<_> =
@@ -187,6 +193,7 @@ fn a_dropped_skill_that_adds_little_is_a_note() {
     let kept = skill("tax") + &rules(30, "tax");
     for (lost, severity) in [
         (skill("tax") + "Follow .pi/skills/tax/SKILL.md.", "note"),
+        (skill("tax") + "Invoke the `tax` skill.", "note"),
         (kept.clone() + "- Use the shell tool.", "note"),
         (skill("tax") + &rules(30, "fare"), "warning"),
     ] {
@@ -194,4 +201,44 @@ fn a_dropped_skill_that_adds_little_is_a_note() {
         let expected = format!("{severity} skill-collision repo/.agents/skills/tax/SKILL.md");
         assert_eq!(tree.json(&["check"]).findings(), [expected], "{lost}");
     }
+}
+
+#[test]
+fn a_folder_that_is_nowhere_is_only_a_note() {
+    let tree = Tree::new(&[("repo/AGENTS.md", "Hooks are in `src/hooks/`."), ("repo/src/a.ts", "")]);
+    assert_eq!(tree.json(&["check"]).findings(), ["note dead-reference repo/AGENTS.md:1"]);
+}
+
+#[test]
+fn a_shadowed_block_of_a_tool_or_a_short_mirror_is_a_note() {
+    let block = format!("<!-- ledger:start -->\n{}<!-- ledger:end -->\n", rules(20, "fare"));
+    for (lost, expected) in [
+        (block.clone(), "note shadowed-file repo/CLAUDE.md:2"),
+        (block.clone() + "- Never round.", "warning shadowed-file repo/CLAUDE.md:2"),
+        (block.replace("ledger:end", ""), "warning shadowed-file repo/CLAUDE.md:2"),
+        (rules(10, "tax") + "- Never round.\n- Pay on Fridays.", "note shadowed-file repo/CLAUDE.md:11"),
+    ] {
+        let tree = Tree::new(&[("repo/AGENTS.md", &rules(10, "tax")), ("repo/CLAUDE.md", &lost)]);
+        assert_eq!(tree.json(&["check"]).findings(), [expected], "{lost}");
+    }
+}
+
+#[test]
+fn one_rule_against_many_files_is_one_conflict_and_an_archive_has_none() {
+    let tree = Tree::new(&[("repo/AGENTS.md", "- Use pnpm."), ("repo/archive/AGENTS.md", "- Use bun.")]);
+    assert_eq!(tree.json(&["check"]).findings(), [""; 0]);
+    tree.write("repo/a/AGENTS.md", "- Use yarn.");
+    tree.write("repo/b/AGENTS.md", "- Use npm.");
+    assert_eq!(tree.json(&["check"]).findings(), ["warning conflict repo/a/AGENTS.md:1"]);
+    tree.run(&["check"]).says("b/AGENTS.md");
+}
+
+#[test]
+fn many_imports_with_one_mistake_are_one_warning() {
+    let tree = Tree::new(&[("repo/web/CLAUDE.md", "@docs/a.md\n@docs/b.md\n@docs/c.md\n@docs/d.md\n")]);
+    ["a", "b", "c", "d"].iter().for_each(|name| tree.write(&format!("repo/docs/{name}.md"), "Be brief."));
+    assert_eq!(
+        tree.json(&["check", "--harness", "claude-code"]).findings(),
+        ["warning lost-import repo/web/CLAUDE.md:1"]
+    );
 }

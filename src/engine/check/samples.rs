@@ -11,7 +11,9 @@ use crate::source::{Disk, Kind};
 /// Subfolders of these are samples. An instruction file directly in one is often about writing the samples.
 const COLLECTIONS: [&str; 8] = ["example", "examples", "sample", "samples", "demo", "demos", "prompts", "specs"];
 
-const MATERIAL: [&str; 23] = [
+const MATERIAL: [&str; 25] = [
+    "archive",
+    "archived",
     "template",
     "templates",
     "boilerplate",

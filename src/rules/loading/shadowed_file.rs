@@ -33,6 +33,8 @@ const SUMMARY_LINES: usize = 12;
 
 /// A file counts as a copy if fewer than 1 in this many of its lines are unique.
 const COPY_RATIO: usize = 10;
+/// The same for a short file, which is then only a note.
+const MIRROR_RATIO: usize = 4;
 
 fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     let shadowed =
@@ -79,6 +81,7 @@ fn judge(entry: &Entry, stack: &Stack, context: &Context) -> Option<Finding> {
             own.len() == 1 && has_no_rules && entry.link_target.as_deref().is_some_and(size::is_for_people);
         is_signpost
             || is_caption
+            || own.len() <= STUB_LINES && own.len() * MIRROR_RATIO < all
             || is_written_by_tools(lost, &own)
             || signposts::defers_to(lost, winner_name)
             || lost.lf_text().lines().any(imports)

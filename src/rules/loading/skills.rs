@@ -104,8 +104,9 @@ const WRAPPER_BYTES: usize = 800;
 /// Whether the loser only points at the winner, or is the same project's variant of it for another agent.
 fn adds_little(loser: &Entry, winner: &Entry) -> bool {
     let Some((lost, kept)) = loser.document.as_ref().zip(winner.document.as_ref()) else { return false };
-    let cited = format!("{}/{}", path::name(path::parent(&winner.path)), path::name(&winner.path));
-    let is_wrapper = lost.text.len() <= WRAPPER_BYTES && lost.text.contains(&cited);
+    let name = path::name(path::parent(&winner.path));
+    let citations = [format!("{name}/{}", path::name(&winner.path)), format!("`{name}` skill")];
+    let is_wrapper = lost.text.len() <= WRAPPER_BYTES && citations.iter().any(|cited| lost.text.contains(cited));
     loser.scope == winner.scope && (is_wrapper || shadowed_file::is_near_copy(lost, kept))
 }
 

@@ -26,9 +26,6 @@ const COMMON_STEMS: [&str; 12] =
 const OUTPUTS: &str = "bin build cache coverage data dist generated logs memories memory out output outputs reports \
                        results sessions state target tmp worktrees";
 
-/// In these folders a project reserves subfolders before it has files for them, and git stores no empty folder.
-const SPARSE: &str = "test tests spec doc docs design assets public static";
-
 /// A quick test, before any lookup: whether `judge` could report this text.
 pub fn may_be_found(written: &str, form: Form) -> bool {
     let is_bare = !written.trim_start_matches("./").trim_end_matches('/').contains('/');
@@ -42,11 +39,14 @@ pub fn may_be_found(written: &str, form: Form) -> bool {
 /// Returns the details to report, or `None` if the evidence is too weak. `places` are the absolute paths that `written`
 /// may refer to. None of them exists.
 pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now: &Tree) -> Option<Missing> {
-    if is_placeholder(written) {
-        return None;
-    }
     let parts: Vec<_> = written.trim_start_matches("./").trim_end_matches('/').split('/').collect();
     let name = *parts.last()?;
+    // `core/model/Config` is a type, and `App\Http` is a namespace.
+    let is_symbol =
+        form == Form::Code && !written.ends_with('/') && !name.contains('.') && name.contains(char::is_uppercase);
+    if is_symbol || is_placeholder(written) {
+        return None;
+    }
     let warning = |new_place: Option<&String>| {
         Some(Missing { suggestion: new_place.map(|place| now.disk.repo.show(place)), ..Missing::default() })
     };
@@ -91,12 +91,11 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
             _ => has_its_top(&parts, citing, now),
         },
         Form::Code if is_source || is_document => has_siblings || lost_its_folder(&parts, citing, now),
-        Form::Code => {
-            !name.contains('.') && {
-                let may_be_empty = new_place.is_none() && parts.iter().any(|part| is_one_of(SPARSE, part));
-                !may_be_empty && is_lost_folder(written, &parts, places, now)
-            }
+        // A folder that is nowhere else may only be empty, or be where future code should go.
+        Form::Code if !name.contains('.') && is_lost_folder(written, &parts, places, now) => {
+            return Some(Missing { is_note: new_place.is_none(), ..warning(new_place.as_ref())? });
         }
+        Form::Code => false,
     };
     if is_sure {
         return warning(new_place.as_ref());
@@ -140,10 +139,10 @@ fn has_its_top(parts: &[&str], citing: &Citing, now: &Tree) -> bool {
 }
 
 /// Whether the path clearly names a missing folder whose parent exists. Without a final slash it may not: `tools/call`
-/// may be a method name, `core/model/Config` a type, and `src/db/users` an import of `users.ts` or `users-*.ts`.
+/// may be a method name, and `src/db/users` may be an import of `users.ts`, or stand for `users-*.ts`.
 fn is_lost_folder(written: &str, parts: &[&str], places: &[String], now: &Tree) -> bool {
     let name = parts[parts.len() - 1];
-    let is_folder = written.ends_with('/') || parts.len() > 2 && !name.contains(char::is_uppercase);
+    let is_folder = written.ends_with('/') || parts.len() > 2;
     let siblings = places.iter().map(|place| now.children(path::parent(place))).find(|children| !children.is_empty());
     let Some(siblings) = siblings.filter(|_| is_folder && !parts[0].starts_with('.')) else { return false };
     let marks: &[char] = if written.ends_with('/') { &['.'] } else { &['.', '-', '_'] };
