@@ -26,6 +26,8 @@ fn each_kind_of_dead_reference_stands_beside_one_that_is_not() {
         ("Open https://a.example.invalid/Users/piet/a.", false),
         ("`docs/old.md` → `docs/a.md`", false),
         ("`src/old.ts` 曾经很长。", false),
+        ("The codec is `src/db/codec.ts/.js`.", false),
+        ("Read `src/server.ts` (or `src/server.js`).", false),
         ("The type is `src/db/UserRow`.", false),
         (r"Queries are in `Src\Db`.", false),
         ("`src/db/users.ts` is compiled to `src/db/users.js`. Then run `node src/db/users.js`.", false),
@@ -241,4 +243,16 @@ fn many_imports_with_one_mistake_are_one_warning() {
         tree.json(&["check", "--harness", "claude-code"]).findings(),
         ["warning lost-import repo/web/CLAUDE.md:1"]
     );
+}
+
+#[test]
+fn a_command_that_a_subfolder_only_shows_is_a_note() {
+    let tree = Tree::new(&[("repo/AGENTS.md", "- Use pnpm."), ("repo/a/AGENTS.md", "```sh\nnpm run lint\n```")]);
+    assert_eq!(tree.json(&["check"]).findings(), ["note conflict repo/a/AGENTS.md:2"]);
+}
+
+#[test]
+fn a_path_that_starts_with_its_package_has_not_moved() {
+    let tree = Tree::new(&[("repo/AGENTS.md", "Read `ui/src/panel.dart`."), ("repo/pkg/ui/lib/src/panel.dart", "")]);
+    assert_eq!(tree.json(&["check"]).findings(), ["note dead-reference repo/AGENTS.md:1"]);
 }

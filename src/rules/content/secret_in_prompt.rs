@@ -61,6 +61,8 @@ const NAMES: [&str; 12] = [
     "令牌",
 ];
 
+/// Lark and Feishu call the id of a document a token.
+const DOCUMENTS: [&str; 7] = ["base", "doc", "file", "folder", "sheet", "spreadsheet", "wiki"];
 const PASSWORD_NAMES: [&str; 6] = ["password", "passwd", "passphrase", "pass", "pwd", "密码"];
 
 /// Lower-case text that marks a value as a placeholder.
@@ -135,7 +137,10 @@ fn kind_of(line: &str, span: &Range<usize>) -> Option<&'static str> {
         return looks_random(value, 8).then_some("a password");
     }
     // An address on a blockchain is public, although it is called a token.
-    (is_named(&NAMES) && !value.starts_with("0x") && looks_random(value, 16)).then_some("an access token")
+    let owner = lead.rsplit(|next: char| !next.is_alphanumeric()).filter(|word| !word.is_empty()).nth(1);
+    let is_id = name.ends_with("token") && owner.is_some_and(|owner| DOCUMENTS.contains(&owner));
+    let is_public = is_id || value.starts_with("0x");
+    (is_named(&NAMES) && !is_public && looks_random(value, 16)).then_some("an access token")
 }
 
 /// Whether the host is another machine. A host name without a dot is assumed to be local, or a container.
@@ -176,6 +181,7 @@ mod tests {
         for line in [
             "mysql://app:§@10.0.0.8:3306/shop",
             "DB_PASSWORD=§",
+            "FIREBASE_TOKEN=§§",
             "- **Password**: `§`",
             "数据库密码：§",
             "curl -H 'Authorization: Bearer §'",
@@ -202,6 +208,7 @@ mod tests {
             "NEXT_PUBLIC_API_KEY=§§",
             "Fixed in commit 9f2d7a49f0463f24e03c5e8d0841721699620836.",
             "Cache key: §§",
+            "lark base list --base-token §§",
             "token: ${{ secrets.K8S_T0KEN_V2 }}",
         ] {
             assert_eq!(kind(line), None, "{line}");

@@ -98,7 +98,7 @@ pub static SKILL_COLLISION: Rule = Rule {
     check: Check::Stack(skill_collision),
 };
 
-/// A file of up to this many bytes that cites the winner has no content of its own.
+/// A file that cites the winner within this many bytes of its start is a wrapper for it.
 const WRAPPER_BYTES: usize = 800;
 
 /// Whether the loser only points at the winner, or is the same project's variant of it for another agent.
@@ -106,7 +106,7 @@ fn adds_little(loser: &Entry, winner: &Entry) -> bool {
     let Some((lost, kept)) = loser.document.as_ref().zip(winner.document.as_ref()) else { return false };
     let name = path::name(path::parent(&winner.path));
     let citations = [format!("{name}/{}", path::name(&winner.path)), format!("`{name}` skill")];
-    let is_wrapper = lost.text.len() <= WRAPPER_BYTES && citations.iter().any(|cited| lost.text.contains(cited));
+    let is_wrapper = citations.iter().any(|cited| lost.text.find(cited).is_some_and(|at| at < WRAPPER_BYTES));
     loser.scope == winner.scope && (is_wrapper || shadowed_file::is_near_copy(lost, kept))
 }
 

@@ -20,6 +20,8 @@ pub struct Conflict {
     pub setting: String,
     pub earlier: Side,
     pub later: Side,
+    /// The project's later file only shows the value, in a command or a table. Such a line is rarely meant as a rule.
+    pub is_only_shown: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -51,8 +53,9 @@ pub fn between(earlier: &Reading, origin: Origin, later: &Reading, later_text: &
         let sides = (outer.side(a, &inner, b), inner.side(b, &outer, a));
         // "No emoji" applies to every subject, but is reported only once.
         if conflicts.last().is_none_or(|last| (&last.earlier, &last.later) != (&sides.0, &sides.1)) {
+            let is_only_shown = origin == Origin::Project && b.strength == Strength::Practice;
             let name = setting.name.replace('*', setting.subjects.get(subject).unwrap_or(&""));
-            conflicts.push(Conflict { setting: name, earlier: sides.0, later: sides.1 });
+            conflicts.push(Conflict { setting: name, earlier: sides.0, later: sides.1, is_only_shown });
         }
     }
     let mut plain = negations(earlier, later, later_text);
@@ -84,7 +87,7 @@ fn negations(earlier: &Reading, later: &Reading, later_text: &str) -> Vec<Confli
             });
             let topic: Vec<&str> = later_text[b.topic.clone()].split_whitespace().collect();
             let setting = format!("\"{}\"", topic.join(" ").replace(['`', '*'], ""));
-            conflicts.push(Conflict { setting, earlier, later });
+            conflicts.push(Conflict { setting, earlier, later, is_only_shown: false });
         }
     }
     conflicts

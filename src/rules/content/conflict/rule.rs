@@ -22,7 +22,7 @@ pub static RULE: Rule = Rule {
     summary: "Two instructions in one prompt disagree",
     why: "The agent joins the files without resolving conflicts, so the model may follow either instruction. This \
           rule checks common settings, such as the package manager, and direct negations. It is only a note if the \
-          inner file says that it overrides the outer one.",
+          inner file says that it overrides the outer one, or only shows its value in a command or a table.",
     example: &["AGENTS.md:      - Use pnpm.", "api/AGENTS.md:  - 使用 npm 管理依赖。"],
     fix: "Remove one of the two instructions, or say where each applies.",
     check: Check::Stack(check),
@@ -82,7 +82,7 @@ fn finding(conflict: Conflict, outer: &File, inner: &File, context: &Context) ->
     let (later, later_also) = places(inner, &conflict.later, "later in the prompt");
     let (earlier, earlier_also) = places(outer, &conflict.earlier, "earlier");
     let [first, last] = [&earlier, &later].map(|place| place.cited_as(&context.repo.show(&place.path)));
-    let Conflict { setting, earlier: Side { value: a, .. }, later: Side { value: b, .. } } = conflict;
+    let Conflict { setting, earlier: Side { value: a, .. }, later: Side { value: b, .. }, is_only_shown } = conflict;
     let message =
         format!("{first} and {last} disagree on {setting}: the first {a}, but the second {b}; {last} comes later");
     let in_one_file = outer.entry.path == inner.entry.path;
@@ -95,7 +95,7 @@ fn finding(conflict: Conflict, outer: &File, inner: &File, context: &Context) ->
         }
     };
     let places = [vec![later, earlier], later_also, earlier_also].concat();
-    RULE.finding(places, message).with_fix(fix).with_facts(Facts::Named(setting)).note_if(overrides)
+    RULE.finding(places, message).with_fix(fix).with_facts(Facts::Named(setting)).note_if(overrides || is_only_shown)
 }
 
 /// The location of one side's sentence, and of the other lines that say the same.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
 
 use super::catalogue::{CATALOGUE, Kind, Match, Role};
-use super::cues::{self, AND, BANNED, FILLER, MAY, MUST, NOT, OR, PRONOUN, TURN, USE, VERB};
+use super::cues::{self, AND, BANNED, FILLER, MAY, MEANS, MUST, NOT, OMIT, OR, PRONOUN, TURN, USE, VERB};
 use super::words::{BREAK, STOP, Symbol, Word, push_words};
 use crate::text::lexer::is_han;
 use crate::text::markdown::{Inline, InlineKind};
@@ -118,17 +118,23 @@ impl Sentence {
     /// Whether a ban follows the words, as in "Semicolons are banned".
     pub fn bans_afterwards(&self, words: &Range<usize>) -> bool {
         let end = self.clause(words).end;
-        self.cues_in(words.end..end) & BANNED != 0 || self.answers_no(end)
+        // "npm `left-pad` is banned" bans the package.
+        let is_modifier = !self.words[words.end - 1].is_code && self.words[words.end].is_code;
+        !is_modifier && (self.cues_in(words.end..end) & BANNED != 0 || self.answers_no(end))
     }
 
     /// Whether a negation in the words `before` still applies after them. Two negations cancel, as in "never omit".
     /// A new verb after "and" is not negated: in "skip the branch and push", "skip" does not apply to "push".
     fn is_negated_within(&self, before: Range<usize>) -> bool {
-        let mut negation = None;
+        let (mut negation, mut cancelled) = (None, None);
         for at in before {
             let (cues, next) = (self.words[at].cues, self.words[at + 1].cues);
             if cues & (NOT | BANNED) != 0 {
+                cancelled = negation.filter(|_| cues & OMIT != 0).map(|start| (start, at));
                 negation = if negation.is_some() { None } else { Some(at) };
+            } else if let Some((start, _)) = cancelled.filter(|&(_, omit)| cues & MEANS != 0 && at > omit + 1) {
+                // "Never skip hooks with `-n`" bans the means.
+                negation = Some(start);
             } else if cues & AND != 0 && next & (VERB | USE | MUST) != 0 && negation.is_some_and(|start| at > start + 2)
                 || cues & (AND | OR) != 0 && next & NOT != 0
             {

@@ -156,7 +156,7 @@ fn punctuation(mark: char, before: &str) -> Option<Symbol> {
         '.' if ["e.g", "i.e", " vs", "etc"].iter().any(|short| before.ends_with(short)) => None,
         '.' | '!' | '。' | ';' => Some(STOP),
         ',' | ':' | '(' | ')' | '—' | '–' | '|' | '→' => Some(BREAK),
-        '+' if before.ends_with(|c: char| c.is_ascii_digit()) => Some('≥'.into()),
+        '+' if before.ends_with(|c: char| c.is_ascii_digit() || c == '%') => Some('≥'.into()),
         '-' | '+' | '·' if before.ends_with(' ') => Some(BREAK),
         '"' | '\'' | '“' | '”' | '‘' | '’' | '「' | '」' | '*' | '-' | '\n' => None,
         _ => Some(Symbol::from(mark)),

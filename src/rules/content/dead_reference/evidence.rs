@@ -44,7 +44,9 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
     // `core/model/Config` is a type, and `App\Http` is a namespace.
     let is_symbol =
         form == Form::Code && !written.ends_with('/') && !name.contains('.') && name.contains(char::is_uppercase);
-    if is_symbol || is_placeholder(written) {
+    // `a.h/.cpp` and `a.ts/b.ts` each name two files.
+    let is_list = parts.iter().rev().skip(1).any(|part| is_source(part));
+    if is_symbol || is_list || is_placeholder(written) {
         return None;
     }
     let warning = |new_place: Option<&String>| {
@@ -68,7 +70,7 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
     let has_moved =
         namesake.as_ref().is_some_and(|file| is_same_file(&parts, file) && !is_from_outside(&parts, file, now));
     let new_place = among_its_kind.and_then(|place| with_other_ending(place, now)).or(namesake);
-    let is_source = ending(name).is_some_and(|ending| SOURCE_ENDINGS.contains(&ending));
+    let is_source = is_source(name);
     let is_document = ending(name) == Some("md");
     let is_sure = match form {
         // A link that starts with `/` or has no file extension may be the URL of a web page.
@@ -104,6 +106,10 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
     warning(new_place.as_ref()).filter(|_| is_note).map(|missing| Missing { is_note, ..missing })
 }
 
+fn is_source(name: &str) -> bool {
+    ending(name).is_some_and(|ending| SOURCE_ENDINGS.contains(&ending))
+}
+
 /// Whether `namesake`, the only file with the cited name, is the cited file after a move. That is assumed if its
 /// folder's name also matches, or if the file name has three or more words.
 fn is_same_file(parts: &[&str], namesake: &str) -> bool {
@@ -117,13 +123,14 @@ fn is_template_for(parts: &[&str], namesake: &str, now: &Tree) -> bool {
     now.disk.repo.relative(namesake).split('/').any(is_template) && !parts.iter().copied().any(is_template)
 }
 
-/// Whether the path may start with the repository's own name (`acme/shop/src/a.ts` for `src/a.ts`), or with a variable
-/// or an abbreviation (`ROOT/src/a.ts`).
+/// Whether the path may start with the repository's own name (`acme/shop/src/a.ts` for `src/a.ts`), with a variable
+/// (`ROOT/src/a.ts`), or with the name of a package (`ui/src/a.dart` for `packages/ui/lib/src/a.dart`).
 fn is_from_outside(parts: &[&str], namesake: &str, now: &Tree) -> bool {
     let repo = &now.disk.repo;
     let is_variable = parts[0].bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
     let has_prefix = parts.join("/").ends_with(&format!("/{}", repo.relative(namesake)));
-    (is_variable || has_prefix) && !now.has(&path::join(&repo.root, parts[0]))
+    let is_package = parts.len() > 2 && repo.relative(namesake).split('/').skip(1).any(|folder| folder == parts[0]);
+    (is_variable || has_prefix || is_package) && !now.has(&path::join(&repo.root, parts[0]))
 }
 
 /// Whether the path's top folder exists but its file name appears nowhere. For `tests/unit/a.ts`, `tests` must exist,
