@@ -20,10 +20,14 @@ impl<T: Clone> Memo<T> {
         ))
     }
 
+    pub fn known(&self, key: &str) -> Option<T> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner).get(key).cloned()
+    }
+
     /// `make` runs without the lock, so it may use this cache. If two threads race, both get the first result.
     pub fn get(&self, key: &str, make: impl FnOnce() -> T) -> T {
-        if let Some(known) = self.0.read().unwrap_or_else(PoisonError::into_inner).get(key) {
-            return known.clone();
+        if let Some(known) = self.known(key) {
+            return known;
         }
         let value = make();
         self.0.write().unwrap_or_else(PoisonError::into_inner).entry(key.to_owned()).or_insert(value).clone()

@@ -74,7 +74,9 @@ impl Style {
     }
 
     fn names(self, path: &str) -> impl Iterator<Item = &str> {
-        path.split(move |character| self.is_separator(character)).filter(|name| !name.is_empty())
+        // Separators are ASCII, and splitting bytes is faster than decoding characters.
+        let names = path.as_bytes().split(move |&byte| self.is_separator(byte.into())).filter(|name| !name.is_empty());
+        names.map(|name| &path[name.as_ptr().addr() - path.as_ptr().addr()..][..name.len()])
     }
 
     /// Splits a path into its parent and its file name. Returns `None` for a root.

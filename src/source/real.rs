@@ -3,8 +3,6 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 
-use walkdir::WalkDir;
-
 #[cfg(unix)]
 use super::long_path;
 use super::{Child, Layer, Node, ReadError, names};
@@ -34,7 +32,6 @@ impl Layer for Real {
     fn children(&self, folder: &str) -> Result<Vec<Child>, ReadError> {
         let mut children = children(folder)?;
         children.sort_by(|left, right| left.name.cmp(&right.name));
-        children.dedup_by(|left, right| left.name == right.name);
         Ok(children)
     }
 
@@ -98,17 +95,10 @@ fn children(folder: &str) -> io::Result<Vec<Child>> {
     if long_path::is_long(folder) {
         return long_path::children(folder);
     }
-    let child = |name: &std::ffi::OsStr, node| Child { name: names::from_bytes(name.as_encoded_bytes()), node };
-    let mut children = Vec::new();
-    for entry in WalkDir::new(names::to_os(folder)?).min_depth(1).max_depth(1) {
-        match entry {
-            Ok(entry) => children.push(child(entry.file_name(), node_of(entry.file_type()))),
-            // List an entry even if it cannot be opened. The error is reported when it is entered.
-            Err(error) => match error.path().filter(|_| error.depth() > 0).and_then(|file| file.file_name()) {
-                Some(name) => children.push(child(name, Node::Folder)),
-                None => return Err(error.into()),
-            },
-        }
-    }
-    Ok(children)
+    let child = |entry: fs::DirEntry| Child {
+        name: names::from_bytes(entry.file_name().as_encoded_bytes()),
+        // List an entry even if its type cannot be read. The error is reported when it is entered.
+        node: entry.file_type().map_or(Node::Folder, node_of),
+    };
+    fs::read_dir(names::to_os(folder)?)?.map(|entry| entry.map(child)).collect()
 }

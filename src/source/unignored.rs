@@ -52,7 +52,8 @@ impl Layer for Unignored {
     }
 
     fn children(&self, folder: &str) -> Result<Vec<Child>, ReadError> {
-        let listing = self.listing(folder)?;
+        // A walk lists each folder once, so its listings are not added to the cache.
+        let listing = self.listings.known(folder).map_or_else(|| self.listing(folder), |known| Ok(known?.to_vec()))?;
         if listing.is_empty() {
             return Ok(listing);
         }

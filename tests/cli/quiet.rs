@@ -256,3 +256,13 @@ fn a_path_that_starts_with_its_package_has_not_moved() {
     let tree = Tree::new(&[("repo/AGENTS.md", "Read `ui/src/panel.dart`."), ("repo/pkg/ui/lib/src/panel.dart", "")]);
     assert_eq!(tree.json(&["check"]).findings(), ["note dead-reference repo/AGENTS.md:1"]);
 }
+
+#[test]
+fn the_imported_files_of_two_packages_may_differ() {
+    let tree = Tree::new(&[
+        ("repo/CLAUDE.md", "@a/RULES.md\n@b/RULES.md"),
+        ("repo/a/RULES.md", "- Use pnpm."),
+        ("repo/b/RULES.md", "- Use yarn."),
+    ]);
+    assert_eq!(tree.json(&["check", "--harness", "claude-code"]).findings(), ["note conflict repo/b/RULES.md:1"]);
+}

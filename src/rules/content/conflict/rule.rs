@@ -12,6 +12,7 @@ use super::compare::{self, Conflict, Origin, Side};
 use super::reading::Reading;
 use super::statement::Statement;
 use crate::model::{Document, Entry, Facts, Finding, Location, Scope, Severity, Stack};
+use crate::platform::path;
 use crate::rules::rule::{Check, Context, LOADING, Rule};
 use crate::text::markdown::Markdown;
 
@@ -94,8 +95,17 @@ fn finding(conflict: Conflict, outer: &File, inner: &File, context: &Context) ->
             "Remove one of the two, say where each applies, or say in the later file that it overrides the earlier."
         }
     };
+    // A parent may import the files of two packages. Each is still about its own folder.
+    let [above, below] = [outer, inner].map(|file| path::parent(&file.entry.path));
+    let are_siblings = path::name(&outer.entry.path) == path::name(&inner.entry.path)
+        && outer.entry.importer.is_some()
+        && !path::contains(above, below)
+        && !path::contains(below, above);
     let places = [vec![later, earlier], later_also, earlier_also].concat();
-    RULE.finding(places, message).with_fix(fix).with_facts(Facts::Named(setting)).note_if(overrides || is_only_shown)
+    RULE.finding(places, message)
+        .with_fix(fix)
+        .with_facts(Facts::Named(setting))
+        .note_if(overrides || is_only_shown || are_siblings)
 }
 
 /// The location of one side's sentence, and of the other lines that say the same.

@@ -6,8 +6,6 @@ use std::sync::LazyLock;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::text::lexer::fold;
-
 macro_rules! classes {
     ($($class:ident)*) => {
         /// A role that a word can have. `vocabulary/english.txt` and `vocabulary/shell.txt` describe the classes.
@@ -144,7 +142,7 @@ impl Lexicon {
             if word.is_ascii() {
                 extend(Key::word(word));
             } else {
-                word.chars().map(fold).map(Key::ideograph).for_each(&mut extend);
+                word.chars().map(Key::ideograph).for_each(&mut extend);
             }
         }
         if let Some(key) = key {
