@@ -1,4 +1,5 @@
-//! Converts tiktoken-rs's vocabularies into tables that the binary can use directly, with no setup at run time.
+//! Converts tiktoken-rs's vocabularies and the phrases for conflicts into tables that the binary can use directly, with no
+//! setup at run time.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -10,14 +11,32 @@ use tiktoken_rs::CoreBPE;
 #[path = "src/budget/tokenizer/slots.rs"]
 mod slots;
 
+#[path = "src/rules/content/conflict"]
+#[allow(dead_code, reason = "the binary uses the rest")]
+mod conflict {
+    pub mod compile;
+    mod cue_bits;
+    pub mod data;
+    mod phrases;
+    mod words;
+}
+
+#[path = "src/text"]
+#[allow(dead_code, reason = "the binary uses the rest")]
+mod text {
+    pub mod lexer;
+}
+
 /// cl100k_base's split pattern, without possessive quantifiers (they change no match) and the final whitespace rules.
 const CL100K_PIECE: &str =
     r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s+$|\s*[\r\n]";
 
 fn main() -> Result<(), Box<dyn Error>> {
+    // Cargo also runs this script again when one of its modules or included files changes.
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rerun-if-changed=src/budget/tokenizer/slots.rs");
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo set no OUT_DIR")?);
+    fs::write(out.join("cues.rs"), conflict::compile::automaton(conflict::data::CUES))?;
+    fs::write(out.join("catalogue.rs"), conflict::compile::automaton(conflict::data::CATALOGUE))?;
     let o200k_piece = tiktoken_rs::O200K_BASE_PAT_STR
         .strip_suffix(r"|\s+(?!\S)|\s+")
         .ok_or("tiktoken-rs changed the o200k_base pattern")?;

@@ -3,16 +3,10 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::cues::{self, NOT, TURN};
-use super::phrases::{Phrases, entries};
+use super::cues::{NOT, TURN};
+use super::data;
+use super::phrases::{Automaton, Edge, Phrases, State};
 use super::words::{BREAK, Number, Word, is_whole};
-
-const FILES: [&str; 4] = [
-    include_str!("data/tools.txt"),
-    include_str!("data/style.txt"),
-    include_str!("data/writing.txt"),
-    include_str!("data/workflow.txt"),
-];
 
 /// What a sentence must contain to count as giving a setting a value.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -83,20 +77,20 @@ pub struct Catalogue {
     phrases: Phrases<(usize, Role)>,
 }
 
+static AUTOMATON: Automaton = include!(concat!(env!("OUT_DIR"), "/catalogue.rs"));
+
 pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
-    let mut catalogue = Catalogue { settings: Vec::new(), phrases: Phrases::new(NOT | TURN, 10_000) };
-    for (key, value) in FILES.into_iter().flat_map(entries) {
+    let mut settings = Vec::new();
+    let meaning = |(key, value)| {
         if key == "[" {
-            catalogue.settings.push(Setting { name: value, ..Setting::default() });
-            continue;
+            settings.push(Setting { name: value, ..Setting::default() });
+            return None;
         }
-        let index = catalogue.settings.len() - 1;
-        if let Some(role) = catalogue.settings[index].read(key, value) {
-            catalogue.phrases.add(if value.is_empty() { key } else { value }, (index, role), cues::NAMES);
-        }
-    }
-    catalogue.phrases.finish();
-    catalogue
+        let index = settings.len() - 1;
+        Some((index, settings[index].read(key, value)?))
+    };
+    let meanings = data::entries(data::CATALOGUE).map(meaning).collect();
+    Catalogue { settings, phrases: Phrases::new(&AUTOMATON, meanings, NOT | TURN) }
 });
 
 impl Setting {

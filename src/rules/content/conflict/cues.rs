@@ -2,25 +2,10 @@
 
 use std::sync::LazyLock;
 
-use super::phrases::{Phrases, entries};
+pub use super::cue_bits::*;
+use super::data;
+use super::phrases::{Automaton, Edge, Phrases, State};
 use super::words::{BLANK, BREAK, Word, is_whole};
-
-macro_rules! cues {
-    ($($constant:ident $name:literal)*) => {
-        pub const NAMES: &[&str] = &[$($name),*];
-        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Bit { $($constant),* }
-        $(pub const $constant: u64 = 1 << Bit::$constant as u32;)*
-    };
-}
-
-cues! {
-    MUST "must" USE "use" VERB "verb" MEANS "means" MAY "may" NOT "not" BANNED "banned" BAN_TITLE "ban-title"
-    CONDITION "condition" WHEN "when" EXCEPTION "exception" PROVISO "proviso" HISTORY "history" EXAMPLE "example" ASIDE "aside"
-    NARRATOR "narrator" HERE "here" OURS "ours" CONCESSION "concession" OVERRIDE "override" ASK "ask" UNASKED "unasked" ROUTINE "routine"
-    BEFORE "before" BEFOREHAND "beforehand" AT_LEAST "at-least" AT_MOST "at-most" AND "and" OR "or" EITHER "either" TURN "turn" FILLER "filler" IDIOM "idiom"
-    OMIT "omit" CARVE_OUT "carve-out" PRONOUN "pronoun" ARTICLE "article" PRODUCT "product" TOOL_NOUN "tool-noun"
-}
 
 /// Bit sets of programming languages, file formats and parts of a project.
 #[derive(Default)]
@@ -38,20 +23,21 @@ struct Vocabulary {
     scopes: Scopes,
 }
 
+static AUTOMATON: Automaton = include!(concat!(env!("OUT_DIR"), "/cues.rs"));
+
 static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
-    let (mut phrases, mut scopes) = (Phrases::new(0, 4096), Scopes::default());
+    let mut scopes = Scopes::default();
     let (mut section, mut last_key, mut bit) = ("", "", 1);
-    for (key, list) in entries(include_str!("data/cues.txt")) {
+    let meaning = |(key, list)| {
         if key == "[" {
             section = list;
             scopes.divisions.push(0);
-            continue;
+            return None;
         }
         if section == "cues" {
             let cue = NAMES.iter().position(|&name| name == key).map(|index| 1 << index);
             assert!(cue.is_some() || key == "plain", "{key} is not a cue");
-            phrases.add(list, (cue.unwrap_or(0), 0), &[]);
-            continue;
+            return Some((cue.unwrap_or(0), 0));
         }
         if std::mem::replace(&mut last_key, key) != key {
             bit <<= 1;
@@ -64,10 +50,10 @@ static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
         if section == "branch" {
             scopes.branches |= bit;
         }
-        phrases.add(list, (0, bit), &[]);
-    }
-    phrases.finish();
-    Vocabulary { phrases, scopes }
+        Some((0, bit))
+    };
+    let meanings = data::entries(data::CUES).map(meaning).collect();
+    Vocabulary { phrases: Phrases::new(&AUTOMATON, meanings, 0), scopes }
 });
 
 pub fn scopes() -> &'static Scopes {

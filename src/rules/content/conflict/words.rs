@@ -1,9 +1,6 @@
 //! Converts the lexer's tokens to the symbols that phrases match: word stems, numbers and clause breaks.
 
-use std::hash::BuildHasher;
 use std::ops::Range;
-
-use rustc_hash::FxBuildHasher;
 
 use crate::text::lexer::{self, Kind};
 
@@ -78,31 +75,6 @@ impl std::fmt::Display for Number {
             0 | 999 => write!(out, "{bound}{}", number / 1000),
             minor => write!(out, "{bound}{}.{minor}", number / 1000),
         }
-    }
-}
-
-/// Appends the symbols of a phrase in a data file. Most are one plain word or plain Chinese, and need no lexer.
-pub fn push_symbols(symbols: &mut Vec<Symbol>, phrase: &str) {
-    if phrase.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        return symbols.push(hash(stem(phrase)));
-    }
-    let start = symbols.len();
-    for c in phrase.chars() {
-        if !lexer::is_han(c) {
-            symbols.truncate(start);
-            return push_mixed_symbols(symbols, phrase);
-        }
-        symbols.push(c.into());
-    }
-}
-
-fn push_mixed_symbols(symbols: &mut Vec<Symbol>, phrase: &str) {
-    if phrase.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-') {
-        symbols.extend(phrase.split(['-']).filter(|part| !part.is_empty()).map(|part| hash(stem(part))));
-    } else {
-        let mut words = Vec::new();
-        push_words(&mut words, phrase, 0..phrase.len(), true);
-        symbols.extend(words.iter().map(|word| word.symbol));
     }
 }
 
@@ -183,8 +155,9 @@ fn split_at_dots(mut word: &str, push: &mut impl FnMut(Symbol, Option<Number>)) 
     }
 }
 
+/// FNV-1a. The machine that builds the automaton must get the same hash as the one that runs it.
 fn hash(word: &str) -> Symbol {
-    FxBuildHasher.hash_one(word)
+    word.bytes().fold(0xCBF2_9CE4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3))
 }
 
 /// Simple stemming, so "commit", "commits" and "committing" match. Short words keep their "e": "note" is not "not".
