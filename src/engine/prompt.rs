@@ -1,6 +1,7 @@
 //! `prompt`: the request of one folder.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use anyhow::Result;
 
@@ -20,18 +21,25 @@ pub fn run(choice: &Choice, folder: &Path, tokenizer: Tokenizer, summary: Option
     rules::warm_up(Job::Inspect);
     let launch = choice.in_folder(folder, Need::Request)?;
     let disk = Disk::open(&launch.repo);
-    let mut stack = launch.explain(&disk)?;
-    let withheld = stack.files.iter().filter(|entry| entry.cause() == Some(Cause::Untrusted)).count();
-    let trusted = stack.if_trusted.as_deref().filter(|trusted| withheld > 0 && trusted.blocker().is_none());
+    // One thread loads the files and judges them, while the other starts the builder and then renders.
+    let loaded = OnceLock::new();
+    let load = || loaded.get_or_init(|| launch.explain(&disk)).as_ref().ok();
     let render = || {
-        let stacks: Vec<&Stack> = [&stack].into_iter().chain(trusted).collect();
+        launch.harness.prepare();
+        let stack = load()?;
+        let trusted = stack.if_trusted.as_deref().filter(|trusted| withheld(stack) > 0 && trusted.blocker().is_none());
+        let stacks: Vec<&Stack> = [stack].into_iter().chain(trusted).collect();
         let rendered = launch.harness.render(&stacks);
         let last_session = request::last_session(&launch, &disk, &rendered.requests[0], tokenizer);
-        (Counted::all(rendered.requests, tokenizer), last_session, rendered.builder, rendered.outline_notice)
+        Some((Counted::all(rendered.requests, tokenizer), last_session, rendered.builder, rendered.outline_notice))
     };
-    let judge = || launch.findings(&[&stack], &launch.context(Job::Inspect, None), &disk);
-    let ((mut counted, mut last_session, mut builder, mut outline_notice), findings) = rayon::join(render, judge);
+    let judge = || Some(launch.findings(&[load()?], &launch.context(Job::Inspect, None), &disk));
+    let (rendered, findings) = rayon::join(render, judge);
+    let mut stack = loaded.into_inner().expect("both sides load the files")?;
+    let ((mut counted, mut last_session, mut builder, mut outline_notice), findings) =
+        rendered.zip(findings).expect("the files were loaded");
 
+    let withheld = withheld(&stack);
     let tokens = counted.get(1).map(|then| (counted[0].every_request().tokens, then.every_request().tokens));
     let by = launch.harness.profile().advice.trust;
     let with_trust = (withheld > 0).then_some(TrustGain { by, files: withheld, tokens });
@@ -54,4 +62,8 @@ pub fn run(choice: &Choice, folder: &Path, tokenizer: Tokenizer, summary: Option
     });
     let body = Body::Prompt { counted, with_trust, last_session, summary };
     Ok(launch.report(body).about(stack, findings).rendered(builder, outline_notice))
+}
+
+fn withheld(stack: &Stack) -> usize {
+    stack.files.iter().filter(|entry| entry.cause() == Some(Cause::Untrusted)).count()
 }

@@ -261,6 +261,9 @@ pub trait Harness: Send + Sync {
         Vec::new()
     }
 
+    /// Does the part of `render` that needs no stack. It speeds up the next `render` on this thread.
+    fn prepare(&self) {}
+
     fn render(&self, stacks: &[&Stack]) -> Rendered;
 
     fn sessions(&self) -> Result<&dyn Sessions> {

@@ -27,6 +27,5 @@ pub fn warm_up(job: Job) {
         if job != Job::Check {
             security::scan::orders(&crate::model::Document::of_text("A"), security::scan::Format::Markdown);
         }
-        crate::budget::Tokenizer::default().warm_up();
     });
 }

@@ -25,10 +25,6 @@ impl Tokenizer {
         }
     }
 
-    pub fn warm_up(self) {
-        self.vocabulary().inspect(|vocabulary| vocabulary.warm_up());
-    }
-
     pub fn count(self, text: &str) -> usize {
         let Some(vocabulary) = self.vocabulary() else { return text.chars().count().div_ceil(4) };
         let mut count = 0;

@@ -37,7 +37,6 @@ pub static CL100K: Vocabulary = vocabulary!("cl100k_base");
 
 const WHITE_SPACE_PATTERN: usize = 1;
 const NO_RANK: u32 = u32::MAX;
-const CACHE_LINE: usize = 64;
 
 /// For pieces of up to this many bytes, a linear scan is faster than a heap.
 const SHORT_PIECE: usize = 32;
@@ -58,12 +57,6 @@ struct Scratch {
 }
 
 impl Vocabulary {
-    /// Brings the tables into the processor's cache. One pass in order is much faster than a miss for each new word.
-    pub fn warm_up(&self) {
-        let lines = self.slots.iter().step_by(CACHE_LINE).chain(self.entries.iter().step_by(CACHE_LINE));
-        std::hint::black_box(lines.fold(0, |all, byte| all ^ byte));
-    }
-
     /// Calls `token` with the byte offset of each token in `range`, which starts and ends with a piece.
     pub fn split(&self, text: &str, range: Range<usize>, mut token: impl FnMut(usize)) {
         let mut scratch = Scratch::default();

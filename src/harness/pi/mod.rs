@@ -140,6 +140,10 @@ impl Harness for Pi {
         near_misses::why_not(self, loader, file)
     }
 
+    fn prepare(&self) {
+        render::prepare(&self.install, &tools::standard(self));
+    }
+
     fn render(&self, stacks: &[&Stack]) -> Rendered {
         render::render(&self.install, stacks)
     }

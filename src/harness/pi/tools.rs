@@ -44,13 +44,17 @@ pub fn select(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Vec<&'static str
     requested
 }
 
+/// The tools that are active if no flag or setting says otherwise.
+pub fn standard(pi: &Pi) -> Vec<String> {
+    pi.default_tools.clone().unwrap_or_else(|| DEFAULT.map(str::to_owned).to_vec())
+}
+
 fn defaults(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Vec<String> {
-    let standard = || pi.default_tools.clone().unwrap_or_else(|| DEFAULT.map(str::to_owned).to_vec());
-    let Some(value) = scopes.get("defaultTools") else { return standard() };
+    let Some(value) = scopes.get("defaultTools") else { return standard(pi) };
     let texts = |value: &Json| value.items().unwrap_or_default().iter().filter_map(Json::text).collect::<Vec<_>>();
     if !pi.has(Feature::DefaultToolModifiers) {
         if matches!(value.raw(), "null" | "false" | "0" | "\"\"") {
-            return standard();
+            return standard(pi);
         }
         if value.items().is_none() && value.text().is_none() {
             settings::refuse_type(loader, "defaultTools", &value);
@@ -62,7 +66,7 @@ fn defaults(pi: &Pi, loader: &mut Loader, scopes: &Scopes) -> Vec<String> {
     let global = scopes.iter().filter_map(|settings| settings.get("defaultTools")).nth(1).filter(|_| only_modifies);
     let entries: Vec<String> = global.iter().chain([&value]).flat_map(texts).collect();
     let plain: Vec<String> = entries.iter().filter(|entry| !is_modifier(entry)).cloned().collect();
-    modify(if plain.is_empty() && !entries.is_empty() { standard() } else { plain }, &entries)
+    modify(if plain.is_empty() && !entries.is_empty() { standard(pi) } else { plain }, &entries)
 }
 
 fn split(list: &str) -> Vec<String> {

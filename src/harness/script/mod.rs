@@ -2,6 +2,7 @@
 
 mod sections;
 
+use std::cell::Cell;
 use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 
@@ -15,6 +16,7 @@ use crate::sandbox::Sandbox;
 
 pub use sections::kind_of_tag;
 
+#[derive(PartialEq)]
 pub struct Program {
     pub root: String,
     /// The only files that the sandbox may load, relative to `root`.
@@ -22,6 +24,22 @@ pub struct Program {
     pub driver: &'static str,
     /// The install folder that the prompt mentions.
     pub cited: String,
+}
+
+impl Program {
+    fn start(&self) -> Result<Sandbox> {
+        Sandbox::start(&self.root, &self.modules, self.driver)
+    }
+}
+
+thread_local! {
+    /// A sandbox cannot move between threads.
+    static PREPARED: Cell<Option<(Result<Sandbox>, Program)>> = const { Cell::new(None) };
+}
+
+/// Starts a program early. The next `render` on this thread uses it, if that needs the same program.
+pub fn prepare(program: Program) {
+    PREPARED.set(Some((program.start(), program)));
 }
 
 /// Renders the prompts with `program`. Uses `outline` instead if the program fails, or if it is an `Err` that says why
@@ -42,7 +60,8 @@ pub fn render(program: Result<Program, String>, stacks: &[&Stack], outline: impl
 }
 
 fn run(program: &Program, stacks: &[&Stack]) -> Result<Vec<Request>> {
-    let sandbox = Sandbox::start(&program.root, &program.modules, program.driver)?;
+    let prepared = PREPARED.take().filter(|(_, prepared)| prepared == program);
+    let sandbox = prepared.map_or_else(|| program.start(), |(sandbox, _)| sandbox)?;
     let mut requests = Vec::new();
     for stack in stacks {
         let mut marks = Marks::fresh();

@@ -14,8 +14,13 @@ use crate::harness::script::{self, Program};
 use crate::harness::{Rendered, Session};
 use crate::model::Stack;
 
+pub fn prepare(install: &Install, tools: &[String]) {
+    program(install, tools.iter()).into_iter().for_each(script::prepare);
+}
+
 pub fn render(install: &Install, stacks: &[&Stack]) -> Rendered {
-    script::render(program(install, stacks), stacks, |stack| outline::render(&install.version, stack))
+    let tools = stacks.iter().flat_map(|stack| &stack.inputs.tools);
+    script::render(program(install, tools), stacks, |stack| outline::render(&install.version, stack))
 }
 
 pub fn beside_record(install: &Install, mut record: Record, stack: &Stack) -> Session {
@@ -29,7 +34,7 @@ pub fn beside_record(install: &Install, mut record: Record, stack: &Stack) -> Se
     Session { recorded, path: record.path, expected, unapplied_flags: Vec::new(), caveats: Vec::new() }
 }
 
-fn program(install: &Install, stacks: &[&Stack]) -> Result<Program, String> {
+fn program<'a>(install: &Install, tools: impl Iterator<Item = &'a String>) -> Result<Program, String> {
     let Some(root) = install.builder.clone() else {
         return Err(match &install.folder {
             Some(_) => format!(
@@ -40,7 +45,7 @@ fn program(install: &Install, stacks: &[&Stack]) -> Result<Program, String> {
             None => "no pi was found. Pass `--pi latest` to see the real text.".to_owned(),
         });
     };
-    let mut tools: Vec<&str> = stacks.iter().flat_map(|stack| &stack.inputs.tools).map(String::as_str).collect();
+    let mut tools: Vec<&str> = tools.map(String::as_str).collect();
     if tools.contains(&"powershell") {
         tools.push("bash");
     }

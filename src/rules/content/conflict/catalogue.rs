@@ -1,4 +1,4 @@
-//! The catalogue of settings that files can disagree on, parsed from `data/`. A syntax error there fails the tests.
+//! The catalogue of settings that files can disagree on, parsed from `data/`. A mistake there fails the tests.
 
 use std::ops::Range;
 use std::sync::LazyLock;
