@@ -6,8 +6,10 @@ use crate::model::{Cause, Location, Skip};
 /// The tools that a subagent may use.
 #[derive(Clone, Default)]
 pub struct Tools {
-    /// The allowed tools. An empty list allows every tool.
+    /// The allowed tools. If there are none, the list of subagents says "All tools".
     pub allowed: Vec<String>,
+    /// Whether `tools` is absent or `*`. An empty `tools` leaves a session with no tools.
+    pub allows_all: bool,
     pub denied: Vec<String>,
 }
 
@@ -21,8 +23,8 @@ pub struct Chosen {
 impl Chosen {
     /// Why the session does not have this tool.
     pub fn without_tool(&self, tool: &str) -> Option<Skip> {
-        let Tools { allowed, denied } = &self.tools;
-        let is_allowed = allowed.is_empty() || allowed.iter().any(|rule| is_tool(rule, tool));
+        let Tools { allowed, allows_all, denied } = &self.tools;
+        let is_allowed = *allows_all || allowed.iter().any(|rule| is_tool(rule, tool));
         let has = is_allowed && !denied.iter().any(|rule| is_tool(rule, tool));
         (!has).then(|| {
             self.skip(Cause::NoReadingTool, &format!("has no {tool} tool, so the list for that tool is not sent"))

@@ -9,7 +9,7 @@ use super::plugins::marketplaces::Marketplaces;
 use super::plugins::{MANIFEST, Plugin, subfolders};
 use crate::harness::Loader;
 use crate::harness::capabilities::plugin_files::one_or_many;
-use crate::model::{self, Adjustment, Cause, FileKind, Key, Scope, Skip};
+use crate::model::{self, Adjustment, Cause, Decider, FileKind, Key, Scope, Skip};
 use crate::platform::path;
 use crate::source::Kind;
 use crate::text::json::Json;
@@ -75,7 +75,7 @@ fn from_marketplaces(launch: &Launch, switches: &Switches, given: &[Installed], 
             let reason = format!("the name of its plugin {id} may contain only ASCII letters, digits and `-._`");
             installed.off.get_or_insert(Skip::new(Cause::Disabled, reason, "Rename the plugin in its marketplace."));
         }
-        if let Some(other) = given.iter().find(|other| other.off.is_none() && other.name() == name) {
+        if let Some(other) = given.iter().find(|other| other.off.is_none() && other.name() == installed.plugin.name) {
             installed.off.get_or_insert_with(|| replaced_by(other));
         }
         found.push(installed);
@@ -88,7 +88,8 @@ fn from_marketplaces(launch: &Launch, switches: &Switches, given: &[Installed], 
 
 fn among_skills(launch: &Launch, switches: &Switches, earlier: &[Installed], loader: &mut Loader) -> Vec<Installed> {
     let own = launch.user.map(|user| (path::join(&user.config, "skills"), Scope::Global, "user"));
-    let is_project = loader.stack.trust.trusted && Some(loader.cwd) != launch.home();
+    let trust = &loader.stack.trust;
+    let is_project = trust.trusted && trust.decided_by != Decider::Inherited && Some(loader.cwd) != launch.home();
     let project = is_project.then(|| (layout::inside(loader.cwd, "skills"), Scope::Project, "project"));
     let mut found: Vec<Installed> = Vec::new();
     for (folder, scope, source) in own.into_iter().chain(project) {

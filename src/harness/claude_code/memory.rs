@@ -80,7 +80,7 @@ fn folder(launch: &Launch) -> Option<String> {
     Some(path::resolve(&user.config, &format!("projects/{name}/memory")))
 }
 
-fn switched_off(launch: &Launch) -> Option<Skip> {
+pub fn switched_off(launch: &Launch) -> Option<Skip> {
     let by_setting = launch.settings.get(&["autoMemoryEnabled"]).filter(|value| value.boolean() == Some(false));
     let by_setting = by_setting.map(|value| {
         Skip::new(Cause::SwitchedOff, "`autoMemoryEnabled` is false", "Remove that setting.")

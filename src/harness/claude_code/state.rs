@@ -36,6 +36,11 @@ impl State {
         document.derived(|_| Json::parse(file, &document).map(|json| Self::of(&json)).unwrap_or_default())
     }
 
+    /// The nearest folder at or above this one that has a trusted entry of its own.
+    pub fn nearest_trusted<'a>(&self, folder: &'a str) -> Option<&'a str> {
+        path::ancestors(folder).find(|above| self.trusted.contains_key(&key_of(above)))
+    }
+
     fn of(json: &Json) -> Self {
         let mut state = Self::default();
         let servers = |holder: &Json| holder.members_at("mcpServers").into_iter().map(|(name, _)| name).collect();

@@ -44,7 +44,14 @@ pub fn load(launch: &mut Launch, loader: &mut Loader) {
         all.insert(name, Subagent::new(description, &|key| header.value(key), Source::File(entry.into(), None)));
     }
     add_given(launch, &mut all, loader);
-    all.sort_by_cached_key(|name, _| (!name.is_ascii(), scan::collation_key(name)));
+    if memory::switched_off(launch).is_none() {
+        all.values_mut().for_each(Subagent::add_memory_tools);
+    }
+    // Names that are not ASCII come last, in JavaScript's plain order.
+    all.sort_by_cached_key(|name, _| match name.is_ascii() {
+        true => (None, scan::collation_key(name)),
+        false => (Some(name.encode_utf16().collect::<Vec<_>>()), Default::default()),
+    });
 
     if let Some((name, subagent)) = wanted(launch, loader).and_then(|wanted| {
         all.get_key_value(&wanted).or_else(|| all.iter().find(|(name, _)| name.ends_with(&format!(":{wanted}"))))
@@ -81,7 +88,8 @@ fn add_of_plugin(installed: &Installed, all: &mut IndexMap<String, Subagent>, lo
 
 /// The line that a plugin's subagent would have in the list.
 pub fn line_in_plugin(plugin: &str, part: &str, document: &Document) -> Arc<Document> {
-    let (name, subagent) = Subagent::of_plugin(plugin, part, document, Source::Flag(String::new()));
+    let (name, mut subagent) = Subagent::of_plugin(plugin, part, document, Source::Flag(String::new()));
+    subagent.add_memory_tools();
     Document::of_text(&subagent.line(&name))
 }
 
@@ -152,21 +160,26 @@ impl Subagent {
         let text = |key: &str| field(key).and_then(Value::as_str).filter(|text| !trim(text).is_empty());
         let memory = text("memory").filter(|scope| ["user", "project", "local"].contains(scope));
         let mut allowed = tool_names(field("tools"));
-        if allowed.iter().any(|tool| tool == "*") {
+        let allows_all = field("tools").is_none() || allowed.iter().any(|tool| tool == "*");
+        if allows_all {
             allowed.clear();
-        }
-        // Claude Code adds the tools that the subagent needs to keep its notes.
-        for tool in ["Write", "Edit", "Read"].map(str::to_owned) {
-            if memory.is_some() && !allowed.is_empty() && !allowed.contains(&tool) {
-                allowed.push(tool);
-            }
         }
         Self {
             description,
-            tools: Tools { allowed, denied: tool_names(field("disallowedTools")) },
+            tools: Tools { allowed, allows_all, denied: tool_names(field("disallowedTools")) },
             memory: memory.map(str::to_owned),
             initial_prompt: text("initialPrompt").map(str::to_owned),
             source,
+        }
+    }
+
+    /// Claude Code adds the tools that the subagent needs to keep its notes.
+    fn add_memory_tools(&mut self) {
+        let allowed = &mut self.tools.allowed;
+        for tool in ["Write", "Edit", "Read"].map(str::to_owned) {
+            if self.memory.is_some() && !allowed.is_empty() && !allowed.contains(&tool) {
+                allowed.push(tool);
+            }
         }
     }
 
@@ -187,7 +200,7 @@ impl Subagent {
     }
 
     fn line(&self, name: &str) -> String {
-        let Tools { allowed, denied } = &self.tools;
+        let Tools { allowed, denied, .. } = &self.tools;
         let left: Vec<_> = allowed.iter().filter(|tool| !denied.contains(tool)).map(String::as_str).collect();
         let tools = match (allowed.is_empty(), denied.is_empty()) {
             (true, true) => Cow::Borrowed("All tools"),

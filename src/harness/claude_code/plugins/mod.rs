@@ -123,14 +123,19 @@ impl Plugin {
     fn files(&self, loader: &mut Loader, key: &str, default: &str, ending: &str, role: FileKind) -> Vec<Part> {
         let is_replaced = self.manifests.first().is_some_and(|manifest| manifest.get(key).is_some());
         let default = (!is_replaced).then(|| path::join(&self.root, default));
+        // Only workflows stay in the order of the disk.
+        let is_as_listed = key == "workflows";
         let mut parts = Vec::new();
         for top in default.into_iter().chain(self.declared_paths(loader, key)) {
             let (base, mut files) = match loader.probe(&top, role) {
                 Kind::File => (path::parent(&top), vec![top.clone()]),
+                _ if is_as_listed => (top.as_str(), scan::files_as_listed(loader, &top, role)),
                 _ => (top.as_str(), scan::files_below(loader, &top, role)),
             };
             files.retain(|file| file.to_ascii_lowercase().ends_with(ending));
-            files.sort_by_cached_key(|file| scan::collation_key(path::name(file)));
+            if !is_as_listed {
+                files.sort_by_cached_key(|file| scan::collation_key(path::name(file)));
+            }
             parts.extend(named(base, &files, ending, role == FileKind::Skill));
         }
         parts.into_iter().unique_by(|part| part.file.clone()).collect()

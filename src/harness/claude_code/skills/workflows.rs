@@ -9,7 +9,7 @@ use super::listing::{self, Summary};
 use super::plugins;
 use crate::harness::Loader;
 use crate::harness::claude_code::launch::Launch;
-use crate::harness::claude_code::scan;
+use crate::harness::claude_code::{layout, scan};
 use crate::harness::dialect::javascript::{escape, is_space, push_code};
 use crate::limits;
 use crate::model::{Cause, FileKind, Scope, Skip};
@@ -27,8 +27,14 @@ pub fn find(launch: &Launch, loader: &mut Loader) -> Vec<Candidate> {
     }
     let mut roots = launch.roots("workflows", loader);
     roots.retain(|root| root.scope != Scope::Flag && loader.probe(&root.folder, FileKind::Other) == Kind::Folder);
-    // If two scripts have the same name, the one whose path sorts last wins.
-    roots.sort_by_cached_key(|root| std::cmp::Reverse(scan::collation_key(&root.folder)));
+    // Unlike skills, workflows come neither from above a trusted folder, nor from a linked worktree's main checkout.
+    let top = launch.state.nearest_trusted(loader.cwd);
+    let of_main = launch.layout.worktree().map(|_| layout::inside(&launch.layout.main, "workflows"));
+    let is_in_reach =
+        |folder: &String| top.is_none_or(|top| path::contains(top, folder)) && Some(folder) != of_main.as_ref();
+    roots.retain(|root| root.scope == Scope::Global || is_in_reach(&root.folder));
+    // If two scripts have the same name, the nearest one wins, and the user's loses.
+    roots.sort_by_key(|root| root.scope == Scope::Global);
     let (mut own, mut names) = (Vec::new(), FxHashSet::default());
     for root in &roots {
         for child in loader.list(&root.folder).iter().rev().filter(|child| child.name.ends_with(".js")) {
