@@ -112,8 +112,8 @@ fn judge(entry: &Entry, stack: &Stack, context: &Context) -> Option<Finding> {
     Some(finding.with_facts(Facts::LostLines(own.len())))
 }
 
-/// Whether all these lines are in blocks such as `<!-- acme:start -->…<!-- acme:end -->`. A tool rewrites its block, so
-/// the user cannot move the lines.
+/// Whether all these lines are in blocks such as `<!-- acme:start -->…<!-- acme:end -->`. A tool rewrites its block,
+/// so the user cannot move the lines.
 fn is_written_by_tools(document: &Document, lines: &[(usize, &str)]) -> bool {
     let mut is_open = false;
     let mut in_block = |line: &str| {
