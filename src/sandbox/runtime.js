@@ -59,8 +59,7 @@ export function render(driver, modules, plain, marked) {
   const usesBefore = uses;
   const prompts = [plain, marked].map((input) => driver.prompt(modules, input, tools));
   const isOurs = (/** @type {string} */ text) => isTainted(text) && !isTainted(JSON.stringify(plain).replaceAll("\\u0001", "\u0001"));
-  const isBroken = prompts.some((prompt) => typeof prompt !== "string") || isOurs(String(prompts[0]));
-  if (tainted || uses > usesBefore || isBroken) {
+  if (tainted || uses > usesBefore || prompts.some((prompt) => typeof prompt !== "string" || isOurs(prompt))) {
     throw new Error("it uses a module that the sandbox does not load");
   }
   return [...prompts.map(String), json];
