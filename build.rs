@@ -1,5 +1,5 @@
-//! Converts tiktoken-rs's vocabularies and the phrases for conflicts into tables that the binary can use directly, with no
-//! setup at run time.
+//! Converts tiktoken-rs's vocabularies and the phrases for conflicts into tables that the binary can use directly,
+//! with no setup at run time.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};

@@ -36,6 +36,7 @@ pub struct Parsed {
 impl CommandLine {
     pub fn new(program: fn() -> Command) -> Self {
         let mut arguments: Vec<_> = std::env::args_os().collect();
+        // Building the parser is slow, so skip it if the command is already first.
         if !arguments.get(1).is_some_and(|first| WITH_AGENT.iter().any(|name| first == name)) {
             put_command_first(&mut arguments, &program());
         }

@@ -88,7 +88,7 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch() -> Result<Outcome> {
-    // This waits until the threads run. Without that wait, Linux often leaves a thread on the core of this one.
+    // `build_global` waits for the threads to start. Without that wait, Linux often runs two threads on one core.
     let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
     rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).use_current_thread().build_global()?;
     let line = CommandLine::new(Cli::command);

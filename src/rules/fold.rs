@@ -75,7 +75,7 @@ pub fn common_causes(findings: &mut Vec<Finding>, repo: &Repo) {
         ("conflict", Facts::Named(setting)) => Some((setting.clone(), finding.locations.get(1).cloned())),
         _ => None,
     };
-    merge_by(findings, outer_rule, same_mistake);
+    merge_by(findings, outer_rule, |group| with_all_places(group, "the first also conflicts with", "other file"));
     let counts = findings.iter().filter_map(shared_cause).counts();
     merge_by(findings, |finding| shared_cause(finding).filter(|cause| counts[cause] > MOST_APART), same_mistake);
 }
@@ -141,9 +141,13 @@ fn with_every_winner(mut group: Vec<Finding>) -> Finding {
     Finding { locations, ..group.swap_remove(0) }
 }
 
-fn same_mistake(mut group: Vec<Finding>) -> Finding {
-    let message =
-        format!("{}; the same is true in {}", group[0].message, phrase::count(group.len() - 1, "other place"));
+fn same_mistake(group: Vec<Finding>) -> Finding {
+    with_all_places(group, "the same is true in", "other place")
+}
+
+/// The first finding, with the places of the whole group. Its message ends with `lead` and the number of the others.
+fn with_all_places(mut group: Vec<Finding>, lead: &str, noun: &str) -> Finding {
+    let message = format!("{}; {lead} {}", group[0].message, phrase::count(group.len() - 1, noun));
     let locations = group.iter().flat_map(|finding| finding.locations.clone()).unique().collect();
     Finding { message, locations, ..group.swap_remove(0) }
 }

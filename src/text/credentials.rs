@@ -38,6 +38,7 @@ pub fn is_credentials_file(path: &str) -> bool {
         return false;
     }
     let is_listed = |file| path.strip_suffix(file).is_some_and(|rest| rest.ends_with('/'));
+    // `contains` is only a fast filter.
     FILES.contains(name) && FILES.split(' ').any(is_listed)
         || NAME_STARTS.iter().any(|start| name.starts_with(start))
         || ENDINGS.contains(&ending)

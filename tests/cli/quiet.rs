@@ -180,7 +180,7 @@ fn one_dead_path_in_many_files_is_one_warning() {
 fn a_dead_link_in_an_installed_skill_is_a_note() {
     let text = |name| skill(name) + "\nRead [the guide](guide.md).\n";
     let tree = Tree::new(&[
-        ("repo/skills-lock.json", r#"{"skills": {"theirs": {}}}"#),
+        ("repo/skills-lock.json", concat!('\u{feff}', r#"{"skills": {"theirs": {}}}"#)),
         ("repo/.agents/skills/ours/SKILL.md", &text("ours")),
         ("repo/.agents/skills/theirs/SKILL.md", &text("theirs")),
     ]);
@@ -232,7 +232,7 @@ fn one_rule_against_many_files_is_one_conflict_and_an_archive_has_none() {
     tree.write("repo/a/AGENTS.md", "- Use yarn.");
     tree.write("repo/b/AGENTS.md", "- Use npm.");
     assert_eq!(tree.json(&["check"]).findings(), ["warning conflict repo/a/AGENTS.md:1"]);
-    tree.run(&["check"]).says("b/AGENTS.md");
+    tree.run(&["check"]).says("b/AGENTS.md").says("the first also conflicts with 1 other file");
 }
 
 #[test]

@@ -117,10 +117,11 @@ impl Vocabulary {
             }
         }
         let (end, state) = found.expect("every character starts some piece");
-        // A run of white space leaves its last character to the word that follows.
+        // Fast path: most pieces are not white space.
         if text.as_bytes()[end - 1].is_ascii_graphic() {
             return end;
         }
+        // A run of white space leaves its last character to the word that follows.
         let shortened = text.floor_char_boundary(end - 1);
         let before_word = splitter.match_pattern(state, 0).as_usize() == WHITE_SPACE_PATTERN && end < text.len();
         if before_word && shortened > start { shortened } else { end }

@@ -88,6 +88,7 @@ fn from_marketplaces(launch: &Launch, switches: &Switches, given: &[Installed], 
 
 fn among_skills(launch: &Launch, switches: &Switches, earlier: &[Installed], loader: &mut Loader) -> Vec<Installed> {
     let own = launch.user.map(|user| (path::join(&user.config, "skills"), Scope::Global, "user"));
+    // Trust that comes from a parent folder does not load this folder's plugins.
     let trust = &loader.stack.trust;
     let is_project = trust.trusted && trust.decided_by != Decider::Inherited && Some(loader.cwd) != launch.home();
     let project = is_project.then(|| (layout::inside(loader.cwd, "skills"), Scope::Project, "project"));

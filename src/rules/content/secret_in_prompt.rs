@@ -61,8 +61,9 @@ const NAMES: [&str; 12] = [
     "令牌",
 ];
 
-/// Lark and Feishu call the id of a document a token.
+/// In Lark and Feishu, a name such as `doc_token` holds the id of a document, not a secret.
 const DOCUMENTS: [&str; 7] = ["base", "doc", "file", "folder", "sheet", "spreadsheet", "wiki"];
+
 const PASSWORD_NAMES: [&str; 6] = ["password", "passwd", "passphrase", "pass", "pwd", "密码"];
 
 /// Lower-case text that marks a value as a placeholder.
@@ -136,9 +137,9 @@ fn kind_of(line: &str, span: &Range<usize>) -> Option<&'static str> {
     if is_named(&PASSWORD_NAMES) {
         return looks_random(value, 8).then_some("a password");
     }
-    // An address on a blockchain is public, although it is called a token.
     let owner = lead.rsplit(|next: char| !next.is_alphanumeric()).filter(|word| !word.is_empty()).nth(1);
     let is_id = name.ends_with("token") && owner.is_some_and(|owner| DOCUMENTS.contains(&owner));
+    // A document's id and an address on a blockchain are public, although they are called tokens.
     let is_public = is_id || value.starts_with("0x");
     (is_named(&NAMES) && !is_public && looks_random(value, 16)).then_some("an access token")
 }

@@ -16,8 +16,8 @@ pub static RULE: Rule = Rule {
     summary: "An instruction file is ignored because another file takes precedence",
     why: "When a folder has several instruction files, an agent may load one and silently ignore the rest. Links, \
           copies, stubs and short summaries of the loaded file are not reported. It is only a note for a complete \
-          override, for a file that refers to the loaded file and adds to it or puts it first, for blocks that a \
-          tool wrote, and for a file that the model is told to read.",
+          override, and when the model is told to read the ignored file. It is also a note if the ignored file \
+          adds very little, has only text that a tool wrote, or tells its reader to follow the loaded file.",
     example: &["AGENTS.md:  - Use pnpm.", "CLAUDE.md:  - Run the tests before each commit.   <- never sent"],
     fix: "Move the rules into the file that is loaded, or remove the loaded file.",
     check: Check::Stack(check),
@@ -33,7 +33,7 @@ const SUMMARY_LINES: usize = 12;
 
 /// A file counts as a copy if fewer than 1 in this many of its lines are unique.
 const COPY_RATIO: usize = 10;
-/// The same for a short file, which is then only a note.
+/// A file with up to `STUB_LINES` unique lines is only a note if they are fewer than 1 in this many.
 const MIRROR_RATIO: usize = 4;
 
 fn check(stack: &Stack, context: &Context) -> Vec<Finding> {

@@ -95,6 +95,7 @@ struct Citation {
 const MOST_CITATIONS: usize = 500;
 const REACH: usize = 200;
 
+/// A citation within this many bytes of the start is part of the document's opening.
 const OPENING_BYTES: usize = 500;
 
 impl Citations {

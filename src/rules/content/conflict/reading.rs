@@ -196,7 +196,7 @@ pub fn order(text: &str, sentence: &Sentence, context: &Context) -> Option<Order
     }
     let negations = sentence.words.iter().filter(|word| word.cues & (NOT | BANNED) != 0).count();
     let is_listed = context.lists_as_ban(sentence);
-    // Under "Don't", an item with a "must" or an "omit" of its own could mean either.
+    // Under "Don't", an item that has its own "must" or "omit" may be a ban or an order.
     if is_listed && sentence.cues & OMIT != 0 || context.cues & BAN_TITLE != 0 && !is_listed && negations == 0 {
         return None;
     }

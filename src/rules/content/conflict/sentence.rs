@@ -133,7 +133,7 @@ impl Sentence {
                 cancelled = negation.filter(|_| cues & OMIT != 0).map(|start| (start, at));
                 negation = if negation.is_some() { None } else { Some(at) };
             } else if let Some((start, _)) = cancelled.filter(|&(_, omit)| cues & MEANS != 0 && at > omit + 1) {
-                // "Never skip hooks with `-n`" bans the means.
+                // "Never skip hooks with `-n`" bans `-n`.
                 negation = Some(start);
             } else if cues & AND != 0 && next & (VERB | USE | MUST) != 0 && negation.is_some_and(|start| at > start + 2)
                 || cues & (AND | OR) != 0 && next & NOT != 0

@@ -93,7 +93,7 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
             _ => has_its_top(&parts, citing, now),
         },
         Form::Code if is_source || is_document => has_siblings || lost_its_folder(&parts, citing, now),
-        // A folder that is nowhere else may only be empty, or be where future code should go.
+        // Git stores no empty folder, and a folder may be meant for future code. So warn only if it has moved.
         Form::Code if !name.contains('.') && is_lost_folder(written, &parts, places, now) => {
             return Some(Missing { is_note: new_place.is_none(), ..warning(new_place.as_ref())? });
         }
