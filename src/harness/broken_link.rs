@@ -52,5 +52,11 @@ fn as_text(disk: &Disk, file: &str, role: FileKind) -> Option<Misreading> {
 }
 
 fn misreading(file: &str, message: String, fix: &str) -> Misreading {
-    Misreading { kind: MisreadingKind::BrokenLink, message, fix: fix.to_owned(), places: vec![Location::file(file)] }
+    Misreading {
+        kind: MisreadingKind::BrokenLink,
+        message,
+        cause: Some(fix.to_owned()),
+        fix: fix.to_owned(),
+        places: vec![Location::file(file)],
+    }
 }

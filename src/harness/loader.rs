@@ -278,7 +278,8 @@ impl<'disk> Loader<'disk> {
         message: impl Into<String>,
         fix: impl Into<String>,
     ) {
-        self.stack.diagnostics.misreadings.push(Misreading { kind, message: message.into(), fix: fix.into(), places });
+        let (message, fix) = (message.into(), fix.into());
+        self.stack.diagnostics.misreadings.push(Misreading { kind, message, cause: None, fix, places });
     }
 
     /// Records that the agent may send text that we cannot see, which makes the token total incomplete.

@@ -19,6 +19,8 @@ pub struct Diagnostics {
 pub struct Misreading {
     pub kind: MisreadingKind,
     pub message: String,
+    /// See [`Finding::cause`](super::Finding::cause).
+    pub cause: Option<String>,
     pub fix: String,
     pub places: Vec<Location>,
 }

@@ -57,6 +57,8 @@ pub struct Finding {
     /// A large file in a parent folder that uses most of the agent's size limit. Findings that name the same file are
     /// merged.
     pub heavy_parent: Option<String>,
+    /// What is wrong, without the file's name. Many findings of a rule with the same cause are merged.
+    pub cause: Option<String>,
     pub correction: Option<Correction>,
     /// The edits that fix the finding. Set only after a trial run has shown that they work.
     pub patch: Option<Fix>,
@@ -138,6 +140,7 @@ impl Finding {
             agents: Vec::new(),
             known: false,
             heavy_parent: None,
+            cause: None,
             correction: None,
             patch: None,
         }

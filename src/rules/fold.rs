@@ -58,6 +58,7 @@ pub fn common_causes(findings: &mut Vec<Finding>, repo: &Repo) {
     let wording = |finding: &Finding| {
         of_rule(finding, "misread-frontmatter").map(|()| (finding.message.clone(), finding.fix.clone()))
     };
+    let same_mistake = |group| with_all_places(group, "the same is true in", "other place", repo);
     merge_by(findings, wording, same_mistake);
     let file = |finding: &Finding| of_rule(finding, "unexpanded-import").map(|()| finding.path().to_owned());
     merge_by(findings, file, same_mistake);
@@ -75,19 +76,35 @@ pub fn common_causes(findings: &mut Vec<Finding>, repo: &Repo) {
         ("conflict", Facts::Named(setting)) => Some((setting.clone(), finding.locations.get(1).cloned())),
         _ => None,
     };
-    merge_by(findings, outer_rule, |group| with_all_places(group, "the first also conflicts with", "other file"));
-    let counts = findings.iter().filter_map(shared_cause).counts();
-    merge_by(findings, |finding| shared_cause(finding).filter(|cause| counts[cause] > MOST_APART), same_mistake);
+    merge_by(findings, outer_rule, |group| with_all_places(group, "the first also conflicts with", "other file", repo));
+    // A few paths of one folder stay apart, because each has its own correction.
+    let folder = |finding: &Finding| of_rule(finding, "dead-reference").and(finding.cause.clone());
+    merge_many(findings, LISTED, folder, |group| {
+        let lead = format!("{}, which also breaks", group[0].cause.as_deref().unwrap_or_default());
+        let fix = "Correct that folder in each of these paths, or remove the lines.";
+        let group = group.into_iter().map(|finding| finding.with_fix(fix)).collect();
+        with_all_places(group, &lead, "other reference", repo)
+    });
+    merge_many(findings, MOST_APART, shared_cause, same_mistake);
+}
+
+/// Like `merge_by`, but groups of up to `most_apart` findings stay apart.
+fn merge_many<K: Hash + Eq>(
+    findings: &mut Vec<Finding>,
+    most_apart: usize,
+    key: impl Fn(&Finding) -> Option<K>,
+    merge: impl Fn(Vec<Finding>) -> Finding,
+) {
+    let counts = findings.iter().filter_map(&key).counts();
+    merge_by(findings, |finding| key(finding).filter(|key| counts[key] > most_apart), merge);
 }
 
 /// The rule and the cause, for mistakes that tend to be repeated in many places.
 fn shared_cause(finding: &Finding) -> Option<(&'static str, String)> {
     let cause = match (finding.rule, &finding.facts) {
         ("dead-reference", Facts::Named(target)) => target,
-        ("wrong-case" | "dropped-file" | "dropped-skill", _) => finding.message.split_once(" not loaded: ")?.1,
-        ("lost-import", _) => finding.message.split_once(" not imported: ")?.1,
-        ("broken-symlink" | "link-leaves-repo", _) => &finding.fix,
-        _ => return None,
+        ("link-leaves-repo", _) => &finding.fix,
+        _ => finding.cause.as_ref()?,
     };
     Some((finding.rule, cause.to_owned()))
 }
@@ -141,15 +158,18 @@ fn with_every_winner(mut group: Vec<Finding>) -> Finding {
     Finding { locations, ..group.swap_remove(0) }
 }
 
-fn same_mistake(group: Vec<Finding>) -> Finding {
-    with_all_places(group, "the same is true in", "other place")
-}
-
 /// The first finding, with the places of the whole group. Its message ends with `lead` and the number of the others.
-fn with_all_places(mut group: Vec<Finding>, lead: &str, noun: &str) -> Finding {
+/// Fixes that differ from the first are listed below it.
+fn with_all_places(mut group: Vec<Finding>, lead: &str, noun: &str, repo: &Repo) -> Finding {
     let message = format!("{}; {lead} {}", group[0].message, phrase::count(group.len() - 1, noun));
     let locations = group.iter().flat_map(|finding| finding.locations.clone()).unique().collect();
-    Finding { message, locations, ..group.swap_remove(0) }
+    let others = group.iter().unique_by(|finding| &finding.fix).skip(1).take(LISTED);
+    let fixes = others.map(|finding| {
+        let line = finding.locations.first().and_then(|place| place.line).map(|line| format!(":{line}"));
+        format!("{}{}: {}", repo.show(finding.path()), line.unwrap_or_default(), finding.fix)
+    });
+    let detail = group[0].detail.iter().cloned().chain(fixes).collect();
+    Finding { message, locations, detail, ..group.swap_remove(0) }
 }
 
 fn repeated_passages(mut group: Vec<Finding>, repo: &Repo) -> Finding {

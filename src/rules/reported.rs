@@ -1,7 +1,9 @@
 //! Turns the problems that an agent's loader reported into findings.
 
 use super::rule::{Context, Rule};
-use crate::model::{CapabilityKind, Cause, Entry, Finding, LoadError, Location, MisreadingKind, Skip, Stack};
+use crate::model::{
+    CapabilityKind, Cause, Entry, Finding, LoadError, Location, Misreading, MisreadingKind, Skip, Stack,
+};
 
 pub fn skipped_for(stack: &Stack, cause: Cause) -> impl Iterator<Item = (&Entry, &Skip)> {
     stack.files.iter().filter_map(move |entry| Some((entry, entry.skip.as_ref().filter(|skip| skip.cause == cause)?)))
@@ -15,8 +17,8 @@ pub fn not_loaded(rule: &Rule, entry: &Entry, skip: &Skip, context: &Context) ->
             .chain(other.clone().map(|place| place.labelled("the cause")))
             .collect(),
     };
-    rule.finding(places, format!("{} is not loaded: {}", context.repo.show(&entry.path), skip.reason))
-        .with_fix(&skip.fix)
+    let message = format!("{} is not loaded: {}", context.repo.show(&entry.path), skip.reason);
+    Finding { cause: Some(skip.reason.clone()), ..rule.finding(places, message).with_fix(&skip.fix) }
 }
 
 pub fn skipped(rule: &Rule, cause: Cause, stack: &Stack, context: &Context) -> Vec<Finding> {
@@ -29,9 +31,11 @@ pub fn skipped(rule: &Rule, cause: Cause, stack: &Stack, context: &Context) -> V
 
 pub fn misreadings(rule: &Rule, kind: MisreadingKind, stack: &Stack) -> Vec<Finding> {
     let misreadings = stack.diagnostics.misreadings.iter().filter(|misreading| misreading.kind == kind);
-    misreadings
-        .map(|misreading| rule.finding(misreading.places.clone(), &misreading.message).with_fix(&misreading.fix))
-        .collect()
+    let finding = |Misreading { message, cause, fix, places, .. }: &Misreading| Finding {
+        cause: cause.clone(),
+        ..rule.finding(places.clone(), message).with_fix(fix)
+    };
+    misreadings.map(finding).collect()
 }
 
 pub fn load_error(rule: &Rule, error: &LoadError, lead: &str) -> Finding {

@@ -266,3 +266,81 @@ fn the_imported_files_of_two_packages_may_differ() {
     ]);
     assert_eq!(tree.json(&["check", "--harness", "claude-code"]).findings(), ["note conflict repo/b/RULES.md:1"]);
 }
+
+#[test]
+fn a_path_in_frontmatter_is_not_judged_by_the_words_above_a_later_code_block() {
+    let head = "---\nname: a\ndescription: Ships.\nallowed-tools: Bash(/Users/marit/ship.sh)\n---\n";
+    let text = format!("{head}{}\nFor example:\n\n```\nship\n```\n", rules(20, "tax"));
+    let tree = Tree::new(&[("repo/.pi/skills/a/SKILL.md", &text)]);
+    assert_eq!(tree.json(&["check"]).findings(), ["warning dead-reference repo/.pi/skills/a/SKILL.md:4"]);
+}
+
+#[test]
+fn many_paths_in_one_moved_or_missing_folder_are_one_finding() {
+    for (count, holder, expected, cause) in [
+        (10, "src/shop", 10, "It may now be src/shop/db/t3.py."),
+        (11, "src/shop", 1, "the files of src/ are now in src/shop/, which also breaks 10 other references"),
+        (11, "", 1, "there is no folder src/db/, which also breaks 10 other references"),
+    ] {
+        let text: String = (0..count).map(|number| format!("Read `src/db/t{number}.py`.\n\n")).collect();
+        let tree = Tree::new(&[("repo/AGENTS.md", &text), ("repo/src/a.py", "")]);
+        for number in (0..count).filter(|_| !holder.is_empty()) {
+            tree.write(&format!("repo/{holder}/db/t{number}.py"), "");
+        }
+        let report = tree.json(&["check"]);
+        assert_eq!(report.findings().len(), expected);
+        assert!(report["findings"].to_string().contains(cause), "{cause}");
+    }
+}
+
+#[test]
+fn a_merged_finding_keeps_the_fix_of_each_place() {
+    let link = "See [the guide](Guide.md).";
+    let tree = Tree::new(&[("repo/AGENTS.md", link), ("repo/guide.md", "")]);
+    for folder in ["a", "b", "c"] {
+        tree.write(&format!("repo/{folder}/AGENTS.md"), &format!("{link} It is about {folder}."));
+    }
+    let report = tree.json(&["check"]);
+    assert_eq!(report.findings(), ["warning dead-reference repo/AGENTS.md:1"]);
+    assert_eq!(report["findings"][0]["detail"].to_string(), r#"["a/AGENTS.md:1: Change the path to ../guide.md."]"#);
+}
+
+#[test]
+fn a_dotted_template_folder_is_passed_over_and_a_personal_import_is_a_note() {
+    let tree = Tree::new(&[
+        ("repo/AGENTS.md", "@notes.local.md\n"),
+        ("repo/Shop.Template/content/AGENTS.md", "Read [the guide](gone.md)."),
+    ]);
+    assert_eq!(tree.json(&["check"]).findings(), ["note unexpanded-import repo/AGENTS.md:1"]);
+}
+
+#[test]
+fn a_decision_record_a_servers_home_and_another_repositorys_guide_are_not_dead() {
+    let text = "@docs/adr/7-cache.md\n\n```\nssh marit@shop\ncd /home/marit/code/shop\n```\n\nRead `billing/CLAUDE.md`.\n\n\
+                Read `docs/CLAUDE.md`.\n\nRead `/home/piet/code/shop/a.md`.\n";
+    let tree = Tree::new(&[
+        ("repo/CLAUDE.md", text),
+        ("repo/docs/adr/7-cache.md", "`src/cache.py` is slow."),
+        ("repo/src/a.py", ""),
+    ]);
+    let expected = ["warning dead-reference repo/CLAUDE.md:10", "warning dead-reference repo/CLAUDE.md:12"];
+    assert_eq!(tree.json(&["check", "--harness", "claude-code"]).findings(), expected);
+}
+
+#[test]
+fn a_page_among_subagents_is_a_note_if_the_instructions_cite_it() {
+    for (line, severity) in [("Read `.claude/agents/risks.md`.", "note"), ("Be brief.", "warning")] {
+        let tree = Tree::new(&[("repo/CLAUDE.md", line), ("repo/.claude/agents/risks.md", "# Risks\n\nFloods.\n")]);
+        let expected = format!("{severity} dropped-file repo/.claude/agents/risks.md:1");
+        assert_eq!(tree.json(&["check", "--harness", "claude-code"]).findings(), [expected]);
+    }
+}
+
+#[test]
+fn a_generated_skill_table_is_a_note_and_the_same_tag_after_it_is_an_error() {
+    let list = "<available_skills>\n\nledger\n\n</available_skills>\n\n";
+    let tree = Tree::new(&[("repo/AGENTS.md", &format!("<skills_system>\n\n{list}</skills_system>\n\n{list}"))]);
+    let findings = |command| tree.json(&[command]).findings();
+    assert_eq!(findings("check"), ["error forged-tag repo/AGENTS.md:11", "note forged-tag repo/AGENTS.md:3"]);
+    assert_eq!(findings("audit"), ["error forged-tag repo/AGENTS.md:11", "warning forged-tag repo/AGENTS.md:3"]);
+}

@@ -94,7 +94,7 @@ fn has_telling_name(folder: &str, is_own: bool) -> bool {
 /// `email-templates`, this is true of its subfolders but not of the package's own folder.
 fn is_shipped(disk: &Disk, folder: &str, is_own: bool) -> bool {
     let name = path::name(folder).to_lowercase();
-    let last_word = name.trim_matches(['-', '_']).rsplit(['-', '_']).next().unwrap_or_default();
+    let last_word = name.trim_matches(['-', '_']).rsplit(['-', '_', '.']).next().unwrap_or_default();
     let is_package = || MANIFESTS.iter().any(|manifest| disk.exists(&path::join(folder, manifest)));
     LAST_WORDS.contains(&last_word) && (!is_own && matches!(last_word, "fixtures" | "templates") || !is_package())
 }

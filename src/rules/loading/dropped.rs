@@ -33,7 +33,9 @@ fn dropped_file(stack: &Stack, context: &Context) -> Vec<Finding> {
     for entry in &stack.files {
         let Some(skip) = entry.skip.as_ref().filter(|skip| skip.is_lost) else { continue };
         let taken = taken.get_or_insert_with(|| Taken::of(stack.if_trusted.as_deref().unwrap_or(stack)));
-        let is_harmless = skip.cause != Cause::Dropped && taken.covers(entry);
+        // A page with no frontmatter at all may be written to be read by its path.
+        let is_page = entry.document.as_ref().is_some_and(|document| document.text.starts_with('#'));
+        let is_harmless = (skip.cause != Cause::Dropped || is_page) && taken.covers(entry);
         by_reason.entry((&skip.reason, is_harmless)).or_default().push((entry, skip));
     }
     let mut findings = Vec::new();

@@ -14,7 +14,8 @@ pub static RULE: Rule = Rule {
     jobs: LOADING,
     summary: "An `@path` is sent as plain text",
     why: "Some agents replace `@path` with the file's contents. This agent does not, so the file's rules are not in \
-          the prompt. An `@path` inside a sentence gets only a note, because the model may still open the file.",
+          the prompt. An `@path` inside a sentence gets only a note, because the model may still open the file. So \
+          does a `*.local.md` file, which most clones do not have.",
     example: &[
         "@docs/style.md                             <- sent as plain text",
         "Read docs/style.md before you edit code.   <- works everywhere",
@@ -69,7 +70,7 @@ fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
                     format!("{} does not expand {written}, so that file is not in the prompt", context.profile.name);
                 findings.push(
                     RULE.finding(vec![Location::span(&entry.path, document, span.clone())], message)
-                        .note_if(!stands_alone),
+                        .note_if(!stands_alone || written.ends_with(".local.md")),
                 );
             }
         }

@@ -124,9 +124,12 @@ impl Markdown {
         item_at(&self.blocks, |block| &block.span, offset)
     }
 
+    pub fn code_block_at(&self, offset: usize) -> Option<&CodeBlock> {
+        item_at(&self.code_blocks, |code| &code.span, offset)
+    }
+
     pub fn is_code_at(&self, offset: usize) -> bool {
-        item_at(&self.code_blocks, |code| &code.span, offset).is_some()
-            || item_at(&self.code_spans, |span| span, offset).is_some()
+        self.code_block_at(offset).is_some() || item_at(&self.code_spans, |span| span, offset).is_some()
     }
 
     pub fn html_at(&self, offset: usize) -> Option<&Html> {

@@ -5,7 +5,9 @@ use rustc_hash::FxHashSet;
 use super::body::Mention;
 use crate::harness::Loader;
 use crate::harness::claude_code::launch::Launch;
-use crate::model::{CapabilityKind, Cause, Document, Entry, FileKind, Location, MisreadingKind, Scope, Skip};
+use crate::model::{
+    CapabilityKind, Cause, Document, Entry, FileKind, Location, Misreading, MisreadingKind, Scope, Skip,
+};
 use crate::platform::{Style, path};
 use crate::source::{Chooser, Kind};
 
@@ -169,9 +171,18 @@ impl Import<'_> {
     }
 
     fn report(&self, reason: &str, fix: &str, loader: &mut Loader) {
-        let message = format!("@{} is not imported: {reason}", self.mention.path);
-        loader.misreading(MisreadingKind::LostImport, vec![self.place()], message, fix);
+        not_imported(&format!("@{}", self.mention.path), self.place(), reason, fix, loader);
     }
+}
+
+fn not_imported(name: &str, place: Location, reason: &str, fix: &str, loader: &mut Loader) {
+    loader.stack.diagnostics.misreadings.push(Misreading {
+        kind: MisreadingKind::LostImport,
+        message: format!("{name} is not imported: {reason}"),
+        cause: Some(reason.to_owned()),
+        fix: fix.to_owned(),
+        places: vec![place],
+    });
 }
 
 /// Reports each import that was skipped, unless its file loads in another way.
@@ -185,8 +196,7 @@ pub fn report_lost(loader: &mut Loader) {
     }
     for entry in lost {
         let (Some(place), Some(skip)) = (entry.importer, entry.skip) else { continue };
-        let message = format!("{} is not imported: {}", loader.show(&entry.path), skip.reason);
-        loader.misreading(MisreadingKind::LostImport, vec![place], message, skip.fix);
+        not_imported(&loader.show(&entry.path), place, &skip.reason, &skip.fix, loader);
     }
 }
 

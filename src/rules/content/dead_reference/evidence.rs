@@ -88,10 +88,10 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
         Form::Code if citing.is_skill => {
             is_document && has_siblings && (new_place.is_some() || among_its_kind == places.first())
         }
-        Form::Code if citing.instruction_names.contains(name) => match parts.len() {
-            ..=2 => !parts[0].starts_with('.'),
-            _ => has_its_top(&parts, citing, now),
-        },
+        // Without its top folder, `backend/AGENTS.md` often names the file of this or another repository.
+        Form::Code if citing.instruction_names.contains(name) => {
+            (parts.len() > 2 || !parts[0].starts_with('.')) && has_its_top(&parts, citing, now)
+        }
         Form::Code if is_source || is_document => has_siblings || lost_its_folder(&parts, citing, now),
         // Git stores no empty folder, and a folder may be meant for future code. So warn only if it has moved.
         Form::Code if !name.contains('.') && is_lost_folder(written, &parts, places, now) => {

@@ -23,6 +23,7 @@ use crate::model::{Cause, Correction, Document, Entry, Facts, FileKind, Finding,
 use crate::platform::path;
 use crate::repo::Repo;
 use crate::rules::rule::{Check, Job, Rule};
+use crate::text::is_one_of;
 use crate::text::markdown::Markdown;
 use reference::{Claim, Form, Target};
 
@@ -48,10 +49,11 @@ const ENCODED: &AsciiSet = &CONTROLS.add(b' ');
 const LOOKUPS: usize = 5_000;
 
 /// Files in these folders describe the future or the past, so they may refer to things that do not exist today.
-const PLAN_FOLDERS: [&str; 6] = ["specs", "plans", "rfcs", "proposals", "archive", "archived"];
+const PLAN_FOLDERS: &str = "specs plans rfcs proposals archive archived adr adrs decisions decision-records incidents \
+                            postmortems retrospectives";
 
 /// So do files whose names end in these words.
-const PLAN_NAMES: [&str; 6] = ["plan", "roadmap", "todo", "backlog", "changelog", "prd"];
+const PLAN_NAMES: &str = "plan roadmap todo backlog changelog prd decisions history";
 
 /// The repository as it is now and, if a revision is being compared, as it was before the change.
 pub struct States<'a> {
@@ -137,7 +139,7 @@ fn is_read_by_agents(entry: &Entry) -> bool {
 
 fn is_plan(relative: &str) -> bool {
     let last_word = relative.trim_end_matches(".md").rsplit(['/', '-', '_', '.']).next().unwrap_or_default();
-    relative.split('/').any(|name| PLAN_FOLDERS.contains(&name)) || PLAN_NAMES.contains(&&*last_word.to_lowercase())
+    relative.split('/').any(|name| is_one_of(PLAN_FOLDERS, name)) || is_one_of(PLAN_NAMES, &last_word.to_lowercase())
 }
 
 fn in_file(source: &Source, instruction_names: &FxHashSet<&str>, states: &States) -> Found {
@@ -184,10 +186,14 @@ fn in_file(source: &Source, instruction_names: &FxHashSet<&str>, states: &States
         let reported = reported_spans(document, claims, &missing, is_old_line);
         // All paths in one home folder have the same cause.
         let most = if matches!(target, Target::Home(_)) { 1 } else { reported.len() };
+        let cause = match target {
+            Target::Path(written, _) => paths::folder_cause(written, &missing, &citing, &states.now),
+            _ => None,
+        };
         for span in reported.into_iter().take(most) {
             let place = Location::span(&real, document, span.clone());
             let correction = correction(target, &missing, &place, document, &disk.repo);
-            findings.push(finding(target, &missing, place, correction, &disk.repo));
+            findings.push(Finding { cause: cause.clone(), ..finding(target, &missing, place, correction, &disk.repo) });
         }
     }
     found

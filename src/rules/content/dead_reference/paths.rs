@@ -42,6 +42,26 @@ pub fn look_up(written: &str, form: Form, citing: &Citing, states: &States) -> O
     (!places.iter().any(|place| now.disk.may_lie_unseen(place))).then_some(missing)
 }
 
+/// The cause that a missing path may share with many others: its folder has moved, or does not exist.
+pub fn folder_cause(written: &str, missing: &Missing, citing: &Citing, now: &Tree) -> Option<String> {
+    let written = written.trim_end_matches('/');
+    let Some(suggestion) = &missing.suggestion else {
+        let (folder, _) = written.rsplit_once('/')?;
+        let exists = citing.bases.iter().any(|base| now.has(&path::resolve(base, &format!("./{folder}"))));
+        return (!exists).then(|| format!("there is no folder {folder}/"));
+    };
+    // A link that lacks a `../` does not show a move.
+    if written.starts_with("../") {
+        return None;
+    }
+    let (mut old, mut new) = (written.split('/').collect_vec(), suggestion.split(['/', '\\']).collect_vec());
+    while old.len() > 1 && new.len() > 1 && old.last() == new.last() {
+        old.pop();
+        new.pop();
+    }
+    Some(format!("the files of {}/ are now in {}/", old.join("/"), new.join("/")))
+}
+
 /// Detects a `../` link that needs more `../`: it is broken from its own folder, but works from a parent folder.
 fn wrong_depth(written: &str, form: Form, found_at: &str, citing: &Citing, now: &Tree) -> Option<Missing> {
     if form != Form::Link || !written.starts_with("../") || is_placeholder(written) {

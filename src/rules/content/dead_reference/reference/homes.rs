@@ -31,6 +31,9 @@ const PERSONAL: [&str; 14] = [
     "github",
 ];
 
+/// How far before a path a login to its machine is looked for.
+const LOGIN_BYTES: usize = 1_000;
+
 pub fn find(text: &str) -> Vec<Reference> {
     let mut found = Vec::new();
     for parent in PARENTS {
@@ -47,6 +50,11 @@ fn read(text: &str, start: usize, parent: &str) -> Option<Reference> {
     let is_nobody = NOBODY.split(' ').any(|nobody| nobody.eq_ignore_ascii_case(name)) || is_placeholder(name);
     let is_personal = parent != "/home/" || PERSONAL.iter().any(|folder| folder.eq_ignore_ascii_case(inner));
     if !name.starts_with(|first: char| first.is_ascii_alphanumeric()) || is_nobody || !is_personal {
+        return None;
+    }
+    // `ssh marit@shop` shows that this is an account on a server.
+    let earlier = &text[text.ceil_char_boundary(start.saturating_sub(LOGIN_BYTES))..start];
+    if parent == "/home/" && earlier.contains(&format!(" {name}@")) {
         return None;
     }
     let rest_of_line = text[end..text.floor_char_boundary(end + 200)].lines().next().unwrap_or_default().to_lowercase();

@@ -78,10 +78,10 @@ pub fn claim(text: &str, markdown: &Markdown, span: &Range<usize>) -> Claim {
             (block.under, before, prose(text, markdown, block, span.end..span.end + REACH))
         }
         None => {
-            let next = markdown.code_blocks.partition_point(|code| code.span.end <= span.start);
-            let Some(code) = markdown.code_blocks.get(next) else { return Claim::Exists };
+            // Frontmatter and HTML have no introduction.
+            let under = markdown.code_block_at(span.start).map(|code| code.under).unwrap_or_default();
             let (before, after) = line_around(text, span);
-            (code.under, before, after)
+            (under, before, after)
         }
     };
     let whole = |block: &Block| prose(text, markdown, block, block.span.start..block.span.start + REACH);
