@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::launch::Launch;
-use super::layout;
 use super::plugins::installed::{AMONG_SKILLS, GIVEN, Installed, SETTING, Switches};
 use super::plugins::marketplaces::Marketplaces;
 use super::plugins::{MANIFEST, Plugin, subfolders};
+use super::{layout, settings};
 use crate::harness::Loader;
 use crate::harness::capabilities::plugin_files::one_or_many;
 use crate::model::{self, Adjustment, Cause, Decider, FileKind, Key, Scope, Skip};
@@ -18,7 +18,12 @@ use crate::text::json::Json;
 /// `skills` folders.
 pub fn find(launch: &Launch, loader: &mut Loader) -> Vec<Installed> {
     let mut switches = Switches::new();
-    let tables: Vec<_> = launch.settings.all(&[SETTING]).collect();
+    let mut tables: Vec<_> = launch.settings.all(&[SETTING]).collect();
+    // Of the settings in an added folder, only this key counts. It has the lowest priority.
+    for folder in launch.added_folders.iter().rev() {
+        let settings = settings::read_object(loader, &layout::inside(folder, "settings.json"));
+        tables.extend(settings.and_then(|settings| Some((settings.get(SETTING)?, Scope::Flag))));
+    }
     for (table, scope) in tables.into_iter().rev() {
         switches.extend(table.members().into_iter().map(|(id, value)| (id, (value, scope))));
     }
@@ -101,6 +106,9 @@ fn among_skills(launch: &Launch, switches: &Switches, earlier: &[Installed], loa
             let plugin = Plugin::read(loader, &root, None);
             let id = format!("{}@{AMONG_SKILLS}", plugin.name);
             let mut installed = Installed::new(id, plugin, scope, switches, loader);
+            if scope == Scope::Project {
+                installed.skills.retain(|skill| path::contains(loader.cwd, &loader.disk.real(&skill.file)));
+            }
             let holds_name = |other: &&Installed| other.off.is_none() || other.has_marketplace();
             let namesake = earlier.iter().chain(&found).filter(holds_name).find(|it| it.is_called(installed.name()));
             installed.off = installed.off.or_else(|| launch.off_by_source(source)).or(namesake.map(replaced_by));

@@ -105,6 +105,11 @@ impl<'a> Launch<'a> {
         Some(rules.iter().find(|rule| rule.text().as_deref() == Some(text))?.place().unquoted())
     }
 
+    /// Whether a project's file or folder lies above the nearest folder that the user trusts.
+    pub fn is_above_trust(&self, place: &str, scope: Scope, loader: &Loader) -> bool {
+        scope == Scope::Project && self.state.nearest_trusted(loader.cwd).is_some_and(|top| !path::contains(top, place))
+    }
+
     /// The folders with this name: the user's, the project's from the working directory up, and those of `--add-dir`.
     pub fn roots(&self, name: &str, loader: &Loader) -> Vec<Root> {
         let mut roots = Vec::new();

@@ -35,21 +35,25 @@ pub fn load_additions(launch: &Launch, loader: &mut Loader) {
 
 /// Loads the output style: the first one that a plugin forces, or else the one that `outputStyle` names.
 fn load_style(launch: &Launch, loader: &mut Loader) {
-    let (mut styles, mut forced) = (find(launch, "output-styles", loader), None);
+    let (mut styles, mut forced) = (find(launch, "output-styles", loader), Vec::new());
     for installed in &launch.plugins {
         for part in &installed.styles {
             let Some((entry, document)) = read_part(installed, part, loader) else { continue };
             let header = Header::of(&document);
-            if header.text("force-for-plugin").is_some_and(|word| is_yes(&word)) {
-                forced.get_or_insert((styles.len(), &installed.id));
-            }
             let name =
                 header.text("name").unwrap_or_else(|| part.name.rsplit(':').next().unwrap_or_default().to_owned());
-            styles.push(Persona { name: installed.prefixed(&name), entry, document });
+            let name = installed.prefixed(&name);
+            // Two marketplaces can have a plugin of one name. The later one's style replaces the earlier one's.
+            forced.retain(|(index, _): &(usize, _)| styles[*index].name != name);
+            if header.text("force-for-plugin").is_some_and(|word| is_yes(&word)) {
+                forced.push((styles.len(), &installed.id));
+            }
+            styles.push(Persona { name, entry, document });
         }
     }
+    let forced = forced.first().copied();
     let setting = launch.settings.get(&["outputStyle"]).and_then(|value| value.text());
-    let chosen = styles.iter().position(|style| Some(&style.name) == setting.as_ref());
+    let chosen = styles.iter().rposition(|style| Some(&style.name) == setting.as_ref());
     for (index, Persona { name, entry, .. }) in styles.into_iter().enumerate() {
         if Some(index) == forced.map(|(index, _)| index).or(chosen) {
             let text = add_body(entry, FileKind::Append, None, loader);
@@ -93,7 +97,9 @@ fn given(text: &Option<String>, file: &Option<String>, kind: FileKind, loader: &
 /// Finds subagents or output styles. For each name, the nearest project file wins over the user's file.
 pub fn find(launch: &Launch, kind: &str, loader: &mut Loader) -> Vec<Persona> {
     let mut roots = launch.roots(kind, loader);
-    roots.sort_by_key(|root| root.scope == Scope::Global);
+    // A subagent from above the trusted folder cannot replace the user's.
+    let is_last = |root: &Root| kind == "agents" && launch.is_above_trust(&root.folder, root.scope, loader);
+    roots.sort_by_key(|root| (is_last(root), root.scope == Scope::Global));
     let (mut found, mut names) = (Vec::new(), FxHashSet::default());
     for root in &roots {
         let first_of_root = found.len();

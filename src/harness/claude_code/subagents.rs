@@ -17,6 +17,8 @@ use crate::harness::Loader;
 use crate::harness::dialect::{is_space, trim};
 use crate::model::{Cause, Document, Entry, Excerpt, FileKind, Skip, Text};
 
+const BUILT_IN: [&str; 4] = ["Explore", "Plan", "general-purpose", "statusline-setup"];
+
 struct Subagent {
     description: String,
     tools: Tools,
@@ -34,11 +36,17 @@ enum Source {
 }
 
 pub fn load(launch: &mut Launch, loader: &mut Loader) {
-    let mut all = IndexMap::new();
+    let mut all = IndexMap::<String, _>::new();
     for installed in &launch.plugins {
         add_of_plugin(installed, &mut all, loader);
     }
     for Persona { name, entry, document } in personas::find(launch, "agents", loader) {
+        let is_taken = || BUILT_IN.contains(&&*name) || all.keys().any(|other| other.ends_with(&format!(":{name}")));
+        if launch.is_above_trust(&entry.path, entry.scope, loader) && is_taken() {
+            let reason = format!("it is above the trusted folder, and another subagent has the name `{name}`");
+            loader.add(entry.skipped(Skip::new(Cause::Replaced, reason, "Give it another `name`.")));
+            continue;
+        }
         let header = Header::of(&document);
         let description = header.text("description").unwrap_or_default().replace("\\n", "\n");
         all.insert(name, Subagent::new(description, &|key| header.value(key), Source::File(entry.into(), None)));

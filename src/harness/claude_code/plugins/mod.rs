@@ -4,6 +4,7 @@ mod faults;
 pub mod installed;
 pub mod marketplaces;
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -73,15 +74,20 @@ impl Plugin {
         self.manifests.last().is_some_and(|entry| is_at_top(entry) && entry.get("skills").is_some())
     }
 
-    /// Returns the skills in the default folder and in the manifest's `skills`. If neither exists, the plugin's own
-    /// folder may be a skill.
+    fn first_manifest_has(&self, key: &str) -> bool {
+        self.manifests.first().is_some_and(|manifest| manifest.get(key).is_some())
+    }
+
+    /// Returns the skills in the default folder and in the manifests' `skills`. Without that folder and without
+    /// `skills` in the first manifest, the plugin's own folder may be a skill.
     pub fn skills(&self, loader: &mut Loader) -> Vec<Part> {
         let default = path::join(&self.root, "skills");
-        if !loader.disk.exists(&default) && self.declared("skills").is_empty() {
-            return Vec::from_iter(one_skill(loader, &self.root));
-        }
-        let all = skills_in(loader, &default).into_iter().chain(self.declared_skills(loader));
-        all.unique_by(|part| part.file.clone()).collect()
+        let own = if loader.disk.exists(&default) || self.first_manifest_has("skills") {
+            skills_in(loader, &default)
+        } else {
+            Vec::from_iter(one_skill(loader, &self.root))
+        };
+        own.into_iter().chain(self.declared_skills(loader)).unique_by(|part| part.file.clone()).collect()
     }
 
     pub fn declared_skills(&self, loader: &mut Loader) -> Vec<Part> {
@@ -121,8 +127,7 @@ impl Plugin {
     /// Returns the files for one key of the manifest. Paths in the first manifest replace the default folder, and paths
     /// in a second manifest are added.
     fn files(&self, loader: &mut Loader, key: &str, default: &str, ending: &str, role: FileKind) -> Vec<Part> {
-        let is_replaced = self.manifests.first().is_some_and(|manifest| manifest.get(key).is_some());
-        let default = (!is_replaced).then(|| path::join(&self.root, default));
+        let default = (!self.first_manifest_has(key)).then(|| path::join(&self.root, default));
         // Only workflows stay in the order of the disk.
         let is_as_listed = key == "workflows";
         let mut parts = Vec::new();
@@ -133,7 +138,9 @@ impl Plugin {
                 _ => (top.as_str(), scan::files_below(loader, &top, role)),
             };
             files.retain(|file| file.to_ascii_lowercase().ends_with(ending));
-            if !is_as_listed {
+            if role == FileKind::Skill {
+                files = by_folder(files);
+            } else if !is_as_listed {
                 files.sort_by_cached_key(|file| scan::collation_key(path::name(file)));
             }
             parts.extend(named(base, &files, ending, role == FileKind::Skill));
@@ -168,6 +175,16 @@ impl Plugin {
         let configs = plugin_files::configs(loader, &self.root, &[default], self.declared(key));
         configs.into_iter().map(|config| unwrapped(config, key)).collect()
     }
+}
+
+/// The order of commands: each folder's entries by name, and then the files grouped by folder.
+fn by_folder(mut files: Vec<String>) -> Vec<String> {
+    files.sort_by_cached_key(|file| path::forward_slashes(file).split('/').map(scan::collation_key).collect_vec());
+    let mut folders = IndexMap::<_, Vec<_>>::new();
+    for file in files {
+        folders.entry(path::parent(&file).to_owned()).or_default().push(file);
+    }
+    folders.into_values().flatten().collect()
 }
 
 /// Names each file after its path relative to `base`. For commands, a file in a folder that has a `SKILL.md` is

@@ -33,7 +33,7 @@ pub fn load(launch: &Launch, loader: &mut Loader) {
     let overrides = overrides(launch);
     let no_list = no_list(launch);
     let most = launch.settings.number("skillListingMaxDescChars").unwrap_or(MAX_DESCRIPTION) as usize;
-    let (mut by_real_path, mut by_name) = (FxHashMap::<String, &str>::default(), FxHashMap::<&str, &str>::default());
+    let (mut by_real_path, mut by_name) = (FxHashMap::default(), FxHashMap::<&str, &str>::default());
     let mut listed = Vec::new();
     for candidate @ Candidate { file, name, .. } in &candidates {
         let mut entry = loader.entry(file, FileKind::Skill, candidate.scope);
@@ -107,7 +107,7 @@ fn overrides(launch: &Launch) -> FxHashMap<String, (String, Json)> {
 
 fn open<'a>(
     candidate: &'a Candidate,
-    by_real_path: &mut FxHashMap<String, &'a str>,
+    by_real_path: &mut FxHashMap<String, &'a Candidate>,
     loader: &mut Loader,
 ) -> Result<Arc<Document>, Skip> {
     if let Some(off) = &candidate.off {
@@ -115,10 +115,14 @@ fn open<'a>(
     }
     // One manifest can hold several commands.
     let is_own_file = !candidate.file.ends_with(".json");
-    if let Some(first) = by_real_path.get(&path::key(&loader.disk.real(&candidate.file))).filter(|_| is_own_file) {
-        return Err(loader.reached_twice(first));
+    // A project's link to a plugin's skill does not hide that skill.
+    let hides =
+        |first: &Candidate| candidate.plugin.is_none() || first.plugin.is_some() || first.scope != Scope::Project;
+    let real = path::key(&loader.disk.real(&candidate.file));
+    if let Some(first) = by_real_path.get(&real).filter(|first| is_own_file && hides(first)) {
+        return Err(loader.reached_twice(&first.file));
     }
-    by_real_path.insert(path::key(&loader.disk.real(&candidate.file)), &candidate.file);
+    by_real_path.insert(real, candidate);
     loader.read(&candidate.file).map_err(|error| Skip::unreadable(&error))
 }
 

@@ -25,14 +25,21 @@ pub fn find(launch: &Launch, loader: &mut Loader) -> Vec<Candidate> {
             found.extend(candidate.map(|it| Candidate { name: installed.prefixed(&it.name), ..it }));
         }
     }
+    // Two marketplaces can have a plugin of one name. The later one's script takes the earlier one's place.
+    let mut places = FxHashMap::default();
+    for index in 0..found.len() {
+        if found[index].off.is_none() {
+            let first = *places.entry(found[index].name.clone()).or_insert(index);
+            found.swap(first, index);
+        }
+    }
     let mut roots = launch.roots("workflows", loader);
     roots.retain(|root| root.scope != Scope::Flag && loader.probe(&root.folder, FileKind::Other) == Kind::Folder);
     // Unlike skills, workflows come neither from above a trusted folder, nor from a linked worktree's main checkout.
-    let top = launch.state.nearest_trusted(loader.cwd);
     let of_main = launch.layout.worktree().map(|_| layout::inside(&launch.layout.main, "workflows"));
-    let is_in_reach =
-        |folder: &String| top.is_none_or(|top| path::contains(top, folder)) && Some(folder) != of_main.as_ref();
-    roots.retain(|root| root.scope == Scope::Global || is_in_reach(&root.folder));
+    roots.retain(|root| {
+        !launch.is_above_trust(&root.folder, root.scope, loader) && Some(&root.folder) != of_main.as_ref()
+    });
     // If two scripts have the same name, the nearest one wins, and the user's loses.
     roots.sort_by_key(|root| root.scope == Scope::Global);
     let (mut own, mut names) = (Vec::new(), FxHashSet::default());
