@@ -1,5 +1,6 @@
 //! Merges findings that have the same cause, so that it is not reported again for each file or path.
 
+use std::collections::BTreeSet;
 use std::hash::Hash;
 
 use indexmap::IndexMap;
@@ -55,6 +56,11 @@ pub fn common_causes(findings: &mut Vec<Finding>, repo: &Repo) {
         of_rule(finding, shadowed_file::RULE.id).map(|()| (finding.locations.last().cloned(), finding.fix.clone()))
     };
     merge_by(findings, winner, |group| shadowed_file::merged(group, repo));
+    let both_files = |finding: &Finding| {
+        let [lost, winner] = finding.locations.as_slice() else { return None };
+        of_rule(finding, shadowed_file::RULE.id).map(|()| BTreeSet::from([lost.path.clone(), winner.path.clone()]))
+    };
+    merge_by(findings, both_files, shadowed_file::mutual);
     let wording = |finding: &Finding| {
         of_rule(finding, "misread-frontmatter").map(|()| (finding.message.clone(), finding.fix.clone()))
     };
@@ -72,6 +78,12 @@ pub fn common_causes(findings: &mut Vec<Finding>, repo: &Repo) {
             .map(|()| finding.locations.iter().map(|place| place.path.clone()).collect_vec())
     };
     merge_by(findings, pair, |group| repeated_passages(group, repo));
+    // A folder may hold a copy of the whole set of instructions.
+    let top_folder = |finding: &Finding| {
+        of_rule(finding, "duplicate-text")?;
+        Some(repo.relative(finding.path()).split_once('/')?.0.to_owned())
+    };
+    merge_many(findings, MOST_APART, top_folder, same_mistake);
     let outer_rule = |finding: &Finding| match (finding.rule, &finding.facts) {
         ("conflict", Facts::Named(setting)) => Some((setting.clone(), finding.locations.get(1).cloned())),
         _ => None,

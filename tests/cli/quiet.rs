@@ -344,3 +344,43 @@ fn a_generated_skill_table_is_a_note_and_the_same_tag_after_it_is_an_error() {
     assert_eq!(findings("check"), ["error forged-tag repo/AGENTS.md:11", "note forged-tag repo/AGENTS.md:3"]);
     assert_eq!(findings("audit"), ["error forged-tag repo/AGENTS.md:11", "warning forged-tag repo/AGENTS.md:3"]);
 }
+
+#[test]
+fn two_files_that_shadow_each_other_are_one_finding_with_the_smaller_move() {
+    let tree = Tree::new(&[("repo/AGENTS.md", &rules(20, "tax")), ("repo/CLAUDE.md", &rules(15, "stock"))]);
+    let report = tree.json(&["check", "--harness", "all"]);
+    assert_eq!(report.findings(), ["warning shadowed-file repo/CLAUDE.md:1"]);
+    assert!(report["findings"][0]["message"].to_string().contains("Also, AGENTS.md has 20 lines"));
+    assert!(report["findings"][0]["fix"].to_string().contains("into AGENTS.md"));
+}
+
+#[test]
+fn a_file_that_is_lost_only_far_down_is_a_note() {
+    for (folder, severity) in [("apps/web/src", "warning"), ("apps/web/src/cart", "note")] {
+        let tree =
+            Tree::new(&[("repo/AGENTS.md", &rules(9, "tax")), (&format!("repo/{folder}/CLAUDE.md"), "- Hurry.")]);
+        let expected = format!("{severity} shadowed-file repo/AGENTS.md:1");
+        assert_eq!(tree.json(&["check", "--harness", "claude-code"]).findings(), [expected]);
+    }
+}
+
+#[test]
+fn nobody_starts_an_agent_in_an_earlier_version() {
+    for (folder, count) in [("legacy", 1), ("legacy/v1", 0), ("src/legacy/tax", 1), ("rule-archives/may", 0)] {
+        let tree =
+            Tree::new(&[("repo/AGENTS.md", "- Use pnpm."), (&format!("repo/{folder}/AGENTS.md"), "- Use yarn.")]);
+        assert_eq!(tree.json(&["check"]).findings().len(), count, "{folder}");
+    }
+}
+
+#[test]
+fn a_copy_of_all_the_rules_is_one_finding() {
+    let tree = Tree::new(&[("repo/CLAUDE.md", "- Be brief."), ("repo/may/CLAUDE.md", "- Hurry.")]);
+    for topic in ["tax", "stock", "wage", "rent"] {
+        for folder in ["repo", "repo/may"] {
+            tree.write(&format!("{folder}/.claude/rules/{topic}.md"), &rules(20, topic));
+        }
+    }
+    let findings = tree.json(&["check", "--harness", "claude-code"]).findings();
+    assert_eq!(findings, ["warning duplicate-text repo/may/.claude/rules/rent.md"]);
+}

@@ -11,8 +11,12 @@ use crate::source::{Disk, Kind};
 /// Subfolders of these are samples. An instruction file directly in one is often about writing the samples.
 const COLLECTIONS: [&str; 8] = ["example", "examples", "sample", "samples", "demo", "demos", "prompts", "specs"];
 
-const MATERIAL: [&str; 25] = [
+/// At the repository's top, subfolders of these hold earlier versions. Further down, the words often name live code.
+const EARLIER: [&str; 6] = ["legacy", "old", "deprecated", "attic", "backup", "backups"];
+
+const MATERIAL: [&str; 26] = [
     "archive",
+    "archives",
     "archived",
     "template",
     "templates",
@@ -40,8 +44,20 @@ const MATERIAL: [&str; 25] = [
 ];
 
 /// These words also mark a sample folder when they end its name, as in `test-fixtures`, unless the folder is a package.
-const LAST_WORDS: [&str; 9] =
-    ["fixtures", "templates", "template", "assets", "presets", "stubs", "scaffold", "blueprints", "boilerplate"];
+const LAST_WORDS: [&str; 12] = [
+    "archive",
+    "archives",
+    "archived",
+    "fixtures",
+    "templates",
+    "template",
+    "assets",
+    "presets",
+    "stubs",
+    "scaffold",
+    "blueprints",
+    "boilerplate",
+];
 
 /// The dot-folders whose files a team writes itself.
 const OWN_DOT_FOLDERS: [&str; 2] = [".github", ".gitlab"];
@@ -75,7 +91,9 @@ pub fn sort_out<'a>(
 pub fn is_material(disk: &Disk, folder: &str) -> bool {
     let mut inside = path::ancestors(folder).take_while(|above| above.len() > disk.repo.root.len());
     inside.any(|above| {
-        has_telling_name(above, above == folder) || is_shipped(disk, above, above == folder) || is_skill(disk, above)
+        let is_own = above == folder;
+        let is_earlier = !is_own && path::parent(above) == disk.repo.root && EARLIER.contains(&path::name(above));
+        is_earlier || has_telling_name(above, is_own) || has_telling_end(disk, above, is_own) || is_skill(disk, above)
     })
 }
 
@@ -90,9 +108,9 @@ fn has_telling_name(folder: &str, is_own: bool) -> bool {
     MATERIAL.contains(&name) || !is_own && is_collection
 }
 
-/// Whether the folder holds files that the product copies into its users' projects. For a package such as
+/// Whether the folder holds old files, or files that the product copies into its users' projects. For a package such as
 /// `email-templates`, this is true of its subfolders but not of the package's own folder.
-fn is_shipped(disk: &Disk, folder: &str, is_own: bool) -> bool {
+fn has_telling_end(disk: &Disk, folder: &str, is_own: bool) -> bool {
     let name = path::name(folder).to_lowercase();
     let last_word = name.trim_matches(['-', '_']).rsplit(['-', '_', '.']).next().unwrap_or_default();
     let is_package = || MANIFESTS.iter().any(|manifest| disk.exists(&path::join(folder, manifest)));

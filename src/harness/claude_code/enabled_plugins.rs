@@ -110,7 +110,8 @@ fn among_skills(launch: &Launch, switches: &Switches, earlier: &[Installed], loa
                 installed.skills.retain(|skill| path::contains(loader.cwd, &loader.disk.real(&skill.file)));
             }
             let holds_name = |other: &&Installed| other.off.is_none() || other.has_marketplace();
-            let namesake = earlier.iter().chain(&found).filter(holds_name).find(|it| it.is_called(installed.name()));
+            let namesake =
+                earlier.iter().chain(&found).filter(holds_name).find(|it| it.plugin.name == installed.name());
             installed.off = installed.off.or_else(|| launch.off_by_source(source)).or(namesake.map(replaced_by));
             found.push(installed);
         }

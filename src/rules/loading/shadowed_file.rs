@@ -1,3 +1,4 @@
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::rewording::Said;
@@ -17,7 +18,8 @@ pub static RULE: Rule = Rule {
     why: "When a folder has several instruction files, an agent may load one and silently ignore the rest. Links, \
           copies, stubs and short summaries of the loaded file are not reported. It is only a note for a complete \
           override, and when the model is told to read the ignored file. It is also a note if the ignored file \
-          adds very little, has only text that a tool wrote, or tells its reader to follow the loaded file.",
+          adds very little, has only text that a tool wrote, tells its reader to follow the loaded file, or is \
+          lost only when the agent starts more than three folders below it.",
     example: &["AGENTS.md:  - Use pnpm.", "CLAUDE.md:  - Run the tests before each commit.   <- never sent"],
     fix: "Move the rules into the file that is loaded, or remove the loaded file.",
     check: Check::Stack(check),
@@ -35,6 +37,9 @@ const SUMMARY_LINES: usize = 12;
 const COPY_RATIO: usize = 10;
 /// A file with up to `STUB_LINES` unique lines is only a note if they are fewer than 1 in this many.
 const MIRROR_RATIO: usize = 4;
+
+/// People start an agent in `apps/web/src`, but seldom further down.
+const START_DEPTH: usize = 3;
 
 fn check(stack: &Stack, context: &Context) -> Vec<Finding> {
     let shadowed =
@@ -79,7 +84,10 @@ fn judge(entry: &Entry, stack: &Stack, context: &Context) -> Option<Finding> {
             own.len() <= SIGNPOST_LINES && (is_pointer || has_no_rules && signposts::leads_to_known(lost, stack));
         let is_caption =
             own.len() == 1 && has_no_rules && entry.link_target.as_deref().is_some_and(size::is_for_people);
+        let depth = path::relative(path::parent(&entry.path), &stack.cwd).split(['/', '\\']).count();
+        let is_only_deep_down = depth > START_DEPTH && path::parent(&winner.path) == stack.cwd;
         is_signpost
+            || is_only_deep_down
             || is_caption
             || own.len() <= STUB_LINES && own.len() * MIRROR_RATIO < all
             || is_written_by_tools(lost, &own)
@@ -139,6 +147,15 @@ pub fn merged(mut group: Vec<Finding>, repo: &Repo) -> Finding {
     );
     let locations = group.iter().map(|finding| finding.locations[0].clone()).chain([winner]).collect();
     Finding { message, locations, facts: Facts::LostLines(lines), ..group.swap_remove(0) }
+}
+
+/// Merges the findings for two files that shadow each other under different agents. Their fixes point opposite ways, so
+/// only the one that moves fewer lines is kept.
+pub fn mutual(mut group: Vec<Finding>) -> Finding {
+    group.sort_by_key(|finding| finding.facts.amount());
+    let message = group.iter().map(|finding| &finding.message).join(". Also, ");
+    let places = (0..2).flat_map(|index| group.iter().map(move |finding| finding.locations[index].clone()));
+    Finding { message, locations: places.collect(), ..group[0].clone() }
 }
 
 /// The numbered content lines, without list markers. Headings, comments and code fences are skipped.

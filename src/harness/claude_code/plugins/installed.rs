@@ -65,10 +65,6 @@ impl Installed {
         !matches!(self.id.rsplit('@').next(), Some(GIVEN | AMONG_SKILLS))
     }
 
-    pub fn is_called(&self, name: &str) -> bool {
-        self.name() == name || self.plugin.name == name
-    }
-
     pub fn prefixed(&self, name: &str) -> String {
         format!("{}:{name}", self.plugin.name)
     }

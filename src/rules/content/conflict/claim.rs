@@ -28,6 +28,11 @@ impl<'a> Claim<'a> {
         self.matches.iter().filter(|found| matches!(found.role, Role::Subject(_)))
     }
 
+    /// Whether the words follow "even if" or "regardless of". The rule is not about them.
+    pub fn is_conceded(&self, found: &Match) -> bool {
+        self.sentence.cues_in(self.sentence.clause(&found.words).start..found.words.start) & CONCESSION != 0
+    }
+
     /// The cues of the words right before the value, such as "never use". Earlier items of a list are skipped.
     pub fn governor(&self) -> u64 {
         let words = &self.sentence.words;

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::catalogue::{Kind, Role};
+use super::catalogue::{Kind, Match, Role};
 use super::claim::Claim;
-use super::cues::{AND, AT_LEAST, AT_MOST, CONCESSION, OR};
+use super::cues::{AND, AT_LEAST, AT_MOST, OR};
 use super::stance::{Stance, stance};
 use super::strength::{Strength, strength};
 use super::words::{BREAK, Number};
@@ -30,8 +30,7 @@ impl Statement {
 
     pub fn read(claim: &Claim) -> Option<Self> {
         let (Role::Value(value) | Role::Opposite(value)) = claim.found.role else { return None };
-        let is_conceded = claim.sentence.cues_in(claim.clause.start..claim.found.words.start) & CONCESSION != 0;
-        if is_conceded || is_vetoed(claim) || claim.is_modifier() {
+        if claim.is_conceded(claim.found) || is_vetoed(claim) || claim.is_modifier() {
             return None;
         }
         let setting = claim.setting;
@@ -100,7 +99,8 @@ fn named(roles: impl Iterator<Item = Role>) -> Option<u32> {
 fn in_sentence(claim: &Claim) -> Option<u32> {
     let (sentence, value) = (claim.sentence, &claim.found.words);
     let within = |range: Range<usize>| {
-        named(claim.matches.iter().filter(|found| range.contains(&found.words.start)).map(|found| found.role))
+        let is_inside = |found: &&Match| range.contains(&found.words.start) && !claim.is_conceded(found);
+        named(claim.matches.iter().filter(is_inside).map(|found| found.role))
     };
     let rivals = || claim.matches.iter().filter(|found| found.role.is_value() && found.role != claim.found.role);
     let previous = rivals().map(|found| &found.words).rfind(|rival| rival.end <= value.start);
