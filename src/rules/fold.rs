@@ -19,6 +19,9 @@ const LISTED: usize = 10;
 /// Up to this many findings with one cause stay apart, so that each has its own quote and fix.
 const MOST_APART: usize = 3;
 
+/// Many findings of one of these rules come from how the team lays out its files, which is one decision.
+const HABITS: [&str; 4] = ["duplicate-text", "shadowed-file", "skill-collision", "unexpanded-import"];
+
 /// Merges findings about one file that agents reach through different symlinks. `real` resolves symlinks in a path.
 pub fn through_links(findings: Vec<Finding>, repo: &Repo, real: impl Fn(&str) -> String) -> Vec<Finding> {
     let mut groups = IndexMap::<_, Vec<Finding>>::new();
@@ -61,13 +64,13 @@ pub fn common_causes(findings: &mut Vec<Finding>, repo: &Repo) {
         of_rule(finding, shadowed_file::RULE.id).map(|()| BTreeSet::from([lost.path.clone(), winner.path.clone()]))
     };
     merge_by(findings, both_files, shadowed_file::mutual);
+    let same_mistake = |group| with_all_places(group, "the same is true in", "other place", repo);
+    let file = |finding: &Finding| of_rule(finding, "unexpanded-import").map(|()| finding.path().to_owned());
+    merge_by(findings, file, same_mistake);
     let wording = |finding: &Finding| {
         of_rule(finding, "misread-frontmatter").map(|()| (finding.message.clone(), finding.fix.clone()))
     };
-    let same_mistake = |group| with_all_places(group, "the same is true in", "other place", repo);
     merge_by(findings, wording, same_mistake);
-    let file = |finding: &Finding| of_rule(finding, "unexpanded-import").map(|()| finding.path().to_owned());
-    merge_by(findings, file, same_mistake);
     let original = |finding: &Finding| {
         let is_whole = finding.locations.iter().all(|place| place.span.is_none());
         of_rule(finding, "duplicate-text").filter(|()| is_whole).map(|()| finding.locations.last().cloned())
@@ -78,12 +81,6 @@ pub fn common_causes(findings: &mut Vec<Finding>, repo: &Repo) {
             .map(|()| finding.locations.iter().map(|place| place.path.clone()).collect_vec())
     };
     merge_by(findings, pair, |group| repeated_passages(group, repo));
-    // A folder may hold a copy of the whole set of instructions.
-    let top_folder = |finding: &Finding| {
-        of_rule(finding, "duplicate-text")?;
-        Some(repo.relative(finding.path()).split_once('/')?.0.to_owned())
-    };
-    merge_many(findings, MOST_APART, top_folder, same_mistake);
     let outer_rule = |finding: &Finding| match (finding.rule, &finding.facts) {
         ("conflict", Facts::Named(setting)) => Some((setting.clone(), finding.locations.get(1).cloned())),
         _ => None,
@@ -98,6 +95,7 @@ pub fn common_causes(findings: &mut Vec<Finding>, repo: &Repo) {
         with_all_places(group, &lead, "other reference", repo)
     });
     merge_many(findings, MOST_APART, shared_cause, same_mistake);
+    merge_many(findings, MOST_APART, |finding| HABITS.into_iter().find(|rule| *rule == finding.rule), habit);
 }
 
 /// Like `merge_by`, but groups of up to `most_apart` findings stay apart.
@@ -159,9 +157,23 @@ fn heavy_parent(mut group: Vec<Finding>, repo: &Repo) -> Finding {
     };
     let message = format!("{} takes so much room that {effect}", repo.show(&parent));
     let summary = |finding: &Finding| finding.message.split("; its most").next().unwrap_or_default().to_owned();
-    let mut detail: Vec<_> = group.iter().take(LISTED).map(summary).collect();
-    detail.extend(group.len().checked_sub(LISTED + 1).map(|more| format!("and {} more", more + 1)));
+    let detail = listed(group.iter().map(summary));
     Finding { message, detail, locations: vec![Location::file(&parent)], ..group.swap_remove(0) }
+}
+
+/// The first finding, with the messages of the others listed below it.
+fn habit(mut group: Vec<Finding>) -> Finding {
+    let message = format!("{}; there are {} more of this kind", group[0].message, group.len() - 1);
+    let locations = group.iter().flat_map(|finding| finding.locations.clone()).unique().collect();
+    let detail = listed(group[1..].iter().map(|finding| finding.message.clone()));
+    Finding { message, locations, detail, ..group.swap_remove(0) }
+}
+
+/// The first `LISTED` lines, and the number of the others.
+fn listed(mut lines: impl Iterator<Item = String>) -> Vec<String> {
+    let mut listed: Vec<_> = lines.by_ref().take(LISTED).collect();
+    listed.extend(lines.count().checked_sub(1).map(|more| format!("and {} more", more + 1)));
+    listed
 }
 
 fn with_every_winner(mut group: Vec<Finding>) -> Finding {
@@ -175,12 +187,12 @@ fn with_every_winner(mut group: Vec<Finding>) -> Finding {
 fn with_all_places(mut group: Vec<Finding>, lead: &str, noun: &str, repo: &Repo) -> Finding {
     let message = format!("{}; {lead} {}", group[0].message, phrase::count(group.len() - 1, noun));
     let locations = group.iter().flat_map(|finding| finding.locations.clone()).unique().collect();
-    let others = group.iter().unique_by(|finding| &finding.fix).skip(1).take(LISTED);
+    let others = group.iter().unique_by(|finding| &finding.fix).skip(1);
     let fixes = others.map(|finding| {
         let line = finding.locations.first().and_then(|place| place.line).map(|line| format!(":{line}"));
         format!("{}{}: {}", repo.show(finding.path()), line.unwrap_or_default(), finding.fix)
     });
-    let detail = group[0].detail.iter().cloned().chain(fixes).collect();
+    let detail = group[0].detail.iter().cloned().chain(listed(fixes)).collect();
     Finding { message, locations, detail, ..group.swap_remove(0) }
 }
 

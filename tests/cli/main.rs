@@ -25,6 +25,7 @@ mod judge;
 mod links;
 mod lsp;
 mod model;
+mod one_cause;
 mod patch;
 mod plugins;
 mod prompt;

@@ -104,9 +104,12 @@ const WRAPPER_BYTES: usize = 800;
 /// Whether the loser only points at the winner, or is the same project's variant of it for another agent.
 fn adds_little(loser: &Entry, winner: &Entry) -> bool {
     let Some((lost, kept)) = loser.document.as_ref().zip(winner.document.as_ref()) else { return false };
-    let name = path::name(path::parent(&winner.path));
-    let citations = [format!("{name}/{}", path::name(&winner.path)), format!("`{name}` skill")];
-    let is_wrapper = citations.iter().any(|cited| lost.text.find(cited).is_some_and(|at| at < WRAPPER_BYTES));
+    let name = path::name(path::parent(&winner.path)).to_lowercase();
+    let opening = lost.text[..lost.text.floor_char_boundary(WRAPPER_BYTES)].to_lowercase();
+    // The order of the name and the word "skill" depends on the language.
+    let names_it =
+        |line: &str| line.contains(&format!("`{name}`")) && (line.contains("skill") || line.contains("技能"));
+    let is_wrapper = opening.contains(&format!("{name}/skill.md")) || opening.lines().any(names_it);
     loser.scope == winner.scope && (is_wrapper || shadowed_file::is_near_copy(lost, kept))
 }
 

@@ -80,7 +80,7 @@ impl<'a> Claim<'a> {
         if !self.is_name() || next.symbol == BREAK || next.is_code || next.cues & TOOL_NOUN != 0 {
             return false;
         }
-        let names_its_job = self.subjects().any(|job| job.words.start == name.end && job.words.len() >= next.length);
+        let names_its_job = self.subjects().any(|job| job.words.start == name.end && job.words.len() > next.length);
         let is_other_noun = next.cover == 0 && next.scope == 0 && next.number.is_none() && !self.is_own(name.end);
         let follows_article = words[name.start - 1].cover & ARTICLE != 0;
         let has_job = self.subjects().next().is_some();
