@@ -287,3 +287,17 @@ fn nobody_starts_an_agent_in_an_earlier_version() {
         assert_eq!(tree.json(&["check"]).findings().len(), count, "{folder}");
     }
 }
+
+#[test]
+fn a_cited_page_in_lower_case_is_a_note_and_an_assistants_workspace_is_passed_over() {
+    for (line, severity) in [("Roles are in `agents/claude.md`.", "note"), ("Be brief.", "warning")] {
+        let tree = Tree::new(&[
+            ("repo/CLAUDE.md", line),
+            ("repo/agents/claude.md", "- Plan first."),
+            ("repo/bot/AGENTS.md", &rules(20, "chat")),
+            ("repo/bot/SOUL.md", ""),
+        ]);
+        let expected = format!("{severity} wrong-case repo/agents/claude.md");
+        assert_eq!(tree.json(&["check", "--harness", "claude-code"]).findings(), [expected]);
+    }
+}

@@ -41,7 +41,7 @@ BUNDLED = {
 }
 SKILL_LIST = re.compile(r"^.*Skill tool:\n\n((?:- .+\n?)(?:.+\n?)*)", re.MULTILINE)
 # Claude Code's own note after a skill that it renames, which we fold.
-RENAMING_NOTE = re.compile(r"(?<=\S) \(scoped to (.+?/) .*\1\)$", re.MULTILINE)
+RENAMING_NOTE = re.compile(r"(?<=\S) \(scoped to (.+?/) .*\1\)")
 SKILL_ENTRY = re.compile(r"^- (.+?)(?: \([^\s()]+\))?(?:: (.*))?$", re.MULTILINE)
 
 

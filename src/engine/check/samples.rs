@@ -93,7 +93,11 @@ pub fn is_material(disk: &Disk, folder: &str) -> bool {
     inside.any(|above| {
         let is_own = above == folder;
         let is_earlier = !is_own && path::parent(above) == disk.repo.root && EARLIER.contains(&path::name(above));
-        is_earlier || has_telling_name(above, is_own) || has_telling_end(disk, above, is_own) || is_skill(disk, above)
+        is_earlier
+            || has_telling_name(above, is_own)
+            || has_telling_end(disk, above, is_own)
+            || is_skill(disk, above)
+            || is_assistant(disk, above)
     })
 }
 
@@ -120,4 +124,10 @@ fn has_telling_end(disk: &Disk, folder: &str, is_own: bool) -> bool {
 fn is_skill(disk: &Disk, folder: &str) -> bool {
     let has = |name: &str| disk.kind(&path::join(folder, name)) == Kind::File;
     has("SKILL.md") && (path::name(path::parent(folder)) == "skills" || !MANIFESTS.into_iter().any(has))
+}
+
+/// Whether the folder is the workspace of a deployed assistant, as in OpenClaw. Its `AGENTS.md` is not about the code.
+fn is_assistant(disk: &Disk, folder: &str) -> bool {
+    let has = |name: &str| disk.exists(&path::join(folder, name));
+    has("SOUL.md") && !MANIFESTS.into_iter().any(has)
 }

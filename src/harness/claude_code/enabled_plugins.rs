@@ -109,7 +109,10 @@ fn among_skills(launch: &Launch, switches: &Switches, earlier: &[Installed], loa
             if scope == Scope::Project {
                 installed.skills.retain(|skill| path::contains(loader.cwd, &loader.disk.real(&skill.file)));
             }
-            let holds_name = |other: &&Installed| other.off.is_none() || other.has_marketplace();
+            // A marketplace's plugin keeps its name when a setting disables it, but not when it fails to load.
+            let holds_name = |other: &&Installed| {
+                other.off.as_ref().is_none_or(|off| other.has_marketplace() && off.decided_by.is_some())
+            };
             let namesake =
                 earlier.iter().chain(&found).filter(holds_name).find(|it| it.plugin.name == installed.name());
             installed.off = installed.off.or_else(|| launch.off_by_source(source)).or(namesake.map(replaced_by));

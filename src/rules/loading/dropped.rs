@@ -1,5 +1,7 @@
 //! Rules for files and settings that were written for an agent, but that the agent ignores.
 
+use std::cell::LazyCell;
+
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
@@ -29,13 +31,15 @@ pub static DROPPED_FILE: Rule = Rule {
 
 fn dropped_file(stack: &Stack, context: &Context) -> Vec<Finding> {
     let mut by_reason = IndexMap::<_, Vec<(&Entry, &Skip)>>::new();
-    let mut taken = None;
+    let trusted = stack.if_trusted.as_deref().unwrap_or(stack);
+    let skills =
+        LazyCell::new(|| FxHashSet::from_iter(trusted.usable_skills().map(|(entry, _)| skill_name(&entry.path))));
     for entry in &stack.files {
         let Some(skip) = entry.skip.as_ref().filter(|skip| skip.is_lost) else { continue };
-        let taken = taken.get_or_insert_with(|| Taken::of(stack.if_trusted.as_deref().unwrap_or(stack)));
+        let has_copy = entry.kind == FileKind::Skill && skills.contains(skill_name(&entry.path));
         // A page with no frontmatter at all may be written to be read by its path.
         let is_page = entry.document.as_ref().is_some_and(|document| document.text.starts_with('#'));
-        let is_harmless = (skip.cause != Cause::Dropped || is_page) && taken.covers(entry);
+        let is_harmless = (skip.cause != Cause::Dropped || is_page) && (has_copy || is_mentioned(&entry.path, trusted));
         by_reason.entry((&skip.reason, is_harmless)).or_default().push((entry, skip));
     }
     let mut findings = Vec::new();
@@ -55,26 +59,11 @@ fn dropped_file(stack: &Stack, context: &Context) -> Vec<Finding> {
     findings
 }
 
-/// The instructions and skills that the agent loads. They may mention a misplaced file, or be a copy of it.
-struct Taken<'a> {
-    instructions: Vec<&'a str>,
-    skills: FxHashSet<&'a str>,
-}
-
-impl<'a> Taken<'a> {
-    fn of(stack: &'a Stack) -> Self {
-        let instructions = stack.instructions().map(|(_, document)| document.text.as_str()).collect();
-        Self { instructions, skills: stack.usable_skills().map(|(entry, _)| skill_name(&entry.path)).collect() }
-    }
-
-    fn covers(&self, entry: &Entry) -> bool {
-        if entry.kind == FileKind::Skill && self.skills.contains(skill_name(&entry.path)) {
-            return true;
-        }
-        // Search for `folder/name`, because the name alone may refer to a loaded file.
-        let mention = format!("{}/{}", path::name(path::parent(&entry.path)), path::name(&entry.path));
-        self.instructions.iter().any(|text| text.contains(&mention))
-    }
+/// Whether the instructions tell the model about this file. The search is for `folder/name`, because the name alone may
+/// refer to a loaded file.
+pub fn is_mentioned(file: &str, stack: &Stack) -> bool {
+    let mention = format!("{}/{}", path::name(path::parent(file)), path::name(file));
+    stack.instructions().any(|(_, document)| document.text.contains(&mention))
 }
 
 fn skill_name(file: &str) -> &str {

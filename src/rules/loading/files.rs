@@ -1,9 +1,9 @@
 //! Rules that report a problem with a file, a path or a setting.
 
-use super::shadowed_file;
+use super::{dropped, shadowed_file};
 use crate::model::{Cause, Document, Entry, FileKind, Finding, Location, MisreadingKind, Scope, Severity, Stack};
 use crate::platform::path;
-use crate::rules::reported::{misreadings, not_loaded, skipped_for};
+use crate::rules::reported::{misreadings, not_loaded, skipped, skipped_for};
 use crate::rules::rule::{Check, Context, EVERYWHERE, Job, LOADING, Rule};
 
 pub static BROKEN_SYMLINK: Rule = Rule {
@@ -58,11 +58,19 @@ pub static WRONG_CASE: Rule = Rule {
     jobs: LOADING,
     summary: "A file's name has the wrong letter case",
     why: "`agents.md` loads on most Windows and macOS disks, but not on Linux. `skill.md` is never accepted as \
-          `SKILL.md`.",
+          `SKILL.md`. It is only a note if the instructions mention the file with its folder.",
     example: &["git mv agents.md AGENTS.md"],
     fix: "Rename the file with `git mv`, so that git records the change.",
-    check: Check::Skipped(Cause::WrongCase),
+    check: Check::Stack(wrong_case),
 };
+
+fn wrong_case(stack: &Stack, context: &Context) -> Vec<Finding> {
+    let mut findings = skipped(&WRONG_CASE, Cause::WrongCase, stack, context);
+    for finding in findings.iter_mut().filter(|finding| dropped::is_mentioned(finding.path(), stack)) {
+        finding.severity = Severity::Note;
+    }
+    findings
+}
 
 pub static UNSUPPORTED_FILE: Rule = Rule {
     id: "unsupported-file",
