@@ -152,9 +152,11 @@ fn reorders(line: &str, runs: &[&Run]) -> bool {
     open > 0
 }
 
-/// Whether a run controls the terminal. A lone escape, or a C1 control after a Latin-1 character, is an encoding error.
+/// Whether a run controls the terminal. A lone escape, or a C1 control after a Windows-1252 character, is an
+/// encoding error.
 fn drives_terminal(run: &&Run) -> bool {
-    let misread = matches!(run.before, '\u{80}'..='\u{FF}' | '€') && !run.after.is_ascii_digit();
+    let is_high = matches!(run.before, '\u{80}'..='\u{FF}') || "€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ".contains(run.before);
+    let misread = is_high && !run.after.is_ascii_digit();
     match run.text {
         "\u{1B}" => !run.after.is_whitespace(),
         controls => controls.contains([ESCAPE, BACKSPACE]) || !misread,
