@@ -1,5 +1,4 @@
 use super::texts;
-use crate::limits;
 use crate::model::{Document, Entry, FileKind, Finding, Severity};
 use crate::rules::rule::{Check, Context, EVERYWHERE, Job, Rule};
 use crate::rules::security::scan::{self, Forgery};
@@ -23,9 +22,10 @@ fn check(entry: &Entry, document: &Document, context: &Context) -> Vec<Finding> 
     }
     let harness = context.profile;
     let scan = |document: &Document| {
-        let forgeries = scan::forged_tags(document, harness.wrappers, harness.sections).into_iter();
-        let forgeries = forgeries.take(limits::FINDINGS_PER_FILE);
-        forgeries.map(|forgery| (is_generated(&forgery, document.lf_text()), forgery)).collect()
+        let forgeries = scan::forged_tags(document, harness.wrappers, harness.sections).into_iter().enumerate();
+        // Only the first tag can be excused. Otherwise many notes could fill the limit and hide an error.
+        let may_excuse = |index: usize| index == 0 && entry.skill.is_none();
+        forgeries.map(|(index, it)| (may_excuse(index) && is_generated(&it, document.lf_text()), it)).collect()
     };
     texts::scan_all(entry, document, context, scan, |(is_generated, Forgery { span, tag, closes }), place| {
         let message = if closes {

@@ -60,12 +60,14 @@ fn check(rule: &Rule, hidden: bool, entry: &Entry, document: &Document, context:
     let name = path::name(&entry.path).to_ascii_lowercase();
     let is_manual = MANUALS.iter().any(|word| name.contains(word));
     let is_commonplace = |order: &&Order| order.is_commonplace || is_manual && order.kind == OrderKind::RunRemote;
-    let (commonplace, others): (Vec<_>, Vec<_>) =
+    let (commonplace, mut others): (Vec<_>, Vec<_>) =
         own.partition(|order| is_reference && !hidden && is_commonplace(order));
     let is_unasked = is_reference && entry.importer.is_none();
     let is_test_input = is_unasked && is_in_test_folder(entry, context);
     // The comments of a template say how to fill it in, so they are no sign of an attack.
     let is_form = is_reference && name.ends_with("template.md");
+    // Put dangerous instructions first, so that plain ones cannot fill the limit and hide them.
+    others.sort_by_key(|order| is_form && order.kind == OrderKind::Other);
 
     let finding = |order: &Order, place: Location| rule.finding(vec![place], message(order));
     let in_text = |order: &Order| finding(order, Location::span(&entry.path, document, order.span.clone()));
