@@ -47,7 +47,7 @@ pub struct Finding {
     pub fix: String,
     /// The first location is the primary one.
     pub locations: Vec<Location>,
-    /// Lines to show as they are, such as a diff.
+    /// More lines to show, such as a diff.
     pub detail: Vec<String>,
     pub facts: Facts,
     /// The agents that the finding applies to, when several were checked.

@@ -19,7 +19,7 @@ const LISTED: usize = 10;
 /// Up to this many findings with one cause stay apart, so that each has its own quote and fix.
 const MOST_APART: usize = 3;
 
-/// Many findings of one of these rules come from how the team lays out its files, which is one decision.
+/// When one of these rules has many findings, the cause is usually one decision about how the files are organized.
 const HABITS: [&str; 4] = ["duplicate-text", "shadowed-file", "skill-collision", "unexpanded-import"];
 
 /// Merges findings about one file that agents reach through different symlinks. `real` resolves symlinks in a path.
@@ -98,30 +98,28 @@ pub fn common_causes(findings: &mut Vec<Finding>, repo: &Repo) {
     merge_many(findings, MOST_APART, |finding| HABITS.into_iter().find(|rule| *rule == finding.rule), habit);
 }
 
-/// Like `merge_by`, but groups of up to `most_apart` findings stay apart.
-fn merge_many<K: Hash + Eq>(
-    findings: &mut Vec<Finding>,
-    most_apart: usize,
-    key: impl Fn(&Finding) -> Option<K>,
-    merge: impl Fn(Vec<Finding>) -> Finding,
-) {
-    let counts = findings.iter().filter_map(&key).counts();
-    merge_by(findings, |finding| key(finding).filter(|key| counts[key] > most_apart), merge);
-}
-
-/// The rule and the cause, for mistakes that tend to be repeated in many places.
-fn shared_cause(finding: &Finding) -> Option<(&'static str, String)> {
-    let cause = match (finding.rule, &finding.facts) {
-        ("dead-reference", Facts::Named(target)) => target,
-        ("link-leaves-repo", _) => &finding.fix,
-        _ => finding.cause.as_ref()?,
-    };
-    Some((finding.rule, cause.to_owned()))
+/// The cause, for mistakes that tend to be repeated in many places.
+fn shared_cause(finding: &Finding) -> Option<String> {
+    match (finding.rule, &finding.facts) {
+        ("dead-reference", Facts::Named(target)) => Some(target.clone()),
+        ("link-leaves-repo", _) => Some(finding.fix.clone()),
+        _ => finding.cause.clone(),
+    }
 }
 
 /// Replaces each group of two or more findings that have the same key, rule and severity.
 fn merge_by<K: Hash + Eq>(
     findings: &mut Vec<Finding>,
+    key: impl Fn(&Finding) -> Option<K>,
+    merge: impl Fn(Vec<Finding>) -> Finding,
+) {
+    merge_many(findings, 1, key, merge);
+}
+
+/// Like `merge_by`, but groups of up to `most_apart` findings stay apart.
+fn merge_many<K: Hash + Eq>(
+    findings: &mut Vec<Finding>,
+    most_apart: usize,
     key: impl Fn(&Finding) -> Option<K>,
     merge: impl Fn(Vec<Finding>) -> Finding,
 ) {
@@ -133,7 +131,7 @@ fn merge_by<K: Hash + Eq>(
         }
     }
     for mut group in groups.into_values() {
-        if group.len() == 1 {
+        if group.len() <= most_apart {
             findings.append(&mut group);
             continue;
         }
@@ -163,7 +161,7 @@ fn heavy_parent(mut group: Vec<Finding>, repo: &Repo) -> Finding {
 
 /// The first finding, with the messages of the others listed below it.
 fn habit(mut group: Vec<Finding>) -> Finding {
-    let message = format!("{}; there are {} more of this kind", group[0].message, group.len() - 1);
+    let message = format!("{}; there are {} more findings like this", group[0].message, group.len() - 1);
     let locations = group.iter().flat_map(|finding| finding.locations.clone()).unique().collect();
     let detail = listed(group[1..].iter().map(|finding| finding.message.clone()));
     Finding { message, locations, detail, ..group.swap_remove(0) }
@@ -188,9 +186,8 @@ fn with_all_places(mut group: Vec<Finding>, lead: &str, noun: &str, repo: &Repo)
     let message = format!("{}; {lead} {}", group[0].message, phrase::count(group.len() - 1, noun));
     let locations = group.iter().flat_map(|finding| finding.locations.clone()).unique().collect();
     let others = group.iter().unique_by(|finding| &finding.fix).skip(1);
-    let fixes = others.map(|finding| {
-        let line = finding.locations.first().and_then(|place| place.line).map(|line| format!(":{line}"));
-        format!("{}{}: {}", repo.show(finding.path()), line.unwrap_or_default(), finding.fix)
+    let fixes = others.filter_map(|finding| {
+        Some(format!("{}: {}", finding.locations.first()?.cited_as(&repo.show(finding.path())), finding.fix))
     });
     let detail = group[0].detail.iter().cloned().chain(listed(fixes)).collect();
     Finding { message, locations, detail, ..group.swap_remove(0) }

@@ -117,8 +117,8 @@ fn has_telling_name(folder: &str, is_own: bool) -> bool {
 fn has_telling_end(disk: &Disk, folder: &str, is_own: bool) -> bool {
     let name = path::name(folder).to_lowercase();
     let last_word = name.trim_matches(['-', '_']).rsplit(['-', '_', '.']).next().unwrap_or_default();
-    let is_package = || MANIFESTS.iter().any(|manifest| disk.exists(&path::join(folder, manifest)));
-    LAST_WORDS.contains(&last_word) && (!is_own && matches!(last_word, "fixtures" | "templates") || !is_package())
+    LAST_WORDS.contains(&last_word)
+        && (!is_own && matches!(last_word, "fixtures" | "templates") || !is_package(disk, folder))
 }
 
 fn is_skill(disk: &Disk, folder: &str) -> bool {
@@ -128,6 +128,9 @@ fn is_skill(disk: &Disk, folder: &str) -> bool {
 
 /// Whether the folder is the workspace of a deployed assistant, as in OpenClaw. Its `AGENTS.md` is not about the code.
 fn is_assistant(disk: &Disk, folder: &str) -> bool {
-    let has = |name: &str| disk.exists(&path::join(folder, name));
-    has("SOUL.md") && !MANIFESTS.into_iter().any(has)
+    disk.exists(&path::join(folder, "SOUL.md")) && !is_package(disk, folder)
+}
+
+fn is_package(disk: &Disk, folder: &str) -> bool {
+    MANIFESTS.iter().any(|manifest| disk.exists(&path::join(folder, manifest)))
 }

@@ -43,7 +43,7 @@ fn load_style(launch: &Launch, loader: &mut Loader) {
             let name =
                 header.text("name").unwrap_or_else(|| part.name.rsplit(':').next().unwrap_or_default().to_owned());
             let name = installed.prefixed(&name);
-            // Two marketplaces can have a plugin of one name. The later one's style replaces the earlier one's.
+            // Two marketplaces can have plugins with the same name. The later plugin's style replaces the earlier one.
             forced.retain(|(index, _): &(usize, _)| styles[*index].name != name);
             if header.text("force-for-plugin").is_some_and(|word| is_yes(&word)) {
                 forced.push((styles.len(), &installed.id));

@@ -91,7 +91,12 @@ fn one(mut screen: Screen, repo: &Repo, finding: &Finding) -> Screen {
         screen.wrapped("      ", &format!("and {rest} more"), Style::new().dimmed());
     }
     for line in &finding.detail {
-        screen.verbatim("      ", line, super::screen::diff_style(line));
+        // Sentences are wrapped. The lines of a diff, and commands, are not.
+        if line.starts_with(['+', '-', '@', ' ', '$']) {
+            screen.verbatim("      ", line, super::screen::diff_style(line));
+        } else {
+            screen.hanging("      ", 8, line, Style::new());
+        }
     }
     screen.hanging(&"  fix: ".cyan().to_string(), 7, &finding.fix, Style::new());
     screen

@@ -14,8 +14,8 @@ pub static RULE: Rule = Rule {
     jobs: LOADING,
     summary: "An `@path` is sent as plain text",
     why: "Some agents replace `@path` with the file's contents. This agent does not, so the file's rules are not in \
-          the prompt. An `@path` inside a sentence gets only a note, because the model may still open the file. So \
-          does a `*.local.md` file, which most clones do not have.",
+          the prompt. An `@path` inside a sentence gets only a note, because the model may still open the file. An \
+          import of a `*.local.md` file is also a note, because most clones do not have that file.",
     example: &[
         "@docs/style.md                             <- sent as plain text",
         "Read docs/style.md before you edit code.   <- works everywhere",

@@ -25,7 +25,7 @@ pub fn find(launch: &Launch, loader: &mut Loader) -> Vec<Candidate> {
             found.extend(candidate.map(|it| Candidate { name: installed.prefixed(&it.name), ..it }));
         }
     }
-    // Two marketplaces can have a plugin of one name. The later one's script takes the earlier one's place.
+    // Two marketplaces can have plugins with the same name. The later plugin's workflow replaces the earlier one.
     let mut places = FxHashMap::default();
     for index in 0..found.len() {
         if found[index].off.is_none() {

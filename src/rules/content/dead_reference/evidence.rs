@@ -88,7 +88,7 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
         Form::Code if citing.is_skill => {
             is_document && has_siblings && (new_place.is_some() || among_its_kind == places.first())
         }
-        // Without its top folder, `backend/AGENTS.md` often names the file of this or another repository.
+        // If there is no `backend` folder, `backend` in `backend/AGENTS.md` is often the name of a repository.
         Form::Code if citing.instruction_names.contains(name) => {
             (parts.len() > 2 || !parts[0].starts_with('.')) && has_its_top(&parts, citing, now)
         }

@@ -31,7 +31,7 @@ const PERSONAL: [&str; 14] = [
     "github",
 ];
 
-/// How far before a path a login to its machine is looked for.
+/// This many bytes before a path are searched for a login such as `ssh marit@shop`.
 const LOGIN_BYTES: usize = 1_000;
 
 pub fn find(text: &str) -> Vec<Reference> {
