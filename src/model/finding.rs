@@ -59,6 +59,8 @@ pub struct Finding {
     pub heavy_parent: Option<String>,
     /// What is wrong, without the file's name. Many findings of a rule with the same cause are merged.
     pub cause: Option<String>,
+    /// The offset of the directory tree or file list that holds a dead reference. Many findings in one are merged.
+    pub listing: Option<usize>,
     pub correction: Option<Correction>,
     /// The edits that fix the finding. Set only after a trial run has shown that they work.
     pub patch: Option<Fix>,
@@ -141,6 +143,7 @@ impl Finding {
             known: false,
             heavy_parent: None,
             cause: None,
+            listing: None,
             correction: None,
             patch: None,
         }

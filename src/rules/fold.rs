@@ -86,6 +86,8 @@ pub fn common_causes(findings: &mut Vec<Finding>, repo: &Repo) {
         _ => None,
     };
     merge_by(findings, outer_rule, |group| with_all_places(group, "the first also conflicts with", "other file", repo));
+    let listing = |finding: &Finding| finding.listing.map(|start| (finding.path().to_owned(), start));
+    merge_many(findings, MOST_APART, listing, |group| stale_listing(group, repo));
     // A few paths of one folder stay apart, because each has its own correction.
     let folder = |finding: &Finding| of_rule(finding, "dead-reference").and(finding.cause.clone());
     merge_many(findings, LISTED, folder, |group| {
@@ -157,6 +159,17 @@ fn heavy_parent(mut group: Vec<Finding>, repo: &Repo) -> Finding {
     let summary = |finding: &Finding| finding.message.split("; its most").next().unwrap_or_default().to_owned();
     let detail = listed(group.iter().map(summary));
     Finding { message, detail, locations: vec![Location::file(&parent)], ..group.swap_remove(0) }
+}
+
+fn stale_listing(mut group: Vec<Finding>, repo: &Repo) -> Finding {
+    let message = format!("{} lists {} files or folders that do not exist", repo.show(group[0].path()), group.len());
+    let locations = group.iter().flat_map(|finding| finding.locations.clone()).collect();
+    let detail = listed(group.iter().filter_map(|finding| match &finding.facts {
+        Facts::Named(path) => Some(path.clone()),
+        _ => None,
+    }));
+    let merged = Finding { message, locations, detail, cause: None, facts: Facts::None, ..group.swap_remove(0) };
+    merged.with_fix("Update the list, or remove it. The model can list the files itself.")
 }
 
 /// The first finding, with the messages of the others listed below it.

@@ -23,6 +23,7 @@ mod installs;
 mod judge;
 #[cfg(target_os = "linux")]
 mod links;
+mod listings;
 mod lsp;
 mod model;
 mod one_cause;

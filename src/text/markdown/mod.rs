@@ -75,7 +75,7 @@ pub enum BlockKind {
 }
 
 /// Indices in `blocks` of a block's heading and introduction. See [`Markdown::trail`] and [`Markdown::lead_ins`].
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Under {
     heading: Option<usize>,
     lead_in: Option<usize>,

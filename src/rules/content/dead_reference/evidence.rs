@@ -23,7 +23,7 @@ const COMMON_STEMS: [&str; 12] =
     ["index", "main", "mod", "__init__", "config", "settings", "package", "readme", "skill", "agents", "claude", ""];
 
 /// Folders and files that a build or a run creates.
-const OUTPUTS: &str = "bin build cache coverage data dist generated logs memories memory out output outputs reports \
+const OUTPUTS: &str = "bin build builds cache coverage data dist generated logs memories memory out output outputs reports \
                        results sessions state target tmp worktrees";
 
 /// A quick test, before any lookup: whether `judge` could report this text.
@@ -32,7 +32,7 @@ pub fn may_be_found(written: &str, form: Form) -> bool {
     match form {
         Form::Word => false,
         Form::Code => !is_bare || matches!(ending(written), Some("js" | "jsx")),
-        Form::Link | Form::Script => true,
+        Form::Link | Form::Script | Form::Listed(_) => true,
     }
 }
 
@@ -52,7 +52,7 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
     let warning = |new_place: Option<&String>| {
         Some(Missing { suggestion: new_place.map(|place| now.disk.repo.show(place)), ..Missing::default() })
     };
-    if form != Form::Link && parts.len() == 1 && (form == Form::Code || !written.starts_with("./")) {
+    if parts.len() == 1 && (form == Form::Code || form == Form::Script && !written.starts_with("./")) {
         let twin = typescript_twin(name, citing, now).filter(|_| form == Form::Code)?;
         return warning(Some(&twin));
     }
@@ -72,6 +72,7 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
     let new_place = among_its_kind.and_then(|place| with_other_ending(place, now)).or(namesake);
     let is_source = is_source(name);
     let is_document = ending(name) == Some("md");
+    let is_output = parts.iter().any(|part| is_one_of(OUTPUTS, part.trim_end_matches(".md")));
     let is_sure = match form {
         // A link that starts with `/` or has no file extension may be the URL of a web page.
         Form::Link if written.starts_with('/') => has_siblings,
@@ -81,8 +82,11 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
         // In a skill, `./run.sh` is often a sample script of whatever project uses the skill.
         Form::Script => is_source && has_siblings && (!citing.is_skill || parts.len() > 1 || new_place.is_some()),
         Form::Word => false,
+        // A name that starts with a dot is often a personal file.
+        Form::Listed(_) if name.starts_with('.') => false,
+        Form::Listed(_) => is_source || !is_output && (is_document || has_siblings || written.ends_with('/')),
         Form::Code if is_source && has_siblings || has_moved && (is_source || is_document) => true,
-        Form::Code if parts.iter().any(|part| is_one_of(OUTPUTS, part.trim_end_matches(".md"))) => false,
+        Form::Code if is_output => false,
         // Skills are copied between repositories, and many create documents. So report only a missing Markdown file
         // that appears to belong to the skill.
         Form::Code if citing.is_skill => {

@@ -2,16 +2,19 @@
 //! `tree`, an index of the repository.
 
 mod evidence;
+mod listed;
 mod paths;
 mod reference;
 mod tasks;
 mod tree;
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -35,8 +38,8 @@ pub static RULE: Rule = Rule {
     why: "The model cannot find the path or task, so it guesses. A task is a package script, a `make` target or a \
           `just` recipe. When you compare with a git revision, every reference that your change breaks is reported. \
           Older broken references are reported only in clear cases: links, `make` targets, `just` recipes, paths in \
-          one person's home folder, and paths that clearly belong to this repository. Any other missing path gets a \
-          note if exactly one file has the same name.",
+          one person's home folder, entries of a directory tree or file list that is otherwise right, and paths that \
+          clearly belong to this repository. Any other missing path gets a note if exactly one file has the same name.",
     example: &["Fares are calculated in `src/price.ts`.   <- it is now src/fares/price.ts"],
     fix: "Correct the line, or remove it.",
     check: Check::Command,
@@ -126,8 +129,10 @@ pub fn check<'a>(stacks: impl Iterator<Item = (&'a Stack, bool)>, states: &State
     let made_later: FxHashSet<_> = found.iter().flat_map(|file| file.made_later.iter().cloned()).collect();
     let is_dead = |finding: &Finding| !matches!(&finding.facts, Facts::Named(name) if made_later.contains(name));
     let reported = |file: Found| {
-        let already_dead = file.already_dead.into_iter().filter(is_dead);
-        file.broken.into_iter().chain(already_dead).take(limits::FINDINGS_PER_FILE)
+        let already_dead = file.already_dead.into_iter().filter(is_dead).sorted_by_key(|old| Reverse(old.severity));
+        // An entry of a listing can also be a reference by itself.
+        let all = file.broken.into_iter().chain(already_dead).unique_by(|finding| finding.locations.clone());
+        all.take(limits::FINDINGS_PER_FILE)
     };
     found.into_iter().flat_map(reported).collect()
 }
@@ -155,7 +160,11 @@ fn in_file(source: &Source, instruction_names: &FxHashSet<&str>, states: &States
 
     // A bare word is reported only if it named a file before this change.
     let with_prose = states.before.is_some();
-    let references = reference::references(document.lf_text(), &document.derived(Markdown::parse), with_prose);
+    let (text, markdown) = (document.lf_text(), document.derived(Markdown::parse));
+    let mut references = reference::references(text, &markdown, with_prose);
+    for listing in reference::listings(text, &markdown) {
+        references.extend(listed::missing(&listing, &citing, states));
+    }
     let mut spans = IndexMap::<&Target, Vec<_>>::new();
     for reference in &references {
         if spans.len() < LOOKUPS {
@@ -190,10 +199,12 @@ fn in_file(source: &Source, instruction_names: &FxHashSet<&str>, states: &States
             Target::Path(written, _) => paths::folder_cause(written, &missing, &citing, &states.now),
             _ => None,
         };
+        let listing = if let Target::Path(_, Form::Listed(start)) = target { Some(*start) } else { None };
         for span in reported.into_iter().take(most) {
             let place = Location::span(&real, document, span.clone());
             let correction = correction(target, &missing, &place, document, &disk.repo);
-            findings.push(Finding { cause: cause.clone(), ..finding(target, &missing, place, correction, &disk.repo) });
+            let finding = finding(target, &missing, place, correction, &disk.repo);
+            findings.push(Finding { cause: cause.clone(), listing, ..finding });
         }
     }
     found

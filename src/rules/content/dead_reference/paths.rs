@@ -20,10 +20,11 @@ pub fn look_up(written: &str, form: Form, citing: &Citing, states: &States) -> O
     {
         return None;
     }
-    if form != Form::Link && now.has_end(written) {
+    if !matches!(form, Form::Link | Form::Listed(_)) && now.has_end(written) {
         return None;
     }
-    let places = citing.bases.iter().map(|base| path::resolve(base, &format!("./{written}")));
+    let bases = if let Form::Listed(_) = form { &[now.disk.repo.root.as_str()] } else { &citing.bases[..] };
+    let places = bases.iter().map(|base| path::resolve(base, &format!("./{written}")));
     let places: Vec<_> = places.filter(|place| now.disk.repo.contains(place)).collect();
     if let Some(found_at) = places.iter().find(|place| now.has(place)) {
         return wrong_depth(written, form, found_at, citing, now);

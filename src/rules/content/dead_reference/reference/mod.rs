@@ -2,6 +2,7 @@
 
 mod commands;
 mod homes;
+mod listings;
 mod tasks;
 #[cfg(test)]
 mod tests;
@@ -12,6 +13,7 @@ use std::ops::Range;
 use percent_encoding::percent_decode_str;
 
 pub use commands::Command;
+pub use listings::{Listed, Listing, listings};
 pub use tasks::{Runner, Tasks};
 pub use wording::{Claim, claim, is_placeholder};
 
@@ -53,6 +55,8 @@ pub enum Form {
     Code,
     /// The file that a command runs.
     Script,
+    /// An entry of the listing that starts at this offset. Its path starts at the repository's root.
+    Listed(usize),
     /// Any other word of a sentence or of a command.
     Word,
 }
