@@ -97,6 +97,11 @@ pub fn common_causes(findings: &mut Vec<Finding>, repo: &Repo) {
         with_all_places(group, &lead, "other reference", repo)
     });
     merge_many(findings, MOST_APART, shared_cause, same_mistake);
+    let copied_line = |finding: &Finding| match (finding.rule, finding.locations.as_slice()) {
+        ("dead-reference", [place]) => Some((place.quote.clone()?, shared_cause(finding)?, finding.fix.clone())),
+        _ => None,
+    };
+    merge_by(findings, copied_line, same_mistake);
     merge_many(findings, MOST_APART, |finding| HABITS.into_iter().find(|rule| *rule == finding.rule), habit);
 }
 

@@ -166,3 +166,30 @@ fn a_skill_s_sample_script_is_not_dead_and_a_module_may_have_become_a_folder() {
     assert_eq!(tree.json(&["check"]).findings(), warnings([1]));
     tree.run(&["check"]).says("It may now be src/fares/index.ts");
 }
+
+#[test]
+fn a_skill_s_missing_source_file_is_dead_only_if_the_skill_is_about_this_repository() {
+    let (file, text) = ("repo/.agents/skills/a/SKILL.md", skill("a") + "Try it in `src/scratch.ts`.");
+    let tree = Tree::new(&[(file, &text), ("repo/src/fares.ts", "")]);
+    assert_eq!(tree.json(&["check"]).findings(), warnings([]));
+    tree.write(file, &(text + " Fares are in `src/fares.ts`."));
+    assert_eq!(tree.json(&["check"]).findings(), [format!("warning dead-reference {file}:7")]);
+}
+
+#[test]
+fn a_line_that_also_gives_the_real_path_means_another_place() {
+    let row = "Here it is `docs/how-to-sail.md`, and at a customer's `docs/ferry/how-to-sail.md`.";
+    let tree = Tree::new(&[("repo/AGENTS.md", row), ("repo/docs/how-to-sail.md", "")]);
+    assert_eq!(tree.json(&["check"]).findings(), warnings([]));
+    tree.write("repo/AGENTS.md", "Read `docs/ferry/how-to-sail.md`.");
+    assert_eq!(tree.json(&["check"]).findings(), warnings([1]));
+}
+
+#[test]
+fn a_line_that_is_copied_into_two_files_is_one_finding() {
+    let text = skill("a") + "Read [the guide](guide.md).";
+    let tree = Tree::new(&[("repo/.agents/skills/a/SKILL.md", &text), ("repo/.claude/skills/a/SKILL.md", &text)]);
+    let args = ["check", "--harness", "all"];
+    assert_eq!(tree.json(&args).findings().len(), 1);
+    tree.run(&args).says("the same is true in 1 other place").says(".claude/skills/a/SKILL.md");
+}

@@ -128,3 +128,22 @@ fn a_change_that_removes_much_of_a_tree_is_reported() {
     assert_eq!(tree.json(&["check", "--staged"]).findings(), expected);
     tree.run(&["check", "--staged"]).says("cites src/fares/, which this change removes");
 }
+
+#[test]
+fn a_package_s_tree_is_not_compared_with_a_sibling_package() {
+    let names = ["a.ts", "b.ts", "c.ts", "d.ts", "e.ts", "f.ts", "g.ts", "h.ts", "i.ts", "j.ts"];
+    let drawing = format!("```\nsrc/\n{}```\n", names.map(|name| format!("  {name}\n")).concat());
+    let tree = Tree::new(&[("repo/web/AGENTS.md", &drawing)]);
+    names[..8].iter().for_each(|name| tree.write(&format!("repo/web/src/{name}"), ""));
+    names[1..].iter().for_each(|name| tree.write(&format!("repo/api/src/{name}"), ""));
+    let expected = [11, 12].map(|line| format!("warning dead-reference repo/web/AGENTS.md:{line}"));
+    assert_eq!(tree.json(&["check"]).findings(), expected);
+}
+
+#[test]
+fn a_folder_whose_files_git_ignores_is_not_missing() {
+    let tree = ferry(&DRAWING.replace("└── package.json", "└── drafts/"), &[]);
+    assert_eq!(lines(&tree), ["16"]);
+    tree.write("repo/.gitignore", "drafts/*\n");
+    assert_eq!(lines(&tree), [""; 0]);
+}

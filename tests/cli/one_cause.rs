@@ -24,7 +24,8 @@ fn copies_of_one_file_are_one_finding_and_stubs_are_none() {
 fn one_dead_path_in_many_files_is_one_warning() {
     for (files, warnings) in [(3, 3), (4, 1)] {
         let tree = Tree::new(&[("repo/docs/a.md", "")]);
-        (0..files).for_each(|at| tree.write(&format!("repo/p{at}/AGENTS.md"), "Read `docs/gone.md`."));
+        (0..files)
+            .for_each(|at| tree.write(&format!("repo/p{at}/AGENTS.md"), &format!("For p{at}, read `docs/gone.md`.")));
         assert_eq!(tree.json(&["check"]).findings().len(), warnings);
     }
 }

@@ -16,6 +16,9 @@ const MOST_WORDS: usize = 120;
 /// A line this wide was probably broken by an editor, not at the end of a sentence.
 const WRAPPED_COLUMNS: usize = 70;
 
+/// A sentence may have this many letters of an unknown script, as in "Use μs".
+const FEW_LETTERS: usize = 2;
+
 /// No sentence ends in one of these words.
 const UNFINISHED: [&str; 12] = ["a", "an", "the", "any", "no", "not", "never", "use", "add", "to", "or", "and"];
 
@@ -41,7 +44,15 @@ pub fn sentences(text: &str, inlines: &[Inline], words: &mut Vec<Word>) -> Vec<S
     // A question mark ends a sentence too, but it is kept because it is a cue.
     let is_question_mark = |word: &Word| word.symbol == Symbol::from('?') && !word.is_code;
     let pieces = words.split(|word| word.symbol == STOP).flat_map(|piece| piece.split_inclusive(is_question_mark));
-    pieces.filter_map(Sentence::new).collect()
+    let all = pieces.filter_map(Sentence::new);
+    all.filter(|sentence| !text.get(sentence.span.clone()).is_some_and(is_in_unknown_script)).collect()
+}
+
+/// Whether the text has an alphabet such as Cyrillic, or kana or Hangul. Its negations would be missed.
+fn is_in_unknown_script(text: &str) -> bool {
+    let is_unknown =
+        |next: char| matches!(next, '\u{370}'..='\u{1FFF}' | '\u{3041}'..='\u{30FA}' | '\u{AC00}'..='\u{D7A3}');
+    !text.is_ascii() && text.chars().filter(|&next| is_unknown(next)).count() > FEW_LETTERS
 }
 
 /// A line break ends a sentence only before a bold label or a symbol such as ❌, or next to Chinese that is not wrapped.

@@ -19,7 +19,7 @@ pub enum Stance {
 pub fn stance(claim: &Claim) -> Option<Stance> {
     let (sentence, own_cues) = (claim.sentence, claim.sentence.cues_in(claim.clause.clone()));
     let negates_itself = sentence.negates(&claim.found.words)
-        || claim.is_name() && own_cues & MUST == 0 && claim.governor() & NOT != 0
+        || claim.is_name() && own_cues & (MUST | NOT) == 0 && claim.governor() & NOT != 0
         || claim.is_rejected_later();
     let is_negated = if claim.context.lists_as_ban(sentence) {
         // Under "Don't", "skip the tests" is negated twice.

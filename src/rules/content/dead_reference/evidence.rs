@@ -3,7 +3,7 @@
 //! Most missing paths are examples, build outputs or files of other projects. So a path is reported only with evidence
 //! that it belongs in this repository.
 
-use super::reference::{Form, ending, is_placeholder};
+use super::reference::{Form, Reference, Target, ending, is_placeholder};
 use super::tree::{SIBLINGS, Tree};
 use super::{Citing, Missing};
 use crate::platform::path;
@@ -73,12 +73,15 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
     let is_source = is_source(name);
     let is_document = ending(name) == Some("md");
     let is_output = parts.iter().any(|part| is_one_of(OUTPUTS, part.trim_end_matches(".md")));
+    let is_own = among_its_kind == places.first();
     let is_sure = match form {
         // A link that starts with `/` or has no file extension may be the URL of a web page.
         Form::Link if written.starts_with('/') => has_siblings,
         Form::Link => ending(written).is_some() || written.ends_with('/'),
         // The folder that a command runs in, or that an import is written in, is not known.
         Form::Script | Form::Code if parts[0] == ".." && is_source => false,
+        // A skill that cites no source file of this repository shows or creates files of any project.
+        Form::Script | Form::Code if is_source && citing.is_generic && new_place.is_none() && !is_own => false,
         // In a skill, `./run.sh` is often a sample script of whatever project uses the skill.
         Form::Script => is_source && has_siblings && (!citing.is_skill || parts.len() > 1 || new_place.is_some()),
         Form::Word => false,
@@ -89,9 +92,7 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
         Form::Code if is_output => false,
         // Skills are copied between repositories, and many create documents. So report only a missing Markdown file
         // that appears to belong to the skill.
-        Form::Code if citing.is_skill => {
-            is_document && has_siblings && (new_place.is_some() || among_its_kind == places.first())
-        }
+        Form::Code if citing.is_skill => is_document && has_siblings && (new_place.is_some() || is_own),
         // If there is no `backend` folder, `backend` in `backend/AGENTS.md` is often the name of a repository.
         Form::Code if citing.instruction_names.contains(name) => {
             (parts.len() > 2 || !parts[0].starts_with('.')) && has_its_top(&parts, citing, now)
@@ -108,6 +109,13 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
     }
     let is_note = form == Form::Code && ending(name).is_some() && new_place.is_some();
     warning(new_place.as_ref()).filter(|_| is_note).map(|missing| Missing { is_note, ..missing })
+}
+
+/// Whether the reference is the full path of a source file that exists.
+pub fn cites_our_source(reference: &Reference, now: &Tree) -> bool {
+    let Target::Path(written, Form::Code) = &reference.target else { return false };
+    let file = || path::resolve(&now.disk.repo.root, &format!("./{written}"));
+    is_source(written) && written.contains('/') && !written.contains("..") && now.has(&file())
 }
 
 fn is_source(name: &str) -> bool {

@@ -1,5 +1,7 @@
 //! Finds the missing entries of a listing. If most of its entries exist, the listing describes this repository.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 
 use super::reference::{Form, Listed, Listing, Reference, Target};
@@ -50,7 +52,7 @@ pub fn missing(listing: &Listing, citing: &Citing, states: &States) -> Vec<Refer
     entries.iter().filter(is_missing).map(reference).collect()
 }
 
-/// The folders that have most of the listing's top entries. Those near the citing file come first.
+/// The folders that have most of the listing's top entries.
 fn likely_folders(listing: &Listing, citing: &Citing, now: &Tree) -> Vec<String> {
     let mut folders = Vec::new();
     for entry in listing.entries.iter().filter(|entry| entry.parent.is_none()).take(SAMPLED) {
@@ -59,10 +61,12 @@ fn likely_folders(listing: &Listing, citing: &Citing, now: &Tree) -> Vec<String>
         let namesakes = nearby.chain(namesakes.paths.iter().take(SAMPLED)).unique();
         folders.extend(namesakes.filter_map(|file| ends_with(file, &entry.path)).map(str::to_owned));
     }
-    folders.retain(|folder| now.disk.repo.contains(folder));
+    // Sibling packages look alike, so a file's listing is about its own package if it can be.
+    let has_some = |base: &&&str| folders.iter().any(|folder| path::contains(base, folder));
+    let Some(nearest) = citing.bases.iter().find(has_some) else { return Vec::new() };
+    folders.retain(|folder| path::contains(nearest, folder) || citing.bases.contains(&folder.as_str()));
     let votes = folders.iter().counts();
-    let rank = |folder: &&String| (std::cmp::Reverse(votes[folder]), !path::contains(citing.folders[0], folder));
-    folders.iter().unique().sorted_by_key(rank).take(COMPARED).cloned().collect()
+    folders.iter().unique().sorted_by_key(|folder| Reverse(votes[folder])).take(COMPARED).cloned().collect()
 }
 
 /// The folder from which `written` leads to `file`, if there is one.

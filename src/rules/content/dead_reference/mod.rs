@@ -87,6 +87,8 @@ struct Citing<'a> {
     /// The folders that a cited path may be relative to, nearest first.
     bases: Vec<&'a str>,
     is_skill: bool,
+    /// It is a skill that cites no source file of this repository.
+    is_generic: bool,
     /// The names that instruction files and skills have in this repository.
     instruction_names: &'a FxHashSet<&'a str>,
 }
@@ -156,12 +158,14 @@ fn in_file(source: &Source, instruction_names: &FxHashSet<&str>, states: &States
     let above = [&real, &entry.path].into_iter().flat_map(|file| path::ancestors(file).skip(1));
     let bases = above.filter(|folder| disk.repo.contains(folder) && seen.insert(*folder)).collect();
     let folders = [real.as_str()].into_iter().chain(source.paths.iter().copied()).map(path::parent).take(8).collect();
-    let citing = Citing { folders, bases, is_skill: entry.kind == FileKind::Skill, instruction_names };
 
     // A bare word is reported only if it named a file before this change.
     let with_prose = states.before.is_some();
     let (text, markdown) = (document.lf_text(), document.derived(Markdown::parse));
     let mut references = reference::references(text, &markdown, with_prose);
+    let is_skill = entry.kind == FileKind::Skill;
+    let is_generic = is_skill && !references.iter().take(LOOKUPS).any(|it| evidence::cites_our_source(it, &states.now));
+    let citing = Citing { folders, bases, is_skill, is_generic, instruction_names };
     for listing in reference::listings(text, &markdown) {
         references.extend(listed::missing(&listing, &citing, states));
     }
@@ -233,10 +237,14 @@ fn reported_spans<'a>(
     let text = document.lf_text();
     // If one line gives the target as an example or as history, the file's other lines probably do too.
     let is_explained = claims.iter().any(|(_, claim)| *claim == Claim::None);
-    let is_reported = |(span, claim): &(&Range<usize>, Claim)| match claim {
-        Claim::Exists => missing.was_there || !is_explained,
+    let line = |span: &Range<usize>| &text[document.line_span(document.line_at(span.start))];
+    // A line that also gives the real path means something else by the missing one.
+    let guess = missing.suggestion.as_ref().filter(|_| missing.found_at.is_none());
+    let has_both = |span| guess.is_some_and(|new| line(span).contains(&format!("`{new}`")));
+    let is_reported = |(span, claim): &(&'a Range<usize>, Claim)| match claim {
+        Claim::Exists => missing.was_there || !is_explained && !has_both(span),
         // Report only unchanged lines. A new line may be describing the removal.
-        Claim::Unclear => missing.was_there && is_old_line(&text[document.line_span(document.line_at(span.start))]),
+        Claim::Unclear => missing.was_there && is_old_line(line(span)),
         Claim::None | Claim::Later => false,
     };
     claims.into_iter().filter(is_reported).map(|(span, _)| span).collect()

@@ -63,6 +63,8 @@ fn the_words_around_a_reference_say_whether_it_exists() {
         ("Record lasting decisions in `a/b.rs`.", Claim::Unclear),
         ("The entry point is typically `a/b.rs`.", Claim::Unclear),
         ("对话框：`a/b.rs`（预留）", Claim::Unclear),
+        ("The spec cites `a/b.rs` and more. Those files do not exist.", Claim::Unclear),
+        ("类型从 `a/b.rs` 导入。", Claim::Unclear),
         ("## Planned\n\n- `a/b.rs` holds fares.", Claim::Unclear),
     ] {
         let start = text.find("a/b.rs").unwrap();

@@ -68,6 +68,7 @@ static BEFORE: LazyLock<Phrases> = LazyLock::new(|| Phrases::of(&["[before]", "[
 static TURNS: LazyLock<Phrases> = LazyLock::new(|| Phrases::of(&["[turns]"]));
 static AFTER: LazyLock<Phrases> = LazyLock::new(|| Phrases::of(&["[after]", "[optional]"]));
 static NEARBY: LazyLock<Phrases> = LazyLock::new(|| Phrases::of(&["[nearby]"]));
+static PARAGRAPH: LazyLock<Phrases> = LazyLock::new(|| Phrases::of(&["[paragraph]"]));
 static ABOVE: LazyLock<Phrases> = LazyLock::new(|| Phrases::of(&["[above]"]));
 static PLACEHOLDERS: LazyLock<Phrases> = LazyLock::new(|| Phrases::of(&["[placeholders]"]));
 
@@ -90,6 +91,7 @@ pub fn claim(text: &str, markdown: &Markdown, span: &Range<usize>) -> Claim {
         .splitn(3, " . ")
         .take(2)
         .any(|rest| OPTIONAL.at_start(rest.trim_start_matches([' ', '(', ','])).is_some());
+    let is_doubted = PARAGRAPH.are_in(&before) || PARAGRAPH.are_in(&after);
     let before = before.rsplit(" . ").next().unwrap_or_default();
     let (mut before, after) = (format!(" {before}"), after.split(" . ").next().unwrap_or_default().to_owned() + " ");
     let lead_ins: Vec<_> = markdown.lead_ins(under).take(LEVELS).collect();
@@ -108,7 +110,8 @@ pub fn claim(text: &str, markdown: &Markdown, span: &Range<usize>) -> Claim {
         return Claim::None;
     }
     let is_near = |words: &str| BEFORE.are_in(words) || AFTER.are_in(words) || NEARBY.are_in(words);
-    let is_unclear = is_near(&before)
+    let is_unclear = is_doubted
+        || is_near(&before)
         || AFTER.are_in(&after)
         || NEARBY.are_in(&after)
         || lead_ins.iter().map(|lead_in| whole(lead_in)).any(|words| is_near(&words) || ABOVE.are_in(&words))
