@@ -113,6 +113,8 @@ fn a_name_in_a_list_or_table_is_dead_if_its_neighbors_exist_and_it_is_nowhere() 
     let table = format!("| File | Job |\n|---|---|\n{}", names.map(|name| format!("| `{name}` | A job |\n")).concat());
     assert_eq!(lines(&ferry(&list, &[])), ["5"]);
     assert_eq!(lines(&ferry(&table, &[])), ["7"]);
+    assert_eq!(lines(&ferry(&list.replace("- `boats.ts`", "- Boats"), &[])), ["5"]);
+    assert_eq!(lines(&ferry(&list, &["src/boats.ts"])), [""; 0], "too few of its names exist");
     let tree = ferry(&list, &[]);
     tree.write("repo/web/tickets.ts", "");
     assert_eq!(lines(&tree), [""; 0]);

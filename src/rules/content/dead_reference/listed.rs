@@ -15,14 +15,15 @@ const SAMPLED: usize = 30;
 /// How many folders the whole listing is compared with.
 const COMPARED: usize = 5;
 
-/// The share of entries that must exist. With fewer, the listing is often a plan, or the layout of a typical project.
-const FOUND_PERCENT: usize = 80;
+/// The percentage of entries that must exist. With fewer, the listing is often a plan, or a typical project's layout.
+const FOUND_IN_TREE: usize = 80;
+const FOUND_IN_LIST: usize = 75;
 
 /// A reference for each missing entry, with its path from the repository's root. Of a missing folder, only the folder
 /// itself is returned.
 pub fn missing(listing: &Listing, citing: &Citing, states: &States) -> Vec<Reference> {
     let (Listing { entries, root, is_tree }, now) = (listing, &states.now);
-    let needed = (entries.len() * FOUND_PERCENT).div_ceil(100);
+    let needed = (entries.len() * if *is_tree { FOUND_IN_TREE } else { FOUND_IN_LIST }).div_ceil(100);
     if needed == entries.len() {
         return Vec::new();
     }
