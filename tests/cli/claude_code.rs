@@ -207,3 +207,51 @@ fn rough_files_give_findings() {
         assert!(findings.contains(&format!("warning {wanted}")), "{wanted} is not among {findings:?}");
     }
 }
+
+fn subagent(name: &str, text: &str) -> String {
+    format!("---\nname: {name}\ndescription: {text} describes it.\n---\n{text} is its prompt.\n")
+}
+
+fn trust(tree: &Tree, folders: &[&str]) {
+    let projects =
+        folders.iter().map(|folder| (format!("{{ROOT}}/{folder}"), json!({ "hasTrustDialogAccepted": true })));
+    tree.write("home/.claude.json", &json!({ "projects": serde_json::Map::from_iter(projects) }).to_string());
+}
+
+#[test]
+fn in_a_trusted_session_only_a_trusted_added_folder_replaces_the_user_s_subagent() {
+    let tree = tree(&[
+        ("repo/README.md", ""),
+        ("home/.claude/agents/judge.md", &subagent("judge", "Quince")),
+        ("added/.claude/agents/judge.md", &subagent("judge", "Medlar")),
+    ]);
+    for (trusted, listed) in [(&[][..], "Medlar"), (&["repo"], "Quince"), (&["repo", "added"], "Medlar")] {
+        trust(&tree, trusted);
+        tree.run(&["prompt", "--add-dir", "../added"]).expect(0).says(&format!("judge: {listed} describes it"));
+    }
+}
+
+#[test]
+fn settings_above_the_trusted_folder_cannot_choose_the_agent() {
+    let tree = tree(&[
+        ("repo/app/README.md", ""),
+        ("home/.claude/agents/judge.md", &subagent("judge", "Quince")),
+        ("repo/.claude/settings.local.json", r#"{"agent": "judge"}"#),
+    ])
+    .with_git();
+    for (trusted, is_chosen) in [("repo", true), ("repo/app", false)] {
+        trust(&tree, &[trusted]);
+        assert_eq!(tree.run(&["prompt", "app"]).expect(0).out.contains("Quince is its prompt"), is_chosen);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_user_s_file_is_sent_twice_if_it_is_a_link_to_the_project_s() {
+    let (users, projects) = ("home/.claude/CLAUDE.md", "repo/AGENTS.md");
+    for (file, link, times) in [(projects, users, 2), (users, projects, 1)] {
+        let tree = tree(&[("repo/README.md", ""), (file, "Weigh the quince.\n")]);
+        tree.link(link, &format!("{{ROOT}}/{file}"));
+        assert_eq!(tree.run(&["prompt"]).expect(0).out.matches("Weigh the quince").count(), times);
+    }
+}

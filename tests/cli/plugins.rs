@@ -182,3 +182,13 @@ fn codex_gets_the_ends_of_its_memory_and_the_approved_commands() {
     let other = prompt(&tree, &["--harness", "codex", "--enable", "memories", "-a", "never"]);
     assert!(other.contains("a…11 tokens truncated…c") && !other.contains("\"ls\""));
 }
+
+#[test]
+fn a_plugin_in_a_skills_folder_is_no_dependency_of_one_from_a_marketplace() {
+    let tree = with_kit();
+    tree.write(&format!("{KIT}/.claude-plugin/plugin.json"), r#"{"name": "kit", "dependencies": ["base"]}"#);
+    tree.write("home/.claude/skills/base/.claude-plugin/plugin.json", r#"{"name": "base"}"#);
+    assert!(!prompt(&tree, &CLAUDE).contains("kit:plan"));
+    let given = tree.path("home/.claude/skills/base");
+    assert!(prompt(&tree, &[&CLAUDE[..], &["--plugin-dir", &given]].concat()).contains("kit:plan"));
+}

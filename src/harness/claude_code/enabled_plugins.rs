@@ -195,9 +195,10 @@ fn unmet(installed: &Installed, all: &[Installed]) -> Option<String> {
             None => (written.as_str(), market),
         };
         let id = format!("{name}@{}", needed.text_at("marketplace").as_deref().unwrap_or(market));
-        // If either plugin is not from a marketplace, a matching name is enough to satisfy the dependency.
+        // A matching name is enough if this plugin has no marketplace, or the other one is given by a flag.
         let is_met = |other: &Installed| {
-            other.id == id || other.name() == name && !(installed.has_marketplace() && other.has_marketplace())
+            other.id == id
+                || other.name() == name && (!installed.has_marketplace() || other.id.rsplit('@').next() == Some(GIVEN))
         };
         if !all.iter().any(|other| other.off.is_none() && is_met(other)) {
             return Some(name.to_owned());

@@ -105,9 +105,15 @@ impl<'a> Launch<'a> {
         Some(rules.iter().find(|rule| rule.text().as_deref() == Some(text))?.place().unquoted())
     }
 
-    /// Whether a project's file or folder lies above the nearest folder that the user trusts.
-    pub fn is_above_trust(&self, place: &str, scope: Scope, loader: &Loader) -> bool {
-        scope == Scope::Project && self.state.nearest_trusted(loader.cwd).is_some_and(|top| !path::contains(top, place))
+    /// Whether the session is trusted but a file or folder is not: it is the project's and lies above the nearest
+    /// trusted folder, or it is in an added folder that the user does not trust.
+    pub fn is_outside_trust(&self, place: &str, scope: Scope, loader: &Loader) -> bool {
+        let is_added = || self.added_folders.iter().any(|folder| path::contains(folder, place));
+        self.state.nearest_trusted(loader.cwd).is_some_and(|top| match scope {
+            Scope::Project => !path::contains(top, place),
+            Scope::Flag => is_added() && self.state.nearest_trusted(place).is_none(),
+            _ => false,
+        })
     }
 
     /// The folders with this name: the user's, the project's from the working directory up, and those of `--add-dir`.

@@ -15,7 +15,8 @@ use super::skills::is_format;
 use super::{memory, render, scan};
 use crate::harness::Loader;
 use crate::harness::dialect::{is_space, trim};
-use crate::model::{Cause, Document, Entry, Excerpt, FileKind, Skip, Text};
+use crate::model::{Cause, Document, Entry, Excerpt, FileKind, Scope, Skip, Text};
+use crate::text::json::Json;
 
 const BUILT_IN: [&str; 4] = ["Explore", "Plan", "general-purpose", "statusline-setup"];
 
@@ -42,8 +43,8 @@ pub fn load(launch: &mut Launch, loader: &mut Loader) {
     }
     for Persona { name, entry, document } in personas::find(launch, "agents", loader) {
         let is_taken = || BUILT_IN.contains(&&*name) || all.keys().any(|other| other.ends_with(&format!(":{name}")));
-        if launch.is_above_trust(&entry.path, entry.scope, loader) && is_taken() {
-            let reason = format!("it is above the trusted folder, and another subagent has the name `{name}`");
+        if launch.is_outside_trust(&entry.path, entry.scope, loader) && is_taken() {
+            let reason = format!("it is outside the trusted folder, and another subagent has the name `{name}`");
             loader.add(entry.skipped(Skip::new(Cause::Replaced, reason, "Give it another `name`.")));
             continue;
         }
@@ -122,7 +123,8 @@ fn replace(all: &mut IndexMap<String, Subagent>, name: String, subagent: Subagen
 
 /// The subagent that the session should start as, if a flag, a setting or a plugin names one.
 fn wanted(launch: &Launch, loader: &mut Loader) -> Option<String> {
-    let by_user = launch.flags.agent.clone().or_else(|| launch.settings.get(&["agent"])?.text());
+    let is_trusted = |(value, scope): &(Json, Scope)| !launch.is_outside_trust(&value.place().path, *scope, loader);
+    let by_user = launch.flags.agent.clone().or_else(|| launch.settings.all(&["agent"]).find(is_trusted)?.0.text());
     by_user.or_else(|| {
         let mut plugins = launch.plugins.iter().rev().filter(|installed| installed.off.is_none());
         plugins.find_map(|installed| installed.plugin.settings(loader).iter().find_map(|table| table.text_at("agent")))

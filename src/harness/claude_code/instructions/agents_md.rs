@@ -58,7 +58,8 @@ fn is_expected(file: &str, winner: &str, found: &[Found], loader: &Loader) -> bo
 
 /// Merges the `AGENTS.md` files from the second pass into `found`, in folder order and without duplicates.
 pub fn merge(second: Pass, found: &mut Vec<Found>, launch: &Launch, loader: &mut Loader) {
-    let users = launch.user.map(|user| loader.disk.real(&path::join(&user.config, "CLAUDE.md")));
+    // Links in this path are not resolved. If the user's file is a link to an `AGENTS.md`, that text is sent twice.
+    let users = launch.user.map(|user| path::join(&user.config, "CLAUDE.md"));
     let text = |entry: &Entry| entry.excerpt.as_ref().map(|excerpt| std::sync::Arc::clone(&excerpt.text));
     let mut kept = Vec::new();
     for new in second.found {

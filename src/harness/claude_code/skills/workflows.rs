@@ -38,7 +38,7 @@ pub fn find(launch: &Launch, loader: &mut Loader) -> Vec<Candidate> {
     // Unlike skills, workflows come neither from above a trusted folder, nor from a linked worktree's main checkout.
     let of_main = launch.layout.worktree().map(|_| layout::inside(&launch.layout.main, "workflows"));
     roots.retain(|root| {
-        !launch.is_above_trust(&root.folder, root.scope, loader) && Some(&root.folder) != of_main.as_ref()
+        !launch.is_outside_trust(&root.folder, root.scope, loader) && Some(&root.folder) != of_main.as_ref()
     });
     // If two scripts have the same name, the nearest one wins, and the user's loses.
     roots.sort_by_key(|root| root.scope == Scope::Global);
