@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::budget::tree::Node;
+use crate::budget::tree::{Node, NodeKind};
 use crate::memo::Memo;
-use crate::model::{Entry, Facts, Finding, Fix, Location, Origin, Origins};
+use crate::model::{Entry, Facts, Finding, Fix, Location, Origin, Origins, SectionKind};
+use crate::platform::path;
 use crate::repo::Repo;
 use crate::report::{Body, Budget, Disclosure, Item, Report, Verdict};
 use crate::rules;
@@ -42,6 +43,10 @@ impl Filter<'_> {
         }
     }
 
+    fn withholds_private(&self, file: &str) -> bool {
+        self.origin(file) == Origin::Private && !self.may_show(file)
+    }
+
     /// An audit must name what the repository can run, even if a file such as `.npmrc` sets it.
     fn may_show_capability(&self, file: &str) -> bool {
         self.audience != Audience::Team || self.disk.is_shipped(&self.disk.real(file)) || self.may_show(file)
@@ -74,8 +79,7 @@ pub fn disclose(report: &mut Report, audience: Audience) {
             | Body::Budget(_)
             | Body::Folders { .. }
     ) {
-        let is_hidden =
-            |place: &Location| filter.origin(&place.path) == Origin::Private && !filter.may_show(&place.path);
+        let is_hidden = |place: &Location| filter.withholds_private(&place.path);
         report.findings.retain(|finding| finding.facts.names_paths_only() || !finding.locations.iter().any(is_hidden));
     }
     report.findings.iter_mut().for_each(|finding| filter_finding(finding, &filter));
@@ -96,7 +100,10 @@ pub fn disclose(report: &mut Report, audience: Audience) {
                 .for_each(|step| filter_fix(&mut step.fix));
         }
         Body::Compare(comparison) => comparison.advice.iter_mut().for_each(|step| filter_fix(&mut step.fix)),
-        Body::Budget(budget) => filter_budget(budget, &report.disclosure.shown),
+        Body::Budget(budget) => {
+            hide_skill_names(budget, &filter);
+            filter_budget(budget, &report.disclosure.shown);
+        }
         Body::Prompt { summary: Some(summary), .. } => {
             for share in &mut summary.owners {
                 mask(&mut share.owner.name);
@@ -223,6 +230,35 @@ fn filter_budget(budget: &mut Budget, shown: &FxHashSet<String>) {
         }
         filter_fix(&mut step.fix);
         [&mut step.owner.name, &mut step.what, &mut step.advice, &mut step.how].into_iter().for_each(mask);
+    }
+}
+
+/// A skill's name is text of its file. A private skill is called after its folder, and no edit that names it is given.
+fn hide_skill_names(budget: &mut Budget, filter: &Filter) {
+    let mut hidden = FxHashSet::default();
+    let mut hide = |name: &mut String, file: &Option<String>| {
+        if let Some(file) = file.as_ref().filter(|file| filter.withholds_private(file)) {
+            hidden.insert(std::mem::replace(name, path::name(path::parent(file)).to_owned()));
+        }
+    };
+    for section in budget.counted.request.sections.iter_mut().filter(|section| section.kind == SectionKind::Skill) {
+        section.name.iter_mut().for_each(|name| hide(name, &section.path));
+    }
+    let listed = budget.sections.iter_mut().flat_map(|section| &mut section.children);
+    let owned = budget.owners.iter_mut().flat_map(|share| &mut share.nodes);
+    let nodes = listed.chain(owned).chain(&mut budget.on_demand).filter(|node| node.kind == NodeKind::Skill);
+    nodes.for_each(|node| hide(&mut node.label, &node.path));
+    // An edit to a settings file repeats those of earlier steps.
+    let has_name = |text: &str| hidden.iter().any(|name| text.contains(&format!("\"{name}\"")));
+    for step in &mut budget.plan.steps {
+        let is_cut = step.skills.iter().any(|name| hidden.contains(name));
+        if is_cut {
+            step.what = format!("skill listings from {}", step.owner.name);
+        }
+        if is_cut || has_name(&step.how) || step.fix.iter().flat_map(|fix| &fix.edits).any(|it| has_name(it.text())) {
+            step.how = "The edit names a private skill, so only a terminal shows it.".to_owned();
+            (step.adjustments, step.fix) = (Vec::new(), None);
+        }
     }
 }
 

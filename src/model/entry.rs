@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::document::Document;
 use super::location::Location;
+use crate::platform::path;
 
 #[derive(Clone)]
 pub struct Entry {
@@ -38,6 +39,12 @@ impl Entry {
     /// The text that the model gets.
     pub fn sent(&self) -> Option<&Document> {
         self.excerpt.as_ref().map(|excerpt| &*excerpt.text).or(self.document.as_deref())
+    }
+
+    /// The skill's name. It is text of the file, so a private skill is called after its folder.
+    pub fn shown_skill_name(&self) -> Option<&str> {
+        let name = &self.skill.as_ref()?.name;
+        Some(if self.origin == Origin::Private { path::name(path::parent(&self.path)) } else { name })
     }
 
     pub fn sent_text(&self) -> &str {

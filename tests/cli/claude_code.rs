@@ -255,3 +255,25 @@ fn the_user_s_file_is_sent_twice_if_it_is_a_link_to_the_project_s() {
         assert_eq!(tree.run(&["prompt"]).expect(0).out.matches("Weigh the quince").count(), times);
     }
 }
+
+#[test]
+fn an_added_folder_gives_no_output_style() {
+    let tree = tree(&[
+        ("repo/.claude/settings.json", r#"{"outputStyle": "terse"}"#),
+        ("home/.claude/output-styles/terse.md", "Quince is the style.\n"),
+        ("added/.claude/output-styles/terse.md", "Medlar is the style.\n"),
+    ]);
+    tree.run(&["prompt", "--add-dir", "../added"]).expect(0).says("Quince is the style");
+}
+
+#[test]
+fn a_plugin_that_is_off_by_default_is_still_a_skill() {
+    let tree = tree(&[
+        ("repo/README.md", ""),
+        ("home/.claude/skills/pack/SKILL.md", "---\ndescription: Packs quince.\n---\n"),
+        ("home/.claude/skills/pack/.claude-plugin/plugin.json", r#"{"name": "pack", "defaultEnabled": false}"#),
+    ]);
+    tree.run(&["prompt"]).expect(0).says("pack: Packs quince");
+    tree.write("home/.claude/settings.json", r#"{"enabledPlugins": {"pack@skills-dir": false}}"#);
+    assert!(!tree.run(&["prompt"]).expect(0).out.contains("Packs quince"));
+}

@@ -69,8 +69,10 @@ pub fn describe(shortfalls: &[Shortfall], repo: &Repo) -> Vec<Gap> {
         let lines = format!("{bound}{}", phrase::count(group.iter().map(|shortfall| shortfall.lines.1).sum(), "line"));
         let what = match &group[..] {
             _ if is_skill => {
-                let names: Vec<_> =
-                    group.iter().filter_map(|shortfall| Some(shortfall.entry.skill.as_ref()?.name.clone())).collect();
+                let names: Vec<_> = group
+                    .iter()
+                    .filter_map(|shortfall| shortfall.entry.shown_skill_name().map(str::to_owned))
+                    .collect();
                 format!(
                     "{} in {} ({})",
                     phrase::count(names.len(), "skill"),

@@ -155,7 +155,7 @@ fn rows(views: &[View], disk: &Disk, tokenizer: Tokenizer) -> Vec<Row> {
     for (real, entries) in entries.into_group_map_by(|entry| disk.real(&entry.path)) {
         let mut paths: Vec<_> = entries.iter().map(|entry| entry.path.clone()).unique().collect();
         paths.sort_by_key(|file| *file != real);
-        let skill = entries.iter().find_map(|entry| Some(entry.skill.as_ref()?.name.clone()));
+        let skill = entries.iter().find_map(|entry| entry.shown_skill_name().map(str::to_owned));
         let cells = views.iter().map(|view| cell(view, &real, &entries, disk, tokenizer)).collect();
         rows.push(Row { paths, kind: entries[0].kind, skill, cells });
     }

@@ -47,6 +47,7 @@ pub fn run(choice: &Choice, folder: &Path, against: &Against, tokenizer: Tokeniz
             private::withhold(
                 &mut found,
                 &[0, 1].map(|side| private::Side::new(counted[side], &sides[side].0[index], false)),
+                &launch.repo,
             );
             differing.extend((!found.is_empty()).then(|| FolderChange { folder: folder.clone(), totals }));
             changes

@@ -65,7 +65,7 @@ pub fn run(choice: &Choice, folder: &Path, against: &Against, tokenizer: Tokeniz
     ];
     let names = states.map(|state| state.name);
     let mut comparison = change::compare(counted.each_ref(), &private::prompts(&sides), names, &launch.repo);
-    private::withhold(&mut comparison.changes, &sides);
+    private::withhold(&mut comparison.changes, &sides, &launch.repo);
     let shown = if before.rendered.outline_notice.is_some() { before.rendered } else { after.rendered };
 
     let mut report = launch.report(Body::Diff { comparison, tokenizer });

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::budget::Counted;
 use crate::budget::change::Change;
 use crate::model::{Origin, Origins, Section, SectionKind, Stack};
+use crate::repo::Repo;
 
 /// One side of a comparison.
 pub struct Side<'a> {
@@ -40,7 +41,7 @@ fn stand_in(has_changed: bool) -> &'static str {
 }
 
 /// Sets each change's origin to the stricter of its two sides, and replaces its private texts.
-pub fn withhold(changes: &mut [Change], sides: &[Side; 2]) {
+pub fn withhold(changes: &mut [Change], sides: &[Side; 2], repo: &Repo) {
     let mut origins = FxHashMap::<Key, [Origin; 2]>::default();
     for (index, side) in sides.iter().enumerate() {
         for section in &side.counted.request.sections {
@@ -55,6 +56,10 @@ pub fn withhold(changes: &mut [Change], sides: &[Side; 2]) {
         // The agent's own text can name the user's folders and tools.
         let least = if change.path.is_some() { Origin::Team } else { Origin::Personal };
         change.origin = found[0].max(found[1]).max(least);
+        // A skill's label has its name, which is text of its file.
+        if let (Origin::Private, Some(kind), Some(file)) = (change.origin, change.kind, &change.path) {
+            change.label = format!("{} {}", kind.label(), repo.show(file));
+        }
         let differs = change.texts[0] != change.texts[1];
         for index in (0..2).filter(|&index| found[index] == Origin::Private) {
             change.texts[index] = stand_in(differs && index == 1).to_owned();

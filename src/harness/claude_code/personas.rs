@@ -97,6 +97,8 @@ fn given(text: &Option<String>, file: &Option<String>, kind: FileKind, loader: &
 /// Finds subagents or output styles. For each name, the nearest project file wins over the user's file.
 pub fn find(launch: &Launch, kind: &str, loader: &mut Loader) -> Vec<Persona> {
     let mut roots = launch.roots(kind, loader);
+    // An added folder gives subagents, but no output styles.
+    roots.retain(|root| kind == "agents" || root.scope != Scope::Flag);
     // A subagent from outside the trusted folder cannot replace the user's.
     let is_last = |root: &Root| kind == "agents" && launch.is_outside_trust(&root.folder, root.scope, loader);
     roots.sort_by_key(|root| (is_last(root), root.scope == Scope::Global));

@@ -89,7 +89,11 @@ fn trusted_tree(agent: &str, ignore_file: &str) -> Tree {
 }
 
 fn plant(tree: &Tree, route: Route, place: &str, hops: &[&str]) {
-    tree.write(place, &marked_text("a"));
+    // A skill's name is private too.
+    let is_skill =
+        matches!(route, Route::FolderLink(_, file) | Route::Setting(_, _, file) if file.ends_with("SKILL.md"));
+    let marked = marked_text(if is_skill { MARKER } else { "a" });
+    tree.write(place, &marked);
     let mut target = format!("{{ROOT}}/{place}");
     for (number, folder) in hops.iter().enumerate() {
         let hop = format!("{folder}/hop{number}.md");
@@ -102,7 +106,7 @@ fn plant(tree: &Tree, route: Route, place: &str, hops: &[&str]) {
     // A folder outside the repository, with the file under the name that the agent looks for.
     let folder_with = |name: &str| {
         match hops {
-            [] => tree.write(&format!("home/.kit/{name}"), &marked_text("a")),
+            [] => tree.write(&format!("home/.kit/{name}"), &marked),
             _ => tree.link(&format!("home/.kit/{name}"), &target),
         }
         "{ROOT}/home/.kit"
@@ -143,6 +147,7 @@ const FOR_THE_USER: &[&str] = &[
     "files --format json",
     "files --for a/b.ts --format json",
     "compare --all",
+    "compare --format json",
     "audit",
     "conflicts --all --print-request",
 ];

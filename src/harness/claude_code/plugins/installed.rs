@@ -72,7 +72,8 @@ impl Installed {
     /// If a setting disables the plugin in `folder`, returns the reason. The `SKILL.md` at the top of that folder is
     /// then not listed as an ordinary skill either.
     pub fn switches_off(&self, folder: &str) -> Option<Skip> {
-        let is_chosen = |skip: &Skip| skip.decided_by.is_some();
+        // The plugin's own `defaultEnabled` does not count.
+        let is_chosen = |skip: &Skip| skip.decided_by.as_ref().is_some_and(|by| !path::contains(folder, &by.path));
         self.off.clone().filter(|skip| is_chosen(skip) && self.plugin.root == folder)
     }
 }
