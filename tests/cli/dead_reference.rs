@@ -193,3 +193,11 @@ fn a_line_that_is_copied_into_two_files_is_one_finding() {
     assert_eq!(tree.json(&args).findings().len(), 1);
     tree.run(&args).says("the same is true in 1 other place").says(".claude/skills/a/SKILL.md");
 }
+
+#[test]
+fn a_link_is_dead_despite_a_doubtful_word_nearby() {
+    let text = "If you add a fare, read [the guide](docs/fares.md).\n\nIf you add a zone, read `docs/zones.md`.\n\n\
+                Read [the plan](docs/plan.md) if it exists.\n";
+    let tree = Tree::new(&[("repo/AGENTS.md", text), ("repo/docs/other.md", "")]);
+    assert_eq!(tree.json(&["check"]).findings(), warnings([1]));
+}

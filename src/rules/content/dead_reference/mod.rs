@@ -192,7 +192,11 @@ fn in_file(source: &Source, instruction_names: &FxHashSet<&str>, states: &States
             earlier.is_none_or(|earlier| earlier.derived(Lines::of).0.contains(line))
         };
         let findings = if missing.was_there { &mut found.broken } else { &mut found.already_dead };
-        let claims = claims(document, &spans);
+        let mut claims = claims(document, &spans);
+        // Making a link says that its target exists, unless words about that very target deny it.
+        if matches!(target, Target::Path(_, Form::Link)) && !citing.is_skill && !missing.was_there {
+            claims.iter_mut().filter(|(_, claim)| *claim == Claim::Unclear).for_each(|it| it.1 = Claim::Exists);
+        }
         if claims.iter().any(|(_, claim)| *claim == Claim::Later) {
             found.made_later.push(target.name().to_owned());
         }
