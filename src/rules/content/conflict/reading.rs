@@ -201,7 +201,9 @@ pub fn order(text: &str, sentence: &Sentence, context: &Context) -> Option<Order
         return None;
     }
     let is_ban = negations == 1 || is_listed;
-    let is_order = sentence.cues & MUST != 0 || sentence.opening() & (USE | VERB) != 0;
+    // "Adding a module" names an act, and does not ask for it.
+    let is_gerund = sentence.words.get(1).is_some_and(|first| text[first.span.clone()].ends_with("ing"));
+    let is_order = sentence.cues & MUST != 0 || sentence.opening() & (USE | VERB) != 0 && !is_gerund;
     if negations > 1 || !is_ban && !is_order || is_ban && sentence.cues & (HERE | PROVISO) != 0 {
         return None;
     }
