@@ -23,8 +23,8 @@ const COMMON_STEMS: [&str; 12] =
     ["index", "main", "mod", "__init__", "config", "settings", "package", "readme", "skill", "agents", "claude", ""];
 
 /// Folders and files that a build or a run creates.
-const OUTPUTS: &str = "bin build builds cache coverage data dist generated logs memories memory out output outputs reports \
-                       results sessions state target tmp worktrees";
+const OUTPUTS: &str = "bin build builds cache coverage data dist generated logs memories memory out output outputs \
+                       reports results sessions state target tmp worktrees";
 
 /// A quick test, before any lookup: whether `judge` could report this text.
 pub fn may_be_found(written: &str, form: Form) -> bool {

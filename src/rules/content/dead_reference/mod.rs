@@ -1,5 +1,5 @@
 //! The `dead-reference` rule, which is the only rule that reads files. `paths` and `tasks` look up each reference in
-//! `tree`, an index of the repository.
+//! `tree`, an index of the repository. `listed` adds the missing entries of directory trees and file lists.
 
 mod evidence;
 mod listed;
