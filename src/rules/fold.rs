@@ -6,6 +6,7 @@ use std::hash::Hash;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
+use super::content::dead_reference;
 use super::identity::identity;
 use super::loading::shadowed_file;
 use super::size::prompt_too_large;
@@ -170,7 +171,8 @@ fn stale_listing(mut group: Vec<Finding>, repo: &Repo) -> Finding {
     let message = format!("{} lists {} files or folders that do not exist", repo.show(group[0].path()), group.len());
     let locations = group.iter().flat_map(|finding| finding.locations.clone()).collect();
     let detail = listed(group.iter().filter_map(|finding| match &finding.facts {
-        Facts::Named(path) => Some(path.clone()),
+        Facts::Named(path) if finding.fix == dead_reference::RULE.fix => Some(path.clone()),
+        Facts::Named(path) => Some(format!("{path}: {}", finding.fix)),
         _ => None,
     }));
     let merged = Finding { message, locations, detail, cause: None, facts: Facts::None, ..group.swap_remove(0) };

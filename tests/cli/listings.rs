@@ -72,7 +72,9 @@ fn a_missing_folder_is_one_finding_and_so_are_many_missing_entries() {
     (0..20).for_each(|pier| tree.write(&format!("repo/src/pier{pier}.ts"), ""));
     assert_eq!(lines(&tree), ["32"]);
     (0..3).for_each(|pier| tree.remove(&format!("repo/src/pier{pier}.ts")));
+    tree.write("repo/src/fares/pier1.ts", "");
     assert_eq!(lines(&tree).len(), 1);
+    tree.run(&["check"]).says("src/pier1.ts: It may now be src/fares/pier1.ts");
     tree.run(&["check"]).says("AGENTS.md lists 4 files or folders that do not exist").says("src/pier2.ts");
 }
 
