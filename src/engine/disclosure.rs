@@ -233,7 +233,7 @@ fn filter_budget(budget: &mut Budget, shown: &FxHashSet<String>) {
     }
 }
 
-/// A skill's name is text of its file. A private skill is called after its folder, and no edit that names it is given.
+/// Replaces each private skill's name with its folder's name, and removes the edits that contain the name.
 fn hide_skill_names(budget: &mut Budget, filter: &Filter) {
     let mut hidden = FxHashSet::default();
     let mut hide = |name: &mut String, file: &Option<String>| {
@@ -256,7 +256,7 @@ fn hide_skill_names(budget: &mut Budget, filter: &Filter) {
             step.what = format!("skill listings from {}", step.owner.name);
         }
         if is_cut || has_name(&step.how) || step.fix.iter().flat_map(|fix| &fix.edits).any(|it| has_name(it.text())) {
-            step.how = "The edit names a private skill, so only a terminal shows it.".to_owned();
+            step.how = "This edit contains the name of a private skill. To see it, run `pi-inspect budget` without `--format`.".to_owned();
             (step.adjustments, step.fix) = (Vec::new(), None);
         }
     }

@@ -41,7 +41,7 @@ impl Entry {
         self.excerpt.as_ref().map(|excerpt| &*excerpt.text).or(self.document.as_deref())
     }
 
-    /// The skill's name. It is text of the file, so a private skill is called after its folder.
+    /// The skill's name, or its folder's name if the file is private.
     pub fn shown_skill_name(&self) -> Option<&str> {
         let name = &self.skill.as_ref()?.name;
         Some(if self.origin == Origin::Private { path::name(path::parent(&self.path)) } else { name })

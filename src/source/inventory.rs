@@ -22,7 +22,7 @@ impl Disk {
         let is_empty = |folder| self.kind(folder) != Kind::File && self.list(folder).unwrap_or_default().is_empty();
         inside().any(|above| path::name(above) == "node_modules")
             || nearest.is_some_and(is_empty)
-            // `logs/*` ignores all that is in the folder, so git has no trace of it.
+            // `logs/*` ignores every file in the folder, so a clone does not have the folder.
             || [file, &path::join(file, "any")].iter().any(|file| self.git_ignores(file).unwrap_or(true))
     }
 

@@ -56,7 +56,7 @@ pub fn withhold(changes: &mut [Change], sides: &[Side; 2], repo: &Repo) {
         // The agent's own text can name the user's folders and tools.
         let least = if change.path.is_some() { Origin::Team } else { Origin::Personal };
         change.origin = found[0].max(found[1]).max(least);
-        // A skill's label has its name, which is text of its file.
+        // A skill's label contains its name, which comes from the private file.
         if let (Origin::Private, Some(kind), Some(file)) = (change.origin, change.kind, &change.path) {
             change.label = format!("{} {}", kind.label(), repo.show(file));
         }

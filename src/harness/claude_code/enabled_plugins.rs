@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::launch::Launch;
-use super::plugins::installed::{AMONG_SKILLS, GIVEN, Installed, SETTING, Switches};
+use super::plugins::installed::{AMONG_SKILLS, GIVEN, Installed, SETTING, Switches, marketplace_of};
 use super::plugins::marketplaces::Marketplaces;
 use super::plugins::{MANIFEST, Plugin, subfolders};
 use super::{layout, settings};
@@ -185,7 +185,7 @@ fn unmet(installed: &Installed, all: &[Installed]) -> Option<String> {
     if installed.off.is_some() {
         return None;
     }
-    let market = installed.id.rsplit('@').next().unwrap_or_default();
+    let market = marketplace_of(&installed.id);
     for needed in installed.plugin.declared("dependencies").into_iter().flat_map(one_or_many) {
         let Some(written) = needed.text().or_else(|| needed.text_at("name")) else { continue };
         let (name, market) = match written.split_once('@') {
@@ -198,7 +198,7 @@ fn unmet(installed: &Installed, all: &[Installed]) -> Option<String> {
         // A matching name is enough if this plugin has no marketplace, or the other one is given by a flag.
         let is_met = |other: &Installed| {
             other.id == id
-                || other.name() == name && (!installed.has_marketplace() || other.id.rsplit('@').next() == Some(GIVEN))
+                || other.name() == name && (!installed.has_marketplace() || marketplace_of(&other.id) == GIVEN)
         };
         if !all.iter().any(|other| other.off.is_none() && is_met(other)) {
             return Some(name.to_owned());

@@ -105,8 +105,8 @@ impl<'a> Launch<'a> {
         Some(rules.iter().find(|rule| rule.text().as_deref() == Some(text))?.place().unquoted())
     }
 
-    /// Whether the session is trusted but a file or folder is not: it is the project's and lies above the nearest
-    /// trusted folder, or it is in an added folder that the user does not trust.
+    /// Whether the session is trusted but this place is not. That is true of a project's files above the nearest
+    /// trusted folder, and of an untrusted `--add-dir`.
     pub fn is_outside_trust(&self, place: &str, scope: Scope, loader: &Loader) -> bool {
         let is_added = || self.added_folders.iter().any(|folder| path::contains(folder, place));
         self.state.nearest_trusted(loader.cwd).is_some_and(|top| match scope {

@@ -3,10 +3,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::plugins::marketplace_of;
 use crate::harness::Loader;
 use crate::harness::capabilities::{named, variables, words};
 use crate::harness::claude_code::launch::is_yes;
+use crate::harness::claude_code::plugins::installed::marketplace_of;
 use crate::harness::claude_code::settings;
 use crate::harness::claude_code::setup::User;
 use crate::model::CapabilityKind::{Redirects, RunsCode};

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::harness::Loader;
 use crate::harness::capabilities::named;
 use crate::harness::claude_code::plugins::Plugin;
+use crate::harness::claude_code::plugins::installed::marketplace_of;
 use crate::harness::claude_code::{layout, scan};
 use crate::model::CapabilityKind::{Installs, Provides, RunsCode};
 use crate::model::{FileKind, Location, Scope, Skip};
@@ -37,10 +38,6 @@ pub fn enabled(loader: &mut Loader, plugins: &Json, settings: &Json) {
     loader.report_list(Installs, true, installed, "the settings install plugins, which can add hooks and servers");
     loader.report_list(Provides, false, enabled, "the settings enable these plugins, if you have them");
     loader.report_list(Provides, false, disabled, "the settings disable these plugins, if you have them");
-}
-
-pub fn marketplace_of(plugin: &str) -> &str {
-    plugin.rsplit('@').next().unwrap_or_default()
 }
 
 /// A skill's folder that has `.claude-plugin` loads as a plugin.

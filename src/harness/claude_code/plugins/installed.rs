@@ -62,7 +62,7 @@ impl Installed {
     }
 
     pub fn has_marketplace(&self) -> bool {
-        !matches!(self.id.rsplit('@').next(), Some(GIVEN | AMONG_SKILLS))
+        !matches!(marketplace_of(&self.id), GIVEN | AMONG_SKILLS)
     }
 
     pub fn prefixed(&self, name: &str) -> String {
@@ -76,6 +76,10 @@ impl Installed {
         let is_chosen = |skip: &Skip| skip.decided_by.as_ref().is_some_and(|by| !path::contains(folder, &by.path));
         self.off.clone().filter(|skip| is_chosen(skip) && self.plugin.root == folder)
     }
+}
+
+pub fn marketplace_of(plugin: &str) -> &str {
+    plugin.rsplit('@').next().unwrap_or_default()
 }
 
 fn switched_off(id: &str, plugin: &Plugin, switches: &Switches) -> Option<Skip> {

@@ -48,7 +48,7 @@ pub fn sentences(text: &str, inlines: &[Inline], words: &mut Vec<Word>) -> Vec<S
     all.filter(|sentence| !text.get(sentence.span.clone()).is_some_and(is_in_unknown_script)).collect()
 }
 
-/// Whether the text has an alphabet such as Cyrillic, or kana or Hangul. Its negations would be missed.
+/// Whether the text is in a script such as Cyrillic, kana or Hangul, in which we cannot find a negation.
 fn is_in_unknown_script(text: &str) -> bool {
     let is_unknown =
         |next: char| matches!(next, '\u{370}'..='\u{1FFF}' | '\u{3041}'..='\u{30FA}' | '\u{AC00}'..='\u{D7A3}');

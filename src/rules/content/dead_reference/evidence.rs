@@ -4,7 +4,7 @@
 //! that it belongs in this repository.
 
 use super::reference::{Form, Reference, Target, ending, is_placeholder};
-use super::tree::{SIBLINGS, Tree};
+use super::tree::{SIBLINGS, Tree, resolve_in};
 use super::{Citing, Missing};
 use crate::platform::path;
 use crate::text::is_one_of;
@@ -80,7 +80,7 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
         Form::Link => ending(written).is_some() || written.ends_with('/'),
         // The folder that a command runs in, or that an import is written in, is not known.
         Form::Script | Form::Code if parts[0] == ".." && is_source => false,
-        // A skill that cites no source file of this repository shows or creates files of any project.
+        // If a skill cites no source file of this repository, its paths are probably examples.
         Form::Script | Form::Code if is_source && citing.is_generic && new_place.is_none() && !is_own => false,
         // In a skill, `./run.sh` is often a sample script of whatever project uses the skill.
         Form::Script => is_source && has_siblings && (!citing.is_skill || parts.len() > 1 || new_place.is_some()),
@@ -114,8 +114,10 @@ pub fn judge(written: &str, form: Form, places: &[String], citing: &Citing, now:
 /// Whether the reference is the full path of a source file that exists.
 pub fn cites_our_source(reference: &Reference, now: &Tree) -> bool {
     let Target::Path(written, Form::Code) = &reference.target else { return false };
-    let file = || path::resolve(&now.disk.repo.root, &format!("./{written}"));
-    is_source(written) && written.contains('/') && !written.contains("..") && now.has(&file())
+    is_source(written)
+        && written.contains('/')
+        && !written.contains("..")
+        && now.has(&resolve_in(&now.disk.repo.root, written))
 }
 
 fn is_source(name: &str) -> bool {
@@ -154,7 +156,7 @@ fn lost_its_folder(parts: &[&str], citing: &Citing, now: &Tree) -> bool {
 
 fn has_its_top(parts: &[&str], citing: &Citing, now: &Tree) -> bool {
     let mut bases = citing.bases.first().into_iter().chain(citing.bases.last());
-    bases.any(|base| now.has(&path::resolve(base, &format!("./{}", parts[0]))))
+    bases.any(|base| now.has(&resolve_in(base, parts[0])))
 }
 
 /// Whether the path clearly names a missing folder whose parent exists. Without a final slash it may not: `tools/call`

@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::reference::{Form, Listed, Listing, Reference, Target};
-use super::tree::Tree;
+use super::tree::{Tree, resolve_in};
 use super::{Citing, States};
 use crate::platform::path;
 
-/// How many entries are used to find a listing's folder, and how many namesakes of each.
+/// How many entries are used to find a listing's folder, and how many files of the same name for each.
 const SAMPLED: usize = 30;
 
 /// How many folders the whole listing is compared with.
@@ -19,15 +19,15 @@ const COMPARED: usize = 5;
 const FOUND_IN_TREE: usize = 80;
 const FOUND_IN_LIST: usize = 75;
 
-/// A reference for each missing entry, with its path from the repository's root. Of a missing folder, only the folder
-/// itself is returned.
+/// A reference for each missing entry, with its path from the repository's root. The entries inside a missing
+/// folder are left out.
 pub fn missing(listing: &Listing, citing: &Citing, states: &States) -> Vec<Reference> {
     let (Listing { entries, root, is_tree }, now) = (listing, &states.now);
     let needed = (entries.len() * if *is_tree { FOUND_IN_TREE } else { FOUND_IN_LIST }).div_ceil(100);
     if needed == entries.len() {
         return Vec::new();
     }
-    let place = |folder: &str, entry: &Listed| path::resolve(folder, &format!("./{}", entry.path));
+    let place = |folder: &str, entry: &Listed| resolve_in(folder, &entry.path);
     let is_known = |file: &String| now.has(file) || states.before.as_ref().is_some_and(|before| before.has(file));
     let found = |folder: &str| entries.iter().map(|entry| place(folder, entry)).filter(is_known).count();
     let counted = likely_folders(listing, citing, now).into_iter().map(|folder| (found(&folder), folder));
@@ -62,7 +62,7 @@ fn likely_folders(listing: &Listing, citing: &Citing, now: &Tree) -> Vec<String>
         let namesakes = nearby.chain(namesakes.paths.iter().take(SAMPLED)).unique();
         folders.extend(namesakes.filter_map(|file| ends_with(file, &entry.path)).map(str::to_owned));
     }
-    // Sibling packages look alike, so a file's listing is about its own package if it can be.
+    // Packages often have the same file names, so prefer the folders nearest to the instruction file.
     let has_some = |base: &&&str| folders.iter().any(|folder| path::contains(base, folder));
     let Some(nearest) = citing.bases.iter().find(has_some) else { return Vec::new() };
     folders.retain(|folder| path::contains(nearest, folder) || citing.bases.contains(&folder.as_str()));

@@ -193,7 +193,7 @@ fn in_file(source: &Source, instruction_names: &FxHashSet<&str>, states: &States
         };
         let findings = if missing.was_there { &mut found.broken } else { &mut found.already_dead };
         let mut claims = claims(document, &spans);
-        // Making a link says that its target exists, unless words about that very target deny it.
+        // A link is meant to work, so a nearby word such as "if" does not excuse it.
         if matches!(target, Target::Path(_, Form::Link)) && !citing.is_skill && !missing.was_there {
             claims.iter_mut().filter(|(_, claim)| *claim == Claim::Unclear).for_each(|it| it.1 = Claim::Exists);
         }
@@ -242,7 +242,7 @@ fn reported_spans<'a>(
     // If one line gives the target as an example or as history, the file's other lines probably do too.
     let is_explained = claims.iter().any(|(_, claim)| *claim == Claim::None);
     let line = |span: &Range<usize>| &text[document.line_span(document.line_at(span.start))];
-    // A line that also gives the real path means something else by the missing one.
+    // If the line also gives the real path, the missing path is probably in another project.
     let guess = missing.suggestion.as_ref().filter(|_| missing.found_at.is_none());
     let has_both = |span| guess.is_some_and(|new| line(span).contains(&format!("`{new}`")));
     let is_reported = |(span, claim): &(&'a Range<usize>, Claim)| match claim {

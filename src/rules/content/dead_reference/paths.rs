@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::reference::{Form, ending, is_placeholder};
-use super::tree::{SIBLINGS, Tree};
+use super::tree::{SIBLINGS, Tree, resolve_in};
 use super::{Citing, Missing, States, evidence};
 use crate::platform::path;
 use crate::source::{Kind, Node};
@@ -24,7 +24,7 @@ pub fn look_up(written: &str, form: Form, citing: &Citing, states: &States) -> O
         return None;
     }
     let bases = if let Form::Listed(_) = form { &[now.disk.repo.root.as_str()] } else { &citing.bases[..] };
-    let places = bases.iter().map(|base| path::resolve(base, &format!("./{written}")));
+    let places = bases.iter().map(|base| resolve_in(base, written));
     let places: Vec<_> = places.filter(|place| now.disk.repo.contains(place)).collect();
     if let Some(found_at) = places.iter().find(|place| now.has(place)) {
         return wrong_depth(written, form, found_at, citing, now);
@@ -34,7 +34,7 @@ pub fn look_up(written: &str, form: Form, citing: &Citing, states: &States) -> O
     }
     let old_place = states.before.as_ref().and_then(|before| old_place(written, form, &places, before));
     if let Some((before, old_place)) = states.before.as_ref().zip(old_place) {
-        let base = citing.bases.iter().find(|base| path::resolve(base, &format!("./{written}")) == old_place);
+        let base = citing.bases.iter().find(|base| resolve_in(base, written) == old_place);
         return Some(Missing { base: base.map(|base| (*base).to_owned()), ..removed(&old_place, before, now)? });
     }
     let is_short_form = written.contains('/') && !written.starts_with('.') && now.has_end(written);
@@ -48,7 +48,7 @@ pub fn folder_cause(written: &str, missing: &Missing, citing: &Citing, now: &Tre
     let written = written.trim_end_matches('/');
     let Some(suggestion) = &missing.suggestion else {
         let (folder, _) = written.rsplit_once('/')?;
-        let exists = citing.bases.iter().any(|base| now.has(&path::resolve(base, &format!("./{folder}"))));
+        let exists = citing.bases.iter().any(|base| now.has(&resolve_in(base, folder)));
         return (!exists).then(|| format!("there is no folder {folder}/"));
     };
     // A link that lacks a `../` does not show a move.

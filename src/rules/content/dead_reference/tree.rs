@@ -16,6 +16,11 @@ const INCLUDES: usize = 100;
 /// The maximum number of folder entries whose names are compared with a missing path.
 pub const SIBLINGS: usize = 2_000;
 
+/// The absolute path that a cited path has from `folder`. A leading `/` also means that folder.
+pub fn resolve_in(folder: &str, written: &str) -> String {
+    path::resolve(folder, &format!("./{written}"))
+}
+
 pub struct Tree<'a> {
     pub disk: &'a Disk,
     /// Each folder with its entries.

@@ -24,7 +24,7 @@ pub struct Listing {
 pub struct Listed {
     /// The name as it is written.
     pub span: Range<usize>,
-    /// The path from the listing's root. A folder's ends in `/`.
+    /// The path from the listing's root. A folder's path ends in `/`.
     pub path: String,
     /// The index of the entry that this one is drawn under.
     pub parent: Option<usize>,
@@ -94,7 +94,7 @@ fn read_line(text: &str, line: &str, has_branches: bool) -> Option<Line> {
     if has_branches && !branch.contains('─') && branch.contains('│') {
         return None;
     }
-    // After one space, a word is the rest of a name with a space, or a command's argument.
+    // If another word follows after one space, the name contains a space or the line is a command.
     let is_cut = rest[word.len()..].strip_prefix(' ').is_some_and(|after| after.starts_with(char::is_alphanumeric));
     let start = word.as_ptr().addr() - text.as_ptr().addr();
     Some(Line {
